@@ -1,0 +1,120 @@
+//! The part of the world that a client sees.
+
+mod apply;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+use marchland_protocol::{Description, EntityKind, Health, ObjectType, Pose};
+use marchland_space::{
+    Chunk, ChunkPos, EntityId, Land, Layout, Object, ObjectId, Rect, Vec2, Vec3, Vec3Swizzles, wire,
+};
+
+/// Terrain, objects and entities in view. It is [`Land`], so the movement step can predict on it.
+#[derive(Debug)]
+pub struct Replica {
+    layout: Layout,
+    object_types: Vec<ObjectType>,
+    entities: BTreeMap<EntityId, Entity>,
+    chunks: HashMap<u32, HeldChunk>,
+    keys: HashMap<ChunkPos, u32>,
+}
+
+#[derive(Debug)]
+struct HeldChunk {
+    chunk: Chunk,
+    slots: HashMap<u32, EntityId>,
+    depleted: BTreeSet<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Entity {
+    pub id: EntityId,
+    pub description: Description,
+    pub pose: Pose,
+    pub health: Option<Health>,
+}
+
+impl Entity {
+    pub fn kind(&self) -> EntityKind {
+        self.description.kind()
+    }
+
+    pub fn position(&self) -> Vec3 {
+        wire::position(&self.pose)
+    }
+
+    pub fn yaw(&self) -> f32 {
+        wire::radians(self.pose.yaw)
+    }
+}
+
+/// What one message did to the entities. One that only changed chunk is `updated`.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct ViewChanges {
+    pub entered: Vec<EntityId>,
+    pub updated: Vec<EntityId>,
+    /// As they were last seen.
+    pub left: Vec<Entity>,
+}
+
+impl Replica {
+    pub(crate) fn new(layout: Layout, object_types: Vec<ObjectType>) -> Self {
+        Self {
+            layout,
+            object_types,
+            entities: BTreeMap::new(),
+            chunks: HashMap::default(),
+            keys: HashMap::default(),
+        }
+    }
+
+    pub(crate) fn enter_zone(&mut self, layout: Layout) {
+        self.layout = layout;
+    }
+
+    pub fn entity(&self, id: EntityId) -> Option<&Entity> {
+        self.entities.get(&id)
+    }
+
+    /// In the order of their ids. The player's own character is one of them.
+    pub fn entities(&self) -> impl Iterator<Item = &Entity> {
+        self.entities.values()
+    }
+
+    /// The objects within `distance` of `point`, depleted or not.
+    pub fn objects_near(&self, point: Vec2, distance: f32) -> impl Iterator<Item = (ObjectId, &Object)> {
+        let chunks =
+            self.layout.chunks_in(Rect::around(point, distance)).iter().filter_map(|chunk| self.chunk(chunk));
+        let objects = chunks.flat_map(|held| {
+            held.objects
+                .iter()
+                .zip(0..)
+                .map(|(object, index)| (ObjectId { chunk: held.position, index }, object))
+        });
+        objects.filter(move |(_, object)| object.position.xz().distance(point) <= distance)
+    }
+
+    /// Whether the object has been harvested and has not grown back.
+    pub fn is_depleted(&self, object: ObjectId) -> bool {
+        self.held(object.chunk).is_some_and(|held| held.depleted.contains(&object.index))
+    }
+
+    fn held(&self, position: ChunkPos) -> Option<&HeldChunk> {
+        self.chunks.get(self.keys.get(&position)?)
+    }
+}
+
+impl Land for Replica {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn chunk(&self, position: ChunkPos) -> Option<&Chunk> {
+        self.held(position).map(|held| &held.chunk)
+    }
+}

@@ -1,0 +1,189 @@
+//! One login, from its welcome on, with no socket and no clock.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    mem::take,
+};
+
+use marchland_protocol::{
+    Catalogue, ClientMessage, Command, ItemStack, Notice, OwnState, ServerMessage, Update, Welcome,
+    command::Action, notice,
+};
+use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
+
+use crate::{BadMessage, ClientError, Replica, ViewChanges};
+
+/// After this long with nothing to say, a session says that it is still there.
+const KEEPALIVE_SECONDS: u32 = 2;
+
+#[derive(Debug)]
+pub struct Session {
+    welcome: Welcome,
+    catalogue: Catalogue,
+    character: EntityId,
+    replica: Replica,
+    tick: u64,
+    ready: bool,
+    own: OwnState,
+    inventory: BTreeMap<u32, ItemStack>,
+    outbox: ClientMessage,
+    quiet_ticks: u32,
+    last_input: u64,
+    last_command: u64,
+    /// Held back until the server's window has room.
+    unsent: VecDeque<Command>,
+    awaiting: BTreeSet<u64>,
+}
+
+/// What one message from the server changed.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Changes {
+    /// Absent if the message was not a tick's update.
+    pub tick: Option<u64>,
+    pub view: ViewChanges,
+    pub notices: Vec<Notice>,
+    pub inventory_changed: bool,
+}
+
+impl Session {
+    pub fn new(welcome: Welcome) -> Result<Self, BadMessage> {
+        let catalogue = welcome.catalogue.clone().unwrap_or_default();
+        let layout = Layout::try_from(&welcome.zone.clone().unwrap_or_default())?;
+        Ok(Self {
+            character: EntityId::try_from(&welcome.character)?,
+            replica: Replica::new(layout, catalogue.objects.clone()),
+            catalogue,
+            tick: 0,
+            ready: false,
+            own: OwnState::default(),
+            inventory: BTreeMap::new(),
+            outbox: ClientMessage::default(),
+            quiet_ticks: 0,
+            last_input: 0,
+            last_command: welcome.command_mark,
+            unsent: VecDeque::new(),
+            awaiting: BTreeSet::new(),
+            welcome,
+        })
+    }
+
+    /// After an error the session is over.
+    pub fn receive(&mut self, message: ServerMessage) -> Result<Changes, ClientError> {
+        if let Some(reason) = message.goodbye {
+            return Err(ClientError::Goodbye(reason));
+        }
+        let mut changes = message.update.map(|update| self.update(update)).transpose()?.unwrap_or_default();
+        if let Some(view) = message.view {
+            changes.view = self.replica.apply(view)?;
+        }
+        Ok(changes)
+    }
+
+    /// What to send now, if anything.
+    pub fn poll_message(&mut self) -> Option<ClientMessage> {
+        while self.awaiting.len() < self.welcome.command_window as usize
+            && let Some(command) = self.unsent.pop_front()
+        {
+            self.awaiting.insert(command.number);
+            self.outbox.commands.push(command);
+        }
+        let keepalive_due = self.quiet_ticks >= KEEPALIVE_SECONDS.saturating_mul(self.welcome.tick_rate);
+        (keepalive_due || self.outbox != ClientMessage::default()).then(|| {
+            self.quiet_ticks = 0;
+            take(&mut self.outbox)
+        })
+    }
+
+    /// Takes one step; call it once a tick while the player moves. Returns the input's sequence number,
+    /// which `own().input_ack` reaches when the server has applied it.
+    pub fn step(&mut self, intent: Intent) -> u64 {
+        self.last_input += 1;
+        self.outbox.inputs.push(intent.into_input(self.last_input));
+        self.last_input
+    }
+
+    /// Returns the command's number. A notice with its result follows, once the result is saved.
+    pub fn command(&mut self, action: Action) -> u64 {
+        self.last_command += 1;
+        self.unsent.push_back(Command { number: self.last_command, action: Some(action) });
+        self.last_command
+    }
+
+    /// Call it at least once a second while the player is harvesting.
+    pub fn keep_harvesting(&mut self) {
+        self.outbox.harvest_heartbeat = true;
+    }
+
+    /// It holds the token that brings this character back, the tick rate and the movement rules.
+    pub fn welcome(&self) -> &Welcome {
+        &self.welcome
+    }
+
+    pub fn catalogue(&self) -> &Catalogue {
+        &self.catalogue
+    }
+
+    pub fn character(&self) -> EntityId {
+        self.character
+    }
+
+    pub fn replica(&self) -> &Replica {
+        &self.replica
+    }
+
+    /// Of the latest update.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// Everything in view has arrived.
+    pub fn is_ready(&self) -> bool {
+        self.ready
+    }
+
+    /// The character's exact state.
+    pub fn own(&self) -> &OwnState {
+        &self.own
+    }
+
+    pub fn position(&self) -> Vec3 {
+        wire::vec3(self.own.position)
+    }
+
+    /// The slots that are not empty.
+    pub fn inventory(&self) -> &BTreeMap<u32, ItemStack> {
+        &self.inventory
+    }
+
+    /// How many commands have no result yet.
+    pub fn pending_commands(&self) -> usize {
+        self.unsent.len() + self.awaiting.len()
+    }
+
+    fn update(&mut self, update: Update) -> Result<Changes, BadMessage> {
+        if let Some(zone) = &update.zone {
+            self.replica.enter_zone(zone.try_into()?);
+        }
+        (self.tick, self.quiet_ticks) = (update.tick, self.quiet_ticks.saturating_add(1));
+        self.ready |= update.ready;
+        self.own = update.own.unwrap_or(self.own);
+        let inventory_changed = update.inventory.is_some();
+        if let Some(inventory) = update.inventory {
+            self.inventory =
+                inventory.slots.into_iter().filter_map(|slot| Some((slot.index, slot.stack?))).collect();
+        }
+        for notice in &update.notices {
+            self.outbox.notice_ack = notice.number;
+            if let Some(notice::Body::Result(result)) = &notice.body {
+                self.awaiting.remove(&result.command);
+            }
+        }
+        Ok(Changes {
+            tick: Some(update.tick),
+            notices: update.notices,
+            inventory_changed,
+            ..Changes::default()
+        })
+    }
+}

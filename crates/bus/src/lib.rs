@@ -1,0 +1,63 @@
+//! The bus seam: at-most-once messages by subject, on NATS or in process. Internal: no stable API.
+
+mod local;
+mod nats;
+mod network;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+pub use crate::{
+    local::LocalBus,
+    nats::{InvalidUrl, NatsBus},
+    network::{Network, Received, Topic},
+};
+
+/// NATS's default limit, less room for its own framing. Larger messages are dropped on every bus.
+pub const MAX_PAYLOAD: usize = 1_000_000;
+
+/// Takes a subscription's messages. It must not block, nor call the bus.
+pub type Listener = Arc<dyn Fn(Bytes) + Send + Sync>;
+
+/// Nothing here waits, so a tick can use it. One publisher's messages to one subject arrive in order,
+/// or not at all.
+pub trait Bus: Send + Sync {
+    fn publish(&self, subject: &str, payload: Bytes);
+
+    /// Hears what this handle publishes from now on, and what others publish from a moment later.
+    fn subscribe(&self, subject: &str, listener: Listener) -> Subscription;
+
+    /// Why messages cannot flow, if they cannot.
+    fn status(&self) -> Result<(), String>;
+}
+
+/// Unsubscribes when dropped.
+#[must_use]
+pub struct Subscription(Option<Box<dyn FnOnce() + Send + Sync>>);
+
+impl Subscription {
+    pub fn new(unsubscribe: impl FnOnce() + Send + Sync + 'static) -> Self {
+        Self(Some(Box::new(unsubscribe)))
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        if let Some(unsubscribe) = self.0.take() {
+            unsubscribe();
+        }
+    }
+}
+
+fn count_dropped(reason: &'static str) {
+    metrics::counter!("marchland_bus_dropped_total", "reason" => reason).increment(1);
+}
+
+fn fits(subject: &str, payload: &Bytes) -> bool {
+    if payload.len() > MAX_PAYLOAD {
+        tracing::error!(subject, bytes = payload.len(), "dropped a message that is too large for the bus");
+        count_dropped("too_large");
+    }
+    payload.len() <= MAX_PAYLOAD
+}

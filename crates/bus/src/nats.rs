@@ -1,0 +1,194 @@
+//! The bus on NATS. A process subscribes to a subject once, however many of its parts listen.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+    time::Duration,
+};
+
+use async_nats::{Client, ConnectOptions, Event, ServerAddr, Subscriber};
+use bytes::Bytes;
+use futures_util::StreamExt;
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch},
+    task::JoinHandle,
+};
+
+use crate::{Bus, Listener, LocalBus, Subscription, count_dropped, fits};
+
+/// Past this many bytes waiting for the connection, new messages are dropped.
+const QUEUE_BYTES: usize = 32 << 20;
+/// What a queued message costs apart from its payload.
+const OVERHEAD_BYTES: usize = 128;
+const RETRY: Duration = Duration::from_millis(250);
+/// The library's default takes minutes to notice a dead server.
+const PING_INTERVAL: Duration = Duration::from_secs(2);
+
+#[derive(Debug, thiserror::Error)]
+#[error("not a URL like nats://HOST:PORT, or several with commas: {0}")]
+pub struct InvalidUrl(std::io::Error);
+
+enum Order {
+    Publish(String, Bytes, OwnedSemaphorePermit),
+    Subscribe(String),
+    Unsubscribe(String),
+}
+
+type Status = watch::Sender<Result<(), String>>;
+
+pub struct NatsBus {
+    /// One queue keeps a subscription ahead of what is published after it. `room` bounds its messages;
+    /// subscriptions are never dropped, and are as few as the regions that a process deals with.
+    orders: mpsc::UnboundedSender<Order>,
+    room: Arc<Semaphore>,
+    listeners: LocalBus,
+    status: Status,
+    pump: JoinHandle<()>,
+}
+
+impl NatsBus {
+    /// Returns at once, and keeps connecting in the background for as long as it lives.
+    pub fn new(urls: &str) -> Result<Self, InvalidUrl> {
+        let servers: Vec<ServerAddr> =
+            urls.split(',').map(str::parse).collect::<Result<_, _>>().map_err(InvalidUrl)?;
+        let (orders, queue) = mpsc::unbounded_channel();
+        let (listeners, status) = (LocalBus::default(), Status::new(Err("connecting to NATS".into())));
+        let pump = tokio::spawn(pump(servers, queue, listeners.clone(), status.clone()));
+        Ok(Self { orders, room: Arc::new(Semaphore::new(QUEUE_BYTES)), listeners, status, pump })
+    }
+}
+
+impl Bus for NatsBus {
+    fn publish(&self, subject: &str, payload: Bytes) {
+        if self.status.borrow().is_err() {
+            return count_dropped("disconnected");
+        }
+        if fits(subject, &payload) {
+            match Arc::clone(&self.room).try_acquire_many_owned((payload.len() + OVERHEAD_BYTES) as u32) {
+                Ok(room) => drop(self.orders.send(Order::Publish(subject.to_owned(), payload, room))),
+                Err(_) => count_dropped("queue_full"),
+            }
+        }
+    }
+
+    fn subscribe(&self, subject: &str, listener: Listener) -> Subscription {
+        let listening = self.listeners.subscribe(subject, listener);
+        let (orders, subject) = (self.orders.clone(), subject.to_owned());
+        let _ = orders.send(Order::Subscribe(subject.clone()));
+        Subscription::new(move || {
+            drop(listening);
+            let _ = orders.send(Order::Unsubscribe(subject));
+        })
+    }
+
+    fn status(&self) -> Result<(), String> {
+        self.status.borrow().clone()
+    }
+}
+
+impl Drop for NatsBus {
+    fn drop(&mut self) {
+        self.pump.abort();
+    }
+}
+
+async fn pump(
+    servers: Vec<ServerAddr>,
+    mut queue: mpsc::UnboundedReceiver<Order>,
+    listeners: LocalBus,
+    status: Status,
+) {
+    let client = connect(&servers, &status).await;
+    let mut relays: HashMap<String, Relay> = HashMap::new();
+    while let Some(order) = queue.recv().await {
+        match order {
+            Order::Publish(subject, payload, _room) => {
+                if let Err(cause) = client.publish(subject, payload).await {
+                    tracing::warn!(%cause, "NATS did not take a message");
+                    count_dropped("rejected");
+                }
+            }
+            Order::Subscribe(subject) => match relays.entry(subject.clone()) {
+                Entry::Occupied(mut relay) => relay.get_mut().users += 1,
+                Entry::Vacant(vacancy) => match client.subscribe(subject).await {
+                    Ok(subscriber) => _ = vacancy.insert(Relay::spawn(subscriber, listeners.clone())),
+                    Err(cause) => {
+                        tracing::error!(subject = vacancy.key(), %cause, "NATS did not take a subscription")
+                    }
+                },
+            },
+            Order::Unsubscribe(subject) => {
+                if let Entry::Occupied(mut relay) = relays.entry(subject) {
+                    relay.get_mut().users -= 1;
+                    if relay.get().users == 0 {
+                        relay.remove();
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Passes one subject's messages on to this process's listeners.
+struct Relay {
+    users: usize,
+    task: JoinHandle<()>,
+}
+
+impl Relay {
+    fn spawn(mut subscriber: Subscriber, listeners: LocalBus) -> Self {
+        let task = tokio::spawn(async move {
+            while let Some(message) = subscriber.next().await {
+                listeners.publish(&message.subject, message.payload);
+            }
+        });
+        Self { users: 1, task }
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+/// Retries the first connection itself, because the library would not say why it fails.
+async fn connect(servers: &[ServerAddr], status: &Status) -> Client {
+    // Not the URLs, which may hold passwords.
+    let place =
+        Vec::from_iter(servers.iter().map(|server| format!("{}:{}", server.host(), server.port()))).join(",");
+    let report = Arc::new({
+        let status = status.clone();
+        move |state: Result<(), String>| {
+            let state = state.map_err(|cause| format!("NATS at {place}: {cause}"));
+            if status.send_replace(state.clone()) != state {
+                match state {
+                    Ok(()) => tracing::info!("connected to NATS at {place}"),
+                    Err(reason) => tracing::warn!("waiting for {reason}"),
+                }
+            }
+        }
+    });
+    loop {
+        let on_event = Arc::clone(&report);
+        let options = ConnectOptions::new()
+            .name("marchland")
+            .ping_interval(PING_INTERVAL)
+            .reconnect_delay_callback(|attempts| if attempts > 1 { RETRY } else { Duration::ZERO })
+            .event_callback(move |event| {
+                match event {
+                    Event::Connected => on_event(Ok(())),
+                    Event::Disconnected => on_event(Err("the connection was lost".into())),
+                    Event::SlowConsumer(_) => count_dropped("inbox_full"),
+                    Event::ServerError(cause) => tracing::warn!(%cause, "NATS reported an error"),
+                    _ => {}
+                }
+                std::future::ready(())
+            });
+        match options.connect(servers).await {
+            Ok(client) => return client,
+            Err(cause) => report(Err(cause.to_string())),
+        }
+        tokio::time::sleep(RETRY).await;
+    }
+}

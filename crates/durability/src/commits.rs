@@ -1,0 +1,96 @@
+//! One atomic, fenced write of a region's changes and letters.
+
+use marchland_cluster_proto::{Commit, Record, Whereabouts};
+use marchland_space::{EntityId, RegionId};
+use marchland_store::{Batch, Cell, Outcome, Query};
+use prost::Message;
+
+use crate::{Error, Posted, Tenure, WorldStore, mail::Postbag, persistently, schema};
+
+#[derive(Debug)]
+pub struct Committed {
+    /// Empty if the first answer was lost. Receivers then find the letters by their mailbox heads.
+    pub posted: Vec<Posted>,
+    /// The answers to the commit's lookups, as of a moment after it landed.
+    pub found: Vec<Whereabouts>,
+}
+
+/// Someone else has loaded the region. Drop it, and undo nothing: the new owner has all that counts.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Fenced;
+
+impl WorldStore {
+    /// Sends the same batch until its fate is known, however long the store is away.
+    pub async fn commit(&self, tenure: &mut Tenure, commit: Commit) -> Result<Committed, Fenced> {
+        let mut batch = changes(tenure, &commit);
+        let mut postbag = Postbag::default();
+        for posting in commit.postings {
+            let region = posting.region.parse().expect("regions address letters with a `RegionId`");
+            postbag.add(&mut batch, region, posting.letter.unwrap_or_default());
+        }
+
+        let posted = match persistently(|| self.store.write(&batch)).await {
+            Outcome::Written(numbers) => postbag.numbered(numbers),
+            Outcome::Refused(0) => return Err(Fenced),
+            // The load is still ours, so only an earlier try of this commit can have raised the count.
+            Outcome::Refused(_) => Vec::new(),
+        };
+        (tenure.commits, tenure.mail_cursor) = (tenure.commits + 1, commit.mail_cursor);
+
+        let characters = Vec::from_iter(commit.lookups.iter().flat_map(EntityId::try_from));
+        Ok(Committed { posted, found: self.look_up(&characters).await })
+    }
+
+    async fn look_up(&self, characters: &[EntityId]) -> Vec<Whereabouts> {
+        if characters.is_empty() {
+            return Vec::new();
+        }
+        let cells = characters.iter().flat_map(|&id| [schema::directory(id), schema::offline(id)]);
+        let queries = Vec::from_iter(cells.map(Query::Cell));
+        let snapshot = persistently(|| self.store.read(&queries)).await;
+        let answers = characters.iter().zip(snapshot.answers.as_chunks().0);
+        let found = answers.map(|(&character, [region, offline])| {
+            Ok::<_, Error>(Whereabouts {
+                character: character.into(),
+                region: schema::text::<RegionId>(region)?
+                    .map(|region| region.to_string())
+                    .unwrap_or_default(),
+                offline: schema::message::<Record>(offline)?.and_then(|mut record| record.entities.pop()),
+            })
+        });
+        // With no answer, the region keeps the letters that it holds for that character.
+        found
+            .filter_map(|found| found.inspect_err(|cause| tracing::error!(%cause, "a lookup failed")).ok())
+            .collect()
+    }
+}
+
+fn changes(tenure: &Tenure, commit: &Commit) -> Batch {
+    let region = tenure.region;
+    let mut batch = tenure.fenced_batch();
+    batch
+        .expect(schema::commit_count(region), Some(tenure.commits.to_string().into()))
+        .put(schema::commit_count(region), (tenure.commits + 1).to_string());
+
+    let records =
+        commit.records.iter().map(|change| (Cell::new(schema::records(region), &change.key), &change.record));
+    let offline = commit.offline.iter().map(|change| {
+        let character =
+            EntityId::try_from(&change.character).expect("regions name characters with an `EntityId`");
+        (schema::offline(character), &change.record)
+    });
+    for (cell, record) in records.chain(offline) {
+        match record {
+            Some(record) => batch.put(cell, record.encode_to_vec()),
+            None => batch.delete(cell),
+        };
+    }
+
+    if commit.mail_cursor > tenure.mail_cursor {
+        batch.put(schema::mail_cursor(region), commit.mail_cursor.to_string());
+        for number in tenure.mail_cursor + 1..=commit.mail_cursor {
+            batch.delete(Cell::new(schema::mailbox(region), number));
+        }
+    }
+    batch
+}

@@ -1,0 +1,64 @@
+//! Commits, mailboxes, leases and accounts, written once above the store seam. Internal: no stable API.
+
+mod accounts;
+mod commits;
+mod leases;
+mod mail;
+mod schema;
+mod tenure;
+mod timekeeper;
+
+use std::{sync::Arc, time::Duration};
+
+use marchland_store::{Fields, Query, Store, StoreError};
+
+pub use crate::{
+    accounts::{Admission, Applicant, Presence},
+    commits::{Committed, Fenced},
+    leases::{NodeId, Survey},
+    mail::Posted,
+    tenure::{Saved, Tenure},
+    timekeeper::Timekeeper,
+};
+
+/// The pause before asking again when the store has not answered.
+const RETRY: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("the stored {what} cannot be read: {cause}")]
+    Unreadable { what: String, cause: String },
+}
+
+/// Everything that one world keeps.
+#[derive(Clone)]
+pub struct WorldStore {
+    store: Arc<dyn Store>,
+}
+
+impl WorldStore {
+    pub fn new(store: Arc<dyn Store>) -> Self {
+        Self { store }
+    }
+
+    async fn read<const N: usize>(&self, queries: [Query; N]) -> Result<[Fields; N], Error> {
+        let mut answers = self.store.read(&queries).await?.answers.into_iter();
+        Ok(queries.map(|_| answers.next().unwrap_or_default()))
+    }
+}
+
+/// Repeats `attempt` until the store answers. Dropping the future is the way to give up.
+async fn persistently<T, F: Future<Output = Result<T, StoreError>>>(mut attempt: impl FnMut() -> F) -> T {
+    let mut reported = false;
+    loop {
+        match attempt().await {
+            Ok(answer) => return answer,
+            Err(cause) if !reported => tracing::warn!(%cause, "retrying until the store answers"),
+            Err(_) => {}
+        }
+        reported = true;
+        tokio::time::sleep(RETRY).await;
+    }
+}

@@ -1,0 +1,68 @@
+//! Regions' numbered mailboxes.
+
+use std::ops::RangeInclusive;
+
+use marchland_cluster_proto::{Letter, Mail, entity_record::Role, letter::Body};
+use marchland_space::{EntityId, RegionId};
+use marchland_store::{Batch, Cell, Query};
+use prost::Message;
+
+use crate::{Error, WorldStore, schema};
+
+/// A letter that is safely in a mailbox, so a copy may now go out on the bus.
+#[derive(Debug)]
+pub struct Posted {
+    pub region: RegionId,
+    pub mail: Mail,
+}
+
+/// The letters of one batch, until the store has numbered them.
+#[derive(Default)]
+pub(crate) struct Postbag(Vec<(RegionId, Letter)>);
+
+impl Postbag {
+    /// Appends the letter, wakes its region and, if it carries a character, says where that now is.
+    pub fn add(&mut self, batch: &mut Batch, region: RegionId, letter: Letter) {
+        batch
+            .append(schema::mail_head(region), schema::mailbox(region), letter.encode_to_vec())
+            .put(schema::awake(region), "");
+        let carried = match &letter.body {
+            Some(Body::Newcomer(newcomer)) => Some(&newcomer.character),
+            Some(Body::Arrival(entity)) if matches!(entity.role, Some(Role::Character(_))) => {
+                Some(&entity.id)
+            }
+            _ => None,
+        };
+        if let Some(Ok(character)) = carried.map(EntityId::try_from) {
+            batch.put(schema::directory(character), region.to_string());
+        }
+        self.0.push((region, letter));
+    }
+
+    pub fn numbered(self, numbers: Vec<u64>) -> Vec<Posted> {
+        let posted = |((region, letter), number)| Posted {
+            region,
+            mail: Mail { number, letter: Some(Box::new(letter)) },
+        };
+        self.0.into_iter().zip(numbers).map(posted).collect()
+    }
+}
+
+impl WorldStore {
+    /// Those of these letters that are in the mailbox.
+    pub async fn fetch_mail(
+        &self,
+        region: RegionId,
+        numbers: RangeInclusive<u64>,
+    ) -> Result<Vec<Mail>, Error> {
+        let cells = numbers.clone().map(|number| Query::Cell(Cell::new(schema::mailbox(region), number)));
+        let answers = self.store.read(&Vec::from_iter(cells)).await?.answers;
+        let mut mail = Vec::new();
+        for (number, answer) in numbers.zip(answers) {
+            mail.extend(
+                schema::message(&answer)?.map(|letter| Mail { number, letter: Some(Box::new(letter)) }),
+            );
+        }
+        Ok(mail)
+    }
+}

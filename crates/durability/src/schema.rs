@@ -1,0 +1,128 @@
+//! Where everything lives in the store, and how it is read back.
+
+use std::str::FromStr;
+
+use bytes::Bytes;
+use marchland_cluster_proto::{Account, FORMAT, Lease, Letter, Load, Ownership, Record};
+use marchland_space::{EntityId, RegionId};
+use marchland_store::{Cell, Fields};
+
+use crate::{Error, NodeId};
+
+/// Node → [`Lease`].
+pub const LEASES: &str = "leases";
+/// Region → nothing: the regions that should be running.
+pub const AWAKE: &str = "awake";
+/// Region → [`Ownership`].
+pub const OWNERS: &str = "owners";
+
+pub fn lease(node: &NodeId) -> Cell {
+    Cell::new(LEASES, node)
+}
+
+pub fn awake(region: RegionId) -> Cell {
+    Cell::new(AWAKE, region)
+}
+
+pub fn owner(region: RegionId) -> Cell {
+    Cell::new(OWNERS, region)
+}
+
+/// The latest [`Load`].
+pub fn load(region: RegionId) -> Cell {
+    Cell::new("loads", region)
+}
+
+/// How many commits the latest load has made.
+pub fn commit_count(region: RegionId) -> Cell {
+    Cell::new("commit-counts", region)
+}
+
+/// Key → [`Record`].
+pub fn records(region: RegionId) -> String {
+    format!("records:{region}")
+}
+
+/// Number → [`Letter`].
+pub fn mailbox(region: RegionId) -> String {
+    format!("mailbox:{region}")
+}
+
+/// The number of the last letter posted.
+pub fn mail_head(region: RegionId) -> Cell {
+    Cell::new("mail-heads", region)
+}
+
+/// The number of the last letter applied.
+pub fn mail_cursor(region: RegionId) -> Cell {
+    Cell::new("mail-cursors", region)
+}
+
+/// The region that the character belongs to, or is on its way to.
+pub fn directory(character: EntityId) -> Cell {
+    Cell::new("directory", character)
+}
+
+/// The character's [`Record`], while it is out of the World.
+pub fn offline(character: EntityId) -> Cell {
+    Cell::new("offline", character)
+}
+
+/// An [`Account`].
+pub fn account(id: &str) -> Cell {
+    Cell::new("accounts", id)
+}
+
+/// A message that is stored, and so says which format it has.
+pub trait Stored: prost::Message + Default {
+    const NAME: &str;
+
+    fn format(&self) -> u32;
+}
+
+macro_rules! stored {
+    ($($message:ident),*) => {$(
+        impl Stored for $message {
+            const NAME: &str = stringify!($message);
+
+            fn format(&self) -> u32 {
+                self.format
+            }
+        }
+    )*};
+}
+
+stored!(Account, Lease, Letter, Load, Ownership, Record);
+
+pub fn decode<T: Stored>((field, value): &(String, Bytes)) -> Result<T, Error> {
+    let unreadable = |cause| Error::Unreadable { what: format!("{} {field}", T::NAME), cause };
+    match T::decode(value.clone()) {
+        Ok(message) if message.format() == FORMAT => Ok(message),
+        Ok(message) => {
+            Err(unreadable(format!("it has format {}, and this version reads {FORMAT}", message.format())))
+        }
+        Err(cause) => Err(unreadable(cause.to_string())),
+    }
+}
+
+/// Reads the answer to a query for one cell that holds a message.
+pub fn message<T: Stored>(answer: &Fields) -> Result<Option<T>, Error> {
+    answer.first().map(decode).transpose()
+}
+
+/// Reads the answer to a query for one cell that holds a number or a name.
+pub fn text<T: FromStr<Err: ToString>>(answer: &Fields) -> Result<Option<T>, Error> {
+    let parse = |(field, value): &(String, Bytes)| {
+        let unreadable = |cause: T::Err| Error::Unreadable {
+            what: format!("entry for {field}"),
+            cause: cause.to_string(),
+        };
+        String::from_utf8_lossy(value).parse().map_err(unreadable)
+    };
+    answer.first().map(parse).transpose()
+}
+
+/// The answer to a query for one cell, as a condition would expect it.
+pub fn raw(answer: &Fields) -> Option<Bytes> {
+    answer.first().map(|(_, value)| value.clone())
+}

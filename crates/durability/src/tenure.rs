@@ -1,0 +1,97 @@
+//! Taking a region and letting it sleep. Waking, failover and moves all take it in the same way.
+
+use bytes::Bytes;
+use marchland_cluster_proto::{FORMAT, Load, Ownership, Record};
+use marchland_space::RegionId;
+use marchland_store::{Batch, Outcome, Query};
+use prost::Message;
+
+use crate::{Error, NodeId, WorldStore, persistently, schema};
+
+/// The right to write one region, until someone loads it again.
+#[derive(Debug)]
+pub struct Tenure {
+    pub region: RegionId,
+    pub load: Load,
+    pub(crate) commits: u64,
+    pub(crate) mail_cursor: u64,
+}
+
+/// A region as its last commit left it.
+#[derive(Debug)]
+pub struct Saved {
+    pub records: Vec<(String, Record)>,
+    pub mail_cursor: u64,
+    pub mail_head: u64,
+}
+
+impl Tenure {
+    /// A batch whose condition 0 is that this is still the region's latest load.
+    pub(crate) fn fenced_batch(&self) -> Batch {
+        let mut batch = Batch::default();
+        batch.expect(schema::load(self.region), Some(self.load.encode_to_vec().into()));
+        batch
+    }
+}
+
+impl WorldStore {
+    /// Raises the region's epoch, which fences out its last owner, and then reads it. `None` if the
+    /// region should not be running, or another node with a lease has it.
+    pub async fn claim(
+        &self,
+        region: RegionId,
+        node: &NodeId,
+        token: u64,
+    ) -> Result<Option<(Tenure, Saved)>, Error> {
+        let [last_load, owner] =
+            self.read([schema::load(region), schema::owner(region)].map(Query::Cell)).await?;
+        let epoch = schema::message::<Load>(&last_load)?.map_or(0, |load| load.epoch) + 1;
+        let load = Load { format: FORMAT, epoch, token };
+
+        let mut batch = Batch::default();
+        if let Some(other) = schema::message::<Ownership>(&owner)?.filter(|owner| owner.node != *node) {
+            batch.expect(schema::lease(&other.node), None);
+        }
+        batch
+            .expect(schema::awake(region), Some(Bytes::new()))
+            .expect(schema::load(region), schema::raw(&last_load))
+            .put(schema::load(region), load.encode_to_vec())
+            .put(schema::commit_count(region), "0")
+            .put(
+                schema::owner(region),
+                Ownership { format: FORMAT, node: node.clone(), epoch }.encode_to_vec(),
+            );
+        if let Outcome::Refused(_) = self.store.write(&batch).await? {
+            return Ok(None);
+        }
+
+        let saved = self.saved(region).await?;
+        Ok(Some((Tenure { region, load, commits: 0, mail_cursor: saved.mail_cursor }, saved)))
+    }
+
+    pub async fn saved(&self, region: RegionId) -> Result<Saved, Error> {
+        let [cursor, head] = [schema::mail_cursor(region), schema::mail_head(region)].map(Query::Cell);
+        let [records, cursor, head] =
+            self.read([Query::Table(schema::records(region)), cursor, head]).await?;
+        let records = records.iter().map(|entry| Ok((entry.0.clone(), schema::decode(entry)?)));
+        Ok(Saved {
+            records: records.collect::<Result<_, Error>>()?,
+            mail_cursor: schema::text(&cursor)?.unwrap_or(0),
+            mail_head: schema::text(&head)?.unwrap_or(0),
+        })
+    }
+
+    /// Puts the region to sleep. If mail waits it must stay awake, and the tenure comes back.
+    pub async fn sleep(&self, tenure: Tenure) -> Option<Tenure> {
+        let region = tenure.region;
+        let all_mail_applied = (tenure.mail_cursor > 0).then(|| tenure.mail_cursor.to_string().into());
+        let mut batch = tenure.fenced_batch();
+        batch
+            .expect(schema::mail_head(region), all_mail_applied)
+            // Fences this tenure out, so that a retry cannot take "asleep, then woken" for "mail waits".
+            .put(schema::load(region), Load { token: !tenure.load.token, ..tenure.load }.encode_to_vec())
+            .delete(schema::owner(region))
+            .delete(schema::awake(region));
+        (persistently(|| self.store.write(&batch)).await == Outcome::Refused(1)).then_some(tenure)
+    }
+}

@@ -1,0 +1,52 @@
+//! What clients are told about a game.
+
+use marchland_protocol::{Catalogue, ItemType, MovementRules, ObjectType};
+
+use crate::{Game, SolidShape};
+
+impl Game {
+    /// Its lists are in the order of the game's own tables, so indices into either agree.
+    pub fn catalogue(&self) -> Catalogue {
+        let items = self.items.iter().map(|(id, item)| ItemType {
+            id: id.clone(),
+            name: item.name.as_ref().unwrap_or(id).clone(),
+            max_stack: item.max_stack,
+            usable: item.restores.is_some(),
+        });
+        let objects = self.objects.iter().map(|(id, object)| ObjectType {
+            id: id.clone(),
+            asset: object.asset.as_ref().unwrap_or(id).clone(),
+            resource: object.resource.clone(),
+            harvest_seconds: object.harvest_time,
+            solid: object.solid.and_then(SolidShape::solid).map(Into::into),
+        });
+        Catalogue {
+            items: items.collect(),
+            objects: objects.collect(),
+            classes: self.players.classes.clone(),
+            biomes: self.biomes.keys().cloned().collect(),
+            inventory_slots: self.players.inventory_slots,
+            reach: self.players.reach,
+            max_mana: self.players.mana.max,
+            max_energy: self.players.energy.max,
+            ground_item_lifetime: self.ground_items.lifetime,
+        }
+    }
+
+    pub fn movement_rules(&self) -> MovementRules {
+        let movement = &self.movement;
+        MovementRules {
+            step_seconds: self.tick_seconds(),
+            sprint_multiplier: movement.sprint_multiplier,
+            sprint_cost: movement.sprint_cost,
+            gravity: movement.gravity,
+            jump_speed: movement.jump_speed,
+            jump_cooldown: movement.jump_cooldown,
+            air_jumps: movement.air_jumps,
+            max_gradient: movement.max_slope.to_radians().tan(),
+            radius: movement.radius,
+            height: movement.height,
+            step_height: movement.step_height,
+        }
+    }
+}

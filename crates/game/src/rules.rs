@@ -1,0 +1,136 @@
+//! The sections of `game.toml` that tune the built-in rules.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct View {
+    /// In chunks, in each direction.
+    pub distance: u32,
+    /// Sends the motion of distant chunks less often.
+    pub rate_tiers: bool,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self { distance: 6, rate_tiers: true }
+    }
+}
+
+/// A value that refills by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gauge {
+    pub max: f32,
+    /// Per second.
+    pub regen: f32,
+}
+
+impl Gauge {
+    pub(crate) const HEALTH: Self = Self { max: 100.0, regen: 1.0 };
+
+    pub fn refill(self, value: f32, seconds: f32) -> f32 {
+        (value + self.regen * seconds).min(self.max)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Players {
+    pub start_zone: String,
+    /// The first is the default.
+    pub classes: Vec<String>,
+    pub health: Gauge,
+    pub mana: Gauge,
+    pub energy: Gauge,
+    pub inventory_slots: u32,
+    pub starting_items: BTreeMap<String, u32>,
+    /// How near a player must be to harvest, pick up or give.
+    pub reach: f32,
+    /// How long a character stays in the world with no word from its player.
+    pub stale_timeout: f32,
+    /// How long it stays after its connection has broken.
+    pub linger: f32,
+}
+
+impl Default for Players {
+    fn default() -> Self {
+        Self {
+            start_zone: "overworld".into(),
+            classes: ["Knight", "Barbarian", "Mage", "Rogue", "RogueHooded"].map(String::from).into(),
+            health: Gauge::HEALTH,
+            mana: Gauge { max: 50.0, regen: 2.0 },
+            energy: Gauge { max: 100.0, regen: 10.0 },
+            inventory_slots: 40,
+            starting_items: BTreeMap::new(),
+            reach: 6.0,
+            stale_timeout: 300.0,
+            linger: 5.0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Movement {
+    pub speed: f32,
+    pub sprint_multiplier: f32,
+    /// Energy per second.
+    pub sprint_cost: f32,
+    pub gravity: f32,
+    pub jump_speed: f32,
+    pub jump_cooldown: f32,
+    pub air_jumps: u32,
+    /// In degrees.
+    pub max_slope: f32,
+    pub radius: f32,
+    pub height: f32,
+    pub step_height: f32,
+}
+
+impl Default for Movement {
+    fn default() -> Self {
+        Self {
+            speed: 5.0,
+            sprint_multiplier: 1.5,
+            sprint_cost: 25.0,
+            gravity: 20.0,
+            jump_speed: 7.5,
+            jump_cooldown: 0.3,
+            air_jumps: 0,
+            max_slope: 45.0,
+            radius: 0.4,
+            height: 1.8,
+            step_height: 0.4,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Harvest {
+    /// Moving this far from where it began ends a harvest.
+    pub max_drift: f32,
+    /// So does this long without a heartbeat.
+    pub heartbeat_timeout: f32,
+}
+
+impl Default for Harvest {
+    fn default() -> Self {
+        Self { max_drift: 1.0, heartbeat_timeout: 2.0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GroundItems {
+    pub lifetime: f32,
+}
+
+impl Default for GroundItems {
+    fn default() -> Self {
+        Self { lifetime: 600.0 }
+    }
+}

@@ -1,0 +1,205 @@
+//! One chunk's occupants and blocks. A block is encoded when the first client needs it, and copied
+//! for all the others.
+
+use std::{collections::BTreeSet, mem::take};
+
+use marchland_protocol::{
+    ChunkEvents, ChunkSnapshot, ChunkStatic, Entity, HealthChange, Occupant, Pose, View, motion,
+};
+use marchland_space::{ChunkPos, Label};
+use prost::Message;
+use slab::Slab;
+
+use crate::{message::put_varint, table::Row};
+
+/// How often a client gets a chunk's motion: every 1, 2, 4 or 8 beats.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Tier(u8);
+
+impl Tier {
+    pub const FULL_RATE: Self = Self(0);
+    const ALL: [Self; 4] = [Self(0), Self(1), Self(2), Self(3)];
+
+    pub fn of_ring(ring: u32) -> Self {
+        match ring {
+            0..=1 => Self(0),
+            2 => Self(1),
+            3..=4 => Self(2),
+            _ => Self(3),
+        }
+    }
+
+    pub fn is_due(self, beat: u64) -> bool {
+        beat.is_multiple_of(1 << self.0)
+    }
+}
+
+/// The poses that the clients of one tier hold.
+#[derive(Default)]
+struct Baseline {
+    poses: Vec<Pose>,
+    is_behind: bool,
+    motion: Block,
+}
+
+#[derive(Default)]
+struct Block {
+    bytes: Vec<u8>,
+    is_current: bool,
+}
+
+impl Block {
+    fn get(&mut self, encode: impl FnOnce(&mut Vec<u8>)) -> &[u8] {
+        if !std::mem::replace(&mut self.is_current, true) {
+            self.bytes.clear();
+            encode(&mut self.bytes);
+        }
+        &self.bytes
+    }
+
+    /// A piece of a `View`: protobuf joins repeated fields when their bytes are joined.
+    fn get_view(&mut self, view: impl FnOnce() -> View) -> &[u8] {
+        self.get(|bytes| view().encode(bytes).expect("a Vec has room"))
+    }
+}
+
+pub(crate) struct Cell {
+    pub zone: Label,
+    pub chunk: ChunkPos,
+    pub viewers: usize,
+    key: u32,
+    /// By slot. Their poses are kept apart, where comparing and copying them is cheap.
+    occupants: Slab<Entity>,
+    poses: Vec<Pose>,
+    baselines: [Baseline; Tier::ALL.len()],
+    depleted: BTreeSet<u32>,
+    /// This beat's, if it has any.
+    events: Option<Box<ChunkEvents>>,
+    static_block: Block,
+    snapshot_block: Block,
+    events_block: Block,
+}
+
+impl Cell {
+    pub fn new(key: u32, zone: Label, chunk: ChunkPos) -> Self {
+        Self {
+            zone,
+            chunk,
+            viewers: 0,
+            key,
+            occupants: Slab::new(),
+            poses: Vec::new(),
+            baselines: Default::default(),
+            depleted: BTreeSet::new(),
+            events: None,
+            static_block: Block::default(),
+            snapshot_block: Block::default(),
+            events_block: Block::default(),
+        }
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.viewers == 0 && self.occupants.is_empty() && self.depleted.is_empty()
+    }
+
+    pub fn admit(&mut self, row: &Row) -> usize {
+        let entity = Entity {
+            id: row.id.into(),
+            description: row.description.clone(),
+            pose: None,
+            health: row.health,
+        };
+        let arrival = Some(Entity { pose: Some(row.pose), ..entity.clone() });
+        let slot = self.occupants.insert(entity);
+        self.events().arrivals.push(Occupant { slot: slot as u32, entity: arrival });
+        self.overwrite(slot, row.pose);
+        slot
+    }
+
+    pub fn dismiss(&mut self, slot: usize) {
+        self.occupants.remove(slot);
+        self.events().leaves.push(slot as u32);
+        self.overwrite(slot, Pose::default());
+    }
+
+    pub fn update(&mut self, slot: usize, row: &Row) {
+        if std::mem::replace(&mut self.poses[slot], row.pose) != row.pose {
+            self.baselines.iter_mut().for_each(|baseline| baseline.is_behind = true);
+        }
+        if std::mem::replace(&mut self.occupants[slot].health, row.health) != row.health {
+            self.events().healths.push(HealthChange { slot: slot as u32, health: row.health });
+        }
+    }
+
+    pub fn set_depleted(&mut self, index: u32, depleted: bool) {
+        let ChunkEvents { depleted: now_depleted, regrown, .. } = self.events();
+        let (news, outdated) = if depleted { (now_depleted, regrown) } else { (regrown, now_depleted) };
+        outdated.retain(|&other| other != index);
+        news.push(index);
+        match depleted {
+            true => self.depleted.insert(index),
+            false => self.depleted.remove(&index),
+        };
+    }
+
+    pub fn static_block(&mut self, generate: impl FnOnce() -> ChunkStatic) -> &[u8] {
+        self.static_block.get_view(|| View {
+            statics: vec![ChunkStatic { key: self.key, ..generate() }],
+            ..View::default()
+        })
+    }
+
+    /// Leaves a client with the baseline of [`Tier::FULL_RATE`].
+    pub fn snapshot_block(&mut self) -> &[u8] {
+        self.snapshot_block.get_view(|| {
+            let occupants = self.occupants.iter().map(|(slot, entity)| Occupant {
+                slot: slot as u32,
+                entity: Some(Entity { pose: Some(self.poses[slot]), ..entity.clone() }),
+            });
+            let depleted = self.depleted.iter().copied().collect();
+            View {
+                snapshots: vec![ChunkSnapshot { key: self.key, occupants: occupants.collect(), depleted }],
+                ..View::default()
+            }
+        })
+    }
+
+    pub fn events_block(&mut self) -> &[u8] {
+        let Some(events) = &mut self.events else { return &[] };
+        self.events_block.get_view(|| View { events: vec![take(events)], ..View::default() })
+    }
+
+    /// Bare varints, to be joined with other chunks' into one `View.motion`.
+    pub fn motion_block(&mut self, tier: Tier) -> &[u8] {
+        let Baseline { poses, is_behind: true, motion } = &mut self.baselines[usize::from(tier.0)] else {
+            return &[];
+        };
+        motion.get(|bytes| {
+            motion::write_block(self.key, poses, &self.poses, |number| put_varint(bytes, number))
+        })
+    }
+
+    pub fn advance(&mut self, beat: u64) {
+        for (tier, baseline) in Tier::ALL.into_iter().zip(&mut self.baselines) {
+            if tier.is_due(beat) && take(&mut baseline.is_behind) {
+                baseline.poses.copy_from_slice(&self.poses);
+                baseline.motion.is_current = false;
+            }
+        }
+        (self.events, self.events_block.is_current) = (None, false);
+        // Rare and large, so not worth keeping the memory of.
+        self.snapshot_block = Block::default();
+    }
+
+    fn events(&mut self) -> &mut ChunkEvents {
+        self.events.get_or_insert_with(|| Box::new(ChunkEvents { key: self.key, ..ChunkEvents::default() }))
+    }
+
+    /// An event reaches every tier at once, so it sets the pose in every baseline.
+    fn overwrite(&mut self, slot: usize, pose: Pose) {
+        for poses in self.baselines.iter_mut().map(|baseline| &mut baseline.poses).chain([&mut self.poses]) {
+            poses.resize(poses.len().max(slot + 1), Pose::default());
+            poses[slot] = pose;
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The table's rows as clients see them: by chunk. A row's chunk follows its position, not its owner.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use foldhash::HashMap;
+use marchland_game::Game;
+use marchland_protocol::ChunkStatic;
+use marchland_space::{ChunkPos, Label, Layout, ObjectId, Rect, Vec3Swizzles, wire};
+use marchland_worldgen::Generator;
+use slab::Slab;
+
+use crate::{cell::Cell, table::Row};
+
+/// A row keeps its chunk until it is this far outside, so that walking along an edge costs no events.
+const STICKINESS_METRES: f32 = 2.0;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    key: usize,
+    slot: usize,
+    zone: Label,
+    /// Where the row may go without changing chunk.
+    range: Rect,
+}
+
+pub struct Grid {
+    pub(crate) game: Arc<Game>,
+    zones: BTreeMap<Label, Generator>,
+    /// A cell's index here is its key on the wire.
+    pub(crate) cells: Slab<Cell>,
+    /// For lookups only: its order differs from run to run.
+    keys: HashMap<(Label, ChunkPos), usize>,
+    /// Counts flushes. Rate tiers go by it rather than by the tick, which can skip.
+    pub(crate) beat: u64,
+}
+
+impl Grid {
+    pub fn new(game: Arc<Game>) -> Self {
+        let names = game.zones.keys().flat_map(|name| name.parse());
+        let zones = names.filter_map(|zone| Some((zone, Generator::new(&game, zone)?))).collect();
+        Self { game, zones, cells: Slab::new(), keys: HashMap::default(), beat: 0 }
+    }
+
+    pub fn layout(&self, zone: Label) -> Option<&Layout> {
+        self.zones.get(&zone).map(Generator::layout)
+    }
+
+    /// Call once every viewer has composed: it makes this beat's state the next one's baseline.
+    pub fn advance(&mut self) {
+        self.cells.retain(|_, cell| {
+            cell.advance(self.beat);
+            let unused = cell.is_unused();
+            if unused {
+                self.keys.remove(&(cell.zone, cell.chunk));
+            }
+            !unused
+        });
+        self.beat += 1;
+    }
+
+    pub(crate) fn update(&mut self, row: &mut Row) {
+        let point = wire::position(&row.pose).xz();
+        if let Some(place) = row.place.filter(|place| place.range.contains(point) && place.zone == row.zone) {
+            return self.cells[place.key].update(place.slot, row);
+        }
+        self.remove(row);
+        if let Some(&layout) = self.layout(row.zone) {
+            let chunk = layout.chunk_at(point);
+            let (key, range) =
+                (self.key_of(row.zone, chunk), layout.chunk_area(chunk).grown(STICKINESS_METRES));
+            row.place = Some(Place { key, slot: self.cells[key].admit(row), zone: row.zone, range });
+        }
+    }
+
+    pub(crate) fn remove(&mut self, row: &mut Row) {
+        if let Some(place) = row.place.take() {
+            self.cells[place.key].dismiss(place.slot);
+        }
+    }
+
+    pub(crate) fn set_depleted(&mut self, zone: Label, object: ObjectId, depleted: bool) {
+        let key = self.key_of(zone, object.chunk);
+        self.cells[key].set_depleted(object.index, depleted);
+    }
+
+    pub(crate) fn key_of(&mut self, zone: Label, chunk: ChunkPos) -> usize {
+        *self.keys.entry((zone, chunk)).or_insert_with(|| {
+            let key = self.cells.vacant_key() as u32;
+            self.cells.insert(Cell::new(key, zone, chunk))
+        })
+    }
+
+    /// Terrain comes from the seed, so a gateway needs no region to tell it.
+    pub(crate) fn static_block(&mut self, key: usize) -> &[u8] {
+        let cell = &mut self.cells[key];
+        let (generator, chunk) = (self.zones.get(&cell.zone), cell.chunk);
+        cell.static_block(|| generator.map_or_else(ChunkStatic::default, |generator| generator.packed(chunk)))
+    }
+}

@@ -1,0 +1,59 @@
+//! Joins a client's private part and its shared blocks into one `ServerMessage`, without encoding the
+//! blocks again.
+
+use bytes::Bytes;
+use marchland_protocol::{ServerMessage, Update};
+use prost::Message;
+
+/// Protobuf's keys for `ServerMessage.view`, `View.dropped` (unpacked) and `View.motion` (packed).
+const VIEW: u8 = 3 << 3 | 2;
+const DROPPED: u8 = 1 << 3;
+const MOTION: u8 = 5 << 3 | 2;
+
+/// Used for one client after another, so that its buffers are allocated once.
+#[derive(Default)]
+pub struct MessageWriter {
+    blocks: Vec<u8>,
+    motion: Vec<u8>,
+}
+
+impl MessageWriter {
+    pub fn finish(&mut self, update: Update) -> Bytes {
+        if !self.motion.is_empty() {
+            self.blocks.push(MOTION);
+            put_varint(&mut self.blocks, self.motion.len() as u32);
+        }
+        let private = ServerMessage { update: Some(update), ..ServerMessage::default() };
+        let view_bytes = self.view_bytes();
+        let mut message = Vec::with_capacity(
+            private.encoded_len() + 1 + prost::length_delimiter_len(view_bytes) + view_bytes,
+        );
+        private.encode(&mut message).expect("a Vec has room");
+        message.push(VIEW);
+        put_varint(&mut message, view_bytes as u32);
+        message.append(&mut self.blocks);
+        message.append(&mut self.motion);
+        message.into()
+    }
+
+    pub(crate) fn view_bytes(&self) -> usize {
+        self.blocks.len() + self.motion.len()
+    }
+
+    pub(crate) fn drop_chunk(&mut self, key: u32) {
+        self.blocks.push(DROPPED);
+        put_varint(&mut self.blocks, key);
+    }
+
+    pub(crate) fn add_block(&mut self, block: &[u8]) {
+        self.blocks.extend_from_slice(block);
+    }
+
+    pub(crate) fn add_motion(&mut self, block: &[u8]) {
+        self.motion.extend_from_slice(block);
+    }
+}
+
+pub(crate) fn put_varint(bytes: &mut Vec<u8>, number: u32) {
+    prost::encode_length_delimiter(number as usize, bytes).expect("a Vec has room");
+}

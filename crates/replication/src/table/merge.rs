@@ -1,0 +1,106 @@
+//! Applies one region's frame to the table.
+
+use std::{collections::BTreeSet, mem::take};
+
+use marchland_cluster_proto::{Frame, Spawn};
+use marchland_protocol::EntityKind;
+use marchland_space::{EntityId, ObjectId, RegionId};
+
+use super::{Owner, Row, Table};
+
+/// Far more entities than a region can tick. It keeps a corrupt frame from taking all memory.
+const MAX_SLOT: u32 = 1 << 22;
+
+impl Table {
+    pub(super) fn merge(&mut self, region: RegionId, mut frame: Frame) {
+        self.merge_objects(region, &frame);
+        for id in frame.despawns.iter().flat_map(EntityId::try_from) {
+            if let Some(&key) = self.by_id.get(&id).filter(|&&key| self.rows[key].region() == Some(region)) {
+                self.set_owner(key, Owner::Gone);
+            }
+        }
+        for handoff in take(&mut frame.handoffs) {
+            let owner = Owner::Awaited { from: region, to: handoff.to.parse().ok(), ticks_waited: 0 };
+            self.describe(region, handoff.last_state.unwrap_or_default(), owner);
+        }
+        if frame.keyframe {
+            self.disown_all(region);
+        }
+        for spawn in take(&mut frame.spawns).into_iter().filter(|spawn| spawn.slot < MAX_SLOT) {
+            let owner = Owner::Region { region, slot: spawn.slot };
+            self.describe(region, spawn, owner);
+        }
+        self.merge_changes(region, frame);
+    }
+
+    /// Takes a region's word for an entity, unless a later owner has spoken.
+    fn describe(&mut self, region: RegionId, spawn: Spawn, owner: Owner) {
+        let entity = spawn.entity.unwrap_or_default();
+        let Ok(id) = EntityId::try_from(&entity.id) else { return };
+        let key = *self.by_id.entry(id).or_insert_with(|| self.rows.insert(Row::new(id, region.zone)));
+        let row = &mut self.rows[key];
+        if spawn.handoffs >= row.handoffs {
+            (row.zone, row.handoffs) = (region.zone, spawn.handoffs);
+            (row.description, row.pose, row.health) =
+                (entity.description, entity.pose.unwrap_or_default(), entity.health);
+            (row.provisional, row.durable) = (spawn.provisional, spawn.durable);
+            self.set_owner(key, owner);
+        }
+    }
+
+    /// Before a keyframe's spawns take most of them back. A mover that it leaves out may have crossed
+    /// a border in a frame that was lost, so it waits for a neighbour to speak.
+    fn disown_all(&mut self, region: RegionId) {
+        for key in take(&mut self.sources.entry(region).or_default().rows).into_iter().flatten() {
+            let stays_put =
+                self.rows[key].description.as_ref().is_some_and(|it| it.kind() == EntityKind::GroundItem);
+            self.set_owner(
+                key,
+                if stays_put {
+                    Owner::Gone
+                } else {
+                    Owner::Awaited { from: region, to: None, ticks_waited: 0 }
+                },
+            );
+        }
+    }
+
+    fn merge_changes(&mut self, region: RegionId, frame: Frame) {
+        let source = self.sources.entry(region).or_default();
+        source.last_tick = frame.tick;
+        let slots = take(&mut source.rows);
+        let row_in = |slot: u32| slots.get(slot as usize).copied().flatten();
+        for (key, pose) in frame.poses.into_iter().filter_map(|change| row_in(change.slot).zip(change.pose)) {
+            self.touch(key).pose = pose;
+        }
+        for (key, health) in
+            frame.healths.into_iter().filter_map(|change| row_in(change.slot).zip(change.health))
+        {
+            self.touch(key).health = Some(health);
+        }
+        for change in frame.privates {
+            let Some(row) = row_in(change.slot).map(|key| &mut self.rows[key]) else { continue };
+            if let Some(provisional) = change.provisional {
+                **row.provisional.get_or_insert_default() = provisional;
+            }
+            row.durable = change.durable.or(row.durable.take());
+        }
+        self.sources.entry(region).or_default().rows = slots;
+    }
+
+    fn merge_objects(&mut self, region: RegionId, frame: &Frame) {
+        let known = &mut self.sources.entry(region).or_default().depleted;
+        let depleted: BTreeSet<ObjectId> = frame.depleted.iter().map(|&object| object.into()).collect();
+        let regrown: Vec<ObjectId> = match frame.keyframe {
+            true => known.difference(&depleted).copied().collect(),
+            false => frame.regrown.iter().map(|&object| object.into()).collect(),
+        };
+        let changes = &mut self.changed_objects;
+        changes.extend(
+            regrown.into_iter().filter(|object| known.remove(object)).map(|it| (region.zone, it, false)),
+        );
+        changes.extend(
+            depleted.into_iter().filter(|&object| known.insert(object)).map(|it| (region.zone, it, true)),
+        );
+    }
+}

@@ -1,0 +1,161 @@
+//! One table of entities, merged from the frames of every region that a gateway watches. A row
+//! outlives a change of owner, which is what makes borders invisible.
+
+mod merge;
+mod row;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+use marchland_cluster_proto::FramePage;
+use marchland_space::{EntityId, Label, ObjectId, RegionId};
+use slab::Slab;
+
+use self::row::Owner;
+pub use self::row::Row;
+use crate::{feed::Feed, grid::Grid};
+
+/// How long a row waits for a next owner that is up and says nothing of it.
+const PATIENCE_SECONDS: u32 = 3;
+
+pub struct Table {
+    tick_rate: u32,
+    sources: BTreeMap<RegionId, Source>,
+    rows: Slab<Row>,
+    /// For lookups only: its order differs from run to run.
+    by_id: HashMap<EntityId, usize>,
+    /// The rows that the grid has not seen as they are now.
+    changed: Vec<usize>,
+    awaited: BTreeSet<usize>,
+    /// With whether the object is depleted now.
+    changed_objects: Vec<(Label, ObjectId, bool)>,
+}
+
+#[derive(Default)]
+struct Source {
+    feed: Feed,
+    last_tick: u64,
+    /// By the region's slot.
+    rows: Vec<Option<usize>>,
+    depleted: BTreeSet<ObjectId>,
+}
+
+impl Source {
+    /// In step, and heard from within the last half second.
+    fn is_live(&self, tick: u64, tick_rate: u32) -> bool {
+        self.feed.is_in_step() && tick.abs_diff(self.last_tick) <= u64::from(tick_rate / 2)
+    }
+}
+
+impl Table {
+    pub fn new(tick_rate: u32) -> Self {
+        Self {
+            tick_rate,
+            sources: BTreeMap::new(),
+            rows: Slab::new(),
+            by_id: HashMap::default(),
+            changed: Vec::new(),
+            awaited: BTreeSet::new(),
+            changed_objects: Vec::new(),
+        }
+    }
+
+    pub fn watch(&mut self, region: RegionId) {
+        self.sources.entry(region).or_default();
+    }
+
+    pub fn unwatch(&mut self, region: RegionId) {
+        let Some(source) = self.sources.remove(&region) else { return };
+        source.rows.into_iter().flatten().for_each(|row| self.set_owner(row, Owner::Gone));
+        self.changed_objects.extend(source.depleted.into_iter().map(|object| (region.zone, object, false)));
+    }
+
+    pub fn receive(&mut self, region: RegionId, page: FramePage) {
+        if let Some(frame) = self.sources.get_mut(&region).and_then(|source| source.feed.receive(page)) {
+            self.merge(region, frame);
+        }
+    }
+
+    /// A region that is not live needs a keyframe, and may need waking.
+    pub fn is_live(&self, region: RegionId, tick: u64) -> bool {
+        self.sources.get(&region).is_some_and(|source| source.is_live(tick, self.tick_rate))
+    }
+
+    /// Whether the frames of `tick` are in, from every region that is worth waiting for.
+    pub fn has_tick(&self, tick: u64) -> bool {
+        let live = self.sources.values().filter(|source| source.is_live(tick, self.tick_rate));
+        live.map(|source| source.last_tick).min().is_some_and(|slowest| slowest >= tick)
+    }
+
+    pub fn row(&self, id: EntityId) -> Option<&Row> {
+        self.by_id.get(&id).map(|&row| &self.rows[row]).filter(|row| row.owner != Owner::Gone)
+    }
+
+    /// Passes on what has changed since the last call. However many frames touched a row, the grid
+    /// sees one change.
+    pub fn settle(&mut self, tick: u64, grid: &mut Grid) {
+        self.give_up_on_overdue_rows(tick);
+        for key in self.changed.drain(..) {
+            let row = &mut self.rows[key];
+            row.changed = false;
+            if row.owner == Owner::Gone {
+                grid.remove(row);
+                self.by_id.remove(&self.rows.remove(key).id);
+            } else {
+                grid.update(row);
+            }
+        }
+        self.changed_objects
+            .drain(..)
+            .for_each(|(zone, object, depleted)| grid.set_depleted(zone, object, depleted));
+    }
+
+    fn give_up_on_overdue_rows(&mut self, tick: u64) {
+        for key in self.awaited.clone() {
+            let Owner::Awaited { from, to, ticks_waited } = self.rows[key].owner else { continue };
+            let could_have_it = |region: RegionId| {
+                let adjacent =
+                    region.zone == from.zone && region.x.abs_diff(from.x).max(region.z.abs_diff(from.z)) <= 1;
+                to.map_or(adjacent, |to| to == region)
+            };
+            let mut silent = self.sources.iter().filter(|(_, source)| !source.is_live(tick, self.tick_rate));
+            let ticks_waited =
+                if silent.any(|(&region, _)| could_have_it(region)) { 0 } else { ticks_waited + 1 };
+            let overdue = ticks_waited > PATIENCE_SECONDS * self.tick_rate;
+            self.set_owner(
+                key,
+                if overdue { Owner::Gone } else { Owner::Awaited { from, to, ticks_waited } },
+            );
+        }
+    }
+
+    /// The one place that keeps the sources' slots and `awaited` in step with a row's owner.
+    fn set_owner(&mut self, key: usize, owner: Owner) {
+        match std::mem::replace(&mut self.touch(key).owner, owner) {
+            Owner::Region { region, slot } => {
+                let slot =
+                    self.sources.get_mut(&region).and_then(|source| source.rows.get_mut(slot as usize));
+                slot.map(|slot| slot.take_if(|&mut row| row == key));
+            }
+            Owner::Awaited { .. } => _ = self.awaited.remove(&key),
+            Owner::Gone => {}
+        }
+        match owner {
+            Owner::Region { region, slot } => {
+                let rows = &mut self.sources.entry(region).or_default().rows;
+                rows.resize(rows.len().max(slot as usize + 1), None);
+                rows[slot as usize] = Some(key);
+            }
+            Owner::Awaited { .. } => _ = self.awaited.insert(key),
+            Owner::Gone => {}
+        }
+    }
+
+    fn touch(&mut self, key: usize) -> &mut Row {
+        let row = &mut self.rows[key];
+        if !std::mem::replace(&mut row.changed, true) {
+            self.changed.push(key);
+        }
+        row
+    }
+}

@@ -1,0 +1,64 @@
+use marchland_cluster_proto::{Durable, Provisional};
+use marchland_protocol::{Description, Health, Pose};
+use marchland_space::{EntityId, Label, RegionId};
+
+use crate::grid::Place;
+
+/// All that a gateway knows of one entity, whichever region it heard it from.
+pub struct Row {
+    pub id: EntityId,
+    pub zone: Label,
+    pub pose: Pose,
+    pub provisional: Option<Box<Provisional>>,
+    pub durable: Option<Box<Durable>>,
+    pub(crate) description: Option<Description>,
+    pub(crate) health: Option<Health>,
+    pub(crate) handoffs: u32,
+    pub(crate) owner: Owner,
+    /// Where clients last saw it.
+    pub(crate) place: Option<Place>,
+    pub(crate) changed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Owner {
+    Region {
+        region: RegionId,
+        slot: u32,
+    },
+    /// It has left `from`, and stays in view until its next owner speaks or patience runs out.
+    /// `to` is unknown if the frame that said so was lost.
+    Awaited {
+        from: RegionId,
+        to: Option<RegionId>,
+        ticks_waited: u32,
+    },
+    Gone,
+}
+
+impl Row {
+    pub(super) fn new(id: EntityId, zone: Label) -> Self {
+        Self {
+            id,
+            zone,
+            pose: Pose::default(),
+            provisional: None,
+            durable: None,
+            description: None,
+            health: None,
+            handoffs: 0,
+            owner: Owner::Gone,
+            place: None,
+            changed: false,
+        }
+    }
+
+    /// The region that has the entity, or will have it next.
+    pub fn region(&self) -> Option<RegionId> {
+        match self.owner {
+            Owner::Region { region, .. } => Some(region),
+            Owner::Awaited { from, to, .. } => Some(to.unwrap_or(from)),
+            Owner::Gone => None,
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Everything that concerns other regions.
+
+pub mod ghosts;
+pub mod handoff;
+pub mod post;

@@ -1,0 +1,170 @@
+//! Sends letters, and delivers those that arrive.
+//!
+//! A letter for a character who is not in the World is held, as part of the region's saved state.
+//! The next commit looks the character up, and the answer says whether to forward the letter, to
+//! bring the character in from its offline record, or to wait because it is on its way here.
+
+use std::mem::take;
+
+use bevy_ecs::prelude::*;
+use bytes::Bytes;
+use marchland_cluster_proto::{EntityRecord, Letter, Mail, Posting, ReplyTo, Whereabouts, letter::Body};
+use marchland_space::{EntityId, RegionId};
+
+use crate::{
+    entity,
+    harvest::{self, objects},
+    items::{self, gifts, ground},
+    output::saving::Saving,
+    players::{Actor, session},
+    setting::Setting,
+};
+
+#[derive(Resource, Default)]
+pub struct Post {
+    pub arrived: Vec<Mail>,
+    /// The answers to the last commit's lookups.
+    pub found: Vec<Whereabouts>,
+    /// The number of the last letter applied.
+    pub cursor: u64,
+    /// Waits for the next commit.
+    pub outgoing: Vec<Posting>,
+    held: Vec<Held>,
+}
+
+struct Held {
+    letter: Letter,
+    /// An answer speaks only for letters that were held when it was asked for.
+    asked: bool,
+}
+
+impl Post {
+    pub fn hold(&mut self, letter: Letter) {
+        self.held.push(Held { letter, asked: false });
+    }
+
+    pub fn held(&self) -> impl Iterator<Item = &Letter> {
+        self.held.iter().map(|held| &held.letter)
+    }
+
+    /// The characters to look up with the commit that is being made.
+    pub fn take_lookups(&mut self) -> Vec<Bytes> {
+        let unasked = self
+            .held
+            .iter_mut()
+            .filter_map(|held| (!std::mem::replace(&mut held.asked, true)).then_some(held));
+        let mut characters: Vec<_> = unasked.map(|held| held.letter.addressee.clone()).collect();
+        characters.sort();
+        characters.dedup();
+        characters
+    }
+}
+
+/// A letter for something in this region is delivered before this returns.
+pub fn send(world: &mut World, to: RegionId, letter: Letter) {
+    let addressee_is_here =
+        EntityId::try_from(&letter.addressee).is_ok_and(|id| entity::find(world, id).is_some());
+    if addressee_is_here || to == world.resource::<Setting>().region {
+        deliver(world, letter);
+    } else {
+        world.resource_mut::<Post>().outgoing.push(Posting { region: to.to_string(), letter: Some(letter) });
+    }
+}
+
+pub fn reply(world: &mut World, to: ReplyTo, body: Body) {
+    let region = to.region.parse().unwrap_or(world.resource::<Setting>().region);
+    send(world, region, Letter::to_character(to.character, body));
+}
+
+pub fn apply_mail(world: &mut World) {
+    for mail in take(&mut world.resource_mut::<Post>().arrived) {
+        let mut post = world.resource_mut::<Post>();
+        if mail.number == post.cursor + 1 {
+            post.cursor = mail.number;
+            deliver(world, *mail.letter.unwrap_or_default());
+        }
+    }
+}
+
+pub fn follow_addressees(world: &mut World) {
+    let here = world.resource::<Setting>().region;
+    for Whereabouts { character, region, offline } in take(&mut world.resource_mut::<Post>().found) {
+        let is_answered = |held: &Held| held.asked && held.letter.addressee == character;
+        // If none is left, the character has been here since, and the answer is out of date.
+        if !world.resource::<Post>().held.iter().any(is_answered) {
+            continue;
+        }
+        match (region.parse::<RegionId>(), offline) {
+            (Ok(region), Some(record)) if region == here => {
+                world.resource_mut::<Saving>().forget_offline(character);
+                admit(world, record);
+            }
+            (Ok(region), None) if region == here => {}
+            (Ok(region), _) => {
+                release(world, is_answered).into_iter().for_each(|letter| send(world, region, letter))
+            }
+            // There is no such character. A gift goes back; anything else stays, with what it holds.
+            (Err(_), _) => {
+                for letter in release(world, |held| {
+                    is_answered(held) && matches!(held.letter.body, Some(Body::Gift(_)))
+                }) {
+                    if let Some(Body::Gift(gift)) = letter.body {
+                        gifts::bounce(world, gift);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn deliver(world: &mut World, letter: Letter) {
+    let Ok(addressee) = EntityId::try_from(&letter.addressee) else {
+        return deliver_to_region(world, letter.body);
+    };
+    match Actor::find(world, addressee) {
+        Some(mut actor) => deliver_to_character(&mut actor, letter.body),
+        None => {
+            world.resource_mut::<Post>().hold(letter);
+            world.resource_mut::<Saving>().touch_region();
+        }
+    }
+}
+
+fn deliver_to_region(world: &mut World, body: Option<Body>) {
+    match body {
+        Some(Body::Arrival(record)) => admit(world, *record),
+        Some(Body::Newcomer(newcomer)) => session::create_character(world, newcomer),
+        Some(Body::GroundItemClaim(claim)) => ground::receive_claim(world, claim),
+        Some(Body::ObjectClaim(claim)) => objects::receive_claim(world, claim),
+        _ => {}
+    }
+}
+
+fn deliver_to_character(actor: &mut Actor, body: Option<Body>) {
+    match body {
+        Some(Body::Login(login)) => session::log_in(actor, login.generation),
+        Some(Body::Logout(logout)) => session::log_out(actor, logout),
+        Some(Body::Gift(gift)) => gifts::receive_gift(actor, gift),
+        Some(Body::Settlement(settlement)) => items::receive_settlement(actor, settlement),
+        Some(Body::HarvestEnded(ending)) => harvest::receive_ending(actor, ending),
+        _ => {}
+    }
+}
+
+/// Spawns an entity, and gives it the letters that were waiting for it.
+fn admit(world: &mut World, record: EntityRecord) {
+    let id = record.id.clone();
+    entity::spawn(world, record);
+    for letter in release(world, |held| held.letter.addressee == id) {
+        deliver(world, letter);
+    }
+}
+
+fn release(world: &mut World, wanted: impl Fn(&Held) -> bool) -> Vec<Letter> {
+    let mut post = world.resource_mut::<Post>();
+    let letters: Vec<_> = post.held.extract_if(.., |held| wanted(held)).map(|held| held.letter).collect();
+    if !letters.is_empty() {
+        world.resource_mut::<Saving>().touch_region();
+    }
+    letters
+}

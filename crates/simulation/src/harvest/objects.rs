@@ -1,0 +1,64 @@
+//! Trees, rocks and the like. An untouched one is only a row of its chunk, and costs nothing; it is
+//! an entity from when it is harvested until it has grown back.
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{EntityRecord, ObjectClaim, ObjectRecord, entity_record::Role, letter::Body};
+use marchland_game::{ObjectKind, Span};
+use marchland_protocol::{HarvestEnded, HarvestOutcome, ItemStack};
+use marchland_space::{ObjectId, Vec3, wire};
+
+use crate::{
+    border::{ghosts::Ghosts, post},
+    entity::{self, Departure, Departures, NetId},
+    items,
+    land::Terrain,
+    setting::{Dice, Setting, Tick},
+};
+
+#[derive(Component)]
+pub struct Depleted(pub ObjectRecord);
+
+/// Where and what the object is, if it stands in this region or its margin.
+pub(super) fn describe(world: &World, id: ObjectId) -> Option<(Vec3, ObjectKind)> {
+    let object = world.resource::<Terrain>().object(id)?;
+    Some((object.position, world.resource::<Setting>().game.objects.values().nth(object.kind)?.clone()))
+}
+
+/// As far as this region knows: a neighbour's object may have been harvested a moment ago.
+pub(super) fn looks_depleted(world: &World, id: ObjectId) -> bool {
+    let zone = world.resource::<Setting>().region.zone;
+    entity::find(world, id.entity_id(zone)).is_some() || world.resource::<Ghosts>().is_depleted(id)
+}
+
+/// The first claim to reach the owner gets the yield.
+pub fn receive_claim(world: &mut World, claim: ObjectClaim) {
+    let items = claim.object.and_then(|object| deplete(world, object.into()));
+    let outcome = if items.is_some() { HarvestOutcome::Completed } else { HarvestOutcome::Depleted };
+    let ending = HarvestEnded { object: claim.object, outcome: outcome.into(), items };
+    post::reply(world, claim.reply_to.unwrap_or_default(), Body::HarvestEnded(ending));
+}
+
+fn deplete(world: &mut World, id: ObjectId) -> Option<ItemStack> {
+    let (position, kind) = describe(world, id)?;
+    let regrows_at_millis = world.resource::<Tick>().millis_in(kind.respawn_time);
+    let record = EntityRecord {
+        id: id.entity_id(world.resource::<Setting>().region.zone).into(),
+        position: wire::vector3(position),
+        role: Some(Role::Object(ObjectRecord { object: Some(id.into()), regrows_at_millis })),
+        ..EntityRecord::default()
+    };
+    // Fails if the object is an entity already, that is, depleted.
+    entity::spawn(world, record)?;
+    let Span(least, most) = kind.yields;
+    let quantity = world.resource_mut::<Dice>().0.range(least..=most);
+    Some(items::mint(world, &kind.resource, quantity))
+}
+
+pub fn regrow_objects(
+    tick: Res<Tick>,
+    objects: Query<(&NetId, &Depleted)>,
+    mut departures: ResMut<Departures>,
+) {
+    let regrown = objects.iter().filter(|(_, object)| object.0.regrows_at_millis <= tick.millis);
+    departures.0.extend(regrown.map(|(id, _)| (id.0, Departure::Destroyed)));
+}

@@ -1,0 +1,83 @@
+//! Items: making them, using them, and putting them into a character's bag.
+//!
+//! Whatever involves a second entity goes by letter, whether or not there is a border in between, so
+//! each rule is written once.
+
+pub mod gifts;
+pub mod ground;
+pub mod inventory;
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{ReplyTo, Settlement, letter};
+use marchland_protocol::{CommandResult, Error, ErrorCode, ItemStack, ItemsSpilled, notice};
+use marchland_space::EntityId;
+
+use self::inventory::Inventory;
+use crate::{
+    border::post,
+    players::{Actor, commands::Outcome},
+    setting::{Dice, Setting},
+    vitals::{Health, Stats},
+};
+
+/// Makes new items. `quantity` is at most one stack.
+pub fn mint(world: &mut World, item: &str, quantity: u32) -> ItemStack {
+    let mut items = ItemStack { item: item.to_owned(), quantity, ..ItemStack::default() };
+    if world.resource::<Setting>().game.max_stack(item) == 1 {
+        items.instance = EntityId::random(&mut world.resource_mut::<Dice>().0).into();
+    }
+    items
+}
+
+pub fn grant_starting_items(actor: &mut Actor) {
+    let game = actor.game();
+    for (item, &quantity) in &game.players.starting_items {
+        let max_stack = game.max_stack(item);
+        for granted in (0..quantity).step_by(max_stack as usize) {
+            let items = mint(actor.world, item, max_stack.min(quantity - granted));
+            receive(actor, items, None);
+        }
+    }
+}
+
+/// What does not fit falls to the ground.
+pub fn receive(actor: &mut Actor, items: ItemStack, preferred_slot: Option<u32>) {
+    let game = actor.game();
+    if let Some(rest) = actor.part_mut::<Inventory>().add(items, preferred_slot, &game) {
+        let ground_item = ground::put_down(actor, rest.clone()).into();
+        actor.notify(notice::Body::Spilled(ItemsSpilled { ground_item, items: Some(rest) }));
+    }
+}
+
+pub fn use_one(actor: &mut Actor, slot: u32) -> Result<Outcome, Error> {
+    let game = actor.game();
+    let item = &actor.part::<Inventory>().stack(slot)?.item;
+    let restores = game.items.get(item).and_then(|item| item.restores);
+    let restores = restores.ok_or_else(|| Error::new(ErrorCode::NotUsable, "that item has no use"))?;
+    let used = actor.part_mut::<Inventory>().take(slot, 1)?;
+
+    let health = actor.part_mut::<Health>().into_inner();
+    health.current = (health.current + restores.health).min(health.gauge.max);
+    let stats = actor.part_mut::<Stats>().into_inner();
+    stats.mana = (stats.mana + restores.mana).min(game.players.mana.max);
+    stats.energy = (stats.energy + restores.energy).min(game.players.energy.max);
+    Ok(Outcome::Done(CommandResult { items: Some(used), ..CommandResult::default() }))
+}
+
+/// Answers a command that was awaiting this.
+fn settle(world: &mut World, reply_to: Option<ReplyTo>, result: CommandResult, settlement: Settlement) {
+    let reply_to = reply_to.unwrap_or_default();
+    let result = Some(CommandResult { command: reply_to.command, ..result });
+    post::reply(world, reply_to, letter::Body::Settlement(Settlement { result, ..settlement }));
+}
+
+pub fn receive_settlement(actor: &mut Actor, settlement: Settlement) {
+    actor.notify(notice::Body::Result(settlement.result.unwrap_or_default()));
+    if let Some(items) = settlement.enclosed {
+        receive(actor, items, settlement.preferred_slot);
+    }
+}
+
+fn refused(refusal: Error) -> CommandResult {
+    CommandResult { refusal: Some(refusal), ..CommandResult::default() }
+}

@@ -1,0 +1,55 @@
+//! The ground of a region and its margin, generated a chunk at a time as it is first needed.
+
+use std::sync::OnceLock;
+
+use bevy_ecs::prelude::*;
+use marchland_game::GHOST_MARGIN_METRES;
+use marchland_space::{Chunk, ChunkPos, ChunkRect, Land, Layout, Object, ObjectId, Rect, Vec2, Vec3, facing};
+use marchland_worldgen::Generator;
+
+#[derive(Resource)]
+pub struct Terrain {
+    generator: Generator,
+    bounds: Rect,
+    extent: ChunkRect,
+    chunks: Vec<OnceLock<Chunk>>,
+}
+
+impl Terrain {
+    pub fn new(generator: Generator, area: Rect) -> Self {
+        let bounds = area.grown(GHOST_MARGIN_METRES).intersection(generator.layout().bounds);
+        let extent = generator.layout().chunks_in(bounds);
+        Self { generator, bounds, extent, chunks: extent.iter().map(|_| OnceLock::new()).collect() }
+    }
+
+    pub fn object(&self, id: ObjectId) -> Option<&Object> {
+        self.chunk(id.chunk)?.objects.get(id.index as usize)
+    }
+
+    /// A spot on the ground at or near `point` where a mover touches no solid.
+    pub fn free_spot(&self, point: Vec2, radius: f32) -> Vec3 {
+        const GOLDEN_ANGLE: f32 = 2.4;
+        let room = self.bounds.grown(-radius);
+        let mut spiral =
+            (0..200u8).map(f32::from).map(|n| room.nearest(point + facing(n * GOLDEN_ANGLE) * n.sqrt()));
+        let is_free =
+            |&spot: &Vec2| !self.solids_near(spot, 2.0 * radius).any(|solid| solid.covers(spot, radius));
+        let spot = spiral.find(is_free).unwrap_or(room.nearest(point));
+        Vec3::new(spot.x, self.ground_at(spot).unwrap_or(0.0), spot.y)
+    }
+}
+
+impl Land for Terrain {
+    fn layout(&self) -> &Layout {
+        self.generator.layout()
+    }
+
+    fn chunk(&self, position: ChunkPos) -> Option<&Chunk> {
+        Some(self.chunks[self.extent.index_of(position)?].get_or_init(|| self.generator.chunk(position)))
+    }
+
+    /// A mover that cannot be handed off stops where the region's knowledge ends.
+    fn bounds(&self) -> Rect {
+        self.bounds
+    }
+}

@@ -1,0 +1,82 @@
+//! What players and NPCs share when they move.
+
+use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
+use marchland_space::{Intent, Motion, Mover, Stride, Vec3, Vec3Swizzles};
+
+use crate::{entity::NetId, harvest::Harvesting, land::Terrain, setting::Setting, sweeps::Sweeps};
+
+#[derive(Component, Clone, Copy, PartialEq)]
+pub struct Placement {
+    pub position: Vec3,
+    pub yaw: f32,
+}
+
+#[derive(Component, Clone, Copy, PartialEq)]
+#[require(Animation)]
+pub struct Movement {
+    pub speed: f32,
+    pub motion: Motion,
+}
+
+#[derive(Component, Clone, Copy, Default, PartialEq)]
+pub struct Animation {
+    pub state: AnimationState,
+    /// From 0 to 1.
+    pub blend: f32,
+}
+
+/// Numbered as `Pose.animation` says.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum AnimationState {
+    #[default]
+    Idle = 0,
+    Walk = 1,
+    Run = 2,
+    Airborne = 3,
+    Harvest = 4,
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct Body {
+    entity: Entity,
+    pub id: &'static NetId,
+    pub placement: &'static mut Placement,
+    pub movement: &'static mut Movement,
+}
+
+/// Takes movement steps, and has physics check those that pass near a solid.
+#[derive(SystemParam)]
+pub struct Stepper<'w> {
+    setting: Res<'w, Setting>,
+    terrain: Res<'w, Terrain>,
+    sweeps: ResMut<'w, Sweeps>,
+}
+
+impl Stepper<'_> {
+    pub fn step(&mut self, body: &mut BodyItem, intent: Intent, energy: &mut f32) -> Stride {
+        let (Placement { position, yaw }, Movement { speed, motion }) = (*body.placement, *body.movement);
+        let mut mover = Mover { position, yaw, speed, energy: *energy, motion };
+        let stride = mover.step(intent, &self.setting.movement, &*self.terrain);
+
+        body.placement.set_if_neq(Placement { position: mover.position, yaw: mover.yaw });
+        body.movement.motion = mover.motion;
+        *energy = mover.energy;
+        self.sweeps.consider(body.id.0, body.entity, stride);
+        stride
+    }
+}
+
+pub fn animate_movers(mut movers: Query<(&Movement, Has<Harvesting>, &mut Animation)>) {
+    for (movement, harvesting, mut animation) in &mut movers {
+        let pace = movement.motion.velocity.xz().length() / movement.speed.max(f32::EPSILON);
+        let (state, blend) = match pace {
+            _ if !movement.motion.grounded => (AnimationState::Airborne, 1.0),
+            _ if harvesting => (AnimationState::Harvest, 1.0),
+            1.05.. => (AnimationState::Run, 1.0),
+            0.02.. => (AnimationState::Walk, pace.min(1.0)),
+            _ => (AnimationState::Idle, 0.0),
+        };
+        animation.set_if_neq(Animation { state, blend });
+    }
+}

@@ -1,0 +1,140 @@
+//! Builds each tick's frame from change detection, once, however many gateways watch.
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{Frame, Handoff, PoseChange, PrivateChange, Provisional, Spawn};
+use marchland_protocol::{self as protocol, HealthChange, Pose};
+use slab::Slab;
+
+use super::{
+    private::{Committed, Own},
+    public,
+};
+use crate::{
+    entity::{Departure, Handoffs, NetId, Parts},
+    harvest::objects::Depleted,
+    movement::{Animation, Placement},
+    setting::Setting,
+    vitals::Health,
+};
+
+#[derive(Resource, Default)]
+pub struct Draft {
+    pub frame: Frame,
+    slots: Slab<()>,
+}
+
+/// What gateways were last told, so that changes too small to show are not sent.
+#[derive(Component)]
+pub struct Published {
+    slot: u32,
+    pose: Pose,
+    health: Option<protocol::Health>,
+}
+
+#[derive(Component, PartialEq)]
+pub struct PublishedPrivately(Provisional);
+
+type Moved = Or<(Changed<Placement>, Changed<Animation>)>;
+type Replicated = (With<NetId>, Without<Depleted>);
+
+pub fn is_delta(draft: Res<Draft>) -> bool {
+    !draft.frame.keyframe
+}
+
+pub fn publish_poses(
+    mut draft: ResMut<Draft>,
+    mut moved: Query<(&Placement, &Animation, &mut Published), Moved>,
+) {
+    for (placement, animation, mut published) in &mut moved {
+        let pose = public::pose(placement, animation);
+        if std::mem::replace(&mut published.pose, pose) != pose {
+            draft.frame.poses.push(PoseChange { slot: published.slot, pose: Some(pose) });
+        }
+    }
+}
+
+pub fn publish_healths(
+    mut draft: ResMut<Draft>,
+    mut changed: Query<(&Health, &mut Published), Changed<Health>>,
+) {
+    for (health, mut published) in &mut changed {
+        let health = Some(public::health(health));
+        if std::mem::replace(&mut published.health, health) != health {
+            draft.frame.healths.push(HealthChange { slot: published.slot, health });
+        }
+    }
+}
+
+pub fn publish_private_state(
+    mut draft: ResMut<Draft>,
+    mut players: Query<(Own, Ref<Committed>, &Published, &mut PublishedPrivately)>,
+) {
+    for (own, committed, published, mut last) in &mut players {
+        let provisional = last.set_if_neq(PublishedPrivately(own.provisional())).then_some(last.0);
+        let durable = committed.is_changed().then(|| Box::new(committed.0.clone()));
+        if provisional.is_some() || durable.is_some() {
+            draft.frame.privates.push(PrivateChange { slot: published.slot, provisional, durable });
+        }
+    }
+}
+
+pub fn publish_depleted_objects(mut draft: ResMut<Draft>, objects: Query<Ref<Depleted>>) {
+    let keyframe = draft.frame.keyframe;
+    let news = objects.iter().filter(|depleted| keyframe || depleted.is_added());
+    draft.frame.depleted.extend(news.filter_map(|depleted| depleted.0.object));
+}
+
+/// Describes new entities in full; in a keyframe, all of them.
+pub fn publish_spawns(
+    world: &mut World,
+    all: &mut QueryState<Entity, Replicated>,
+    new: &mut QueryState<Entity, (Replicated, Without<Published>)>,
+) {
+    let keyframe = world.resource::<Draft>().frame.keyframe;
+    let entities: Vec<_> = if keyframe { all.iter(world).collect() } else { new.iter(world).collect() };
+    for entity in entities {
+        let known = world.get::<Published>(entity).map(|published| published.slot);
+        let slot = known.unwrap_or_else(|| world.resource_mut::<Draft>().slots.insert(()) as u32);
+        let spawn = Spawn { slot, ..describe(world, entity) };
+
+        let (pose, health) =
+            spawn.entity.as_ref().map(|it| (it.pose.unwrap_or_default(), it.health)).unwrap_or_default();
+        let mut entity = world.entity_mut(entity);
+        entity.insert(Published { slot, pose, health });
+        if let Some(provisional) = &spawn.provisional {
+            entity.insert(PublishedPrivately(**provisional));
+        }
+        world.resource_mut::<Draft>().frame.spawns.push(spawn);
+    }
+}
+
+/// Tells gateways that an entity is about to be despawned, and why.
+pub fn retract(world: &mut World, entity: Entity, departure: Departure) {
+    let last_state = matches!(departure, Departure::Handoff(_)).then(|| describe(world, entity));
+    let entity = world.entity(entity);
+    let id = entity.part::<NetId>().0;
+    let slot = entity.get::<Published>().map(|published| published.slot);
+    let object = entity.get::<Depleted>().and_then(|depleted| depleted.0.object);
+
+    let Draft { frame, slots } = world.resource_mut::<Draft>().into_inner();
+    frame.regrown.extend(object);
+    match departure {
+        Departure::Handoff(to) => frame.handoffs.push(Handoff { last_state, to: to.to_string() }),
+        _ if slot.is_some() => frame.despawns.push(id.into()),
+        _ => {}
+    }
+    if let Some(slot) = slot {
+        slots.remove(slot as usize);
+    }
+}
+
+fn describe(world: &World, entity: Entity) -> Spawn {
+    let entity = world.entity(entity);
+    Spawn {
+        slot: 0,
+        handoffs: entity.part::<Handoffs>().0,
+        entity: Some(public::entity(entity, &world.resource::<Setting>().game)),
+        provisional: entity.get_components::<Own>().ok().map(|own| Box::new(own.provisional())),
+        durable: entity.get::<Committed>().map(|committed| Box::new(committed.0.clone())),
+    }
+}

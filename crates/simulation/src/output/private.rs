@@ -1,0 +1,58 @@
+//! What only a character's own player may know of it.
+
+use bevy_ecs::{prelude::*, query::QueryData};
+use marchland_cluster_proto::{Durable, Provisional};
+use marchland_protocol::OwnState;
+use marchland_space::wire;
+
+use crate::{
+    entity::{Handoffs, Parts},
+    harvest::Harvesting,
+    items::inventory::Inventory,
+    movement::{Movement, Placement},
+    players::{Character, notices::Notices, session::Session},
+    vitals::Stats,
+};
+
+/// The character's bag and notices as the store has them. Its player hears nothing newer.
+#[derive(Component, PartialEq)]
+pub struct Committed(pub Durable);
+
+/// What [`Committed`] becomes once the character, as it is now, has been saved.
+pub fn durable(entity: EntityRef) -> Durable {
+    let character = entity.part::<Character>();
+    Durable {
+        generation: character.generation,
+        command_mark: character.command_mark,
+        inventory: Some(entity.part::<Inventory>().to_message()),
+        notices: entity.part::<Notices>().unacknowledged.clone(),
+    }
+}
+
+#[derive(QueryData)]
+pub struct Own {
+    character: &'static Character,
+    session: &'static Session,
+    placement: &'static Placement,
+    movement: &'static Movement,
+    stats: &'static Stats,
+    handoffs: &'static Handoffs,
+    harvesting: Option<&'static Harvesting>,
+}
+
+impl OwnItem<'_, '_> {
+    pub fn provisional(&self) -> Provisional {
+        let own = OwnState {
+            input_ack: self.session.0.input_ack,
+            position: wire::vector3(self.placement.position),
+            yaw: self.placement.yaw,
+            motion: Some(self.movement.motion.into()),
+            move_speed: self.movement.speed,
+            energy: self.stats.energy,
+            mana: self.stats.mana,
+            harvest_progress: self.harvesting.map(Harvesting::progress),
+            handoffs: self.handoffs.0,
+        };
+        Provisional { generation: self.character.generation, own: Some(own) }
+    }
+}

@@ -1,0 +1,196 @@
+//! Gathers changes into commits. One commit is in flight at a time, and each is a consistent cut.
+//!
+//! Anything of value joins the very next commit. Poses and regenerating stats wait for the soft save,
+//! once a second.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    mem::take,
+};
+
+use bevy_ecs::prelude::*;
+use bytes::Bytes;
+use marchland_cluster_proto::{Commit, Durable, OfflineChange, Record, RecordChange};
+use marchland_protocol::HarvestOutcome;
+use marchland_space::{ChunkPos, EntityId, Random, Vec3Swizzles};
+
+use super::private::{self, Committed};
+use crate::{
+    border::post::Post,
+    entity::{self, NetId, Parts, to_record},
+    harvest::{self, Harvesting},
+    items::inventory::Inventory,
+    movement::Placement,
+    npcs::{Npc, spawners::Seeded},
+    players::{Actor, Character, notices::Notices, session::Session},
+    setting::{Setting, Tick},
+    vitals::{Health, Stats},
+};
+
+/// A commit that has taken this long means that the store is away.
+const STALL_MILLIS: u64 = 1000;
+
+/// Which record holds an entity.
+#[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RecordKey {
+    /// The region's own state: held letters and seeded spawners.
+    Region,
+    Entity(EntityId),
+    /// NPCs are many and all move, so those that entered the World in one chunk share a record.
+    Npcs(ChunkPos),
+}
+
+impl fmt::Display for RecordKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Region => f.write_str("region"),
+            Self::Entity(id) => write!(f, "entity:{id}"),
+            Self::Npcs(ChunkPos { x, z }) => write!(f, "npcs:{x}.{z}"),
+        }
+    }
+}
+
+#[derive(Resource, Default)]
+pub struct Saving {
+    members: BTreeMap<RecordKey, BTreeSet<EntityId>>,
+    dirty: BTreeSet<RecordKey>,
+    /// The keys that the region was loaded from. Its first commit replaces them all.
+    pub loaded_keys: BTreeSet<String>,
+    offline: BTreeMap<Bytes, Option<Record>>,
+    pub mail_cursor: u64,
+    /// Makes this tick a soft save, whether or not one is due.
+    pub everything: bool,
+    /// The commit in flight has just landed.
+    pub landed: bool,
+    in_flight: Option<InFlight>,
+}
+
+struct InFlight {
+    since_millis: u64,
+    /// What each character's player may be told once it lands.
+    characters: Vec<(EntityId, Durable)>,
+}
+
+impl Saving {
+    pub fn touch_region(&mut self) {
+        self.dirty.insert(RecordKey::Region);
+    }
+
+    pub fn forget_offline(&mut self, character: Bytes) {
+        self.offline.insert(character, None);
+    }
+
+    pub fn is_in_flight(&self) -> bool {
+        self.in_flight.is_some()
+    }
+
+    pub fn is_stalled(&self, tick: &Tick) -> bool {
+        self.in_flight.as_ref().is_some_and(|commit| tick.millis >= commit.since_millis + STALL_MILLIS)
+    }
+}
+
+pub fn enrol(world: &mut World, entity: Entity) {
+    let (layout, parts) = (world.resource::<Setting>().layout, world.entity(entity));
+    let (id, chunk) = (parts.part::<NetId>().0, layout.chunk_at(parts.part::<Placement>().position.xz()));
+    let key = if parts.contains::<Npc>() { RecordKey::Npcs(chunk) } else { RecordKey::Entity(id) };
+    world.entity_mut(entity).insert(key);
+    let mut saving = world.resource_mut::<Saving>();
+    saving.members.entry(key).or_default().insert(id);
+    saving.dirty.insert(key);
+}
+
+pub fn withdraw(world: &mut World, entity: Entity) {
+    let parts = world.entity(entity);
+    let (id, key) = (parts.part::<NetId>().0, *parts.part::<RecordKey>());
+    let mut saving = world.resource_mut::<Saving>();
+    let members = saving.members.entry(key).or_default();
+    members.remove(&id);
+    if members.is_empty() {
+        saving.members.remove(&key);
+    }
+    saving.dirty.insert(key);
+}
+
+pub fn save_offline(world: &mut World, entity: Entity) {
+    harvest::end(&mut Actor { world, entity }, HarvestOutcome::Cancelled);
+    let record = to_record(world.entity_mut(entity).remove::<Session>().as_readonly());
+    world.resource_mut::<Saving>().offline.insert(record.id.clone(), Some(Record::of(vec![record])));
+}
+
+pub fn release_committed_state(world: &mut World) {
+    let mut saving = world.resource_mut::<Saving>();
+    let landed = take(&mut saving.landed);
+    for (id, durable) in saving.in_flight.take_if(|_| landed).into_iter().flat_map(|commit| commit.characters)
+    {
+        if let Some(mut committed) = entity::find(world, id).and_then(|entity| world.get_mut(entity)) {
+            Mut::<Committed>::set_if_neq(&mut committed, Committed(durable));
+        }
+    }
+}
+
+type ValueChanged = Or<(Changed<Character>, Changed<Inventory>, Changed<Notices>)>;
+type Drifted = Or<(Changed<Placement>, Changed<Health>, Changed<Stats>, Changed<Harvesting>)>;
+
+pub fn mark_changes_of_value(mut saving: ResMut<Saving>, changed: Query<&RecordKey, ValueChanged>) {
+    saving.dirty.extend(&changed);
+}
+
+/// Each region has its own moment in the second, so that they do not all write at once.
+pub fn is_soft_save_due(tick: Res<Tick>, setting: Res<Setting>, saving: Res<Saving>) -> bool {
+    let moment = Random::new(0).at(ChunkPos { x: setting.region.x, z: setting.region.z }).next_u64();
+    let rate = u64::from(setting.game.tick_rate);
+    saving.everything || tick.number % rate == moment % rate
+}
+
+/// Sees every change since it last ran.
+pub fn mark_drift(mut saving: ResMut<Saving>, drifted: Query<&RecordKey, Drifted>) {
+    saving.dirty.extend(&drifted);
+}
+
+/// `None` if nothing has changed, or if the last commit is still in flight.
+pub fn cut_commit(world: &mut World) -> Option<Commit> {
+    if world.resource::<Saving>().is_in_flight() {
+        return None;
+    }
+    let mut post = world.resource_mut::<Post>();
+    let (mail_cursor, postings, lookups) = (post.cursor, take(&mut post.outgoing), post.take_lookups());
+    let mut saving = world.resource_mut::<Saving>();
+    let (dirty, offline, loaded_keys) =
+        (take(&mut saving.dirty), take(&mut saving.offline), take(&mut saving.loaded_keys));
+    // Lookups and offline records always come with a dirty record.
+    if std::mem::replace(&mut saving.mail_cursor, mail_cursor) == mail_cursor
+        && dirty.is_empty()
+        && postings.is_empty()
+    {
+        return None;
+    }
+
+    let mut characters = Vec::new();
+    let mut records: BTreeMap<_, _> = loaded_keys.into_iter().map(|key| (key, None)).collect();
+    records.extend(dirty.into_iter().map(|key| (key.to_string(), write_record(world, key, &mut characters))));
+    let since_millis = world.resource::<Tick>().millis;
+    world.resource_mut::<Saving>().in_flight = Some(InFlight { since_millis, characters });
+    Some(Commit {
+        records: records.into_iter().map(|(key, record)| RecordChange { key, record }).collect(),
+        offline: offline.into_iter().map(|(character, record)| OfflineChange { character, record }).collect(),
+        postings,
+        mail_cursor,
+        lookups,
+    })
+}
+
+fn write_record(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, Durable)>) -> Option<Record> {
+    if key == RecordKey::Region {
+        let held = world.resource::<Post>().held().cloned().collect();
+        let seeded = world.resource::<Seeded>().0.iter().cloned().collect();
+        return Some(Record { held, seeded, ..Record::of(Vec::new()) });
+    }
+    let members = world.resource::<Saving>().members.get(&key)?.iter();
+    let entities = members.filter_map(|&id| Some((id, world.entity(entity::find(world, id)?))));
+    let records = entities.map(|(id, entity)| {
+        characters.extend(entity.contains::<Character>().then(|| (id, private::durable(entity))));
+        to_record(entity)
+    });
+    Some(Record::of(records.collect()))
+}

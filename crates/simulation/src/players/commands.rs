@@ -1,0 +1,70 @@
+//! Applies each command once, in order, with no gaps.
+
+use bevy_ecs::prelude::*;
+use marchland_protocol::{Command, CommandResult, Error, ErrorCode, command::Action, notice};
+
+use super::{Actor, Character, Inputs};
+use crate::{
+    harvest,
+    items::{self, gifts, ground, inventory::Inventory},
+    vitals::Health,
+};
+
+/// How a command that was not refused ends.
+pub enum Outcome {
+    Done(CommandResult),
+    /// A letter is out, and a settlement will bring the result.
+    Awaiting,
+}
+
+impl Outcome {
+    pub fn done() -> Self {
+        Self::Done(CommandResult::default())
+    }
+}
+
+pub fn apply_commands(world: &mut World) {
+    for (entity, sent) in std::mem::take(&mut world.resource_mut::<Inputs>().accepted) {
+        let mut actor = Actor { world, entity };
+        if sent.harvest_heartbeat {
+            harvest::heartbeat(&mut actor);
+        }
+        for Command { number, action } in sent.commands.into_iter().filter_map(|traced| traced.command) {
+            if number == actor.part::<Character>().command_mark + 1 {
+                actor.part_mut::<Character>().command_mark = number;
+                let result = match execute(&mut actor, number, action) {
+                    Ok(Outcome::Awaiting) => continue,
+                    Ok(Outcome::Done(result)) => result,
+                    Err(refusal) => CommandResult { refusal: Some(refusal), ..CommandResult::default() },
+                };
+                actor.notify(notice::Body::Result(CommandResult { command: number, ..result }));
+            }
+        }
+    }
+}
+
+/// A refusal has changed nothing.
+fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Outcome, Error> {
+    let action =
+        action.ok_or_else(|| Error::new(ErrorCode::Unsupported, "this server does not know that command"))?;
+    if !actor.part::<Health>().is_alive() {
+        return Err(Error::new(ErrorCode::Dead, "the dead cannot act"));
+    }
+    let game = actor.game();
+    let done = |()| Outcome::done();
+    match action {
+        Action::StartHarvest(start) => {
+            harvest::start(actor, start.object.unwrap_or_default().into()).map(done)
+        }
+        Action::CancelHarvest(_) => harvest::cancel(actor).map(done),
+        Action::MoveItems(it) => actor.part_mut::<Inventory>().swap(it.from, it.to, &game).map(done),
+        Action::SplitItems(it) => {
+            actor.part_mut::<Inventory>().split(it.from, it.to, it.quantity, &game).map(done)
+        }
+        Action::MergeItems(it) => actor.part_mut::<Inventory>().merge(it.from, it.to, &game).map(done),
+        Action::UseItem(it) => items::use_one(actor, it.slot),
+        Action::DropItems(it) => ground::drop_items(actor, it.slot, it.quantity),
+        Action::PickUp(it) => ground::pick_up(actor, number, &it.target),
+        Action::GiveItems(it) => gifts::give(actor, number, it),
+    }
+}

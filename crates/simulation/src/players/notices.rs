@@ -1,0 +1,37 @@
+//! What a character's player is told. Notices are part of the character, so they are saved with the
+//! changes that they report, and follow it over borders.
+
+use bevy_ecs::prelude::*;
+use marchland_game::COMMAND_WINDOW;
+use marchland_protocol::{Notice, notice::Body};
+
+use super::{Actor, Inputs};
+
+/// Room for a full window of results and as many other notices. Past it, the oldest is forgotten.
+const KEPT: usize = 2 * COMMAND_WINDOW;
+
+#[derive(Component)]
+pub struct Notices {
+    pub last: u64,
+    pub unacknowledged: Vec<Notice>,
+}
+
+impl Actor<'_> {
+    pub fn notify(&mut self, body: Body) {
+        let notices = self.part_mut::<Notices>().into_inner();
+        notices.last += 1;
+        notices.unacknowledged.push(Notice { number: notices.last, body: Some(body) });
+        if notices.unacknowledged.len() > KEPT {
+            notices.unacknowledged.remove(0);
+        }
+    }
+}
+
+pub fn forget_acknowledged_notices(inputs: Res<Inputs>, mut notices: Query<&mut Notices>) {
+    for (entity, sent) in &inputs.accepted {
+        if let Ok(mut notices) = notices.get_mut(*entity) {
+            // Not worth a commit: if it is lost, the client sees a notice that it can tell is old.
+            notices.bypass_change_detection().unacknowledged.retain(|notice| notice.number > sent.notice_ack);
+        }
+    }
+}

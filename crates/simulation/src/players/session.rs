@@ -1,0 +1,92 @@
+//! Logging in and out, and going stale.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{
+    CharacterRecord, EntityRecord, Logout, Newcomer, SessionRecord, entity_record::Role,
+};
+use marchland_space::{Motion, Vec2, wire};
+
+use super::{Actor, Character, Inputs};
+use crate::{
+    entity::{self, Departure, Departures, NetId},
+    items,
+    land::Terrain,
+    setting::{Setting, Tick},
+};
+
+/// A character without one is in the World only to receive its mail.
+#[derive(Component)]
+pub struct Session(pub SessionRecord);
+
+pub fn create_character(world: &mut World, newcomer: Newcomer) {
+    let game = Arc::clone(&world.resource::<Setting>().game);
+    let position =
+        world.resource::<Terrain>().free_spot(Vec2::new(newcomer.x, newcomer.z), game.movement.radius);
+    let record = EntityRecord {
+        id: newcomer.character,
+        position: wire::vector3(position),
+        motion: Some(Motion { grounded: true, ..Motion::default() }.into()),
+        health: game.players.health.max,
+        role: Some(Role::Character(CharacterRecord {
+            name: newcomer.name,
+            class: newcomer.class,
+            mana: game.players.mana.max,
+            energy: game.players.energy.max,
+            ..CharacterRecord::default()
+        })),
+        ..EntityRecord::default()
+    };
+    if let Some(entity) = entity::spawn(world, record) {
+        let mut actor = Actor { world, entity };
+        items::grant_starting_items(&mut actor);
+        log_in(&mut actor, 1);
+    }
+}
+
+pub fn log_in(actor: &mut Actor, generation: u64) {
+    if generation > actor.part::<Character>().generation {
+        actor.part_mut::<Character>().generation = generation;
+        let session = SessionRecord {
+            credited_at_millis: actor.world.resource::<Tick>().millis,
+            time_left: actor.game().players.stale_timeout,
+            ..SessionRecord::default()
+        };
+        actor.world.entity_mut(actor.entity).insert(Session(session));
+    }
+}
+
+/// An old connection that closes after a new login changes nothing.
+pub fn log_out(actor: &mut Actor, logout: Logout) {
+    let linger = if logout.linger { actor.game().players.linger } else { 0.0 };
+    if logout.generation == actor.part::<Character>().generation
+        && let Some(mut session) = actor.world.get_mut::<Session>(actor.entity)
+    {
+        (session.0.closed, session.0.time_left) = (true, linger.min(session.0.time_left));
+        // The letter is used up by the next commit, so its effect must be in that commit too.
+        actor.part_mut::<Character>().set_changed();
+    }
+}
+
+pub fn refresh_sessions(inputs: Res<Inputs>, setting: Res<Setting>, mut sessions: Query<&mut Session>) {
+    for (entity, _) in &inputs.accepted {
+        if let Ok(mut session) = sessions.get_mut(*entity)
+            && !session.0.closed
+        {
+            session.0.time_left = setting.game.players.stale_timeout;
+        }
+    }
+}
+
+pub fn retire_absent_characters(
+    tick: Res<Tick>,
+    mut departures: ResMut<Departures>,
+    mut characters: Query<(&NetId, Option<&mut Session>), With<Character>>,
+) {
+    for (id, session) in &mut characters {
+        if session.is_none_or(|mut session| tick.count_down(&mut session.0.time_left)) {
+            departures.0.insert(id.0, Departure::Offline);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Turns players' inputs into steps. Each step is paid for with a tick of real time.
+
+use bevy_ecs::prelude::*;
+use marchland_game::INPUT_LIFETIME_SECONDS;
+use marchland_space::{Intent, Vec3};
+
+use super::{Inputs, session::Session};
+use crate::{
+    movement::{Body, Stepper},
+    setting::{Setting, Tick},
+    vitals::{Health, Stats},
+};
+
+/// A gap between inputs up to this long is jitter, not standing still.
+const JITTER_SECONDS: f32 = 0.25;
+
+/// Seconds since the character's last input.
+#[derive(Component, Default)]
+pub struct Quiet(f32);
+
+pub fn earn_step_credit(tick: Res<Tick>, setting: Res<Setting>, mut sessions: Query<&mut Session>) {
+    let rate = u64::from(setting.game.tick_rate);
+    for mut session in &mut sessions {
+        let ticks = (tick.millis.saturating_sub(session.0.credited_at_millis) * rate + 500) / 1000;
+        let credit = (u64::from(session.0.step_credit) + ticks).min(rate * u64::from(INPUT_LIFETIME_SECONDS));
+        (session.0.step_credit, session.0.credited_at_millis) = (credit as u32, tick.millis);
+    }
+}
+
+/// An input that cannot be paid for stays unacknowledged, so its gateway sends it again.
+pub fn move_players(
+    inputs: Res<Inputs>,
+    mut stepper: Stepper,
+    mut players: Query<(Body, &Health, &mut Session, &mut Stats, &mut Quiet)>,
+) {
+    for (entity, sent) in &inputs.accepted {
+        let Ok((mut body, health, mut session, mut stats, mut quiet)) = players.get_mut(*entity) else {
+            continue;
+        };
+        let session = &mut session.0;
+        for input in &sent.inputs {
+            if input.sequence > session.input_ack && session.step_credit > 0 {
+                (session.input_ack, session.step_credit, quiet.0) =
+                    (input.sequence, session.step_credit - 1, 0.0);
+                let intent = Intent::try_from(input).ok().filter(|_| health.is_alive()).unwrap_or_default();
+                let mut energy = stats.energy;
+                stepper.step(&mut body, intent, &mut energy);
+                stats.set_if_neq(Stats { energy, ..*stats });
+            }
+        }
+    }
+}
+
+/// A player who falls silent stops walking, and cannot hang in the air.
+pub fn settle_quiet_players(tick: Res<Tick>, mut stepper: Stepper, mut players: Query<(Body, &mut Quiet)>) {
+    for (mut body, mut quiet) in &mut players {
+        let motion = body.movement.motion;
+        if motion.grounded && quiet.0 > JITTER_SECONDS {
+            body.movement.motion.velocity = Vec3::ZERO;
+        } else if quiet.0 > INPUT_LIFETIME_SECONDS as f32 {
+            stepper.step(&mut body, Intent::default().aiming(motion.aim_yaw, motion.aim_pitch), &mut 0.0);
+        }
+        quiet.0 += tick.seconds;
+    }
+}

@@ -1,0 +1,46 @@
+//! What every system may know: which region this is, of which game, and when.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use marchland_game::Game;
+use marchland_protocol::MovementRules;
+use marchland_space::{Layout, Random, Rect, RegionId};
+
+#[derive(Resource)]
+pub struct Setting {
+    pub game: Arc<Game>,
+    pub region: RegionId,
+    pub layout: Layout,
+    pub area: Rect,
+    pub movement: MovementRules,
+}
+
+#[derive(Resource, Default)]
+pub struct Tick {
+    pub number: u64,
+    /// When it starts, on the cluster's clock.
+    pub millis: u64,
+    /// How long it lasts.
+    pub seconds: f32,
+    /// Some gateway is looking at the region.
+    pub watched: bool,
+}
+
+impl Tick {
+    pub fn millis_in(&self, seconds: f32) -> u64 {
+        self.millis + (f64::from(seconds) * 1000.0) as u64
+    }
+
+    /// Takes this tick off a timer, and says whether it has run out.
+    pub fn count_down(&self, seconds_left: &mut f32) -> bool {
+        *seconds_left -= self.seconds;
+        // Rounding must not cost a whole tick more.
+        *seconds_left < self.seconds / 2.0
+    }
+}
+
+/// For rolls that happen in a fixed order. Systems that loop over entities seed their own from each
+/// entity's id, because that order is not fixed.
+#[derive(Resource)]
+pub struct Dice(pub Random);

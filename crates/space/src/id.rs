@@ -1,0 +1,115 @@
+use std::{fmt, str::FromStr};
+
+use arrayvec::ArrayString;
+use bytes::Bytes;
+use uuid::Uuid;
+
+use crate::{ChunkPos, Random};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum InvalidId {
+    #[error("an entity id has 16 bytes, not {0}")]
+    Entity(usize),
+    #[error("{0:?} is not 1 to 32 characters from a-z, 0-9, `_` and `-`")]
+    Label(String),
+    #[error("{0:?} does not name a region, as `overworld.-1.0` does")]
+    Region(String),
+}
+
+/// The name of a world or zone. Its alphabet makes it safe in subjects, keys and metric labels.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label(ArrayString<32>);
+
+impl Label {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for Label {
+    type Err = InvalidId;
+
+    fn from_str(text: &str) -> Result<Self, InvalidId> {
+        let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-');
+        match ArrayString::from(text) {
+            Ok(label) if !text.is_empty() && text.bytes().all(allowed) => Ok(Self(label)),
+            _ => Err(InvalidId::Label(text.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0, f)
+    }
+}
+
+/// An entity's network id: the same in every region, save and client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId(pub Uuid);
+
+impl EntityId {
+    pub fn random(random: &mut Random) -> Self {
+        let bits = u128::from(random.next_u64()) << 64 | u128::from(random.next_u64());
+        Self(uuid::Builder::from_random_bytes(bits.to_be_bytes()).into_uuid())
+    }
+
+    /// A seed that depends on nothing but this id.
+    pub fn seed(self) -> u64 {
+        let (high, low) = self.0.as_u64_pair();
+        high ^ low
+    }
+}
+
+impl TryFrom<&Bytes> for EntityId {
+    type Error = InvalidId;
+
+    fn try_from(bytes: &Bytes) -> Result<Self, InvalidId> {
+        Uuid::from_slice(bytes).map(Self).map_err(|_| InvalidId::Entity(bytes.len()))
+    }
+}
+
+impl From<EntityId> for Bytes {
+    fn from(id: EntityId) -> Self {
+        Self::copy_from_slice(id.0.as_bytes())
+    }
+}
+
+impl fmt::Display for EntityId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A tree, rock or other thing that is part of a chunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId {
+    pub chunk: ChunkPos,
+    pub index: u32,
+}
+
+impl ObjectId {
+    /// The id that the object has whenever it is an entity.
+    pub fn entity_id(self, zone: Label) -> EntityId {
+        EntityId::random(&mut Random::named(0, zone.as_str()).at(self.chunk).with(self.index.into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_admit_nothing_that_means_something_in_a_subject_or_key() {
+        assert_eq!("eu-1_test".parse::<Label>().unwrap().as_str(), "eu-1_test");
+        for text in ["", "a.b", "*", ">", "a b", "a:b", "{a}", "Upper", "é", &"x".repeat(33)] {
+            assert!(text.parse::<Label>().is_err(), "{text:?}");
+        }
+    }
+}

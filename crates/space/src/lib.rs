@@ -1,0 +1,21 @@
+//! What server and clients must agree on: ids, coordinates, terrain, solids and the movement step.
+//!
+//! Units are metres, seconds and radians. Y is up; a [`Vec2`] is the (x, z) of the ground plane.
+
+mod chunk;
+mod coordinates;
+mod id;
+mod movement;
+mod random;
+mod solid;
+mod terrain;
+pub mod wire;
+
+pub use chunk::{Chunk, InvalidChunk, Object};
+pub use coordinates::{ChunkPos, ChunkRect, Layout, Rect, RegionId};
+pub use glam::{Vec2, Vec3, Vec3Swizzles};
+pub use id::{EntityId, InvalidId, Label, ObjectId};
+pub use movement::{Intent, Land, Motion, Mover, NotFinite, Stride, facing, yaw_of};
+pub use random::Random;
+pub use solid::{Footprint, Solid};
+pub use terrain::HeightGrid;

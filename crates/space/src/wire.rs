@@ -1,0 +1,128 @@
+//! Conversions to and from the protocol's messages.
+
+use std::f32::consts::TAU;
+
+use marchland_protocol as protocol;
+
+use crate::{ChunkPos, Footprint, InvalidId, Layout, Motion, ObjectId, Rect, Solid, Vec2, Vec3};
+
+/// Quantised lengths count 1/64 m: a walking step at 10 Hz then fits one byte.
+pub const UNITS_PER_METRE: f32 = 64.0;
+const UNITS_PER_TURN: f32 = 256.0;
+
+pub fn units(metres: f32) -> i32 {
+    (metres * UNITS_PER_METRE).round() as i32
+}
+
+pub fn radians(yaw: u32) -> f32 {
+    yaw as f32 * (TAU / UNITS_PER_TURN)
+}
+
+pub fn pose(position: Vec3, yaw: f32) -> protocol::Pose {
+    let yaw = u32::from((yaw * (UNITS_PER_TURN / TAU)).round() as i32 as u8);
+    let [x, y, z] = position.to_array().map(units);
+    protocol::Pose { x, y, z, yaw, animation: 0, blend: 0 }
+}
+
+pub fn position(pose: &protocol::Pose) -> Vec3 {
+    Vec3::new(pose.x as f32, pose.y as f32, pose.z as f32) / UNITS_PER_METRE
+}
+
+pub fn vector3(Vec3 { x, y, z }: Vec3) -> Option<protocol::Vector3> {
+    Some(protocol::Vector3 { x, y, z })
+}
+
+pub fn vec3(vector: Option<protocol::Vector3>) -> Vec3 {
+    vector.map_or(Vec3::ZERO, |vector| Vec3::new(vector.x, vector.y, vector.z))
+}
+
+impl From<protocol::ObjectId> for ObjectId {
+    fn from(id: protocol::ObjectId) -> Self {
+        Self { chunk: ChunkPos { x: id.chunk_x, z: id.chunk_z }, index: id.index }
+    }
+}
+
+impl From<ObjectId> for protocol::ObjectId {
+    fn from(id: ObjectId) -> Self {
+        Self { chunk_x: id.chunk.x, chunk_z: id.chunk.z, index: id.index }
+    }
+}
+
+impl From<protocol::Solid> for Solid {
+    fn from(solid: protocol::Solid) -> Self {
+        let footprint = if solid.radius > 0.0 {
+            Footprint::Circle { radius: solid.radius }
+        } else {
+            Footprint::Box { half: Vec2::new(solid.half_width, solid.half_depth), yaw: solid.yaw }
+        };
+        Self { base: vec3(solid.base), height: solid.height, footprint }
+    }
+}
+
+impl From<Solid> for protocol::Solid {
+    fn from(solid: Solid) -> Self {
+        let upright = Self { base: vector3(solid.base), height: solid.height, ..Self::default() };
+        match solid.footprint {
+            Footprint::Circle { radius } => Self { radius, ..upright },
+            Footprint::Box { half, yaw } => Self { half_width: half.x, half_depth: half.y, yaw, ..upright },
+        }
+    }
+}
+
+impl From<protocol::Motion> for Motion {
+    fn from(motion: protocol::Motion) -> Self {
+        let protocol::Motion {
+            velocity,
+            aim_yaw,
+            aim_pitch,
+            grounded,
+            air_jumps_used,
+            jump_cooldown,
+            winded,
+        } = motion;
+        Self { velocity: vec3(velocity), aim_yaw, aim_pitch, grounded, air_jumps_used, jump_cooldown, winded }
+    }
+}
+
+impl From<Motion> for protocol::Motion {
+    fn from(motion: Motion) -> Self {
+        let Motion { velocity, aim_yaw, aim_pitch, grounded, air_jumps_used, jump_cooldown, winded } = motion;
+        Self {
+            velocity: vector3(velocity),
+            aim_yaw,
+            aim_pitch,
+            grounded,
+            air_jumps_used,
+            jump_cooldown,
+            winded,
+        }
+    }
+}
+
+impl From<Layout> for protocol::Zone {
+    fn from(layout: Layout) -> Self {
+        let Rect { min, max } = layout.bounds;
+        Self {
+            name: layout.zone.to_string(),
+            min_x: min.x,
+            min_z: min.y,
+            max_x: max.x,
+            max_z: max.y,
+            chunk_size: layout.chunk_size,
+            region_chunks: layout.region_chunks as u32,
+        }
+    }
+}
+
+impl TryFrom<&protocol::Zone> for Layout {
+    type Error = InvalidId;
+
+    fn try_from(zone: &protocol::Zone) -> Result<Self, InvalidId> {
+        Ok(Self {
+            zone: zone.name.parse()?,
+            bounds: Rect { min: Vec2::new(zone.min_x, zone.min_z), max: Vec2::new(zone.max_x, zone.max_z) },
+            chunk_size: zone.chunk_size,
+            region_chunks: (zone.region_chunks as i32).max(1),
+        })
+    }
+}

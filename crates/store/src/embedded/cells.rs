@@ -1,0 +1,92 @@
+//! Queries and batches as redb transactions. All cells share one redb table, keyed `table NUL field`.
+
+use bytes::Bytes;
+use redb::{Database, ReadableDatabase, ReadableTable, Table, TableDefinition, TableError};
+
+use crate::{Batch, Cell, Fields, Outcome, Query, StoreError, Write, parse_counter};
+
+const CELLS: TableDefinition<&str, &[u8]> = TableDefinition::new("cells");
+
+type Cells<'a> = Table<'a, &'static str, &'static [u8]>;
+
+fn key(cell: &Cell) -> String {
+    format!("{}\0{}", cell.table, cell.field)
+}
+
+fn get(cells: &impl ReadableTable<&'static str, &'static [u8]>, cell: &Cell) -> redb::Result<Option<Bytes>> {
+    Ok(cells.get(key(cell).as_str())?.map(|value| Bytes::copy_from_slice(value.value())))
+}
+
+pub fn read(database: &Database, queries: &[Query]) -> Result<Vec<Fields>, redb::Error> {
+    let cells = match database.begin_read()?.open_table(CELLS) {
+        Err(TableError::TableDoesNotExist(_)) => return Ok(vec![Fields::new(); queries.len()]),
+        cells => cells?,
+    };
+    let answer = |query: &Query| -> redb::Result<Fields> {
+        match query {
+            Query::Cell(cell) => {
+                Ok(Vec::from_iter(get(&cells, cell)?.map(|value| (cell.field.clone(), value))))
+            }
+            Query::Table(table) => {
+                let (first, end) = (format!("{table}\0"), format!("{table}\x01"));
+                let entries = cells.range(first.as_str()..end.as_str())?.map(|entry| {
+                    let (key, value) = entry?;
+                    Ok((key.value()[first.len()..].to_owned(), Bytes::copy_from_slice(value.value())))
+                });
+                entries.collect()
+            }
+        }
+    };
+    Ok(queries.iter().map(answer).collect::<Result<_, _>>()?)
+}
+
+/// One outcome for each batch, unless the database itself fails.
+pub fn write(
+    database: &Database,
+    batches: &[Batch],
+) -> Result<Vec<Result<Outcome, StoreError>>, redb::Error> {
+    let transaction = database.begin_write()?;
+    let mut cells = transaction.open_table(CELLS)?;
+    let outcomes = batches.iter().map(|batch| match check(&cells, batch)? {
+        Some(rejection) => Ok(rejection),
+        None => apply(&mut cells, batch).map(Ok),
+    });
+    let outcomes = outcomes.collect::<redb::Result<_>>()?;
+    drop(cells);
+    transaction.commit()?;
+    Ok(outcomes)
+}
+
+/// Why the batch must not be applied, if there is a reason.
+fn check(cells: &Cells, batch: &Batch) -> redb::Result<Option<Result<Outcome, StoreError>>> {
+    for (index, condition) in batch.conditions.iter().enumerate() {
+        if get(cells, &condition.cell)? != condition.value {
+            return Ok(Some(Ok(Outcome::Refused(index))));
+        }
+    }
+    for write in &batch.writes {
+        if let Write::Append { counter, .. } = write
+            && get(cells, counter)?.is_some_and(|count| parse_counter(&count).is_none())
+        {
+            return Ok(Some(Err(StoreError(format!("the counter {} is not a number", counter.field)))));
+        }
+    }
+    Ok(None)
+}
+
+fn apply(cells: &mut Cells, batch: &Batch) -> redb::Result<Outcome> {
+    let mut numbers = Vec::new();
+    for write in &batch.writes {
+        match write {
+            Write::Put(cell, value) => cells.insert(key(cell).as_str(), &value[..])?,
+            Write::Delete(cell) => cells.remove(key(cell).as_str())?,
+            Write::Append { counter, table, value } => {
+                let number = get(cells, counter)?.and_then(|count| parse_counter(&count)).unwrap_or(0) + 1;
+                numbers.push(number);
+                cells.insert(key(counter).as_str(), number.to_string().as_bytes())?;
+                cells.insert(key(&Cell::new(table, number)).as_str(), &value[..])?
+            }
+        };
+    }
+    Ok(Outcome::Written(numbers))
+}

@@ -1,0 +1,116 @@
+//! The store in one redb file, for a world that runs in one process.
+
+mod cells;
+
+use std::{
+    fs, io, iter,
+    path::{Path, PathBuf},
+    sync::Arc,
+    thread,
+    time::SystemTime,
+};
+
+use async_trait::async_trait;
+use marchland_clock::Time;
+use redb::{Database, DatabaseError, backends::InMemoryBackend};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::Instant,
+};
+
+use crate::{Batch, Outcome, Query, Snapshot, Store, StoreError};
+
+/// Writers wait when this many batches are queued.
+const WRITE_QUEUE: usize = 256;
+const CACHE_BYTES: usize = 64 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("the data folder {0} is in use by another marchland; stop it, or choose another with --data")]
+    Locked(PathBuf),
+    #[error("cannot use {0} as the data folder: {1}")]
+    Folder(PathBuf, io::Error),
+    #[error("cannot open {0}: {1}")]
+    File(PathBuf, DatabaseError),
+}
+
+type Job = (Batch, oneshot::Sender<Result<Outcome, StoreError>>);
+
+pub struct EmbeddedStore {
+    database: Arc<Database>,
+    /// Absent in memory, where there is no disk to wait for.
+    writer: Option<(mpsc::Sender<Job>, thread::JoinHandle<()>)>,
+    opened: (Instant, Time),
+}
+
+impl EmbeddedStore {
+    pub fn open(folder: &Path) -> Result<Self, OpenError> {
+        fs::create_dir_all(folder).map_err(|cause| OpenError::Folder(folder.into(), cause))?;
+        let file = folder.join("world.redb");
+        let database = match Database::builder().set_cache_size(CACHE_BYTES).create(&file) {
+            Ok(database) => Arc::new(database),
+            Err(DatabaseError::DatabaseAlreadyOpen) => return Err(OpenError::Locked(folder.into())),
+            Err(cause) => return Err(OpenError::File(file, cause)),
+        };
+        let (jobs, queue) = mpsc::channel(WRITE_QUEUE);
+        let thread = thread::spawn({
+            let database = Arc::clone(&database);
+            move || write_in_groups(&database, queue)
+        });
+        let now = Time::default() + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Ok(Self { database, writer: Some((jobs, thread)), opened: (Instant::now(), now) })
+    }
+
+    /// A store that forgets everything, starts its clock at `now` and uses no thread of its own, so
+    /// that it can run on virtual time.
+    pub fn in_memory(now: Time) -> Self {
+        let database =
+            Database::builder().create_with_backend(InMemoryBackend::new()).expect("memory does not fail");
+        Self { database: Arc::new(database), writer: None, opened: (Instant::now(), now) }
+    }
+}
+
+/// Writes all waiting batches in one transaction, so that they share an fsync.
+fn write_in_groups(database: &Database, mut queue: mpsc::Receiver<Job>) {
+    while let Some(first) = queue.blocking_recv() {
+        let group = iter::once(first).chain(iter::from_fn(|| queue.try_recv().ok())).take(WRITE_QUEUE);
+        let (batches, replies): (Vec<_>, Vec<_>) = group.unzip();
+        let outcomes =
+            cells::write(database, &batches).unwrap_or_else(|cause| vec![Err(failed(cause)); batches.len()]);
+        for (reply, outcome) in replies.into_iter().zip(outcomes) {
+            // A writer that has stopped waiting is owed nothing.
+            let _ = reply.send(outcome);
+        }
+    }
+}
+
+fn failed(cause: impl std::fmt::Display) -> StoreError {
+    StoreError(format!("the embedded store: {cause}"))
+}
+
+#[async_trait]
+impl Store for EmbeddedStore {
+    async fn read(&self, queries: &[Query]) -> Result<Snapshot, StoreError> {
+        let answers = cells::read(&self.database, queries).map_err(failed)?;
+        Ok(Snapshot { time: self.opened.1 + self.opened.0.elapsed(), answers })
+    }
+
+    async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {
+        let Some((jobs, _)) = &self.writer else {
+            return cells::write(&self.database, std::slice::from_ref(batch)).map_err(failed)?.remove(0);
+        };
+        let (reply, outcome) = oneshot::channel();
+        jobs.send((batch.clone(), reply)).await.map_err(failed)?;
+        outcome.await.map_err(failed)?
+    }
+}
+
+impl Drop for EmbeddedStore {
+    /// Waits for the writer, so that the file is closed and unlocked when this returns.
+    fn drop(&mut self) {
+        if let Some((jobs, thread)) = self.writer.take() {
+            drop(jobs);
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The store seam: named tables of fields, read at one instant and written in atomic, conditional
+//! batches. It knows nothing of regions, letters or leases. Internal: no stable API.
+
+mod embedded;
+mod redis;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use marchland_clock::Time;
+
+pub use crate::{
+    embedded::{EmbeddedStore, OpenError},
+    redis::RedisStore,
+};
+
+#[async_trait]
+pub trait Store: Send + Sync {
+    /// Answers all queries as of one instant.
+    async fn read(&self, queries: &[Query]) -> Result<Snapshot, StoreError>;
+
+    /// Makes all of the writes durable if all conditions hold, and none otherwise.
+    async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError>;
+}
+
+/// The store did not answer. A write may still have happened, or happen later.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct StoreError(pub String);
+
+/// One field of one table. Neither name may hold a NUL.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cell {
+    pub table: String,
+    pub field: String,
+}
+
+impl Cell {
+    pub fn new(table: impl Into<String>, field: impl ToString) -> Self {
+        Self { table: table.into(), field: field.to_string() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Query {
+    Cell(Cell),
+    Table(String),
+}
+
+/// The fields that a query found, sorted by name.
+pub type Fields = Vec<(String, Bytes)>;
+
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    /// By the store's own clock.
+    pub time: Time,
+    /// One for each query.
+    pub answers: Vec<Fields>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    pub conditions: Vec<Condition>,
+    pub writes: Vec<Write>,
+}
+
+/// The cell holds exactly `value`, or is absent if that is `None`.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub cell: Cell,
+    pub value: Option<Bytes>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Write {
+    Put(Cell, Bytes),
+    Delete(Cell),
+    /// Raises `counter`, a decimal number that starts at 0, and puts `value` in the field of `table`
+    /// that the new number names.
+    Append {
+        counter: Cell,
+        table: String,
+        value: Bytes,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// With the number that each append took.
+    Written(Vec<u64>),
+    /// With the index of the first condition that did not hold.
+    Refused(usize),
+}
+
+impl Batch {
+    pub fn expect(&mut self, cell: Cell, value: Option<Bytes>) -> &mut Self {
+        self.conditions.push(Condition { cell, value });
+        self
+    }
+
+    pub fn put(&mut self, cell: Cell, value: impl Into<Bytes>) -> &mut Self {
+        self.writes.push(Write::Put(cell, value.into()));
+        self
+    }
+
+    pub fn delete(&mut self, cell: Cell) -> &mut Self {
+        self.writes.push(Write::Delete(cell));
+        self
+    }
+
+    pub fn append(&mut self, counter: Cell, table: String, value: impl Into<Bytes>) -> &mut Self {
+        self.writes.push(Write::Append { counter, table, value: value.into() });
+        self
+    }
+}
+
+/// Reads a counter, as [`Write::Append`] writes them.
+pub fn parse_counter(value: &[u8]) -> Option<u64> {
+    str::from_utf8(value).ok()?.parse().ok()
+}

@@ -1,0 +1,26 @@
+use std::fmt;
+
+use crate::{Error, ErrorCode};
+
+impl Error {
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        use ErrorCode::{LimitExceeded, ShuttingDown, TooSlow, Unavailable};
+        let retryable = matches!(code, Unavailable | TooSlow | LimitExceeded | ShuttingDown);
+        Self { code: code.into(), message: message.into(), retryable }
+    }
+}
+
+impl ErrorCode {
+    /// The name without its prefix, such as `TOO_FAR`.
+    pub fn name(self) -> &'static str {
+        self.as_str_name().trim_start_matches("ERROR_CODE_")
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.message, self.code().name())
+    }
+}
+
+impl std::error::Error for Error {}

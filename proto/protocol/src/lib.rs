@@ -1,0 +1,18 @@
+//! Marchland's client protocol: the messages of `proto/marchland/v1`, in protobuf and proto3 JSON.
+
+mod error;
+pub mod motion;
+
+#[allow(clippy::all, reason = "generated")]
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/marchland.v1.rs"));
+    include!(concat!(env!("OUT_DIR"), "/marchland.v1.serde.rs"));
+}
+
+pub use generated::*;
+
+/// The WebSocket subprotocol that carries protobuf in binary messages.
+pub const SUBPROTOCOL: &str = "marchland.v1";
+
+/// The WebSocket subprotocol that carries proto3 JSON in text messages.
+pub const SUBPROTOCOL_JSON: &str = "marchland.v1.json";

@@ -1,0 +1,159 @@
+//! Writes and reads the numbers of [`View::motion`](crate::View::motion).
+
+use crate::Pose;
+
+const POSITION: u32 = 1;
+const ROTATION: u32 = 2;
+const ANIMATION: u32 = 8;
+
+/// With its continuation bit, a slot mask fills a four-byte varint.
+const GROUP_SLOTS: usize = 27;
+const MORE_GROUPS: u32 = 1;
+
+/// Writes the block that takes a chunk's slots from `before` to `after`, or nothing if they are equal.
+pub fn write_block(key: u32, before: &[Pose], after: &[Pose], mut write: impl FnMut(u32)) {
+    let Some(last_change) = before.iter().zip(after).rposition(|(old, new)| old != new) else {
+        return;
+    };
+    write(key);
+    let groups = before[..=last_change].chunks(GROUP_SLOTS).zip(after.chunks(GROUP_SLOTS));
+    for (group, (before, after)) in groups.enumerate() {
+        let changes = before.iter().zip(after).enumerate().filter(|(_, (old, new))| old != new);
+        let more = if group < last_change / GROUP_SLOTS { MORE_GROUPS } else { 0 };
+        write(changes.clone().fold(more, |mask, (slot, _)| mask | 2 << slot));
+        changes.for_each(|(_, (old, new))| write_entry(old, new, &mut write));
+    }
+}
+
+fn write_entry(old: &Pose, new: &Pose, write: &mut impl FnMut(u32)) {
+    let shift = [new.x.wrapping_sub(old.x), new.y.wrapping_sub(old.y), new.z.wrapping_sub(old.z)];
+    let moved = shift != [0; 3];
+    let turned = new.yaw != old.yaw;
+    let animated = (new.animation, new.blend) != (old.animation, old.blend);
+    write((u32::from(moved) * POSITION) | (u32::from(turned) * ROTATION) | (u32::from(animated) * ANIMATION));
+    if moved {
+        shift.into_iter().for_each(|axis| write(((axis << 1) ^ (axis >> 31)) as u32));
+    }
+    if turned {
+        write(new.yaw);
+    }
+    if animated {
+        write(new.animation);
+        write(new.blend);
+    }
+}
+
+/// What changed in one slot of one chunk.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Entry {
+    pub key: u32,
+    pub slot: u32,
+    shift: [i32; 3],
+    yaw: Option<u32>,
+    animation: Option<(u32, u32)>,
+}
+
+impl Entry {
+    pub fn apply(&self, pose: &mut Pose) {
+        pose.x = pose.x.wrapping_add(self.shift[0]);
+        pose.y = pose.y.wrapping_add(self.shift[1]);
+        pose.z = pose.z.wrapping_add(self.shift[2]);
+        pose.yaw = self.yaw.unwrap_or(pose.yaw);
+        (pose.animation, pose.blend) = self.animation.unwrap_or((pose.animation, pose.blend));
+    }
+}
+
+/// The numbers ended in the middle of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Truncated;
+
+/// Reads every entry of every block.
+pub fn read_blocks<E: From<Truncated>>(
+    numbers: &[u32],
+    mut visit: impl FnMut(Entry) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut numbers = numbers.iter().copied();
+    while let Some(key) = numbers.next() {
+        let mut next = || numbers.next().ok_or(Truncated);
+        let mut first_slot = 0u32;
+        loop {
+            let mask = next()?;
+            let mut slots = mask >> 1;
+            while slots != 0 {
+                let slot = first_slot.saturating_add(slots.trailing_zeros());
+                visit(Entry { key, slot, ..read_entry(&mut next)? })?;
+                slots &= slots - 1;
+            }
+            if mask & MORE_GROUPS == 0 {
+                break;
+            }
+            first_slot = first_slot.saturating_add(GROUP_SLOTS as u32);
+        }
+    }
+    Ok(())
+}
+
+fn read_entry(next: &mut impl FnMut() -> Result<u32, Truncated>) -> Result<Entry, Truncated> {
+    let mut entry = Entry::default();
+    let mut presence = next()?;
+    while presence != 0 {
+        match 1 << presence.trailing_zeros() {
+            POSITION => {
+                entry.shift = [next()?, next()?, next()?].map(|n| (n >> 1) as i32 ^ -((n & 1) as i32))
+            }
+            ROTATION => entry.yaw = Some(next()?),
+            ANIMATION => entry.animation = Some((next()?, next()?)),
+            _ => drop(next()?),
+        }
+        presence &= presence - 1;
+    }
+    Ok(entry)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn block(before: &[Pose], after: &[Pose]) -> Vec<u32> {
+        let mut numbers = Vec::new();
+        write_block(9, before, after, |number| numbers.push(number));
+        numbers
+    }
+
+    fn apply(numbers: &[u32], poses: &mut [Pose]) -> Result<(), Truncated> {
+        read_blocks(numbers, |entry| {
+            entry.apply(&mut poses[entry.slot as usize]);
+            Ok(())
+        })
+    }
+
+    #[test]
+    fn a_block_is_laid_out_as_the_proto_file_says() {
+        let before = [Pose::default(); 2];
+        let after = [Pose::default(), Pose { x: -1, z: 2, yaw: 64, ..Pose::default() }];
+        assert_eq!(block(&before, &after), [9, 0b100, POSITION | ROTATION, 1, 0, 4, 64]);
+        assert_eq!(block(&before, &before), [0u32; 0]);
+    }
+
+    #[test]
+    fn changes_in_distant_slots_and_of_any_size_survive() {
+        let mut poses = vec![Pose { x: i32::MAX, ..Pose::default() }; 100];
+        let mut after = poses.clone();
+        after[26].x = i32::MIN;
+        after[27].y = -70_000;
+        (after[81].animation, after[81].blend) = (2, 255);
+        apply(&block(&poses, &after), &mut poses).unwrap();
+        assert_eq!(poses, after);
+    }
+
+    #[test]
+    fn unknown_fields_are_skipped_and_cut_blocks_are_refused() {
+        let numbers = [9, 0b10, 4 | ANIMATION | 16, 777, 1, 200, 777];
+        let mut poses = [Pose::default()];
+        apply(&numbers, &mut poses).unwrap();
+        assert_eq!(poses[0], Pose { animation: 1, blend: 200, ..Pose::default() });
+        for cut in 1..numbers.len() {
+            assert_eq!(apply(&numbers[..cut], &mut poses), Err(Truncated));
+        }
+    }
+}

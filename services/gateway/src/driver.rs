@@ -1,0 +1,189 @@
+//! Runs the hub against the bus, the store and the clock.
+
+use std::{collections::BTreeMap, pin::pin, sync::Arc, time::Duration};
+
+use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
+use marchland_bus::{Network, Received, Subscription, Topic};
+use marchland_clock::{Clock, Time};
+use marchland_cluster_proto::envelope::Body;
+use marchland_durability::{Admission, Applicant, Posted, Presence, WorldStore};
+use marchland_game::Game;
+use marchland_protocol::{Error, ErrorCode};
+use marchland_space::RegionId;
+use tokio::{sync::mpsc, time::timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    connection::{Arrivals, SessionId},
+    hub::{Effect, Errand, Hub},
+};
+
+/// Frame pages that may wait for the hub. Past it the newest are dropped, and keyframes repair the gap.
+const FRAME_QUEUE: usize = 8192;
+/// With this many store requests under way, logins are refused. Other requests are one per session.
+const MAX_ERRANDS: usize = 16_384;
+/// How long logouts and goodbyes get when the gateway stops.
+const STOP_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// A gateway, as its seams and settings. It reaches the outside through nothing else.
+pub struct Gateway {
+    pub game: Arc<Game>,
+    pub network: Network,
+    pub store: WorldStore,
+    pub clock: Clock,
+    /// Secret: guests' tokens come from it.
+    pub seed: [u8; 32],
+}
+
+/// What a request to the store came back with.
+enum Answer {
+    Login(SessionId, String, Result<Admission, Error>),
+    Presence(SessionId, Option<Presence>),
+    Nothing,
+}
+
+struct Driver {
+    seams: Gateway,
+    hub: Hub,
+    frames: mpsc::Sender<Received>,
+    subscriptions: BTreeMap<RegionId, Subscription>,
+    errands: FuturesUnordered<BoxFuture<'static, Answer>>,
+}
+
+impl Gateway {
+    /// Runs until `stop`, then logs everyone out and says goodbye.
+    pub async fn run(self, mut arrivals: Arrivals, stop: CancellationToken) {
+        let (clock, (frames, mut pages)) = (self.clock.clone(), mpsc::channel(FRAME_QUEUE));
+        let hub = Hub::new(clock.now(), Arc::clone(&self.game), self.seed);
+        let mut driver = Driver {
+            seams: self,
+            hub,
+            frames,
+            subscriptions: BTreeMap::new(),
+            errands: FuturesUnordered::new(),
+        };
+
+        // Kept from one round to the next: there is a round for every input of every client.
+        let mut stopped = pin!(stop.cancelled());
+        let (mut alarm_time, mut alarm) = (Time::default(), pin!(clock.sleep_towards(Time::default())));
+        let mut events = Vec::new();
+        loop {
+            let mut rang = false;
+            tokio::select! {
+                biased;
+                () = &mut stopped => break,
+                () = &mut alarm => {
+                    rang = true;
+                    // Inputs that are already here must not miss their batch.
+                    for _ in 0..arrivals.events.len() {
+                        events.extend(arrivals.events.try_recv());
+                    }
+                }
+                Some(page) = pages.recv() => driver.handle_page(page),
+                Some(answer) = driver.errands.next() => driver.handle_answer(answer),
+                1.. = arrivals.events.recv_many(&mut events, 256) => {}
+            }
+            let now = clock.now();
+            events.drain(..).for_each(|(session, event)| driver.hub.handle_connection(now, session, event));
+            if rang {
+                driver.hub.handle_timeout(now);
+            }
+            driver.apply_effects();
+            let next = driver.hub.poll_timeout(now);
+            if std::mem::replace(&mut alarm_time, next) != next || rang {
+                alarm.set(clock.sleep_towards(next));
+            }
+        }
+
+        drop(arrivals.events);
+        arrivals.open.close();
+        let _ = timeout(STOP_TIMEOUT, driver.wind_down().then(|()| arrivals.open.wait())).await;
+    }
+}
+
+impl Driver {
+    fn handle_page(&mut self, received: Received) {
+        if let (Topic::Frames(region), Some(Body::FramePage(page))) = (received.topic, received.open()) {
+            self.hub.handle_page(self.seams.clock.now(), region, page);
+        }
+    }
+
+    fn handle_answer(&mut self, answer: Answer) {
+        let now = self.seams.clock.now();
+        match answer {
+            Answer::Login(session, account, admission) => {
+                self.hub.handle_login(now, session, account, admission)
+            }
+            Answer::Presence(session, presence) => self.hub.handle_presence(now, session, presence),
+            Answer::Nothing => {}
+        }
+    }
+
+    fn apply_effects(&mut self) {
+        for effect in self.hub.take_effects() {
+            let Gateway { network, store, .. } = &self.seams;
+            match effect {
+                Effect::Subscribe(region) => {
+                    self.subscriptions.insert(region, network.subscribe(Topic::Frames(region), &self.frames));
+                }
+                Effect::Unsubscribe(region) => drop(self.subscriptions.remove(&region)),
+                Effect::Send(region, batch) => network.send(Topic::Inbox(region), Body::InputBatch(batch)),
+                Effect::Errand(Errand::LogIn(session, applicant)) if self.errands.len() >= MAX_ERRANDS => {
+                    self.handle_answer(Answer::Login(session, applicant.account, Err(unavailable())));
+                }
+                Effect::Errand(errand) => {
+                    self.errands.push(run_errand(errand, store.clone(), network.clone()).boxed())
+                }
+            }
+        }
+    }
+
+    async fn wind_down(&mut self) {
+        self.hub.close_all();
+        self.apply_effects();
+        while let Some(answer) = self.errands.next().await {
+            self.handle_answer(answer);
+            self.apply_effects();
+        }
+    }
+}
+
+/// One try is enough: waking and locating are asked for
+/// again, and a character whose logout was lost goes stale.
+async fn run_errand(errand: Errand, store: WorldStore, network: Network) -> Answer {
+    match errand {
+        Errand::LogIn(session, applicant) => {
+            let admission = log_in(&store, &network, &applicant).await;
+            return Answer::Login(session, applicant.account, admission);
+        }
+        Errand::Locate(session, account, character) => {
+            return Answer::Presence(session, store.presence(&account, character).await.ok());
+        }
+        Errand::LogOut(character, region, logout) => match store.log_out(character, region, logout).await {
+            Ok(posted) => send_copies(&network, posted),
+            Err(cause) => tracing::warn!(%character, %cause, "a logout may not have been saved"),
+        },
+        Errand::Wake(regions) if store.wake(&regions).await.is_ok() => network.nudge_nodes(),
+        Errand::Wake(_) => {}
+    }
+    Answer::Nothing
+}
+
+async fn log_in(store: &WorldStore, network: &Network, applicant: &Applicant) -> Result<Admission, Error> {
+    let admission = store.log_in(applicant).await.map_err(|cause| {
+        tracing::warn!(%cause, "a login failed");
+        unavailable()
+    })?;
+    let mut admission =
+        admission.ok_or_else(|| Error::new(ErrorCode::InvalidToken, "this world knows no such token"))?;
+    send_copies(network, std::mem::take(&mut admission.posted));
+    Ok(admission)
+}
+
+fn send_copies(network: &Network, posted: Vec<Posted>) {
+    posted.into_iter().for_each(|posted| network.send(Topic::Inbox(posted.region), Body::Mail(posted.mail)));
+}
+
+fn unavailable() -> Error {
+    Error::new(ErrorCode::Unavailable, "the world cannot take a login just now")
+}

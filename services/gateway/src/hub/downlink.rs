@@ -1,0 +1,81 @@
+//! What a player has been sent, and so what its next message holds.
+
+use std::time::Duration;
+
+use marchland_clock::Time;
+use marchland_protocol::{Error, ErrorCode, Inventory, OwnState, Update};
+use marchland_replication::{Eye, Grid, MessageWriter, Row, Viewer};
+use marchland_space::Label;
+
+use crate::outlet::Outlet;
+
+/// A client that has not caught up after this long is closed.
+const MAX_STALL: Duration = Duration::from_secs(15);
+
+pub struct Downlink {
+    pub viewer: Viewer,
+    own: Option<OwnState>,
+    inventory: Option<Inventory>,
+    last_notice: u64,
+    zone: Label,
+    stalled_since: Option<Time>,
+}
+
+impl Downlink {
+    pub fn new(zone: Label) -> Self {
+        Self {
+            viewer: Viewer::default(),
+            own: None,
+            inventory: None,
+            last_notice: 0,
+            zone,
+            stalled_since: None,
+        }
+    }
+
+    /// Whether the client can take this tick's message. Once it has fallen behind, it gets nothing until
+    /// it has read everything, and then a fresh view.
+    pub fn keeps_up(&mut self, now: Time, outlet: &Outlet) -> Result<bool, Error> {
+        if outlet.is_full() {
+            self.stalled_since.get_or_insert(now);
+        } else if outlet.is_drained() {
+            self.stalled_since = None;
+        }
+        let Some(since) = self.stalled_since else { return Ok(true) };
+        if now - since > MAX_STALL {
+            return Err(Error::new(ErrorCode::TooSlow, "the client has stopped reading"));
+        }
+        self.viewer.skip();
+        Ok(false)
+    }
+
+    /// Writes the view, and returns the private part. `row` is absent while the character is being
+    /// looked for.
+    pub fn compose(
+        &mut self,
+        row: Option<&Row>,
+        eye: &Eye,
+        grid: &mut Grid,
+        writer: &mut MessageWriter,
+    ) -> Update {
+        self.viewer.compose(grid, eye, writer);
+        let changed_zone = std::mem::replace(&mut self.zone, eye.layout.zone) != eye.layout.zone;
+        let mut update = Update { zone: changed_zone.then(|| eye.layout.into()), ..Update::default() };
+        if let Some(provisional) = row.and_then(|row| row.provisional.as_ref()) {
+            update.own = news(&mut self.own, provisional.own.as_ref());
+        }
+        if let Some(durable) = row.and_then(|row| row.durable.as_ref()) {
+            update.inventory = news(&mut self.inventory, durable.inventory.as_ref());
+            update.notices =
+                durable.notices.iter().filter(|notice| notice.number > self.last_notice).cloned().collect();
+            self.last_notice = update.notices.last().map_or(self.last_notice, |notice| notice.number);
+        }
+        update
+    }
+}
+
+/// `current`, unless it is what was sent last.
+fn news<T: Clone + PartialEq>(sent: &mut Option<T>, current: Option<&T>) -> Option<T> {
+    let news = current.filter(|&current| sent.as_ref() != Some(current))?;
+    Some(sent.insert(news.clone()).clone())
+}

@@ -1,0 +1,227 @@
+//! The gateway's state machine. Time and messages go in; effects come out.
+//!
+//! Each tick has two moments. Just before it, inputs go to regions in one batch each. Just after it,
+//! when the regions' frames are in, every client gets one message.
+
+mod downlink;
+mod guests;
+mod session;
+mod uplink;
+mod watchlist;
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use marchland_clock::{TickRate, Time};
+use marchland_cluster_proto::{FramePage, InputBatch, Logout};
+use marchland_durability::{Admission, Applicant, Presence};
+use marchland_game::{COMMAND_WINDOW, Game};
+use marchland_protocol::{Error, ErrorCode, Welcome};
+use marchland_replication::{Grid, MessageWriter, Table};
+use marchland_space::{EntityId, RegionId};
+use metrics::{counter, gauge};
+
+use self::{guests::Guests, session::Session, watchlist::Watchlist};
+use crate::connection::{Event, Incoming, SessionId, malformed};
+
+/// How long before a tick its inputs are sent. Longer adds latency; shorter misses the tick when the
+/// machine is busy.
+const INPUT_LEAD: Duration = Duration::from_millis(15);
+
+pub enum Effect {
+    Subscribe(RegionId),
+    Unsubscribe(RegionId),
+    Send(RegionId, InputBatch),
+    Errand(Errand),
+}
+
+/// A request to the store.
+pub enum Errand {
+    Wake(Vec<RegionId>),
+    /// Answered by [`Hub::handle_login`].
+    LogIn(SessionId, Applicant),
+    LogOut(EntityId, RegionId, Logout),
+    /// With the account and its character. Answered by [`Hub::handle_presence`].
+    Locate(SessionId, String, EntityId),
+}
+
+pub struct Hub {
+    sessions: BTreeMap<SessionId, Session>,
+    shared: Shared,
+    rate: TickRate,
+    /// The last ticks whose inputs were sent, and whose messages were.
+    reported: u64,
+    flushed: u64,
+}
+
+/// What all sessions use.
+struct Shared {
+    game: Arc<Game>,
+    /// The part that is the same for everyone.
+    welcome: Welcome,
+    guests: Guests,
+    watchlist: Watchlist,
+    table: Table,
+    grid: Grid,
+    writer: MessageWriter,
+    effects: Vec<Effect>,
+}
+
+impl Hub {
+    pub fn new(now: Time, game: Arc<Game>, seed: [u8; 32]) -> Self {
+        let rate = TickRate(game.tick_rate);
+        let welcome = Welcome {
+            tick_rate: game.tick_rate,
+            command_window: COMMAND_WINDOW as u32,
+            view_distance: game.view.distance,
+            movement: Some(game.movement_rules()),
+            catalogue: Some(game.catalogue()),
+            ..Welcome::default()
+        };
+        let shared = Shared {
+            welcome,
+            guests: Guests::new(seed),
+            watchlist: Watchlist::default(),
+            table: Table::new(game.tick_rate),
+            grid: Grid::new(Arc::clone(&game)),
+            writer: MessageWriter::default(),
+            effects: Vec::new(),
+            game,
+        };
+        Self {
+            sessions: BTreeMap::new(),
+            shared,
+            rate,
+            reported: rate.tick_at(now),
+            flushed: rate.tick_at(now),
+        }
+    }
+
+    pub fn handle_connection(&mut self, now: Time, id: SessionId, event: Event) {
+        match event {
+            Event::Opened(outlet) => _ = self.sessions.insert(id, Session::new(id, outlet, now)),
+            Event::Received(Incoming::Message(message)) => {
+                self.with_session(id, |session, shared| session.receive(now, message, shared));
+            }
+            Event::Received(Incoming::Unreadable(cause)) => self.close(id, Some(malformed(cause)), true),
+            Event::Received(Incoming::Leave) => self.close(id, None, false),
+            Event::Broken => self.close(id, None, true),
+        }
+    }
+
+    pub fn handle_login(
+        &mut self,
+        now: Time,
+        id: SessionId,
+        account: String,
+        admission: Result<Admission, Error>,
+    ) {
+        match (self.sessions.get_mut(&id), admission) {
+            (Some(session), Ok(admission)) => session.admit(now, account, &admission),
+            (None, Ok(Admission { character, generation, region, .. })) => {
+                let logout = Errand::LogOut(character, region, Logout { generation, linger: false });
+                self.shared.effects.push(Effect::Errand(logout));
+            }
+            (_, Err(refusal)) => self.close(id, Some(refusal), false),
+        }
+    }
+
+    pub fn handle_presence(&mut self, now: Time, id: SessionId, presence: Option<Presence>) {
+        self.with_session(id, |session, _| session.relocate(now, presence));
+    }
+
+    pub fn handle_page(&mut self, now: Time, region: RegionId, page: FramePage) {
+        self.shared.table.receive(region, page);
+        let tick = self.next_flush(now);
+        if self.shared.table.has_tick(tick) {
+            self.flush(now, tick);
+        }
+    }
+
+    /// When to call [`Self::handle_timeout`].
+    pub fn poll_timeout(&self, now: Time) -> Time {
+        self.report_time(self.next_report(now)).min(self.flush_deadline(self.next_flush(now)))
+    }
+
+    pub fn handle_timeout(&mut self, now: Time) {
+        let (report, flush) = (self.next_report(now), self.next_flush(now));
+        if now >= self.report_time(report) {
+            self.reported = report;
+            self.sessions.values_mut().for_each(|session| session.report(now, &mut self.shared));
+            let Shared { watchlist, table, effects, .. } = &mut self.shared;
+            watchlist.send_batches(now, self.rate.tick_at(now), table, effects);
+        }
+        if now >= self.flush_deadline(flush) {
+            self.flush(now, flush);
+        }
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.shared.effects)
+    }
+
+    pub fn close_all(&mut self) {
+        while let Some(&id) = self.sessions.keys().next() {
+            self.close(id, Some(Error::new(ErrorCode::ShuttingDown, "the gateway is stopping")), true);
+        }
+    }
+
+    /// A gateway makes up no ticks: the next message covers all that it missed.
+    fn next_report(&self, now: Time) -> u64 {
+        self.rate.next_tick(self.reported, now, 0)
+    }
+
+    fn next_flush(&self, now: Time) -> u64 {
+        self.rate.next_tick(self.flushed, now, 0)
+    }
+
+    fn report_time(&self, tick: u64) -> Time {
+        self.rate.start_of(tick) - INPUT_LEAD.min(self.rate.period() / 4)
+    }
+
+    /// A late region does not hold up the others for longer than this.
+    fn flush_deadline(&self, tick: u64) -> Time {
+        self.rate.start_of(tick) + self.rate.period() / 2
+    }
+
+    fn flush(&mut self, now: Time, tick: u64) {
+        self.flushed = tick;
+        let shared = &mut self.shared;
+        shared.table.settle(tick, &mut shared.grid);
+        let (mut bytes, mut states, mut failed) = (0, Session::STATES.map(|_| 0), Vec::new());
+        for (&id, session) in &mut self.sessions {
+            match session.flush(now, tick, shared) {
+                Ok(sent) => bytes += sent as u64,
+                Err(reason) => failed.push((id, reason)),
+            }
+            states[session.state()] += 1;
+        }
+        shared.grid.advance();
+        failed.into_iter().for_each(|(id, reason)| self.close(id, Some(reason), true));
+
+        counter!("marchland_sent_bytes_total").increment(bytes);
+        for (state, count) in Session::STATES.into_iter().zip(states) {
+            gauge!("marchland_sessions", "state" => state).set(count);
+        }
+    }
+
+    /// Closes the session if `action` fails. It may have closed already.
+    fn with_session(
+        &mut self,
+        id: SessionId,
+        action: impl FnOnce(&mut Session, &mut Shared) -> Result<(), Error>,
+    ) {
+        if let Some(Err(reason)) = self.sessions.get_mut(&id).map(|session| action(session, &mut self.shared))
+        {
+            self.close(id, Some(reason), true);
+        }
+    }
+
+    fn close(&mut self, id: SessionId, reason: Option<Error>, linger: bool) {
+        let Some(session) = self.sessions.remove(&id) else { return };
+        let code =
+            reason.as_ref().map_or(if linger { "BROKEN" } else { "LEFT" }, |reason| reason.code().name());
+        tracing::debug!(session = id, code, "closed a session");
+        counter!("marchland_sessions_closed_total", "code" => code).increment(1);
+        session.close(reason, linger, &mut self.shared);
+    }
+}

@@ -1,0 +1,241 @@
+//! One connection's way from connected, through loading, to ready.
+
+use std::time::Duration;
+
+use marchland_clock::Time;
+use marchland_cluster_proto::Logout;
+use marchland_durability::{Admission, Presence};
+use marchland_protocol::{ClientMessage, Error, ErrorCode, Pong, ServerMessage, Welcome};
+use marchland_replication::Eye;
+use marchland_space::{EntityId, RegionId, Vec3Swizzles, wire};
+use prost::Message;
+
+use super::{Effect, Errand, Shared, downlink::Downlink, uplink::Uplink};
+use crate::{connection::SessionId, outlet::Outlet};
+
+/// From connecting to being welcomed.
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(15);
+/// How often the store is asked where a character is, while no watched region shows it.
+const LOCATE_INTERVAL: Duration = Duration::from_millis(500);
+/// How often the regions in view are worked out. The view's margin covers the distance walked meanwhile.
+const SURVEY_INTERVAL: Duration = Duration::from_millis(500);
+
+pub struct Session {
+    id: SessionId,
+    outlet: Outlet,
+    opened_at: Time,
+    /// From the hello until it goes out in the welcome.
+    token: Option<String>,
+    login: Option<Login>,
+    /// From the welcome on.
+    play: Option<Play>,
+}
+
+struct Login {
+    account: String,
+    character: EntityId,
+    generation: u64,
+    /// Where the character was last known to be.
+    region: RegionId,
+    /// When it was last seen or looked for. `None` while the store is being asked.
+    located_at: Option<Time>,
+}
+
+struct Play {
+    uplink: Uplink,
+    downlink: Downlink,
+    eye: Eye,
+    surveyed_at: Time,
+    ready: bool,
+}
+
+impl Session {
+    pub const STATES: [&str; 3] = ["connected", "loading", "ready"];
+
+    pub fn new(id: SessionId, outlet: Outlet, now: Time) -> Self {
+        Self { id, outlet, opened_at: now, token: None, login: None, play: None }
+    }
+
+    /// An index into [`Self::STATES`].
+    pub fn state(&self) -> usize {
+        usize::from(self.login.is_some()) + usize::from(self.play.as_ref().is_some_and(|play| play.ready))
+    }
+
+    pub fn receive(
+        &mut self,
+        now: Time,
+        mut message: ClientMessage,
+        shared: &mut Shared,
+    ) -> Result<(), Error> {
+        if let Some(hello) = message.hello.take() {
+            if self.token.is_some() || self.login.is_some() {
+                return Err(Error::new(ErrorCode::OutOfOrder, "a connection says hello once"));
+            }
+            let (applicant, token) = shared.guests.identify(hello, &shared.game)?;
+            self.token = Some(token);
+            shared.effects.push(Effect::Errand(Errand::LogIn(self.id, applicant)));
+        }
+        if let Some(ping) = message.ping.take().filter(|_| !self.outlet.is_full()) {
+            let pong = Some(Pong { echo: ping.echo, time_micros: now.micros() });
+            self.outlet.send(ServerMessage { pong, ..ServerMessage::default() }.encode_to_vec().into());
+        }
+        match &mut self.play {
+            Some(play) => play.uplink.receive(now, message),
+            None if message == ClientMessage::default() => Ok(()),
+            None => Err(Error::new(ErrorCode::OutOfOrder, "say hello and wait for the welcome first")),
+        }
+    }
+
+    pub fn admit(&mut self, now: Time, account: String, admission: &Admission) {
+        let &Admission { character, generation, region, .. } = admission;
+        self.login = Some(Login { account, character, generation, region, located_at: Some(now) });
+    }
+
+    /// `presence` is `None` if the store did not answer.
+    pub fn relocate(&mut self, now: Time, presence: Option<Presence>) -> Result<(), Error> {
+        let Some(login) = &mut self.login else { return Ok(()) };
+        login.located_at = Some(now);
+        match presence {
+            Some(presence) if presence.generation > login.generation => return Err(replaced()),
+            Some(presence) if presence.offline && self.play.is_some() => {
+                return Err(Error::new(
+                    ErrorCode::Stale,
+                    "the client was silent for too long, and its character left",
+                ));
+            }
+            Some(presence) => login.region = presence.region,
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Before a tick: hands over the player's inputs, and says which regions it needs.
+    pub fn report(&mut self, now: Time, shared: &mut Shared) {
+        let Some(login) = &mut self.login else { return };
+        let row = shared.table.row(login.character);
+        login.region = row.and_then(|row| row.region()).unwrap_or(login.region);
+        if row.is_none() && login.located_at.take_if(|at| now - *at >= LOCATE_INTERVAL).is_some() {
+            shared.effects.push(Effect::Errand(Errand::Locate(
+                self.id,
+                login.account.clone(),
+                login.character,
+            )));
+        }
+
+        let Some(play) = &mut self.play else { return shared.watchlist.want(now, login.region, None) };
+        shared.watchlist.want(
+            now,
+            login.region,
+            play.uplink.outstanding(now, login.character, login.generation),
+        );
+        if now - play.surveyed_at >= SURVEY_INTERVAL {
+            play.surveyed_at = now;
+            play.regions_in_view(shared).for_each(|region| shared.watchlist.want(now, region, None));
+        }
+    }
+
+    /// After a tick: sends the client its message, and returns its size.
+    pub fn flush(&mut self, now: Time, tick: u64, shared: &mut Shared) -> Result<usize, Error> {
+        let row = self.login.as_ref().and_then(|login| shared.table.row(login.character));
+        let latest = row.and_then(|row| row.provisional.as_ref()).map(|provisional| provisional.generation);
+        if latest > self.login.as_ref().map(|login| login.generation) {
+            return Err(replaced());
+        }
+        self.follow_character(now, shared);
+        let (Some(login), Some(play)) = (&self.login, &mut self.play) else {
+            return self.check_deadline(now).map(|()| 0);
+        };
+        if !play.downlink.keeps_up(now, &self.outlet)? {
+            return Ok(0);
+        }
+
+        let row = shared.table.row(login.character);
+        // Before the client hears of it, or its next commands could find the window still full.
+        if let Some((provisional, durable)) =
+            row.and_then(|row| row.provisional.as_ref().zip(row.durable.as_ref()))
+        {
+            play.uplink.acknowledge(provisional.own.map_or(0, |own| own.input_ack), durable.command_mark);
+        }
+        let mut update = play.downlink.compose(row, &play.eye, &mut shared.grid, &mut shared.writer);
+        (update.tick, update.time_micros) = (tick, now.micros());
+        if !play.ready && play.downlink.viewer.has_whole_view() {
+            play.ready = play.regions_in_view(shared).all(|region| shared.table.is_live(region, tick));
+            update.ready = play.ready;
+        }
+        let message = shared.writer.finish(update);
+        let bytes = message.len();
+        self.outlet.send(message);
+        Ok(bytes)
+    }
+
+    /// With no `reason`, the client has gone already.
+    pub fn close(self, reason: Option<Error>, linger: bool, shared: &mut Shared) {
+        if let Some(Login { character, generation, region, .. }) = self.login {
+            shared.effects.push(Effect::Errand(Errand::LogOut(
+                character,
+                region,
+                Logout { generation, linger },
+            )));
+        }
+        if let Some(play) = self.play {
+            play.downlink.viewer.close(&mut shared.grid);
+        }
+        if let Some(reason) = reason {
+            self.outlet.close(reason);
+        }
+    }
+
+    /// Moves the eye with the character, and welcomes the client once its login has been saved.
+    fn follow_character(&mut self, now: Time, shared: &Shared) {
+        let Some((login, row)) =
+            self.login.as_ref().and_then(|login| Some((login, shared.table.row(login.character)?)))
+        else {
+            return;
+        };
+        let Some(&layout) = shared.grid.layout(row.zone) else { return };
+        let eye = Eye { layout, point: wire::position(&row.pose).xz() };
+        if let Some(play) = &mut self.play {
+            play.eye = eye;
+        } else if let Some(durable) =
+            row.durable.as_ref().filter(|durable| durable.generation == login.generation)
+        {
+            let welcome = Some(Welcome {
+                character: login.character.into(),
+                token: self.token.take().unwrap_or_default(),
+                time_micros: now.micros(),
+                command_mark: durable.command_mark,
+                zone: Some(layout.into()),
+                ..shared.welcome.clone()
+            });
+            self.outlet.send(ServerMessage { welcome, ..ServerMessage::default() }.encode_to_vec().into());
+            let uplink = Uplink::new(durable.command_mark, shared.game.tick_rate);
+            self.play = Some(Play {
+                uplink,
+                downlink: Downlink::new(layout.zone),
+                eye,
+                surveyed_at: Time::default(),
+                ready: false,
+            });
+        }
+    }
+
+    fn check_deadline(&self, now: Time) -> Result<(), Error> {
+        match &self.token {
+            _ if now - self.opened_at < LOGIN_TIMEOUT => Ok(()),
+            None => Err(Error::new(ErrorCode::Stale, "the client did not say hello in time")),
+            Some(_) => {
+                Err(Error::new(ErrorCode::Unavailable, "no zone node has loaded the character in time"))
+            }
+        }
+    }
+}
+
+impl Play {
+    fn regions_in_view(&self, shared: &Shared) -> impl Iterator<Item = RegionId> + use<> {
+        self.eye.layout.regions_in(self.eye.range(shared.game.view.distance))
+    }
+}
+
+fn replaced() -> Error {
+    Error::new(ErrorCode::Replaced, "the character has logged in somewhere else")
+}

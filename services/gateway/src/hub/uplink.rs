@@ -1,0 +1,111 @@
+//! What a player has sent and its region has not yet acknowledged. All of it goes into every batch,
+//! so a lost batch, a hand-off and a failover are all repaired in the same way.
+
+use std::{collections::VecDeque, mem::take, time::Duration};
+
+use marchland_clock::Time;
+use marchland_cluster_proto::{PlayerInput, TracedCommand};
+use marchland_game::{COMMAND_WINDOW, INPUT_LIFETIME_SECONDS};
+use marchland_protocol::{ClientMessage, Command, Error, ErrorCode, Input, command::Action};
+use marchland_space::{EntityId, Intent};
+
+use crate::connection::malformed;
+
+const INPUT_LIFETIME: Duration = Duration::from_secs(INPUT_LIFETIME_SECONDS as u64);
+
+pub struct Uplink {
+    /// When full, the oldest is dropped: it could not have been paid for in time.
+    inputs: VecDeque<(Time, Input)>,
+    max_inputs: usize,
+    last_input: u64,
+    commands: VecDeque<Command>,
+    last_command: u64,
+    notice_ack: u64,
+    harvest_heartbeat: bool,
+    heard: bool,
+}
+
+impl Uplink {
+    pub fn new(command_mark: u64, tick_rate: u32) -> Self {
+        Self {
+            inputs: VecDeque::new(),
+            max_inputs: (tick_rate * INPUT_LIFETIME_SECONDS) as usize,
+            last_input: 0,
+            commands: VecDeque::new(),
+            last_command: command_mark,
+            notice_ack: 0,
+            harvest_heartbeat: false,
+            heard: false,
+        }
+    }
+
+    pub fn receive(&mut self, now: Time, message: ClientMessage) -> Result<(), Error> {
+        message.inputs.into_iter().try_for_each(|input| self.push_input(now, input))?;
+        message.commands.into_iter().try_for_each(|command| self.push_command(command))?;
+        self.notice_ack = self.notice_ack.max(message.notice_ack);
+        self.harvest_heartbeat |= message.harvest_heartbeat;
+        self.heard = true;
+        Ok(())
+    }
+
+    /// Inputs are done once applied; commands only once that is saved.
+    pub fn acknowledge(&mut self, input_ack: u64, command_mark: u64) {
+        self.inputs.retain(|(_, input)| input.sequence > input_ack);
+        self.commands.retain(|command| command.number > command_mark);
+    }
+
+    /// `None` if there is nothing to say, not even that the player is still there.
+    pub fn outstanding(&mut self, now: Time, character: EntityId, generation: u64) -> Option<PlayerInput> {
+        self.inputs.retain(|&(received, _)| now - received <= INPUT_LIFETIME);
+        (take(&mut self.heard) || !self.inputs.is_empty() || !self.commands.is_empty()).then(|| PlayerInput {
+            character: character.into(),
+            generation,
+            inputs: self.inputs.iter().map(|&(_, input)| input).collect(),
+            commands: self
+                .commands
+                .iter()
+                .map(|it| TracedCommand { trace: None, command: Some(it.clone()) })
+                .collect(),
+            notice_ack: self.notice_ack,
+            harvest_heartbeat: take(&mut self.harvest_heartbeat),
+        })
+    }
+
+    fn push_input(&mut self, now: Time, input: Input) -> Result<(), Error> {
+        Intent::try_from(&input).map_err(malformed)?;
+        if input.sequence > self.last_input {
+            self.last_input = input.sequence;
+            if self.inputs.len() == self.max_inputs {
+                self.inputs.pop_front();
+            }
+            self.inputs.push_back((now, input));
+        }
+        Ok(())
+    }
+
+    fn push_command(&mut self, command: Command) -> Result<(), Error> {
+        let target = match &command.action {
+            Some(Action::PickUp(pick_up)) => Some(&pick_up.target),
+            Some(Action::GiveItems(give)) => Some(&give.target),
+            _ => None,
+        };
+        target.map(EntityId::try_from).transpose().map_err(malformed)?;
+
+        let (number, expected) = (command.number, self.last_command + 1);
+        if number > expected {
+            return Err(Error::new(
+                ErrorCode::OutOfOrder,
+                format!("command {number} came before command {expected}"),
+            ));
+        }
+        if number == expected {
+            if self.commands.len() == COMMAND_WINDOW {
+                let rule = format!("at most {COMMAND_WINDOW} commands may await their results");
+                return Err(Error::new(ErrorCode::LimitExceeded, rule));
+            }
+            self.last_command = number;
+            self.commands.push_back(command);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! The regions that this gateway listens to, and what it says to each before a tick.
+
+use std::{collections::BTreeMap, mem::take, time::Duration};
+
+use marchland_clock::Time;
+use marchland_cluster_proto::{InputBatch, PlayerInput};
+use marchland_replication::Table;
+use marchland_space::RegionId;
+use prost::Message;
+
+use super::{Effect, Errand};
+
+/// A region stays watched this long after it was last wanted, so that pacing costs no keyframes.
+const LINGER: Duration = Duration::from_secs(5);
+/// How often a region is told that it is watched, if there is nothing else to tell it.
+const GREETING_INTERVAL: Duration = Duration::from_secs(1);
+/// A running region answers within this; a silent one is woken, and again this often.
+const WAKE_AFTER: Duration = Duration::from_millis(250);
+/// Well under the bus's limit on a message.
+const BATCH_BYTES: usize = 256 << 10;
+
+#[derive(Default)]
+pub struct Watchlist(BTreeMap<RegionId, Watch>);
+
+#[derive(Default)]
+struct Watch {
+    subscribed: bool,
+    wanted_at: Time,
+    greeted_at: Time,
+    /// When it was last known to be running, or last woken.
+    awake_at: Time,
+    inputs: Vec<PlayerInput>,
+}
+
+impl Watchlist {
+    pub fn want(&mut self, now: Time, region: RegionId, input: Option<PlayerInput>) {
+        let watch = self.0.entry(region).or_insert_with(|| Watch { awake_at: now, ..Watch::default() });
+        watch.wanted_at = now;
+        watch.inputs.extend(input);
+    }
+
+    pub fn send_batches(&mut self, now: Time, tick: u64, table: &mut Table, effects: &mut Vec<Effect>) {
+        for (region, _) in self.0.extract_if(.., |_, watch| now - watch.wanted_at > LINGER) {
+            table.unwatch(region);
+            effects.push(Effect::Unsubscribe(region));
+        }
+        let mut silent = Vec::new();
+        for (&region, watch) in &mut self.0 {
+            if !std::mem::replace(&mut watch.subscribed, true) {
+                table.watch(region);
+                effects.push(Effect::Subscribe(region));
+            }
+            let live = table.is_live(region, tick);
+            if live || now - watch.awake_at >= WAKE_AFTER {
+                watch.awake_at = now;
+                silent.extend((!live).then_some(region));
+            }
+            if !live || !watch.inputs.is_empty() || now - watch.greeted_at >= GREETING_INTERVAL {
+                watch.greeted_at = now;
+                let batches = split(take(&mut watch.inputs)).into_iter();
+                effects.extend(
+                    batches
+                        .map(|players| Effect::Send(region, InputBatch { wants_keyframe: !live, players })),
+                );
+            }
+        }
+        if !silent.is_empty() {
+            effects.push(Effect::Errand(Errand::Wake(silent)));
+        }
+    }
+}
+
+/// One batch, even an empty one, unless the inputs are too many for one message.
+fn split(mut inputs: Vec<PlayerInput>) -> Vec<Vec<PlayerInput>> {
+    if inputs.len() < 2 || inputs.iter().map(Message::encoded_len).sum::<usize>() <= BATCH_BYTES {
+        return vec![inputs];
+    }
+    let second_half = inputs.split_off(inputs.len() / 2);
+    split(inputs).into_iter().chain(split(second_half)).collect()
+}

@@ -1,0 +1,17 @@
+//! The gateway: it terminates client connections, sends their inputs to regions, and fans regions'
+//! frames out to them. Internal: no stable API.
+//!
+//! `hub` holds all the logic, and takes time as an argument. `driver` runs it against the bus, the
+//! store and the clock; `connection` is the seam to clients, and `websocket` its one real side.
+
+mod connection;
+mod driver;
+mod hub;
+mod outlet;
+mod websocket;
+
+pub use crate::{
+    connection::{Arrivals, Door, Incoming, Outgoing, door},
+    driver::Gateway,
+    websocket::serve_websockets,
+};

@@ -1,0 +1,10 @@
+//! Rapier behind gRPC. It holds nothing that matters: a scene lives as long as its stream, and the
+//! region rebuilds it on the next. Internal: no stable API.
+
+mod scene;
+mod server;
+
+pub use crate::{
+    scene::{InvalidRequest, Scene},
+    server::serve,
+};

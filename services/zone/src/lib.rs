@@ -1,0 +1,33 @@
+//! The zone node: it holds a lease, claims regions and runs them. Internal: no stable API.
+
+mod node;
+pub mod physics;
+mod placement;
+mod region;
+
+use std::sync::Arc;
+
+use marchland_bus::Network;
+use marchland_clock::Clock;
+use marchland_durability::WorldStore;
+use marchland_game::Game;
+use tokio::runtime::Handle;
+
+use crate::physics::Physics;
+
+/// A zone node, as its seams and settings. It reaches the outside through nothing else.
+pub struct ZoneNode {
+    pub game: Arc<Game>,
+    pub network: Network,
+    pub store: WorldStore,
+    /// The same world on a connection of its own, so that no large commit delays a lease.
+    pub lease_store: WorldStore,
+    pub physics: Arc<dyn Physics>,
+    pub clock: Clock,
+    /// Where regions tick. Kept apart from I/O and the lease, a heavy tick cannot starve them.
+    pub tick_runtime: Handle,
+    /// The most regions that this node takes.
+    pub capacity: u32,
+    /// Must differ from run to run: the node's id and its load tokens come from it.
+    pub seed: u64,
+}

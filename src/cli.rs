@@ -1,0 +1,202 @@
+//! The command line. It is public: a flag, once released, stays.
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use marchland_space::Label;
+
+/// An authoritative server for one seamless multiplayer world.
+///
+/// With no command, it runs `dev`.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub dev: DevArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a whole durable world in this process, with nothing else installed
+    #[command(after_help = "Example:\n  marchland dev --bots 50")]
+    Dev(DevArgs),
+    /// Run a gateway, which clients connect to
+    #[command(after_help = "Example:\n  marchland gateway --auth guest --listen 0.0.0.0:7800")]
+    Gateway(GatewayArgs),
+    /// Run a zone node, which simulates regions
+    #[command(
+        after_help = "Example:\n  marchland zone --redis redis://db:6379 --nats nats://bus:4222 --physics rapier:7810"
+    )]
+    Zone(ZoneArgs),
+    /// Run a physics service for zone nodes
+    #[command(after_help = "Example:\n  marchland physics --listen 0.0.0.0:7810")]
+    Physics(PhysicsArgs),
+    /// Play a world with many clients, and check what it tells them (exit 1 if it is at fault)
+    #[command(after_help = "Example:\n  marchland bots --count 200 --duration 1m --scenario border")]
+    Bots(BotsArgs),
+}
+
+#[derive(Args)]
+pub struct DevArgs {
+    /// Where clients connect
+    #[arg(long, env = "MARCHLAND_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7800")]
+    pub listen: String,
+    /// Where to serve /healthz, /readyz and /metrics
+    #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7801")]
+    pub admin_listen: String,
+    /// The folder that keeps the world
+    #[arg(long, env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data")]
+    pub data: PathBuf,
+    /// Fill the world with this many roaming bots
+    #[arg(long, env = "MARCHLAND_BOTS", value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=MAX_BOTS))]
+    pub bots: u32,
+    #[command(flatten)]
+    pub game: GameArgs,
+    #[command(flatten)]
+    pub logs: LogArgs,
+}
+
+#[derive(Args)]
+pub struct GatewayArgs {
+    /// Where clients connect
+    #[arg(long, env = "MARCHLAND_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7800")]
+    pub listen: String,
+    /// Where to serve /healthz, /readyz and /metrics
+    #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7801")]
+    pub admin_listen: String,
+    /// Who may log in
+    #[arg(long, env = "MARCHLAND_AUTH", value_name = "MODE")]
+    pub auth: Auth,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
+    #[command(flatten)]
+    pub game: GameArgs,
+    #[command(flatten)]
+    pub logs: LogArgs,
+}
+
+#[derive(Args)]
+pub struct ZoneArgs {
+    /// The physics services, with commas
+    #[arg(
+        long,
+        env = "MARCHLAND_PHYSICS",
+        value_name = "HOST:PORT",
+        value_delimiter = ',',
+        default_value = "127.0.0.1:7810"
+    )]
+    pub physics: Vec<String>,
+    /// Where to serve /healthz, /readyz and /metrics
+    #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7821")]
+    pub admin_listen: String,
+    /// The most regions that this node takes
+    #[arg(long, env = "MARCHLAND_MAX_REGIONS", value_name = "N", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..))]
+    pub max_regions: u32,
+    #[command(flatten)]
+    pub cluster: ClusterArgs,
+    #[command(flatten)]
+    pub game: GameArgs,
+    #[command(flatten)]
+    pub logs: LogArgs,
+}
+
+#[derive(Args)]
+pub struct PhysicsArgs {
+    /// Where to serve gRPC
+    #[arg(long, env = "MARCHLAND_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7810")]
+    pub listen: String,
+    /// Where to serve /healthz, /readyz and /metrics
+    #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7811")]
+    pub admin_listen: String,
+    #[command(flatten)]
+    pub logs: LogArgs,
+}
+
+const MAX_BOTS: i64 = 1_000_000;
+
+#[derive(Args)]
+pub struct BotsArgs {
+    /// The gateway
+    #[arg(long, env = "MARCHLAND_URL", default_value = "ws://127.0.0.1:7800/ws")]
+    pub url: String,
+    /// How many bots
+    #[arg(long, env = "MARCHLAND_COUNT", value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=MAX_BOTS))]
+    pub count: u32,
+    /// How long they play once all are in
+    #[arg(long, env = "MARCHLAND_DURATION", default_value = "20s", value_parser = humantime::parse_duration)]
+    pub duration: Duration,
+    /// What they do
+    #[arg(long, env = "MARCHLAND_SCENARIO", value_name = "NAME", default_value = "border")]
+    pub scenario: Scenario,
+    /// End with the report as one line of JSON
+    #[arg(long, env = "MARCHLAND_JSON", value_parser = clap::builder::BoolishValueParser::new())]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct ClusterArgs {
+    /// The NATS servers, with commas
+    #[arg(
+        long,
+        env = "MARCHLAND_NATS",
+        hide_env_values = true,
+        value_name = "URL",
+        default_value = "nats://127.0.0.1:4222"
+    )]
+    pub nats: String,
+    /// The Redis primary
+    #[arg(
+        long,
+        env = "MARCHLAND_REDIS",
+        hide_env_values = true,
+        value_name = "URL",
+        default_value = "redis://127.0.0.1:6379"
+    )]
+    pub redis: String,
+    /// Goes before every key and subject, so that worlds can share servers
+    #[arg(long, env = "MARCHLAND_WORLD", value_name = "NAME", default_value = "marchland")]
+    pub world: Label,
+}
+
+#[derive(Args)]
+pub struct GameArgs {
+    /// A folder with a game.toml, to run instead of the default game
+    #[arg(long, env = "MARCHLAND_GAME", value_name = "DIR")]
+    pub game: Option<PathBuf>,
+}
+
+#[derive(Args, Clone)]
+pub struct LogArgs {
+    /// A level, or directives such as `info,marchland_zone=debug`
+    #[arg(long, env = "MARCHLAND_LOG", value_name = "FILTER", default_value = "info")]
+    pub log: String,
+    /// How log lines are written to standard error
+    #[arg(long, env = "MARCHLAND_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Auth {
+    /// Anyone. A new player gets a token that brings the same character back
+    Guest,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Scenario {
+    /// Cross borders all the time (default game)
+    Border,
+    /// Harvest and trade across borders, then log in again and count (default game)
+    Economy,
+    /// Roam among NPCs (benches/games/field)
+    Field,
+    /// Roam in sight of everyone (benches/games/crowd)
+    Crowd,
+}

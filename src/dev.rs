@@ -1,0 +1,69 @@
+//! The whole cluster in one process: the same services, on an in-process bus and an embedded store.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    sync::Arc,
+};
+
+use anyhow::Result;
+use marchland_bots::{Plan, Scenario, Swarm};
+use marchland_bus::LocalBus;
+use marchland_store::EmbeddedStore;
+use marchland_zone::physics::GrpcPhysics;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    cli::DevArgs,
+    process::{Process, listen, load_game},
+    services::Backends,
+};
+
+pub async fn run(args: DevArgs, process: Process) -> Result<()> {
+    let game = load_game(&args.game)?;
+    let store = Arc::new(EmbeddedStore::open(&args.data)?);
+    let (listener, admin) =
+        (listen(&args.listen, "--listen").await?, listen(&args.admin_listen, "--admin-listen").await?);
+    let (url, admin_address) =
+        (format!("ws://{}/ws", reachable(listener.local_addr()?)), reachable(admin.local_addr()?));
+
+    let backends = Backends::new(
+        Arc::clone(&game),
+        Arc::new(LocalBus::default()),
+        "dev".parse()?,
+        [store.clone(), store],
+    );
+    let readiness = process.serve_admin(admin, backends.readiness());
+    // Regions stop after the gateway, so that they save its logouts too.
+    let gateway_gone = CancellationToken::new();
+    let physics = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let physics_client = GrpcPhysics::new(&[physics.local_addr()?.to_string()])?;
+    tokio::spawn(marchland_physics::serve(physics, CancellationToken::new()));
+    backends.clock(&process.stop).await;
+
+    println!("{} is running.", game.name);
+    println!("  connect   {url}");
+    println!("  metrics   http://{admin_address}/metrics");
+    println!("  data      {}", args.data.display());
+    println!("Try `marchland bots --url {url}`. Ctrl-C saves and stops.");
+
+    if args.bots > 0 {
+        let plan = Plan { url, count: args.bots as usize, duration: None, scenario: Scenario::Field };
+        let stop = process.stop.clone();
+        tokio::spawn(async move { Swarm::new(plan).run(stop).await });
+    }
+    let gateway = async {
+        let _gone = gateway_gone.drop_guard_ref();
+        backends.run_gateway(listener, readiness, process.stop.clone()).await
+    };
+    let zone =
+        backends.run_zone(physics_client, u32::MAX, process.tick_runtime.clone(), gateway_gone.clone());
+    tokio::try_join!(gateway, zone)?;
+    println!("Saved.");
+    Ok(())
+}
+
+/// An address to connect to, for one that is listened on.
+fn reachable(address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, address.port()).into() } else { address }
+}

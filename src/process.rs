@@ -1,0 +1,87 @@
+//! What every service's process has: runtimes, logs, listeners and the admin port.
+
+use std::{io, process::ExitCode, sync::Arc};
+
+use anyhow::{Result, anyhow};
+use marchland_game::Game;
+use marchland_telemetry::{Endpoints, Readiness, init_logs};
+use tokio::{
+    net::{TcpListener, TcpSocket, lookup_host},
+    runtime::{Builder, Handle},
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    cli::{GameArgs, LogArgs, LogFormat},
+    signals::stop_signal,
+};
+
+/// Room for many players connecting at once; the kernel may cap it.
+const BACKLOG: u32 = 4096;
+
+pub struct Process {
+    /// Cancelled by Ctrl-C or SIGTERM.
+    pub stop: CancellationToken,
+    /// Where regions tick.
+    pub tick_runtime: Handle,
+    endpoints: Endpoints,
+}
+
+pub fn serve<F: Future<Output = Result<()>>>(
+    logs: &LogArgs,
+    service: impl FnOnce(Process) -> F,
+) -> Result<ExitCode> {
+    let format = match logs.log_format {
+        LogFormat::Text => marchland_telemetry::LogFormat::Text,
+        LogFormat::Json => marchland_telemetry::LogFormat::Json,
+    };
+    init_logs(format, &logs.log).map_err(|cause| anyhow!("--log {:?} is not a filter: {cause}", logs.log))?;
+    let endpoints = Endpoints::install()?;
+    let io = Builder::new_multi_thread().thread_name("io").enable_all().build()?;
+    let ticks = Builder::new_multi_thread().thread_name("tick").enable_all().build()?;
+    io.block_on(async {
+        service(Process { stop: stop_signal()?, tick_runtime: ticks.handle().clone(), endpoints }).await
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Process {
+    /// Serves the admin port. Returns `readiness` with one more condition: not having been told to stop.
+    pub fn serve_admin(&self, listener: TcpListener, readiness: Readiness) -> Readiness {
+        let stop = self.stop.clone();
+        let readiness =
+            readiness.requiring(move || if stop.is_cancelled() { Err("stopping".into()) } else { Ok(()) });
+        tokio::spawn(self.endpoints.clone().serve(listener, readiness.clone()));
+        readiness
+    }
+}
+
+/// `flag` is the one that chose `address`, for the error message.
+pub async fn listen(address: &str, flag: &str) -> Result<TcpListener> {
+    let bind = async {
+        let address = lookup_host(address).await?.next().ok_or(io::ErrorKind::AddrNotAvailable)?;
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // On Windows this would let two servers share a port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG)
+    };
+    let listener = bind.await.map_err(|cause| match cause.kind() {
+        io::ErrorKind::AddrInUse => {
+            anyhow!("{address} is in use; stop what listens there, or choose another address with {flag}")
+        }
+        _ => anyhow!("cannot listen on {address} ({flag}): {cause}"),
+    })?;
+    tracing::info!(flag, address = %listener.local_addr()?, "listening");
+    Ok(listener)
+}
+
+pub fn load_game(args: &GameArgs) -> Result<Arc<Game>> {
+    Ok(Arc::new(args.game.as_deref().map_or_else(|| Ok(Game::built_in()), Game::load)?))
+}
+
+pub fn entropy<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|cause| anyhow!("the system gave no random numbers: {cause}"))?;
+    Ok(bytes)
+}

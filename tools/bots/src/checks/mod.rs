@@ -1,0 +1,7 @@
+//! What the bots hold the server to. Each check sees only what a client receives.
+
+mod books;
+mod flickers;
+mod pace;
+
+pub use self::{books::Books, flickers::Flickers, pace::Pace};

@@ -1,0 +1,14 @@
+//! Real clients on the Rust SDK that load a world and check what it tells them. Internal: no stable API.
+
+mod bot;
+mod checks;
+mod report;
+mod scenarios;
+mod swarm;
+mod tally;
+
+pub use crate::{
+    report::{Progress, Report},
+    scenarios::Scenario,
+    swarm::{Plan, Swarm},
+};

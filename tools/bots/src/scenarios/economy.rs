@@ -1,0 +1,139 @@
+//! Gathers in the region where it was born, and trades at the corner where four regions meet. It keeps
+//! to its own side there, so most of its trades cross a border.
+
+use marchland_client::{
+    Entity, Session,
+    protocol::{
+        DropItems, EntityKind, GiveItems, Notice, PickUp, StartHarvest, command::Action, notice::Body,
+    },
+    space::{ObjectId, Random, Vec2, Vec3Swizzles},
+};
+
+use super::{Move, Script, chance, legs::Legs, nearest_corner};
+use crate::checks::Books;
+
+/// How far from the market a bot looks for something to harvest.
+const FORAGE_METRES: f32 = 120.0;
+/// It picks among this many of the nearest objects, so that bots sometimes race for one.
+const FORAGE_CHOICES: usize = 6;
+/// Any errand is given up after this long.
+const PATIENCE_SECONDS: u32 = 40;
+
+#[derive(Clone, Copy)]
+enum Errand {
+    ToMarket,
+    Trade { deals_left: u32 },
+    ToObject(ObjectId, Vec2),
+    Harvest,
+}
+
+pub struct Trader {
+    random: Random,
+    legs: Legs,
+    stall: Option<Vec2>,
+    errand: Errand,
+    ticks_spent: u32,
+}
+
+impl Trader {
+    pub fn new(random: Random) -> Self {
+        Self { random, legs: Legs::default(), stall: None, errand: Errand::ToMarket, ticks_spent: 0 }
+    }
+
+    fn begin(&mut self, errand: Errand) {
+        (self.errand, self.ticks_spent) = (errand, 0);
+    }
+
+    fn stall(&mut self, session: &Session) -> Vec2 {
+        *self.stall.get_or_insert_with(|| {
+            let corner = nearest_corner(session);
+            let offset = Vec2::new(self.random.between(0.5, 2.0), self.random.between(0.5, 2.0));
+            corner + offset.copysign(session.position().xz() - corner)
+        })
+    }
+
+    fn forage(&mut self, session: &Session) -> Errand {
+        let (replica, here) = (session.replica(), session.position().xz());
+        let outwards = here + (self.stall(session) - nearest_corner(session)) * 10.0;
+        let standing = replica.objects_near(here, FORAGE_METRES).filter(|(id, _)| !replica.is_depleted(*id));
+        let mut objects: Vec<_> = standing.map(|(id, object)| (id, object.position.xz())).collect();
+        objects.sort_by(|(_, a), (_, b)| a.distance(outwards).total_cmp(&b.distance(outwards)));
+        objects.truncate(FORAGE_CHOICES);
+        self.pick(objects).map_or(Errand::ToMarket, |(id, place)| Errand::ToObject(id, place))
+    }
+
+    fn deal(&mut self, session: &Session, books: &Books) -> Option<Action> {
+        let within_reach =
+            |entity: &&Entity| entity.position().distance(session.position()) < session.catalogue().reach;
+        let near = || session.replica().entities().filter(within_reach);
+        let goods = self.pick(session.inventory().iter());
+        let goods = goods.map(|(&slot, stack)| (slot, self.random.range(1..=stack.quantity)));
+        match self.random.range(0..=3) {
+            0 => goods.map(|(slot, quantity)| Action::DropItems(DropItems { slot, quantity })),
+            1 => {
+                let partners =
+                    near().filter(|other| other.id != session.character() && books.is_bot(other.id));
+                let ((slot, quantity), partner) = goods.zip(self.pick(partners))?;
+                Some(Action::GiveItems(GiveItems { slot, quantity, target: partner.id.into() }))
+            }
+            _ => {
+                let wares =
+                    near().filter(|it| it.kind() == EntityKind::GroundItem && books.is_made_by_a_bot(it.id));
+                self.pick(wares).map(|ware| Action::PickUp(PickUp { target: ware.id.into() }))
+            }
+        }
+    }
+
+    fn pick<T>(&mut self, choices: impl IntoIterator<Item = T>) -> Option<T> {
+        let mut choices = Vec::from_iter(choices);
+        let last = choices.len().checked_sub(1)?;
+        Some(choices.swap_remove(self.random.range(0..=last as u32) as usize))
+    }
+}
+
+impl Script for Trader {
+    fn next_move(&mut self, session: &Session, books: &Books) -> Move {
+        self.ticks_spent += 1;
+        if self.ticks_spent > PATIENCE_SECONDS * session.welcome().tick_rate {
+            self.begin(Errand::ToMarket);
+        }
+        let (stall, mut next) = (self.stall(session), Move::default());
+        match self.errand {
+            Errand::ToMarket => match self.legs.walk(session, stall, 1.0, &mut self.random) {
+                Some(intent) => next.intent = intent,
+                None => {
+                    let deals_left = self.random.range(2..=16);
+                    self.begin(Errand::Trade { deals_left });
+                }
+            },
+            Errand::Trade { deals_left: 0 } => {
+                let errand = self.forage(session);
+                self.begin(errand);
+            }
+            Errand::Trade { deals_left } if chance(&mut self.random, session, 4.0) => {
+                next.command = self.deal(session, books);
+                self.errand = Errand::Trade { deals_left: deals_left - 1 };
+            }
+            Errand::Trade { .. } => {}
+            Errand::ToObject(id, place) => match self.legs.walk(session, place, 4.0, &mut self.random) {
+                Some(intent) => next.intent = intent.sprinting(),
+                None => {
+                    next.command = Some(Action::StartHarvest(StartHarvest { object: Some(id.into()) }));
+                    self.begin(Errand::Harvest);
+                }
+            },
+            Errand::Harvest => next.harvest_heartbeat = true,
+        }
+        next
+    }
+
+    fn hear(&mut self, notice: &Notice) {
+        let harvest_is_over = match &notice.body {
+            Some(Body::Result(result)) => result.refusal.is_some(),
+            body => matches!(body, Some(Body::HarvestEnded(_))),
+        };
+        if harvest_is_over && matches!(self.errand, Errand::Harvest) {
+            self.begin(Errand::ToMarket);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What bots do. A script looks at its session once a tick, and says what to do next.
+
+mod border;
+mod economy;
+mod legs;
+mod roam;
+
+use marchland_client::{
+    Session,
+    protocol::{Notice, command::Action},
+    space::{Intent, Land, Random, Vec2, Vec3Swizzles},
+};
+
+use crate::checks::Books;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scenario {
+    /// Cross borders all the time, and send commands meanwhile.
+    Border,
+    /// Harvest, drop, pick up and give across borders, then log in again and count.
+    Economy,
+    /// Roam, turning at random. The game decides whether that is a field or a crowd.
+    Field,
+    Crowd,
+}
+
+impl Scenario {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Border => "border",
+            Self::Economy => "economy",
+            Self::Field => "field",
+            Self::Crowd => "crowd",
+        }
+    }
+
+    pub(crate) fn script(self, random: Random) -> Box<dyn Script> {
+        match self {
+            Self::Border => Box::new(border::Crosser::new(random)),
+            Self::Economy => Box::new(economy::Trader::new(random)),
+            Self::Field | Self::Crowd => Box::new(roam::Roamer::new(random)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Move {
+    pub intent: Intent,
+    pub command: Option<Action>,
+    pub harvest_heartbeat: bool,
+}
+
+pub trait Script: Send {
+    fn next_move(&mut self, session: &Session, books: &Books) -> Move;
+
+    fn hear(&mut self, _notice: &Notice) {}
+}
+
+/// The nearest point at which four regions meet.
+fn nearest_corner(session: &Session) -> Vec2 {
+    let layout = session.replica().layout();
+    let side = layout.chunk_size * layout.region_chunks as f32;
+    (session.position().xz() / side).round() * side
+}
+
+/// Says yes `per_second` times a second, on average, when asked once a tick.
+fn chance(random: &mut Random, session: &Session, per_second: f32) -> bool {
+    random.unit() * (session.welcome().tick_rate as f32) < per_second
+}
