@@ -51,6 +51,7 @@ impl Process {
         let stop = self.stop.clone();
         let readiness =
             readiness.requiring(move || if stop.is_cancelled() { Err("stopping".into()) } else { Ok(()) });
+        log_address("serving health and metrics", &listener);
         tokio::spawn(self.endpoints.clone().serve(listener, readiness.clone()));
         readiness
     }
@@ -66,14 +67,19 @@ pub async fn listen(address: &str, flag: &str) -> Result<TcpListener> {
         socket.bind(address)?;
         socket.listen(BACKLOG)
     };
-    let listener = bind.await.map_err(|cause| match cause.kind() {
+    bind.await.map_err(|cause| match cause.kind() {
         io::ErrorKind::AddrInUse => {
             anyhow!("{address} is in use; stop what listens there, or choose another address with {flag}")
         }
         _ => anyhow!("cannot listen on {address} ({flag}): {cause}"),
-    })?;
-    tracing::info!(flag, address = %listener.local_addr()?, "listening");
-    Ok(listener)
+    })
+}
+
+/// Call it once every port is bound, so that a failure to start stays one line.
+pub fn log_address(purpose: &str, listener: &TcpListener) {
+    if let Ok(address) = listener.local_addr() {
+        tracing::info!(%address, "{purpose}");
+    }
 }
 
 pub fn load_game(args: &GameArgs) -> Result<Arc<Game>> {

@@ -17,28 +17,30 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     cli::{Auth, ClusterArgs, GatewayArgs, PhysicsArgs, ZoneArgs},
-    process::{Process, entropy, listen, load_game},
+    process::{Process, entropy, listen, load_game, log_address},
 };
 
 pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
     let Auth::Guest = args.auth;
+    let listener = listen(&args.listen, "--listen").await?;
+    let admin = listen(&args.admin_listen, "--admin-listen").await?;
     let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
-    let (listener, admin) =
-        (listen(&args.listen, "--listen").await?, listen(&args.admin_listen, "--admin-listen").await?);
     let readiness = process.serve_admin(admin, backends.readiness());
     backends.run_gateway(listener, readiness, process.stop).await
 }
 
 pub async fn zone(args: ZoneArgs, process: Process) -> Result<()> {
-    let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
     let physics = GrpcPhysics::new(&args.physics).context("--physics")?;
-    process.serve_admin(listen(&args.admin_listen, "--admin-listen").await?, backends.readiness());
+    let admin = listen(&args.admin_listen, "--admin-listen").await?;
+    let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
+    process.serve_admin(admin, backends.readiness());
     backends.run_zone(physics, args.max_regions, process.tick_runtime, process.stop).await
 }
 
 pub async fn physics(args: PhysicsArgs, process: Process) -> Result<()> {
     let listener = listen(&args.listen, "--listen").await?;
     process.serve_admin(listen(&args.admin_listen, "--admin-listen").await?, Readiness::default());
+    log_address("serving physics", &listener);
     Ok(marchland_physics::serve(listener, process.stop).await?)
 }
 
@@ -59,9 +61,9 @@ impl Backends {
     }
 
     fn cluster(game: Arc<Game>, args: &ClusterArgs) -> Result<Self> {
-        let bus = Arc::new(NatsBus::new(&args.nats).context("--nats")?);
         let redis = || RedisStore::new(&args.redis, args.world).map(Arc::new).context("--redis");
-        Ok(Self::new(game, bus, args.world, [redis()?, redis()?]))
+        let stores: [Arc<dyn Store>; 2] = [redis()?, redis()?];
+        Ok(Self::new(game, Arc::new(NatsBus::new(&args.nats).context("--nats")?), args.world, stores))
     }
 
     pub fn readiness(&self) -> Readiness {
@@ -80,6 +82,7 @@ impl Backends {
         readiness: Readiness,
         stop: CancellationToken,
     ) -> Result<()> {
+        log_address("serving clients", &listener);
         let (door, arrivals) = door();
         tokio::spawn(serve_websockets(listener, door, move || readiness.status().is_ok()));
         let Some(clock) = self.clock(&stop).await else { return Ok(()) };

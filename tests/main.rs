@@ -1,1 +1,10 @@
+//! Tests of whole clusters, as one binary.
+//!
+//! - `contracts`: what both buses and both stores must do alike.
+//! - `world`: what players see. The real services run in this process, on virtual time and on real servers.
+//! - `operations`: what operators see, of the real binary.
 
+mod contracts;
+mod operations;
+mod support;
+mod world;

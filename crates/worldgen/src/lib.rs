@@ -92,7 +92,7 @@ mod tests {
                 .flat_map(|object| [object.r#type, object.x, object.z, object.yaw, object.scale]),
         );
         let digest = numbers.fold(Random::new(0), |digest, number| digest.with(number.into())).next_u64();
-        assert_eq!(digest, 0);
+        assert_eq!(digest, 7_164_389_160_509_336_810);
     }
 
     #[test]

@@ -1,0 +1,126 @@
+use std::{sync::Arc, time::SystemTime};
+
+use bytes::Bytes;
+use futures_util::future::join_all;
+use marchland_store::{Batch, Cell, Fields, Outcome, Query, RedisStore, Store};
+
+use crate::{
+    on_both_stores,
+    support::servers::{Server, free_ports},
+};
+
+fn cell(field: &str) -> Cell {
+    Cell::new("table", field)
+}
+
+async fn table(store: &dyn Store, name: &str) -> Fields {
+    store.read(&[Query::Table(name.into())]).await.unwrap().answers.remove(0)
+}
+
+fn fields<const N: usize>(pairs: [(&str, &'static [u8]); N]) -> Fields {
+    pairs.map(|(field, value)| (field.to_owned(), Bytes::from(value))).into()
+}
+
+async fn what_is_put_is_read_back_in_order_and_byte_for_byte(store: Arc<dyn Store>) {
+    assert_eq!(table(&*store, "table").await, []);
+    let mut batch = Batch::default();
+    batch
+        .put(cell("é *"), &b"\0\xff\r\n"[..])
+        .put(cell("a"), "old")
+        .put(cell("a"), "")
+        .put(cell("gone"), "x");
+    batch.delete(cell("gone")).delete(cell("never there")).put(Cell::new("table2", "b"), "elsewhere");
+    assert_eq!(store.write(&batch).await.unwrap(), Outcome::Written(vec![]));
+
+    assert_eq!(table(&*store, "table").await, fields([("a", b""), ("é *", b"\0\xff\r\n")]));
+    let answers = store.read(&[Query::Cell(cell("gone")), Query::Cell(cell("a"))]).await.unwrap().answers;
+    assert_eq!(answers, [fields([]), fields([("a", b"")])]);
+}
+
+async fn a_failed_condition_is_named_and_nothing_is_written(store: Arc<dyn Store>) {
+    store.write(Batch::default().put(cell("empty"), "").put(cell("full"), "1")).await.unwrap();
+    for (field, expected) in [("empty", None), ("full", None), ("full", Some("2")), ("absent", Some(""))] {
+        let mut batch = Batch::default();
+        batch
+            .expect(cell("full"), Some("1".into()))
+            .expect(cell("absent"), None)
+            .expect(cell(field), expected.map(Bytes::from));
+        batch.put(cell("new"), "x").delete(cell("full")).append(cell("count"), "log".into(), "x");
+        assert_eq!(store.write(&batch).await.unwrap(), Outcome::Refused(2), "{field}");
+    }
+    assert_eq!(table(&*store, "table").await, fields([("empty", b""), ("full", b"1")]));
+    assert_eq!(table(&*store, "log").await, []);
+}
+
+async fn a_batch_that_cannot_be_finished_is_not_begun(store: Arc<dyn Store>) {
+    store.write(Batch::default().put(cell("count"), "many")).await.unwrap();
+    let outcome =
+        store.write(Batch::default().put(cell("first"), "x").append(cell("count"), "log".into(), "x")).await;
+    assert!(outcome.unwrap_err().to_string().contains("not a number"));
+    assert_eq!(table(&*store, "table").await, fields([("count", b"many")]));
+}
+
+async fn appends_are_numbered_without_gaps_however_large_the_numbers(store: Arc<dyn Store>) {
+    for start in [0, (1u64 << 16) - 1, (1 << 32) - 1, 1 << 50] {
+        let (counter, log) = (cell(&format!("from {start}")), format!("log {start}"));
+        if start > 0 {
+            store.write(Batch::default().put(counter.clone(), start.to_string())).await.unwrap();
+        }
+        let outcome = store
+            .write(Batch::default().append(counter.clone(), log.clone(), "a").append(
+                counter,
+                log.clone(),
+                "b",
+            ))
+            .await;
+        assert_eq!(outcome.unwrap(), Outcome::Written(vec![start + 1, start + 2]));
+        assert_eq!(
+            table(&*store, &log).await,
+            fields([(&(start + 1).to_string(), b"a"), (&(start + 2).to_string(), b"b")])
+        );
+    }
+}
+
+async fn of_many_racing_writers_one_wins(store: Arc<dyn Store>) {
+    let race = (0..50).map(async |writer| {
+        let outcome = store
+            .write(Batch::default().expect(cell("prize"), None).put(cell("prize"), writer.to_string()))
+            .await;
+        matches!(outcome.unwrap(), Outcome::Written(_)).then_some(writer)
+    });
+    let winners = Vec::from_iter(join_all(race).await.into_iter().flatten());
+    assert_eq!(winners.len(), 1);
+    assert_eq!(table(&*store, "table").await[0].1, winners[0].to_string());
+}
+
+async fn a_batch_may_be_huge(store: Arc<dyn Store>) {
+    let mut batch = Batch::default();
+    (0..10_000).for_each(|field| _ = batch.put(Cell::new("table", field), "x"));
+    store.write(batch.put(cell("large"), vec![7; 2 << 20])).await.unwrap();
+    assert_eq!(table(&*store, "table").await.len(), 10_001);
+}
+
+async fn the_store_tells_the_time(store: Arc<dyn Store>) {
+    let seconds = || SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs();
+    let (before, time, after) = (seconds(), store.read(&[]).await.unwrap().time, seconds());
+    assert!((before - 1..=after + 1).contains(&(time.millis() / 1000)));
+}
+
+on_both_stores!(
+    what_is_put_is_read_back_in_order_and_byte_for_byte,
+    a_failed_condition_is_named_and_nothing_is_written,
+    a_batch_that_cannot_be_finished_is_not_begun,
+    appends_are_numbered_without_gaps_however_large_the_numbers,
+    of_many_racing_writers_one_wins,
+    a_batch_may_be_huge,
+    the_store_tells_the_time,
+);
+
+#[tokio::test]
+async fn worlds_on_one_redis_do_not_see_each_other() {
+    let server = Server::redis(free_ports(1)).await;
+    let [east, west] =
+        ["east", "west"].map(|world| RedisStore::new(&server.url, world.parse().unwrap()).unwrap());
+    east.write(Batch::default().put(cell("a"), "x")).await.unwrap();
+    assert_eq!((table(&east, "table").await.len(), table(&west, "table").await.len()), (1, 0));
+}

@@ -1,0 +1,127 @@
+//! What arrives on a real WebSocket, well-formed or not.
+
+use futures_util::{SinkExt, StreamExt};
+use marchland_client::Login;
+use marchland_protocol::{ClientMessage, ErrorCode, Input, SUBPROTOCOL, SUBPROTOCOL_JSON, ServerMessage};
+use marchland_space::Intent;
+use prost::Message as _;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::net::TcpStream;
+use tokio_tungstenite::{
+    MaybeTlsStream, WebSocketStream, connect_async,
+    tungstenite::{ClientRequestBuilder, Error, Message},
+};
+
+use super::{play_until, ready_client};
+use crate::support::{
+    binary::{Running, url},
+    patiently,
+    servers::free_ports,
+};
+
+struct Socket(WebSocketStream<MaybeTlsStream<TcpStream>>);
+
+impl Socket {
+    async fn open(port: u16, protocol: &str) -> Result<Self, Error> {
+        Ok(Self(
+            connect_async(ClientRequestBuilder::new(url(port).parse().unwrap()).with_sub_protocol(protocol))
+                .await?
+                .0,
+        ))
+    }
+
+    async fn logged_in(port: u16, protocol: &str) -> Self {
+        let mut socket = Self::open(port, protocol).await.unwrap();
+        let hello = match protocol {
+            SUBPROTOCOL => binary(Login::guest("Ada").message()),
+            _ => text(json!({ "hello": { "name": "Ada" } })),
+        };
+        socket.0.send(hello).await.unwrap();
+        socket.find("/welcome").await;
+        socket
+    }
+
+    /// Reads until a message has something at `pointer`, whichever its encoding.
+    async fn find(&mut self, pointer: &str) -> Value {
+        loop {
+            let message = match patiently(pointer, self.0.next()).await.unwrap().unwrap() {
+                Message::Text(text) => serde_json::from_str(&text).unwrap(),
+                other => serde_json::to_value(ServerMessage::decode(other.into_data()).unwrap()).unwrap(),
+            };
+            if let Some(found) = Value::pointer(&message, pointer) {
+                return found.clone();
+            }
+        }
+    }
+}
+
+fn binary(message: ClientMessage) -> Message {
+    Message::binary(message.encode_to_vec())
+}
+
+fn text(message: Value) -> Message {
+    Message::text(message.to_string())
+}
+
+fn step(input: Input) -> Message {
+    binary(ClientMessage { inputs: vec![Input { sequence: 1, ..input }], ..ClientMessage::default() })
+}
+
+#[tokio::test]
+async fn a_bad_message_closes_that_one_connection_with_a_reason() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let _dev = Running::dev(port, data.path(), "").await;
+    let mut bystander = ready_client(port, Login::guest("Bo")).await;
+
+    for (protocol, message, reason) in [
+        (SUBPROTOCOL, Message::binary(vec![0xff; 9]), "decode"),
+        (SUBPROTOCOL, step(Input { move_x: f32::NAN, ..Input::default() }), "not finite"),
+        (SUBPROTOCOL, step(Input { aim_pitch: f32::NEG_INFINITY, ..Input::default() }), "not finite"),
+        (SUBPROTOCOL, Message::text("{}"), SUBPROTOCOL_JSON),
+        (SUBPROTOCOL_JSON, Message::text("{\"inputs\":"), "EOF"),
+        (SUBPROTOCOL_JSON, text(json!({ "inputs": [{ "sequence": 1, "moveZ": "NaN" }] })), "not finite"),
+        (SUBPROTOCOL_JSON, text(json!({ "inputs": [{ "sequence": 1, "moveZ": 1e300 }] })), "not finite"),
+        (SUBPROTOCOL, Message::binary(vec![0; 40_000]), "too long"),
+    ] {
+        let mut socket = Socket::logged_in(port, protocol).await;
+        socket.0.send(message).await.unwrap();
+        let goodbye = socket.find("/goodbye").await;
+        assert!(
+            goodbye["code"] == "ERROR_CODE_MALFORMED"
+                && goodbye["message"].as_str().unwrap().contains(reason),
+            "{goodbye}"
+        );
+        let Some(Ok(Message::Close(Some(close)))) = socket.0.next().await else {
+            panic!("no close frame after {goodbye}")
+        };
+        assert_eq!(
+            (close.code.into(), close.reason.as_str()),
+            (4000 + ErrorCode::Malformed as u16, "MALFORMED")
+        );
+
+        let step = bystander.session_mut().step(Intent::default());
+        play_until(&mut bystander, |session| session.own().input_ack == step).await;
+    }
+}
+
+#[tokio::test]
+async fn a_json_client_plays_and_an_unknown_subprotocol_is_told_the_known_ones() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let _dev = Running::dev(port, data.path(), "").await;
+    let mut socket = Socket::logged_in(port, SUBPROTOCOL_JSON).await;
+    assert!(socket.find("/view/statics/0/heights").await.is_array());
+    let message =
+        json!({ "inputs": [{ "sequence": 7, "moveX": 1 }], "commands": [{ "number": 1, "useItem": {} }] });
+    socket.0.send(text(message)).await.unwrap();
+    assert_eq!(socket.find("/update/own/inputAck").await, "7");
+    assert_eq!(
+        socket.find("/update/notices/0/result/items").await,
+        json!({ "item": "berries", "quantity": 1 })
+    );
+
+    let Err(Error::Http(response)) = Socket::open(port, "marchland.v9").await else {
+        panic!("it was accepted")
+    };
+    assert_eq!(response.status(), 400);
+}

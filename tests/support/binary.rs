@@ -1,0 +1,133 @@
+//! The real `marchland`, as processes.
+
+use std::{
+    path::Path,
+    process::{ExitStatus, Output, Stdio},
+};
+
+use serde_json::Value;
+use tempfile::NamedTempFile;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+    process::{Child, Command},
+};
+
+use super::{eventually, patiently, servers::free_ports};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_marchland");
+
+/// `args` are split at spaces.
+pub fn marchland(args: &str) -> Command {
+    let mut command = Command::new(BINARY);
+    command.args(args.split_whitespace());
+    without_outside_settings(command)
+}
+
+fn without_outside_settings(mut command: Command) -> Command {
+    for (name, _) in
+        std::env::vars().filter(|(name, _)| name.starts_with("MARCHLAND_") || name.starts_with("CLUSTER_"))
+    {
+        command.env_remove(name);
+    }
+    command
+}
+
+pub async fn run_to_end(command: &mut Command) -> Output {
+    patiently("a command to end", command.kill_on_drop(true).output()).await.unwrap()
+}
+
+/// Runs bots, and returns their JSON report if they found nothing wrong.
+pub async fn bots(port: u16, args: &str) -> Value {
+    let output = run_to_end(&mut marchland(&format!("bots --json --url {} {args}", url(port)))).await;
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success(), "{text}");
+    serde_json::from_str(text.lines().last().unwrap()).unwrap()
+}
+
+pub fn url(port: u16) -> String {
+    format!("ws://127.0.0.1:{port}/ws")
+}
+
+/// The status and the body.
+pub async fn get(port: u16, path: &str) -> Option<(u16, String)> {
+    let (mut socket, mut response) = (TcpStream::connect(("127.0.0.1", port)).await.ok()?, String::new());
+    socket.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.ok()?;
+    socket.read_to_string(&mut response).await.ok()?;
+    Some((response.split(' ').nth(1)?.parse().ok()?, response.split_once("\r\n\r\n")?.1.to_owned()))
+}
+
+pub async fn metric(port: u16, series: &str) -> Option<f64> {
+    let (_, metrics) = get(port, "/metrics").await?;
+    metrics.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' ')?.parse().ok())
+}
+
+/// A process that is asked to stop when dropped.
+pub struct Running {
+    child: Child,
+    output: NamedTempFile,
+}
+
+impl Running {
+    pub fn spawn(command: &mut Command) -> Self {
+        let output = NamedTempFile::new().unwrap();
+        let file = || output.as_file().try_clone().unwrap();
+        Self { child: command.stdin(Stdio::null()).stdout(file()).stderr(file()).spawn().unwrap(), output }
+    }
+
+    /// `marchland dev`, with its admin port after `port`.
+    pub async fn dev(port: u16, data: &Path, args: &str) -> Self {
+        let addresses = format!("--listen 127.0.0.1:{port} --admin-listen 127.0.0.1:{}", port + 1);
+        Self::spawn(marchland(&format!("dev {addresses} {args}")).arg("--data").arg(data))
+            .saying(&url(port))
+            .await
+    }
+
+    /// `scripts/cluster`, on the ports of [`cluster_ports`].
+    pub async fn cluster(port: u16, data: &Path) -> Self {
+        let mut script =
+            without_outside_settings(Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/cluster")));
+        script.env("CLUSTER_BIN", BINARY).env("CLUSTER_DIR", data).env("CLUSTER_PORT", port.to_string());
+        Self::spawn(&mut script).saying(&url(port)).await
+    }
+
+    /// Standard output and error so far.
+    pub fn output(&self) -> String {
+        std::fs::read_to_string(&self.output).unwrap()
+    }
+
+    pub async fn saying(mut self, text: &str) -> Self {
+        let has_said_it = async || {
+            let ended = self.child.try_wait().unwrap();
+            assert!(ended.is_none(), "{}", self.output());
+            self.output().contains(text).then_some(())
+        };
+        eventually(text, has_said_it).await;
+        self
+    }
+
+    /// `name` is as `kill` knows it.
+    pub async fn end_with_signal(mut self, name: &str) -> ExitStatus {
+        self.signal(name);
+        patiently("a process to end", self.child.wait()).await.unwrap()
+    }
+
+    fn signal(&self, name: &str) {
+        if let Some(id) = self.child.id() {
+            std::process::Command::new("sh").args(["-c", &format!("kill -{name} {id}")]).status().unwrap();
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Not SIGKILL: the cluster script must get to stop its children.
+        self.signal("TERM");
+    }
+}
+
+/// The gateway's port, and the admin ports of the two zone nodes.
+pub fn cluster_ports() -> (u16, [u16; 2]) {
+    let port = free_ports(42);
+    (port, [port + 21, port + 22])
+}

@@ -1,0 +1,103 @@
+//! Games and characters for tests.
+
+use marchland_cluster_proto::{CharacterRecord, EntityRecord, entity_record::Role};
+use marchland_game::Game;
+use marchland_protocol::{Inventory, InventorySlot, ItemStack, Motion};
+use marchland_space::{Vec3, wire};
+
+/// Flat and empty, with four regions that meet at the origin. `settings` are top-level lines of
+/// game.toml, and `zone` are lines of the zone's table.
+pub fn plain_with(settings: &str, zone: &str) -> Game {
+    let bounds = if zone.contains("bounds") { "" } else { "bounds.size = [800, 800]" };
+    let text = format!(
+        r#"
+        {settings}
+        items.wood = {{}}
+        items.stone = {{}}
+        items.berries.restores = {{ health = 20, energy = 30 }}
+        items.sword.max_stack = 1
+
+        [objects.bush]
+        per_chunk = [6, 6]
+        resource = "berries"
+        yields = [2, 4]
+        harvest_time = 0.3
+        respawn_time = 60
+
+        [objects.tree]
+        per_chunk = [20, 20]
+        resource = "wood"
+        yields = [3, 8]
+        harvest_time = 3
+        respawn_time = 300
+        solid = {{ radius = 0.5, height = 7 }}
+
+        [zones.overworld]
+        terrain = {{ amplitude = 0, resolution = 1 }}
+        {bounds}
+        {zone}
+        "#
+    );
+    text.parse().unwrap()
+}
+
+pub fn plain() -> Game {
+    plain_with("", "")
+}
+
+pub fn woods() -> Game {
+    plain_with("", r#"objects = ["tree", "bush"]"#)
+}
+
+pub fn stack(item: &str, quantity: u32) -> ItemStack {
+    ItemStack { item: item.into(), quantity, ..ItemStack::default() }
+}
+
+/// A character to put in the store before its player logs in.
+#[derive(Clone)]
+pub struct Character {
+    pub entity: EntityRecord,
+    pub role: CharacterRecord,
+}
+
+pub fn at(x: f32, z: f32) -> Character {
+    let motion = Some(Motion { grounded: true, ..Motion::default() });
+    Character {
+        entity: EntityRecord {
+            position: wire::vector3(Vec3::new(x, 0.0, z)),
+            motion,
+            health: 100.0,
+            ..Default::default()
+        },
+        role: CharacterRecord {
+            name: "Ada".into(),
+            class: "Mage".into(),
+            mana: 50.0,
+            energy: 100.0,
+            ..Default::default()
+        },
+    }
+}
+
+impl Character {
+    /// From the first slot on.
+    pub fn carrying(mut self, stacks: impl IntoIterator<Item = ItemStack>) -> Self {
+        let slots =
+            stacks.into_iter().zip(0..).map(|(stack, index)| InventorySlot { index, stack: Some(stack) });
+        self.entity.inventory = Some(Inventory { slots: slots.collect() });
+        self
+    }
+
+    pub fn with_a_full_bag(self) -> Self {
+        self.carrying(vec![stack("stone", 99); 40])
+    }
+
+    pub fn with_health(mut self, health: f32) -> Self {
+        self.entity.health = health;
+        self
+    }
+
+    pub fn into_record(self) -> EntityRecord {
+        EntityRecord { role: Some(Role::Character(self.role)), ..self.entity }
+    }
+}

@@ -1,0 +1,30 @@
+pub mod binary;
+pub mod cluster;
+pub mod faults;
+pub mod games;
+pub mod player;
+pub mod servers;
+
+use std::time::Duration;
+
+use tokio::time::{sleep, timeout};
+
+/// Only a test that is going to fail waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+pub async fn patiently<T>(what: &str, future: impl Future<Output = T>) -> T {
+    timeout(PATIENCE, future).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
+}
+
+/// Asks until there is an answer.
+pub async fn eventually<T>(what: &str, mut ask: impl AsyncFnMut() -> Option<T>) -> T {
+    let poll = async {
+        loop {
+            match ask().await {
+                Some(answer) => return answer,
+                None => sleep(Duration::from_millis(20)).await,
+            }
+        }
+    };
+    patiently(what, poll).await
+}

@@ -1,0 +1,264 @@
+//! A client on the real SDK that keeps a record of all it was told.
+
+use std::{collections::BTreeMap, sync::Arc, sync::Mutex};
+
+use bytes::Bytes;
+use futures_util::{sink, stream};
+use marchland_client::{ClientError, Entity, Session};
+use marchland_gateway::{Door, Incoming, Outgoing};
+use marchland_protocol::{
+    ClientMessage, CommandResult, ErrorCode, HarvestEnded, ItemStack, ServerMessage, StartHarvest,
+    command::Action, notice::Body,
+};
+use marchland_space::{EntityId, Intent, ObjectId, Vec2, Vec3, Vec3Swizzles};
+use prost::Message;
+use tokio::{
+    sync::{Notify, mpsc, watch},
+    task::JoinHandle,
+};
+
+use super::patiently;
+
+#[derive(Default)]
+pub struct History {
+    pub session: Option<Session>,
+    pub messages: Vec<Bytes>,
+    pub notices: Vec<Body>,
+    /// Every position at which each entity was shown, with the tick.
+    pub trails: BTreeMap<EntityId, Vec<(u64, Vec3)>>,
+    /// Each entity that left the replica, and where the player was then.
+    pub vanished: Vec<(Entity, Vec3)>,
+    pub ended: Option<ClientError>,
+}
+
+/// Dropping it breaks the connection.
+pub struct Player {
+    history: Arc<Mutex<History>>,
+    news: Arc<Notify>,
+    uplink: mpsc::UnboundedSender<Incoming>,
+    reading: watch::Sender<bool>,
+    reader: JoinHandle<()>,
+}
+
+impl Player {
+    pub fn connect(door: Door) -> Self {
+        let ((uplink, mut sent), (downlink, mut received)) = (mpsc::unbounded_channel(), mpsc::channel(1));
+        let outgoing = sink::unfold(downlink, async |downlink, outgoing| {
+            downlink.send(outgoing).await.map(|()| downlink)
+        });
+        tokio::spawn(door.serve(stream::poll_fn(move |context| sent.poll_recv(context)), outgoing));
+
+        let (history, news) = (Arc::<Mutex<History>>::default(), Arc::new(Notify::new()));
+        let (reading, mut may_read) = watch::channel(true);
+        let reader = tokio::spawn({
+            let (history, news, uplink) = (Arc::clone(&history), Arc::clone(&news), uplink.clone());
+            async move {
+                while may_read.wait_for(|&reading| reading).await.is_ok()
+                    && let Some(Outgoing::Message(bytes)) = received.recv().await
+                {
+                    let reply = history.lock().unwrap().record(bytes);
+                    reply.into_iter().for_each(|reply| drop(uplink.send(Incoming::Message(reply))));
+                    news.notify_waiters();
+                }
+            }
+        });
+        Self { history, news, uplink, reading, reader }
+    }
+
+    pub fn send(&self, message: ClientMessage) {
+        let _ = self.uplink.send(Incoming::Message(message));
+    }
+
+    pub fn leave(self) {
+        let _ = self.uplink.send(Incoming::Leave);
+    }
+
+    pub fn set_reading(&self, reading: bool) {
+        self.reading.send_replace(reading);
+    }
+
+    pub fn history<T>(&self, look: impl FnOnce(&History) -> T) -> T {
+        look(&self.history.lock().unwrap())
+    }
+
+    /// Whatever `act` makes the session say is sent at once.
+    pub fn session<T>(&self, act: impl FnOnce(&mut Session) -> T) -> T {
+        let mut history = self.history.lock().unwrap();
+        let session = history.session.as_mut().expect("welcomed");
+        let outcome = act(session);
+        session.poll_message().into_iter().for_each(|message| self.send(message));
+        outcome
+    }
+
+    /// Looks again after each message.
+    pub async fn find<T>(&self, what: &str, mut look: impl FnMut(&History) -> Option<T>) -> T {
+        let search = async {
+            loop {
+                let news = self.news.notified();
+                if let Some(found) = self.history(&mut look) {
+                    return found;
+                }
+                self.history(|history| {
+                    assert!(history.ended.is_none(), "waiting for {what}: {:?}", history.ended)
+                });
+                news.await;
+            }
+        };
+        patiently(what, search).await
+    }
+
+    pub async fn until(&self, what: &str, mut holds: impl FnMut(&Session) -> bool) {
+        self.find(what, |history| history.session.as_ref().is_some_and(&mut holds).then_some(())).await;
+    }
+
+    /// Waits until the server's tick has gone on by this many.
+    pub async fn ticks(&self, count: u64) {
+        let target = self.tick() + count;
+        self.until("more ticks", |session| session.tick() >= target).await;
+    }
+
+    pub async fn goodbye(&self) -> ErrorCode {
+        let code = |history: &History| match &history.ended {
+            Some(ClientError::Goodbye(reason)) => Some(reason.code()),
+            _ => None,
+        };
+        self.find("a goodbye", code).await
+    }
+
+    pub fn id(&self) -> EntityId {
+        self.session(|session| session.character())
+    }
+
+    pub fn token(&self) -> String {
+        self.session(|session| session.welcome().token.clone())
+    }
+
+    pub fn tick(&self) -> u64 {
+        self.session(|session| session.tick())
+    }
+
+    pub fn position(&self) -> Vec3 {
+        self.session(|session| session.position())
+    }
+
+    pub fn handoffs(&self) -> u32 {
+        self.session(|session| session.own().handoffs)
+    }
+
+    pub fn bag(&self) -> BTreeMap<u32, ItemStack> {
+        self.session(|session| session.inventory().clone())
+    }
+
+    pub fn count(&self, item: &str) -> u32 {
+        self.bag().values().filter(|stack| stack.item == item).map(|stack| stack.quantity).sum()
+    }
+
+    pub fn sees(&self, id: EntityId) -> Option<Entity> {
+        self.session(|session| session.replica().entity(id).cloned())
+    }
+
+    /// Waits until the entity is shown within a quantum of `position`.
+    pub async fn until_seen_at(&self, id: EntityId, position: Vec3) {
+        let is_there = |entity: &Entity| entity.position().distance(position) < 0.02;
+        self.until("an entity in its place", |session| session.replica().entity(id).is_some_and(is_there))
+            .await;
+    }
+
+    pub fn has_lost_sight_of(&self, id: EntityId) -> bool {
+        self.history(|history| history.vanished.iter().any(|(entity, _)| entity.id == id))
+    }
+
+    pub fn trail_of(&self, id: EntityId) -> Vec<(u64, Vec3)> {
+        self.history(|history| history.trails[&id].clone())
+    }
+
+    /// Sends one input a tick, and waits until the last is acknowledged.
+    pub async fn hold(&self, intent: Intent, steps: u32) {
+        let mut last = 0;
+        for _ in 0..steps {
+            last = self.session(|session| session.step(intent));
+            self.ticks(1).await;
+        }
+        self.until("the last step", |session| session.own().input_ack >= last).await;
+    }
+
+    /// Takes exactly the steps that lead there over open ground.
+    pub async fn walk_to(&self, x: f32, z: f32) {
+        let way = Vec2::new(x, z) - self.position().xz();
+        let stride = self.session(|session| session.own().move_speed / session.welcome().tick_rate as f32);
+        let steps = (way.length() / stride).ceil().max(1.0);
+        self.hold(Intent::walk(way / steps / stride), steps as u32).await;
+    }
+
+    pub fn issue(&self, action: Action) -> u64 {
+        self.session(|session| session.command(action))
+    }
+
+    pub async fn result_of(&self, command: u64) -> Result<CommandResult, ErrorCode> {
+        let answers = |notice: &Body| match notice {
+            Body::Result(result) if result.command == command => Some(result.clone()),
+            _ => None,
+        };
+        let result = self.find("a result", |history| history.notices.iter().find_map(answers)).await;
+        result.refusal.as_ref().map(|refusal| refusal.code()).map_or(Ok(result), Err)
+    }
+
+    pub async fn command(&self, action: Action) -> Result<CommandResult, ErrorCode> {
+        self.result_of(self.issue(action)).await
+    }
+
+    pub async fn start_harvest(&self, object: ObjectId) -> Result<CommandResult, ErrorCode> {
+        self.command(Action::StartHarvest(StartHarvest { object: Some(object.into()) })).await
+    }
+
+    /// How each harvest so far has ended.
+    pub fn harvests(&self) -> Vec<HarvestEnded> {
+        let ending =
+            |notice: &Body| if let Body::HarvestEnded(ended) = notice { Some(ended.clone()) } else { None };
+        self.history(|history| history.notices.iter().filter_map(ending).collect())
+    }
+
+    /// Keeps up the heartbeat until the harvest ends.
+    pub async fn harvest(&self, object: ObjectId) -> Result<HarvestEnded, ErrorCode> {
+        let before = self.harvests().len();
+        self.start_harvest(object).await?;
+        let toil = async {
+            while self.harvests().len() == before {
+                self.session(Session::keep_harvesting);
+                self.ticks(1).await;
+            }
+        };
+        patiently("a harvest", toil).await;
+        Ok(self.harvests().remove(before))
+    }
+}
+
+impl Drop for Player {
+    fn drop(&mut self) {
+        self.reader.abort();
+    }
+}
+
+impl History {
+    /// Returns what the session says in reply.
+    fn record(&mut self, bytes: Bytes) -> Option<ClientMessage> {
+        let mut message = ServerMessage::decode(bytes.clone()).unwrap();
+        self.messages.push(bytes);
+        self.session =
+            message.welcome.take().map(|welcome| Session::new(welcome).unwrap()).or(self.session.take());
+        let Some(session) = self.session.as_mut().filter(|_| self.ended.is_none()) else {
+            self.ended = self.ended.take().or(message.goodbye.map(ClientError::Goodbye));
+            return None;
+        };
+        let changes = session.receive(message).map_err(|cause| self.ended = Some(cause)).ok()?;
+        for &id in changes.view.entered.iter().chain(&changes.view.updated) {
+            self.trails
+                .entry(id)
+                .or_default()
+                .push((session.tick(), session.replica().entity(id).unwrap().position()));
+        }
+        self.vanished.extend(changes.view.left.into_iter().map(|entity| (entity, session.position())));
+        self.notices.extend(changes.notices.into_iter().filter_map(|notice| notice.body));
+        session.poll_message()
+    }
+}

@@ -1,0 +1,33 @@
+mod borders;
+mod harvest;
+mod items;
+mod movement;
+mod npcs;
+mod replication_property;
+mod sessions;
+mod views;
+
+use bytes::Bytes;
+use marchland_protocol::{DropItems, GiveItems, MoveItems, PickUp, command::Action};
+use marchland_space::{EntityId, Vec3};
+
+#[track_caller]
+fn assert_near(actual: Vec3, x: f32, z: f32) {
+    assert!(actual.distance(Vec3::new(x, 0.0, z)) < 0.01, "{actual} is not at ({x}, {z})");
+}
+
+fn drop_items(slot: u32, quantity: u32) -> Action {
+    Action::DropItems(DropItems { slot, quantity })
+}
+
+fn pick_up(target: &Bytes) -> Action {
+    Action::PickUp(PickUp { target: target.clone() })
+}
+
+fn give(slot: u32, quantity: u32, to: EntityId) -> Action {
+    Action::GiveItems(GiveItems { slot, quantity, target: to.into() })
+}
+
+fn move_items(from: u32, to: u32) -> Action {
+    Action::MoveItems(MoveItems { from, to })
+}
