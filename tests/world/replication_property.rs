@@ -64,13 +64,14 @@ proptest! {
     #![proptest_config(Config { cases: 24, max_shrink_iters: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn replicas_never_flicker_or_leak_and_end_up_true(parts in vec(part(), 2..6), trouble in 0.0..0.4f32, seed: u64) {
+    fn replicas_never_flicker_or_leak_and_end_up_true(parts in vec(part(), 2..6), trouble in 0.0..0.4f32, laggard in -2..2, seed: u64) {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-        runtime.block_on(play_and_check(&parts, trouble, Random::new(seed)));
+        runtime.block_on(play_and_check(&parts, trouble, laggard, Random::new(seed)));
     }
 }
 
-async fn play_and_check(parts: &[Part], trouble: f32, mut random: Random) {
+/// `trouble` is the share of messages that go wrong. The regions whose x is `laggard` are always heard late.
+async fn play_and_check(parts: &[Part], trouble: f32, laggard: i32, mut random: Random) {
     let cluster = VIRTUAL.start(plain_with("movement.speed = 10", ZONE)).await;
     let players = join_all(parts.iter().enumerate().map(|(index, part)| {
         let diary = ItemStack { metadata: [("page".into(), secret(index))].into(), ..stack("stone", 1) };
@@ -80,7 +81,10 @@ async fn play_and_check(parts: &[Part], trouble: f32, mut random: Random) {
     }));
     let players = players.await;
 
-    cluster.faults.on_bus(move |_, _| match (random.unit() < trouble, random.range(0..=2)) {
+    cluster.faults.on_bus(move |subject, _| match (random.unit() < trouble, random.range(0..=2)) {
+        _ if subject.contains(&format!(".frames.overworld.{laggard}.")) => {
+            Fate::Delay(Duration::from_millis(350))
+        }
         (false, _) => Fate::Deliver,
         (true, 0) => Fate::Lose,
         (true, 1) => Fate::Repeat,
