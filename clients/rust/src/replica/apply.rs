@@ -1,19 +1,24 @@
 //! Applies a `View`, whole. Everything is taken out before anything is put in, so an entity that goes
 //! from one chunk to another never seems to leave.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
 use marchland_protocol::{Occupant, View, motion};
 use marchland_space::{Chunk, EntityId};
 
 use super::{Entity, HeldChunk, Replica, ViewChanges};
 use crate::BadMessage;
 
+/// Far more than a chunk ever holds. It keeps a bad message from taking all memory.
+const MAX_SLOT: u32 = 1 << 20;
+
+/// Entities that have been taken out of their slots, and may yet be put into others.
+type Unplaced = BTreeMap<EntityId, Entity>;
+
 impl Replica {
     pub(crate) fn apply(&mut self, view: View) -> Result<ViewChanges, BadMessage> {
         let mut unplaced = self.vacate(&view)?;
-        let mut changes = ViewChanges::default();
+        let (mut changes, mut healed_or_hurt) = (ViewChanges::default(), BTreeSet::new());
         for snapshot in view.snapshots {
             self.chunk_mut(snapshot.key)?.depleted = snapshot.depleted.into_iter().collect();
             self.place(snapshot.key, snapshot.occupants, &mut unplaced, &mut changes)?;
@@ -23,7 +28,7 @@ impl Replica {
             for change in events.healths {
                 let entity = self.occupant(events.key, change.slot)?;
                 entity.health = change.health;
-                changes.updated.push(entity.id);
+                healed_or_hurt.insert(entity.id);
             }
             let depleted = &mut self.chunk_mut(events.key)?.depleted;
             depleted.extend(events.depleted);
@@ -32,39 +37,41 @@ impl Replica {
         motion::read_blocks(&view.motion, |entry| {
             let entity = self.occupant(entry.key, entry.slot)?;
             entry.apply(&mut entity.pose);
+            healed_or_hurt.remove(&entity.id);
             changes.updated.push(entity.id);
             Ok::<_, BadMessage>(())
         })?;
-        changes.left = unplaced.iter().filter_map(|id| self.entities.remove(id)).collect();
-        changes.updated.sort_unstable();
-        changes.updated.dedup();
+        changes.updated.extend(healed_or_hurt);
+        changes.left = unplaced.into_values().collect();
         Ok(changes)
     }
 
-    /// Drops and adds chunks, empties the slots that the view replaces, and returns who was in them.
-    fn vacate(&mut self, view: &View) -> Result<BTreeSet<EntityId>, BadMessage> {
-        let mut unplaced = BTreeSet::new();
+    /// Drops and adds chunks, and empties the slots that the view replaces.
+    fn vacate(&mut self, view: &View) -> Result<Unplaced, BadMessage> {
+        let mut taken = Vec::new();
         for &key in &view.dropped {
             let held = self.chunks.remove(&key).ok_or(BadMessage::UnknownChunk(key))?;
             self.keys.remove(&held.chunk.position);
-            unplaced.extend(held.slots.into_values());
+            taken.extend(held.slots);
         }
         for packed in &view.statics {
             let chunk = Chunk::unpack(packed, &self.layout, &self.object_types)?;
             self.keys.insert(chunk.position, packed.key);
-            let held = HeldChunk { chunk, slots: HashMap::default(), depleted: BTreeSet::new() };
-            unplaced.extend(
-                self.chunks.insert(packed.key, held).into_iter().flat_map(|old| old.slots.into_values()),
-            );
+            let held = HeldChunk { chunk, slots: Vec::new(), depleted: BTreeSet::new() };
+            taken.extend(self.chunks.insert(packed.key, held).into_iter().flat_map(|old| old.slots));
         }
         for snapshot in &view.snapshots {
-            unplaced.extend(self.chunk_mut(snapshot.key)?.slots.drain().map(|(_, id)| id));
+            taken.append(&mut self.chunk_mut(snapshot.key)?.slots);
         }
-        for (key, &slot) in
-            view.events.iter().flat_map(|events| events.leaves.iter().map(|slot| (events.key, slot)))
-        {
-            unplaced.insert(self.chunk_mut(key)?.slots.remove(&slot).ok_or(BadMessage::Slot { key, slot })?);
+        for events in &view.events {
+            let (key, slots) = (events.key, &mut self.chunk_mut(events.key)?.slots);
+            for &slot in &events.leaves {
+                let leaver = slots.get_mut(slot as usize).and_then(Option::take);
+                taken.push(Some(leaver.ok_or(BadMessage::Slot { key, slot })?));
+            }
         }
+        let unplaced: Unplaced = taken.into_iter().flatten().map(|entity| (entity.id, entity)).collect();
+        unplaced.keys().for_each(|id| _ = self.places.remove(id));
         Ok(unplaced)
     }
 
@@ -72,21 +79,23 @@ impl Replica {
         &mut self,
         key: u32,
         occupants: Vec<Occupant>,
-        unplaced: &mut BTreeSet<EntityId>,
+        unplaced: &mut Unplaced,
         changes: &mut ViewChanges,
     ) -> Result<(), BadMessage> {
         for Occupant { slot, entity } in occupants {
             let sent = entity.unwrap_or_default();
             let id = EntityId::try_from(&sent.id)?;
-            if self.chunk_mut(key)?.slots.insert(slot, id).is_some() {
+            if slot >= MAX_SLOT || self.entity_in((key, slot)).is_some() {
                 return Err(BadMessage::Slot { key, slot });
             }
-            let (description, pose) = (sent.description.unwrap_or_default(), sent.pose.unwrap_or_default());
-            match self.entities.insert(id, Entity { id, description, pose, health: sent.health }) {
-                None => changes.entered.push(id),
-                Some(_) if unplaced.remove(&id) => changes.updated.push(id),
-                Some(_) => return Err(BadMessage::Doubled(id)),
+            if self.places.insert(id, (key, slot)).is_some() {
+                return Err(BadMessage::Doubled(id));
             }
+            let (description, pose) = (sent.description.unwrap_or_default(), sent.pose.unwrap_or_default());
+            let slots = &mut self.chunk_mut(key)?.slots;
+            slots.resize(slots.len().max(slot as usize + 1), None);
+            slots[slot as usize] = Some(Entity { id, description, pose, health: sent.health });
+            if unplaced.remove(&id).is_some() { &mut changes.updated } else { &mut changes.entered }.push(id);
         }
         Ok(())
     }
@@ -96,7 +105,7 @@ impl Replica {
     }
 
     fn occupant(&mut self, key: u32, slot: u32) -> Result<&mut Entity, BadMessage> {
-        let id = self.chunk_mut(key)?.slots.get(&slot).copied();
-        id.and_then(|id| self.entities.get_mut(&id)).ok_or(BadMessage::Slot { key, slot })
+        let occupant = self.chunk_mut(key)?.slots.get_mut(slot as usize).and_then(Option::as_mut);
+        occupant.ok_or(BadMessage::Slot { key, slot })
     }
 }

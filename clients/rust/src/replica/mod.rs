@@ -17,7 +17,8 @@ use marchland_space::{
 pub struct Replica {
     layout: Layout,
     object_types: Vec<ObjectType>,
-    entities: BTreeMap<EntityId, Entity>,
+    /// Each entity's chunk key and slot. Entities live in their slots, where motion finds them directly.
+    places: BTreeMap<EntityId, (u32, u32)>,
     chunks: HashMap<u32, HeldChunk>,
     keys: HashMap<ChunkPos, u32>,
 }
@@ -25,7 +26,7 @@ pub struct Replica {
 #[derive(Debug)]
 struct HeldChunk {
     chunk: Chunk,
-    slots: HashMap<u32, EntityId>,
+    slots: Vec<Option<Entity>>,
     depleted: BTreeSet<u32>,
 }
 
@@ -67,7 +68,7 @@ impl Replica {
         Self {
             layout,
             object_types,
-            entities: BTreeMap::new(),
+            places: BTreeMap::new(),
             chunks: HashMap::default(),
             keys: HashMap::default(),
         }
@@ -78,12 +79,12 @@ impl Replica {
     }
 
     pub fn entity(&self, id: EntityId) -> Option<&Entity> {
-        self.entities.get(&id)
+        self.places.get(&id).and_then(|place| self.entity_in(*place))
     }
 
     /// In the order of their ids. The player's own character is one of them.
     pub fn entities(&self) -> impl Iterator<Item = &Entity> {
-        self.entities.values()
+        self.places.values().filter_map(|place| self.entity_in(*place))
     }
 
     /// The objects within `distance` of `point`, depleted or not.
@@ -102,6 +103,10 @@ impl Replica {
     /// Whether the object has been harvested and has not grown back.
     pub fn is_depleted(&self, object: ObjectId) -> bool {
         self.held(object.chunk).is_some_and(|held| held.depleted.contains(&object.index))
+    }
+
+    fn entity_in(&self, (key, slot): (u32, u32)) -> Option<&Entity> {
+        self.chunks.get(&key)?.slots.get(slot as usize)?.as_ref()
     }
 
     fn held(&self, position: ChunkPos) -> Option<&HeldChunk> {
