@@ -170,3 +170,16 @@ async fn bots_report_a_server_that_is_absent_or_dies() {
     let (report, _) = tokio::join!(play(), kill);
     assert!(report.contains("3 disconnects") && report.contains("FAILED"), "{report}");
 }
+
+#[tokio::test]
+async fn a_command_sent_just_before_leaving_takes_effect() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let _dev = Running::dev(port, data.path(), "").await;
+    let mut client = ready_client(port, Login::guest("Ada")).await;
+    client.session_mut().command(Action::DropItems(DropItems { slot: 0, quantity: 2 }));
+    client.leave().await.unwrap();
+    assert_eq!(
+        state(&ready_client(port, Login::token(&client.session().welcome().token)).await).1[&0].quantity,
+        3
+    );
+}

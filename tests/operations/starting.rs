@@ -1,6 +1,10 @@
 //! Starting in the wrong order, or with the wrong settings.
 
+use std::sync::Arc;
+
 use marchland_client::{Client, Login};
+use marchland_durability::WorldStore;
+use marchland_store::RedisStore;
 use tempfile::TempDir;
 use tonic::transport::Endpoint;
 use tonic_health::pb::{
@@ -51,8 +55,11 @@ async fn services_started_before_nats_and_redis_wait_and_say_why() {
     all_wait_for(&["NATS", "Redis"]).await;
     let refusal = Client::connect(&url(port), Login::guest("Ada")).await.err().unwrap();
     assert!(refusal.to_string().contains("503"), "{refusal}");
-    let _redis = Server::redis(redis).await;
+    let redis = Server::redis(redis).await;
     all_wait_for(&["NATS"]).await;
+    let world = WorldStore::new(Arc::new(RedisStore::new(&redis.url, "marchland".parse().unwrap()).unwrap()));
+    let lease = eventually("a lease", async || world.survey(&[]).await.unwrap().leases.pop_first()).await;
+    assert_eq!(lease.1.capacity, 0, "without NATS, it takes no regions");
     let _nats = Server::nats(nats).await;
     all_wait_for(&[]).await;
     // Physics never starts, and is not waited for.

@@ -21,11 +21,13 @@ pub enum Fate {
 
 type BusRule = Box<dyn FnMut(&str, &Bytes) -> Fate + Send>;
 type StoreRule = Box<dyn FnMut(&Batch) -> Fate + Send>;
+type ReadRule = Box<dyn FnMut(&[Query]) -> Duration + Send>;
 
 #[derive(Default)]
 pub struct Faults {
     bus: Mutex<Option<BusRule>>,
     store: Mutex<Option<StoreRule>>,
+    reads: Mutex<Option<ReadRule>>,
 }
 
 impl Faults {
@@ -43,7 +45,13 @@ impl Faults {
         *self.store.lock().unwrap() = Some(Box::new(rule));
     }
 
+    /// `rule` says how late each read's answer comes.
+    pub fn on_reads(&self, rule: impl FnMut(&[Query]) -> Duration + Send + 'static) {
+        *self.reads.lock().unwrap() = Some(Box::new(rule));
+    }
+
     pub fn clear(&self) {
+        *self.reads.lock().unwrap() = None;
         (*self.bus.lock().unwrap(), *self.store.lock().unwrap()) = (None, None);
     }
 }
@@ -79,7 +87,13 @@ impl Bus for Faulty<dyn Bus> {
 #[async_trait]
 impl Store for Faulty<dyn Store> {
     async fn read(&self, queries: &[Query]) -> Result<Snapshot, StoreError> {
-        self.0.read(queries).await
+        let delay =
+            self.1.reads.lock().unwrap().as_mut().map(|rule| rule(queries)).filter(|it| !it.is_zero());
+        let answer = self.0.read(queries).await;
+        if let Some(delay) = delay {
+            sleep(delay).await;
+        }
+        answer
     }
 
     async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {

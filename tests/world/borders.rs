@@ -208,3 +208,18 @@ async fn with_the_store_away_a_mover_stops_at_the_ghost_margin() {
     runner.walk_to(40.0, 10.0).await;
     assert_near(runner.position(), 40.0, 10.0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_entity_stays_in_view_however_long_its_handoff_takes_to_commit() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let (runner, watcher) = (cluster.join(at(-1.0, 10.0)).await, cluster.join(at(9.0, 10.0)).await);
+    runner.walk_to(3.9, 10.0).await;
+    cluster.faults.on_commits(|_| Fate::Lose);
+    runner.hold(Intent::walk(EAST), 1).await;
+    runner.ticks(200).await;
+    assert_eq!(runner.handoffs(), 0, "it is still inside the letter");
+
+    cluster.faults.clear();
+    runner.until("the hand-off", |session| session.own().handoffs == 1).await;
+    assert!(!watcher.has_lost_sight_of(runner.id()) && !runner.has_lost_sight_of(runner.id()));
+}

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use marchland_protocol::{
     ClientMessage, Command, ErrorCode, ItemStack, MergeItems, SplitItems, UseItem, command::Action,
     notice::Body,
@@ -224,4 +225,19 @@ async fn a_ground_item_survives_a_restart_and_then_expires() {
     cluster.restart_zone_nodes().await;
     player.until("the expiry", |session| session.replica().entity(id).is_none()).await;
     assert_eq!(player.tick() - player.trail_of(id)[0].0, 200);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_flood_of_gifts_crowds_out_no_result() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let star = cluster.join(at(9.0, 9.0).carrying([stack("stone", 1)])).await;
+    let fans = join_all((0..6).map(|_| cluster.join(at(9.0, 9.0).carrying([stack("wood", 32)])))).await;
+    let own = star.issue(move_items(0, 39));
+    let gifts =
+        Vec::from_iter(fans.iter().cycle().take(6 * 32).map(|fan| (fan, fan.issue(give(0, 1, star.id())))));
+    let results = join_all(gifts.into_iter().map(|(fan, gift)| fan.result_of(gift))).await;
+
+    star.result_of(own).await.unwrap();
+    assert_eq!(results.iter().filter(|result| **result == Err(ErrorCode::Busy)).count(), 5 * 32);
+    assert_eq!((star.count("wood"), star.history(|history| history.notices.len())), (32, 33));
 }

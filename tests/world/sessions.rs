@@ -13,6 +13,7 @@ use crate::{
     on_both_rigs,
     support::{
         cluster::{Rig, VIRTUAL},
+        faults::Fate,
         games::{at, plain, plain_with, stack},
     },
 };
@@ -143,4 +144,31 @@ async fn a_login_that_nobody_waits_for_leaves_no_character_behind() {
     tokio::time::sleep(Duration::from_secs(1)).await;
     cluster.until_every_region_sleeps().await;
     assert_eq!(cluster.saved_entities().await, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_answer_that_the_character_was_offline_does_not_end_its_new_session() {
+    let cluster = VIRTUAL.start(plain()).await;
+    // The login is slow enough for the gateway to ask where the character is, and that answer is slower.
+    cluster.faults.on_commits(|_| Fate::Delay(Duration::from_secs(1)));
+    let mut asked = 0;
+    cluster.faults.on_reads(move |queries| {
+        let is_a_locate = queries.len() == 3 && format!("{queries:?}").contains("accounts");
+        asked += u32::from(is_a_locate);
+        if is_a_locate && asked > 1 { Duration::from_secs(5) } else { Duration::ZERO }
+    });
+    cluster.join(at(9.0, 9.0)).await.ticks(100).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_login_whose_region_or_view_never_loads_is_told_to_retry() {
+    for silent in ["frames.overworld.0.0", "frames.overworld.-1.0"] {
+        let cluster = VIRTUAL.start(plain()).await;
+        cluster
+            .faults
+            .on_bus(move |subject, _| if subject.ends_with(silent) { Fate::Lose } else { Fate::Deliver });
+        let player = cluster.connect();
+        player.send(Login::token(cluster.plant(at(9.0, 9.0)).await).message());
+        assert_eq!(player.goodbye().await, ErrorCode::Unavailable);
+    }
 }

@@ -125,8 +125,12 @@ impl Client {
         self.session.receive(message)
     }
 
-    /// Takes the character out of the world at once. Merely dropping the client lets it linger.
+    /// Waits until every command has been answered, and takes the character out of the world. Merely
+    /// dropping the client lets the character linger, and may lose unanswered commands.
     pub async fn leave(&mut self) -> Result<(), ClientError> {
+        while self.session.pending_commands() > 0 {
+            self.next().await?;
+        }
         self.flush().await?;
         self.socket.close(None).await.map_err(failed)?;
         while let Some(Ok(_)) = self.socket.next().await {}

@@ -47,7 +47,8 @@ impl Checker<'_> {
         self.within("inventory_slots", players.inventory_slots, 1..=256);
         // A character a little past its border must still find what it reaches among the ghosts.
         self.within("reach", players.reach, 0.5..=GHOST_MARGIN_METRES - 2.0 * HANDOFF_MARGIN_METRES);
-        self.within("stale_timeout", players.stale_timeout, 1.0..=YEAR);
+        // Above the two seconds between an idle SDK's messages.
+        self.within("stale_timeout", players.stale_timeout, 5.0..=YEAR);
         self.within("linger", players.linger, 0.0..=YEAR);
         let mut slots = 0u32;
         for (item, &quantity) in &players.starting_items {
@@ -142,6 +143,9 @@ impl Checker<'_> {
         // Otherwise a region would need ghosts from beyond its neighbours.
         let wide_enough = zone.chunk_size * zone.region_chunks as f32 >= 2.0 * GHOST_MARGIN_METRES;
         self.require("region_chunks", wide_enough, "times chunk_size must be at least 64 m");
+        // A view then spans at most about ten regions each way.
+        let long_enough = zone.region_chunks >= game.view.distance.div_ceil(4);
+        self.require("region_chunks", long_enough, "must be at least a quarter of view.distance");
         self.within("terrain.amplitude", zone.terrain.amplitude, 0.0..=2000.0);
         self.within("terrain.wavelength", zone.terrain.wavelength, 4.0..=1e5);
         self.within("terrain.octaves", zone.terrain.octaves, 1..=10);

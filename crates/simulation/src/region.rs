@@ -120,7 +120,8 @@ impl Region {
         let world = &mut self.world;
         world.resource_mut::<Sweeps>().response = response;
         self.after_physics.iter_mut().for_each(|phase| phase.run(world));
-        let frame = take(&mut world.resource_mut::<Draft>().frame);
+        let committed_tick = world.resource::<Saving>().committed_tick;
+        let frame = Frame { committed_tick, ..take(&mut world.resource_mut::<Draft>().frame) };
         let output =
             TickOutput { frame, strip: ghosts::border_strip(world), commit: saving::cut_commit(world) };
         world.clear_trackers();

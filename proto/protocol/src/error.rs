@@ -4,8 +4,8 @@ use crate::{Error, ErrorCode};
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        use ErrorCode::{LimitExceeded, ShuttingDown, TooSlow, Unavailable};
-        let retryable = matches!(code, Unavailable | TooSlow | LimitExceeded | ShuttingDown);
+        use ErrorCode::{Busy, LimitExceeded, ShuttingDown, TooSlow, Unavailable};
+        let retryable = matches!(code, Unavailable | TooSlow | LimitExceeded | ShuttingDown | Busy);
         Self { code: code.into(), message: message.into(), retryable }
     }
 }

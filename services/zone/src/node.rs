@@ -87,7 +87,9 @@ impl Node {
 
         let store = &self.seams.lease_store;
         let mut survey = store.survey(&Vec::from_iter(self.regions.keys().copied())).await?;
-        let lease = store.renew_lease(&self.id, survey.time, self.seams.capacity).await?;
+        // A node that the bus does not reach would run regions that nobody can play in.
+        let capacity = if self.seams.network.status().is_ok() { self.seams.capacity } else { 0 };
+        let lease = store.renew_lease(&self.id, survey.time, capacity).await?;
         survey.leases.insert(self.id.clone(), lease);
         self.placement.renewed(survey.time);
         for node in self.placement.expired(&survey) {

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, pin::pin, time::Duration};
 
 use marchland_client::{
     Changes, Client, ClientError, Detail, Login,
-    protocol::{EntityKind, command::Action, notice::Body},
+    protocol::{EntityKind, OwnState, command::Action, notice::Body},
     space::Random,
 };
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
@@ -59,6 +59,9 @@ impl<'a> Bot<'a> {
         let detail = if swarm.keeps_replica(index) { Detail::Full } else { Detail::PrivateOnly };
         let (client, _) = log_in(swarm, Login::guest(format!("Bot {index}")).detail(detail)).await?;
         let mut tally = swarm.tally();
+        if tally.counts.connected == 0 {
+            tally.books.overlook(client.session().replica().entities().map(|entity| entity.id));
+        }
         tally.counts.connected += 1;
         tally.counts.sampled += usize::from(detail == Detail::Full);
         tally.books.open(client.session().character(), client.session().inventory().values());
@@ -99,14 +102,14 @@ impl<'a> Bot<'a> {
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
         let mut time_is_up = pin!(self.swarm.time_is_up.cancelled());
         loop {
-            let (handoffs, bytes) = (self.client.session().own().handoffs, self.client.bytes_received());
+            let (own, bytes) = (*self.client.session().own(), self.client.bytes_received());
             tokio::select! {
                 biased;
                 () = &mut time_is_up => return Ok(()),
                 _ = ticks.tick() => self.act(),
                 changes = self.client.next() => {
                     let changes = changes?;
-                    self.measure(&changes, handoffs, bytes);
+                    self.measure(&changes, own, bytes);
                     self.hear(&changes);
                 }
             }
@@ -126,14 +129,15 @@ impl<'a> Bot<'a> {
         }
     }
 
-    /// `handoffs` and `bytes` are the totals before this message.
-    fn measure(&mut self, changes: &Changes, handoffs: u32, bytes: u64) {
+    /// `own` and `bytes` are from before this message.
+    fn measure(&mut self, changes: &Changes, own: OwnState, bytes: u64) {
         let (mut tally, session, now) = (self.swarm.tally(), self.client.session(), Instant::now());
         tally.longest_stall = tally.longest_stall.max(self.pace.stall(now));
         for took in self.pace.acknowledged(now, session.own().input_ack) {
             tally.ack_micros += took.as_micros() as u64;
         }
-        tally.counts.handoffs += u64::from(session.own().handoffs.saturating_sub(handoffs));
+        tally.counts.handoffs += u64::from(session.own().handoffs.saturating_sub(own.handoffs));
+        tally.counts.rewinds += u64::from(session.own().input_ack < own.input_ack);
         tally.ticks += u64::from(changes.tick.is_some());
         if self.swarm.keeps_replica(self.index) {
             tally.counts.flickers += self.flickers.observe(session, changes);

@@ -16,7 +16,9 @@ pub struct Report {
     pub handoffs: u64,
     pub commands: u64,
     pub commands_lost: u64,
+    pub commands_repeated: u64,
     pub flickers: u64,
+    pub rewinds: u64,
     pub longest_stall_ms: u64,
     pub ack_ms_p50: f64,
     pub ack_ms_p99: f64,
@@ -37,11 +39,14 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether the server kept its promises. Speed is reported, not judged.
+    /// Whether the server kept its promises. Speed is reported, not judged; so are rewinds, which a crash may cause.
     pub fn is_clean(&self) -> bool {
         let faults =
             self.disconnects + self.commands_lost + self.flickers + self.items_lost + self.items_duplicated;
-        self.connected == self.bots && faults == 0
+        // `border` sends only commands that succeed if each earlier one took effect once.
+        let misapplied =
+            self.commands_repeated > 0 || (self.scenario == "border" && !self.refusals.is_empty());
+        self.connected == self.bots && faults == 0 && !misapplied
     }
 }
 
@@ -66,7 +71,7 @@ impl fmt::Display for Report {
 
         line("scenario", format_args!("{}", self.scenario))?;
         line("bots", format_args!("{connected} of {bots} connected, {disconnects} disconnects"))?;
-        line("borders", format_args!("{handoffs} hand-offs, {flickers} flickers"))?;
+        line("borders", format_args!("{handoffs} hand-offs, {flickers} flickers, {} rewinds", self.rewinds))?;
         line(
             "inputs",
             format_args!(
@@ -79,7 +84,10 @@ impl fmt::Display for Report {
                 "{ticks_per_s} ticks/s, {updates_per_tick:.0} entities a tick, {bytes_per_update} bytes each (from {sampled} bots)"
             ),
         )?;
-        line("commands", format_args!("{commands} sent, {commands_lost} lost"))?;
+        line(
+            "commands",
+            format_args!("{commands} sent, {commands_lost} lost, {} repeated", self.commands_repeated),
+        )?;
         self.refusals
             .iter()
             .try_for_each(|(code, count)| line("  refused", format_args!("{count} {code}")))?;

@@ -55,6 +55,7 @@ impl Tally {
                 (None, Action::GiveItems(_)) => counts.gifts += 1,
                 (None, _) => {}
             },
+            (Some(Body::Result(_)), None) => counts.commands_repeated += 1,
             _ => {}
         }
     }
@@ -88,4 +89,28 @@ pub fn bump(counts: &mut BTreeMap<String, u64>, key: impl Into<String>) {
 
 fn rounded(number: f64) -> f64 {
     (number * 100.0).round() / 100.0
+}
+
+#[cfg(test)]
+mod tests {
+    use marchland_client::protocol::{CommandResult, Error, ErrorCode, MoveItems};
+
+    use super::*;
+
+    fn is_clean_after(refusal: Option<Error>, awaited: bool) -> bool {
+        let mut tally = Tally::new(Report { scenario: "border", ..Report::default() });
+        let notice = Notice {
+            number: 1,
+            body: Some(Body::Result(CommandResult { refusal, ..CommandResult::default() })),
+        };
+        tally.count_notice(&notice, awaited.then_some(&Action::MoveItems(MoveItems::default())));
+        tally.report(false).is_clean()
+    }
+
+    #[test]
+    fn a_command_that_is_answered_twice_or_finds_the_bag_wrong_fails_the_run() {
+        assert!(is_clean_after(None, true));
+        assert!(!is_clean_after(None, false));
+        assert!(!is_clean_after(Some(Error::new(ErrorCode::InvalidSlot, "")), true));
+    }
 }

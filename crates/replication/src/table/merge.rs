@@ -6,7 +6,7 @@ use marchland_cluster_proto::{Frame, Spawn};
 use marchland_protocol::EntityKind;
 use marchland_space::{EntityId, ObjectId, RegionId};
 
-use super::{Owner, Row, Table};
+use super::{Owner, Row, Table, Transit};
 
 /// Far more entities than a region can tick. It keeps a corrupt frame from taking all memory.
 const MAX_SLOT: u32 = 1 << 22;
@@ -19,12 +19,13 @@ impl Table {
                 self.set_owner(key, Owner::Gone);
             }
         }
+        let transit = Transit { from: region, to: None, since: frame.tick, ticks_waited: 0 };
         for handoff in take(&mut frame.handoffs) {
-            let owner = Owner::Awaited { from: region, to: handoff.to.parse().ok(), ticks_waited: 0 };
+            let owner = Owner::Awaited(Transit { to: handoff.to.parse().ok(), ..transit });
             self.describe(region, handoff.last_state.unwrap_or_default(), owner);
         }
         if frame.keyframe {
-            self.disown_all(region);
+            self.disown_all(transit);
         }
         for spawn in take(&mut frame.spawns).into_iter().filter(|spawn| spawn.slot < MAX_SLOT) {
             let owner = Owner::Region { region, slot: spawn.slot };
@@ -50,24 +51,17 @@ impl Table {
 
     /// Before a keyframe's spawns take most of them back. A mover that it leaves out may have crossed
     /// a border in a frame that was lost, so it waits for a neighbour to speak.
-    fn disown_all(&mut self, region: RegionId) {
-        for key in take(&mut self.sources.entry(region).or_default().rows).into_iter().flatten() {
+    fn disown_all(&mut self, transit: Transit) {
+        for key in take(&mut self.sources.entry(transit.from).or_default().rows).into_iter().flatten() {
             let stays_put =
                 self.rows[key].description.as_ref().is_some_and(|it| it.kind() == EntityKind::GroundItem);
-            self.set_owner(
-                key,
-                if stays_put {
-                    Owner::Gone
-                } else {
-                    Owner::Awaited { from: region, to: None, ticks_waited: 0 }
-                },
-            );
+            self.set_owner(key, if stays_put { Owner::Gone } else { Owner::Awaited(transit) });
         }
     }
 
     fn merge_changes(&mut self, region: RegionId, frame: Frame) {
         let source = self.sources.entry(region).or_default();
-        source.last_tick = frame.tick;
+        (source.last_tick, source.committed_tick) = (frame.tick, frame.committed_tick);
         let slots = take(&mut source.rows);
         let row_in = |slot: u32| slots.get(slot as usize).copied().flatten();
         for (key, pose) in frame.poses.into_iter().filter_map(|change| row_in(change.slot).zip(change.pose)) {

@@ -11,8 +11,8 @@ use marchland_cluster_proto::FramePage;
 use marchland_space::{EntityId, Label, ObjectId, RegionId};
 use slab::Slab;
 
-use self::row::Owner;
 pub use self::row::Row;
+use self::row::{Owner, Transit};
 use crate::{feed::Feed, grid::Grid};
 
 /// How long a row waits for a next owner that is up and says nothing of it.
@@ -35,6 +35,7 @@ pub struct Table {
 struct Source {
     feed: Feed,
     last_tick: u64,
+    committed_tick: u64,
     /// By the region's slot.
     rows: Vec<Option<usize>>,
     depleted: BTreeSet<ObjectId>,
@@ -112,21 +113,29 @@ impl Table {
 
     fn give_up_on_overdue_rows(&mut self, tick: u64) {
         for key in self.awaited.clone() {
-            let Owner::Awaited { from, to, ticks_waited } = self.rows[key].owner else { continue };
-            let could_have_it = |region: RegionId| {
-                let adjacent =
-                    region.zone == from.zone && region.x.abs_diff(from.x).max(region.z.abs_diff(from.z)) <= 1;
-                to.map_or(adjacent, |to| to == region)
-            };
-            let mut silent = self.sources.iter().filter(|(_, source)| !source.is_live(tick, self.tick_rate));
-            let ticks_waited =
-                if silent.any(|(&region, _)| could_have_it(region)) { 0 } else { ticks_waited + 1 };
+            let Owner::Awaited(transit) = self.rows[key].owner else { continue };
+            let ticks_waited = if self.is_held_up(transit, tick) { 0 } else { transit.ticks_waited + 1 };
             let overdue = ticks_waited > PATIENCE_SECONDS * self.tick_rate;
             self.set_owner(
                 key,
-                if overdue { Owner::Gone } else { Owner::Awaited { from, to, ticks_waited } },
+                if overdue { Owner::Gone } else { Owner::Awaited(Transit { ticks_waited, ..transit }) },
             );
         }
+    }
+
+    /// Whether there is a reason why no next owner has spoken: the letter is not committed yet, or a
+    /// region that could have the entity is silent.
+    fn is_held_up(&self, Transit { from, to, since, .. }: Transit, tick: u64) -> bool {
+        let could_have_it = |region: RegionId| {
+            let adjacent =
+                region.zone == from.zone && region.x.abs_diff(from.x).max(region.z.abs_diff(from.z)) <= 1;
+            region == from || to.map_or(adjacent, |to| to == region)
+        };
+        self.sources.get(&from).is_some_and(|sender| sender.committed_tick < since)
+            || self
+                .sources
+                .iter()
+                .any(|(&region, source)| !source.is_live(tick, self.tick_rate) && could_have_it(region))
     }
 
     /// The one place that keeps the sources' slots and `awaited` in step with a row's owner.
@@ -137,7 +146,7 @@ impl Table {
                     self.sources.get_mut(&region).and_then(|source| source.rows.get_mut(slot as usize));
                 slot.map(|slot| slot.take_if(|&mut row| row == key));
             }
-            Owner::Awaited { .. } => _ = self.awaited.remove(&key),
+            Owner::Awaited(_) => _ = self.awaited.remove(&key),
             Owner::Gone => {}
         }
         match owner {
@@ -146,7 +155,7 @@ impl Table {
                 rows.resize(rows.len().max(slot as usize + 1), None);
                 rows[slot as usize] = Some(key);
             }
-            Owner::Awaited { .. } => _ = self.awaited.insert(key),
+            Owner::Awaited(_) => _ = self.awaited.insert(key),
             Owner::Gone => {}
         }
     }

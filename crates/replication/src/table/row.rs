@@ -26,14 +26,19 @@ pub(crate) enum Owner {
         region: RegionId,
         slot: u32,
     },
-    /// It has left `from`, and stays in view until its next owner speaks or patience runs out.
-    /// `to` is unknown if the frame that said so was lost.
-    Awaited {
-        from: RegionId,
-        to: Option<RegionId>,
-        ticks_waited: u32,
-    },
+    /// It has left its region, and stays in view until its next owner speaks or patience runs out.
+    Awaited(Transit),
     Gone,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Transit {
+    pub from: RegionId,
+    /// Unknown if the frame that said so was lost.
+    pub to: Option<RegionId>,
+    /// The tick of the frame in which it was first missing.
+    pub since: u64,
+    pub ticks_waited: u32,
 }
 
 impl Row {
@@ -57,7 +62,7 @@ impl Row {
     pub fn region(&self) -> Option<RegionId> {
         match self.owner {
             Owner::Region { region, .. } => Some(region),
-            Owner::Awaited { from, to, .. } => Some(to.unwrap_or(from)),
+            Owner::Awaited(Transit { from, to, .. }) => Some(to.unwrap_or(from)),
             Owner::Gone => None,
         }
     }

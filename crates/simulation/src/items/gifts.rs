@@ -8,7 +8,7 @@ use marchland_space::{EntityId, wire};
 use super::{inventory::Inventory, receive, refused, settle};
 use crate::{
     border::{ghosts, post},
-    players::{Actor, commands::Outcome, session::Session},
+    players::{Actor, commands::Outcome, notices::Notices, session::Session},
 };
 
 pub fn give(actor: &mut Actor, command: u64, give: GiveItems) -> Result<Outcome, Error> {
@@ -31,6 +31,13 @@ pub fn receive_gift(actor: &mut Actor, gift: Gift) {
     }
     if !actor.part::<Inventory>().has_room_for(&items, &actor.game()) {
         return send_back(actor.world, gift, Error::new(ErrorCode::BagFull, "it does not fit in their bag"));
+    }
+    if !actor.part::<Notices>().have_room_for_a_gift() {
+        return send_back(
+            actor.world,
+            gift,
+            Error::new(ErrorCode::Busy, "they have many gifts still to see"),
+        );
     }
     let from = gift.reply_to.as_ref().map(|giver| giver.character.clone()).unwrap_or_default();
     actor.notify(notice::Body::Received(ItemsReceived { from, items: gift.items.clone() }));

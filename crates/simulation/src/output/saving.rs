@@ -64,9 +64,12 @@ pub struct Saving {
     /// The commit in flight has just landed.
     pub landed: bool,
     in_flight: Option<InFlight>,
+    /// All of value that changed up to this tick is in the store.
+    pub committed_tick: u64,
 }
 
 struct InFlight {
+    tick: u64,
     since_millis: u64,
     /// What each character's player may be told once it lands.
     characters: Vec<(EntityId, Durable)>,
@@ -121,8 +124,9 @@ pub fn save_offline(world: &mut World, entity: Entity) {
 pub fn release_committed_state(world: &mut World) {
     let mut saving = world.resource_mut::<Saving>();
     let landed = take(&mut saving.landed);
-    for (id, durable) in saving.in_flight.take_if(|_| landed).into_iter().flat_map(|commit| commit.characters)
-    {
+    let Some(commit) = saving.in_flight.take_if(|_| landed) else { return };
+    saving.committed_tick = commit.tick;
+    for (id, durable) in commit.characters {
         if let Some(mut committed) = entity::find(world, id).and_then(|entity| world.get_mut(entity)) {
             Mut::<Committed>::set_if_neq(&mut committed, Committed(durable));
         }
@@ -153,6 +157,7 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     if world.resource::<Saving>().is_in_flight() {
         return None;
     }
+    let Tick { number: tick, millis: since_millis, .. } = *world.resource();
     let mut post = world.resource_mut::<Post>();
     let (mail_cursor, postings, lookups) = (post.cursor, take(&mut post.outgoing), post.take_lookups());
     let mut saving = world.resource_mut::<Saving>();
@@ -163,14 +168,15 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
         && dirty.is_empty()
         && postings.is_empty()
     {
+        saving.committed_tick = tick;
         return None;
     }
 
     let mut characters = Vec::new();
     let mut records: BTreeMap<_, _> = loaded_keys.into_iter().map(|key| (key, None)).collect();
     records.extend(dirty.into_iter().map(|key| (key.to_string(), write_record(world, key, &mut characters))));
-    let since_millis = world.resource::<Tick>().millis;
-    world.resource_mut::<Saving>().in_flight = Some(InFlight { since_millis, characters });
+
+    world.resource_mut::<Saving>().in_flight = Some(InFlight { tick, since_millis, characters });
     Some(Commit {
         records: records.into_iter().map(|(key, record)| RecordChange { key, record }).collect(),
         offline: offline.into_iter().map(|(character, record)| OfflineChange { character, record }).collect(),

@@ -7,13 +7,23 @@ use marchland_protocol::{Notice, notice::Body};
 
 use super::{Actor, Inputs};
 
-/// Room for a full window of results and as many other notices. Past it, the oldest is forgotten.
-const KEPT: usize = 2 * COMMAND_WINDOW;
+/// Others' gifts are refused while this many wait to be acknowledged, so they cannot crowd out the rest.
+const MAX_GIFTS: usize = COMMAND_WINDOW;
+/// A command causes at most three notices, and one harvest may be older than the window. So only a
+/// client that does not acknowledge gets here; its oldest notice is forgotten.
+const KEPT: usize = 3 * (COMMAND_WINDOW + 1) + MAX_GIFTS;
 
 #[derive(Component)]
 pub struct Notices {
     pub last: u64,
     pub unacknowledged: Vec<Notice>,
+}
+
+impl Notices {
+    pub fn have_room_for_a_gift(&self) -> bool {
+        self.unacknowledged.iter().filter(|notice| matches!(notice.body, Some(Body::Received(_)))).count()
+            < MAX_GIFTS
+    }
 }
 
 impl Actor<'_> {

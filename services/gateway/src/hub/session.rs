@@ -15,6 +15,8 @@ use crate::{connection::SessionId, outlet::Outlet};
 
 /// From connecting to being welcomed.
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(15);
+/// From connecting to having the whole view. It runs out if no zone node has room for a region in view.
+const LOADING_TIMEOUT: Duration = Duration::from_secs(60);
 /// How often the store is asked where a character is, while no watched region shows it.
 const LOCATE_INTERVAL: Duration = Duration::from_millis(500);
 /// How often the regions in view are worked out. The view's margin covers the distance walked meanwhile.
@@ -39,6 +41,8 @@ struct Login {
     region: RegionId,
     /// When it was last seen or looked for. `None` while the store is being asked.
     located_at: Option<Time>,
+    /// Before the welcome, "offline" only means that the login is still on its way.
+    asked_after_welcome: bool,
 }
 
 struct Play {
@@ -88,7 +92,14 @@ impl Session {
 
     pub fn admit(&mut self, now: Time, account: String, admission: &Admission) {
         let &Admission { character, generation, region, .. } = admission;
-        self.login = Some(Login { account, character, generation, region, located_at: Some(now) });
+        self.login = Some(Login {
+            account,
+            character,
+            generation,
+            region,
+            located_at: Some(now),
+            asked_after_welcome: false,
+        });
     }
 
     /// `presence` is `None` if the store did not answer.
@@ -97,7 +108,7 @@ impl Session {
         login.located_at = Some(now);
         match presence {
             Some(presence) if presence.generation > login.generation => return Err(replaced()),
-            Some(presence) if presence.offline && self.play.is_some() => {
+            Some(presence) if presence.offline && login.asked_after_welcome => {
                 return Err(Error::new(
                     ErrorCode::Stale,
                     "the client was silent for too long, and its character left",
@@ -115,6 +126,7 @@ impl Session {
         let row = shared.table.row(login.character);
         login.region = row.and_then(|row| row.region()).unwrap_or(login.region);
         if row.is_none() && login.located_at.take_if(|at| now - *at >= LOCATE_INTERVAL).is_some() {
+            login.asked_after_welcome = self.play.is_some();
             shared.effects.push(Effect::Errand(Errand::Locate(
                 self.id,
                 login.account.clone(),
@@ -142,8 +154,9 @@ impl Session {
             return Err(replaced());
         }
         self.follow_character(now, shared);
+        self.check_deadlines(now)?;
         let (Some(login), Some(play)) = (&self.login, &mut self.play) else {
-            return self.check_deadline(now).map(|()| 0);
+            return Ok(0);
         };
         if !play.downlink.keeps_up(now, &self.outlet)? {
             return Ok(0);
@@ -219,14 +232,21 @@ impl Session {
         }
     }
 
-    fn check_deadline(&self, now: Time) -> Result<(), Error> {
-        match &self.token {
-            _ if now - self.opened_at < LOGIN_TIMEOUT => Ok(()),
-            None => Err(Error::new(ErrorCode::Stale, "the client did not say hello in time")),
-            Some(_) => {
-                Err(Error::new(ErrorCode::Unavailable, "no zone node has loaded the character in time"))
+    fn check_deadlines(&self, now: Time) -> Result<(), Error> {
+        let age = now - self.opened_at;
+        let (code, cause) = match (&self.play, &self.token) {
+            (None, None) if age >= LOGIN_TIMEOUT => {
+                (ErrorCode::Stale, "the client did not say hello in time")
             }
-        }
+            (None, _) if age >= LOGIN_TIMEOUT => {
+                (ErrorCode::Unavailable, "no zone node has loaded the character")
+            }
+            (Some(play), _) if !play.ready && age >= LOADING_TIMEOUT => {
+                (ErrorCode::Unavailable, "no zone node has loaded a region in view")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::new(code, cause))
     }
 }
 

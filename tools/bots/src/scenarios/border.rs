@@ -1,5 +1,5 @@
 //! Runs from region to region around the corner where four meet, and meanwhile moves a stack to and
-//! fro in its bag. If one of those commands were lost or repeated, the next would be refused.
+//! fro in its bag. If one of those commands were lost or repeated, it or the next would be refused.
 
 use marchland_client::{
     Session,
