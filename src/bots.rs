@@ -15,14 +15,16 @@ use crate::{cli, signals::stop_signal};
 const CLEAR_LINE: &str = "\r\x1b[K";
 
 pub fn run(args: cli::BotsArgs) -> Result<ExitCode> {
-    ensure!(args.url.starts_with("ws://"), "--url {:?} is not a URL like ws://HOST:PORT/ws", args.url);
+    for url in &args.url {
+        ensure!(url.starts_with("ws://"), "--url {url:?} is not a URL like ws://HOST:PORT/ws");
+    }
     let scenario = match args.scenario {
         cli::Scenario::Border => Scenario::Border,
         cli::Scenario::Economy => Scenario::Economy,
         cli::Scenario::Field => Scenario::Field,
         cli::Scenario::Crowd => Scenario::Crowd,
     };
-    let plan = Plan { url: args.url, count: args.count as usize, duration: Some(args.duration), scenario };
+    let plan = Plan { urls: args.url, count: args.count as usize, duration: Some(args.duration), scenario };
     // One thread, so that the bots leave the other cores to what they measure.
     let report = Builder::new_current_thread().enable_all().build()?.block_on(async {
         let swarm = Swarm::new(plan);

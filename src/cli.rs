@@ -36,6 +36,9 @@ pub enum Command {
     /// Play a world with many clients, and check what it tells them (exit 1 if it is at fault)
     #[command(after_help = "Example:\n  marchland bots --count 200 --duration 1m --scenario border")]
     Bots(BotsArgs),
+    /// Run a recording's ticks again, and compare the world after each (exit 1 if one differs)
+    #[command(after_help = "Example:\n  marchland replay recordings/overworld.0.0.replay")]
+    Replay(ReplayArgs),
 }
 
 #[derive(Args)]
@@ -52,6 +55,8 @@ pub struct DevArgs {
     /// Fill the world with this many roaming bots
     #[arg(long, env = "MARCHLAND_BOTS", value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=MAX_BOTS))]
     pub bots: u32,
+    #[command(flatten)]
+    pub record: RecordArgs,
     #[command(flatten)]
     pub game: GameArgs,
     #[command(flatten)]
@@ -95,6 +100,8 @@ pub struct ZoneArgs {
     #[arg(long, env = "MARCHLAND_MAX_REGIONS", value_name = "N", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..))]
     pub max_regions: u32,
     #[command(flatten)]
+    pub record: RecordArgs,
+    #[command(flatten)]
     pub cluster: ClusterArgs,
     #[command(flatten)]
     pub game: GameArgs,
@@ -118,9 +125,9 @@ const MAX_BOTS: i64 = 1_000_000;
 
 #[derive(Args)]
 pub struct BotsArgs {
-    /// The gateway
-    #[arg(long, env = "MARCHLAND_URL", default_value = "ws://127.0.0.1:7800/ws")]
-    pub url: String,
+    /// The gateway, or several with commas
+    #[arg(long, env = "MARCHLAND_URL", value_delimiter = ',', default_value = "ws://127.0.0.1:7800/ws")]
+    pub url: Vec<String>,
     /// How many bots
     #[arg(long, env = "MARCHLAND_COUNT", value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=MAX_BOTS))]
     pub count: u32,
@@ -133,6 +140,25 @@ pub struct BotsArgs {
     /// End with the report as one line of JSON
     #[arg(long, env = "MARCHLAND_JSON", value_parser = clap::builder::BoolishValueParser::new())]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub struct ReplayArgs {
+    /// A file that --record has written
+    pub file: PathBuf,
+    /// A folder with a game.toml, to run instead of the recorded one
+    #[arg(long, env = "MARCHLAND_GAME", value_name = "DIR")]
+    pub game: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RecordArgs {
+    /// Record every region's latest ticks in this folder, for `marchland replay`
+    #[arg(long, env = "MARCHLAND_RECORD", value_name = "DIR")]
+    pub record: Option<PathBuf>,
+    /// The most that one region's recordings take up, in MiB
+    #[arg(long, env = "MARCHLAND_RECORD_LIMIT", value_name = "MIB", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
+    pub record_limit: u16,
 }
 
 #[derive(Args)]

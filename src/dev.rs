@@ -14,13 +14,15 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    backends::{Backends, ZoneParts, accept_clients},
     cli::DevArgs,
     process::{Process, listen, load_game},
-    services::Backends,
+    replay::recorder,
 };
 
 pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     let game = load_game(&args.game)?;
+    let recorder = recorder(&args.record)?;
     let store = Arc::new(EmbeddedStore::open(&args.data)?);
     let (listener, admin) =
         (listen(&args.listen, "--listen").await?, listen(&args.admin_listen, "--admin-listen").await?);
@@ -33,13 +35,14 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
         "dev".parse()?,
         [store.clone(), store],
     );
-    let readiness = process.serve_admin(admin, backends.readiness());
+    let readiness = backends.readiness();
+    let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
+    let arrivals = accept_clients(listener, process.serve_admin(admin, readiness));
     // Regions stop after the gateway, so that they save its logouts too.
     let gateway_gone = CancellationToken::new();
     let physics = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let physics_client = GrpcPhysics::new(&[physics.local_addr()?.to_string()])?;
     tokio::spawn(marchland_physics::serve(physics, CancellationToken::new()));
-    backends.clock(&process.stop).await;
 
     println!("{} is running.", game.name);
     println!("  connect   {url}");
@@ -48,16 +51,22 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     println!("Try `marchland bots --url {url}`. Ctrl-C saves and stops.");
 
     if args.bots > 0 {
-        let plan = Plan { url, count: args.bots as usize, duration: None, scenario: Scenario::Field };
+        let plan =
+            Plan { urls: vec![url], count: args.bots as usize, duration: None, scenario: Scenario::Field };
         let stop = process.stop.clone();
         tokio::spawn(async move { Swarm::new(plan).run(stop).await });
     }
     let gateway = async {
         let _gone = gateway_gone.drop_guard_ref();
-        backends.run_gateway(listener, readiness, process.stop.clone()).await
+        world.run_gateway(arrivals, process.stop.clone()).await
     };
-    let zone =
-        backends.run_zone(physics_client, u32::MAX, process.tick_runtime.clone(), gateway_gone.clone());
+    let parts = ZoneParts {
+        physics: physics_client,
+        capacity: u32::MAX,
+        recorder,
+        tick_runtime: process.tick_runtime.clone(),
+    };
+    let zone = world.run_zone(parts, gateway_gone.clone());
     tokio::try_join!(gateway, zone)?;
     println!("Saved.");
     Ok(())

@@ -1,9 +1,11 @@
 //! The one binary: argument parsing and wiring only.
 
+mod backends;
 mod bots;
 mod cli;
 mod dev;
 mod process;
+mod replay;
 mod services;
 mod signals;
 
@@ -37,5 +39,6 @@ fn run(cli: Cli) -> Result<ExitCode> {
             process::serve(&args.logs.clone(), |process| services::physics(args, process))
         }
         Command::Bots(args) => bots::run(args),
+        Command::Replay(args) => replay::run(&args),
     }
 }

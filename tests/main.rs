@@ -2,9 +2,11 @@
 //!
 //! - `contracts`: what both buses and both stores must do alike.
 //! - `world`: what players see. The real services run in this process, on virtual time and on real servers.
+//! - `simulated`: the same services on virtual time, under seeded faults of every kind at once.
 //! - `operations`: what operators see, of the real binary.
 
 mod contracts;
 mod operations;
+mod simulated;
 mod support;
 mod world;

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use marchland_cluster_proto::{Commit, Letter, Login, Posting, Record, RecordChange, letter::Body};
+use marchland_cluster_proto::{
+    Commit, FORMAT, Lease, Letter, Login, Posting, Record, RecordChange, letter::Body,
+};
 use marchland_durability::{Fenced, Tenure, WorldStore};
 use marchland_space::RegionId;
 use marchland_store::Store;
@@ -17,7 +19,7 @@ fn region(x: i32) -> RegionId {
 }
 
 async fn claim(world: &WorldStore, region: RegionId, node: &str) -> Option<Tenure> {
-    world.renew_lease(&node.into(), Default::default(), 1).await.unwrap();
+    world.renew_lease(&node.into(), &Lease { format: FORMAT, ..Lease::default() }).await.unwrap();
     world.claim(region, &node.into(), 7).await.unwrap().map(|(tenure, _)| tenure)
 }
 
@@ -49,7 +51,7 @@ async fn a_region_changes_hands_only_when_its_owner_has_no_lease(store: Arc<dyn 
     assert!(claim(&world, region(0), "new").await.is_none());
 
     let lease = world.survey(&[]).await.unwrap().leases["old"];
-    let outdated = marchland_cluster_proto::Lease { capacity: 2, ..lease };
+    let outdated = Lease { capacity: 2, ..lease };
     assert!(
         !world.evict(&"old".into(), &outdated).await.unwrap()
             && world.evict(&"old".into(), &lease).await.unwrap()
@@ -64,7 +66,8 @@ async fn a_region_changes_hands_only_when_its_owner_has_no_lease(store: Arc<dyn 
 
 async fn a_commit_whose_answer_is_lost_happens_once(store: Arc<dyn Store>) {
     let faults = Arc::new(Faults::default());
-    let world = WorldStore::new(Arc::new(Faulty(store, Arc::clone(&faults))));
+    let world =
+        WorldStore::new(Arc::new(Faulty { inner: store, faults: Arc::clone(&faults), wire: Arc::default() }));
     let mut tenure = wake_and_claim(&world, region(0), "node").await;
     let mut fates = vec![Fate::Repeat, Fate::Repeat, Fate::Lose];
     faults.on_commits(move |_| fates.pop().unwrap_or(Fate::Deliver));

@@ -1,3 +1,4 @@
+mod keeping;
 mod playing;
 mod sockets;
 mod starting;

@@ -1,6 +1,6 @@
 //! Bots and restarts, on the local cluster and under `dev`.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use marchland_client::{Client, ClientError, Login};
 use marchland_protocol::{DropItems, ErrorCode, ItemStack, command::Action};
@@ -38,7 +38,7 @@ async fn border_and_economy_bots_find_nothing_wrong(port: u16) {
 
 /// Walks over a border and drops a berry.
 async fn make_a_mark(port: u16) -> Client {
-    let mut client = ready_client(port, Login::guest("Ada")).await;
+    let mut client = ready_client(port, Login::guest("Ada").resume_for(Duration::ZERO)).await;
     let (across, mut last_step) = (Intent::walk(-client.session().position().xz().signum()), 0);
     client.session_mut().command(Action::DropItems(DropItems { slot: 0, quantity: 1 }));
     play_until(&mut client, |session| {
@@ -144,7 +144,7 @@ async fn the_benchmark_games_play() {
 }
 
 #[tokio::test]
-async fn bots_report_a_server_that_is_absent_or_dies() {
+async fn bots_report_a_server_that_is_absent_or_has_lost_their_characters() {
     let (port, data) = (free_ports(2), TempDir::new().unwrap());
     let play = async || {
         let output =
@@ -155,6 +155,7 @@ async fn bots_report_a_server_that_is_absent_or_dies() {
     assert!(play().await.contains("0 of 3 connected"));
 
     let dev = Running::dev(port, data.path(), "").await;
+    let other_data = TempDir::new().unwrap();
     let kill = async {
         eventually("play", async || {
             metric(port + 1, r#"marchland_sessions{state="ready"}"#).await.filter(|&n| n == 3.0)
@@ -165,9 +166,10 @@ async fn bots_report_a_server_that_is_absent_or_dies() {
             (metric(port + 1, "marchland_sent_bytes_total").await > sent).then_some(())
         })
         .await;
-        dev.end_with_signal("KILL").await
+        dev.end_with_signal("KILL").await;
+        Running::dev(port, other_data.path(), "").await
     };
-    let (report, _) = tokio::join!(play(), kill);
+    let (report, _dev) = tokio::join!(play(), kill);
     assert!(report.contains("3 disconnects") && report.contains("FAILED"), "{report}");
 }
 

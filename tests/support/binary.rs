@@ -107,9 +107,14 @@ impl Running {
     }
 
     /// `name` is as `kill` knows it.
-    pub async fn end_with_signal(mut self, name: &str) -> ExitStatus {
+    pub async fn end_with_signal(self, name: &str) -> ExitStatus {
         self.signal(name);
-        patiently("a process to end", self.child.wait()).await.unwrap()
+        self.end().await.0
+    }
+
+    /// Waits for it to end, and returns its output too.
+    pub async fn end(mut self) -> (ExitStatus, String) {
+        (patiently("a process to end", self.child.wait()).await.unwrap(), self.output())
     }
 
     fn signal(&self, name: &str) {

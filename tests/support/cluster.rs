@@ -1,8 +1,11 @@
 //! Two gateways and two zone nodes, the real ones, in this process.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
 use futures_util::{StreamExt, stream::BoxStream};
@@ -14,20 +17,20 @@ use marchland_durability::{Timekeeper, WorldStore};
 use marchland_game::Game;
 use marchland_gateway::{Door, Gateway, door};
 use marchland_physics::Scene;
-use marchland_space::{EntityId, Random, Vec3Swizzles, wire};
-use marchland_store::{Batch, Cell, EmbeddedStore, Query, RedisStore, Store};
+use marchland_space::{EntityId, Random, Vec2, Vec3Swizzles, wire};
+use marchland_store::{Batch, Cell, EmbeddedStore, Query, RedisStore, Store, Write};
 use marchland_zone::{
     ZoneNode,
     physics::{GrpcPhysics, Physics},
 };
 use prost::Message;
 use sha2::{Digest, Sha256};
-use tokio::{net::TcpListener, runtime::Handle, sync::mpsc, task::JoinSet};
-use tokio_util::sync::CancellationToken;
+use tokio::{net::TcpListener, runtime::Handle, sync::mpsc};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{
     eventually,
-    faults::{Faults, Faulty},
+    faults::{Faults, Faulty, Wire},
     games::Character,
     player::Player,
     servers::{Server, free_ports},
@@ -65,86 +68,199 @@ macro_rules! on_both_rigs {
 /// Gives each service a connection of its own.
 type BusMaker = Box<dyn Fn() -> Arc<dyn Bus>>;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Service {
+    Zone,
+    Gateway,
+}
+
 pub struct Cluster {
     pub game: Arc<Game>,
     pub faults: Arc<Faults>,
     /// Free of faults.
     pub store: Arc<dyn Store>,
+    /// NATS and Redis, on the real rig.
+    pub servers: Vec<Server>,
     bus: BusMaker,
     physics: Arc<dyn Physics>,
-    timekeeper: Timekeeper,
-    doors: Vec<Door>,
-    zone_nodes: (CancellationToken, JoinSet<bool>),
-    others: JoinSet<()>,
+    _physics_server: Option<AbortOnDropHandle<()>>,
+    processes: BTreeMap<u64, Process>,
     connections: AtomicU64,
     counter: AtomicU64,
-    _servers: Vec<Server>,
+}
+
+struct Process {
+    service: Service,
+    wire: Arc<Wire>,
+    door: Door,
+    stop: CancellationToken,
+    task: AbortOnDropHandle<()>,
 }
 
 impl Rig {
     pub async fn start(self, game: Game) -> Cluster {
-        let mut others = JoinSet::new();
-        let (store, bus, physics, servers): (Arc<dyn Store>, BusMaker, Arc<dyn Physics>, _) = match self {
-            Self::Virtual(now) => {
-                let bus = LocalBus::default();
-                (
-                    Arc::new(EmbeddedStore::in_memory(now)),
-                    Box::new(move || Arc::new(bus.clone())),
-                    Arc::new(LocalPhysics),
-                    vec![],
-                )
-            }
-            Self::Real => {
-                let (nats, redis) = (Server::nats(free_ports(1)).await, Server::redis(free_ports(1)).await);
-                let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-                let physics = GrpcPhysics::new(&[listener.local_addr().unwrap().to_string()]).unwrap();
-                others.spawn(async {
-                    marchland_physics::serve(listener, CancellationToken::new()).await.unwrap()
-                });
-                let (store, url) =
-                    (RedisStore::new(&redis.url, "test".parse().unwrap()).unwrap(), nats.url.clone());
-                (
-                    Arc::new(store),
-                    Box::new(move || Arc::new(NatsBus::new(&url).unwrap())),
-                    Arc::new(physics),
-                    vec![nats, redis],
-                )
-            }
-        };
+        let (bus, now) =
+            (LocalBus::default(), if let Self::Virtual(now) = self { now } else { Time::default() });
         let mut cluster = Cluster {
             game: Arc::new(game),
             faults: Arc::default(),
-            timekeeper: Timekeeper::start(WorldStore::new(Arc::clone(&store))),
-            store,
-            bus,
-            physics,
-            doors: Vec::new(),
-            zone_nodes: Default::default(),
-            others,
+            store: Arc::new(EmbeddedStore::in_memory(now)),
+            servers: Vec::new(),
+            bus: Box::new(move || Arc::new(bus.clone())),
+            physics: Arc::new(LocalPhysics),
+            _physics_server: None,
+            processes: BTreeMap::new(),
             connections: AtomicU64::new(0),
             counter: AtomicU64::new(0),
-            _servers: servers,
         };
-        cluster.start_zone_nodes().await;
-        for seed in [1, 2] {
-            let ((door, arrivals), (network, store)) = (door(), cluster.seams().await);
-            let (game, clock) = (Arc::clone(&cluster.game), cluster.timekeeper.clock().await);
-            cluster.others.spawn(
-                Gateway { game, network, store, clock, seed: [seed; 32] }
-                    .run(arrivals, CancellationToken::new()),
-            );
-            cluster.doors.push(door);
+        if let Self::Real = self {
+            cluster.use_real_servers().await;
         }
+        for service in [Service::Zone, Service::Zone, Service::Gateway, Service::Gateway] {
+            cluster.start(service);
+        }
+        // So that regions are dealt to both from the start.
+        cluster.until_every_node_has_a_lease().await;
         cluster
     }
 }
 
+/// Starting and ending processes.
 impl Cluster {
-    /// Connects to each gateway in turn.
+    /// Returns the process's number.
+    pub fn start(&mut self, service: Service) -> u64 {
+        let (number, stop, (door, arrivals)) = (self.next_number(), CancellationToken::new(), door());
+        let wire = Arc::new(Wire::new(number));
+        let network = Network::new(Arc::new(self.faulty(&(self.bus)(), &wire)), "test".parse().unwrap());
+        let (store, physics) = (
+            WorldStore::new(Arc::new(self.faulty(&self.store, &wire))),
+            Arc::new(self.faulty(&self.physics, &wire)),
+        );
+        let (game, stopped) = (Arc::clone(&self.game), stop.clone());
+        let task = tokio::spawn(async move {
+            let timekeeper = Timekeeper::start(store.clone());
+            let clock = timekeeper.clock().await;
+            if service == Service::Gateway {
+                return Gateway { game, network, store, clock, seed: [number as u8; 32] }
+                    .run(arrivals, stopped)
+                    .await;
+            }
+            let (lease_store, tick_runtime) = (store.clone(), Handle::current());
+            let node = ZoneNode {
+                game,
+                network,
+                store,
+                lease_store,
+                physics,
+                clock,
+                tick_runtime,
+                capacity: u32::MAX,
+                recorder: None,
+                seed: number,
+            };
+            node.run(stopped).await;
+        });
+        self.processes
+            .insert(number, Process { service, wire, door, stop, task: AbortOnDropHandle::new(task) });
+        number
+    }
+
+    /// As SIGTERM does.
+    pub fn stop(&self, process: u64) {
+        self.processes[&process].stop.cancel();
+    }
+
+    /// As SIGKILL does.
+    pub fn crash(&mut self, process: u64) {
+        self.processes.remove(&process);
+    }
+
+    pub async fn until_ended(&self, process: u64) {
+        let has_ended = || self.processes.get(&process).is_none_or(|process| process.task.is_finished());
+        eventually("a process to end", async || has_ended().then_some(())).await;
+    }
+
+    /// Those that have not been stopped, oldest first.
+    pub fn running(&self, service: Service) -> Vec<u64> {
+        let running =
+            self.processes.iter().filter(|(_, it)| it.service == service && !it.stop.is_cancelled());
+        running.map(|(&number, _)| number).collect()
+    }
+
+    pub fn wire(&self, process: u64) -> &Arc<Wire> {
+        &self.processes[&process].wire
+    }
+
+    /// The zone node that runs the region around this point.
+    pub async fn owner_at(&self, x: f32, z: f32) -> u64 {
+        let region = self.game.start_zone().1.region_at(Vec2::new(x, z));
+        let node = self.world().survey(&[]).await.unwrap().owners.remove(&region).unwrap().node;
+        let is_named_so = |&number: &u64| node == format!("{:016x}", Random::new(number).next_u64());
+        self.running(Service::Zone).into_iter().find(is_named_so).unwrap()
+    }
+
+    /// Collects the processes that write to a region's records from now on.
+    pub fn note_writers_of(&self, region: &str) -> Arc<Mutex<BTreeSet<u64>>> {
+        let writers = Arc::<Mutex<BTreeSet<u64>>>::default();
+        let (noted, table) = (Arc::clone(&writers), format!("records:{region}"));
+        self.faults.witness(move |process, batch, _| {
+            let is_a_record = |write: &Write| matches!(write, Write::Put(cell, _) if cell.table == table);
+            noted.lock().unwrap().extend(batch.writes.iter().any(is_a_record).then_some(process));
+        });
+        writers
+    }
+
+    pub async fn until_every_node_has_a_lease(&self) {
+        let count = async || {
+            self.world().survey(&[]).await.unwrap().leases.values().filter(|it| it.capacity > 0).count()
+        };
+        eventually("leases", async || (count().await == self.running(Service::Zone).len()).then_some(()))
+            .await;
+    }
+
+    /// Stops them all, and only then starts new ones.
+    pub async fn restart_zone_nodes(&mut self) {
+        let nodes = self.running(Service::Zone);
+        nodes.iter().for_each(|&node| self.stop(node));
+        for &node in &nodes {
+            self.until_ended(node).await;
+        }
+        nodes.iter().for_each(|_| _ = self.start(Service::Zone));
+        self.until_every_node_has_a_lease().await;
+    }
+
+    async fn use_real_servers(&mut self) {
+        let (nats, redis) = (Server::nats(free_ports(1)).await, Server::redis(free_ports(1)).await);
+        let (listener, url) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), nats.url.clone());
+        self.physics = Arc::new(GrpcPhysics::new(&[listener.local_addr().unwrap().to_string()]).unwrap());
+        let serve = async { marchland_physics::serve(listener, CancellationToken::new()).await.unwrap() };
+        self._physics_server = Some(AbortOnDropHandle::new(tokio::spawn(serve)));
+        self.store = Arc::new(RedisStore::new(&redis.url, "test".parse().unwrap()).unwrap());
+        self.bus = Box::new(move || Arc::new(NatsBus::new(&url).unwrap()));
+        self.servers = vec![nats, redis];
+    }
+
+    fn faulty<T: ?Sized>(&self, inner: &Arc<T>, wire: &Arc<Wire>) -> Faulty<T> {
+        Faulty { inner: Arc::clone(inner), faults: Arc::clone(&self.faults), wire: Arc::clone(wire) }
+    }
+}
+
+/// Players, and what the store says of them.
+impl Cluster {
     pub fn connect(&self) -> Player {
-        Player::connect(
-            self.doors[self.connections.fetch_add(1, Relaxed) as usize % self.doors.len()].clone(),
-        )
+        Player::connect(self.next_door())
+    }
+
+    pub fn resume(&self, player: &mut Player) {
+        player.resume(self.next_door());
+    }
+
+    /// Each gateway's in turn. With none running, one that leads nowhere.
+    fn next_door(&self) -> Door {
+        let (gateways, turn) =
+            (self.running(Service::Gateway), self.connections.fetch_add(1, Relaxed) as usize);
+        turn.checked_rem(gateways.len())
+            .map_or_else(|| door().0, |index| self.processes[&gateways[index]].door.clone())
     }
 
     /// Returns once the player is ready.
@@ -165,7 +281,7 @@ impl Cluster {
         let (token, record) =
             (format!("token of {id}"), EntityRecord { id: id.into(), ..character.into_record() });
         let region = self.game.start_zone().1.region_at(wire::vec3(record.position).xz());
-        let account = Account { format: FORMAT, character: id.into(), generation: 0 };
+        let account = Account { format: FORMAT, character: id.into(), ..Account::default() };
         let mut batch = Batch::default();
         batch
             .put(
@@ -174,7 +290,7 @@ impl Cluster {
             )
             .put(Cell::new("directory", id), region.to_string())
             .put(Cell::new("offline", id), Record::of(vec![record]).encode_to_vec());
-        self.store.write(&batch).await.unwrap();
+        self.faulty(&self.store, &Arc::default()).write(&batch).await.unwrap();
         token
     }
 
@@ -209,45 +325,8 @@ impl Cluster {
             .await;
     }
 
-    pub async fn restart_zone_nodes(&mut self) {
-        let (stop, nodes) = std::mem::take(&mut self.zone_nodes);
-        stop.cancel();
-        assert_eq!(nodes.join_all().await, [true, true], "both nodes save their regions");
-        self.start_zone_nodes().await;
-    }
-
     pub fn world(&self) -> WorldStore {
         WorldStore::new(Arc::clone(&self.store))
-    }
-
-    async fn start_zone_nodes(&mut self) {
-        for _ in 0..2 {
-            let (network, store) = self.seams().await;
-            let node = ZoneNode {
-                game: Arc::clone(&self.game),
-                network,
-                lease_store: store.clone(),
-                store,
-                physics: Arc::clone(&self.physics),
-                clock: self.timekeeper.clock().await,
-                tick_runtime: Handle::current(),
-                capacity: u32::MAX,
-                seed: self.next_number(),
-            };
-            self.zone_nodes.1.spawn(node.run(self.zone_nodes.0.clone()));
-        }
-        // So that regions are dealt to both from the start.
-        eventually("both leases", async || {
-            self.world().survey(&[]).await.ok().filter(|it| it.leases.len() == 2)
-        })
-        .await;
-    }
-
-    async fn seams(&self) -> (Network, WorldStore) {
-        let bus = Faulty((self.bus)(), Arc::clone(&self.faults));
-        eventually("the bus", async || bus.status().ok()).await;
-        let store = Faulty(Arc::clone(&self.store), Arc::clone(&self.faults));
-        (Network::new(Arc::new(bus), "test".parse().unwrap()), WorldStore::new(Arc::new(store)))
     }
 
     fn next_number(&self) -> u64 {

@@ -1,15 +1,25 @@
-//! A bus and a store that misbehave when a test says so.
+//! Seams that misbehave when a test says so.
 
 use std::{
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use futures_util::{StreamExt, stream::BoxStream};
 use marchland_bus::{Bus, Listener, Subscription};
+use marchland_clock::Time;
+use marchland_cluster_proto::{StepRequest, StepResponse};
 use marchland_store::{Batch, Outcome, Query, Snapshot, Store, StoreError, Write};
-use tokio::time::sleep;
+use marchland_zone::physics::Physics;
+use tokio::{
+    sync::{mpsc, watch},
+    time::sleep,
+};
 
 pub enum Fate {
     Deliver,
@@ -17,17 +27,26 @@ pub enum Fate {
     Delay(Duration),
     /// A message comes twice; a write is made, but reported as failed, so that it is tried again.
     Repeat,
+    /// A message comes now and again later; a write is reported as failed, and made later.
+    Linger(Duration),
+    /// Whoever sends it panics.
+    Panic,
 }
 
-type BusRule = Box<dyn FnMut(&str, &Bytes) -> Fate + Send>;
-type StoreRule = Box<dyn FnMut(&Batch) -> Fate + Send>;
-type ReadRule = Box<dyn FnMut(&[Query]) -> Duration + Send>;
+type Slot<T> = Mutex<Option<Box<T>>>;
+type BusRule = dyn FnMut(&str, &Bytes) -> Fate + Send;
+type WriteRule = dyn FnMut(&Batch) -> Fate + Send;
+type ReadRule = dyn FnMut(&[Query]) -> Duration + Send;
+type Witness = dyn FnMut(u64, &Batch, &[u64]) + Send;
 
+/// What goes wrong for the whole cluster.
 #[derive(Default)]
 pub struct Faults {
-    bus: Mutex<Option<BusRule>>,
-    store: Mutex<Option<StoreRule>>,
-    reads: Mutex<Option<ReadRule>>,
+    bus: Slot<BusRule>,
+    writes: Slot<WriteRule>,
+    reads: Slot<ReadRule>,
+    witness: Slot<Witness>,
+    physics_is_down: AtomicBool,
 }
 
 impl Faults {
@@ -36,13 +55,16 @@ impl Faults {
         *self.bus.lock().unwrap() = Some(Box::new(rule));
     }
 
+    pub fn on_writes(&self, rule: impl FnMut(&Batch) -> Fate + Send + 'static) {
+        *self.writes.lock().unwrap() = Some(Box::new(rule));
+    }
+
     /// `rule` gets each try of each commit.
     pub fn on_commits(&self, mut rule: impl FnMut(&Batch) -> Fate + Send + 'static) {
         let of_a_region = |write: &Write| matches!(write, Write::Put(cell, count) if cell.table == "commit-counts" && count != "0");
-        let rule = move |batch: &Batch| {
-            if batch.writes.iter().any(of_a_region) { rule(batch) } else { Fate::Deliver }
-        };
-        *self.store.lock().unwrap() = Some(Box::new(rule));
+        self.on_writes(
+            move |batch| if batch.writes.iter().any(of_a_region) { rule(batch) } else { Fate::Deliver },
+        );
     }
 
     /// `rule` says how late each read's answer comes.
@@ -50,63 +72,181 @@ impl Faults {
         *self.reads.lock().unwrap() = Some(Box::new(rule));
     }
 
+    pub fn set_physics_down(&self, down: bool) {
+        self.physics_is_down.store(down, Relaxed);
+    }
+
+    /// `witness` gets every batch that is written, with its writer's [`Wire::process`] and its appends' numbers.
+    pub fn witness(&self, witness: impl FnMut(u64, &Batch, &[u64]) + Send + 'static) {
+        *self.witness.lock().unwrap() = Some(Box::new(witness));
+    }
+
     pub fn clear(&self) {
-        *self.reads.lock().unwrap() = None;
-        (*self.bus.lock().unwrap(), *self.store.lock().unwrap()) = (None, None);
+        (*self.bus.lock().unwrap(), *self.writes.lock().unwrap(), *self.reads.lock().unwrap()) =
+            (None, None, None);
+        self.set_physics_down(false);
     }
 }
 
-pub struct Faulty<T: ?Sized>(pub Arc<T>, pub Arc<Faults>);
+/// What goes wrong for one process.
+#[derive(Clone, Copy, Default)]
+pub struct Trouble {
+    /// All that it sends and is sent waits. To everyone else, that is a paused process.
+    pub paused: bool,
+    pub cut_from_bus: bool,
+    pub cut_from_store: bool,
+    pub clock_skew_millis: i64,
+}
+
+/// One process's connections.
+#[derive(Default)]
+pub struct Wire {
+    pub process: u64,
+    trouble: watch::Sender<Trouble>,
+    held: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
+}
+
+impl Wire {
+    pub fn new(process: u64) -> Self {
+        Self { process, ..Self::default() }
+    }
+
+    pub fn set(&self, trouble: Trouble) {
+        self.trouble.send_replace(trouble);
+        let held = if trouble.paused { Vec::new() } else { std::mem::take(&mut *self.held.lock().unwrap()) };
+        held.into_iter().for_each(|carry| carry());
+    }
+
+    fn carry(&self, message: impl FnOnce() + Send + 'static) {
+        let trouble = *self.trouble.borrow();
+        match trouble {
+            Trouble { cut_from_bus: true, .. } => {}
+            Trouble { paused: true, .. } => self.held.lock().unwrap().push(Box::new(message)),
+            _ => message(),
+        }
+    }
+
+    /// Call on a request's way there, and on its way back.
+    async fn pass_store_traffic(&self) -> Result<Trouble, StoreError> {
+        loop {
+            let trouble = *self.trouble.borrow();
+            match trouble {
+                // Not `wait_for`, which wakes its waiters in a random order.
+                Trouble { paused: true, .. } => sleep(Duration::from_millis(10)).await,
+                Trouble { cut_from_store: true, .. } => return Err(StoreError("unreachable".into())),
+                _ => return Ok(trouble),
+            }
+        }
+    }
+}
+
+pub struct Faulty<T: ?Sized> {
+    pub inner: Arc<T>,
+    pub faults: Arc<Faults>,
+    pub wire: Arc<Wire>,
+}
 
 impl Bus for Faulty<dyn Bus> {
     fn publish(&self, subject: &str, payload: Bytes) {
-        let fate = self.1.bus.lock().unwrap().as_mut().map_or(Fate::Deliver, |rule| rule(subject, &payload));
-        match fate {
-            Fate::Deliver => self.0.publish(subject, payload),
-            Fate::Lose => {}
-            Fate::Repeat => (0..2).for_each(|_| self.0.publish(subject, payload.clone())),
-            Fate::Delay(delay) => {
-                let (bus, subject) = (Arc::clone(&self.0), subject.to_owned());
-                tokio::spawn(async move {
-                    sleep(delay).await;
-                    bus.publish(&subject, payload);
-                });
-            }
+        let fate =
+            self.faults.bus.lock().unwrap().as_mut().map_or(Fate::Deliver, |rule| rule(subject, &payload));
+        let (bus, subject) = (Arc::clone(&self.inner), subject.to_owned());
+        let deliver = move || bus.publish(&subject, payload);
+        let (now, later) = match fate {
+            Fate::Deliver => (1, None),
+            Fate::Lose => (0, None),
+            Fate::Delay(delay) => (0, Some(delay)),
+            Fate::Repeat => (2, None),
+            Fate::Linger(delay) => (1, Some(delay)),
+            Fate::Panic => panic!("as the test has asked"),
+        };
+        (0..now).for_each(|_| self.wire.carry(deliver.clone()));
+        if let Some(delay) = later {
+            let wire = Arc::clone(&self.wire);
+            tokio::spawn(async move {
+                sleep(delay).await;
+                wire.carry(deliver);
+            });
         }
     }
 
     fn subscribe(&self, subject: &str, listener: Listener) -> Subscription {
-        self.0.subscribe(subject, listener)
+        let wire = Arc::clone(&self.wire);
+        let listen = move |payload| {
+            let listener = Arc::clone(&listener);
+            wire.carry(move || listener(payload));
+        };
+        self.inner.subscribe(subject, Arc::new(listen))
     }
 
     fn status(&self) -> Result<(), String> {
-        self.0.status()
+        if self.wire.trouble.borrow().cut_from_bus { Err("unreachable".into()) } else { self.inner.status() }
     }
 }
 
 #[async_trait]
 impl Store for Faulty<dyn Store> {
     async fn read(&self, queries: &[Query]) -> Result<Snapshot, StoreError> {
-        let delay =
-            self.1.reads.lock().unwrap().as_mut().map(|rule| rule(queries)).filter(|it| !it.is_zero());
-        let answer = self.0.read(queries).await;
-        if let Some(delay) = delay {
+        let skew = self.wire.pass_store_traffic().await?.clock_skew_millis;
+        let delay = self.faults.reads.lock().unwrap().as_mut().map(|rule| rule(queries));
+        let mut snapshot = self.inner.read(queries).await?;
+        // Only a process's clock is set by a read of nothing.
+        if queries.is_empty() {
+            snapshot.time = Time::from_micros(snapshot.time.micros().saturating_add_signed(skew * 1000));
+        }
+        if let Some(delay) = delay.filter(|delay| !delay.is_zero()) {
             sleep(delay).await;
         }
-        answer
+        self.wire.pass_store_traffic().await.map(|_| snapshot)
     }
 
     async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {
-        let fate = self.1.store.lock().unwrap().as_mut().map_or(Fate::Deliver, |rule| rule(batch));
+        self.wire.pass_store_traffic().await?;
+        let fate = self.faults.writes.lock().unwrap().as_mut().map_or(Fate::Deliver, |rule| rule(batch));
         let timed_out = Err(StoreError("timed out".into()));
-        match fate {
-            Fate::Deliver => self.0.write(batch).await,
-            Fate::Lose => timed_out,
-            Fate::Repeat => self.0.write(batch).await.and(timed_out),
-            Fate::Delay(delay) => {
+        // As a task, a write that is under way lands even if its writer crashes.
+        let land_after = |delay| {
+            let (store, faults, process, batch) =
+                (Arc::clone(&self.inner), Arc::clone(&self.faults), self.wire.process, batch.clone());
+            tokio::spawn(async move {
                 sleep(delay).await;
-                self.0.write(batch).await
+                land(&*store, &faults, process, &batch).await
+            })
+        };
+        let outcome = match fate {
+            Fate::Deliver => land(&*self.inner, &self.faults, self.wire.process, batch).await,
+            Fate::Lose => timed_out,
+            Fate::Repeat => land(&*self.inner, &self.faults, self.wire.process, batch).await.and(timed_out),
+            Fate::Delay(delay) => land_after(delay).await.unwrap_or(timed_out),
+            Fate::Linger(delay) => {
+                land_after(delay);
+                timed_out
             }
-        }
+            Fate::Panic => panic!("as the test has asked"),
+        };
+        self.wire.pass_store_traffic().await.and(outcome)
+    }
+}
+
+async fn land(
+    store: &dyn Store,
+    faults: &Faults,
+    process: u64,
+    batch: &Batch,
+) -> Result<Outcome, StoreError> {
+    let outcome = store.write(batch).await?;
+    if let (Outcome::Written(numbers), Some(witness)) = (&outcome, faults.witness.lock().unwrap().as_mut()) {
+        witness(process, batch, numbers);
+    }
+    Ok(outcome)
+}
+
+impl Physics for Faulty<dyn Physics> {
+    fn open(&self, requests: mpsc::Receiver<StepRequest>) -> BoxStream<'static, StepResponse> {
+        let faults = Arc::clone(&self.faults);
+        self.inner
+            .open(requests)
+            .take_while(move |_| std::future::ready(!faults.physics_is_down.load(Relaxed)))
+            .boxed()
     }
 }

@@ -4,6 +4,7 @@ pub mod faults;
 pub mod games;
 pub mod player;
 pub mod servers;
+pub mod truth;
 
 use std::time::Duration;
 

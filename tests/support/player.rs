@@ -12,10 +12,8 @@ use marchland_protocol::{
 };
 use marchland_space::{EntityId, Intent, ObjectId, Vec2, Vec3, Vec3Swizzles};
 use prost::Message;
-use tokio::{
-    sync::{Notify, mpsc, watch},
-    task::JoinHandle,
-};
+use tokio::sync::{Notify, mpsc, watch};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::patiently;
 
@@ -28,6 +26,8 @@ pub struct History {
     pub trails: BTreeMap<EntityId, Vec<(u64, Vec3)>>,
     /// Each entity that left the replica, and where the player was then.
     pub vanished: Vec<(Entity, Vec3)>,
+    /// Of the current connection.
+    pub is_welcomed: bool,
     pub ended: Option<ClientError>,
 }
 
@@ -35,46 +35,63 @@ pub struct History {
 pub struct Player {
     history: Arc<Mutex<History>>,
     news: Arc<Notify>,
-    uplink: mpsc::UnboundedSender<Incoming>,
-    reading: watch::Sender<bool>,
-    reader: JoinHandle<()>,
+    connection: Connection,
 }
 
-impl Player {
-    pub fn connect(door: Door) -> Self {
+struct Connection {
+    uplink: mpsc::UnboundedSender<Incoming>,
+    reading: watch::Sender<bool>,
+    _reader: AbortOnDropHandle<()>,
+}
+
+impl Connection {
+    fn open(door: Door, history: Arc<Mutex<History>>, news: Arc<Notify>) -> Self {
         let ((uplink, mut sent), (downlink, mut received)) = (mpsc::unbounded_channel(), mpsc::channel(1));
         let outgoing = sink::unfold(downlink, async |downlink, outgoing| {
             downlink.send(outgoing).await.map(|()| downlink)
         });
         tokio::spawn(door.serve(stream::poll_fn(move |context| sent.poll_recv(context)), outgoing));
 
-        let (history, news) = (Arc::<Mutex<History>>::default(), Arc::new(Notify::new()));
-        let (reading, mut may_read) = watch::channel(true);
-        let reader = tokio::spawn({
-            let (history, news, uplink) = (Arc::clone(&history), Arc::clone(&news), uplink.clone());
-            async move {
-                while may_read.wait_for(|&reading| reading).await.is_ok()
-                    && let Some(Outgoing::Message(bytes)) = received.recv().await
-                {
-                    let reply = history.lock().unwrap().record(bytes);
-                    reply.into_iter().for_each(|reply| drop(uplink.send(Incoming::Message(reply))));
-                    news.notify_waiters();
-                }
+        let ((reading, mut may_read), replies) = (watch::channel(true), uplink.clone());
+        let reader = tokio::spawn(async move {
+            while may_read.wait_for(|&reading| reading).await.is_ok()
+                && let Some(Outgoing::Message(bytes)) = received.recv().await
+            {
+                let reply = history.lock().unwrap().record(bytes);
+                reply.into_iter().for_each(|reply| drop(replies.send(Incoming::Message(reply))));
+                news.notify_waiters();
             }
+            history.lock().unwrap().end(ClientError::Connection("it broke".into()));
+            news.notify_waiters();
         });
-        Self { history, news, uplink, reading, reader }
+        Self { uplink, reading, _reader: AbortOnDropHandle::new(reader) }
+    }
+}
+
+impl Player {
+    pub fn connect(door: Door) -> Self {
+        let (history, news) = (Arc::default(), Arc::default());
+        Self { connection: Connection::open(door, Arc::clone(&history), Arc::clone(&news)), history, news }
+    }
+
+    /// Breaks the old connection, if it still stands.
+    pub fn resume(&mut self, door: Door) {
+        self.connection = Connection::open(door, Arc::clone(&self.history), Arc::clone(&self.news));
+        let mut history = self.history.lock().unwrap();
+        (history.ended, history.is_welcomed) = (None, false);
+        self.send(history.session.as_ref().unwrap().resume_message());
     }
 
     pub fn send(&self, message: ClientMessage) {
-        let _ = self.uplink.send(Incoming::Message(message));
+        let _ = self.connection.uplink.send(Incoming::Message(message));
     }
 
     pub fn leave(self) {
-        let _ = self.uplink.send(Incoming::Leave);
+        let _ = self.connection.uplink.send(Incoming::Leave);
     }
 
     pub fn set_reading(&self, reading: bool) {
-        self.reading.send_replace(reading);
+        self.connection.reading.send_replace(reading);
     }
 
     pub fn history<T>(&self, look: impl FnOnce(&History) -> T) -> T {
@@ -84,9 +101,14 @@ impl Player {
     /// Whatever `act` makes the session say is sent at once.
     pub fn session<T>(&self, act: impl FnOnce(&mut Session) -> T) -> T {
         let mut history = self.history.lock().unwrap();
+        let is_welcomed = history.is_welcomed;
         let session = history.session.as_mut().expect("welcomed");
         let outcome = act(session);
-        session.poll_message().into_iter().for_each(|message| self.send(message));
+        is_welcomed
+            .then(|| session.poll_message())
+            .flatten()
+            .into_iter()
+            .for_each(|message| self.send(message));
         outcome
     }
 
@@ -233,24 +255,27 @@ impl Player {
     }
 }
 
-impl Drop for Player {
-    fn drop(&mut self) {
-        self.reader.abort();
-    }
-}
-
 impl History {
+    fn end(&mut self, cause: ClientError) {
+        self.is_welcomed = false;
+        self.ended.get_or_insert(cause);
+    }
+
     /// Returns what the session says in reply.
     fn record(&mut self, bytes: Bytes) -> Option<ClientMessage> {
         let mut message = ServerMessage::decode(bytes.clone()).unwrap();
         self.messages.push(bytes);
-        self.session =
-            message.welcome.take().map(|welcome| Session::new(welcome).unwrap()).or(self.session.take());
-        let Some(session) = self.session.as_mut().filter(|_| self.ended.is_none()) else {
-            self.ended = self.ended.take().or(message.goodbye.map(ClientError::Goodbye));
-            return None;
-        };
-        let changes = session.receive(message).map_err(|cause| self.ended = Some(cause)).ok()?;
+        self.is_welcomed |= message.welcome.is_some();
+        match (message.welcome.take(), &mut self.session) {
+            (Some(welcome), Some(session)) => session.resume(welcome).unwrap(),
+            (Some(welcome), None) => self.session = Some(Session::new(welcome).unwrap()),
+            (None, _) => {
+                message.goodbye.take().into_iter().for_each(|reason| self.end(ClientError::Goodbye(reason)))
+            }
+        }
+        let received = self.session.as_mut().filter(|_| self.is_welcomed)?.receive(message);
+        let changes = received.map_err(|cause| self.end(cause)).ok()?;
+        let session = self.session.as_mut()?;
         for &id in changes.view.entered.iter().chain(&changes.view.updated) {
             self.trails
                 .entry(id)

@@ -28,32 +28,49 @@ pub fn free_ports(count: u16) -> u16 {
 /// Killed when dropped.
 pub struct Server {
     pub url: String,
-    _process: Child,
+    port: u16,
+    command: Command,
+    process: Option<Child>,
     _folder: TempDir,
 }
 
 impl Server {
     pub async fn nats(port: u16) -> Self {
-        Self::start("nats", &["--addr", "127.0.0.1"], port).await
+        Self::start("nats", ["--addr", "127.0.0.1"].into_iter(), port).await
     }
 
     pub async fn redis(port: u16) -> Self {
-        Self::start(
-            "redis",
-            &["--bind", "127.0.0.1", "--save", "", "--appendonly", "yes", "--appendfsync", "always"],
-            port,
-        )
-        .await
+        Self::redis_with(port, "").await
     }
 
-    async fn start(kind: &str, args: &[&str], port: u16) -> Self {
-        let (program, folder) = (format!("{kind}-server"), TempDir::new().unwrap());
-        let mut command = Command::new(&program);
+    /// `settings` override those that keep every write.
+    pub async fn redis_with(port: u16, settings: &str) -> Self {
+        let durable = ["--bind", "127.0.0.1", "--save", "", "--appendonly", "yes", "--appendfsync", "always"];
+        Self::start("redis", durable.into_iter().chain(settings.split_whitespace()), port).await
+    }
+
+    pub async fn kill(&mut self) {
+        self.process.take().unwrap().kill().await.unwrap();
+    }
+
+    /// On the same port, with the same data.
+    pub async fn restart(&mut self) {
+        let url = &self.url;
+        let process = self
+            .command
+            .spawn()
+            .unwrap_or_else(|cause| panic!("cannot start {url}; scripts/test installs it: {cause}"));
+        self.process = Some(process);
+        eventually(url, async || TcpStream::connect(("127.0.0.1", self.port)).await.ok()).await;
+    }
+
+    async fn start(kind: &str, args: impl Iterator<Item = &str>, port: u16) -> Self {
+        let (mut command, folder) = (Command::new(format!("{kind}-server")), TempDir::new().unwrap());
         command.args(args).args(["--port", &port.to_string()]).current_dir(&folder);
-        let process = command.stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true).spawn();
-        let process = process
-            .unwrap_or_else(|cause| panic!("cannot run {program}, which scripts/test installs: {cause}"));
-        eventually(&program, async || TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
-        Self { url: format!("{kind}://127.0.0.1:{port}"), _process: process, _folder: folder }
+        command.stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+        let mut server =
+            Self { url: format!("{kind}://127.0.0.1:{port}"), port, command, process: None, _folder: folder };
+        server.restart().await;
+        server
     }
 }

@@ -2,14 +2,16 @@ mod borders;
 mod harvest;
 mod items;
 mod movement;
+mod moves;
 mod npcs;
+mod recovery;
 mod replication_property;
 mod sessions;
 mod views;
 
 use bytes::Bytes;
-use marchland_protocol::{DropItems, GiveItems, MoveItems, PickUp, command::Action};
-use marchland_space::{EntityId, Vec3};
+use marchland_protocol::{DropItems, GiveItems, MoveItems, PickUp, StartHarvest, command::Action};
+use marchland_space::{EntityId, ObjectId, Vec3};
 
 #[track_caller]
 fn assert_near(actual: Vec3, x: f32, z: f32) {
@@ -30,4 +32,8 @@ fn give(slot: u32, quantity: u32, to: EntityId) -> Action {
 
 fn move_items(from: u32, to: u32) -> Action {
     Action::MoveItems(MoveItems { from, to })
+}
+
+fn start_harvest(object: ObjectId) -> Action {
+    Action::StartHarvest(StartHarvest { object: Some(object.into()) })
 }

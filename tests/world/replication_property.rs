@@ -2,25 +2,24 @@
 //!
 //! Players only ever walk eastwards, so any step west that a watcher sees is a jump back.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::time::Duration;
 
 use futures_util::future::join_all;
-use marchland_client::Session;
-use marchland_cluster_proto::{EntityRecord, entity_record::Role};
-use marchland_protocol::{EntityKind, ItemStack, StartHarvest, command::Action};
-use marchland_space::{EntityId, Intent, Land, Random, Vec2, Vec3Swizzles, wire};
+use marchland_protocol::{EntityKind, ItemStack};
+use marchland_space::{Intent, Random, Vec2, Vec3Swizzles};
 use proptest::{
     collection::vec,
     prelude::*,
     test_runner::{Config, RngSeed},
 };
 
-use super::{drop_items, pick_up};
+use super::{drop_items, pick_up, start_harvest};
 use crate::support::{
-    cluster::{Cluster, VIRTUAL},
+    cluster::VIRTUAL,
     faults::Fate,
     games::{at, plain_with, stack},
     player::Player,
+    truth::check_replica,
 };
 
 /// Small chunks and regions, so that a short walk crosses many. The view reaches 96 m.
@@ -97,7 +96,7 @@ async fn play_and_check(parts: &[Part], trouble: f32, laggard: i32, mut random: 
 
     for (index, player) in players.iter().enumerate() {
         check_history(player);
-        check_against_the_store(player, &cluster).await;
+        check_replica(player, &cluster).await;
         for other in 0..players.len() {
             let has_it = |message: &bytes::Bytes| String::from_utf8_lossy(message).contains(&secret(other));
             assert_eq!(player.history(|history| history.messages.iter().any(has_it)), other == index);
@@ -128,7 +127,7 @@ async fn play(player: &Player, deeds: &[Deed]) {
             }),
             Deed::Harvest => player.session(|session| {
                 let (bush, _) = session.replica().objects_near(here.xz(), 6.0).next()?;
-                Some(Action::StartHarvest(StartHarvest { object: Some(bush.into()) }))
+                Some(start_harvest(bush))
             }),
         };
         if let Some(action) = action {
@@ -155,34 +154,4 @@ fn check_history(player: &Player) {
             assert!(distance > VIEW_METRES * 0.6, "{} vanished {distance} m away", entity.id);
         }
     });
-}
-
-async fn check_against_the_store(player: &Player, cluster: &Cluster) {
-    let saved = cluster.saved_entities().await;
-    let truth: BTreeMap<EntityId, &EntityRecord> =
-        saved.iter().map(|it| ((&it.id).try_into().unwrap(), it)).collect();
-    assert_eq!(truth.len(), saved.len(), "an entity is saved twice");
-    player.session(|session| {
-        truth.iter().for_each(|(&id, record)| check_entity(session, id, record));
-        assert!(session.replica().entities().all(|entity| truth.contains_key(&entity.id)));
-        let zone = session.replica().layout().zone;
-        for (object, _) in session.replica().objects_near(session.position().xz(), 2.0 * VIEW_METRES) {
-            assert_eq!(session.replica().is_depleted(object), truth.contains_key(&object.entity_id(zone)));
-        }
-    });
-}
-
-fn check_entity(session: &Session, id: EntityId, record: &EntityRecord) {
-    let position = wire::vec3(record.position);
-    let distance = (position - session.position()).xz().abs().max_element();
-    match (session.replica().entity(id), &record.role) {
-        (None, Some(Role::Object(_))) => {}
-        // Less the two metres by which an entity may stick to a chunk that it has left.
-        (None, _) => assert!(distance > VIEW_METRES - 2.0, "{id} is missing, {distance} m away"),
-        (Some(seen), _) => {
-            assert!(distance < VIEW_METRES * 1.1 + 16.0 + 2.0, "{id} is shown {distance} m away");
-            assert_eq!(seen.pose, wire::pose(position, record.yaw));
-            assert_eq!(seen.health.map_or(0, |health| health.current), record.health.ceil() as u32);
-        }
-    }
 }

@@ -1,96 +1,63 @@
-//! A [`Session`] over a WebSocket.
+//! A [`Session`] over WebSockets, resumed whenever one of them ends.
 
-use std::future::poll_fn;
+use std::time::Duration;
 
-use futures_util::{SinkExt, StreamExt};
-use marchland_protocol::{ClientMessage, Error, Hello, SUBPROTOCOL, ServerMessage, Update, Welcome};
-use prost::Message as _;
-use tokio::net::TcpStream;
-use tokio_tungstenite::{
-    MaybeTlsStream, WebSocketStream, connect_async_with_config,
-    tungstenite::{ClientRequestBuilder, Message, protocol::WebSocketConfig},
-};
+use futures_util::{FutureExt, future::BoxFuture};
+use marchland_protocol::{ClientMessage, Welcome};
+use marchland_space::Random;
+use tokio::time::{sleep, timeout};
 
-use crate::{BadMessage, Changes, ClientError, Session};
+use crate::{Changes, ClientError, Login, Session, socket::Socket};
 
-/// The library clears its whole buffer for every read, and its default is 128 KiB.
-const READ_BUFFER_BYTES: usize = 8 << 10;
-
-type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
-
-/// Who logs in.
-#[derive(Clone)]
-pub struct Login {
-    hello: Hello,
-    detail: Detail,
-}
-
-/// How much of each message a client decodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Detail {
-    Full,
-    /// The replica stays empty. For load generators.
-    PrivateOnly,
-}
-
-impl Login {
-    /// A new guest with a new character.
-    pub fn guest(name: impl Into<String>) -> Self {
-        Self { hello: Hello { name: name.into(), ..Hello::default() }, detail: Detail::Full }
-    }
-
-    /// The character that an earlier welcome's token stands for.
-    pub fn token(token: impl Into<String>) -> Self {
-        Self { hello: Hello { token: token.into(), ..Hello::default() }, detail: Detail::Full }
-    }
-
-    /// The class of a new character.
-    #[must_use]
-    pub fn class(mut self, class: impl Into<String>) -> Self {
-        self.hello.class = class.into();
-        self
-    }
-
-    #[must_use]
-    pub fn detail(self, detail: Detail) -> Self {
-        Self { detail, ..self }
-    }
-
-    /// The first message of a connection, for those who bring their own transport.
-    pub fn message(&self) -> ClientMessage {
-        ClientMessage { hello: Some(self.hello.clone()), ..ClientMessage::default() }
-    }
-}
+/// The longest pause before a try at resuming doubles from the first of these to the second. The pause is
+/// a random part of that, so that the clients of one gateway do not all come back at once.
+const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
+const MAX_BACK_OFF: Duration = Duration::from_secs(3);
 
 pub struct Client {
-    socket: Socket,
+    link: Link,
     session: Session,
-    detail: Detail,
+    login: Login,
+    /// The gateway in use is first.
+    urls: Vec<String>,
     bytes_received: u64,
+}
+
+enum Link {
+    Open(Box<Socket>),
+    /// Kept here, so that it goes on where it was if a call is cancelled.
+    Resuming(BoxFuture<'static, Result<Resumed, ClientError>>),
+    Closed,
+}
+
+struct Resumed {
+    socket: Socket,
+    welcome: Welcome,
+    urls: Vec<String>,
+    after: ClientError,
 }
 
 impl Client {
     /// Connects to a URL like `ws://127.0.0.1:7800/ws`, and returns once the server has said welcome.
     pub async fn connect(url: &str, login: Login) -> Result<Self, ClientError> {
-        let request = ClientRequestBuilder::new(url.parse().map_err(failed)?).with_sub_protocol(SUBPROTOCOL);
-        let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0);
-        let (mut socket, _) = connect_async_with_config(request, Some(config), true).await.map_err(failed)?;
-        socket.send(Message::binary(login.message().encode_to_vec())).await.map_err(failed)?;
-        loop {
-            let (message, bytes_received) = read(&mut socket, login.detail).await?;
-            if let Some(reason) = message.goodbye {
-                return Err(ClientError::Goodbye(reason));
+        Self::connect_any(vec![url.to_owned()], login).await
+    }
+
+    /// Connects to the first of these gateways that takes the login, and resumes on any of them.
+    pub async fn connect_any(mut urls: Vec<String>, login: Login) -> Result<Self, ClientError> {
+        let mut failure = ClientError::connection("no gateway was given");
+        for _ in 0..urls.len() {
+            match Socket::open(&urls[0], &login.message(), login.detail).await {
+                Ok((socket, welcome)) => {
+                    let (link, session) = (Link::Open(Box::new(socket)), Session::new(welcome)?);
+                    return Ok(Self { link, session, login, urls, bytes_received: 0 });
+                }
+                Err(cause) if cause.is_retryable() => failure = cause,
+                Err(cause) => return Err(cause),
             }
-            if let Some(welcome) = message.welcome {
-                return Ok(Self {
-                    socket,
-                    session: Session::new(welcome)?,
-                    detail: login.detail,
-                    bytes_received,
-                });
-            }
+            urls.rotate_left(1);
         }
+        Err(failure)
     }
 
     pub fn session(&self) -> &Session {
@@ -102,27 +69,46 @@ impl Client {
         &mut self.session
     }
 
-    /// WebSocket framing included.
+    /// Since the welcome, WebSocket framing included.
     pub fn bytes_received(&self) -> u64 {
         self.bytes_received
     }
 
-    /// Sends what the session has to say. Safe to cancel.
-    pub async fn flush(&mut self) -> Result<(), ClientError> {
-        poll_fn(|context| self.socket.poll_ready_unpin(context)).await.map_err(failed)?;
-        if let Some(message) = self.session.poll_message() {
-            self.socket.start_send_unpin(Message::binary(message.encode_to_vec())).map_err(failed)?;
+    /// Sends what the session has to say, if there is a connection. Safe to cancel.
+    pub async fn flush(&mut self) {
+        if let Link::Open(socket) = &mut self.link {
+            // If sending fails, reading tells why: the server's goodbye may be waiting.
+            let _ = socket.send(|| self.session.poll_message()).await;
         }
-        self.socket.flush().await.map_err(failed)
     }
 
-    /// Flushes, then waits for the server's next message and applies it. Safe to cancel.
+    /// Flushes, then waits for the server's next message and applies it. If the connection ends, it resumes,
+    /// and says so in [`Changes::resumed_after`]. After an error the session is over. Safe to cancel.
     pub async fn next(&mut self) -> Result<Changes, ClientError> {
-        // If sending fails, reading tells why: the server's goodbye may be waiting.
-        let _ = self.flush().await;
-        let (message, bytes) = read(&mut self.socket, self.detail).await?;
-        self.bytes_received += bytes;
-        self.session.receive(message)
+        self.flush().await;
+        if let Link::Open(socket) = &mut self.link {
+            let received = socket.receive().await.and_then(|(message, bytes)| {
+                self.bytes_received += bytes;
+                self.session.receive(message)
+            });
+            match received {
+                Err(cause) if cause.is_resumable() && !self.login.resume_for.is_zero() => {
+                    let hello = self.session.resume_message();
+                    self.link =
+                        Link::Resuming(resume(self.urls.clone(), hello, self.login.clone(), cause).boxed());
+                }
+                outcome => return outcome.inspect_err(|_| self.link = Link::Closed),
+            }
+        }
+        let Link::Resuming(resuming) = &mut self.link else {
+            return Err(ClientError::connection("it is closed"));
+        };
+        let outcome = resuming.await;
+        self.link = Link::Closed;
+        let Resumed { socket, welcome, urls, after } = outcome?;
+        self.session.resume(welcome)?;
+        (self.link, self.urls) = (Link::Open(Box::new(socket)), urls);
+        Ok(Changes { resumed_after: Some(after), ..Changes::default() })
     }
 
     /// Waits until every command has been answered, and takes the character out of the world. Merely
@@ -131,50 +117,37 @@ impl Client {
         while self.session.pending_commands() > 0 {
             self.next().await?;
         }
-        self.flush().await?;
-        self.socket.close(None).await.map_err(failed)?;
-        while let Some(Ok(_)) = self.socket.next().await {}
-        Ok(())
+        self.flush().await;
+        match std::mem::replace(&mut self.link, Link::Closed) {
+            Link::Open(mut socket) => socket.close().await,
+            _ => Ok(()),
+        }
     }
 }
 
-/// `ServerMessage` without its view, whose bytes are then skipped.
-#[derive(prost::Message)]
-struct PrivatePart {
-    #[prost(message, tag = "1")]
-    welcome: Option<Welcome>,
-    #[prost(message, tag = "2")]
-    update: Option<Update>,
-    #[prost(message, tag = "5")]
-    goodbye: Option<Error>,
-}
-
-/// The next message, and its size on the wire.
-async fn read(socket: &mut Socket, detail: Detail) -> Result<(ServerMessage, u64), ClientError> {
-    loop {
-        let message = socket.next().await.ok_or_else(|| failed("it was closed"))?.map_err(failed)?;
-        let Message::Binary(bytes) = message else { continue };
-        let size = bytes.len() as u64;
-        let header = match size {
-            ..126 => 2,
-            126..65_536 => 4,
-            _ => 10,
-        };
-        let decoded = match detail {
-            Detail::Full => ServerMessage::decode(bytes),
-            Detail::PrivateOnly => {
-                PrivatePart::decode(bytes).map(|PrivatePart { welcome, update, goodbye }| ServerMessage {
-                    welcome,
-                    update,
-                    goodbye,
-                    ..Default::default()
-                })
+/// Tries the gateways in turn, from the one after that which was in use.
+async fn resume(
+    mut urls: Vec<String>,
+    hello: ClientMessage,
+    login: Login,
+    after: ClientError,
+) -> Result<Resumed, ClientError> {
+    // The token is random, and differs from client to client.
+    let mut jitter = Random::named(0, hello.hello.as_ref().map_or("", |hello| &hello.resume_token));
+    let (mut back_off, mut last_failure) = (FIRST_BACK_OFF, None);
+    let tries = async {
+        loop {
+            sleep(back_off.mul_f32(jitter.unit())).await;
+            urls.rotate_left(1);
+            match Socket::open(&urls[0], &hello, login.detail).await {
+                Err(cause) if cause.is_retryable() => last_failure = Some(cause),
+                outcome => return outcome,
             }
-        };
-        return Ok((decoded.map_err(|cause| BadMessage::Undecodable(cause.to_string()))?, header + size));
+            back_off = MAX_BACK_OFF.min(2 * back_off);
+        }
+    };
+    match timeout(login.resume_for, tries).await {
+        Ok(outcome) => outcome.map(|(socket, welcome)| Resumed { socket, welcome, urls, after }),
+        Err(_) => Err(last_failure.unwrap_or(after)),
     }
-}
-
-fn failed(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> ClientError {
-    ClientError::Connection(cause.into())
 }

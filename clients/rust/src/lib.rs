@@ -5,15 +5,18 @@
 
 mod client;
 mod error;
+mod login;
 mod replica;
 mod session;
+mod socket;
 
 pub use marchland_protocol as protocol;
 pub use marchland_space as space;
 
 pub use crate::{
-    client::{Client, Detail, Login},
+    client::Client,
     error::{BadMessage, ClientError},
+    login::{Detail, Login},
     replica::{Entity, Replica, ViewChanges},
     session::{Changes, Session},
 };

@@ -1,13 +1,13 @@
-//! One login, from its welcome on, with no socket and no clock.
+//! One login, from its welcome on and over any number of connections, with no socket and no clock.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
+    collections::{BTreeMap, VecDeque},
     mem::take,
 };
 
 use marchland_protocol::{
-    Catalogue, ClientMessage, Command, ItemStack, Notice, OwnState, ServerMessage, Update, Welcome,
-    command::Action, notice,
+    Catalogue, ClientMessage, Command, Hello, Input, ItemStack, Notice, OwnState, ServerMessage, Update,
+    Welcome, command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 
@@ -22,6 +22,8 @@ pub struct Session {
     catalogue: Catalogue,
     character: EntityId,
     replica: Replica,
+    /// After a resume, the view that is arriving. The old one is shown until it is complete.
+    incoming: Option<Replica>,
     tick: u64,
     ready: bool,
     own: OwnState,
@@ -29,10 +31,13 @@ pub struct Session {
     outbox: ClientMessage,
     quiet_ticks: u32,
     last_input: u64,
+    /// A second's worth at most, to be sent again after a resume.
+    unacknowledged_inputs: VecDeque<Input>,
+    last_notice: u64,
     last_command: u64,
     /// Held back until the server's window has room.
     unsent: VecDeque<Command>,
-    awaiting: BTreeSet<u64>,
+    awaiting: BTreeMap<u64, Command>,
 }
 
 /// What one message from the server changed.
@@ -44,6 +49,8 @@ pub struct Changes {
     pub view: ViewChanges,
     pub notices: Vec<Notice>,
     pub inventory_changed: bool,
+    /// A [`Client`](crate::Client) has resumed its session, after this had ended the last connection.
+    pub resumed_after: Option<ClientError>,
 }
 
 impl Session {
@@ -60,24 +67,59 @@ impl Session {
             inventory: BTreeMap::new(),
             outbox: ClientMessage::default(),
             quiet_ticks: 0,
+            incoming: None,
             last_input: 0,
+            unacknowledged_inputs: VecDeque::new(),
+            last_notice: 0,
             last_command: welcome.command_mark,
             unsent: VecDeque::new(),
-            awaiting: BTreeSet::new(),
+            awaiting: BTreeMap::new(),
             welcome,
         })
     }
 
-    /// After an error the session is over.
+    /// After an error the connection is over; [`ClientError::is_resumable`] says whether the session is.
     pub fn receive(&mut self, message: ServerMessage) -> Result<Changes, ClientError> {
         if let Some(reason) = message.goodbye {
             return Err(ClientError::Goodbye(reason));
         }
+        let is_complete = message.update.as_ref().is_some_and(|update| update.ready);
         let mut changes = message.update.map(|update| self.update(update)).transpose()?.unwrap_or_default();
-        if let Some(view) = message.view {
-            changes.view = self.replica.apply(view)?;
+        match (message.view, &mut self.incoming) {
+            (Some(view), Some(incoming)) => drop(incoming.apply(view)?),
+            (Some(view), None) => changes.view = self.replica.apply(view)?,
+            (None, _) => {}
+        }
+        if let Some(incoming) = self.incoming.take_if(|_| is_complete) {
+            changes.view = self.replica.replace(incoming);
         }
         Ok(changes)
+    }
+
+    /// The first message of a new connection that is to go on with this session, on any gateway.
+    pub fn resume_message(&self) -> ClientMessage {
+        let hello = Hello { resume_token: self.welcome.resume_token.clone(), ..Hello::default() };
+        ClientMessage { hello: Some(hello), ..ClientMessage::default() }
+    }
+
+    /// Goes on with the welcome that answered [`Self::resume_message`]. What the server has not saved is
+    /// sent again, so every command still takes effect once and gets one result.
+    pub fn resume(&mut self, welcome: Welcome) -> Result<(), BadMessage> {
+        let Self { replica, catalogue, welcome, .. } = Self::new(welcome)?;
+        self.outbox = ClientMessage {
+            inputs: self.unacknowledged_inputs.iter().copied().collect(),
+            commands: self
+                .awaiting
+                .values()
+                .filter(|command| command.number > welcome.command_mark)
+                .cloned()
+                .collect(),
+            notice_ack: self.last_notice,
+            ..ClientMessage::default()
+        };
+        (self.incoming, self.catalogue) = (Some(replica), catalogue);
+        self.welcome = Welcome { token: take(&mut self.welcome.token), ..welcome };
+        Ok(())
     }
 
     /// What to send now, if anything.
@@ -85,7 +127,7 @@ impl Session {
         while self.awaiting.len() < self.welcome.command_window as usize
             && let Some(command) = self.unsent.pop_front()
         {
-            self.awaiting.insert(command.number);
+            self.awaiting.insert(command.number, command.clone());
             self.outbox.commands.push(command);
         }
         let keepalive_due = self.quiet_ticks >= KEEPALIVE_SECONDS.saturating_mul(self.welcome.tick_rate);
@@ -99,7 +141,16 @@ impl Session {
     /// which `own().input_ack` reaches when the server has applied it.
     pub fn step(&mut self, intent: Intent) -> u64 {
         self.last_input += 1;
-        self.outbox.inputs.push(intent.into_input(self.last_input));
+        let (input, lifetime) = (intent.into_input(self.last_input), self.welcome.tick_rate.max(1) as usize);
+        // The server drops what is older than a second, so there is no use in keeping it.
+        if self.unacknowledged_inputs.len() >= lifetime {
+            self.unacknowledged_inputs.pop_front();
+        }
+        if self.outbox.inputs.len() >= lifetime {
+            self.outbox.inputs.remove(0);
+        }
+        self.unacknowledged_inputs.push_back(input);
+        self.outbox.inputs.push(input);
         self.last_input
     }
 
@@ -137,9 +188,14 @@ impl Session {
         self.tick
     }
 
-    /// Everything in view has arrived.
+    /// Everything in view has arrived. It stays so through a resume.
     pub fn is_ready(&self) -> bool {
         self.ready
+    }
+
+    /// The session has resumed, and the replica stands still until the new view is complete.
+    pub fn is_catching_up(&self) -> bool {
+        self.incoming.is_some()
     }
 
     /// The character's exact state.
@@ -161,20 +217,23 @@ impl Session {
         self.unsent.len() + self.awaiting.len()
     }
 
-    fn update(&mut self, update: Update) -> Result<Changes, BadMessage> {
+    fn update(&mut self, mut update: Update) -> Result<Changes, BadMessage> {
         if let Some(zone) = &update.zone {
-            self.replica.enter_zone(zone.try_into()?);
+            self.incoming.as_mut().unwrap_or(&mut self.replica).enter_zone(zone.try_into()?);
         }
         (self.tick, self.quiet_ticks) = (update.tick, self.quiet_ticks.saturating_add(1));
         self.ready |= update.ready;
         self.own = update.own.unwrap_or(self.own);
+        self.unacknowledged_inputs.retain(|input| input.sequence > self.own.input_ack);
         let inventory_changed = update.inventory.is_some();
         if let Some(inventory) = update.inventory {
             self.inventory =
                 inventory.slots.into_iter().filter_map(|slot| Some((slot.index, slot.stack?))).collect();
         }
+        // A new connection repeats those whose acknowledgement was lost.
+        update.notices.retain(|notice| notice.number > self.last_notice);
         for notice in &update.notices {
-            self.outbox.notice_ack = notice.number;
+            (self.last_notice, self.outbox.notice_ack) = (notice.number, notice.number);
             if let Some(notice::Body::Result(result)) = &notice.body {
                 self.awaiting.remove(&result.command);
             }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use marchland_cluster_proto::{Envelope, FORMAT, Nudge, envelope::Body};
 use marchland_space::{Label, RegionId};
 use prost::Message;
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::mpsc;
 
 use crate::{Bus, Subscription, count_dropped};
 
@@ -54,11 +54,6 @@ impl Network {
     /// Asks zone nodes to look for unowned regions now, rather than at their next heartbeat.
     pub fn nudge_nodes(&self) {
         self.send(Topic::Nodes, Body::Nudge(Nudge {}));
-    }
-
-    /// Many nudges say no more than one, so they need no queue.
-    pub fn on_nudge(&self, nudged: Arc<Notify>) -> Subscription {
-        self.bus.subscribe(&self.subject(Topic::Nodes), Arc::new(move |_| nudged.notify_one()))
     }
 
     pub fn status(&self) -> Result<(), String> {

@@ -1,5 +1,6 @@
 //! Logging in and out. Both are letters, so they reach the character wherever it is.
 
+use bytes::Bytes;
 use marchland_cluster_proto::{Account, FORMAT, Letter, Login, Logout, Newcomer, letter::Body};
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Outcome, Query};
@@ -10,8 +11,26 @@ use crate::{Error, Posted, WorldStore, mail::Postbag, schema};
 #[derive(Clone, Debug)]
 pub struct Applicant {
     pub account: String,
-    /// The character to make, and where, if there is no such account.
-    pub newcomer: Option<(RegionId, Newcomer)>,
+    /// The hash of the secret that resumes this session.
+    pub resume_key: Bytes,
+    pub credentials: Credentials,
+}
+
+#[derive(Clone, Debug)]
+pub enum Credentials {
+    /// Makes the account, and this character in this region.
+    Newcomer(RegionId, Newcomer),
+    /// Starts a new session, which ends the right to resume the last.
+    Owner,
+    /// Needs the `resume_key` of the latest session.
+    Resume,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Rejection {
+    NoSuchAccount,
+    /// The character has logged in afresh since the session to be resumed.
+    Replaced,
 }
 
 #[derive(Debug)]
@@ -32,38 +51,49 @@ pub struct Presence {
 }
 
 impl WorldStore {
-    /// Raises the account's generation and posts the login, atomically. `None` if there is no such
-    /// account and no newcomer to make one for.
-    pub async fn log_in(&self, applicant: &Applicant) -> Result<Option<Admission>, Error> {
+    /// Raises the account's generation and posts the login, atomically.
+    pub async fn log_in(&self, applicant: &Applicant) -> Result<Result<Admission, Rejection>, Error> {
+        let resumed = matches!(applicant.credentials, Credentials::Resume);
         let cell = schema::account(&applicant.account);
         // Only another login to the same account, which then succeeded, sends us round again.
         loop {
             let [seen] = self.read([Query::Cell(cell.clone())]).await?;
-            let (character, generation, region, letter) = match (schema::message(&seen)?, &applicant.newcomer)
-            {
-                (Some(Account { character, generation, .. }), _) => {
-                    let (character, generation) = (character_id(&character)?, generation + 1);
-                    let letter = Letter::to_character(character, Body::Login(Login { generation }));
-                    (
-                        character,
-                        generation,
-                        self.presence(&applicant.account, character).await?.region,
-                        letter,
-                    )
-                }
-                (None, Some((region, newcomer))) => {
-                    let letter = Letter::to_region(Body::Newcomer(newcomer.clone()));
-                    (character_id(&newcomer.character)?, 1, *region, letter)
-                }
-                (None, None) => return Ok(None),
-            };
+            let (character, generation, region, letter) =
+                match (schema::message(&seen)?, &applicant.credentials) {
+                    (Some(Account { resume_key, .. }), Credentials::Resume)
+                        if resume_key != applicant.resume_key =>
+                    {
+                        return Ok(Err(Rejection::Replaced));
+                    }
+                    (Some(Account { character, generation, .. }), _) => {
+                        let (character, generation) = (character_id(&character)?, generation + 1);
+                        let letter =
+                            Letter::to_character(character, Body::Login(Login { generation, resumed }));
+                        (
+                            character,
+                            generation,
+                            self.presence(&applicant.account, character).await?.region,
+                            letter,
+                        )
+                    }
+                    (None, Credentials::Newcomer(region, newcomer)) => {
+                        let letter = Letter::to_region(Body::Newcomer(newcomer.clone()));
+                        (character_id(&newcomer.character)?, 1, *region, letter)
+                    }
+                    (None, _) => return Ok(Err(Rejection::NoSuchAccount)),
+                };
 
             let (mut batch, mut postbag) = (Batch::default(), Postbag::default());
-            let account = Account { format: FORMAT, character: character.into(), generation };
+            let account = Account {
+                format: FORMAT,
+                character: character.into(),
+                generation,
+                resume_key: applicant.resume_key.clone(),
+            };
             batch.expect(cell.clone(), schema::raw(&seen)).put(cell.clone(), account.encode_to_vec());
             postbag.add(&mut batch, region, letter);
             if let Outcome::Written(numbers) = self.store.write(&batch).await? {
-                return Ok(Some(Admission {
+                return Ok(Ok(Admission {
                     character,
                     generation,
                     region,
@@ -101,7 +131,7 @@ impl WorldStore {
     }
 }
 
-fn character_id(bytes: &bytes::Bytes) -> Result<EntityId, Error> {
+fn character_id(bytes: &Bytes) -> Result<EntityId, Error> {
     EntityId::try_from(bytes)
         .map_err(|cause| Error::Unreadable { what: "account".into(), cause: cause.to_string() })
 }

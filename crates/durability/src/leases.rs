@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use marchland_clock::Time;
-use marchland_cluster_proto::{FORMAT, Lease, Ownership};
+use marchland_cluster_proto::{Lease, Ownership};
 use marchland_space::RegionId;
 use marchland_store::{Batch, Fields, Outcome, Query};
 use prost::Message;
@@ -41,12 +41,11 @@ impl WorldStore {
         Ok(Survey { time: snapshot.time, leases, awake, owners, mail_heads })
     }
 
-    /// `as_of` is the time of a survey, so a lease never looks fresher than it is, whatever this
+    /// Stamp `lease` with the time of a survey, so that it never looks fresher than it is, whatever this
     /// node's own clock says.
-    pub async fn renew_lease(&self, node: &NodeId, as_of: Time, capacity: u32) -> Result<Lease, Error> {
-        let lease = Lease { format: FORMAT, renewed_at_micros: as_of.micros(), capacity };
+    pub async fn renew_lease(&self, node: &NodeId, lease: &Lease) -> Result<(), Error> {
         self.store.write(Batch::default().put(schema::lease(node), lease.encode_to_vec())).await?;
-        Ok(lease)
+        Ok(())
     }
 
     /// Ends a lease that has run out, unless it has been renewed since it was `seen`.

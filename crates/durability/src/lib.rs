@@ -2,6 +2,7 @@
 
 mod accounts;
 mod commits;
+mod identity;
 mod leases;
 mod mail;
 mod schema;
@@ -13,7 +14,7 @@ use std::{sync::Arc, time::Duration};
 use marchland_store::{Fields, Query, Store, StoreError};
 
 pub use crate::{
-    accounts::{Admission, Applicant, Presence},
+    accounts::{Admission, Applicant, Credentials, Presence, Rejection},
     commits::{Committed, Fenced},
     leases::{NodeId, Survey},
     mail::Posted,
@@ -30,6 +31,8 @@ pub enum Error {
     Store(#[from] StoreError),
     #[error("the stored {what} cannot be read: {cause}")]
     Unreadable { what: String, cause: String },
+    #[error("the stored world was made with {key} = {stored}, and this game has {wanted}")]
+    OtherWorld { key: String, stored: String, wanted: String },
 }
 
 /// Everything that one world keeps.

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use marchland_cluster_proto::{Letter, Mail, entity_record::Role, letter::Body};
+use marchland_cluster_proto::{FORMAT, Letter, Mail, entity_record::Role, letter::Body};
 use marchland_space::{EntityId, RegionId};
-use marchland_store::{Batch, Cell, Query};
+use marchland_store::{Batch, Cell, Outcome, Query};
 use prost::Message;
 
 use crate::{Error, WorldStore, schema};
@@ -49,7 +49,7 @@ impl Postbag {
 }
 
 impl WorldStore {
-    /// Those of these letters that are in the mailbox.
+    /// Those of these letters that are in the mailbox. One that cannot be read is set aside.
     pub async fn fetch_mail(
         &self,
         region: RegionId,
@@ -59,10 +59,29 @@ impl WorldStore {
         let answers = self.store.read(&Vec::from_iter(cells)).await?.answers;
         let mut mail = Vec::new();
         for (number, answer) in numbers.zip(answers) {
-            mail.extend(
-                schema::message(&answer)?.map(|letter| Mail { number, letter: Some(Box::new(letter)) }),
-            );
+            match schema::message(&answer) {
+                Ok(letter) => {
+                    mail.extend(letter.map(|letter| Mail { number, letter: Some(Box::new(letter)) }))
+                }
+                Err(cause) => self.set_aside(region, number, &cause.to_string()).await?,
+            }
         }
         Ok(mail)
+    }
+
+    /// Keeps the letter, whole, for an operator, and leaves a blank one in its place so that the mail
+    /// behind it flows.
+    pub async fn set_aside(&self, region: RegionId, number: u64, cause: &str) -> Result<(), Error> {
+        let (cell, name) = (Cell::new(schema::mailbox(region), number), format!("{region}#{number}"));
+        let [letter] = self.read([Query::Cell(cell.clone())]).await?;
+        let Some(bytes) = schema::raw(&letter) else { return Ok(()) };
+        let (mut batch, kept) = (Batch::default(), Cell::new(schema::SET_ASIDE, &name));
+        batch.expect(cell.clone(), Some(bytes.clone())).expect(kept.clone(), None);
+        batch.put(kept, bytes).put(cell, Letter { format: FORMAT, ..Letter::default() }.encode_to_vec());
+        if let Outcome::Written(_) = self.store.write(&batch).await? {
+            tracing::error!(letter = name, cause, "a letter has been set aside");
+            metrics::counter!("marchland_letters_set_aside_total").increment(1);
+        }
+        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use bytes::Bytes;
-use marchland_cluster_proto::{Account, FORMAT, Lease, Letter, Load, Ownership, Record};
+use marchland_cluster_proto::{Account, FORMAT, Lease, Letter, Load, Ownership, Record, World};
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Cell, Fields};
 
@@ -15,6 +15,13 @@ pub const LEASES: &str = "leases";
 pub const AWAKE: &str = "awake";
 /// Region → [`Ownership`].
 pub const OWNERS: &str = "owners";
+/// `region#number` → the bytes of a letter that could not be applied, for an operator.
+pub const SET_ASIDE: &str = "set-aside";
+
+/// The [`World`].
+pub fn world() -> Cell {
+    Cell::new("world", "identity")
+}
 
 pub fn lease(node: &NodeId) -> Cell {
     Cell::new(LEASES, node)
@@ -92,7 +99,7 @@ macro_rules! stored {
     )*};
 }
 
-stored!(Account, Lease, Letter, Load, Ownership, Record);
+stored!(Account, Lease, Letter, Load, Ownership, Record, World);
 
 pub fn decode<T: Stored>((field, value): &(String, Bytes)) -> Result<T, Error> {
     let unreadable = |cause| Error::Unreadable { what: format!("{} {field}", T::NAME), cause };

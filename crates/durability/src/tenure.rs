@@ -1,4 +1,4 @@
-//! Taking a region and letting it sleep. Waking, failover and moves all take it in the same way.
+//! Taking a region, signing it over and letting it sleep. Waking, failover and moves all take it in the same way.
 
 use bytes::Bytes;
 use marchland_cluster_proto::{FORMAT, Load, Ownership, Record};
@@ -13,8 +13,9 @@ use crate::{Error, NodeId, WorldStore, persistently, schema};
 pub struct Tenure {
     pub region: RegionId,
     pub load: Load,
-    pub(crate) commits: u64,
-    pub(crate) mail_cursor: u64,
+    /// How many commits have landed, and the last letter that they include.
+    pub commits: u64,
+    pub mail_cursor: u64,
 }
 
 /// A region as its last commit left it.
@@ -79,6 +80,15 @@ impl WorldStore {
             mail_cursor: schema::text(&cursor)?.unwrap_or(0),
             mail_head: schema::text(&head)?.unwrap_or(0),
         })
+    }
+
+    /// Lets `node` claim the region although its owner is alive. Until it does, the tenure holds.
+    pub async fn sign_over(&self, tenure: &Tenure, node: &NodeId) -> Result<(), Error> {
+        let ownership = Ownership { format: FORMAT, node: node.clone(), epoch: tenure.load.epoch };
+        self.store
+            .write(tenure.fenced_batch().put(schema::owner(tenure.region), ownership.encode_to_vec()))
+            .await?;
+        Ok(())
     }
 
     /// Puts the region to sleep. If mail waits it must stay awake, and the tenure comes back.

@@ -51,6 +51,9 @@ pub struct Game {
     pub biomes: BTreeMap<String, Biome>,
     pub npcs: BTreeMap<String, Npc>,
     pub zones: BTreeMap<String, Zone>,
+    /// The text of game.toml, for recordings.
+    #[serde(skip)]
+    pub source: String,
 }
 
 impl Default for Game {
@@ -69,6 +72,7 @@ impl Default for Game {
             biomes: BTreeMap::new(),
             npcs: BTreeMap::new(),
             zones: [("overworld".into(), Zone::default())].into(),
+            source: String::new(),
         }
     }
 }

@@ -32,7 +32,7 @@ impl Game {
 
     fn parse(text: &str, path: PathBuf) -> Result<Self, GameError> {
         let game = match toml::from_str(text) {
-            Ok(game) => game,
+            Ok(game) => Self { source: text.into(), ..game },
             Err(cause) => return Err(GameError::Syntax { path, cause: Box::new(cause) }),
         };
         let problems = validate::problems(&game);
@@ -67,8 +67,8 @@ mod tests {
     fn a_file_saved_on_windows_is_the_same_game() {
         let folder = tempfile::tempdir().unwrap();
         let text = format!("\u{feff}{}", include_str!("../default/game.toml").replace('\n', "\r\n"));
-        fs::write(folder.path().join(FILE_NAME), text).unwrap();
-        assert_eq!(Game::load(folder.path()).unwrap(), Game::built_in());
+        fs::write(folder.path().join(FILE_NAME), &text).unwrap();
+        assert_eq!(Game::load(folder.path()).unwrap(), Game { source: text, ..Game::built_in() });
     }
 
     #[test]

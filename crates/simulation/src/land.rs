@@ -1,11 +1,15 @@
 //! The ground of a region and its margin, generated a chunk at a time as it is first needed.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
-use marchland_game::GHOST_MARGIN_METRES;
-use marchland_space::{Chunk, ChunkPos, ChunkRect, Land, Layout, Object, ObjectId, Rect, Vec2, Vec3, facing};
+use marchland_game::{GHOST_MARGIN_METRES, Game};
+use marchland_space::{
+    Chunk, ChunkPos, ChunkRect, Land, Layout, Object, ObjectId, Rect, RegionId, Vec2, Vec3, facing,
+};
 use marchland_worldgen::Generator;
+
+use crate::{LoadError, setting::Setting};
 
 #[derive(Resource)]
 pub struct Terrain {
@@ -15,13 +19,45 @@ pub struct Terrain {
     chunks: Vec<OnceLock<Chunk>>,
 }
 
-impl Terrain {
-    pub fn new(generator: Generator, area: Rect) -> Self {
-        let bounds = area.grown(GHOST_MARGIN_METRES).intersection(generator.layout().bounds);
-        let extent = generator.layout().chunks_in(bounds);
-        Self { generator, bounds, extent, chunks: extent.iter().map(|_| OnceLock::new()).collect() }
+/// All of a region that follows from the game alone, and so can be made before the region is claimed.
+pub struct Ground {
+    pub(crate) setting: Setting,
+    pub(crate) terrain: Terrain,
+}
+
+impl Ground {
+    pub fn new(game: &Arc<Game>, region: RegionId) -> Result<Self, LoadError> {
+        let generator = Generator::new(game, region.zone).ok_or(LoadError::NoSuchRegion)?;
+        let (layout, area) = (*generator.layout(), generator.layout().region_area(region));
+        if area.intersection(layout.bounds).is_empty() {
+            return Err(LoadError::NoSuchRegion);
+        }
+        let bounds = area.grown(GHOST_MARGIN_METRES).intersection(layout.bounds);
+        let extent = layout.chunks_in(bounds);
+        Ok(Self {
+            setting: Setting {
+                game: Arc::clone(game),
+                region,
+                layout,
+                area,
+                movement: game.movement_rules(),
+            },
+            terrain: Terrain {
+                generator,
+                bounds,
+                extent,
+                chunks: extent.iter().map(|_| OnceLock::new()).collect(),
+            },
+        })
     }
 
+    /// Generates one more chunk each time that it is advanced.
+    pub fn warm(&self) -> impl Iterator<Item = ()> {
+        self.terrain.extent.iter().map(|position| _ = self.terrain.chunk(position))
+    }
+}
+
+impl Terrain {
     pub fn object(&self, id: ObjectId) -> Option<&Object> {
         self.chunk(id.chunk)?.objects.get(id.index as usize)
     }

@@ -1,9 +1,10 @@
 //! One region: a `bevy_ecs` World and the rules that run in it. Internal: no stable API.
 //!
-//! A tick is a pure function of the region's state and a [`TickInput`]. Nothing here reads a clock,
+//! A tick is a pure function of the region's state and a `TickInput`. Nothing here reads a clock,
 //! opens a socket or waits. `schedule.rs` lists every system, in order.
 
 mod border;
+mod checkpoint;
 mod entity;
 mod harvest;
 mod items;
@@ -21,4 +22,7 @@ mod sweeps;
 mod tests;
 mod vitals;
 
-pub use crate::region::{Census, LoadError, Region, TickInput, TickOutput};
+pub use crate::{
+    land::Ground,
+    region::{Census, LoadError, Region, TickOutput},
+};

@@ -1,15 +1,12 @@
 //! The region as its node sees it: records in; then, each tick, inputs in and outputs out.
 
-use std::{mem::take, sync::Arc};
+use std::mem::take;
 
 use bevy_ecs::prelude::*;
 use marchland_clock::TickRate;
-use marchland_cluster_proto::{
-    BorderStrip, Commit, Frame, Mail, PlayerInput, Record, StepRequest, StepResponse, Whereabouts,
-};
+use marchland_cluster_proto::{BorderStrip, Commit, Frame, Record, StepRequest, StepResponse, TickInput};
 use marchland_game::{GHOST_MARGIN_METRES, Game};
 use marchland_space::{Random, RegionId};
-use marchland_worldgen::Generator;
 
 use crate::{
     border::{
@@ -19,7 +16,7 @@ use crate::{
     entity::{self, Departures, Entities},
     harvest::{Endings, objects::Depleted},
     items::ground::GroundItem,
-    land::Terrain,
+    land::Ground,
     npcs::{
         Npc,
         spawners::{self, Seeded},
@@ -35,30 +32,10 @@ use crate::{
     sweeps::Sweeps,
 };
 
-/// All that reaches a region from outside in one tick, apart from the answer of physics.
-#[derive(Debug, Default)]
-pub struct TickInput {
-    pub tick: u64,
-    /// Letters that do not follow the last one applied are ignored.
-    pub mail: Vec<Mail>,
-    pub players: Vec<PlayerInput>,
-    pub strips: Vec<(RegionId, BorderStrip)>,
-    /// The commit in flight has landed, with these answers to its lookups.
-    pub committed: Option<Vec<Whereabouts>>,
-    /// Some gateway is looking at the region.
-    pub watched: bool,
-    pub keyframe: bool,
-    /// Saves poses too, without waiting for the next soft save.
-    pub save_everything: bool,
-    /// Physics has none of the solids that it was sent before.
-    pub empty_scene: bool,
-}
-
 #[derive(Debug)]
 pub struct TickOutput {
     pub frame: Frame,
     pub strip: Option<BorderStrip>,
-    /// No other is cut until [`TickInput::committed`] reports this one.
     pub commit: Option<Commit>,
 }
 
@@ -82,13 +59,12 @@ pub struct Region {
 impl Region {
     /// `seed` must differ from load to load, because the ids of new entities come from it.
     pub fn load(
-        game: &Arc<Game>,
-        region: RegionId,
+        ground: Ground,
         records: Vec<(String, Record)>,
         mail_cursor: u64,
         seed: u64,
     ) -> Result<Self, LoadError> {
-        let mut world = empty_world(game, region, seed).ok_or(LoadError::NoSuchRegion)?;
+        let mut world = empty_world(ground, seed);
         world.resource_mut::<Post>().cursor = mail_cursor;
         world.resource_mut::<Saving>().mail_cursor = mail_cursor;
         for (key, record) in records {
@@ -128,9 +104,16 @@ impl Region {
         output
     }
 
-    /// No character is in the World, and all that matters is saved.
-    pub fn may_sleep(&self) -> bool {
-        self.count::<Character>() == 0 && !self.world.resource::<Saving>().is_in_flight()
+    pub fn id(&self) -> RegionId {
+        self.world.resource::<Setting>().region
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.world.resource::<Setting>().game
+    }
+
+    pub fn has_characters(&self) -> bool {
+        self.count::<Character>() > 0
     }
 
     pub fn census(&self) -> Census {
@@ -149,53 +132,32 @@ impl Region {
     }
 
     fn take_in(&mut self, input: TickInput) {
-        let TickInput {
-            tick,
-            mail,
-            players,
-            strips,
-            committed,
-            watched,
-            keyframe,
-            save_everything,
-            empty_scene,
-        } = input;
+        let TickInput { tick, keyframe, watched, store_away, .. } = input;
+        let (millis, seconds) =
+            (TickRate(self.game().tick_rate).start_of(tick).millis(), self.game().tick_seconds());
         let world = &mut self.world;
-        let game = &world.resource::<Setting>().game;
-        let (millis, seconds) = (TickRate(game.tick_rate).start_of(tick).millis(), game.tick_seconds());
-        *world.resource_mut() = Tick { number: tick, millis, seconds, watched };
+        *world.resource_mut() = Tick { number: tick, millis, seconds, watched, store_away };
         world.resource_mut::<Draft>().frame = Frame { tick, keyframe, ..Frame::default() };
-        world.resource_mut::<Inputs>().arrived = players;
+        world.resource_mut::<Inputs>().arrived = input.players;
 
         let mut saving = world.resource_mut::<Saving>();
-        (saving.landed, saving.everything) = (committed.is_some(), save_everything);
+        (saving.landed, saving.committing, saving.everything) =
+            (input.landed, input.committing, input.save_everything);
         let mut post = world.resource_mut::<Post>();
-        (post.arrived, post.found) = (mail, committed.unwrap_or_default());
+        (post.arrived, post.found) = (input.mail, input.found);
         let mut ghosts = world.resource_mut::<Ghosts>();
-        strips.into_iter().for_each(|(from, strip)| ghosts.receive(from, strip));
-        if empty_scene {
+        input.strips.into_iter().for_each(|strip| ghosts.receive(strip));
+        if input.empty_scene {
             world.resource_mut::<Sweeps>().forget_scene();
         }
     }
 }
 
-fn empty_world(game: &Arc<Game>, region: RegionId, seed: u64) -> Option<World> {
-    let generator = Generator::new(game, region.zone)?;
-    let layout = *generator.layout();
-    let area = layout.region_area(region);
-    if area.intersection(layout.bounds).is_empty() {
-        return None;
-    }
+fn empty_world(Ground { setting, terrain }: Ground, seed: u64) -> World {
     let mut world = World::new();
-    world.insert_resource(Setting {
-        game: Arc::clone(game),
-        region,
-        layout,
-        area,
-        movement: game.movement_rules(),
-    });
-    world.insert_resource(Terrain::new(generator, area));
-    world.insert_resource(SpatialIndex::new(area.grown(GHOST_MARGIN_METRES)));
+    world.insert_resource(SpatialIndex::new(setting.area.grown(GHOST_MARGIN_METRES)));
+    world.insert_resource(setting);
+    world.insert_resource(terrain);
     world.insert_resource(Dice(Random::new(seed)));
     world.init_resource::<Departures>();
     world.init_resource::<Draft>();
@@ -208,5 +170,5 @@ fn empty_world(game: &Arc<Game>, region: RegionId, seed: u64) -> Option<World> {
     world.init_resource::<Seeded>();
     world.init_resource::<Sweeps>();
     world.init_resource::<Tick>();
-    Some(world)
+    world
 }

@@ -25,6 +25,8 @@ pub struct Tick {
     pub seconds: f32,
     /// Some gateway is looking at the region.
     pub watched: bool,
+    /// Nothing can be saved, so whatever makes or moves value waits.
+    pub store_away: bool,
 }
 
 impl Tick {

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    Letter, Mail, Newcomer, PlayerInput, Shift, StepResponse, TracedCommand, letter::Body,
+    Letter, Mail, Newcomer, PlayerInput, Shift, StepResponse, TickInput, TracedCommand, letter::Body,
 };
 use marchland_game::Game;
 use marchland_protocol::{Command, HarvestOutcome, StartHarvest, command::Action, notice};
 use marchland_space::{ChunkPos, Intent, Land, ObjectId, Vec2, Vec3, Vec3Swizzles};
 
 use crate::{
-    Region, TickInput, TickOutput, land::Terrain, movement::Placement, players::Character,
+    Ground, Region, TickOutput, land::Terrain, movement::Placement, players::Character,
     players::notices::Notices, vitals::Health,
 };
 
@@ -27,7 +27,9 @@ struct Glade {
 impl Glade {
     fn new() -> Self {
         let game = Arc::new(Game::built_in());
-        let region = Region::load(&game, "overworld.-1.-1".parse().unwrap(), Vec::new(), 0, 7).unwrap();
+        let region =
+            Region::load(Ground::new(&game, "overworld.-1.-1".parse().unwrap()).unwrap(), Vec::new(), 0, 7)
+                .unwrap();
         let chunk = region.world.resource::<Terrain>().chunk(ChunkPos { x: -3, z: -3 }).unwrap();
         let kind = game.objects.keys().position(|id| id == "tree").unwrap();
         let (object, index) = chunk.objects.iter().zip(0..).find(|(object, _)| object.kind == kind).unwrap();
@@ -60,12 +62,7 @@ impl Glade {
             commands,
             ..Default::default()
         };
-        TickInput {
-            tick: self.tick,
-            players: vec![player],
-            committed: Some(Vec::new()),
-            ..TickInput::default()
-        }
+        TickInput { tick: self.tick, players: vec![player], landed: true, ..TickInput::default() }
     }
 
     fn run(&mut self, input: TickInput) -> TickOutput {

@@ -12,6 +12,11 @@ impl Random {
         Self(seed)
     }
 
+    /// The seed that continues this sequence.
+    pub fn seed(&self) -> u64 {
+        self.0
+    }
+
     /// A sequence of its own for each `name`.
     pub fn named(seed: u64, name: &str) -> Self {
         name.bytes().fold(Self(seed), |random, byte| random.with(byte.into()))

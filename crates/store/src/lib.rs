@@ -20,6 +20,11 @@ pub trait Store: Send + Sync {
 
     /// Makes all of the writes durable if all conditions hold, and none otherwise.
     async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError>;
+
+    /// What the store's settings put at risk, a sentence each.
+    async fn risks(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// The store did not answer. A write may still have happened, or happen later.

@@ -3,6 +3,7 @@
 //! Saved worlds name objects by their place in a chunk, so what this crate generates for a given
 //! game must never change. It uses no trigonometry, whose results differ between platforms.
 
+mod fingerprint;
 mod objects;
 mod relief;
 
@@ -12,6 +13,7 @@ use marchland_game::{Game, Zone};
 use marchland_protocol::{ChunkStatic, ObjectType};
 use marchland_space::{Chunk, ChunkPos, Label, Layout, Random};
 
+pub use crate::fingerprint::fingerprint;
 use crate::{objects::Scatter, relief::Relief};
 
 /// Generates the chunks of one zone.

@@ -6,7 +6,7 @@ use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnord
 use marchland_bus::{Network, Received, Subscription, Topic};
 use marchland_clock::{Clock, Time};
 use marchland_cluster_proto::envelope::Body;
-use marchland_durability::{Admission, Applicant, Posted, Presence, WorldStore};
+use marchland_durability::{Admission, Applicant, Posted, Presence, Rejection, WorldStore};
 use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode};
 use marchland_space::RegionId;
@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     connection::{Arrivals, SessionId},
-    hub::{Effect, Errand, Hub},
+    hub::{Effect, Errand, Hub, replaced},
 };
 
 /// Frame pages that may wait for the hub. Past it the newest are dropped, and keyframes repair the gap.
@@ -174,8 +174,10 @@ async fn log_in(store: &WorldStore, network: &Network, applicant: &Applicant) ->
         tracing::warn!(%cause, "a login failed");
         unavailable()
     })?;
-    let mut admission =
-        admission.ok_or_else(|| Error::new(ErrorCode::InvalidToken, "this world knows no such token"))?;
+    let mut admission = admission.map_err(|rejection| match rejection {
+        Rejection::NoSuchAccount => Error::new(ErrorCode::InvalidToken, "this world knows no such token"),
+        Rejection::Replaced => replaced(),
+    })?;
     send_copies(network, std::mem::take(&mut admission.posted));
     Ok(admission)
 }

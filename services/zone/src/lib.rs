@@ -1,8 +1,9 @@
 //! The zone node: it holds a lease, claims regions and runs them. Internal: no stable API.
 
+mod balance;
+mod lease;
 mod node;
 pub mod physics;
-mod placement;
 mod region;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use marchland_bus::Network;
 use marchland_clock::Clock;
 use marchland_durability::WorldStore;
 use marchland_game::Game;
+use marchland_replay::Recorder;
 use tokio::runtime::Handle;
 
 use crate::physics::Physics;
@@ -28,6 +30,7 @@ pub struct ZoneNode {
     pub tick_runtime: Handle,
     /// The most regions that this node takes.
     pub capacity: u32,
+    pub recorder: Option<Arc<Recorder>>,
     /// Must differ from run to run: the node's id and its load tokens come from it.
     pub seed: u64,
 }

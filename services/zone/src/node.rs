@@ -1,66 +1,65 @@
-//! The node's heartbeat: survey, renew the lease, and start the regions that fall to this node.
+//! The node's heartbeat: survey, renew the lease, start the regions that fall to this node, and send
+//! away those that should not stay.
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+use marchland_bus::{Received, Topic};
+use marchland_cluster_proto::{FORMAT, Lease, MoveOffer, envelope::Body};
 use marchland_durability::{Error, NodeId, Survey};
 use marchland_space::{Random, RegionId};
 use tokio::{
-    sync::{Notify, watch},
+    sync::{mpsc, watch},
     task::JoinSet,
-    time::{sleep, timeout},
+    time::{Instant, sleep_until, timeout},
 };
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, info_span};
 
 use crate::{
     ZoneNode,
-    placement::{HEARTBEAT, Placement},
-    region::{self, News},
+    balance::{self, Loads},
+    lease::{HEARTBEAT, Renewals},
+    region::{Cost, Destination, Life, News},
 };
 
+/// Nudges and offers that may wait. Past it the newest are dropped; both are repeated.
+const INBOX: usize = 1024;
+/// The time between surveys while there is something to settle, however many nudges come.
+const HURRIED_BEAT: Duration = Duration::from_millis(40);
+/// How long a stopping node tries to move its regions away, before it just saves them.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long regions get for their last commit. It runs out only if the store is away.
 const SAVE_TIMEOUT: Duration = Duration::from_secs(10);
-/// However many nudges come, surveys stay this far apart.
-const SURVEY_GAP: Duration = Duration::from_millis(20);
+/// After a node has gained or lost a region, every lease shows that within this time.
+const CALM: Duration = Duration::from_secs(1);
+/// How long a region stays before it may be shed: until its cost is known, or, if it was shed to here,
+/// long enough that nothing can swing to and fro.
+const STAY_AFTER_LOAD: Duration = Duration::from_secs(3);
+const STAY_AFTER_SHED: Duration = Duration::from_secs(30);
 
 impl ZoneNode {
-    /// Runs until `stop`, then saves every region and gives up its lease. Returns whether all were saved.
+    /// Runs until `stop`. Then it moves its regions to other nodes, or saves them if there are none, and
+    /// gives up its lease. Returns whether nothing was left unsaved.
     pub async fn run(self, stop: CancellationToken) -> bool {
-        let mut random = Random::new(self.seed);
-        let id = format!("{:016x}", random.next_u64());
-        tracing::info!(node = id, "the zone node is running");
-        let nudged = Arc::new(Notify::new());
-        let _nudges = self.network.on_nudge(Arc::clone(&nudged));
-        let placement = Placement::new(id.clone());
-        let mut node = Node {
-            seams: Arc::new(self),
-            id,
-            random,
-            placement,
-            regions: BTreeMap::new(),
-            tasks: JoinSet::new(),
-            stop,
-        };
+        let (sender, mut inbox) = mpsc::channel(INBOX);
+        let _subscription = self.network.subscribe(Topic::Nodes, &sender);
+        let mut node = Node::new(self);
+        tracing::info!(node = node.id, "the zone node is running");
 
-        let mut failing = false;
-        loop {
-            match (node.beat().await, failing) {
-                (Err(cause), false) => {
-                    tracing::warn!(%cause, "the lease cannot be renewed");
-                    failing = true;
+        while !node.is_drained() {
+            let hurry = node.beat().await;
+            let soon = Instant::now() + HURRIED_BEAT;
+            let mut next_beat = if hurry { soon } else { Instant::now() + HEARTBEAT };
+            loop {
+                tokio::select! {
+                    biased;
+                    () = stop.cancelled(), if node.drain_deadline.is_none() => break node.begin_drain(),
+                    () = sleep_until(next_beat) => break,
+                    Some(received) = inbox.recv() => if node.hear(received) { next_beat = soon },
                 }
-                (beat, _) => failing = beat.is_err(),
-            }
-            sleep(SURVEY_GAP).await;
-            if node
-                .stop
-                .run_until_cancelled(timeout(HEARTBEAT - SURVEY_GAP, nudged.notified()))
-                .await
-                .is_none()
-            {
-                return node.retire().await;
             }
         }
+        node.retire().await
     }
 }
 
@@ -68,68 +67,197 @@ struct Node {
     seams: Arc<ZoneNode>,
     id: NodeId,
     random: Random,
-    placement: Placement,
-    /// A region that has ended, for any reason, has closed its channel.
-    regions: BTreeMap<RegionId, watch::Sender<News>>,
+    renewals: Renewals,
+    is_cut_off: bool,
+    regions: BTreeMap<RegionId, Resident>,
+    /// When `regions` last changed.
+    changed_at: Instant,
     /// Dropping the node ends its regions.
     tasks: JoinSet<()>,
-    stop: CancellationToken,
+    drain_deadline: Option<Instant>,
+    /// Tells the regions that could not be moved to save and end.
+    halt: CancellationToken,
+}
+
+/// A region that is running here, or getting ready to.
+struct Resident {
+    /// Closed once the region has ended, for any reason.
+    news: watch::Sender<News>,
+    cost: Cost,
+    movable_from: Instant,
 }
 
 impl Node {
-    async fn beat(&mut self) -> Result<(), Error> {
-        while let Some(ended) = self.tasks.try_join_next() {
-            if let Err(cause) = ended {
-                tracing::error!(%cause, "a region crashed, and will be loaded again");
-            }
+    fn new(seams: ZoneNode) -> Self {
+        let mut random = Random::new(seams.seed);
+        Self {
+            seams: Arc::new(seams),
+            id: format!("{:016x}", random.next_u64()),
+            random,
+            renewals: Renewals::default(),
+            is_cut_off: false,
+            regions: BTreeMap::new(),
+            changed_at: Instant::now(),
+            tasks: JoinSet::new(),
+            drain_deadline: None,
+            halt: CancellationToken::new(),
         }
-        self.regions.retain(|_, news| !news.is_closed());
+    }
 
+    /// Returns whether the next beat should come soon.
+    async fn beat(&mut self) -> bool {
+        self.forget_ended_regions();
+        let survey = self.survey_and_renew().await;
+        if let (Err(cause), false) = (&survey, std::mem::replace(&mut self.is_cut_off, survey.is_err())) {
+            tracing::warn!(%cause, "the lease cannot be renewed");
+        }
+        let Ok(survey) = survey else { return false };
+
+        let mut awaits_others = false;
+        for (region, node) in balance::assign(&survey) {
+            if *node == self.id && !self.regions.contains_key(&region) && self.drain_deadline.is_none() {
+                self.start(region, None);
+            }
+            // If that node reckons otherwise, one of us will know better in a moment.
+            awaits_others |=
+                *node != self.id && survey.owners.get(&region).is_none_or(|owner| owner.node != *node);
+        }
+        self.pass_on_news(&survey);
+        awaits_others || self.drain_deadline.is_some()
+    }
+
+    fn forget_ended_regions(&mut self) {
+        while self.tasks.try_join_next().is_some() {}
+        if self.regions.extract_if(.., |_, resident| resident.news.is_closed()).count() > 0 {
+            self.changed_at = Instant::now();
+        }
+    }
+
+    async fn survey_and_renew(&mut self) -> Result<Survey, Error> {
         let store = &self.seams.lease_store;
         let mut survey = store.survey(&Vec::from_iter(self.regions.keys().copied())).await?;
-        // A node that the bus does not reach would run regions that nobody can play in.
-        let capacity = if self.seams.network.status().is_ok() { self.seams.capacity } else { 0 };
-        let lease = store.renew_lease(&self.id, survey.time, capacity).await?;
-        survey.leases.insert(self.id.clone(), lease);
-        self.placement.renewed(survey.time);
-        for node in self.placement.expired(&survey) {
+        let tick_micros = self.regions.values().map(|resident| resident.cost.micros()).sum();
+        let lease = Lease {
+            format: FORMAT,
+            renewed_at_micros: survey.time.micros(),
+            capacity: self.capacity(),
+            tick_micros,
+        };
+        store.renew_lease(&self.id, &lease).await?;
+        self.renewals.record(survey.time);
+        // With the cost that the others see, so that all deal alike.
+        let tick_micros = survey.leases.get(&self.id).map_or(0, |seen| seen.tick_micros);
+        survey.leases.insert(self.id.clone(), Lease { tick_micros, ..lease });
+
+        for node in self.renewals.expired(&survey) {
             if store.evict(&node, &survey.leases[&node]).await? {
                 tracing::warn!(node, "a zone node's lease has run out");
+                metrics::counter!("marchland_evictions_total").increment(1);
                 survey.leases.remove(&node);
+                self.seams.network.nudge_nodes();
             }
         }
-
-        self.pass_on_news(&survey);
-        for region in self.placement.claims(&survey) {
-            if !self.regions.contains_key(&region) && !self.stop.is_cancelled() {
-                self.start(region);
-            }
-        }
-        Ok(())
+        Ok(survey)
     }
 
-    fn pass_on_news(&self, survey: &Survey) {
-        for (region, news) in &self.regions {
-            let epoch = survey.owners.get(region).map_or(0, |owner| owner.epoch);
-            news.send_replace(News { epoch, mail_head: survey.mail_heads.get(region).copied().unwrap_or(0) });
+    /// A node that the bus does not reach would run regions that nobody can play in.
+    fn capacity(&self) -> u32 {
+        if self.drain_deadline.is_none() && self.seams.network.status().is_ok() {
+            self.seams.capacity
+        } else {
+            0
         }
     }
 
-    fn start(&mut self, region: RegionId) {
-        let (sender, news) = watch::channel(News::default());
-        self.regions.insert(region, sender);
-        let life = region::run(
-            Arc::clone(&self.seams),
-            self.id.clone(),
-            region,
-            self.random.next_u64(),
-            news,
-            self.stop.clone(),
+    fn pass_on_news(&mut self, survey: &Survey) {
+        let mut moves = self.plan_moves(survey);
+        for (region, resident) in &self.regions {
+            let owner = survey.owners.get(region);
+            resident.news.send_replace(News {
+                epoch: owner.map_or(0, |owner| owner.epoch),
+                is_ours: owner.is_some_and(|owner| owner.node == self.id),
+                mail_head: survey.mail_heads.get(region).copied().unwrap_or(0),
+                destination: moves.remove(region),
+            });
+        }
+    }
+
+    fn plan_moves(&mut self, survey: &Survey) -> BTreeMap<RegionId, Destination> {
+        let (mut loads, now) = (Loads::of(survey), Instant::now());
+        let Some(deadline) = &mut self.drain_deadline else {
+            let is_calm = now >= self.changed_at + CALM;
+            let movable = self.regions.iter().filter(|(_, resident)| is_calm && now >= resident.movable_from);
+            let shed =
+                loads.shed(&self.id, movable.map(|(&region, resident)| (region, resident.cost.micros())));
+            return shed
+                .map(|(region, node)| (region, Destination { node: node.clone(), urgent: false }))
+                .into_iter()
+                .collect();
+        };
+        let deal = |(&region, resident): (_, &Resident)| {
+            // A move that is under way keeps its destination for as long as that takes regions.
+            let planned =
+                resident.news.borrow().destination.clone().filter(|it| it.urgent && loads.has_room(&it.node));
+            let dealt = loads.deal(Some(resident.cost.micros()))?;
+            Some((region, planned.unwrap_or_else(|| Destination { node: dealt.clone(), urgent: true })))
+        };
+        let moves: BTreeMap<_, _> = self.regions.iter().filter_map(deal).collect();
+        if moves.is_empty() || self.seams.network.status().is_err() {
+            *deadline = now;
+        }
+        moves
+    }
+
+    /// Returns whether it calls for a survey.
+    fn hear(&mut self, received: Received) -> bool {
+        match received.open() {
+            Some(Body::Nudge(_)) => return true,
+            Some(Body::MoveOffer(offer)) if offer.node == self.id => self.consider(&offer),
+            _ => {}
+        }
+        false
+    }
+
+    /// Takes shed regions one at a time, or every node would give it one before they saw its load rise.
+    fn consider(&mut self, offer: &MoveOffer) {
+        self.forget_ended_regions();
+        let has_room = self.regions.len() < self.capacity() as usize;
+        if let Ok(region) = offer.region.parse()
+            && has_room
+            && !self.regions.contains_key(&region)
+            && (offer.urgent || self.changed_at.elapsed() >= CALM)
+        {
+            self.start(region, Some(offer));
+        }
+    }
+
+    fn start(&mut self, id: RegionId, offer: Option<&MoveOffer>) {
+        let ((sender, news), cost) =
+            (watch::channel(News::default()), Cost::new(offer.map_or(0, |it| it.tick_micros)));
+        let stay = if offer.is_some_and(|offer| !offer.urgent) { STAY_AFTER_SHED } else { STAY_AFTER_LOAD };
+        self.changed_at = Instant::now();
+        self.regions
+            .insert(id, Resident { news: sender, cost: cost.clone(), movable_from: self.changed_at + stay });
+
+        let (seams, node, halt) = (Arc::clone(&self.seams), self.id.clone(), self.halt.clone());
+        let life = Life::new(seams, node, id, Random::new(self.random.next_u64()), news, cost, halt);
+        self.tasks.spawn_on(
+            life.run(offer.is_some()).instrument(info_span!("region", region = %id)),
+            &self.seams.tick_runtime,
         );
-        self.tasks.spawn_on(life.instrument(info_span!("region", %region)), &self.seams.tick_runtime);
+    }
+
+    fn begin_drain(&mut self) {
+        tracing::info!(regions = self.regions.len(), "draining");
+        self.drain_deadline = Some(Instant::now() + DRAIN_TIMEOUT);
+    }
+
+    fn is_drained(&self) -> bool {
+        self.drain_deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     async fn retire(mut self) -> bool {
+        self.halt.cancel();
         let all_ended = async { while self.tasks.join_next().await.is_some() {} };
         let saved = timeout(SAVE_TIMEOUT, all_ended).await.is_ok();
         self.tasks.shutdown().await;

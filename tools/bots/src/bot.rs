@@ -17,6 +17,8 @@ use crate::{
 };
 
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(30);
+/// Longer than any outage that a run is meant to ride out.
+const RESUME_TIMEOUT: Duration = Duration::from_secs(90);
 /// A command with no result this long after play has ended is lost.
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
 /// Ground items are not missed this near to their expiry, since a bot hears of a drop a little late.
@@ -57,7 +59,7 @@ struct Bot<'a> {
 impl<'a> Bot<'a> {
     async fn enter(swarm: &'a Swarm, index: usize) -> Result<Self, ClientError> {
         let detail = if swarm.keeps_replica(index) { Detail::Full } else { Detail::PrivateOnly };
-        let (client, _) = log_in(swarm, Login::guest(format!("Bot {index}")).detail(detail)).await?;
+        let (client, _) = log_in(swarm, index, Login::guest(format!("Bot {index}")).detail(detail)).await?;
         let mut tally = swarm.tally();
         if tally.counts.connected == 0 {
             tally.books.overlook(client.session().replica().entities().map(|entity| entity.id));
@@ -150,6 +152,7 @@ impl<'a> Bot<'a> {
     fn hear(&mut self, changes: &Changes) {
         let (mut tally, session) = (self.swarm.tally(), self.client.session());
         tally.last_tick = tally.last_tick.max(session.tick());
+        changes.resumed_after.iter().for_each(|cause| tally.count_resume(cause));
         for notice in &changes.notices {
             let action = match &notice.body {
                 Some(Body::Result(result)) => self.awaiting.remove(&result.command),
@@ -178,7 +181,7 @@ impl<'a> Bot<'a> {
         let login = Login::token(&self.client.session().welcome().token);
         let _ = timeout(SETTLE_TIMEOUT, self.client.leave()).await;
         let history;
-        (self.client, history) = log_in(self.swarm, login).await?;
+        (self.client, history) = log_in(self.swarm, self.index, login).await?;
         history.iter().for_each(|changes| self.hear(changes));
 
         let (books, session) = (&mut self.swarm.tally().books, self.client.session());
@@ -192,17 +195,20 @@ impl<'a> Bot<'a> {
     fn note(&self, outcome: Result<(), ClientError>) {
         if let Err(cause) = outcome {
             let counts = &mut self.swarm.tally().counts;
-            counts.disconnects += 1;
+            (counts.disconnects, counts.dropped_out) = (counts.disconnects + 1, counts.dropped_out + 1);
             bump(&mut counts.errors, cause.to_string());
         }
     }
 }
 
 /// Returns once the view is complete, with what came until then.
-async fn log_in(swarm: &Swarm, login: Login) -> Result<(Client, Vec<Changes>), ClientError> {
+async fn log_in(swarm: &Swarm, index: usize, login: Login) -> Result<(Client, Vec<Changes>), ClientError> {
     let _turn = swarm.doorway.acquire().await;
+    let mut urls = swarm.plan.urls.clone();
+    urls.rotate_left(index % swarm.plan.urls.len());
     let attempt = async {
-        let (mut client, mut history) = (Client::connect(&swarm.plan.url, login).await?, Vec::new());
+        let (mut client, mut history) =
+            (Client::connect_any(urls, login.resume_for(RESUME_TIMEOUT)).await?, Vec::new());
         while !client.session().is_ready() {
             history.push(client.next().await?);
         }

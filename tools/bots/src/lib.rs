@@ -8,6 +8,7 @@ mod swarm;
 mod tally;
 
 pub use crate::{
+    checks::{Audit, Books},
     report::{Progress, Report},
     scenarios::Scenario,
     swarm::{Plan, Swarm},

@@ -13,6 +13,9 @@ pub struct Report {
     /// How many bots kept a full replica, and so give the figures that need one.
     pub sampled: usize,
     pub disconnects: u64,
+    pub resumes: u64,
+    /// Bots whose session ended for good.
+    pub dropped_out: u64,
     pub handoffs: u64,
     pub commands: u64,
     pub commands_lost: u64,
@@ -43,9 +46,9 @@ impl Report {
     pub fn is_clean(&self) -> bool {
         let faults =
             self.disconnects + self.commands_lost + self.flickers + self.items_lost + self.items_duplicated;
-        // `border` sends only commands that succeed if each earlier one took effect once.
-        let misapplied =
-            self.commands_repeated > 0 || (self.scenario == "border" && !self.refusals.is_empty());
+        // `border` sends only commands that succeed if each earlier one took effect once, and the store is there.
+        let misapplied = self.commands_repeated > 0
+            || (self.scenario == "border" && self.refusals.keys().any(|code| code != "UNAVAILABLE"));
         self.connected == self.bots && faults == 0 && !misapplied
     }
 }
@@ -70,7 +73,13 @@ impl fmt::Display for Report {
         } = self;
 
         line("scenario", format_args!("{}", self.scenario))?;
-        line("bots", format_args!("{connected} of {bots} connected, {disconnects} disconnects"))?;
+        line(
+            "bots",
+            format_args!(
+                "{connected} of {bots} connected, {disconnects} disconnects, {} resumes",
+                self.resumes
+            ),
+        )?;
         line("borders", format_args!("{handoffs} hand-offs, {flickers} flickers, {} rewinds", self.rewinds))?;
         line(
             "inputs",

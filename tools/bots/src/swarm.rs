@@ -19,7 +19,8 @@ const DOORWAY: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
-    pub url: String,
+    /// Bots are spread over these gateways, and resume on any.
+    pub urls: Vec<String>,
     pub count: usize,
     /// From when the last bot is in. `None` plays until stopped.
     pub duration: Option<Duration>,

@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use hdrhistogram::Histogram;
-use marchland_client::protocol::{Notice, command::Action, notice::Body};
+use marchland_client::{
+    ClientError,
+    protocol::{ErrorCode, Notice, command::Action, notice::Body},
+};
 
 use crate::{Report, checks::Books};
 
@@ -60,6 +63,15 @@ impl Tally {
         }
     }
 
+    /// A gateway that stops in good order sends its clients elsewhere; that is no disconnect.
+    pub fn count_resume(&mut self, cause: &ClientError) {
+        self.counts.resumes += 1;
+        if !matches!(cause, ClientError::Goodbye(reason) if reason.code() == ErrorCode::ShuttingDown) {
+            self.counts.disconnects += 1;
+            bump(&mut self.counts.errors, cause.to_string());
+        }
+    }
+
     pub fn ack_millis(&self, quantile: f64) -> f64 {
         rounded(self.ack_micros.value_at_quantile(quantile) as f64 / 1000.0)
     }
@@ -93,7 +105,7 @@ fn rounded(number: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use marchland_client::protocol::{CommandResult, Error, ErrorCode, MoveItems};
+    use marchland_client::protocol::{CommandResult, Error, MoveItems};
 
     use super::*;
 

@@ -78,6 +78,21 @@ impl Replica {
         self.layout = layout;
     }
 
+    /// Becomes `newer`, and says how that differs.
+    pub(crate) fn replace(&mut self, newer: Self) -> ViewChanges {
+        let older = std::mem::replace(self, newer);
+        let mut changes = ViewChanges::default();
+        for entity in self.entities() {
+            match older.entity(entity.id) {
+                None => changes.entered.push(entity.id),
+                Some(before) if before != entity => changes.updated.push(entity.id),
+                Some(_) => {}
+            }
+        }
+        changes.left = older.entities().filter(|entity| self.entity(entity.id).is_none()).cloned().collect();
+        changes
+    }
+
     pub fn entity(&self, id: EntityId) -> Option<&Entity> {
         self.places.get(&id).and_then(|place| self.entity_in(*place))
     }

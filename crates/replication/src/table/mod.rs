@@ -77,7 +77,12 @@ impl Table {
         }
     }
 
-    /// A region that is not live needs a keyframe, and may need waking.
+    /// A region that is merely late needs none: asking would only add to its load.
+    pub fn needs_keyframe(&self, region: RegionId) -> bool {
+        self.sources.get(&region).is_none_or(|source| !source.feed.is_in_step())
+    }
+
+    /// A region that is not live may need waking.
     pub fn is_live(&self, region: RegionId, tick: u64) -> bool {
         self.sources.get(&region).is_some_and(|source| source.is_live(tick, self.tick_rate))
     }

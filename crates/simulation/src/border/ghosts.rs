@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
-use marchland_cluster_proto::{BorderStrip, Ghost};
+use marchland_cluster_proto::{BorderStrip, Ghost, PassingGhost};
 use marchland_game::GHOST_MARGIN_METRES;
 use marchland_space::{EntityId, ObjectId, Rect, RegionId, Vec3Swizzles, wire};
 
@@ -24,20 +24,15 @@ const LIFETIME_SECONDS: u64 = 1;
 
 #[derive(Resource, Default)]
 pub struct Ghosts {
-    strips: BTreeMap<RegionId, BorderStrip>,
+    pub strips: BTreeMap<RegionId, BorderStrip>,
     /// Entities handed off a moment ago, which may be in nobody's strip while their letter travels.
-    passing: Vec<Passing>,
+    pub passing: Vec<PassingGhost>,
     published_any: bool,
 }
 
-struct Passing {
-    tick: u64,
-    to: RegionId,
-    ghost: Ghost,
-}
-
 impl Ghosts {
-    pub fn receive(&mut self, from: RegionId, strip: BorderStrip) {
+    pub fn receive(&mut self, strip: BorderStrip) {
+        let Ok(from) = strip.region.parse() else { return };
         if self.strips.get(&from).is_none_or(|held| (held.epoch, held.tick) < (strip.epoch, strip.tick)) {
             self.strips.insert(from, strip);
         }
@@ -54,7 +49,7 @@ pub fn sight(world: &World, id: &Bytes) -> Option<(RegionId, Ghost)> {
         return Some((world.resource::<Setting>().region, ghost_of(world.entity(entity))));
     }
     let Ghosts { strips, passing, .. } = world.resource();
-    let passing = passing.iter().map(|passing| (passing.to, &passing.ghost));
+    let passing = passing.iter().filter_map(|passing| passing.to.parse().ok().zip(passing.ghost.as_ref()));
     let mirrored =
         strips.iter().flat_map(|(&region, strip)| strip.ghosts.iter().map(move |ghost| (region, ghost)));
     let sightings = passing.chain(mirrored).filter(|(_, ghost)| ghost.id == id);
@@ -62,8 +57,11 @@ pub fn sight(world: &World, id: &Bytes) -> Option<(RegionId, Ghost)> {
 }
 
 pub(super) fn remember_passing(world: &mut World, entity: Entity, to: RegionId) {
-    let passing =
-        Passing { tick: world.resource::<Tick>().number, to, ghost: ghost_of(world.entity(entity)) };
+    let passing = PassingGhost {
+        tick: world.resource::<Tick>().number,
+        to: to.to_string(),
+        ghost: Some(ghost_of(world.entity(entity))),
+    };
     world.resource_mut::<Ghosts>().passing.push(passing);
 }
 
@@ -83,13 +81,14 @@ pub fn fade_old_ghosts(tick: Res<Tick>, setting: Res<Setting>, mut ghosts: ResMu
     ghosts.passing.retain(|passing| is_fresh(passing.tick));
     // The epoch stays, so that a fenced owner's strips remain ignored.
     for strip in ghosts.strips.values_mut().filter(|strip| !is_fresh(strip.tick)) {
-        *strip = BorderStrip { epoch: strip.epoch, ..BorderStrip::default() };
+        (strip.tick, strip.ghosts, strip.depleted) = (0, Vec::new(), Vec::new());
     }
 }
 
 /// This region's strip, with no epoch yet. `None` if it is as empty as the last one.
 pub fn border_strip(world: &mut World) -> Option<BorderStrip> {
-    let mut strip = BorderStrip { tick: world.resource::<Tick>().number, ..BorderStrip::default() };
+    let region = world.resource::<Setting>().region.to_string();
+    let mut strip = BorderStrip { region, tick: world.resource::<Tick>().number, ..BorderStrip::default() };
     for side in sides(world.resource::<Setting>().area) {
         for entity in world.resource::<SpatialIndex>().around(side).map(|entity| world.entity(entity)) {
             if side.contains(entity.part::<Placement>().position.xz()) {
@@ -101,7 +100,7 @@ pub fn border_strip(world: &mut World) -> Option<BorderStrip> {
         }
     }
     let mut ghosts = world.resource_mut::<Ghosts>();
-    strip.ghosts.extend(ghosts.passing.iter().map(|passing| passing.ghost.clone()));
+    strip.ghosts.extend(ghosts.passing.iter().filter_map(|passing| passing.ghost.clone()));
     let any = !strip.ghosts.is_empty() || !strip.depleted.is_empty();
     (std::mem::replace(&mut ghosts.published_any, any) || any).then_some(strip)
 }

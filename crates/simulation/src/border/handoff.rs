@@ -10,7 +10,6 @@ use super::{ghosts, post};
 use crate::{
     entity::{Departure, Departures, NetId, to_record},
     movement::{Movement, Placement},
-    output::saving::Saving,
     setting::{Setting, Tick},
 };
 
@@ -19,12 +18,11 @@ const _: () = assert!(HANDOFF_MARGIN_METRES < GHOST_MARGIN_METRES);
 pub fn hand_off_crossers(
     setting: Res<Setting>,
     tick: Res<Tick>,
-    saving: Res<Saving>,
     movers: Query<(&NetId, &Placement), With<Movement>>,
     mut departures: ResMut<Departures>,
 ) {
     // A letter that cannot be committed would freeze its entity; here it can at least walk the margin.
-    if saving.is_stalled(&tick) {
+    if tick.store_away {
         return;
     }
     let kept = setting.area.grown(HANDOFF_MARGIN_METRES);

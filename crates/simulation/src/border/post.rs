@@ -29,22 +29,18 @@ pub struct Post {
     pub cursor: u64,
     /// Waits for the next commit.
     pub outgoing: Vec<Posting>,
-    held: Vec<Held>,
+    pub held: Vec<Held>,
 }
 
-struct Held {
-    letter: Letter,
+pub struct Held {
+    pub letter: Letter,
     /// An answer speaks only for letters that were held when it was asked for.
-    asked: bool,
+    pub asked: bool,
 }
 
 impl Post {
     pub fn hold(&mut self, letter: Letter) {
         self.held.push(Held { letter, asked: false });
-    }
-
-    pub fn held(&self) -> impl Iterator<Item = &Letter> {
-        self.held.iter().map(|held| &held.letter)
     }
 
     /// The characters to look up with the commit that is being made.
@@ -142,7 +138,7 @@ fn deliver_to_region(world: &mut World, body: Option<Body>) {
 
 fn deliver_to_character(actor: &mut Actor, body: Option<Body>) {
     match body {
-        Some(Body::Login(login)) => session::log_in(actor, login.generation),
+        Some(Body::Login(login)) => session::log_in(actor, login),
         Some(Body::Logout(logout)) => session::log_out(actor, logout),
         Some(Body::Gift(gift)) => gifts::receive_gift(actor, gift),
         Some(Body::Settlement(settlement)) => items::receive_settlement(actor, settlement),

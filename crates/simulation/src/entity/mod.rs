@@ -28,9 +28,16 @@ pub struct Handoffs(pub u32);
 #[derive(Component)]
 pub struct Values(pub BTreeMap<String, Bytes>);
 
-/// The other direction of [`NetId`]. For lookups only: its order differs from run to run.
+/// The other direction of [`NetId`].
 #[derive(Resource, Default)]
 pub struct Entities(HashMap<EntityId, Entity>);
+
+impl Entities {
+    /// By network id.
+    pub fn in_order(&self) -> impl Iterator<Item = Entity> {
+        BTreeMap::from_iter(&self.0).into_values().copied()
+    }
+}
 
 /// Who leaves at the end of this tick, and how. Ordered, because the order shows in letters.
 #[derive(Resource, Default)]

@@ -81,7 +81,7 @@ pub fn advance_harvests(
             HarvestOutcome::Moved
         } else if health.current < std::mem::replace(&mut harvest.health, health.current) {
             HarvestOutcome::Hurt
-        } else if tick.count_down(&mut harvest.seconds_left) {
+        } else if !tick.store_away && tick.count_down(&mut harvest.seconds_left) {
             HarvestOutcome::Completed
         } else if tick.count_down(&mut harvest.heartbeat_left) {
             HarvestOutcome::NoHeartbeat

@@ -13,7 +13,7 @@ use crate::{
     entity::{Departure, Handoffs, NetId, Parts},
     harvest::objects::Depleted,
     movement::{Animation, Placement},
-    setting::Setting,
+    setting::{Setting, Tick},
     vitals::Health,
 };
 
@@ -66,11 +66,12 @@ pub fn publish_healths(
 }
 
 pub fn publish_private_state(
+    tick: Res<Tick>,
     mut draft: ResMut<Draft>,
     mut players: Query<(Own, Ref<Committed>, &Published, &mut PublishedPrivately)>,
 ) {
     for (own, committed, published, mut last) in &mut players {
-        let provisional = last.set_if_neq(PublishedPrivately(own.provisional())).then_some(last.0);
+        let provisional = last.set_if_neq(PublishedPrivately(own.provisional(&tick))).then_some(last.0);
         let durable = committed.is_changed().then(|| Box::new(committed.0.clone()));
         if provisional.is_some() || durable.is_some() {
             draft.frame.privates.push(PrivateChange { slot: published.slot, provisional, durable });
@@ -134,7 +135,10 @@ fn describe(world: &World, entity: Entity) -> Spawn {
         slot: 0,
         handoffs: entity.part::<Handoffs>().0,
         entity: Some(public::entity(entity, &world.resource::<Setting>().game)),
-        provisional: entity.get_components::<Own>().ok().map(|own| Box::new(own.provisional())),
+        provisional: entity
+            .get_components::<Own>()
+            .ok()
+            .map(|own| Box::new(own.provisional(world.resource()))),
         durable: entity.get::<Committed>().map(|committed| Box::new(committed.0.clone())),
     }
 }

@@ -11,6 +11,7 @@ use crate::{
     items::inventory::Inventory,
     movement::{Movement, Placement},
     players::{Character, notices::Notices, session::Session},
+    setting::Tick,
     vitals::Stats,
 };
 
@@ -41,7 +42,7 @@ pub struct Own {
 }
 
 impl OwnItem<'_, '_> {
-    pub fn provisional(&self) -> Provisional {
+    pub fn provisional(&self, tick: &Tick) -> Provisional {
         let own = OwnState {
             input_ack: self.session.0.input_ack,
             position: wire::vector3(self.placement.position),
@@ -52,6 +53,7 @@ impl OwnItem<'_, '_> {
             mana: self.stats.mana,
             harvest_progress: self.harvesting.map(Harvesting::progress),
             handoffs: self.handoffs.0,
+            saving_paused: tick.store_away,
         };
         Provisional { generation: self.character.generation, own: Some(own) }
     }

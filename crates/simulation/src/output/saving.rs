@@ -28,9 +28,6 @@ use crate::{
     vitals::{Health, Stats},
 };
 
-/// A commit that has taken this long means that the store is away.
-const STALL_MILLIS: u64 = 1000;
-
 /// Which record holds an entity.
 #[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RecordKey {
@@ -59,10 +56,11 @@ pub struct Saving {
     pub loaded_keys: BTreeSet<String>,
     offline: BTreeMap<Bytes, Option<Record>>,
     pub mail_cursor: u64,
-    /// Makes this tick a soft save, whether or not one is due.
+    /// This tick's commit is the last, and holds every record.
     pub everything: bool,
     /// The commit in flight has just landed.
     pub landed: bool,
+    pub committing: bool,
     in_flight: Option<InFlight>,
     /// All of value that changed up to this tick is in the store.
     pub committed_tick: u64,
@@ -70,7 +68,6 @@ pub struct Saving {
 
 struct InFlight {
     tick: u64,
-    since_millis: u64,
     /// What each character's player may be told once it lands.
     characters: Vec<(EntityId, Durable)>,
 }
@@ -82,14 +79,6 @@ impl Saving {
 
     pub fn forget_offline(&mut self, character: Bytes) {
         self.offline.insert(character, None);
-    }
-
-    pub fn is_in_flight(&self) -> bool {
-        self.in_flight.is_some()
-    }
-
-    pub fn is_stalled(&self, tick: &Tick) -> bool {
-        self.in_flight.as_ref().is_some_and(|commit| tick.millis >= commit.since_millis + STALL_MILLIS)
     }
 }
 
@@ -141,10 +130,10 @@ pub fn mark_changes_of_value(mut saving: ResMut<Saving>, changed: Query<&RecordK
 }
 
 /// Each region has its own moment in the second, so that they do not all write at once.
-pub fn is_soft_save_due(tick: Res<Tick>, setting: Res<Setting>, saving: Res<Saving>) -> bool {
+pub fn is_soft_save_due(tick: Res<Tick>, setting: Res<Setting>) -> bool {
     let moment = Random::new(0).at(ChunkPos { x: setting.region.x, z: setting.region.z }).next_u64();
     let rate = u64::from(setting.game.tick_rate);
-    saving.everything || tick.number % rate == moment % rate
+    tick.number % rate == moment % rate
 }
 
 /// Sees every change since it last ran.
@@ -154,13 +143,16 @@ pub fn mark_drift(mut saving: ResMut<Saving>, drifted: Query<&RecordKey, Drifted
 
 /// `None` if nothing has changed, or if the last commit is still in flight.
 pub fn cut_commit(world: &mut World) -> Option<Commit> {
-    if world.resource::<Saving>().is_in_flight() {
+    if world.resource::<Saving>().committing {
         return None;
     }
-    let Tick { number: tick, millis: since_millis, .. } = *world.resource();
+    let tick = world.resource::<Tick>().number;
     let mut post = world.resource_mut::<Post>();
     let (mail_cursor, postings, lookups) = (post.cursor, take(&mut post.outgoing), post.take_lookups());
-    let mut saving = world.resource_mut::<Saving>();
+    let saving = world.resource_mut::<Saving>().into_inner();
+    if saving.everything {
+        saving.dirty.extend(saving.members.keys());
+    }
     let (dirty, offline, loaded_keys) =
         (take(&mut saving.dirty), take(&mut saving.offline), take(&mut saving.loaded_keys));
     // Lookups and offline records always come with a dirty record.
@@ -176,7 +168,7 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     let mut records: BTreeMap<_, _> = loaded_keys.into_iter().map(|key| (key, None)).collect();
     records.extend(dirty.into_iter().map(|key| (key.to_string(), write_record(world, key, &mut characters))));
 
-    world.resource_mut::<Saving>().in_flight = Some(InFlight { tick, since_millis, characters });
+    world.resource_mut::<Saving>().in_flight = Some(InFlight { tick, characters });
     Some(Commit {
         records: records.into_iter().map(|(key, record)| RecordChange { key, record }).collect(),
         offline: offline.into_iter().map(|(character, record)| OfflineChange { character, record }).collect(),
@@ -188,9 +180,7 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
 
 fn write_record(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, Durable)>) -> Option<Record> {
     if key == RecordKey::Region {
-        let held = world.resource::<Post>().held().cloned().collect();
-        let seeded = world.resource::<Seeded>().0.iter().cloned().collect();
-        return Some(Record { held, seeded, ..Record::of(Vec::new()) });
+        return Some(region_record(world));
     }
     let members = world.resource::<Saving>().members.get(&key)?.iter();
     let entities = members.filter_map(|&id| Some((id, world.entity(entity::find(world, id)?))));
@@ -199,4 +189,9 @@ fn write_record(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, D
         to_record(entity)
     });
     Some(Record::of(records.collect()))
+}
+
+pub fn region_record(world: &World) -> Record {
+    let held = world.resource::<Post>().held.iter().map(|held| held.letter.clone()).collect();
+    Record { held, seeded: world.resource::<Seeded>().0.iter().cloned().collect(), ..Record::of(Vec::new()) }
 }

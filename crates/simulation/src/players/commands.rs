@@ -7,6 +7,7 @@ use super::{Actor, Character, Inputs};
 use crate::{
     harvest,
     items::{self, gifts, ground, inventory::Inventory},
+    setting::Tick,
     vitals::Health,
 };
 
@@ -49,6 +50,9 @@ fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Out
         action.ok_or_else(|| Error::new(ErrorCode::Unsupported, "this server does not know that command"))?;
     if !actor.part::<Health>().is_alive() {
         return Err(Error::new(ErrorCode::Dead, "the dead cannot act"));
+    }
+    if actor.world.resource::<Tick>().store_away && !matches!(action, Action::CancelHarvest(_)) {
+        return Err(Error::new(ErrorCode::Unavailable, "the world cannot save just now"));
     }
     let game = actor.game();
     let done = |()| Outcome::done();

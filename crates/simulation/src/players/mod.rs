@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[derive(Component)]
-#[require(Inventory, walking::Quiet)]
+#[require(Inventory)]
 pub struct Character {
     pub name: String,
     pub class: String,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{
-    CharacterRecord, EntityRecord, Logout, Newcomer, SessionRecord, entity_record::Role,
+    CharacterRecord, EntityRecord, Login, Logout, Newcomer, SessionRecord, entity_record::Role,
 };
 use marchland_space::{Motion, Vec2, wire};
 
@@ -41,18 +41,24 @@ pub fn create_character(world: &mut World, newcomer: Newcomer) {
     if let Some(entity) = entity::spawn(world, record) {
         let mut actor = Actor { world, entity };
         items::grant_starting_items(&mut actor);
-        log_in(&mut actor, 1);
+        log_in(&mut actor, Login { generation: 1, resumed: false });
     }
 }
 
-pub fn log_in(actor: &mut Actor, generation: u64) {
-    if generation > actor.part::<Character>().generation {
-        actor.part_mut::<Character>().generation = generation;
-        let session = SessionRecord {
+pub fn log_in(actor: &mut Actor, login: Login) {
+    if login.generation > actor.part::<Character>().generation {
+        actor.part_mut::<Character>().generation = login.generation;
+        let fresh = SessionRecord {
             credited_at_millis: actor.world.resource::<Tick>().millis,
-            time_left: actor.game().players.stale_timeout,
             ..SessionRecord::default()
         };
+        let session = actor
+            .world
+            .get::<Session>(actor.entity)
+            .filter(|_| login.resumed)
+            .map_or(fresh, |session| session.0);
+        let session =
+            SessionRecord { time_left: actor.game().players.stale_timeout, closed: false, ..session };
         actor.world.entity_mut(actor.entity).insert(Session(session));
     }
 }

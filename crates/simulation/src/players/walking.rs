@@ -14,10 +14,6 @@ use crate::{
 /// A gap between inputs up to this long is jitter, not standing still.
 const JITTER_SECONDS: f32 = 0.25;
 
-/// Seconds since the character's last input.
-#[derive(Component, Default)]
-pub struct Quiet(f32);
-
 pub fn earn_step_credit(tick: Res<Tick>, setting: Res<Setting>, mut sessions: Query<&mut Session>) {
     let rate = u64::from(setting.game.tick_rate);
     for mut session in &mut sessions {
@@ -31,16 +27,16 @@ pub fn earn_step_credit(tick: Res<Tick>, setting: Res<Setting>, mut sessions: Qu
 pub fn move_players(
     inputs: Res<Inputs>,
     mut stepper: Stepper,
-    mut players: Query<(Body, &Health, &mut Session, &mut Stats, &mut Quiet)>,
+    mut players: Query<(Body, &Health, &mut Session, &mut Stats)>,
 ) {
     for (entity, sent) in &inputs.accepted {
-        let Ok((mut body, health, mut session, mut stats, mut quiet)) = players.get_mut(*entity) else {
+        let Ok((mut body, health, mut session, mut stats)) = players.get_mut(*entity) else {
             continue;
         };
         let session = &mut session.0;
         for input in &sent.inputs {
             if input.sequence > session.input_ack && session.step_credit > 0 {
-                (session.input_ack, session.step_credit, quiet.0) =
+                (session.input_ack, session.step_credit, session.quiet) =
                     (input.sequence, session.step_credit - 1, 0.0);
                 let intent = Intent::try_from(input).ok().filter(|_| health.is_alive()).unwrap_or_default();
                 let mut energy = stats.energy;
@@ -52,14 +48,14 @@ pub fn move_players(
 }
 
 /// A player who falls silent stops walking, and cannot hang in the air.
-pub fn settle_quiet_players(tick: Res<Tick>, mut stepper: Stepper, mut players: Query<(Body, &mut Quiet)>) {
-    for (mut body, mut quiet) in &mut players {
+pub fn settle_quiet_players(tick: Res<Tick>, mut stepper: Stepper, mut players: Query<(Body, &mut Session)>) {
+    for (mut body, mut session) in &mut players {
         let motion = body.movement.motion;
-        if motion.grounded && quiet.0 > JITTER_SECONDS {
+        if motion.grounded && session.0.quiet > JITTER_SECONDS {
             body.movement.motion.velocity = Vec3::ZERO;
-        } else if quiet.0 > INPUT_LIFETIME_SECONDS as f32 {
+        } else if session.0.quiet > INPUT_LIFETIME_SECONDS as f32 {
             stepper.step(&mut body, Intent::default().aiming(motion.aim_yaw, motion.aim_pitch), &mut 0.0);
         }
-        quiet.0 += tick.seconds;
+        session.0.quiet += tick.seconds;
     }
 }

@@ -1,5 +1,7 @@
 //! The store on Redis. A table is a hash, and a batch is one run of `write.lua`.
 
+mod settings;
+
 use std::{collections::BTreeMap, sync::Mutex, time::Duration};
 
 use async_trait::async_trait;
@@ -78,6 +80,15 @@ impl RedisStore {
         })
     }
 
+    async fn try_settings(&self) -> RedisResult<BTreeMap<String, String>> {
+        let mut pipeline = redis::pipe();
+        // One at a time, as Redis before 7 wants them.
+        settings::NAMES.iter().for_each(|name| _ = pipeline.cmd("CONFIG").arg("GET").arg(name));
+        let found: Vec<BTreeMap<String, String>> =
+            pipeline.query_async(&mut self.connection().await?).await?;
+        Ok(found.into_iter().flatten().collect())
+    }
+
     async fn try_write(&self, batch: &Batch) -> RedisResult<Outcome> {
         let mut call =
             Call { store: self, invocation: self.script.prepare_invoke(), tables: BTreeMap::new() };
@@ -113,6 +124,12 @@ impl Store for RedisStore {
 
     async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {
         self.try_write(batch).await.map_err(|cause| self.failed(&cause))
+    }
+
+    async fn risks(&self) -> Vec<String> {
+        self.try_settings()
+            .await
+            .map_or_else(|_| vec![settings::UNKNOWN.into()], |found| settings::risks(&found))
     }
 }
 

@@ -20,6 +20,7 @@ use marchland_replication::{Grid, MessageWriter, Table};
 use marchland_space::{EntityId, RegionId};
 use metrics::{counter, gauge};
 
+pub use self::session::replaced;
 use self::{guests::Guests, session::Session, watchlist::Watchlist};
 use crate::connection::{Event, Incoming, SessionId, malformed};
 

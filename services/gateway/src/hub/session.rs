@@ -10,7 +10,7 @@ use marchland_replication::Eye;
 use marchland_space::{EntityId, RegionId, Vec3Swizzles, wire};
 use prost::Message;
 
-use super::{Effect, Errand, Shared, downlink::Downlink, uplink::Uplink};
+use super::{Effect, Errand, Shared, downlink::Downlink, guests::Tokens, uplink::Uplink};
 use crate::{connection::SessionId, outlet::Outlet};
 
 /// From connecting to being welcomed.
@@ -26,8 +26,8 @@ pub struct Session {
     id: SessionId,
     outlet: Outlet,
     opened_at: Time,
-    /// From the hello until it goes out in the welcome.
-    token: Option<String>,
+    /// From the hello until they go out in the welcome.
+    tokens: Option<Tokens>,
     login: Option<Login>,
     /// From the welcome on.
     play: Option<Play>,
@@ -57,7 +57,7 @@ impl Session {
     pub const STATES: [&str; 3] = ["connected", "loading", "ready"];
 
     pub fn new(id: SessionId, outlet: Outlet, now: Time) -> Self {
-        Self { id, outlet, opened_at: now, token: None, login: None, play: None }
+        Self { id, outlet, opened_at: now, tokens: None, login: None, play: None }
     }
 
     /// An index into [`Self::STATES`].
@@ -72,11 +72,11 @@ impl Session {
         shared: &mut Shared,
     ) -> Result<(), Error> {
         if let Some(hello) = message.hello.take() {
-            if self.token.is_some() || self.login.is_some() {
+            if self.tokens.is_some() || self.login.is_some() {
                 return Err(Error::new(ErrorCode::OutOfOrder, "a connection says hello once"));
             }
-            let (applicant, token) = shared.guests.identify(hello, &shared.game)?;
-            self.token = Some(token);
+            let (applicant, tokens) = shared.guests.identify(hello, &shared.game)?;
+            self.tokens = Some(tokens);
             shared.effects.push(Effect::Errand(Errand::LogIn(self.id, applicant)));
         }
         if let Some(ping) = message.ping.take().filter(|_| !self.outlet.is_full()) {
@@ -212,9 +212,11 @@ impl Session {
         } else if let Some(durable) =
             row.durable.as_ref().filter(|durable| durable.generation == login.generation)
         {
+            let Tokens { token, resume_token } = self.tokens.take().unwrap_or_default();
             let welcome = Some(Welcome {
                 character: login.character.into(),
-                token: self.token.take().unwrap_or_default(),
+                token,
+                resume_token,
                 time_micros: now.micros(),
                 command_mark: durable.command_mark,
                 zone: Some(layout.into()),
@@ -234,7 +236,7 @@ impl Session {
 
     fn check_deadlines(&self, now: Time) -> Result<(), Error> {
         let age = now - self.opened_at;
-        let (code, cause) = match (&self.play, &self.token) {
+        let (code, cause) = match (&self.play, &self.tokens) {
             (None, None) if age >= LOGIN_TIMEOUT => {
                 (ErrorCode::Stale, "the client did not say hello in time")
             }
@@ -256,6 +258,6 @@ impl Play {
     }
 }
 
-fn replaced() -> Error {
+pub fn replaced() -> Error {
     Error::new(ErrorCode::Replaced, "the character has logged in somewhere else")
 }

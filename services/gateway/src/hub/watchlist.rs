@@ -58,10 +58,9 @@ impl Watchlist {
             if !live || !watch.inputs.is_empty() || now - watch.greeted_at >= GREETING_INTERVAL {
                 watch.greeted_at = now;
                 let batches = split(take(&mut watch.inputs)).into_iter();
-                effects.extend(
-                    batches
-                        .map(|players| Effect::Send(region, InputBatch { wants_keyframe: !live, players })),
-                );
+                effects.extend(batches.map(|players| {
+                    Effect::Send(region, InputBatch { wants_keyframe: table.needs_keyframe(region), players })
+                }));
             }
         }
         if !silent.is_empty() {

@@ -20,6 +20,10 @@ impl Mailbox {
         Self { cursor, head, waiting: BTreeMap::new() }
     }
 
+    pub fn cursor(&self) -> u64 {
+        self.cursor
+    }
+
     pub fn learn_head(&mut self, head: u64) {
         self.head = self.head.max(head);
     }
@@ -37,9 +41,10 @@ impl Mailbox {
         (self.cursor + 1..=last).find(|number| !self.waiting.contains_key(number)).map(|first| first..=last)
     }
 
-    /// The letters that follow the cursor without a gap.
-    pub fn take_next(&mut self) -> Vec<Mail> {
-        let next: Vec<_> = (self.cursor + 1..).map_while(|number| self.waiting.remove(&number)).collect();
+    /// At most `limit` of the letters that follow the cursor without a gap.
+    pub fn take_next(&mut self, limit: usize) -> Vec<Mail> {
+        let next: Vec<_> =
+            (self.cursor + 1..).take(limit).map_while(|number| self.waiting.remove(&number)).collect();
         self.cursor += next.len() as u64;
         next
     }
@@ -56,7 +61,7 @@ mod tests {
 
     fn deliver(mailbox: &mut Mailbox, numbers: &[u64]) -> Vec<u64> {
         numbers.iter().for_each(|&number| mailbox.receive(Mail { number, letter: None }));
-        mailbox.take_next().iter().map(|mail| mail.number).collect()
+        mailbox.take_next(usize::MAX).iter().map(|mail| mail.number).collect()
     }
 
     #[test]

@@ -5,7 +5,6 @@ use metrics::{Counter, Gauge, Histogram, counter, gauge, histogram};
 
 pub struct Meters {
     pub tick_seconds: Histogram,
-    pub commit_seconds: Histogram,
     pub skipped_ticks: Counter,
     pub handoffs: Counter,
     pub keyframes: Counter,
@@ -21,7 +20,6 @@ impl Meters {
         region.set(1);
         Self {
             tick_seconds: histogram!("marchland_tick_seconds"),
-            commit_seconds: histogram!("marchland_commit_seconds"),
             skipped_ticks: counter!("marchland_skipped_ticks_total"),
             handoffs: counter!("marchland_handoffs_total"),
             keyframes: counter!("marchland_keyframes_total"),

@@ -1,66 +1,208 @@
-//! The life of one region on this node: claim, load, tick, and then sleep, stop or be fenced out.
+//! The life of one region on this node. Waking, failover, a planned move and the reload after a panic
+//! all load it in the same way; it ends by sleeping, moving on, being halted or being fenced out.
 
+mod cost;
 mod mailbox;
 mod meters;
+mod quarantine;
 mod runner;
+mod store_lane;
 
-use std::{sync::Arc, time::Duration};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
-use marchland_bus::Topic;
+use futures_util::FutureExt;
+use marchland_bus::{Received, Subscription, Topic};
+use marchland_clock::Time;
+use marchland_cluster_proto::{MoveReady, envelope::Body};
 use marchland_durability::{Error, NodeId};
-use marchland_simulation::Region;
-use marchland_space::RegionId;
-use tokio::sync::{mpsc, watch};
+use marchland_simulation::{Ground, LoadError, Region};
+use marchland_space::{Random, RegionId};
+use tokio::{
+    sync::{mpsc, watch},
+    task::yield_now,
+    time::{sleep, timeout},
+};
 use tokio_util::sync::CancellationToken;
 
-use self::{mailbox::Mailbox, runner::Runner};
-use crate::ZoneNode;
+pub use self::cost::Cost;
+use self::{quarantine::Quarantine, runner::Runner, store_lane::StoreLane};
+use crate::{ZoneNode, physics::Link};
 
 /// Messages that may wait for one tick. Past it the newest are dropped, and their senders repair the loss.
 const INBOX: usize = 4096;
-/// The pause after a load that would only fail again.
-const BACK_OFF: Duration = Duration::from_secs(5);
+/// How long a node stays ready for a region that was offered, and how often it says so.
+const OFFER_TIMEOUT: Duration = Duration::from_secs(2);
+const READY_INTERVAL: Duration = Duration::from_millis(100);
+/// The pause before a reload doubles with each crash in a row, between these.
+const FIRST_BACK_OFF: Duration = Duration::from_millis(50);
+const MAX_BACK_OFF: Duration = Duration::from_secs(5);
 
-/// What the node's last survey said of the region.
-#[derive(Clone, Copy, Debug, Default)]
+/// What the node's last survey means for the region.
+#[derive(Clone, Debug, Default)]
 pub struct News {
     pub epoch: u64,
+    pub is_ours: bool,
     /// It reveals letters whose copies were lost.
     pub mail_head: u64,
+    pub destination: Option<Destination>,
 }
 
-pub async fn run(
+/// Where the node wants the region to go.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    pub node: NodeId,
+    pub urgent: bool,
+}
+
+#[derive(Debug)]
+enum Ending {
+    Asleep,
+    Moved,
+    Halted,
+    Fenced,
+    NotClaimed,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Store(#[from] Error),
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error("it panicked")]
+    Panic,
+}
+
+/// All that outlasts one load.
+pub struct Life {
     seams: Arc<ZoneNode>,
     node: NodeId,
     id: RegionId,
-    token: u64,
+    random: Random,
     news: watch::Receiver<News>,
-    stop: CancellationToken,
-) {
-    // Subscribed first, so that nothing sent during the load is missed.
-    let (sender, inbox) = mpsc::channel(INBOX);
-    let neighbours = seams.game.zone(id.zone).into_iter().flat_map(|(_, layout)| layout.neighbours(id));
-    let topics = neighbours.map(Topic::Border).chain([Topic::Inbox(id)]);
-    let _subscriptions: Vec<_> = topics.map(|topic| seams.network.subscribe(topic, &sender)).collect();
+    cost: Cost,
+    halt: CancellationToken,
+    inbox: mpsc::Receiver<Received>,
+    _subscriptions: Vec<Subscription>,
+    last_watched: Time,
+    physics: Link,
+    quarantine: Quarantine,
+}
 
-    let failure = match seams.store.claim(id, &node, token).await {
-        Ok(None) => return,
-        Err(Error::Store(cause)) => return tracing::warn!(%cause, "the region could not be claimed"),
-        Err(cause) => cause.to_string(),
-        Ok(Some((tenure, saved))) => {
-            match Region::load(&seams.game, id, saved.records, saved.mail_cursor, token) {
-                Err(cause) => cause.to_string(),
-                Ok(region) => {
-                    let (epoch, mailbox) =
-                        (tenure.load.epoch, Mailbox::new(saved.mail_cursor, saved.mail_head));
-                    tracing::debug!(epoch, "loaded");
-                    let ending =
-                        Runner::new(seams, region, tenure, mailbox, inbox, news.clone()).run(stop).await;
-                    return tracing::debug!(epoch, ?ending, "unloaded");
+impl Life {
+    /// Subscribes at once, so that nothing sent during the load is missed.
+    pub fn new(
+        seams: Arc<ZoneNode>,
+        node: NodeId,
+        id: RegionId,
+        random: Random,
+        news: watch::Receiver<News>,
+        cost: Cost,
+        halt: CancellationToken,
+    ) -> Self {
+        let (sender, inbox) = mpsc::channel(INBOX);
+        let neighbours = seams.game.zone(id.zone).into_iter().flat_map(|(_, layout)| layout.neighbours(id));
+        let topics = neighbours.map(Topic::Border).chain([Topic::Inbox(id)]);
+        let _subscriptions = topics.map(|topic| seams.network.subscribe(topic, &sender)).collect();
+        let (physics, quarantine) = (Link::new(Arc::clone(&seams.physics)), Quarantine::default());
+        Self {
+            seams,
+            node,
+            id,
+            random,
+            news,
+            cost,
+            halt,
+            inbox,
+            _subscriptions,
+            last_watched: Time::default(),
+            physics,
+            quarantine,
+        }
+    }
+
+    pub async fn run(mut self, is_offered: bool) {
+        let mut warmed = None;
+        if is_offered {
+            let Some(ground) = self.prepare_for_move().await else { return };
+            warmed = Some(ground);
+        }
+        let mut back_off = FIRST_BACK_OFF;
+        loop {
+            let started = self.seams.clock.now();
+            let attempt = AssertUnwindSafe(self.load_and_serve(warmed.take())).catch_unwind().await;
+            match attempt.unwrap_or(Err(Failure::Panic)) {
+                Ok(ending) => return tracing::debug!(?ending, "unloaded"),
+                Err(Failure::Store(Error::Store(cause))) => {
+                    return tracing::warn!(%cause, "the region could not be claimed");
                 }
+                Err(cause) => tracing::error!(%cause, "the region has failed, and will be loaded again"),
+            }
+            metrics::counter!("marchland_region_failures_total").increment(1);
+            let ran_well = self.seams.clock.now() - started > 2 * MAX_BACK_OFF;
+            back_off = if ran_well { FIRST_BACK_OFF } else { MAX_BACK_OFF.min(2 * back_off) };
+            if self.halt.run_until_cancelled(sleep(back_off)).await.is_none() {
+                return;
             }
         }
-    };
-    tracing::error!(cause = failure, "the region cannot be loaded");
-    stop.run_until_cancelled(tokio::time::sleep(BACK_OFF)).await;
+    }
+
+    /// Warms terrain and physics while the owner plays on, and waits for it to sign the region over.
+    async fn prepare_for_move(&mut self) -> Option<Ground> {
+        let ground = Ground::new(&self.seams.game, self.id).ok()?;
+        for () in ground.warm() {
+            yield_now().await;
+        }
+        self.physics.maintain(self.seams.clock.now());
+
+        let signed_over = async {
+            while !self.news.borrow().is_ours {
+                self.seams
+                    .network
+                    .send(Topic::Inbox(self.id), Body::MoveReady(MoveReady { node: self.node.clone() }));
+                if timeout(READY_INTERVAL, self.hear_of_release()).await.is_ok() {
+                    return;
+                }
+            }
+        };
+        timeout(OFFER_TIMEOUT, signed_over).await.ok().map(|()| ground)
+    }
+
+    /// What comes until then is the owner's to deal with.
+    async fn hear_of_release(&mut self) {
+        while let Some(received) = self.inbox.recv().await {
+            match received.open() {
+                Some(Body::MoveReleased(released)) if released.node == self.node => return,
+                Some(Body::InputBatch(_)) => self.last_watched = self.seams.clock.now(),
+                _ => {}
+            }
+        }
+    }
+
+    async fn load_and_serve(&mut self, warmed: Option<Ground>) -> Result<Ending, Failure> {
+        let ZoneNode { game, store, network, .. } = &*self.seams;
+        let ground = warmed.map_or_else(|| Ground::new(game, self.id), Ok)?;
+        let token = self.random.next_u64();
+        let Some((tenure, saved)) = store.claim(self.id, &self.node, token).await? else {
+            return Ok(Ending::NotClaimed);
+        };
+        if let Some(number) = self.quarantine.convicted() {
+            store.set_aside(self.id, number, "it crashes its region").await?;
+        }
+        let (epoch, lane) =
+            (tenure.load.epoch, StoreLane::new(store.clone(), network.clone(), tenure, &saved));
+        let region = Region::load(ground, saved.records, saved.mail_cursor, token)?;
+        tracing::debug!(epoch, "loaded");
+
+        let mut runner = Runner::new(self, region, epoch, lane);
+        let outcome = AssertUnwindSafe(runner.serve()).catch_unwind().await;
+        let (committed, applied) = runner.mail_progress();
+        let outcome = outcome
+            .inspect_err(|_| self.quarantine.note_crash(committed, applied))
+            .map_err(|_| Failure::Panic)?;
+        Ok(outcome.unwrap_or_else(|_fenced| {
+            tracing::warn!(epoch, "another node has loaded the region");
+            Ending::Fenced
+        }))
+    }
 }

@@ -4,4 +4,8 @@ mod books;
 mod flickers;
 mod pace;
 
-pub use self::{books::Books, flickers::Flickers, pace::Pace};
+pub use self::{
+    books::{Audit, Books},
+    flickers::Flickers,
+    pace::Pace,
+};

@@ -3,7 +3,7 @@
 
 use marchland_client::{
     Session,
-    protocol::{MoveItems, command::Action},
+    protocol::{MoveItems, Notice, command::Action, notice::Body},
     space::{Random, Vec2, Vec3Swizzles},
 };
 
@@ -14,6 +14,7 @@ pub struct Crosser {
     random: Random,
     legs: Legs,
     goal: Option<Vec2>,
+    /// By the results so far, not by looking in the bag.
     stack_is_first: bool,
 }
 
@@ -32,12 +33,14 @@ impl Crosser {
     }
 
     fn shuffle(&mut self, session: &Session) -> Option<Action> {
-        if session.inventory().is_empty() || !chance(&mut self.random, session, 1.0) {
+        if session.inventory().is_empty()
+            || session.pending_commands() > 0
+            || !chance(&mut self.random, session, 1.0)
+        {
             return None;
         }
         let last = session.catalogue().inventory_slots - 1;
         let (from, to) = if self.stack_is_first { (0, last) } else { (last, 0) };
-        self.stack_is_first = !self.stack_is_first;
         Some(Action::MoveItems(MoveItems { from, to }))
     }
 }
@@ -48,5 +51,9 @@ impl Script for Crosser {
         let intent = self.legs.walk(session, goal, 1.0, &mut self.random);
         self.goal = intent.map(|_| goal);
         Move { intent: intent.unwrap_or_default(), command: self.shuffle(session), ..Move::default() }
+    }
+
+    fn hear(&mut self, notice: &Notice) {
+        self.stack_is_first ^= matches!(&notice.body, Some(Body::Result(result)) if result.refusal.is_none());
     }
 }

@@ -1,0 +1,51 @@
+//! Which world the store holds.
+
+use std::collections::BTreeMap;
+
+use marchland_cluster_proto::{FORMAT, World};
+use marchland_store::{Batch, Outcome, Query};
+use prost::Message;
+
+use crate::{Error, WorldStore, schema};
+
+impl WorldStore {
+    /// Founds the world with `incarnation` if the store is empty, and otherwise checks that it is the
+    /// world of `fingerprint`, which may only add to it. Returns the world's incarnation. Nothing is
+    /// written to a world that does not match.
+    pub async fn found_or_join(
+        &self,
+        fingerprint: &BTreeMap<String, String>,
+        incarnation: u64,
+    ) -> Result<u64, Error> {
+        loop {
+            let [seen] = self.read([Query::Cell(schema::world())]).await?;
+            let stored =
+                schema::message(&seen)?.unwrap_or(World { format: FORMAT, incarnation, ..World::default() });
+            let mismatch =
+                stored.fingerprint.iter().find(|&(key, value)| fingerprint.get(key) != Some(value));
+            if let Some((key, stored)) = mismatch {
+                let wanted = fingerprint.get(key).map_or("none", String::as_str).to_owned();
+                return Err(Error::OtherWorld { key: key.clone(), stored: stored.clone(), wanted });
+            }
+            if stored.fingerprint == *fingerprint {
+                return Ok(stored.incarnation);
+            }
+            let (world, mut batch) = (World { fingerprint: fingerprint.clone(), ..stored }, Batch::default());
+            batch.expect(schema::world(), schema::raw(&seen)).put(schema::world(), world.encode_to_vec());
+            if let Outcome::Written(_) = self.store.write(&batch).await? {
+                return Ok(world.incarnation);
+            }
+        }
+    }
+
+    /// It changes, or is gone, if the store has lost its data or been given another world's.
+    pub async fn incarnation(&self) -> Result<Option<u64>, Error> {
+        let [world] = self.read([Query::Cell(schema::world())]).await?;
+        Ok(schema::message::<World>(&world)?.map(|world| world.incarnation))
+    }
+
+    /// What the store's settings put at risk, a sentence each.
+    pub async fn risks(&self) -> Vec<String> {
+        self.store.risks().await
+    }
+}

@@ -1,0 +1,134 @@
+//! Writes recordings from a thread of its own, so that no tick waits for a disk.
+//!
+//! A region has two files: the one being written, and the one before. Each opens with a checkpoint and
+//! takes up to half of the size limit.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::{
+        Arc, OnceLock,
+        mpsc::{SyncSender, sync_channel},
+    },
+    thread::{self, JoinHandle},
+};
+
+use marchland_cluster_proto::{
+    FORMAT, RecordedFinish, RecordingEntry, RecordingOpening, StepResponse, TickInput, recording_entry::Entry,
+};
+use marchland_simulation::Region;
+use prost::Message;
+
+use crate::{MAGIC, world_hash};
+
+/// When this many entries wait for the disk, a tape ends its file and tries a new one.
+const QUEUE: usize = 1024;
+
+pub struct Recorder {
+    folder: PathBuf,
+    bytes_per_file: usize,
+    writer: Option<(SyncSender<Job>, JoinHandle<()>)>,
+}
+
+type Job = (Arc<Reel>, Vec<u8>);
+
+/// One file, which the writer creates when it first has something for it.
+struct Reel {
+    path: PathBuf,
+    file: OnceLock<Option<File>>,
+}
+
+impl Recorder {
+    pub fn new(folder: &Path, bytes_per_region: usize) -> io::Result<Self> {
+        fs::create_dir_all(folder)?;
+        let (jobs, queue) = sync_channel::<Job>(QUEUE);
+        let thread = thread::spawn(move || queue.iter().for_each(|(reel, bytes)| reel.write(&bytes)));
+        Ok(Self { folder: folder.into(), bytes_per_file: bytes_per_region / 2, writer: Some((jobs, thread)) })
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if let Some((jobs, thread)) = self.writer.take() {
+            drop(jobs);
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Reel {
+    fn write(&self, bytes: &[u8]) {
+        let complain =
+            |cause: &io::Error| tracing::warn!(path = %self.path.display(), %cause, "cannot record");
+        let file = self.file.get_or_init(|| {
+            // There may be none before.
+            let _ = fs::rename(&self.path, self.path.with_extension("previous.replay"));
+            File::create(&self.path).inspect_err(complain).ok()
+        });
+        // Unbuffered, so that the last ticks before a crash are there.
+        if let Some(Err(cause)) = file.as_ref().map(|mut file| file.write_all(bytes)) {
+            complain(&cause);
+        }
+    }
+}
+
+/// Records one load of one region.
+pub struct Tape {
+    recorder: Arc<Recorder>,
+    /// With the bytes that it has room for. `None` until the next checkpoint.
+    reel: Option<(Arc<Reel>, usize)>,
+    is_too_large: bool,
+}
+
+impl Tape {
+    pub fn new(recorder: Arc<Recorder>) -> Self {
+        Self { recorder, reel: None, is_too_large: false }
+    }
+
+    /// Call before [`Region::begin`], so that a tick that crashes is recorded too.
+    pub fn begin(&mut self, region: &Region, input: &TickInput) {
+        let begin = encode(Entry::Begin(input.clone()));
+        if self.is_too_large || self.append(begin.clone()) {
+            return;
+        }
+        let opening = RecordingOpening {
+            format: FORMAT,
+            region: region.id().to_string(),
+            game: region.game().source.clone(),
+            checkpoint: Some(region.checkpoint()),
+        };
+        let bytes = [MAGIC, &encode(Entry::Opening(opening)), &begin].concat();
+        // Otherwise nearly every tick would need a checkpoint of its own.
+        self.is_too_large = bytes.len() > self.recorder.bytes_per_file / 2;
+        if self.is_too_large {
+            return tracing::warn!(
+                bytes = bytes.len(),
+                "not recorded: a checkpoint takes over a quarter of --record-limit"
+            );
+        }
+        let path = self.recorder.folder.join(format!("{}.replay", region.id()));
+        self.reel = Some((Arc::new(Reel { path, file: OnceLock::new() }), self.recorder.bytes_per_file));
+        self.append(bytes);
+    }
+
+    /// Call after [`Region::finish`], with what that was given.
+    pub fn finish(&mut self, region: &Region, physics: Option<StepResponse>) {
+        if self.reel.is_some() {
+            self.append(encode(Entry::Finish(RecordedFinish { physics, world_hash: world_hash(region) })));
+        }
+    }
+
+    /// A file that misses an entry ends there.
+    fn append(&mut self, bytes: Vec<u8>) -> bool {
+        self.reel = self.reel.take().and_then(|(reel, room)| {
+            let (room, (jobs, _)) = (room.checked_sub(bytes.len())?, self.recorder.writer.as_ref()?);
+            jobs.try_send((Arc::clone(&reel), bytes)).ok().map(|()| (reel, room))
+        });
+        self.reel.is_some()
+    }
+}
+
+fn encode(entry: Entry) -> Vec<u8> {
+    RecordingEntry { entry: Some(entry) }.encode_length_delimited_to_vec()
+}

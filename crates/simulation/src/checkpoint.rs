@@ -1,0 +1,44 @@
+//! A region between two ticks, whole: what is saved, and the little that a load starts afresh.
+
+use marchland_cluster_proto::{Checkpoint, Record};
+
+use crate::{
+    Ground, LoadError, Region,
+    border::{ghosts::Ghosts, post::Post},
+    entity::{Entities, to_record},
+    output::saving,
+    setting::Dice,
+};
+
+impl Region {
+    pub fn checkpoint(&self) -> Checkpoint {
+        let (world, post) = (&self.world, self.world.resource::<Post>());
+        let entities = world.resource::<Entities>().in_order().map(|entity| to_record(world.entity(entity)));
+        let Ghosts { strips, passing, .. } = world.resource();
+        Checkpoint {
+            state: Some(Record { entities: entities.collect(), ..saving::region_record(world) }),
+            asked: post.held.iter().map(|held| held.asked).collect(),
+            mail_cursor: post.cursor,
+            dice: world.resource::<Dice>().0.seed(),
+            strips: strips.values().cloned().collect(),
+            passing: passing.clone(),
+        }
+    }
+
+    pub fn restore(ground: Ground, checkpoint: Checkpoint) -> Result<Self, LoadError> {
+        let Checkpoint { state, asked, mail_cursor, dice, strips, passing } = checkpoint;
+        let mut region =
+            Self::load(ground, vec![("checkpoint".into(), state.unwrap_or_default())], mail_cursor, dice)?;
+        region
+            .world
+            .resource_mut::<Post>()
+            .held
+            .iter_mut()
+            .zip(asked)
+            .for_each(|(held, asked)| held.asked = asked);
+        let mut ghosts = region.world.resource_mut::<Ghosts>();
+        strips.into_iter().for_each(|strip| ghosts.receive(strip));
+        ghosts.passing = passing;
+        Ok(region)
+    }
+}

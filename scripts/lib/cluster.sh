@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# Starts and stops the processes of a local cluster. Sourced by scripts that have set `dir` and `port`.
+#
+# A process is named nats, redis, physics, gateway-N (1 to 4) or zone-N (1 to 19), and its ports follow
+# from that. Its log and pid file are in `dir`.
+
+: "${dir:?}" "${port:?}"
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+PATH=$PATH:/usr/sbin
+
+"$root/scripts/install-servers"
+[ -n "${CLUSTER_BIN:-}" ] || cargo build --release --locked --manifest-path "$root/Cargo.toml"
+marchland=${CLUSTER_BIN:-${CARGO_TARGET_DIR:-$root/target}/release/marchland}
+export MARCHLAND_NATS=nats://127.0.0.1:$((port + 40)) MARCHLAND_REDIS=redis://127.0.0.1:$((port + 41))
+mkdir -p "$dir"
+
+# In the order of their first start.
+started=()
+
+admin_port() {
+  case $1 in
+    gateway-*) echo $((port + 2 * ${1#gateway-} - 1)) ;;
+    physics) echo $((port + 11)) ;;
+    zone-*) echo $((port + 20 + ${1#zone-})) ;;
+  esac
+}
+
+pid_of() { cat "$dir/$1.pid" 2>/dev/null; }
+
+is_running() { [ -f "$dir/$1.pid" ] && kill -0 "$(pid_of "$1")" 2>/dev/null; }
+
+start() {
+  local name=$1 admin command
+  admin=$(admin_port "$name")
+  case $name in
+    nats) command=(nats-server --addr 127.0.0.1 --port $((port + 40))) ;;
+    redis) command=(redis-server --bind 127.0.0.1 --port $((port + 41)) --dir "$dir" --save '' --appendonly yes --appendfsync always) ;;
+    physics) command=("$marchland" physics --listen "127.0.0.1:$((port + 10))") ;;
+    zone-*) command=("$marchland" zone --physics "127.0.0.1:$((port + 10))") ;;
+    gateway-*) command=("$marchland" gateway --auth guest --listen "127.0.0.1:$((admin - 1))") ;;
+  esac
+  [[ " ${started[*]-} " == *" $name "* ]] || { started+=("$name") && : >"$dir/$name.log"; }
+  # A process group of its own keeps Ctrl-C from it, so that stop_all decides the order.
+  set -m
+  MARCHLAND_ADMIN_LISTEN=127.0.0.1:$admin "${command[@]}" >>"$dir/$name.log" 2>&1 </dev/null &
+  set +m
+  echo $! >"$dir/$name.pid"
+}
+
+# end NAME SIGNAL: returns once the process is gone.
+end() {
+  local pid
+  pid=$(pid_of "$1") || return 0
+  { kill -"$2" "$pid" && kill -CONT "$pid"; wait "$pid"; } 2>/dev/null || true
+  rm -f "$dir/$1.pid"
+}
+
+# Gateways first and servers last, so that everything is saved.
+stop_all() {
+  trap '' INT TERM
+  local kind name
+  for kind in gateway zone physics redis nats; do
+    for name in ${started[@]+"${started[@]}"}; do
+      [[ $name != "$kind"* ]] || end "$name" TERM
+    done
+  done
+}
+
+# get NAME PATH: the response from the process's admin port, headers included.
+get() {
+  (exec 3<>"/dev/tcp/127.0.0.1/$(admin_port "$1")" && printf 'GET %s HTTP/1.0\r\n\r\n' "$2" >&3 && cat <&3) 2>/dev/null
+}
+
+# metric NAME SERIES: 0 if it is not there.
+metric() { { get "$1" /metrics || true; } | awk -v series="marchland_$2" '$1 == series { value = $2 } END { print value + 0 }'; }
+
+# Starts these, and returns once all are ready. Exits if one of them does.
+bring_up() {
+  local name other
+  for name in "$@"; do start "$name"; done
+  for name in "$@"; do
+    while [ -n "$(admin_port "$name")" ] && [[ $(get "$name" /readyz) != *" 200 "* ]]; do
+      sleep 0.1
+      for other in "$@"; do
+        is_running "$other" || { echo "$other has exited:" && tail -n 5 "$dir/$other.log" && exit 1; } >&2
+      done
+    done
+  done
+}

@@ -1,0 +1,117 @@
+//! A region's dealings with the store, which run beside its ticks: one commit and one fetch at a time.
+
+use std::{future::pending, time::Duration};
+
+use futures_util::{FutureExt, future::BoxFuture};
+use marchland_bus::{Network, Topic};
+use marchland_cluster_proto::{Commit, Mail, TickInput, Whereabouts, envelope::Body};
+use marchland_durability::{Committed, Fenced, Saved, Tenure, WorldStore};
+use marchland_space::RegionId;
+use metrics::{Histogram, histogram};
+use tokio::time::Instant;
+
+use super::{mailbox::Mailbox, quarantine::Quarantine};
+
+/// A commit that has taken this long means that the store is away.
+const AWAY_AFTER: Duration = Duration::from_secs(1);
+
+pub struct StoreLane {
+    store: WorldStore,
+    network: Network,
+    region: RegionId,
+    pub mailbox: Mailbox,
+    /// Lent to the commit in flight.
+    pub tenure: Option<Tenure>,
+    /// The last letter whose effects have landed.
+    pub committed_mail: u64,
+    commit: Option<BoxFuture<'static, Result<(Tenure, Committed), Fenced>>>,
+    commit_started: Instant,
+    commit_seconds: Histogram,
+    /// The answers that came with a commit that has landed since the last tick.
+    landed: Option<Vec<Whereabouts>>,
+    fetch: Option<BoxFuture<'static, Vec<Mail>>>,
+}
+
+impl StoreLane {
+    pub fn new(store: WorldStore, network: Network, tenure: Tenure, saved: &Saved) -> Self {
+        Self {
+            store,
+            network,
+            region: tenure.region,
+            mailbox: Mailbox::new(saved.mail_cursor, saved.mail_head),
+            tenure: Some(tenure),
+            committed_mail: saved.mail_cursor,
+            commit: None,
+            commit_started: Instant::now(),
+            commit_seconds: histogram!("marchland_commit_seconds"),
+            landed: None,
+            fetch: None,
+        }
+    }
+
+    pub fn is_committing(&self) -> bool {
+        self.commit.is_some()
+    }
+
+    /// Fills in what a tick hears from the store.
+    pub fn brief(&mut self, input: &mut TickInput, quarantine: &Quarantine) {
+        let is_settled = self.tenure.as_ref().is_some_and(|tenure| tenure.commits > 0);
+        input.mail = self.mailbox.take_next(quarantine.letters_allowed(self.mailbox.cursor(), is_settled));
+        (input.landed, input.found) = (self.landed.is_some(), self.landed.take().unwrap_or_default());
+        input.committing = self.is_committing();
+        input.store_away = input.committing && self.commit_started.elapsed() >= AWAY_AFTER;
+    }
+
+    pub fn start_commit(&mut self, commit: Commit) {
+        let mut tenure = self.tenure.take().expect("a region cuts no commit while one is in flight");
+        let store = self.store.clone();
+        let commit =
+            async move { store.commit(&mut tenure, commit).await.map(|committed| (tenure, committed)) };
+        (self.commit, self.commit_started) = (Some(commit.boxed()), Instant::now());
+    }
+
+    pub fn fetch_missing_mail(&mut self) {
+        if let (None, Some(numbers)) = (&self.fetch, self.mailbox.missing()) {
+            let (store, region) = (self.store.clone(), self.region);
+            // The next tick asks again, and the timekeeper reports an absent store.
+            self.fetch =
+                Some(async move { store.fetch_mail(region, numbers).await.unwrap_or_default() }.boxed());
+        }
+    }
+
+    /// Waits until the commit or the fetch has ended; for ever, if there is neither. Safe to cancel.
+    pub async fn progress(&mut self) -> Result<(), Fenced> {
+        tokio::select! {
+            biased;
+            landed = outcome(&mut self.commit) => self.land(landed?),
+            mail = outcome(&mut self.fetch) => mail.into_iter().for_each(|mail| self.mailbox.receive(mail)),
+        }
+        Ok(())
+    }
+
+    /// Safe to cancel.
+    pub async fn finish_commit(&mut self) -> Result<(), Fenced> {
+        while self.is_committing() {
+            self.progress().await?;
+        }
+        Ok(())
+    }
+
+    /// Only now may the commit's letters be seen by anyone.
+    fn land(&mut self, (tenure, committed): (Tenure, Committed)) {
+        for posted in committed.posted {
+            self.network.send(Topic::Inbox(posted.region), Body::Mail(posted.mail));
+        }
+        self.commit_seconds.record(self.commit_started.elapsed());
+        (self.committed_mail, self.landed, self.tenure) =
+            (tenure.mail_cursor, Some(committed.found), Some(tenure));
+    }
+}
+
+/// Waits for the job in `slot` and empties it; waits for ever if it is empty. Safe to cancel.
+async fn outcome<T>(slot: &mut Option<BoxFuture<'static, T>>) -> T {
+    let Some(job) = slot else { return pending().await };
+    let outcome = job.await;
+    *slot = None;
+    outcome
+}

@@ -1,0 +1,157 @@
+//! Wires services to their seams. `dev` and the cluster differ only in their [`Backends`].
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use marchland_bus::{Bus, NatsBus, Network};
+use marchland_clock::Clock;
+use marchland_durability::{Error, Timekeeper, WorldStore};
+use marchland_game::Game;
+use marchland_gateway::{Arrivals, Gateway, door, serve_websockets};
+use marchland_replay::Recorder;
+use marchland_space::Label;
+use marchland_store::{RedisStore, Store};
+use marchland_telemetry::Readiness;
+use marchland_worldgen::fingerprint;
+use marchland_zone::{ZoneNode, physics::GrpcPhysics};
+use tokio::{net::TcpListener, runtime::Handle, time::sleep};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    cli::ClusterArgs,
+    process::{entropy, log_address},
+};
+
+/// How often the store is asked which world it holds.
+const IDENTITY_INTERVAL: Duration = Duration::from_millis(500);
+
+pub struct Backends {
+    game: Arc<Game>,
+    network: Network,
+    store: WorldStore,
+    lease_store: WorldStore,
+    timekeeper: Arc<Timekeeper>,
+}
+
+impl Backends {
+    /// The second store is the same as the first, but kept free of commits.
+    pub fn new(game: Arc<Game>, bus: Arc<dyn Bus>, world: Label, stores: [Arc<dyn Store>; 2]) -> Self {
+        let [store, lease_store] = stores.map(WorldStore::new);
+        let timekeeper = Arc::new(Timekeeper::start(lease_store.clone()));
+        Self { game, network: Network::new(bus, world), store, lease_store, timekeeper }
+    }
+
+    pub fn cluster(game: Arc<Game>, args: &ClusterArgs) -> Result<Self> {
+        let redis = || RedisStore::new(&args.redis, args.world).map(Arc::new).context("--redis");
+        let stores: [Arc<dyn Store>; 2] = [redis()?, redis()?];
+        Ok(Self::new(game, Arc::new(NatsBus::new(&args.nats).context("--nats")?), args.world, stores))
+    }
+
+    pub fn readiness(&self) -> Readiness {
+        let (network, timekeeper) = (self.network.clone(), Arc::clone(&self.timekeeper));
+        Readiness::default().requiring(move || network.status()).requiring(move || timekeeper.status())
+    }
+
+    /// Waits for the store, and checks that it holds this game's world. `None` if told to stop first.
+    pub async fn join_world(self, stop: &CancellationToken) -> Result<Option<World>> {
+        let join = async {
+            let (fingerprint, fresh_incarnation) = (fingerprint(&self.game), u64::from_le_bytes(entropy()?));
+            loop {
+                let clock = self.timekeeper.clock().await;
+                match self.store.found_or_join(&fingerprint, fresh_incarnation).await {
+                    Ok(incarnation) => return Ok((clock, incarnation)),
+                    Err(Error::Store(cause)) => tracing::warn!("waiting for {cause}"),
+                    Err(cause @ Error::OtherWorld { .. }) => {
+                        bail!(
+                            "{cause}; run the game that it was made with, or start a new world with --world or --data"
+                        )
+                    }
+                    Err(cause) => bail!(cause),
+                }
+                sleep(IDENTITY_INTERVAL).await;
+            }
+        };
+        let Some((clock, incarnation)) = stop.run_until_cancelled(join).await.transpose()? else {
+            return Ok(None);
+        };
+        self.store.risks().await.iter().for_each(|risk| tracing::warn!("{risk}"));
+        Ok(Some(World { backends: self, clock, incarnation }))
+    }
+}
+
+/// Backends that are known to hold the right world.
+pub struct World {
+    backends: Backends,
+    clock: Clock,
+    incarnation: u64,
+}
+
+pub struct ZoneParts {
+    pub physics: GrpcPhysics,
+    pub capacity: u32,
+    pub recorder: Option<Arc<Recorder>>,
+    pub tick_runtime: Handle,
+}
+
+impl World {
+    /// Cuts `service` short if the store stops holding this world. All that it has in memory, from epochs
+    /// to command numbers, would then be wrong.
+    pub async fn guard(&self, service: impl Future<Output = Result<()>>) -> Result<()> {
+        let replaced = async {
+            while self
+                .backends
+                .lease_store
+                .incarnation()
+                .await
+                .map_or(true, |found| found == Some(self.incarnation))
+            {
+                sleep(IDENTITY_INTERVAL).await;
+            }
+        };
+        tokio::select! {
+            biased;
+            outcome = service => outcome,
+            () = replaced => Err(anyhow!("the store has lost this world, or holds another now; start again to join what it holds")),
+        }
+    }
+
+    pub async fn run_gateway(&self, arrivals: Arrivals, stop: CancellationToken) -> Result<()> {
+        let Backends { game, network, store, .. } = &self.backends;
+        let gateway = Gateway {
+            game: Arc::clone(game),
+            network: network.clone(),
+            store: store.clone(),
+            clock: self.clock.clone(),
+            seed: entropy()?,
+        };
+        // As a task, it shares a thread with the connections that it wakes.
+        Ok(tokio::spawn(gateway.run(arrivals, stop)).await?)
+    }
+
+    pub async fn run_zone(&self, parts: ZoneParts, stop: CancellationToken) -> Result<()> {
+        let Backends { game, network, store, lease_store, .. } = &self.backends;
+        let node = ZoneNode {
+            game: Arc::clone(game),
+            network: network.clone(),
+            store: store.clone(),
+            lease_store: lease_store.clone(),
+            physics: Arc::new(parts.physics),
+            clock: self.clock.clone(),
+            tick_runtime: parts.tick_runtime,
+            capacity: parts.capacity,
+            recorder: parts.recorder,
+            seed: u64::from_le_bytes(entropy()?),
+        };
+        let saved = tokio::spawn(node.run(stop)).await?;
+        ensure!(saved, "the store is away, so regions stay as their last commits left them");
+        Ok(())
+    }
+}
+
+/// Starts accepting at once, so that clients who come too early are told so.
+pub fn accept_clients(listener: TcpListener, readiness: Readiness) -> Arrivals {
+    log_address("serving clients", &listener);
+    let (door, arrivals) = door();
+    tokio::spawn(serve_websockets(listener, door, move || readiness.status().is_ok()));
+    arrivals
+}

@@ -1,0 +1,110 @@
+//! A player who runs about where four regions meet, trades, harvests, and resumes whenever it must.
+
+use std::collections::BTreeMap;
+
+use marchland_bots::Books;
+use marchland_client::Session;
+use marchland_protocol::{
+    DropItems, EntityKind, GiveItems, ItemStack, MoveItems, Notice, PickUp, StartHarvest, command::Action,
+    notice::Body,
+};
+use marchland_space::{Intent, Random, Rect, Vec2, Vec3Swizzles};
+
+use crate::support::{cluster::Cluster, player::Player};
+
+/// With no message for this many ticks, it tries another gateway.
+const SILENCE_TICKS: u32 = 40;
+
+pub struct Actor {
+    pub player: Player,
+    random: Random,
+    goal: Vec2,
+    starting_bag: Vec<ItemStack>,
+    commands: BTreeMap<u64, Action>,
+    /// How many messages it had when it last looked, and for how many ticks that has not changed.
+    silence: (usize, u32),
+}
+
+impl Actor {
+    pub fn new(player: Player, random: Random) -> Self {
+        let starting_bag = player.bag().into_values().collect();
+        Self { player, random, goal: Vec2::ZERO, starting_bag, commands: BTreeMap::new(), silence: (0, 0) }
+    }
+
+    pub fn tick(&mut self, cluster: &Cluster, is_playing: bool) {
+        let (messages, has_ended) = self.player.history(|history| {
+            // Nobody else logs in as this character, so there is never a reason to give up.
+            assert!(history.ended.as_ref().is_none_or(|ending| ending.is_resumable()), "{:?}", history.ended);
+            (history.messages.len(), history.ended.is_some())
+        });
+        self.silence = (messages, if messages == self.silence.0 { self.silence.1 + 1 } else { 0 });
+        if self.silence.1 > SILENCE_TICKS || (has_ended && self.random.unit() < 0.3) {
+            self.silence.1 = 0;
+            cluster.resume(&mut self.player);
+        }
+        if is_playing {
+            let (random, goal, commands) = (&mut self.random, &mut self.goal, &mut self.commands);
+            self.player.session(|session| {
+                if random.unit() < 0.1 {
+                    *goal = random.point_in(Rect::around(Vec2::ZERO, 9.0));
+                }
+                session.step(Intent::walk(*goal - session.position().xz()));
+                if let Some(action) = deed(session, random).filter(|_| session.pending_commands() < 6) {
+                    commands.insert(session.command(action.clone()), action);
+                }
+            });
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        let is_idle = |session: &mut Session| {
+            session.pending_commands() == 0
+                && !session.is_catching_up()
+                && session.own().harvest_progress.is_none()
+        };
+        self.silence.1 <= 1
+            && self.player.history(|history| history.is_welcomed)
+            && self.player.session(is_idle)
+    }
+
+    /// Also checks that every command has had exactly one result.
+    pub fn enter_in(&self, books: &mut Books) {
+        let (id, mut unanswered) = (self.player.id(), self.commands.clone());
+        books.open(id, self.starting_bag.iter());
+        for (body, number) in self.player.history(|history| history.notices.clone()).into_iter().zip(1..) {
+            let action = match &body {
+                Body::Result(result) => {
+                    Some(unanswered.remove(&result.command).expect("a command was answered twice"))
+                }
+                _ => None,
+            };
+            books.record(id, &Notice { number, body: Some(body) }, action.as_ref(), u64::MAX);
+        }
+        assert!(unanswered.is_empty(), "never answered: {unanswered:?}");
+    }
+}
+
+fn deed(session: &Session, random: &mut Random) -> Option<Action> {
+    let here = session.position();
+    let mut one_near = |kind| {
+        let near =
+            session.replica().entities().filter(|it| it.kind() == kind && it.position().distance(here) < 7.0);
+        near.map(|it| (random.next_u64(), it.id)).min().map(|(_, id)| id.into())
+    };
+    let (player, ground_item) = (one_near(EntityKind::Player), one_near(EntityKind::GroundItem));
+    let (slot, quantity) = (random.range(0..=3), random.range(1..=3));
+    Some(match random.range(0..=11) {
+        0 => Action::DropItems(DropItems { slot, quantity }),
+        1 | 2 => Action::PickUp(PickUp { target: ground_item? }),
+        3 | 4 => Action::GiveItems(GiveItems { slot, quantity, target: player? }),
+        5 => Action::MoveItems(MoveItems { from: slot, to: quantity }),
+        6 => {
+            let (bush, _) = session
+                .replica()
+                .objects_near(here.xz(), 6.0)
+                .find(|(id, _)| !session.replica().is_depleted(*id))?;
+            Action::StartHarvest(StartHarvest { object: Some(bush.into()) })
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,141 @@
+//! Watches every write to the store. After each one, every entity must be in exactly one place, every item
+//! must still exist once, and only a region's latest loader may have written it.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    hash::{DefaultHasher, Hash, Hasher},
+};
+
+use bytes::Bytes;
+use marchland_cluster_proto::{EntityRecord, Letter, Record, entity_record::Role, letter::Body};
+use marchland_protocol::ItemStack;
+use marchland_store::{Batch, Cell, Write};
+use prost::Message;
+
+use super::BERRIES_PER_BUSH;
+
+/// How much there is of each item and kind of entity.
+type Stock = BTreeMap<String, i64>;
+
+#[derive(Default)]
+pub struct Auditor {
+    cells: BTreeMap<(String, String), Contents>,
+    /// By region.
+    loaders: BTreeMap<String, u64>,
+    stock: Option<Stock>,
+    violation: Option<String>,
+    digest: DefaultHasher,
+}
+
+#[derive(Default)]
+struct Contents {
+    entities: Vec<Bytes>,
+    stock: Vec<(String, i64)>,
+}
+
+impl Auditor {
+    /// From now on, the stock must not change.
+    pub fn take_stock(&mut self) {
+        self.stock = Some(self.count());
+    }
+
+    /// The first, if there has been one.
+    pub fn violation(&self) -> Option<&str> {
+        self.violation.as_deref()
+    }
+
+    pub fn digest(&self) -> u64 {
+        self.digest.finish()
+    }
+
+    pub fn witness(&mut self, process: u64, batch: &Batch, numbers: &[u64]) {
+        let (mut numbers, mut has_changed) = (numbers.iter(), false);
+        for write in &batch.writes {
+            let (cell, value) = match write {
+                Write::Put(cell, value) => (cell.clone(), Some(value)),
+                Write::Delete(cell) => (cell.clone(), None),
+                Write::Append { table, value, .. } => {
+                    (Cell::new(table, numbers.next().unwrap()), Some(value))
+                }
+            };
+            (process, &cell.table, &cell.field, value).hash(&mut self.digest);
+            has_changed |= self.apply(process, cell, value.cloned().unwrap_or_default());
+        }
+        if has_changed {
+            self.check();
+        }
+    }
+
+    /// Returns whether the cell can hold entities or items.
+    fn apply(&mut self, process: u64, Cell { table, field }: Cell, value: Bytes) -> bool {
+        let mut contents = Contents::default();
+        match table.split_once(':').unwrap_or((&table, "")) {
+            ("loads", _) => {
+                self.loaders.insert(field, process);
+                return false;
+            }
+            ("mailbox", _) => contents.add_letter(Letter::decode(value).unwrap()),
+            (kind @ ("records" | "offline"), region) => {
+                if kind == "records" && self.loaders[region] != process {
+                    self.violation.get_or_insert(format!("{region} was written by a node that has lost it"));
+                }
+                let record = Record::decode(value).unwrap();
+                record.entities.into_iter().for_each(|entity| contents.add_entity(entity));
+                record.held.into_iter().for_each(|letter| contents.add_letter(letter));
+            }
+            _ => return false,
+        }
+        match contents.entities.is_empty() && contents.stock.is_empty() {
+            true => self.cells.remove(&(table, field)),
+            false => self.cells.insert((table, field), contents),
+        };
+        true
+    }
+
+    fn check(&mut self) {
+        let mut seen = BTreeSet::new();
+        if let Some(twice) = self.cells.values().flat_map(|it| &it.entities).find(|&id| !seen.insert(id)) {
+            self.violation.get_or_insert(format!("entity {} is in two places", hex::encode(twice)));
+        }
+        let found = self.count();
+        if let Some(stock) = self.stock.as_ref().filter(|&stock| *stock != found) {
+            self.violation.get_or_insert(format!("the store holds {found:?}, and held {stock:?}"));
+        }
+    }
+
+    fn count(&self) -> Stock {
+        let mut stock = Stock::new();
+        for (thing, amount) in self.cells.values().flat_map(|contents| &contents.stock) {
+            *stock.entry(thing.clone()).or_default() += amount;
+        }
+        stock.retain(|_, amount| *amount != 0);
+        stock
+    }
+}
+
+impl Contents {
+    fn add_entity(&mut self, entity: EntityRecord) {
+        self.entities.push(entity.id);
+        entity.inventory.into_iter().flat_map(|bag| bag.slots).for_each(|slot| self.add_items(slot.stack));
+        match entity.role.unwrap() {
+            Role::Character(_) => self.stock.push(("characters".into(), 1)),
+            Role::Npc(_) => self.stock.push(("NPCs".into(), 1)),
+            Role::GroundItem(item) => self.add_items(item.stack),
+            Role::Object(_) => self.stock.push(("berries".into(), -i64::from(BERRIES_PER_BUSH))),
+        }
+    }
+
+    fn add_letter(&mut self, letter: Letter) {
+        match letter.body {
+            Some(Body::Arrival(entity)) => self.add_entity(*entity),
+            Some(Body::Gift(gift)) => self.add_items(gift.items),
+            Some(Body::Settlement(settlement)) => self.add_items(settlement.enclosed),
+            Some(Body::HarvestEnded(ending)) => self.add_items(ending.items),
+            _ => {}
+        }
+    }
+
+    fn add_items(&mut self, items: Option<ItemStack>) {
+        self.stock.extend(items.map(|it| (it.item + &hex::encode(it.instance), it.quantity.into())));
+    }
+}

@@ -1,0 +1,183 @@
+//! The real services on virtual time, under seeded faults. One seed gives one run.
+//!
+//! `scripts/simulate FIRST LAST` sets `SIMULATE_SEEDS`, to search further than the quick set.
+
+mod actor;
+mod auditor;
+mod nemesis;
+
+use std::{
+    cell::Cell,
+    hash::{DefaultHasher, Hash, Hasher},
+    panic,
+    sync::{
+        Arc, Mutex, Once,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    thread,
+    time::Duration,
+};
+
+use marchland_bots::Books;
+use marchland_cluster_proto::entity_record::Role;
+use marchland_protocol::ItemStack;
+use marchland_space::{Random, Rect, Vec2};
+use tokio::time::sleep;
+
+use self::{actor::Actor, auditor::Auditor, nemesis::Nemesis};
+use crate::support::{
+    cluster::{Cluster, VIRTUAL},
+    games::{at, stack},
+    truth::check_replica,
+};
+
+const QUICK_SEEDS: &str = "1 16";
+const TICK: Duration = Duration::from_millis(100);
+const STORM_TICKS: u32 = 250;
+/// For everything to recover once the faults have stopped, and then for it to stay so.
+const RECOVERY_TICKS: u32 = 400;
+const CALM_TICKS: u32 = 60;
+const BERRIES_PER_BUSH: u32 = 2;
+
+/// Four small regions that meet where everybody is. Nothing expires or regrows within a run, so what
+/// exists is what was planted, and what the harvested bushes gave.
+const GAME: &str = r#"
+    view.distance = 3
+    movement.speed = 10
+    players.inventory_slots = 4
+    items = { wood = { max_stack = 20 }, berries = {}, sword = { max_stack = 1 } }
+    npcs.hen.leash = 5
+
+    [objects]
+    bush = { per_chunk = [8, 8], resource = "berries", yields = [2, 2], harvest_time = 0.2, respawn_time = 9999, solid = { radius = 0.3, height = 2 } }
+
+    [zones.overworld]
+    bounds.size = [96, 96]
+    chunk_size = 16
+    region_chunks = 4
+    terrain = { amplitude = 2, resolution = 2 }
+    objects = ["bush"]
+    spawners.hens = { npc = "hen", count = 5, area.size = [6, 6] }
+"#;
+
+thread_local! {
+    /// Services survive their own panics, so a run counts them.
+    static PANICS: Cell<u32> = const { Cell::new(0) };
+}
+
+#[test]
+fn no_seed_breaks_a_promise() {
+    let seeds = std::env::var("SIMULATE_SEEDS").unwrap_or(QUICK_SEEDS.into());
+    let (first, last) =
+        seeds.split_once(' ').map(|(first, last)| (first.parse().unwrap(), last.parse().unwrap())).unwrap();
+    let (next, failed) = (AtomicU64::new(first), Mutex::new(Vec::new()));
+    let search = || {
+        while let Some(seed) =
+            Some(next.fetch_add(1, Relaxed)).filter(|&seed| seed <= last && failed.lock().unwrap().is_empty())
+        {
+            if panic::catch_unwind(|| run(seed)).is_err() {
+                failed.lock().unwrap().push(seed);
+            } else if seed % 100 == 0 {
+                println!("seed {seed} passed");
+            }
+        }
+    };
+    thread::scope(|scope| {
+        (0..thread::available_parallelism().map_or(1, usize::from)).for_each(|_| _ = scope.spawn(search))
+    });
+    if let Some(seed) = failed.into_inner().unwrap().into_iter().min() {
+        panic!("seed {seed} fails; `scripts/simulate {seed}` runs it again");
+    }
+}
+
+#[test]
+fn one_seed_gives_one_run() {
+    assert_eq!(run(17), run(17));
+    assert_ne!(run(17), run(18));
+}
+
+/// Returns a digest of all that was written to the store and sent to clients.
+fn run(seed: u64) -> u64 {
+    static COUNT_PANICS: Once = Once::new();
+    COUNT_PANICS.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            PANICS.set(PANICS.get() + 1);
+            report(panic);
+        }));
+    });
+    PANICS.set(0);
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+    let digest = runtime.block_on(simulate(Random::new(seed)));
+    assert_eq!(PANICS.get(), 0, "a service has panicked");
+    digest
+}
+
+async fn simulate(mut random: Random) -> u64 {
+    let mut cluster = VIRTUAL.start(GAME.parse().unwrap()).await;
+    let auditor = Arc::new(Mutex::new(Auditor::default()));
+    cluster.faults.witness({
+        let auditor = Arc::clone(&auditor);
+        move |process, batch, numbers| auditor.lock().unwrap().witness(process, batch, numbers)
+    });
+    let mut actors = Vec::new();
+    for index in 0..random.range(3..=6) {
+        let (place, sword) = (
+            random.point_in(Rect::around(Vec2::ZERO, 6.0)),
+            ItemStack { instance: vec![index as u8; 16].into(), ..stack("sword", 1) },
+        );
+        let mut character = at(place.x, place.y).carrying([stack("wood", 20), sword]);
+        // Above the ground, to fall onto it.
+        character.entity.position.as_mut().unwrap().y = 2.0;
+        actors.push(Actor::new(cluster.join(character).await, Random::new(random.next_u64())));
+    }
+    auditor.lock().unwrap().take_stock();
+
+    let mut nemesis = Nemesis::new(Random::new(random.next_u64()), &cluster);
+    for _ in 0..STORM_TICKS {
+        nemesis.tick(&mut cluster);
+        actors.iter_mut().for_each(|actor| actor.tick(&cluster, true));
+        sleep(TICK).await;
+    }
+    nemesis.relent(&mut cluster);
+
+    let mut calm_ticks = 0;
+    for tick in 0.. {
+        assert_eq!(auditor.lock().unwrap().violation(), None);
+        assert!(tick < RECOVERY_TICKS + CALM_TICKS, "the cluster has not recovered");
+        actors.iter_mut().for_each(|actor| actor.tick(&cluster, false));
+        calm_ticks = if actors.iter().all(Actor::is_settled) { calm_ticks + 1 } else { 0 };
+        if calm_ticks == CALM_TICKS {
+            break;
+        }
+        sleep(TICK).await;
+    }
+
+    check_what_players_were_told(&actors, &cluster).await;
+    let mut digest = DefaultHasher::new();
+    actors.iter().for_each(|actor| actor.player.history(|history| history.messages.hash(&mut digest)));
+    digest.finish() ^ auditor.lock().unwrap().digest()
+}
+
+async fn check_what_players_were_told(actors: &[Actor], cluster: &Cluster) {
+    let mut books = Books::default();
+    for actor in actors {
+        actor.enter_in(&mut books);
+        check_replica(&actor.player, cluster).await;
+    }
+    for entity in cluster.saved_entities().await {
+        let id = (&entity.id).try_into().unwrap();
+        let bag =
+            Vec::from_iter(entity.inventory.into_iter().flat_map(|it| it.slots).flat_map(|slot| slot.stack));
+        match entity.role {
+            Some(Role::Character(_)) => books.count_bag(id, bag.iter()),
+            Some(Role::GroundItem(item)) => {
+                item.stack.iter().for_each(|it| books.count_ground_item(id, &it.item, it.quantity))
+            }
+            _ => {}
+        }
+    }
+    let audit = books.audit(0);
+    assert_eq!((audit.lost, audit.duplicated), (0, 0), "items lost, and duplicated");
+}

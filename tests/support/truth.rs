@@ -1,0 +1,53 @@
+//! Holds a replica against what the store says, once nothing but NPCs is changing.
+
+use std::collections::BTreeMap;
+
+use marchland_client::Session;
+use marchland_cluster_proto::{EntityRecord, entity_record::Role};
+use marchland_space::{EntityId, Land, Vec3Swizzles, wire};
+
+use super::{cluster::Cluster, player::Player};
+
+/// How far outside its chunk an entity may be and still count as in it.
+const STICKINESS: f32 = 2.0;
+
+pub async fn check_replica(player: &Player, cluster: &Cluster) {
+    let saved = cluster.saved_entities().await;
+    let truth: BTreeMap<EntityId, &EntityRecord> =
+        saved.iter().map(|it| ((&it.id).try_into().unwrap(), it)).collect();
+    assert_eq!(truth.len(), saved.len(), "an entity is saved twice");
+    player.session(|session| {
+        truth.iter().for_each(|(&id, record)| check_entity(session, id, record));
+        let is_npc = |entity: &marchland_client::Entity| entity.kind() == marchland_protocol::EntityKind::Npc;
+        // An NPC may be inside a letter just now.
+        for entity in session.replica().entities().filter(|entity| !is_npc(entity)) {
+            assert!(truth.contains_key(&entity.id), "{entity:?} is shown, but is not there");
+        }
+        let zone = session.replica().layout().zone;
+        for (object, _) in session.replica().objects_near(session.position().xz(), 1000.0) {
+            assert_eq!(session.replica().is_depleted(object), truth.contains_key(&object.entity_id(zone)));
+        }
+    });
+}
+
+fn check_entity(session: &Session, id: EntityId, record: &EntityRecord) {
+    let (position, chunk) = (wire::vec3(record.position), session.replica().layout().chunk_size);
+    let (distance, view) = (
+        (position - session.position()).xz().abs().max_element(),
+        session.welcome().view_distance as f32 * chunk,
+    );
+    match (session.replica().entity(id), &record.role) {
+        (None, Some(Role::Object(_))) => {}
+        // It has walked on for up to a second since it was saved.
+        (seen, Some(Role::Npc(_))) => assert!(
+            seen.map_or(distance > view - 6.0, |it| it.position().distance(position) < 6.0),
+            "NPC {id}"
+        ),
+        (None, _) => assert!(distance > view - STICKINESS, "{id} is missing, {distance} m away"),
+        (Some(seen), _) => {
+            assert!(distance < view * 1.1 + chunk + STICKINESS, "{id} is shown {distance} m away");
+            assert_eq!(seen.pose, wire::pose(position, record.yaw));
+            assert_eq!(seen.health.map_or(0, |health| health.current), record.health.ceil() as u32);
+        }
+    }
+}
