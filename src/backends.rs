@@ -111,7 +111,7 @@ impl World {
         tokio::select! {
             biased;
             outcome = service => outcome,
-            () = replaced => Err(anyhow!("the store has lost this world, or holds another now; start again to join what it holds")),
+            () = replaced => Err(anyhow!("the store has lost data, or holds another world; start again to join it")),
         }
     }
 

@@ -47,11 +47,13 @@ start() {
   echo $! >"$dir/$name.pid"
 }
 
-# end NAME SIGNAL: returns once the process is gone.
+# end NAME SIGNAL: returns once the process is gone, with its exit status in `status`.
+# shellcheck disable=SC2034
 end() {
   local pid
+  status=0
   pid=$(pid_of "$1") || return 0
-  { kill -"$2" "$pid" && kill -CONT "$pid"; wait "$pid"; } 2>/dev/null || true
+  { kill -"$2" "$pid" && kill -CONT "$pid"; wait "$pid"; } 2>/dev/null || status=$?
   rm -f "$dir/$1.pid"
 }
 

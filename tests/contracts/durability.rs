@@ -7,7 +7,7 @@ use marchland_cluster_proto::{
 };
 use marchland_durability::{Fenced, Tenure, WorldStore};
 use marchland_space::RegionId;
-use marchland_store::Store;
+use marchland_store::{Batch, Cell, Store};
 
 use crate::{
     on_both_stores,
@@ -91,8 +91,21 @@ async fn mail_wakes_a_region_and_keeps_it_awake_until_it_is_applied(store: Arc<d
     assert_eq!(wake_and_claim(&world, region(1), "other").await.load.epoch, 2);
 }
 
+async fn a_store_that_goes_back_in_time_fences_out_everything_that_runs(store: Arc<dyn Store>) {
+    let world = WorldStore::new(Arc::clone(&store));
+    let incarnation = world.found_or_join(&[("seed".into(), "1".into())].into(), 1).await.unwrap();
+    let mut tenure = wake_and_claim(&world, region(0), "node").await;
+    for key in ["a", "b"] {
+        world.commit(&mut tenure, commit(key)).await.unwrap();
+    }
+    store.write(Batch::default().put(Cell::new("commit-counts", region(0)), "1")).await.unwrap();
+    assert_eq!(world.commit(&mut tenure, commit("c")).await.unwrap_err(), Fenced);
+    assert_ne!(world.incarnation().await.unwrap(), Some(incarnation));
+}
+
 on_both_stores!(
     a_region_changes_hands_only_when_its_owner_has_no_lease,
     a_commit_whose_answer_is_lost_happens_once,
     mail_wakes_a_region_and_keeps_it_awake_until_it_is_applied,
+    a_store_that_goes_back_in_time_fences_out_everything_that_runs,
 );

@@ -105,7 +105,7 @@ async fn a_service_warns_of_a_redis_that_forgets_and_ends_when_it_has() {
     redis.kill().await;
     redis.restart().await;
     let (status, output) = zone.end().await;
-    assert!(status.code() == Some(1) && output.contains("the store has lost this world"), "{output}");
+    assert!(status.code() == Some(1) && output.contains("the store has lost data"), "{output}");
     let store: Arc<dyn Store> = Arc::new(RedisStore::new(&redis.url, "marchland".parse().unwrap()).unwrap());
     assert_eq!(store.read(&[Query::Table("world".into())]).await.unwrap().answers, [[]]);
 }

@@ -1,12 +1,12 @@
 //! Regions that change node, and sessions that change gateway, with players in them.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use marchland_client::Login;
 use marchland_protocol::{ClientMessage, ErrorCode, Hello};
 use marchland_space::{Intent, Vec2};
 
-use super::{assert_near, drop_items};
+use super::{assert_near, drop_items, give};
 use crate::{
     on_both_rigs,
     support::{
@@ -198,10 +198,33 @@ async fn a_region_that_falls_far_behind_skips_ticks_rather_than_racing_through_t
     let player = cluster.join(at(40.0, 40.0)).await;
     let hen = player.session(|it| it.replica().entities().find(|hen| hen.id != it.character()).unwrap().id);
     player.ticks(5).await;
-    tokio::time::advance(std::time::Duration::from_millis(2500)).await;
+    tokio::time::advance(Duration::from_millis(2500)).await;
     player.ticks(40).await;
     // Three ticks made up, and the current one, at 0.3 m each.
     let longest =
         player.trail_of(hen).windows(2).map(|pair| pair[0].1.distance(pair[1].1)).fold(0.0, f32::max);
     assert!((0.5..1.25).contains(&longest), "{longest}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn gifts_across_a_border_go_through_in_every_tick_of_a_move() {
+    let mut cluster = VIRTUAL.start(plain()).await;
+    let (giver, taker) =
+        (cluster.join(at(-2.0, 9.0).carrying([stack("wood", 99)])).await, cluster.join(at(2.0, 9.0)).await);
+    // As on a real network, a tick's strips come before the commit that follows it has landed.
+    cluster.faults.on_bus(|subject, _| {
+        if subject.contains(".border.") { Fate::Delay(Duration::from_millis(2)) } else { Fate::Deliver }
+    });
+    cluster.faults.on_commits(|_| Fate::Delay(Duration::from_millis(5)));
+    let give_all = async {
+        let mut gifts = Vec::new();
+        for _ in 0..40 {
+            gifts.push(giver.issue(give(0, 1, taker.id())));
+            giver.ticks(1).await;
+        }
+        gifts
+    };
+    for gift in tokio::join!(replace_every_zone_node(&mut cluster), give_all).1 {
+        giver.result_of(gift).await.unwrap();
+    }
 }

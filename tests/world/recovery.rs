@@ -223,12 +223,7 @@ async fn set_aside(cluster: &Cluster) -> Vec<bytes::Bytes> {
 async fn letters_that_crash_their_region_or_cannot_be_read_are_set_aside_whole() {
     let cluster = VIRTUAL.start(plain()).await;
     let player = cluster.join(at(9.0, 9.0)).await;
-    cluster.faults.on_bus(|_, payload| match Envelope::decode(payload.clone()).unwrap().body {
-        Some(envelope::Body::FramePage(page)) if String::from_utf8_lossy(&page.data).contains("Cursed") => {
-            Fate::Panic
-        }
-        _ => Fate::Deliver,
-    });
+    panic_on_showing_the_cursed(&cluster);
     let newcomer = |id, name: &str| {
         let newcomer = Newcomer {
             character: vec![id; 16].into(),
@@ -250,4 +245,46 @@ async fn letters_that_crash_their_region_or_cannot_be_read_are_set_aside_whole()
     player.until("the innocent", |session| session.replica().entities().count() == 3).await;
     assert_eq!(set_aside(&cluster).await, letters[1..=2]);
     player.walk_to(11.0, 9.0).await;
+}
+
+fn panic_on_showing_the_cursed(cluster: &Cluster) {
+    cluster.faults.on_bus(|_, payload| match Envelope::decode(payload.clone()).unwrap().body {
+        Some(envelope::Body::FramePage(page)) if String::from_utf8_lossy(&page.data).contains("Cursed") => {
+            Fate::Panic
+        }
+        _ => Fate::Deliver,
+    });
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_login_that_crashes_its_region_is_set_aside_and_the_letters_around_it_are_not() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let neighbour = cluster.join(at(-1.0, 9.0)).await;
+    neighbour.walk_to(3.9, 9.0).await;
+    panic_on_showing_the_cursed(&cluster);
+    let mut cursed = at(9.0, 9.0);
+    cursed.role.name = "Cursed".into();
+    let doomed = cluster.connect();
+    doomed.send(Login::token(cluster.plant(cursed).await).message());
+
+    let (innocent, ()) = tokio::join!(cluster.join(at(9.0, 9.0)), neighbour.walk_to(4.3, 9.0));
+    eventually("the verdict", async || set_aside(&cluster).await.pop()).await;
+    neighbour.until("its hand-off", |session| session.own().handoffs == 1).await;
+    innocent.walk_to(11.0, 9.0).await;
+    let letters =
+        Vec::from_iter(set_aside(&cluster).await.into_iter().map(|it| Letter::decode(it).unwrap().body));
+    assert!(matches!(letters[..], [Some(letter::Body::Login(_))]), "{letters:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_region_whose_frames_are_far_behind_can_still_be_joined() {
+    let cluster = VIRTUAL.start(plain()).await;
+    cluster.faults.on_bus(|subject, _| {
+        if subject.ends_with("frames.overworld.0.0") {
+            Fate::Delay(Duration::from_millis(900))
+        } else {
+            Fate::Deliver
+        }
+    });
+    cluster.join(at(9.0, 9.0)).await.walk_to(11.0, 9.0).await;
 }

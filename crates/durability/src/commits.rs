@@ -1,6 +1,6 @@
 //! One atomic, fenced write of a region's changes and letters.
 
-use marchland_cluster_proto::{Commit, Record, Whereabouts};
+use marchland_cluster_proto::{Commit, Load, Record, Whereabouts};
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Outcome, Query};
 use prost::Message;
@@ -31,14 +31,29 @@ impl WorldStore {
 
         let posted = match persistently(|| self.store.write(&batch)).await {
             Outcome::Written(numbers) => postbag.numbered(numbers),
-            Outcome::Refused(0) => return Err(Fenced),
-            // The load is still ours, so only an earlier try of this commit can have raised the count.
-            Outcome::Refused(_) => Vec::new(),
+            Outcome::Refused(_) => self.confirm_earlier_try(tenure).await.map(|()| Vec::new())?,
         };
         (tenure.commits, tenure.mail_cursor) = (tenure.commits + 1, commit.mail_cursor);
 
         let characters = Vec::from_iter(commit.lookups.iter().flat_map(EntityId::try_from));
         Ok(Committed { posted, found: self.look_up(&characters).await })
+    }
+
+    /// After a refusal, finds out whether an earlier try of the same commit is the reason.
+    async fn confirm_earlier_try(&self, tenure: &Tenure) -> Result<(), Fenced> {
+        let queries = [schema::load(tenure.region), schema::commit_count(tenure.region)].map(Query::Cell);
+        let answers = persistently(|| self.store.read(&queries)).await.answers;
+        let load: Load = schema::message(&answers[0]).map_err(|_| Fenced)?.unwrap_or_default();
+        let commits: u64 = schema::text(&answers[1]).map_err(|_| Fenced)?.unwrap_or(0);
+        if load == tenure.load && commits == tenure.commits + 1 {
+            return Ok(());
+        }
+        if load.epoch < tenure.load.epoch || (load == tenure.load && commits < tenure.commits) {
+            tracing::error!("the store has gone back in time, and has lost commits");
+            // If this fails, the next region to notice does it.
+            let _ = self.reincarnate(tenure.load.token).await;
+        }
+        Err(Fenced)
     }
 
     async fn look_up(&self, characters: &[EntityId]) -> Vec<Whereabouts> {

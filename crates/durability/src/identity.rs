@@ -38,10 +38,26 @@ impl WorldStore {
         }
     }
 
-    /// It changes, or is gone, if the store has lost its data or been given another world's.
+    /// It changes, or is gone, if the store has lost data or been given another world's.
     pub async fn incarnation(&self) -> Result<Option<u64>, Error> {
         let [world] = self.read([Query::Cell(schema::world())]).await?;
         Ok(schema::message::<World>(&world)?.map(|world| world.incarnation))
+    }
+
+    /// Ends every service that is running: what they have in memory is ahead of the store.
+    pub(crate) async fn reincarnate(&self, incarnation: u64) -> Result<(), Error> {
+        let [seen] = self.read([Query::Cell(schema::world())]).await?;
+        if let Some(world) = schema::message::<World>(&seen)? {
+            let (world, mut batch) = (World { incarnation, ..world }, Batch::default());
+            self.store
+                .write(
+                    batch
+                        .expect(schema::world(), schema::raw(&seen))
+                        .put(schema::world(), world.encode_to_vec()),
+                )
+                .await?;
+        }
+        Ok(())
     }
 
     /// What the store's settings put at risk, a sentence each.

@@ -7,7 +7,7 @@ use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Outcome, Query};
 use prost::Message;
 
-use crate::{Error, WorldStore, schema};
+use crate::{Error, Saved, Tenure, WorldStore, schema};
 
 /// A letter that is safely in a mailbox, so a copy may now go out on the bus.
 #[derive(Debug)]
@@ -79,9 +79,36 @@ impl WorldStore {
         batch.expect(cell.clone(), Some(bytes.clone())).expect(kept.clone(), None);
         batch.put(kept, bytes).put(cell, Letter { format: FORMAT, ..Letter::default() }.encode_to_vec());
         if let Outcome::Written(_) = self.store.write(&batch).await? {
-            tracing::error!(letter = name, cause, "a letter has been set aside");
-            metrics::counter!("marchland_letters_set_aside_total").increment(1);
+            report_set_aside(&name, cause);
         }
         Ok(())
     }
+
+    /// Sets aside the letters that the region holds for `character`, in the store and in `saved`.
+    pub async fn set_aside_held(
+        &self,
+        tenure: &Tenure,
+        saved: &mut Saved,
+        character: EntityId,
+    ) -> Result<(), Error> {
+        let (mut batch, name) =
+            (tenure.fenced_batch(), format!("{}#{character}.{}", tenure.region, tenure.load.epoch));
+        for (key, record) in saved.records.iter_mut().filter(|(_, record)| !record.held.is_empty()) {
+            let letters =
+                record.held.extract_if(.., |letter| EntityId::try_from(&letter.addressee) == Ok(character));
+            for (index, letter) in letters.enumerate() {
+                batch.put(Cell::new(schema::SET_ASIDE, format!("{name}.{index}")), letter.encode_to_vec());
+            }
+            batch.put(Cell::new(schema::records(tenure.region), key), record.encode_to_vec());
+        }
+        if let Outcome::Written(_) = self.store.write(&batch).await? {
+            report_set_aside(&name, "delivering it crashes its region");
+        }
+        Ok(())
+    }
+}
+
+fn report_set_aside(letter: &str, cause: &str) {
+    tracing::error!(letter, cause, "a letter has been set aside");
+    metrics::counter!("marchland_letters_set_aside_total").increment(1);
 }

@@ -15,7 +15,7 @@ pub const LEASES: &str = "leases";
 pub const AWAKE: &str = "awake";
 /// Region → [`Ownership`].
 pub const OWNERS: &str = "owners";
-/// `region#number` → the bytes of a letter that could not be applied, for an operator.
+/// `region#...` → the bytes of a letter that could not be applied, for an operator.
 pub const SET_ASIDE: &str = "set-aside";
 
 /// The [`World`].

@@ -1,4 +1,4 @@
-//! Taking a region, signing it over and letting it sleep. Waking, failover and moves all take it in the same way.
+//! Taking a region, signing it over and letting it sleep.
 
 use bytes::Bytes;
 use marchland_cluster_proto::{FORMAT, Load, Ownership, Record};
@@ -14,8 +14,8 @@ pub struct Tenure {
     pub region: RegionId,
     pub load: Load,
     /// How many commits have landed, and the last letter that they include.
-    pub commits: u64,
-    pub mail_cursor: u64,
+    pub(crate) commits: u64,
+    pub(crate) mail_cursor: u64,
 }
 
 /// A region as its last commit left it.

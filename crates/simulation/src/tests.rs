@@ -129,14 +129,10 @@ fn damage_ends_a_harvest() {
 #[test]
 fn a_region_in_which_nothing_happens_commits_nothing() {
     let mut glade = Glade::new();
-    let mut commits_over = |ticks| {
-        let outputs = (0..ticks).map(|_| {
-            let input = glade.input(Intent::default(), None);
-            glade.run(input)
-        });
-        outputs.filter(|output| output.commit.is_some()).count()
-    };
-    assert_eq!((commits_over(10), commits_over(50)), (1, 0));
+    for _ in 0..50 {
+        let input = glade.input(Intent::default(), None);
+        assert_eq!(glade.run(input).commit, None);
+    }
 }
 
 #[test]
@@ -152,4 +148,15 @@ fn the_same_inputs_give_the_same_outputs() {
     };
     let first = history();
     assert!(first.iter().all(|(frame, ..)| frame.poses.len() > 1) && first == history());
+}
+
+#[test]
+fn a_region_that_skips_ticks_still_saves_poses_every_second() {
+    let mut glade = Glade::new();
+    let commits = (0..20).filter(|_| {
+        glade.tick += 4;
+        let input = glade.input(Intent::walk(Vec2::NEG_X), None);
+        glade.run(input).commit.is_some()
+    });
+    assert_eq!(commits.count(), 10);
 }

@@ -34,7 +34,9 @@ pub struct Table {
 #[derive(Default)]
 struct Source {
     feed: Feed,
+    /// Of its latest frame, and when that came.
     last_tick: u64,
+    heard_in_tick: u64,
     committed_tick: u64,
     /// By the region's slot.
     rows: Vec<Option<usize>>,
@@ -42,8 +44,13 @@ struct Source {
 }
 
 impl Source {
-    /// In step, and heard from within the last half second.
+    /// In step and still sending, however far behind its ticks are.
     fn is_live(&self, tick: u64, tick_rate: u32) -> bool {
+        self.feed.is_in_step() && tick.abs_diff(self.heard_in_tick) <= u64::from(tick_rate * 3 / 2)
+    }
+
+    /// Within half a second of the present, and so worth waiting for.
+    fn keeps_pace(&self, tick: u64, tick_rate: u32) -> bool {
         self.feed.is_in_step() && tick.abs_diff(self.last_tick) <= u64::from(tick_rate / 2)
     }
 }
@@ -71,8 +78,10 @@ impl Table {
         self.changed_objects.extend(source.depleted.into_iter().map(|object| (region.zone, object, false)));
     }
 
-    pub fn receive(&mut self, region: RegionId, page: FramePage) {
-        if let Some(frame) = self.sources.get_mut(&region).and_then(|source| source.feed.receive(page)) {
+    pub fn receive(&mut self, tick: u64, region: RegionId, page: FramePage) {
+        let Some(source) = self.sources.get_mut(&region) else { return };
+        if let Some(frame) = source.feed.receive(page) {
+            source.heard_in_tick = tick;
             self.merge(region, frame);
         }
     }
@@ -89,8 +98,8 @@ impl Table {
 
     /// Whether the frames of `tick` are in, from every region that is worth waiting for.
     pub fn has_tick(&self, tick: u64) -> bool {
-        let live = self.sources.values().filter(|source| source.is_live(tick, self.tick_rate));
-        live.map(|source| source.last_tick).min().is_some_and(|slowest| slowest >= tick)
+        let punctual = self.sources.values().filter(|source| source.keeps_pace(tick, self.tick_rate));
+        punctual.map(|source| source.last_tick).min().is_some_and(|slowest| slowest >= tick)
     }
 
     pub fn row(&self, id: EntityId) -> Option<&Row> {

@@ -130,10 +130,12 @@ pub fn mark_changes_of_value(mut saving: ResMut<Saving>, changed: Query<&RecordK
 }
 
 /// Each region has its own moment in the second, so that they do not all write at once.
-pub fn is_soft_save_due(tick: Res<Tick>, setting: Res<Setting>) -> bool {
+pub fn is_soft_save_due(tick: Res<Tick>, setting: Res<Setting>, mut last_second: Local<u64>) -> bool {
     let moment = Random::new(0).at(ChunkPos { x: setting.region.x, z: setting.region.z }).next_u64();
     let rate = u64::from(setting.game.tick_rate);
-    tick.number % rate == moment % rate
+    // Not "is this the tick", which an overloaded region may skip.
+    let second = (tick.number + moment % rate) / rate;
+    std::mem::replace(&mut *last_second, second) != second
 }
 
 /// Sees every change since it last ran.

@@ -131,7 +131,7 @@ impl Hub {
     }
 
     pub fn handle_page(&mut self, now: Time, region: RegionId, page: FramePage) {
-        self.shared.table.receive(region, page);
+        self.shared.table.receive(self.rate.tick_at(now), region, page);
         let tick = self.next_flush(now);
         if self.shared.table.has_tick(tick) {
             self.flush(now, tick);

@@ -8,12 +8,12 @@ mod quarantine;
 mod runner;
 mod store_lane;
 
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
 use marchland_bus::{Received, Subscription, Topic};
 use marchland_clock::Time;
-use marchland_cluster_proto::{MoveReady, envelope::Body};
+use marchland_cluster_proto::{BorderStrip, MoveReady, envelope::Body};
 use marchland_durability::{Error, NodeId};
 use marchland_simulation::{Ground, LoadError, Region};
 use marchland_space::{Random, RegionId};
@@ -25,7 +25,11 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 pub use self::cost::Cost;
-use self::{quarantine::Quarantine, runner::Runner, store_lane::StoreLane};
+use self::{
+    quarantine::{Quarantine, Suspect},
+    runner::Runner,
+    store_lane::StoreLane,
+};
 use crate::{ZoneNode, physics::Link};
 
 /// Messages that may wait for one tick. Past it the newest are dropped, and their senders repair the loss.
@@ -85,6 +89,8 @@ pub struct Life {
     inbox: mpsc::Receiver<Received>,
     _subscriptions: Vec<Subscription>,
     last_watched: Time,
+    /// The latest from each neighbour while a move was being prepared, so that its first tick has ghosts.
+    early_strips: BTreeMap<String, BorderStrip>,
     physics: Link,
     quarantine: Quarantine,
 }
@@ -116,6 +122,7 @@ impl Life {
             inbox,
             _subscriptions,
             last_watched: Time::default(),
+            early_strips: BTreeMap::new(),
             physics,
             quarantine,
         }
@@ -139,6 +146,8 @@ impl Life {
                 Err(cause) => tracing::error!(%cause, "the region has failed, and will be loaded again"),
             }
             metrics::counter!("marchland_region_failures_total").increment(1);
+            // The next load sends its solids anew, so it needs a scene of its own.
+            self.physics = Link::new(Arc::clone(&self.seams.physics));
             let ran_well = self.seams.clock.now() - started > 2 * MAX_BACK_OFF;
             back_off = if ran_well { FIRST_BACK_OFF } else { MAX_BACK_OFF.min(2 * back_off) };
             if self.halt.run_until_cancelled(sleep(back_off)).await.is_none() {
@@ -168,11 +177,12 @@ impl Life {
         timeout(OFFER_TIMEOUT, signed_over).await.ok().map(|()| ground)
     }
 
-    /// What comes until then is the owner's to deal with.
+    /// Inputs and mail that come until then are the owner's to deal with.
     async fn hear_of_release(&mut self) {
         while let Some(received) = self.inbox.recv().await {
             match received.open() {
                 Some(Body::MoveReleased(released)) if released.node == self.node => return,
+                Some(Body::BorderStrip(strip)) => drop(self.early_strips.insert(strip.region.clone(), strip)),
                 Some(Body::InputBatch(_)) => self.last_watched = self.seams.clock.now(),
                 _ => {}
             }
@@ -183,11 +193,15 @@ impl Life {
         let ZoneNode { game, store, network, .. } = &*self.seams;
         let ground = warmed.map_or_else(|| Ground::new(game, self.id), Ok)?;
         let token = self.random.next_u64();
-        let Some((tenure, saved)) = store.claim(self.id, &self.node, token).await? else {
+        let Some((tenure, mut saved)) = store.claim(self.id, &self.node, token).await? else {
             return Ok(Ending::NotClaimed);
         };
-        if let Some(number) = self.quarantine.convicted() {
-            store.set_aside(self.id, number, "it crashes its region").await?;
+        match self.quarantine.take_convicted() {
+            Some(Suspect::Letter(number)) => {
+                store.set_aside(self.id, number, "it crashes its region").await?
+            }
+            Some(Suspect::HeldFor(character)) => store.set_aside_held(&tenure, &mut saved, character).await?,
+            None => {}
         }
         let (epoch, lane) =
             (tenure.load.epoch, StoreLane::new(store.clone(), network.clone(), tenure, &saved));
@@ -196,10 +210,9 @@ impl Life {
 
         let mut runner = Runner::new(self, region, epoch, lane);
         let outcome = AssertUnwindSafe(runner.serve()).catch_unwind().await;
-        let (committed, applied) = runner.mail_progress();
-        let outcome = outcome
-            .inspect_err(|_| self.quarantine.note_crash(committed, applied))
-            .map_err(|_| Failure::Panic)?;
+        let last_applied = runner.last_letter_applied();
+        let outcome =
+            outcome.inspect_err(|_| self.quarantine.note_crash(last_applied)).map_err(|_| Failure::Panic)?;
         Ok(outcome.unwrap_or_else(|_fenced| {
             tracing::warn!(epoch, "another node has loaded the region");
             Ending::Fenced

@@ -61,9 +61,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// The last letter committed, and the last applied.
-    pub fn mail_progress(self) -> (u64, u64) {
-        (self.lane.committed_mail, self.lane.mailbox.cursor())
+    pub fn last_letter_applied(self) -> u64 {
+        self.lane.mailbox.cursor()
     }
 
     pub async fn serve(&mut self) -> Result<Ending, Fenced> {
@@ -76,7 +75,10 @@ impl<'a> Runner<'a> {
                     biased;
                     progress = self.lane.progress() => progress?,
                     () = halt.cancelled() => return self.save_and_halt(tick).await,
-                    () = clock.sleep_towards(self.rate.start_of(tick)) => if clock.now() >= self.rate.start_of(tick) { break tick },
+                    () = clock.sleep_towards(self.rate.start_of(tick)) => {}
+                }
+                if clock.now() >= self.rate.start_of(tick) {
+                    break tick;
                 }
             };
 
@@ -104,7 +106,8 @@ impl<'a> Runner<'a> {
             return Err(Fenced);
         }
         self.lane.mailbox.learn_head(life.news.borrow().mail_head);
-        let mut input = TickInput { tick, keyframe: self.frames_sent == 0, ..TickInput::default() };
+        let strips = std::mem::take(&mut life.early_strips).into_values().collect();
+        let mut input = TickInput { tick, strips, keyframe: self.frames_sent == 0, ..TickInput::default() };
         for _ in 0..life.inbox.len() {
             match life.inbox.try_recv().ok().and_then(|received| received.open()) {
                 Some(Body::BorderStrip(strip)) => input.strips.push(strip),
@@ -120,7 +123,8 @@ impl<'a> Runner<'a> {
                 _ => {}
             }
         }
-        self.lane.brief(&mut input, &life.quarantine);
+        self.lane.brief(&mut input);
+        life.quarantine.screen(&mut input, &mut self.lane.mailbox);
         input.watched = now - life.last_watched < WATCH_TIMEOUT;
         input.empty_scene = life.physics.maintain(now);
         Ok(input)

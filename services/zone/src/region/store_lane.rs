@@ -10,7 +10,7 @@ use marchland_space::RegionId;
 use metrics::{Histogram, histogram};
 use tokio::time::Instant;
 
-use super::{mailbox::Mailbox, quarantine::Quarantine};
+use super::mailbox::Mailbox;
 
 /// A commit that has taken this long means that the store is away.
 const AWAY_AFTER: Duration = Duration::from_secs(1);
@@ -22,8 +22,6 @@ pub struct StoreLane {
     pub mailbox: Mailbox,
     /// Lent to the commit in flight.
     pub tenure: Option<Tenure>,
-    /// The last letter whose effects have landed.
-    pub committed_mail: u64,
     commit: Option<BoxFuture<'static, Result<(Tenure, Committed), Fenced>>>,
     commit_started: Instant,
     commit_seconds: Histogram,
@@ -40,7 +38,6 @@ impl StoreLane {
             region: tenure.region,
             mailbox: Mailbox::new(saved.mail_cursor, saved.mail_head),
             tenure: Some(tenure),
-            committed_mail: saved.mail_cursor,
             commit: None,
             commit_started: Instant::now(),
             commit_seconds: histogram!("marchland_commit_seconds"),
@@ -53,10 +50,8 @@ impl StoreLane {
         self.commit.is_some()
     }
 
-    /// Fills in what a tick hears from the store.
-    pub fn brief(&mut self, input: &mut TickInput, quarantine: &Quarantine) {
-        let is_settled = self.tenure.as_ref().is_some_and(|tenure| tenure.commits > 0);
-        input.mail = self.mailbox.take_next(quarantine.letters_allowed(self.mailbox.cursor(), is_settled));
+    /// Fills in what a tick hears of its commits.
+    pub fn brief(&mut self, input: &mut TickInput) {
         (input.landed, input.found) = (self.landed.is_some(), self.landed.take().unwrap_or_default());
         input.committing = self.is_committing();
         input.store_away = input.committing && self.commit_started.elapsed() >= AWAY_AFTER;
@@ -103,8 +98,7 @@ impl StoreLane {
             self.network.send(Topic::Inbox(posted.region), Body::Mail(posted.mail));
         }
         self.commit_seconds.record(self.commit_started.elapsed());
-        (self.committed_mail, self.landed, self.tenure) =
-            (tenure.mail_cursor, Some(committed.found), Some(tenure));
+        (self.landed, self.tenure) = (Some(committed.found), Some(tenure));
     }
 }
 

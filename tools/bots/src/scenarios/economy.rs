@@ -1,5 +1,5 @@
-//! Gathers in the region where it was born, and trades at the corner where four regions meet. It keeps
-//! to its own side there, so most of its trades cross a border.
+//! Gathers in one of four regions, and trades at the corner where they meet. It keeps to that side there,
+//! so most of its trades cross a border.
 
 use marchland_client::{
     Entity, Session,
@@ -50,6 +50,13 @@ impl Trader {
             let offset = Vec2::new(self.random.between(0.5, 2.0), self.random.between(0.5, 2.0));
             corner + offset.copysign(session.position().xz() - corner)
         })
+    }
+
+    /// Into any of the four regions, so that the bot carries its goods over borders too.
+    fn move_stall(&mut self, session: &Session) {
+        let (corner, flip) =
+            (nearest_corner(session), [(); 2].map(|()| self.random.between(-1.0, 1.0).signum()));
+        self.stall = Some(corner + (self.stall(session) - corner) * Vec2::from(flip));
     }
 
     fn forage(&mut self, session: &Session) -> Errand {
@@ -107,6 +114,7 @@ impl Script for Trader {
                 }
             },
             Errand::Trade { deals_left: 0 } => {
+                self.move_stall(session);
                 let errand = self.forage(session);
                 self.begin(errand);
             }
