@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use marchland_bus::{Bus, NatsBus, Network};
 use marchland_clock::Clock;
 use marchland_durability::{Error, Timekeeper, WorldStore};
@@ -24,6 +24,8 @@ use crate::{
 
 /// How often the store is asked which world it holds.
 const IDENTITY_INTERVAL: Duration = Duration::from_millis(500);
+
+const OTHER_WORLD_ADVICE: &str = "run the game that it was made with, or start anew with --world or --data";
 
 pub struct Backends {
     game: Arc<Game>,
@@ -61,11 +63,7 @@ impl Backends {
                 match self.store.found_or_join(&fingerprint, fresh_incarnation).await {
                     Ok(incarnation) => return Ok((clock, incarnation)),
                     Err(Error::Store(cause)) => tracing::warn!("waiting for {cause}"),
-                    Err(cause @ Error::OtherWorld { .. }) => {
-                        bail!(
-                            "{cause}; run the game that it was made with, or start a new world with --world or --data"
-                        )
-                    }
+                    Err(cause @ Error::OtherWorld { .. }) => bail!("{cause}; {OTHER_WORLD_ADVICE}"),
                     Err(cause) => bail!(cause),
                 }
                 sleep(IDENTITY_INTERVAL).await;
@@ -97,21 +95,17 @@ impl World {
     /// Cuts `service` short if the store stops holding this world. All that it has in memory, from epochs
     /// to command numbers, would then be wrong.
     pub async fn guard(&self, service: impl Future<Output = Result<()>>) -> Result<()> {
-        let replaced = async {
-            while self
-                .backends
-                .lease_store
-                .incarnation()
-                .await
-                .map_or(true, |found| found == Some(self.incarnation))
-            {
-                sleep(IDENTITY_INTERVAL).await;
-            }
-        };
         tokio::select! {
             biased;
             outcome = service => outcome,
-            () = replaced => Err(anyhow!("the store has lost data, or holds another world; start again to join it")),
+            () = self.until_replaced() => bail!("the store has lost data, or holds another world; start again"),
+        }
+    }
+
+    async fn until_replaced(&self) {
+        let is_another = |found| found != Some(self.incarnation);
+        while !self.backends.lease_store.incarnation().await.is_ok_and(is_another) {
+            sleep(IDENTITY_INTERVAL).await;
         }
     }
 

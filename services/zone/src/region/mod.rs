@@ -177,7 +177,7 @@ impl Life {
         timeout(OFFER_TIMEOUT, signed_over).await.ok().map(|()| ground)
     }
 
-    /// Inputs and mail that come until then are the owner's to deal with.
+    /// Inputs and mail that come before it are the owner's to deal with.
     async fn hear_of_release(&mut self) {
         while let Some(received) = self.inbox.recv().await {
             match received.open() {

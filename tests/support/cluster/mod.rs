@@ -1,0 +1,142 @@
+//! Two gateways and two zone nodes, the real ones, in this process.
+
+mod players;
+mod processes;
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use futures_util::{StreamExt, stream::BoxStream};
+use marchland_bus::{Bus, LocalBus, NatsBus};
+use marchland_clock::Time;
+use marchland_cluster_proto::{StepRequest, StepResponse};
+use marchland_game::Game;
+use marchland_physics::Scene;
+use marchland_store::{EmbeddedStore, RedisStore, Store};
+use marchland_zone::physics::{GrpcPhysics, Physics};
+use tokio::{net::TcpListener, sync::mpsc};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+
+use self::processes::Process;
+use super::{
+    faults::{Faults, Faulty, Wire},
+    servers::{Server, free_ports},
+};
+
+/// What a cluster stands on.
+#[derive(Clone, Copy)]
+pub enum Rig {
+    /// Everything in memory, with its clock starting here. Needs a paused runtime.
+    Virtual(Time),
+    /// NATS, Redis and gRPC.
+    Real,
+}
+
+pub const VIRTUAL: Rig = Rig::Virtual(Time::from_micros(1_800_000_000_000_000));
+
+/// Makes two tests of each `async fn(Rig)`.
+#[macro_export]
+macro_rules! on_both_rigs {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[tokio::test(start_paused = true)]
+            async fn on_virtual_time() {
+                super::$test($crate::support::cluster::VIRTUAL).await;
+            }
+
+            #[tokio::test]
+            async fn on_real_servers() {
+                super::$test($crate::support::cluster::Rig::Real).await;
+            }
+        }
+    )*};
+}
+
+/// Gives each service a connection of its own.
+type BusMaker = Box<dyn Fn() -> Arc<dyn Bus>>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Service {
+    Zone,
+    Gateway,
+}
+
+pub struct Cluster {
+    pub game: Arc<Game>,
+    pub faults: Arc<Faults>,
+    /// Free of faults.
+    pub store: Arc<dyn Store>,
+    /// NATS and Redis, on the real rig.
+    pub servers: Vec<Server>,
+    bus: BusMaker,
+    physics: Arc<dyn Physics>,
+    _physics_server: Option<AbortOnDropHandle<()>>,
+    processes: BTreeMap<u64, Process>,
+    connections: AtomicU64,
+    counter: AtomicU64,
+}
+
+impl Rig {
+    pub async fn start(self, game: Game) -> Cluster {
+        let (bus, now) =
+            (LocalBus::default(), if let Self::Virtual(now) = self { now } else { Time::default() });
+        let mut cluster = Cluster {
+            game: Arc::new(game),
+            faults: Arc::default(),
+            store: Arc::new(EmbeddedStore::in_memory(now)),
+            servers: Vec::new(),
+            bus: Box::new(move || Arc::new(bus.clone())),
+            physics: Arc::new(LocalPhysics),
+            _physics_server: None,
+            processes: BTreeMap::new(),
+            connections: AtomicU64::new(0),
+            counter: AtomicU64::new(0),
+        };
+        if let Self::Real = self {
+            cluster.use_real_servers().await;
+        }
+        for service in [Service::Zone, Service::Zone, Service::Gateway, Service::Gateway] {
+            cluster.start(service);
+        }
+        // So that regions are dealt to both from the start.
+        cluster.until_every_node_has_a_lease().await;
+        cluster
+    }
+}
+
+impl Cluster {
+    async fn use_real_servers(&mut self) {
+        let (nats, redis) = (Server::nats(free_ports(1)).await, Server::redis(free_ports(1)).await);
+        let (listener, url) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), nats.url.clone());
+        self.physics = Arc::new(GrpcPhysics::new(&[listener.local_addr().unwrap().to_string()]).unwrap());
+        let serve = async { marchland_physics::serve(listener, CancellationToken::new()).await.unwrap() };
+        self._physics_server = Some(AbortOnDropHandle::new(tokio::spawn(serve)));
+        self.store = Arc::new(RedisStore::new(&redis.url, "test".parse().unwrap()).unwrap());
+        self.bus = Box::new(move || Arc::new(NatsBus::new(&url).unwrap()));
+        self.servers = vec![nats, redis];
+    }
+
+    fn faulty<T: ?Sized>(&self, inner: &Arc<T>, wire: &Arc<Wire>) -> Faulty<T> {
+        Faulty { inner: Arc::clone(inner), faults: Arc::clone(&self.faults), wire: Arc::clone(wire) }
+    }
+
+    fn next_number(&self) -> u64 {
+        self.counter.fetch_add(1, Relaxed)
+    }
+}
+
+/// Rapier without gRPC, whose sockets would not follow virtual time.
+struct LocalPhysics;
+
+impl Physics for LocalPhysics {
+    fn open(&self, mut requests: mpsc::Receiver<StepRequest>) -> BoxStream<'static, StepResponse> {
+        let mut scene = Scene::default();
+        let requests = futures_util::stream::poll_fn(move |context| requests.poll_recv(context));
+        requests.map(move |request| scene.step(request).unwrap()).boxed()
+    }
+}

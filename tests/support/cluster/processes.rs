@@ -1,0 +1,130 @@
+//! Starting and ending a cluster's services.
+
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, Mutex},
+};
+
+use marchland_bus::Network;
+use marchland_durability::{Timekeeper, WorldStore};
+use marchland_gateway::{Door, Gateway, door};
+use marchland_space::{Random, Vec2};
+use marchland_store::Write;
+use marchland_zone::ZoneNode;
+use tokio::runtime::Handle;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+
+use super::{Cluster, Service};
+use crate::support::{eventually, faults::Wire};
+
+pub struct Process {
+    service: Service,
+    wire: Arc<Wire>,
+    pub door: Door,
+    stop: CancellationToken,
+    task: AbortOnDropHandle<()>,
+}
+
+impl Cluster {
+    /// Returns the process's number.
+    pub fn start(&mut self, service: Service) -> u64 {
+        let (number, stop, (door, arrivals)) = (self.next_number(), CancellationToken::new(), door());
+        let wire = Arc::new(Wire::new(number));
+        let network = Network::new(Arc::new(self.faulty(&(self.bus)(), &wire)), "test".parse().unwrap());
+        let (store, physics) = (
+            WorldStore::new(Arc::new(self.faulty(&self.store, &wire))),
+            Arc::new(self.faulty(&self.physics, &wire)),
+        );
+        let (game, stopped) = (Arc::clone(&self.game), stop.clone());
+        let task = tokio::spawn(async move {
+            let timekeeper = Timekeeper::start(store.clone());
+            let clock = timekeeper.clock().await;
+            if service == Service::Gateway {
+                return Gateway { game, network, store, clock, seed: [number as u8; 32] }
+                    .run(arrivals, stopped)
+                    .await;
+            }
+            let (lease_store, tick_runtime) = (store.clone(), Handle::current());
+            let node = ZoneNode {
+                game,
+                network,
+                store,
+                lease_store,
+                physics,
+                clock,
+                tick_runtime,
+                capacity: u32::MAX,
+                recorder: None,
+                seed: number,
+            };
+            node.run(stopped).await;
+        });
+        self.processes
+            .insert(number, Process { service, wire, door, stop, task: AbortOnDropHandle::new(task) });
+        number
+    }
+
+    /// As SIGTERM does.
+    pub fn stop(&self, process: u64) {
+        self.processes[&process].stop.cancel();
+    }
+
+    /// As SIGKILL does.
+    pub fn crash(&mut self, process: u64) {
+        self.processes.remove(&process);
+    }
+
+    pub async fn until_ended(&self, process: u64) {
+        let has_ended = || self.processes.get(&process).is_none_or(|process| process.task.is_finished());
+        eventually("a process to end", async || has_ended().then_some(())).await;
+    }
+
+    /// Those that have not been stopped, oldest first.
+    pub fn running(&self, service: Service) -> Vec<u64> {
+        let running =
+            self.processes.iter().filter(|(_, it)| it.service == service && !it.stop.is_cancelled());
+        running.map(|(&number, _)| number).collect()
+    }
+
+    pub fn wire(&self, process: u64) -> &Arc<Wire> {
+        &self.processes[&process].wire
+    }
+
+    /// The zone node that runs the region around this point.
+    pub async fn owner_at(&self, x: f32, z: f32) -> u64 {
+        let region = self.game.start_zone().1.region_at(Vec2::new(x, z));
+        let node = self.world().survey(&[]).await.unwrap().owners.remove(&region).unwrap().node;
+        let is_named_so = |&number: &u64| node == format!("{:016x}", Random::new(number).next_u64());
+        self.running(Service::Zone).into_iter().find(is_named_so).unwrap()
+    }
+
+    /// Collects the processes that write to a region's records from now on.
+    pub fn note_writers_of(&self, region: &str) -> Arc<Mutex<BTreeSet<u64>>> {
+        let writers = Arc::<Mutex<BTreeSet<u64>>>::default();
+        let (noted, table) = (Arc::clone(&writers), format!("records:{region}"));
+        self.faults.witness(move |process, batch, _| {
+            let is_a_record = |write: &Write| matches!(write, Write::Put(cell, _) if cell.table == table);
+            noted.lock().unwrap().extend(batch.writes.iter().any(is_a_record).then_some(process));
+        });
+        writers
+    }
+
+    pub async fn until_every_node_has_a_lease(&self) {
+        let count = async || {
+            self.world().survey(&[]).await.unwrap().leases.values().filter(|it| it.capacity > 0).count()
+        };
+        eventually("leases", async || (count().await == self.running(Service::Zone).len()).then_some(()))
+            .await;
+    }
+
+    /// Stops them all, and only then starts new ones.
+    pub async fn restart_zone_nodes(&mut self) {
+        let nodes = self.running(Service::Zone);
+        nodes.iter().for_each(|&node| self.stop(node));
+        for &node in &nodes {
+            self.until_ended(node).await;
+        }
+        nodes.iter().for_each(|_| _ = self.start(Service::Zone));
+        self.until_every_node_has_a_lease().await;
+    }
+}
