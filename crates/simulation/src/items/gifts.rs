@@ -5,10 +5,15 @@ use marchland_cluster_proto::{Gift, Letter, Settlement, letter::Body};
 use marchland_protocol::{CommandResult, EntityKind, Error, ErrorCode, GiveItems, ItemsReceived, notice};
 use marchland_space::{EntityId, wire};
 
-use super::{inventory::Inventory, receive, refused, settle};
+use super::{inventory::Inventory, receive, settle};
 use crate::{
     border::{ghosts, post},
-    players::{Actor, commands::Outcome, notices::Notices, session::Session},
+    players::{
+        Actor,
+        commands::{Outcome, refused},
+        notices::Notices,
+        session::Session,
+    },
 };
 
 pub fn give(actor: &mut Actor, command: u64, give: GiveItems) -> Result<Outcome, Error> {

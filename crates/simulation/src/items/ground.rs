@@ -8,13 +8,16 @@ use marchland_cluster_proto::{
 use marchland_protocol::{CommandResult, Error, ErrorCode, ItemStack};
 use marchland_space::{EntityId, Land, Vec3Swizzles, wire};
 
-use super::{inventory::Inventory, refused, settle};
+use super::{inventory::Inventory, settle};
 use crate::{
     border::{ghosts, post},
     entity::{self, Departure, Departures, NetId},
     land::Terrain,
     movement::Movement,
-    players::{Actor, commands::Outcome},
+    players::{
+        Actor,
+        commands::{Outcome, refused},
+    },
     setting::{Dice, Tick},
 };
 

@@ -77,7 +77,3 @@ pub fn receive_settlement(actor: &mut Actor, settlement: Settlement) {
         receive(actor, items, settlement.preferred_slot);
     }
 }
-
-fn refused(refusal: Error) -> CommandResult {
-    CommandResult { refusal: Some(refusal), ..CommandResult::default() }
-}

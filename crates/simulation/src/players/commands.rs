@@ -18,10 +18,8 @@ pub enum Outcome {
     Awaiting,
 }
 
-impl Outcome {
-    pub fn done() -> Self {
-        Self::Done(CommandResult::default())
-    }
+pub fn refused(refusal: Error) -> CommandResult {
+    CommandResult { refusal: Some(refusal), ..CommandResult::default() }
 }
 
 pub fn apply_commands(world: &mut World) {
@@ -36,7 +34,7 @@ pub fn apply_commands(world: &mut World) {
                 let result = match execute(&mut actor, number, action) {
                     Ok(Outcome::Awaiting) => continue,
                     Ok(Outcome::Done(result)) => result,
-                    Err(refusal) => CommandResult { refusal: Some(refusal), ..CommandResult::default() },
+                    Err(refusal) => refused(refusal),
                 };
                 actor.notify(notice::Body::Result(CommandResult { command: number, ..result }));
             }
@@ -55,7 +53,7 @@ fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Out
         return Err(Error::new(ErrorCode::Unavailable, "the world cannot save just now"));
     }
     let game = actor.game();
-    let done = |()| Outcome::done();
+    let done = |()| Outcome::Done(CommandResult::default());
     match action {
         Action::StartHarvest(start) => {
             harvest::start(actor, start.object.unwrap_or_default().into()).map(done)
