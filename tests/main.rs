@@ -1,12 +1,14 @@
 //! Tests of whole clusters, as one binary.
 //!
 //! - `contracts`: what both buses and both stores must do alike.
+//! - `rules`: what each rule does, on bare Worlds with no service around them.
 //! - `world`: what players see. The real services run in this process, on virtual time and on real servers.
 //! - `simulated`: the same services on virtual time, under seeded faults of every kind at once.
 //! - `operations`: what operators see, of the real binary.
 
 mod contracts;
 mod operations;
+mod rules;
 mod simulated;
 mod support;
 mod world;

@@ -1,12 +1,12 @@
-//! A player who runs about where four regions meet, trades, harvests, and resumes whenever it must.
+//! A player who runs about where four regions meet, trades, harvests, fights, chats, and resumes whenever it must.
 
 use std::collections::BTreeMap;
 
 use marchland_bots::Books;
 use marchland_client::Session;
 use marchland_protocol::{
-    DropItems, EntityKind, GiveItems, ItemStack, MoveItems, Notice, PickUp, StartHarvest, command::Action,
-    notice::Body,
+    Attack, DropItems, EntityKind, GiveItems, ItemStack, MoveItems, Notice, PickUp, Say, StartHarvest,
+    UseAbility, command::Action, notice::Body,
 };
 use marchland_space::{Intent, Random, Rect, Vec2, Vec3Swizzles};
 
@@ -61,6 +61,8 @@ impl Actor {
             session.pending_commands() == 0
                 && !session.is_catching_up()
                 && session.own().harvest_progress.is_none()
+                && session.own().respawn_in.is_none()
+                && session.is_ready()
         };
         self.silence.1 <= 1
             && self.player.history(|history| history.is_welcomed)
@@ -78,7 +80,15 @@ impl Actor {
                 }
                 _ => None,
             };
-            books.record(id, &Notice { number, body: Some(body) }, action.as_ref(), u64::MAX);
+            let items = match &body {
+                Body::Result(it) => &it.items,
+                Body::Received(it) => &it.items,
+                Body::Spilled(it) => &it.items,
+                _ => &None,
+            };
+            if !items.as_ref().is_some_and(super::is_loot) {
+                books.record(id, &Notice { number, body: Some(body) }, action.as_ref(), u64::MAX);
+            }
         }
         assert!(unanswered.is_empty(), "never answered: {unanswered:?}");
     }
@@ -91,9 +101,11 @@ fn deed(session: &Session, random: &mut Random) -> Option<Action> {
             session.replica().entities().filter(|it| it.kind() == kind && it.position().distance(here) < 7.0);
         near.map(|it| (random.next_u64(), it.id)).min().map(|(_, id)| id.into())
     };
-    let (player, ground_item) = (one_near(EntityKind::Player), one_near(EntityKind::GroundItem));
+    let [player, ground_item, npc] =
+        [EntityKind::Player, EntityKind::GroundItem, EntityKind::Npc].map(&mut one_near);
+    let seen_micros = session.tick_micros();
     let (slot, quantity) = (random.range(0..=3), random.range(1..=3));
-    Some(match random.range(0..=11) {
+    Some(match random.range(0..=14) {
         0 => Action::DropItems(DropItems { slot, quantity }),
         1 | 2 => Action::PickUp(PickUp { target: ground_item? }),
         3 | 4 => Action::GiveItems(GiveItems { slot, quantity, target: player? }),
@@ -105,6 +117,9 @@ fn deed(session: &Session, random: &mut Random) -> Option<Action> {
                 .find(|(id, _)| !session.replica().is_depleted(*id))?;
             Action::StartHarvest(StartHarvest { object: Some(bush.into()) })
         }
+        7 => Action::Attack(Attack { target: npc?, seen_micros }),
+        8 => Action::UseAbility(UseAbility { target: npc?, seen_micros }),
+        9 => Action::Say(Say { channel: random.range(1..=3) as i32, text: "Hello".into(), target: player? }),
         _ => return None,
     })
 }

@@ -1,5 +1,6 @@
 //! Watches every write to the store. After each one, every entity must be in exactly one place, every item
-//! must still exist once, and only a region's latest loader may have written it.
+//! and every member of a spawner must still exist once, each hen that has died must have left one feather,
+//! and only a region's latest loader may have written it.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -7,7 +8,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use marchland_cluster_proto::{EntityRecord, Letter, Record, entity_record::Role, letter::Body};
+use marchland_cluster_proto::{EntityRecord, Letter, Origin, Record, entity_record::Role, letter::Body};
 use marchland_protocol::ItemStack;
 use marchland_store::{Batch, Cell, Write};
 use prost::Message;
@@ -23,6 +24,8 @@ pub struct Auditor {
     /// By region.
     loaders: BTreeMap<String, u64>,
     stock: Option<Stock>,
+    /// Every one that has ever been stored.
+    hens: BTreeSet<Bytes>,
     violation: Option<String>,
     digest: DefaultHasher,
 }
@@ -31,6 +34,7 @@ pub struct Auditor {
 struct Contents {
     entities: Vec<Bytes>,
     stock: Vec<(String, i64)>,
+    hens: Vec<Bytes>,
 }
 
 impl Auditor {
@@ -81,10 +85,12 @@ impl Auditor {
                 }
                 let record = Record::decode(value).unwrap();
                 record.entities.into_iter().for_each(|entity| contents.add_entity(entity));
+                record.vacancies.into_iter().for_each(|vacancy| contents.add_member(vacancy.origin));
                 record.held.into_iter().for_each(|letter| contents.add_letter(letter));
             }
             _ => return false,
         }
+        self.hens.extend(contents.hens.iter().cloned());
         match contents.entities.is_empty() && contents.stock.is_empty() {
             true => self.cells.remove(&(table, field)),
             false => self.cells.insert((table, field), contents),
@@ -104,7 +110,7 @@ impl Auditor {
     }
 
     fn count(&self) -> Stock {
-        let mut stock = Stock::new();
+        let mut stock = Stock::from([("feather".into(), -(self.hens.len() as i64))]);
         for (thing, amount) in self.cells.values().flat_map(|contents| &contents.stock) {
             *stock.entry(thing.clone()).or_default() += amount;
         }
@@ -115,11 +121,17 @@ impl Auditor {
 
 impl Contents {
     fn add_entity(&mut self, entity: EntityRecord) {
-        self.entities.push(entity.id);
+        self.entities.push(entity.id.clone());
+        self.add_member(entity.origin);
         entity.inventory.into_iter().flat_map(|bag| bag.slots).for_each(|slot| self.add_items(slot.stack));
         match entity.role.unwrap() {
             Role::Character(_) => self.stock.push(("characters".into(), 1)),
-            Role::Npc(_) => self.stock.push(("NPCs".into(), 1)),
+            Role::Npc(npc) if npc.archetype == "hen" => {
+                self.hens.push(entity.id);
+                // A living hen still has its feather.
+                self.stock.push(("feather".into(), (entity.health > 0.0).into()));
+            }
+            Role::Npc(_) | Role::Body(_) | Role::Projectile(_) => {}
             Role::GroundItem(item) => self.add_items(item.stack),
             Role::Object(_) => self.stock.push(("berries".into(), -i64::from(BERRIES_PER_BUSH))),
         }
@@ -128,11 +140,19 @@ impl Contents {
     fn add_letter(&mut self, letter: Letter) {
         match letter.body {
             Some(Body::Arrival(entity)) => self.add_entity(*entity),
+            Some(Body::Vacancy(vacancy)) => self.add_member(vacancy.origin),
             Some(Body::Gift(gift)) => self.add_items(gift.items),
             Some(Body::Settlement(settlement)) => self.add_items(settlement.enclosed),
             Some(Body::HarvestEnded(ending)) => self.add_items(ending.items),
             _ => {}
         }
+    }
+
+    /// The rats come and go with their instances.
+    fn add_member(&mut self, origin: Option<Origin>) {
+        self.stock.extend(
+            origin.filter(|it| it.spawner != "rats").map(|it| (format!("{} {}", it.spawner, it.member), 1)),
+        );
     }
 
     fn add_items(&mut self, items: Option<ItemStack>) {

@@ -39,25 +39,47 @@ const RECOVERY_TICKS: u32 = 400;
 const CALM_TICKS: u32 = 60;
 const BERRIES_PER_BUSH: u32 = 2;
 
-/// Four small regions that meet where everybody is. Nothing expires or regrows within a run, so what
-/// exists is what was planted, and what the harvested bushes gave.
+/// Four small regions that meet where everybody is, and a cellar. Nothing expires or regrows within a run, so
+/// what exists is what was planted, what the harvested bushes gave, and what the dead hens left. Players die
+/// only in the pit, and the dog's bite is too small to show, so their health is steady once they stand still.
 const GAME: &str = r#"
-    view.distance = 3
-    movement.speed = 10
-    players.inventory_slots = 4
-    items = { wood = { max_stack = 20 }, berries = {}, sword = { max_stack = 1 } }
-    npcs.hen.leash = 5
+view.distance = 3
+movement.speed = 10
+combat = { pvp = false, respawn_time = 1 }
+players.inventory_slots = 4
+items = { wood = { max_stack = 20 }, berries = {}, feather = {}, sword = { max_stack = 1 } }
+bodies.crate = {}
 
-    [objects]
-    bush = { per_chunk = [8, 8], resource = "berries", yields = [2, 2], harvest_time = 0.2, respawn_time = 9999, solid = { radius = 0.3, height = 2 } }
+[npcs]
+hen = { health = { max = 30, regen = 0 }, roam = 3, timid = true, chase_speed = 3, corpse_time = 1, loot = [{ item = "feather" }] }
+dog = { faction = "hostile", health = { max = 9999, regen = 0 }, leash = 12, chase_speed = 3, attack.damage = 0.1 }
+rat = { health = { max = 5, regen = 0 }, roam = 3, corpse_time = 1 }
 
-    [zones.overworld]
-    bounds.size = [96, 96]
-    chunk_size = 16
-    region_chunks = 4
-    terrain = { amplitude = 2, resolution = 2 }
-    objects = ["bush"]
-    spawners.hens = { npc = "hen", count = 5, area.size = [6, 6] }
+[objects]
+bush = { per_chunk = [8, 8], resource = "berries", yields = [2, 2], harvest_time = 0.2, respawn_time = 9999, solid = { radius = 0.3, height = 2 } }
+
+[zones.overworld]
+bounds.size = [96, 96]
+chunk_size = 16
+region_chunks = 4
+terrain = { amplitude = 2, resolution = 2 }
+spawn = { centre = [5, -5], size = [4, 4] }
+objects = ["bush"]
+waypoints.yard.at = [0, 0]
+triggers.pit = { at = [-6, 6], shape = { radius = 1, height = 2 }, damage = 1000 }
+portals.hatch = { at = [0.5, 7], to = "cellar" }
+spawners.hens = { npc = "hen", count = 5, at = [-14, -14], home = "yard", respawn_time = 1 }
+spawners.dog = { npc = "dog", at = [3, 3] }
+spawners.crates = { body = "crate", count = 2, area.size = [6, 6] }
+
+[zones.cellar]
+bounds.size = [24, 24]
+chunk_size = 16
+terrain = { amplitude = 0, resolution = 1 }
+spawn.size = [2, 2]
+instances = { gather_time = 3, party_size = 2, close_after = 1, limit = 2 }
+portals.ladder = { at = [3, 0], radius = 2 }
+spawners.rats = { npc = "rat", count = 2, area.size = [6, 6], respawn_time = 1 }
 "#;
 
 thread_local! {
@@ -160,21 +182,28 @@ async fn simulate(mut random: Random) -> u64 {
     digest.finish() ^ auditor.lock().unwrap().digest()
 }
 
+/// No player is told of its making, so it is left to the auditor.
+fn is_loot(items: &ItemStack) -> bool {
+    items.item == "feather"
+}
+
 async fn check_what_players_were_told(actors: &[Actor], cluster: &Cluster) {
     let mut books = Books::default();
     for actor in actors {
         actor.enter_in(&mut books);
         check_replica(&actor.player, cluster).await;
     }
-    for entity in cluster.saved_entities().await {
+    for (_, entity) in cluster.saved_entities_by_zone().await {
         let id = (&entity.id).try_into().unwrap();
         let bag =
             Vec::from_iter(entity.inventory.into_iter().flat_map(|it| it.slots).flat_map(|slot| slot.stack));
         match entity.role {
-            Some(Role::Character(_)) => books.count_bag(id, bag.iter()),
-            Some(Role::GroundItem(item)) => {
-                item.stack.iter().for_each(|it| books.count_ground_item(id, &it.item, it.quantity))
-            }
+            Some(Role::Character(_)) => books.count_bag(id, bag.iter().filter(|it| !is_loot(it))),
+            Some(Role::GroundItem(item)) => item
+                .stack
+                .iter()
+                .filter(|it| !is_loot(it))
+                .for_each(|it| books.count_ground_item(id, &it.item, it.quantity)),
             _ => {}
         }
     }

@@ -1,5 +1,6 @@
 //! Games and characters for tests.
 
+use bytes::Bytes;
 use marchland_cluster_proto::{CharacterRecord, EntityRecord, entity_record::Role};
 use marchland_game::Game;
 use marchland_protocol::{Inventory, InventorySlot, ItemStack, Motion};
@@ -8,7 +9,11 @@ use marchland_space::{Vec3, wire};
 /// Flat and empty, with four regions that meet at the origin. `settings` are top-level lines of
 /// game.toml, and `zone` are lines of the zone's table.
 pub fn plain_with(settings: &str, zone: &str) -> Game {
-    let bounds = if zone.contains("bounds") { "" } else { "bounds.size = [800, 800]" };
+    let bounds = if zone.split("[zones.").next().unwrap().contains("bounds") {
+        ""
+    } else {
+        "bounds.size = [800, 800]"
+    };
     let text = format!(
         r#"
         {settings}
@@ -100,4 +105,14 @@ impl Character {
     pub fn into_record(self) -> EntityRecord {
         EntityRecord { role: Some(Role::Character(self.role)), ..self.entity }
     }
+}
+
+/// A square 16-bit PNG, with the level of each pixel by its column and row.
+pub fn heightmap(side: u32, level: impl Fn(u32, u32) -> u16) -> Bytes {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, side, side);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    let pixels = (0..side * side).flat_map(|index| level(index % side, index / side).to_be_bytes());
+    encoder.write_header().unwrap().write_image_data(&Vec::from_iter(pixels)).unwrap();
+    file.into()
 }

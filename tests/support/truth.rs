@@ -1,9 +1,10 @@
-//! Holds a replica against what the store says, once nothing but NPCs is changing.
+//! Holds a replica against what the store says, once nothing but NPCs and bodies is changing.
 
 use std::collections::BTreeMap;
 
 use marchland_client::Session;
 use marchland_cluster_proto::{EntityRecord, entity_record::Role};
+use marchland_protocol::EntityKind;
 use marchland_space::{EntityId, Land, Vec3Swizzles, wire};
 
 use super::{cluster::Cluster, player::Player};
@@ -12,18 +13,22 @@ use super::{cluster::Cluster, player::Player};
 const STICKINESS: f32 = 2.0;
 
 pub async fn check_replica(player: &Player, cluster: &Cluster) {
-    let saved = cluster.saved_entities().await;
+    let zone = player.session(|session| session.replica().layout().zone);
+    let saved = cluster.saved_entities_by_zone().await.into_iter().filter(|(other, _)| *other == zone);
+    let saved = Vec::from_iter(saved.map(|(_, entity)| entity));
     let truth: BTreeMap<EntityId, &EntityRecord> =
         saved.iter().map(|it| ((&it.id).try_into().unwrap(), it)).collect();
     assert_eq!(truth.len(), saved.len(), "an entity is saved twice");
     player.session(|session| {
         truth.iter().for_each(|(&id, record)| check_entity(session, id, record));
-        let is_npc = |entity: &marchland_client::Entity| entity.kind() == marchland_protocol::EntityKind::Npc;
-        // An NPC may be inside a letter just now.
-        for entity in session.replica().entities().filter(|entity| !is_npc(entity)) {
+        // Any other may be inside a letter just now.
+        for entity in session
+            .replica()
+            .entities()
+            .filter(|it| matches!(it.kind(), EntityKind::Player | EntityKind::GroundItem))
+        {
             assert!(truth.contains_key(&entity.id), "{entity:?} is shown, but is not there");
         }
-        let zone = session.replica().layout().zone;
         for (object, _) in session.replica().objects_near(session.position().xz(), 1000.0) {
             assert_eq!(session.replica().is_depleted(object), truth.contains_key(&object.entity_id(zone)));
         }
@@ -39,7 +44,7 @@ fn check_entity(session: &Session, id: EntityId, record: &EntityRecord) {
     match (session.replica().entity(id), &record.role) {
         (None, Some(Role::Object(_))) => {}
         // It has walked on for up to a second since it was saved.
-        (seen, Some(Role::Npc(_))) => assert!(
+        (seen, Some(Role::Npc(_) | Role::Body(_))) => assert!(
             seen.map_or(distance > view - 6.0, |it| it.position().distance(position) < 6.0),
             "NPC {id}"
         ),

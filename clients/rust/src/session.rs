@@ -6,8 +6,8 @@ use std::{
 };
 
 use marchland_protocol::{
-    Catalogue, ClientMessage, Command, Hello, Input, ItemStack, Notice, OwnState, ServerMessage, Update,
-    Welcome, command::Action, notice,
+    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Command, Hello, Input, ItemStack, Notice,
+    OwnState, Say, ServerMessage, Update, UseAbility, Welcome, Zone, command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 
@@ -20,10 +20,11 @@ const KEEPALIVE_SECONDS: u32 = 2;
 pub struct Session {
     welcome: Welcome,
     catalogue: Catalogue,
+    zone: Zone,
     character: EntityId,
     replica: Replica,
     /// After a resume, the view that is arriving. The old one is shown until it is complete.
-    incoming: Option<Replica>,
+    incoming: Option<(Replica, Zone)>,
     tick: u64,
     ready: bool,
     own: OwnState,
@@ -49,6 +50,10 @@ pub struct Changes {
     pub view: ViewChanges,
     pub notices: Vec<Notice>,
     pub inventory_changed: bool,
+    /// Near and zone chat. Whispers are notices.
+    pub chat: Vec<ChatLine>,
+    /// The character has gone to another zone, and the session is not ready until that has arrived.
+    pub zone_changed: bool,
     /// A [`Client`](crate::Client) has resumed its session, after this had ended the last connection.
     pub resumed_after: Option<ClientError>,
 }
@@ -56,11 +61,13 @@ pub struct Changes {
 impl Session {
     pub fn new(welcome: Welcome) -> Result<Self, BadMessage> {
         let catalogue = welcome.catalogue.clone().unwrap_or_default();
-        let layout = Layout::try_from(&welcome.zone.clone().unwrap_or_default())?;
+        let zone = welcome.zone.clone().unwrap_or_default();
+        let layout = Layout::try_from(&zone)?;
         Ok(Self {
             character: EntityId::try_from(&welcome.character)?,
             replica: Replica::new(layout, catalogue.objects.clone()),
             catalogue,
+            zone,
             tick: 0,
             ready: false,
             own: OwnState::default(),
@@ -86,11 +93,12 @@ impl Session {
         let is_complete = message.update.as_ref().is_some_and(|update| update.ready);
         let mut changes = message.update.map(|update| self.update(update)).transpose()?.unwrap_or_default();
         match (message.view, &mut self.incoming) {
-            (Some(view), Some(incoming)) => drop(incoming.apply(view)?),
+            (Some(view), Some((incoming, _))) => drop(incoming.apply(view)?),
             (Some(view), None) => changes.view = self.replica.apply(view)?,
             (None, _) => {}
         }
-        if let Some(incoming) = self.incoming.take_if(|_| is_complete) {
+        if let Some((incoming, zone)) = self.incoming.take_if(|_| is_complete) {
+            changes.zone_changed = std::mem::replace(&mut self.zone, zone) != self.zone;
             changes.view = self.replica.replace(incoming);
         }
         Ok(changes)
@@ -105,7 +113,7 @@ impl Session {
     /// Goes on with the welcome that answered [`Self::resume_message`]. What the server has not saved is
     /// sent again, so every command still takes effect once and gets one result.
     pub fn resume(&mut self, welcome: Welcome) -> Result<(), BadMessage> {
-        let Self { replica, catalogue, welcome, .. } = Self::new(welcome)?;
+        let Self { replica, catalogue, zone, welcome, .. } = Self::new(welcome)?;
         self.outbox = ClientMessage {
             inputs: self.unacknowledged_inputs.iter().copied().collect(),
             commands: self
@@ -117,7 +125,8 @@ impl Session {
             notice_ack: self.last_notice,
             ..ClientMessage::default()
         };
-        (self.incoming, self.catalogue) = (Some(replica), catalogue);
+        self.incoming = Some((replica, zone));
+        self.catalogue = catalogue;
         self.welcome = Welcome { token: take(&mut self.welcome.token), ..welcome };
         Ok(())
     }
@@ -161,6 +170,32 @@ impl Session {
         self.last_command
     }
 
+    /// A command: attacks the target as the replica shows it now. A client that interpolates shows an earlier
+    /// moment, and should send [`Attack`] with that.
+    pub fn attack(&mut self, target: EntityId) -> u64 {
+        self.command(Action::Attack(Attack { target: target.into(), seen_micros: self.tick_micros() }))
+    }
+
+    /// Likewise, for the ability of the character's class.
+    pub fn use_ability(&mut self, target: Option<EntityId>) -> u64 {
+        let target = target.map(Into::into).unwrap_or_default();
+        self.command(Action::UseAbility(UseAbility { target, seen_micros: self.tick_micros() }))
+    }
+
+    /// A command: says something to those near, or to the zone.
+    pub fn say(&mut self, channel: ChatChannel, text: impl Into<String>) -> u64 {
+        self.command(Action::Say(Say { channel: channel.into(), text: text.into(), ..Say::default() }))
+    }
+
+    /// A command: says something to one player, anywhere in the world.
+    pub fn whisper(&mut self, to: EntityId, text: impl Into<String>) -> u64 {
+        self.command(Action::Say(Say {
+            channel: ChatChannel::Whisper.into(),
+            text: text.into(),
+            target: to.into(),
+        }))
+    }
+
     /// Call it at least once a second while the player is harvesting.
     pub fn keep_harvesting(&mut self) {
         self.outbox.harvest_heartbeat = true;
@@ -188,7 +223,17 @@ impl Session {
         self.tick
     }
 
-    /// Everything in view has arrived. It stays so through a resume.
+    /// When that tick began, on the cluster's clock.
+    pub fn tick_micros(&self) -> u64 {
+        (u128::from(self.tick) * 1_000_000 / u128::from(self.welcome.tick_rate.max(1))) as u64
+    }
+
+    /// The one that the replica shows, with its portals and triggers.
+    pub fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    /// Everything in view has arrived. It stays so through a resume, but not through a change of zone.
     pub fn is_ready(&self) -> bool {
         self.ready
     }
@@ -218,11 +263,17 @@ impl Session {
     }
 
     fn update(&mut self, mut update: Update) -> Result<Changes, BadMessage> {
-        if let Some(zone) = &update.zone {
-            self.incoming.as_mut().unwrap_or(&mut self.replica).enter_zone(zone.try_into()?);
+        let zone_changed = update.zone.is_some() && self.incoming.is_none();
+        if let Some(entered) = update.zone {
+            let (replica, zone) = self
+                .incoming
+                .as_mut()
+                .map_or((&mut self.replica, &mut self.zone), |(replica, zone)| (replica, zone));
+            replica.enter_zone((&entered).try_into()?);
+            *zone = entered;
         }
         (self.tick, self.quiet_ticks) = (update.tick, self.quiet_ticks.saturating_add(1));
-        self.ready |= update.ready;
+        self.ready = update.ready || (self.ready && !zone_changed);
         self.own = update.own.unwrap_or(self.own);
         self.unacknowledged_inputs.retain(|input| input.sequence > self.own.input_ack);
         let inventory_changed = update.inventory.is_some();
@@ -242,6 +293,8 @@ impl Session {
             tick: Some(update.tick),
             notices: update.notices,
             inventory_changed,
+            chat: update.chat,
+            zone_changed,
             ..Changes::default()
         })
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use marchland_cluster_proto::{Envelope, FORMAT, Nudge, envelope::Body};
-use marchland_space::{Label, RegionId};
+use marchland_space::{Label, RegionId, ZoneId};
 use prost::Message;
 use tokio::sync::mpsc;
 
@@ -19,6 +19,8 @@ pub enum Topic {
     Border(RegionId),
     /// Inputs and mail for a region.
     Inbox(RegionId),
+    /// What is said aloud in a zone, for gateways.
+    Chat(ZoneId),
     /// Every zone node.
     Nodes,
 }
@@ -66,6 +68,7 @@ impl Network {
             Topic::Frames(region) => format!("{world}.frames.{region}"),
             Topic::Border(region) => format!("{world}.border.{region}"),
             Topic::Inbox(region) => format!("{world}.inbox.{region}"),
+            Topic::Chat(zone) => format!("{world}.chat.{zone}"),
             Topic::Nodes => format!("{world}.nodes"),
         }
     }

@@ -1,8 +1,11 @@
 //! What clients are told about a game.
 
-use marchland_protocol::{Catalogue, ItemType, MovementRules, ObjectType};
+use marchland_protocol::{
+    self as protocol, BodyType, Catalogue, ClassType, ItemType, MovementRules, ObjectType, SkillType, Volume,
+};
+use marchland_space::{Layout, Solid};
 
-use crate::{Game, SolidShape};
+use crate::{Game, Skill, SolidShape};
 
 impl Game {
     /// Its lists are in the order of the game's own tables, so indices into either agree.
@@ -20,16 +23,35 @@ impl Game {
             harvest_seconds: object.harvest_time,
             solid: object.solid.and_then(SolidShape::solid).map(Into::into),
         });
+        let classes = self.players.classes.iter().map(|id| ClassType {
+            id: id.clone(),
+            attack: Some(skill_type(&self.classes[id].attack)),
+            ability: self.classes[id].ability.as_ref().map(skill_type),
+        });
+        let bodies = self
+            .bodies
+            .iter()
+            .map(|(id, body)| BodyType { id: id.clone(), shape: body.shape.solid().map(Into::into) });
         Catalogue {
             items: items.collect(),
+            bodies: bodies.collect(),
             objects: objects.collect(),
-            classes: self.players.classes.clone(),
+            classes: classes.collect(),
             biomes: self.biomes.keys().cloned().collect(),
             inventory_slots: self.players.inventory_slots,
             reach: self.players.reach,
             max_mana: self.players.mana.max,
             max_energy: self.players.energy.max,
             ground_item_lifetime: self.ground_items.lifetime,
+        }
+    }
+
+    pub fn describe_zone(&self, layout: Layout) -> protocol::Zone {
+        let zone = &self.zones[layout.zone.name.as_str()];
+        protocol::Zone {
+            portals: zone.portals.iter().map(|(id, it)| volume(id, &it.name, it.volume())).collect(),
+            triggers: zone.triggers.iter().map(|(id, it)| volume(id, &it.name, it.volume())).collect(),
+            ..layout.into()
         }
     }
 
@@ -49,4 +71,13 @@ impl Game {
             step_height: movement.step_height,
         }
     }
+}
+
+fn skill_type(skill: &Skill) -> SkillType {
+    let &Skill { range, cooldown, cost, .. } = skill;
+    SkillType { name: skill.name.clone(), range, cooldown, cost, needs_target: skill.needs_target() }
+}
+
+fn volume(id: &str, name: &Option<String>, shape: Solid) -> Volume {
+    Volume { id: id.into(), name: name.as_deref().unwrap_or(id).into(), shape: Some(shape.into()) }
 }

@@ -1,11 +1,9 @@
-//! The sections of `game.toml` that define things: items, objects, biomes and NPCs.
+//! The sections of `game.toml` that define things: items, objects, biomes and bodies.
 
 use std::collections::BTreeMap;
 
 use marchland_space::{Footprint, Solid, Vec2, Vec3};
 use serde::Deserialize;
-
-use crate::Gauge;
 
 /// `[least, most]`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -77,6 +75,15 @@ impl SolidShape {
         };
         Some(Solid { base: Vec3::ZERO, height: self.height, footprint })
     }
+
+    /// The solid of a valid game, standing at height 0 and turned by `degrees`.
+    pub fn placed(self, [x, z]: [f32; 2], degrees: f32) -> Solid {
+        let mut solid = self.solid().expect("validated on load");
+        if let Footprint::Box { yaw, .. } = &mut solid.footprint {
+            *yaw = degrees.to_radians();
+        }
+        Solid { base: Vec3::new(x, 0.0, z), ..solid }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -94,32 +101,22 @@ impl Default for Biome {
     }
 }
 
+/// A rigid body, such as a crate.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Npc {
-    /// Defaults to the NPC's id, as does `asset`.
+pub struct BodyKind {
+    /// Defaults to the body's id.
     pub name: Option<String>,
-    pub asset: Option<String>,
-    pub health: Gauge,
-    pub speed: f32,
-    /// How far it strays from home before it turns back.
-    pub leash: f32,
-    /// The mean time between decisions.
-    pub turn_every: f32,
-    /// The share of decisions that are to stand still.
-    pub rest_share: f32,
+    pub shape: SolidShape,
+    /// In kilograms.
+    pub mass: f32,
+    pub friction: f32,
+    pub bounce: f32,
 }
 
-impl Default for Npc {
+impl Default for BodyKind {
     fn default() -> Self {
-        Self {
-            name: None,
-            asset: None,
-            health: Gauge::HEALTH,
-            speed: 3.0,
-            leash: 50.0,
-            turn_every: 2.0,
-            rest_share: 0.0,
-        }
+        let shape = SolidShape { height: 1.0, radius: None, width: Some(1.0), depth: Some(1.0) };
+        Self { name: None, shape, mass: 30.0, friction: 0.5, bounce: 0.0 }
     }
 }

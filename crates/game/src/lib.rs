@@ -1,22 +1,32 @@
 //! `game.toml`: its types, its validation and the default game. Internal: no stable API.
 
+mod authored;
 mod catalogue;
 mod content;
+mod heightmap;
 mod load;
+mod npc;
 mod rules;
+mod skill;
+mod spawner;
 mod validate;
 mod zone;
 
 use std::collections::BTreeMap;
 
-use marchland_space::{Label, Layout};
+use marchland_space::{Layout, ZoneId};
 use serde::Deserialize;
 
 pub use crate::{
-    content::{Biome, Item, Npc, ObjectKind, Restores, SolidShape, Span},
-    load::GameError,
-    rules::{Gauge, GroundItems, Harvest, Movement, Players, View},
-    zone::{Area, Clearing, Spawner, Terrain, Zone},
+    authored::{PlacedObject, PlacedSolid, Portal, Trigger, Waypoint},
+    content::{Biome, BodyKind, Item, ObjectKind, Restores, SolidShape, Span},
+    heightmap::Heightmap,
+    load::{Files, GameError},
+    npc::{Faction, Loot, Npc, Role, Routine},
+    rules::{Chat, Combat, Gauge, GroundItems, Harvest, Movement, Players, View},
+    skill::{Class, Projectile, Skill},
+    spawner::{Spawner, Step},
+    zone::{Area, Circle, Instancing, Terrain, Zone},
 };
 
 /// A region hands an entity over once it is this far past the border: far enough that pacing along
@@ -25,6 +35,12 @@ pub const HANDOFF_MARGIN_METRES: f32 = 4.0;
 
 /// How far past its border a region knows of its neighbours' entities, and lets its own go.
 pub const GHOST_MARGIN_METRES: f32 = 32.0;
+
+/// How far any entity can be sure to see: one that is a little past its border has ghosts for no further.
+pub const SIGHT_METRES: f32 = GHOST_MARGIN_METRES - HANDOFF_MARGIN_METRES;
+
+/// The most characters in a line of chat.
+pub const MAX_CHAT_CHARS: usize = 500;
 
 /// How late an input may be and still count. A gateway keeps inputs this long and a character saves
 /// up this much time for steps, so a backlog is always either paid at once or gone.
@@ -46,14 +62,18 @@ pub struct Game {
     pub movement: Movement,
     pub harvest: Harvest,
     pub ground_items: GroundItems,
+    pub combat: Combat,
+    pub chat: Chat,
+    pub classes: BTreeMap<String, Class>,
     pub items: BTreeMap<String, Item>,
     pub objects: BTreeMap<String, ObjectKind>,
     pub biomes: BTreeMap<String, Biome>,
     pub npcs: BTreeMap<String, Npc>,
+    pub bodies: BTreeMap<String, BodyKind>,
     pub zones: BTreeMap<String, Zone>,
-    /// The text of game.toml, for recordings.
+    /// What it was made from, for recordings.
     #[serde(skip)]
-    pub source: String,
+    pub files: Files,
 }
 
 impl Default for Game {
@@ -67,12 +87,16 @@ impl Default for Game {
             movement: Movement::default(),
             harvest: Harvest::default(),
             ground_items: GroundItems::default(),
+            combat: Combat::default(),
+            chat: Chat::default(),
+            classes: BTreeMap::new(),
+            bodies: BTreeMap::new(),
             items: BTreeMap::new(),
             objects: BTreeMap::new(),
             biomes: BTreeMap::new(),
             npcs: BTreeMap::new(),
             zones: [("overworld".into(), Zone::default())].into(),
-            source: String::new(),
+            files: Files::new(),
         }
     }
 }
@@ -82,12 +106,15 @@ impl Game {
         1.0 / self.tick_rate as f32
     }
 
-    pub fn zone(&self, name: Label) -> Option<(&Zone, Layout)> {
-        let zone = self.zones.get(name.as_str())?;
-        let Zone { bounds, chunk_size, region_chunks, .. } = *zone;
+    /// `None` also for an instance of a zone that has none, and the other way round.
+    pub fn zone(&self, id: ZoneId) -> Option<(&Zone, Layout)> {
+        let zone =
+            self.zones.get(id.name.as_str()).filter(|zone| zone.instances.is_some() == (id.instance != 0))?;
+        // An instance is one region, so that it can tell by itself when it is empty.
+        let region_chunks = if id.instance == 0 { zone.region_chunks as i32 } else { 0 };
         Some((
             zone,
-            Layout { zone: name, bounds: bounds.rect(), chunk_size, region_chunks: region_chunks as i32 },
+            Layout { zone: id, bounds: zone.bounds.rect(), chunk_size: zone.chunk_size, region_chunks },
         ))
     }
 

@@ -1,11 +1,21 @@
 use std::{
+    collections::BTreeMap,
     fs, io,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
-use crate::{Game, validate};
+use bytes::Bytes;
+
+use crate::{Game, Heightmap, skill, validate};
 
 const FILE_NAME: &str = "game.toml";
+const BUILT_IN: [(&str, &[u8]); 2] = [
+    (FILE_NAME, include_bytes!("../default/game.toml")),
+    ("maps/crypt.png", include_bytes!("../default/maps/crypt.png")),
+];
+
+/// By their paths in the game's folder.
+pub type Files = BTreeMap<String, Bytes>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum GameError {
@@ -19,32 +29,67 @@ pub enum GameError {
 
 impl Game {
     pub fn built_in() -> Self {
-        include_str!("../default/game.toml").parse().expect("the default game is valid")
+        let files = BUILT_IN.map(|(name, bytes)| (name.into(), Bytes::from_static(bytes)));
+        Self::from_files(&files.into()).expect("the default game is valid")
     }
 
     pub fn load(folder: &Path) -> Result<Self, GameError> {
-        let path = folder.join(FILE_NAME);
-        match fs::read_to_string(&path) {
-            Ok(text) => Self::parse(&text, path),
-            Err(cause) => Err(GameError::Unreadable { path, cause }),
-        }
+        Self::assemble(folder.join(FILE_NAME), |name| fs::read(folder.join(name)).map(Bytes::from))
     }
 
-    fn parse(text: &str, path: PathBuf) -> Result<Self, GameError> {
-        let game = match toml::from_str(text) {
-            Ok(game) => Self { source: text.into(), ..game },
-            Err(cause) => return Err(GameError::Syntax { path, cause: Box::new(cause) }),
-        };
-        let problems = validate::problems(&game);
+    pub fn from_files(files: &Files) -> Result<Self, GameError> {
+        Self::assemble(FILE_NAME.into(), |name| {
+            files.get(name).cloned().ok_or(io::ErrorKind::NotFound.into())
+        })
+    }
+
+    /// `path` is for errors.
+    fn assemble(path: PathBuf, read: impl Fn(&str) -> io::Result<Bytes>) -> Result<Self, GameError> {
+        let source = read(FILE_NAME).map_err(|cause| GameError::Unreadable { path: path.clone(), cause })?;
+        let mut game: Self = toml::from_slice(&source)
+            .map_err(|cause| GameError::Syntax { path: path.clone(), cause: Box::new(cause) })?;
+        game.files.insert(FILE_NAME.into(), source);
+        game.add_missing_classes();
+
+        let mut problems = validate::problems(&game);
+        for (name, zone) in &mut game.zones {
+            let Some(file) = &zone.terrain.heightmap else { continue };
+            match read_heightmap(file, &read, &mut game.files) {
+                Ok(heightmap) => zone.heightmap = Some(heightmap),
+                Err(complaint) => {
+                    problems.push(format!("zones.{name}.terrain.heightmap {file:?} {complaint}"))
+                }
+            }
+        }
         if problems.is_empty() { Ok(game) } else { Err(GameError::Invalid { path, problems }) }
     }
+
+    fn add_missing_classes(&mut self) {
+        for (name, class) in skill::built_in_classes() {
+            self.classes.entry(name).or_insert(class);
+        }
+    }
+}
+
+fn read_heightmap(
+    name: &str,
+    read: impl Fn(&str) -> io::Result<Bytes>,
+    files: &mut Files,
+) -> Result<Heightmap, String> {
+    // As it may have been typed on Windows.
+    let name = name.replace('\\', "/");
+    if !Path::new(&name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Err("is not inside the game's folder".into());
+    }
+    let file = read(&name).map_err(|cause| format!("cannot be read: {cause}"))?;
+    Heightmap::decode(files.entry(name).or_insert(file))
 }
 
 impl std::str::FromStr for Game {
     type Err = GameError;
 
     fn from_str(text: &str) -> Result<Self, GameError> {
-        Self::parse(text, FILE_NAME.into())
+        Self::from_files(&[(FILE_NAME.into(), Bytes::copy_from_slice(text.as_bytes()))].into())
     }
 }
 
@@ -66,15 +111,49 @@ mod tests {
     #[test]
     fn a_file_saved_on_windows_is_the_same_game() {
         let folder = tempfile::tempdir().unwrap();
-        let text = format!("\u{feff}{}", include_str!("../default/game.toml").replace('\n', "\r\n"));
+        let text = format!("\u{feff}{}", include_str!("../default/game.toml").replace('\n', "\r\n"))
+            .replace("\"maps/crypt.png\"", r"'maps\crypt.png'");
         fs::write(folder.path().join(FILE_NAME), &text).unwrap();
-        assert_eq!(Game::load(folder.path()).unwrap(), Game { source: text, ..Game::built_in() });
+        fs::create_dir(folder.path().join("maps")).unwrap();
+        fs::write(folder.path().join(BUILT_IN[1].0), BUILT_IN[1].1).unwrap();
+        let mut loaded = Game::load(folder.path()).unwrap();
+        loaded.zones.get_mut("crypt").unwrap().terrain.heightmap = Some("maps/crypt.png".into());
+        assert_eq!(loaded, Game { files: loaded.files.clone(), ..Game::built_in() });
     }
 
     #[test]
     fn a_misspelt_key_is_named_with_its_line() {
         let error = error("seed = 1\n[movement]\nsped = 3");
         assert!(error.contains("line 3") && error.contains("sped"), "{error}");
+    }
+
+    #[test]
+    fn what_is_wrong_with_npcs_and_authored_zones_is_named() {
+        for (text, complaint) in [
+            ("npcs.a.attack.cooldown = 30", "npcs.a.attack.cooldown is 30"),
+            ("npcs.a.detection_radius = 40", "npcs.a.detection_radius is 40"),
+            ("npcs.a.roles = ['healer']", "needs an ability that heals"),
+            ("npcs.a.loot = [{ item = 'gold' }]", "\"gold\""),
+            ("npcs.a.behaviour = 'harvest'\nzones.overworld.spawners.s.npc = 'a'", "harvests nothing"),
+            ("npcs.a.behaviour = 'patrol'\nzones.overworld.spawners.s.npc = 'a'", "s.route is empty"),
+            ("npcs.a = {}\nzones.overworld.spawners.s = { npc = 'a', route = ['gate'] }", "\"gate\""),
+            ("zones.overworld.spawners.s.count = 3", "exactly one of"),
+            ("players.classes = ['Bard']", "\"Bard\""),
+            ("players.stale_timeout = 1", "stale_timeout is 1"),
+            ("zones.overworld = { chunk_size = 64, region_chunks = 1 }", "a quarter of view.distance"),
+            ("zones.overworld.instances = {}", "start_zone is instanced"),
+            ("zones.overworld.portals.p.at = [0, 0]", "p.to is missing"),
+            (
+                "zones.overworld.portals.p = { at = [0, 0], to = 'overworld', arrive_at = [0, 9e3] }",
+                "arrive_at",
+            ),
+            ("zones.overworld.solids.s = { at = [0, 0], shape = { height = 1 } }", "either a radius"),
+            ("zones.overworld.terrain.heightmap = '../up.png'", "not inside the game's folder"),
+            ("zones.overworld.terrain.heightmap = 'gone.png'", "\"gone.png\" cannot be read"),
+            ("zones.overworld.terrain.heightmap = 'game.toml'", "not a readable PNG"),
+        ] {
+            assert!(error(text).contains(complaint), "{text}: {}", error(text));
+        }
     }
 
     #[test]

@@ -134,3 +134,34 @@ impl Default for GroundItems {
         Self { lifetime: 600.0 }
     }
 }
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Combat {
+    /// Players may attack each other.
+    pub pvp: bool,
+    /// How long a player lies dead.
+    pub respawn_time: f32,
+}
+
+impl Default for Combat {
+    fn default() -> Self {
+        Self { pvp: true, respawn_time: 5.0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Chat {
+    /// How far near chat carries.
+    pub near: f32,
+    /// How many lines a player may say in a row, and then how long each further one takes.
+    pub burst: u32,
+    pub interval: f32,
+}
+
+impl Default for Chat {
+    fn default() -> Self {
+        Self { near: 30.0, burst: 5, interval: 1.0 }
+    }
+}

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use marchland_space::{Rect, Vec2};
 use serde::Deserialize;
 
+use crate::{Heightmap, PlacedObject, PlacedSolid, Portal, Span, Spawner, Trigger, Waypoint};
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Zone {
@@ -12,14 +14,25 @@ pub struct Zone {
     pub chunk_size: f32,
     /// The side of a region, in chunks.
     pub region_chunks: u32,
-    /// Where new characters appear. Defaults to the whole zone.
+    /// Where characters appear: the new, the respawned, and those from portals. Defaults to the whole zone.
     pub spawn: Option<Area>,
     pub terrain: Terrain,
     /// Biomes that are neighbours in this list are neighbours on the ground.
     pub biomes: Vec<String>,
     pub objects: Vec<String>,
-    pub clearings: Vec<Clearing>,
+    /// No objects grow in them.
+    pub clearings: Vec<Circle>,
     pub spawners: BTreeMap<String, Spawner>,
+    pub placed: BTreeMap<String, PlacedObject>,
+    pub solids: BTreeMap<String, PlacedSolid>,
+    pub waypoints: BTreeMap<String, Waypoint>,
+    pub portals: BTreeMap<String, Portal>,
+    pub triggers: BTreeMap<String, Trigger>,
+    /// With this, the zone exists only as instances.
+    pub instances: Option<Instancing>,
+    /// What `terrain.heightmap` names.
+    #[serde(skip)]
+    pub heightmap: Option<Heightmap>,
 }
 
 impl Default for Zone {
@@ -34,6 +47,13 @@ impl Default for Zone {
             objects: Vec::new(),
             clearings: Vec::new(),
             spawners: BTreeMap::new(),
+            placed: BTreeMap::new(),
+            solids: BTreeMap::new(),
+            waypoints: BTreeMap::new(),
+            portals: BTreeMap::new(),
+            triggers: BTreeMap::new(),
+            instances: None,
+            heightmap: None,
         }
     }
 }
@@ -60,9 +80,13 @@ impl Area {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Terrain {
+    /// A PNG in the game's folder, stretched over the zone in place of the hills.
+    pub heightmap: Option<String>,
+    /// The heights of its black and its white.
+    pub heights: Span<f32>,
     /// The ground stays between this far below zero and this far above.
     pub amplitude: f32,
     /// The size of the largest hills.
@@ -75,24 +99,47 @@ pub struct Terrain {
 
 impl Default for Terrain {
     fn default() -> Self {
-        Self { amplitude: 36.0, wavelength: 480.0, octaves: 4, biome_size: 900.0, resolution: 20 }
+        Self {
+            heightmap: None,
+            heights: Span(0.0, 50.0),
+            amplitude: 36.0,
+            wavelength: 480.0,
+            octaves: 4,
+            biome_size: 900.0,
+            resolution: 20,
+        }
     }
 }
 
-/// A circle in which no objects grow.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Clearing {
+pub struct Circle {
     #[serde(alias = "center")]
     pub centre: [f32; 2],
     pub radius: f32,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Spawner {
-    pub npc: String,
-    pub count: u32,
-    /// Defaults to the whole zone.
-    pub area: Option<Area>,
+impl Circle {
+    pub fn contains(self, point: Vec2) -> bool {
+        point.distance(self.centre.into()) < self.radius
+    }
+}
+
+/// How the instances of a dungeon are dealt out.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Instancing {
+    /// Those who enter one portal within this time of the first are a party, and share an instance.
+    pub gather_time: f32,
+    pub party_size: u32,
+    /// How long an instance stays open with no player in it.
+    pub close_after: f32,
+    /// How many may be open at once, for each portal.
+    pub limit: u32,
+}
+
+impl Default for Instancing {
+    fn default() -> Self {
+        Self { gather_time: 20.0, party_size: 5, close_after: 60.0, limit: 100 }
+    }
 }

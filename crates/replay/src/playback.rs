@@ -49,7 +49,7 @@ pub fn replay(mut recording: Bytes, game: Option<Arc<Game>>) -> Result<Replayed,
     if opening.format != FORMAT {
         return Err(ReplayError::Format(opening.format));
     }
-    let game = game.map_or_else(|| opening.game.parse().map(Arc::new), Ok)?;
+    let game = game.map_or_else(|| Game::from_files(&opening.game).map(Arc::new), Ok)?;
     let id = opening.region.parse().map_err(|_| ReplayError::Damaged(0))?;
     let mut region = Region::restore(Ground::new(&game, id)?, opening.checkpoint.unwrap_or_default())?;
 

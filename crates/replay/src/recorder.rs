@@ -95,7 +95,7 @@ impl Tape {
         let opening = RecordingOpening {
             format: FORMAT,
             region: region.id().to_string(),
-            game: region.game().source.clone(),
+            game: region.game().files.clone(),
             checkpoint: Some(region.checkpoint()),
         };
         let bytes = [MAGIC, &encode(Entry::Opening(opening)), &begin].concat();

@@ -4,9 +4,10 @@
 use std::{collections::BTreeSet, mem::take};
 
 use marchland_protocol::{
-    ChunkEvents, ChunkSnapshot, ChunkStatic, Entity, HealthChange, Occupant, Pose, View, motion,
+    ChunkEvents, ChunkSnapshot, ChunkStatic, DemeanourChange, Entity, Event, HealthChange, Occupant, Pose,
+    View, motion,
 };
-use marchland_space::{ChunkPos, Label};
+use marchland_space::{ChunkPos, ZoneId};
 use prost::Message;
 use slab::Slab;
 
@@ -64,7 +65,7 @@ impl Block {
 }
 
 pub(crate) struct Cell {
-    pub zone: Label,
+    pub zone: ZoneId,
     pub chunk: ChunkPos,
     pub viewers: usize,
     key: u32,
@@ -81,7 +82,7 @@ pub(crate) struct Cell {
 }
 
 impl Cell {
-    pub fn new(key: u32, zone: Label, chunk: ChunkPos) -> Self {
+    pub fn new(key: u32, zone: ZoneId, chunk: ChunkPos) -> Self {
         Self {
             zone,
             chunk,
@@ -108,6 +109,7 @@ impl Cell {
             description: row.description.clone(),
             pose: None,
             health: row.health,
+            demeanour: row.demeanour,
         };
         let arrival = Some(Entity { pose: Some(row.pose), ..entity.clone() });
         let slot = self.occupants.insert(entity);
@@ -129,6 +131,13 @@ impl Cell {
         if std::mem::replace(&mut self.occupants[slot].health, row.health) != row.health {
             self.events().healths.push(HealthChange { slot: slot as u32, health: row.health });
         }
+        if std::mem::replace(&mut self.occupants[slot].demeanour, row.demeanour) != row.demeanour {
+            self.events().demeanours.push(DemeanourChange { slot: slot as u32, demeanour: row.demeanour });
+        }
+    }
+
+    pub fn announce(&mut self, event: Event) {
+        self.events().happened.push(event);
     }
 
     pub fn set_depleted(&mut self, index: u32, depleted: bool) {

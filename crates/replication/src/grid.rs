@@ -3,9 +3,10 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use foldhash::HashMap;
+use marchland_cluster_proto::PlacedEvent;
 use marchland_game::Game;
 use marchland_protocol::ChunkStatic;
-use marchland_space::{ChunkPos, Label, Layout, ObjectId, Rect, Vec3Swizzles, wire};
+use marchland_space::{ChunkPos, Label, Layout, ObjectId, Rect, Vec2, Vec3Swizzles, ZoneId, wire};
 use marchland_worldgen::Generator;
 use slab::Slab;
 
@@ -18,31 +19,35 @@ const STICKINESS_METRES: f32 = 2.0;
 pub(crate) struct Place {
     key: usize,
     slot: usize,
-    zone: Label,
+    zone: ZoneId,
     /// Where the row may go without changing chunk.
     range: Rect,
 }
 
 pub struct Grid {
     pub(crate) game: Arc<Game>,
+    /// All instances of a zone have the same ground.
     zones: BTreeMap<Label, Generator>,
     /// A cell's index here is its key on the wire.
     pub(crate) cells: Slab<Cell>,
     /// For lookups only: its order differs from run to run.
-    keys: HashMap<(Label, ChunkPos), usize>,
+    keys: HashMap<(ZoneId, ChunkPos), usize>,
     /// Counts flushes. Rate tiers go by it rather than by the tick, which can skip.
     pub(crate) beat: u64,
 }
 
 impl Grid {
     pub fn new(game: Arc<Game>) -> Self {
-        let names = game.zones.keys().flat_map(|name| name.parse());
-        let zones = names.filter_map(|zone| Some((zone, Generator::new(&game, zone)?))).collect();
+        let generators = game.zones.iter().filter_map(|(name, zone)| {
+            let id = ZoneId { name: name.parse().ok()?, instance: zone.instances.is_some().into() };
+            Some((id.name, Generator::new(&game, id)?))
+        });
+        let zones = generators.collect();
         Self { game, zones, cells: Slab::new(), keys: HashMap::default(), beat: 0 }
     }
 
-    pub fn layout(&self, zone: Label) -> Option<&Layout> {
-        self.zones.get(&zone).map(Generator::layout)
+    pub fn layout(&self, zone: ZoneId) -> Option<Layout> {
+        self.game.zone(zone).map(|(_, layout)| layout)
     }
 
     /// Call once every viewer has composed: it makes this beat's state the next one's baseline.
@@ -64,7 +69,7 @@ impl Grid {
             return self.cells[place.key].update(place.slot, row);
         }
         self.remove(row);
-        if let Some(&layout) = self.layout(row.zone) {
+        if let Some(layout) = self.layout(row.zone) {
             let chunk = layout.chunk_at(point);
             let (key, range) =
                 (self.key_of(row.zone, chunk), layout.chunk_area(chunk).grown(STICKINESS_METRES));
@@ -78,12 +83,20 @@ impl Grid {
         }
     }
 
-    pub(crate) fn set_depleted(&mut self, zone: Label, object: ObjectId, depleted: bool) {
+    pub(crate) fn set_depleted(&mut self, zone: ZoneId, object: ObjectId, depleted: bool) {
         let key = self.key_of(zone, object.chunk);
         self.cells[key].set_depleted(object.index, depleted);
     }
 
-    pub(crate) fn key_of(&mut self, zone: Label, chunk: ChunkPos) -> usize {
+    pub(crate) fn announce(&mut self, zone: ZoneId, PlacedEvent { x, z, event }: PlacedEvent) {
+        let key =
+            self.layout(zone).and_then(|layout| self.keys.get(&(zone, layout.chunk_at(Vec2::new(x, z)))));
+        if let Some((&key, event)) = key.zip(event) {
+            self.cells[key].announce(event);
+        }
+    }
+
+    pub(crate) fn key_of(&mut self, zone: ZoneId, chunk: ChunkPos) -> usize {
         *self.keys.entry((zone, chunk)).or_insert_with(|| {
             let key = self.cells.vacant_key() as u32;
             self.cells.insert(Cell::new(key, zone, chunk))
@@ -93,7 +106,7 @@ impl Grid {
     /// Terrain comes from the seed, so a gateway needs no region to tell it.
     pub(crate) fn static_block(&mut self, key: usize) -> &[u8] {
         let cell = &mut self.cells[key];
-        let (generator, chunk) = (self.zones.get(&cell.zone), cell.chunk);
+        let (generator, chunk) = (self.zones.get(&cell.zone.name), cell.chunk);
         cell.static_block(|| generator.map_or_else(ChunkStatic::default, |generator| generator.packed(chunk)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use marchland_space::{ChunkPos, ChunkRect, Label, Layout, Rect, Vec2};
+use marchland_space::{ChunkPos, ChunkRect, Layout, Rect, Vec2, ZoneId};
 
 use crate::{cell::Tier, grid::Grid, message::MessageWriter};
 
@@ -28,7 +28,7 @@ impl Eye {
 
 #[derive(Clone, Copy, PartialEq)]
 struct Window {
-    zone: Label,
+    zone: ZoneId,
     centre: ChunkPos,
     enter: ChunkRect,
     keep: ChunkRect,

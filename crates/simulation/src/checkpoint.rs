@@ -5,6 +5,7 @@ use marchland_cluster_proto::{Checkpoint, Record};
 use crate::{
     Ground, LoadError, Region,
     border::{ghosts::Ghosts, post::Post},
+    combat::past::Past,
     entity::{Entities, to_record},
     output::saving,
     setting::Dice,
@@ -13,7 +14,8 @@ use crate::{
 impl Region {
     pub fn checkpoint(&self) -> Checkpoint {
         let (world, post) = (&self.world, self.world.resource::<Post>());
-        let entities = world.resource::<Entities>().in_order().map(|entity| to_record(world.entity(entity)));
+        let entities =
+            world.resource::<Entities>().in_order().map(|(_, entity)| to_record(world.entity(entity)));
         let Ghosts { strips, passing, .. } = world.resource();
         Checkpoint {
             state: Some(Record { entities: entities.collect(), ..saving::region_record(world) }),
@@ -22,11 +24,12 @@ impl Region {
             dice: world.resource::<Dice>().0.seed(),
             strips: strips.values().cloned().collect(),
             passing: passing.clone(),
+            past: world.resource::<Past>().to_messages(),
         }
     }
 
     pub fn restore(ground: Ground, checkpoint: Checkpoint) -> Result<Self, LoadError> {
-        let Checkpoint { state, asked, mail_cursor, dice, strips, passing } = checkpoint;
+        let Checkpoint { state, asked, mail_cursor, dice, strips, passing, past } = checkpoint;
         let mut region =
             Self::load(ground, vec![("checkpoint".into(), state.unwrap_or_default())], mail_cursor, dice)?;
         region
@@ -39,6 +42,7 @@ impl Region {
         let mut ghosts = region.world.resource_mut::<Ghosts>();
         strips.into_iter().for_each(|strip| ghosts.receive(strip));
         ghosts.passing = passing;
+        region.world.insert_resource(Past::from_messages(past));
         Ok(region)
     }
 }

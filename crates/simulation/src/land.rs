@@ -4,12 +4,19 @@ use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
 use marchland_game::{GHOST_MARGIN_METRES, Game};
+use marchland_protocol::MovementRules;
 use marchland_space::{
-    Chunk, ChunkPos, ChunkRect, Land, Layout, Object, ObjectId, Rect, RegionId, Vec2, Vec3, facing,
+    Chunk, ChunkPos, ChunkRect, Land, Layout, Object, ObjectId, Rect, RegionId, Solid, Vec2, Vec3,
+    Vec3Swizzles, facing,
 };
 use marchland_worldgen::Generator;
 
 use crate::{LoadError, setting::Setting};
+
+/// How much further than it can walk an NPC knows the ground, to find its way across a border.
+pub const HORIZON_METRES: f32 = 80.0;
+/// How far apart the ground is sampled along a line.
+const SAMPLE_METRES: f32 = 0.5;
 
 #[derive(Resource)]
 pub struct Terrain {
@@ -33,7 +40,7 @@ impl Ground {
             return Err(LoadError::NoSuchRegion);
         }
         let bounds = area.grown(GHOST_MARGIN_METRES).intersection(layout.bounds);
-        let extent = layout.chunks_in(bounds);
+        let extent = layout.chunks_in(bounds.grown(HORIZON_METRES));
         Ok(Self {
             setting: Setting {
                 game: Arc::clone(game),
@@ -53,7 +60,11 @@ impl Ground {
 
     /// Generates one more chunk each time that it is advanced.
     pub fn warm(&self) -> impl Iterator<Item = ()> {
-        self.terrain.extent.iter().map(|position| _ = self.terrain.chunk(position))
+        self.setting
+            .layout
+            .chunks_in(self.terrain.bounds)
+            .iter()
+            .map(|position| _ = self.terrain.chunk(position))
     }
 }
 
@@ -62,17 +73,70 @@ impl Terrain {
         self.chunk(id.chunk)?.objects.get(id.index as usize)
     }
 
-    /// A spot on the ground at or near `point` where a mover touches no solid.
-    pub fn free_spot(&self, point: Vec2, radius: f32) -> Vec3 {
+    /// The objects of the chunk that were placed by hand, with their ids in `game.toml`.
+    pub fn placed_in(&self, chunk: ChunkPos) -> impl Iterator<Item = (ObjectId, &String)> {
+        self.chunk(chunk).into_iter().flat_map(|chunk| self.generator.placed(chunk))
+    }
+
+    /// Anywhere in the zone, at the price of generating a chunk if it is far away.
+    pub fn distant_ground_at(&self, point: Vec2) -> f32 {
+        self.ground_at(point)
+            .unwrap_or_else(|| self.generator.chunk(self.layout().chunk_at(point)).ground.height_at(point))
+    }
+
+    pub fn is_free(&self, point: Vec2, radius: f32) -> bool {
+        !self.solids_near(point, 2.0 * radius).any(|solid| solid.covers(point, radius))
+    }
+
+    /// A point at or near `point`, and within `area`, where a mover touches no solid.
+    pub fn free_point(&self, point: Vec2, radius: f32, area: Rect) -> Vec2 {
         const GOLDEN_ANGLE: f32 = 2.4;
-        let room = self.bounds.grown(-radius);
+        let room = area.grown(-radius);
         let mut spiral =
             (0..200u8).map(f32::from).map(|n| room.nearest(point + facing(n * GOLDEN_ANGLE) * n.sqrt()));
-        let is_free =
-            |&spot: &Vec2| !self.solids_near(spot, 2.0 * radius).any(|solid| solid.covers(spot, radius));
-        let spot = spiral.find(is_free).unwrap_or(room.nearest(point));
+        spiral.find(|&spot| self.is_free(spot, radius)).unwrap_or(room.nearest(point))
+    }
+
+    /// Likewise, but on the ground, and where this region can have a mover.
+    pub fn free_spot(&self, point: Vec2, radius: f32) -> Vec3 {
+        let spot = self.free_point(point, radius, self.bounds);
         Vec3::new(spot.x, self.ground_at(spot).unwrap_or(0.0), spot.y)
     }
+
+    /// The share of the way at which a straight line first meets a solid or the ground.
+    pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        let length = from.xz().distance(to.xz());
+        let solids = self.solids_near(from.xz().midpoint(to.xz()), length / 2.0 + 0.01);
+        let ground = shares(length).find(|&share| {
+            let point = from.lerp(to, share);
+            self.ground_at(point.xz()).is_some_and(|ground| ground > point.y)
+        });
+        solids.filter_map(|solid| solid.cast(from, to)).chain(ground).min_by(f32::total_cmp)
+    }
+
+    /// Whether a mover could walk straight from one to the other, and back again.
+    pub fn is_walkable(&self, from: Vec2, to: Vec2, rules: &MovementRules) -> bool {
+        let (length, Some(mut last)) = (from.distance(to), self.ground_at(from)) else { return false };
+        let in_the_way = |solid: &Solid| {
+            solid.blocks(from, to - from, rules.radius)
+                && self
+                    .ground_at(solid.base.xz())
+                    .is_none_or(|ground| solid.top() > ground + rules.step_height)
+        };
+        let max_rise = rules.max_gradient * length / shares(length).len() as f32;
+        self.layout().bounds.grown(0.01 - rules.radius).contains(to)
+            && !self.solids_near(from.midpoint(to), length / 2.0 + 1.5 * rules.radius).any(in_the_way)
+            && shares(length).all(|share| {
+                let ground = self.ground_at(from.lerp(to, share));
+                ground.is_some_and(|ground| (ground - std::mem::replace(&mut last, ground)).abs() <= max_rise)
+            })
+    }
+}
+
+/// Where to sample a line of this length: evenly, from after its start up to its end.
+fn shares(length: f32) -> impl ExactSizeIterator<Item = f32> {
+    let samples = (length / SAMPLE_METRES) as u32 + 1;
+    (1..samples + 1).map(move |sample| sample as f32 / samples as f32)
 }
 
 impl Land for Terrain {

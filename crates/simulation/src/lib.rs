@@ -5,22 +5,26 @@
 
 mod border;
 mod checkpoint;
+mod combat;
 mod entity;
+mod figure;
 mod harvest;
 mod items;
 mod land;
 mod movement;
 mod npcs;
 mod output;
+mod physics;
 mod players;
 mod region;
 mod schedule;
 mod setting;
 mod spatial;
-mod sweeps;
+mod spawners;
 #[cfg(test)]
 mod tests;
 mod vitals;
+mod zones;
 
 pub use crate::{
     land::Ground,

@@ -3,7 +3,10 @@
 use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
 use marchland_space::{Intent, Motion, Mover, Stride, Vec3, Vec3Swizzles};
 
-use crate::{entity::NetId, harvest::Harvesting, land::Terrain, setting::Setting, sweeps::Sweeps};
+use crate::{
+    entity::NetId, harvest::Harvesting, land::Terrain, npcs::Mind, physics::sweeps::Sweeps,
+    players::timers::Timers, setting::Setting, vitals::Health,
+};
 
 #[derive(Component, Clone, Copy, PartialEq)]
 pub struct Placement {
@@ -14,6 +17,7 @@ pub struct Placement {
 #[derive(Component, Clone, Copy, PartialEq)]
 #[require(Animation)]
 pub struct Movement {
+    /// At a walk.
     pub speed: f32,
     pub motion: Motion,
 }
@@ -34,6 +38,11 @@ pub enum AnimationState {
     Run = 2,
     Airborne = 3,
     Harvest = 4,
+    Dead = 5,
+    Stunned = 6,
+    Cast = 7,
+    Defend = 8,
+    Sneak = 9,
 }
 
 #[derive(QueryData)]
@@ -54,8 +63,8 @@ pub struct Stepper<'w> {
 }
 
 impl Stepper<'_> {
-    pub fn step(&mut self, body: &mut BodyItem, intent: Intent, energy: &mut f32) -> Stride {
-        let (Placement { position, yaw }, Movement { speed, motion }) = (*body.placement, *body.movement);
+    pub fn step(&mut self, body: &mut BodyItem, intent: Intent, speed: f32, energy: &mut f32) -> Stride {
+        let (Placement { position, yaw }, motion) = (*body.placement, body.movement.motion);
         let mut mover = Mover { position, yaw, speed, energy: *energy, motion };
         let stride = mover.step(intent, &self.setting.movement, &*self.terrain);
 
@@ -67,15 +76,23 @@ impl Stepper<'_> {
     }
 }
 
-pub fn animate_movers(mut movers: Query<(&Movement, Has<Harvesting>, &mut Animation)>) {
-    for (movement, harvesting, mut animation) in &mut movers {
+type Animated<'a> =
+    (&'a Movement, &'a Health, Option<&'a Mind>, Option<&'a Timers>, Has<Harvesting>, &'a mut Animation);
+
+pub fn animate_movers(mut movers: Query<Animated>) {
+    for (movement, health, mind, timers, harvesting, mut animation) in &mut movers {
+        let posture = match () {
+            () if !health.is_alive() => Some(AnimationState::Dead),
+            () if !movement.motion.grounded => Some(AnimationState::Airborne),
+            () if harvesting => Some(AnimationState::Harvest),
+            () => mind.and_then(Mind::posture).or_else(|| timers?.posture()),
+        };
         let pace = movement.motion.velocity.xz().length() / movement.speed.max(f32::EPSILON);
-        let (state, blend) = match pace {
-            _ if !movement.motion.grounded => (AnimationState::Airborne, 1.0),
-            _ if harvesting => (AnimationState::Harvest, 1.0),
-            1.05.. => (AnimationState::Run, 1.0),
-            0.02.. => (AnimationState::Walk, pace.min(1.0)),
-            _ => (AnimationState::Idle, 0.0),
+        let (state, blend) = match (posture, pace) {
+            (Some(posture), _) => (posture, 1.0),
+            (None, 1.3..) => (AnimationState::Run, 1.0),
+            (None, 0.02..) => (AnimationState::Walk, pace.min(1.0)),
+            (None, _) => (AnimationState::Idle, 0.0),
         };
         animation.set_if_neq(Animation { state, blend });
     }

@@ -6,30 +6,27 @@ use bevy_ecs::prelude::*;
 use marchland_clock::TickRate;
 use marchland_cluster_proto::{BorderStrip, Commit, Frame, Record, StepRequest, StepResponse, TickInput};
 use marchland_game::{GHOST_MARGIN_METRES, Game};
+use marchland_protocol::EntityKind;
 use marchland_space::{Random, RegionId};
 
 use crate::{
-    border::{
-        ghosts::{self, Ghosts},
-        post::Post,
-    },
+    border::{ghosts::Ghosts, post::Post, strip},
+    combat::{deaths::Deaths, past::Past, projectiles::Flights, strikes::Strikes},
     entity::{self, Departures, Entities},
-    harvest::{Endings, objects::Depleted},
-    items::ground::GroundItem,
+    harvest::{Endings, objects},
     land::Ground,
-    npcs::{
-        Npc,
-        spawners::{self, Seeded},
-    },
+    npcs::{self, calling::Callings, deeds::Deeds, paths::Roads},
     output::{
         frame::Draft,
         saving::{self, Saving},
     },
-    players::{Character, Inputs},
+    physics::{Exchange, rays::Rays, scene::Scene, sweeps::Sweeps},
+    players::Inputs,
     schedule,
     setting::{Dice, Setting, Tick},
     spatial::SpatialIndex,
-    sweeps::Sweeps,
+    spawners::{self, Spawning},
+    zones::{instances::Instance, portals::Gates, triggers::Triggers},
 };
 
 #[derive(Debug)]
@@ -40,7 +37,7 @@ pub struct TickOutput {
 }
 
 /// How many entities there are of each kind. Ghosts are not counted.
-pub type Census = [(&'static str, usize); 4];
+pub type Census = [(&'static str, usize); 8];
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -67,12 +64,13 @@ impl Region {
         let mut world = empty_world(ground, seed);
         world.resource_mut::<Post>().cursor = mail_cursor;
         world.resource_mut::<Saving>().mail_cursor = mail_cursor;
-        for (key, record) in records {
-            for entity in record.entities {
-                entity::spawn(&mut world, entity).ok_or_else(|| LoadError::BadEntity(key.clone()))?;
+        for (key, mut record) in records {
+            for entity in take(&mut record.entities) {
+                if let Some(entity) = objects::follow_edits(&world, entity) {
+                    entity::spawn(&mut world, entity).ok_or_else(|| LoadError::BadEntity(key.clone()))?;
+                }
             }
-            record.held.into_iter().for_each(|letter| world.resource_mut::<Post>().hold(letter));
-            world.resource_mut::<Seeded>().0.extend(record.seeded);
+            saving::restore_region(&mut world, record);
             world.resource_mut::<Saving>().loaded_keys.insert(key);
         }
         spawners::seed_new_spawners(&mut world);
@@ -88,18 +86,18 @@ impl Region {
     pub fn begin(&mut self, input: TickInput) -> Option<StepRequest> {
         self.take_in(input);
         self.before_physics.iter_mut().for_each(|phase| phase.run(&mut self.world));
-        self.world.resource_mut::<Sweeps>().request.take()
+        self.world.resource_mut::<Exchange>().request.take()
     }
 
     /// Runs the rest of the tick, with or without an answer from physics.
     pub fn finish(&mut self, response: Option<StepResponse>) -> TickOutput {
         let world = &mut self.world;
-        world.resource_mut::<Sweeps>().response = response;
+        world.resource_mut::<Exchange>().response = response;
         self.after_physics.iter_mut().for_each(|phase| phase.run(world));
         let committed_tick = world.resource::<Saving>().committed_tick;
         let frame = Frame { committed_tick, ..take(&mut world.resource_mut::<Draft>().frame) };
-        let output =
-            TickOutput { frame, strip: ghosts::border_strip(world), commit: saving::cut_commit(world) };
+        let strip = world.resource_mut::<strip::Outgoing>().0.take();
+        let output = TickOutput { frame, strip, commit: saving::cut_commit(world) };
         world.clear_trackers();
         output
     }
@@ -112,31 +110,37 @@ impl Region {
         &self.world.resource::<Setting>().game
     }
 
-    pub fn has_characters(&self) -> bool {
-        self.count::<Character>() > 0
+    /// Something is going on that must not stop just because nobody is looking.
+    pub fn is_busy(&mut self) -> bool {
+        let entities = self.world.resource::<Entities>();
+        entities.count(EntityKind::Player) + entities.count(EntityKind::Projectile) > 0
+            || self.world.resource::<Instance>().0.is_some()
+            || npcs::any_is_engrossed(&mut self.world)
     }
 
     pub fn census(&self) -> Census {
-        [
-            ("player", self.count::<Character>()),
-            ("npc", self.count::<Npc>()),
-            ("ground_item", self.count::<GroundItem>()),
-            ("object", self.count::<Depleted>()),
-        ]
-    }
-
-    fn count<T: Component>(&self) -> usize {
-        let Some(component) = self.world.component_id::<T>() else { return 0 };
-        let archetypes = self.world.archetypes().iter().filter(|archetype| archetype.contains(component));
-        archetypes.map(|archetype| archetype.len() as usize).sum()
+        let kinds = [
+            ("player", EntityKind::Player),
+            ("npc", EntityKind::Npc),
+            ("enemy", EntityKind::Enemy),
+            ("boss", EntityKind::Boss),
+            ("body", EntityKind::Body),
+            ("projectile", EntityKind::Projectile),
+            ("ground_item", EntityKind::GroundItem),
+            ("object", EntityKind::Object),
+        ];
+        kinds.map(|(name, kind)| (name, self.world.resource::<Entities>().count(kind)))
     }
 
     fn take_in(&mut self, input: TickInput) {
         let TickInput { tick, keyframe, watched, store_away, .. } = input;
         let (millis, seconds) =
             (TickRate(self.game().tick_rate).start_of(tick).millis(), self.game().tick_seconds());
+        let tenths_before =
+            |tick: u64| tick % u64::from(self.game().tick_rate) * 10 / u64::from(self.game().tick_rate);
+        let tenths = ((tenths_before(tick + 1) + 10 - tenths_before(tick)) % 10) as u8;
         let world = &mut self.world;
-        *world.resource_mut() = Tick { number: tick, millis, seconds, watched, store_away };
+        *world.resource_mut() = Tick { number: tick, millis, seconds, tenths, watched, store_away };
         world.resource_mut::<Draft>().frame = Frame { tick, keyframe, ..Frame::default() };
         world.resource_mut::<Inputs>().arrived = input.players;
 
@@ -148,7 +152,7 @@ impl Region {
         let mut ghosts = world.resource_mut::<Ghosts>();
         input.strips.into_iter().for_each(|strip| ghosts.receive(strip));
         if input.empty_scene {
-            world.resource_mut::<Sweeps>().forget_scene();
+            world.insert_resource(Scene::default());
         }
     }
 }
@@ -156,19 +160,33 @@ impl Region {
 fn empty_world(Ground { setting, terrain }: Ground, seed: u64) -> World {
     let mut world = World::new();
     world.insert_resource(SpatialIndex::new(setting.area.grown(GHOST_MARGIN_METRES)));
+    world.insert_resource(Roads::of(&setting));
+    world.insert_resource(Triggers::of(&setting, &terrain));
     world.insert_resource(setting);
     world.insert_resource(terrain);
     world.insert_resource(Dice(Random::new(seed)));
+    world.init_resource::<Callings>();
+    world.init_resource::<Deaths>();
+    world.init_resource::<Deeds>();
     world.init_resource::<Departures>();
     world.init_resource::<Draft>();
     world.init_resource::<Endings>();
     world.init_resource::<Entities>();
+    world.init_resource::<Exchange>();
+    world.init_resource::<Flights>();
+    world.init_resource::<Gates>();
     world.init_resource::<Ghosts>();
     world.init_resource::<Inputs>();
+    world.init_resource::<Instance>();
+    world.init_resource::<Past>();
     world.init_resource::<Post>();
+    world.init_resource::<Rays>();
     world.init_resource::<Saving>();
-    world.init_resource::<Seeded>();
+    world.init_resource::<Scene>();
+    world.init_resource::<Spawning>();
+    world.init_resource::<Strikes>();
     world.init_resource::<Sweeps>();
     world.init_resource::<Tick>();
+    world.init_resource::<strip::Outgoing>();
     world
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use marchland_game::Game;
+
+use marchland_game::{Game, Zone};
 use marchland_protocol::MovementRules;
 use marchland_space::{Layout, Random, Rect, RegionId};
 
@@ -16,6 +17,17 @@ pub struct Setting {
     pub movement: MovementRules,
 }
 
+impl Setting {
+    pub fn zone(&self) -> &Zone {
+        &self.game.zones[self.region.zone.name.as_str()]
+    }
+
+    /// How far above its feet a player or an NPC looks, strikes and is struck.
+    pub fn eye_height(&self) -> f32 {
+        0.8 * self.movement.height
+    }
+}
+
 #[derive(Resource, Default)]
 pub struct Tick {
     pub number: u64,
@@ -23,6 +35,8 @@ pub struct Tick {
     pub millis: u64,
     /// How long it lasts.
     pub seconds: f32,
+    /// How many tenths of a second begin in it. NPCs count in those, whatever the tick rate.
+    pub tenths: u8,
     /// Some gateway is looking at the region.
     pub watched: bool,
     /// Nothing can be saved, so whatever makes or moves value waits.
@@ -31,7 +45,12 @@ pub struct Tick {
 
 impl Tick {
     pub fn millis_in(&self, seconds: f32) -> u64 {
-        self.millis + (f64::from(seconds) * 1000.0) as u64
+        self.millis.saturating_add((f64::from(seconds) * 1000.0) as u64)
+    }
+
+    /// In tenths of a second. It wraps.
+    pub fn short_clock(&self) -> u16 {
+        (self.millis / 100) as u16
     }
 
     /// Takes this tick off a timer, and says whether it has run out.

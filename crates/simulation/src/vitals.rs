@@ -15,6 +15,15 @@ impl Health {
     pub fn is_alive(&self) -> bool {
         self.current > 0.0
     }
+
+    pub fn share(&self) -> f32 {
+        self.current / self.gauge.max
+    }
+
+    /// Enough for a healer to tend, and for a tank to take care.
+    pub fn is_wounded(&self) -> bool {
+        self.current < 0.75 * self.gauge.max
+    }
 }
 
 #[derive(Component, Clone, Copy, PartialEq)]

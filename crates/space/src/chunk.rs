@@ -1,4 +1,4 @@
-use marchland_protocol::{ChunkStatic, ObjectType, PlacedObject};
+use marchland_protocol::{ChunkStatic, ObjectType, PlacedObject, Structure};
 
 use crate::{
     ChunkPos, Footprint, HeightGrid, Layout, Solid, Vec2, Vec3,
@@ -17,7 +17,8 @@ pub struct Chunk {
     /// An index into the catalogue's biomes.
     pub biome: u32,
     pub objects: Vec<Object>,
-    /// Each lies wholly inside the chunk.
+    pub structures: Vec<Structure>,
+    /// All that reach into the chunk: its objects', and its structures'.
     pub solids: Vec<Solid>,
 }
 
@@ -49,8 +50,10 @@ impl Chunk {
         let ground =
             HeightGrid::new(area, heights.collect()).ok_or(InvalidChunk::Heights(packed.heights.len()))?;
 
+        let structures = packed.structures.clone();
+        let solids = structures.iter().filter_map(|structure| structure.solid).map(Solid::from).collect();
         let mut chunk =
-            Self { position, ground, biome: packed.biome, objects: Vec::new(), solids: Vec::new() };
+            Self { position, ground, biome: packed.biome, objects: Vec::new(), structures, solids };
         for placed in &packed.objects {
             let kind = types.get(placed.r#type as usize).ok_or(InvalidChunk::ObjectType(placed.r#type))?;
             let object = Object::unpack(placed, area.min, &chunk.ground);
@@ -72,7 +75,8 @@ impl Object {
         }
     }
 
-    fn solid(&self, template: Solid) -> Solid {
+    /// `template` is the solid of its type.
+    pub fn solid(&self, template: Solid) -> Solid {
         Solid {
             base: self.position - Vec3::Y * FOUNDATION_METRES,
             height: template.height * self.scale + FOUNDATION_METRES,

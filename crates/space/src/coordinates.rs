@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use crate::{InvalidId, Label, Vec2};
+use crate::{InvalidId, Vec2, ZoneId};
 
 /// An area of the ground plane. It includes its least edges and excludes its greatest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +85,7 @@ impl ChunkRect {
 pub struct RegionId {
     pub x: i32,
     pub z: i32,
-    pub zone: Label,
+    pub zone: ZoneId,
 }
 
 impl fmt::Display for RegionId {
@@ -110,9 +110,10 @@ impl FromStr for RegionId {
 /// How a zone is cut into chunks and regions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Layout {
-    pub zone: Label,
+    pub zone: ZoneId,
     pub bounds: Rect,
     pub chunk_size: f32,
+    /// 0 if the whole zone is one region.
     pub region_chunks: i32,
 }
 
@@ -136,7 +137,8 @@ impl Layout {
     }
 
     pub fn region_of(&self, chunk: ChunkPos) -> RegionId {
-        let (x, z) = (chunk.x.div_euclid(self.region_chunks), chunk.z.div_euclid(self.region_chunks));
+        let [x, z] =
+            [chunk.x, chunk.z].map(|chunk| chunk.checked_div_euclid(self.region_chunks).unwrap_or(0));
         RegionId { zone: self.zone, x, z }
     }
 
@@ -145,6 +147,9 @@ impl Layout {
     }
 
     pub fn region_area(&self, region: RegionId) -> Rect {
+        if self.region_chunks == 0 {
+            return self.bounds;
+        }
         let corner = Vec2::new(region.x as f32, region.z as f32);
         let side = self.chunk_size * self.region_chunks as f32;
         Rect { min: corner * side, max: (corner + 1.0) * side }

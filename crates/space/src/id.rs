@@ -50,6 +50,39 @@ impl fmt::Debug for Label {
     }
 }
 
+/// A zone of the game, or one instance of it. Written as `crypt`, or with the instance in hex, as `crypt~1f`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ZoneId {
+    pub name: Label,
+    /// 0 if it is not an instance.
+    pub instance: u64,
+}
+
+impl From<Label> for ZoneId {
+    fn from(name: Label) -> Self {
+        Self { name, instance: 0 }
+    }
+}
+
+impl FromStr for ZoneId {
+    type Err = InvalidId;
+
+    fn from_str(text: &str) -> Result<Self, InvalidId> {
+        let (name, instance) = text.split_once('~').unwrap_or((text, "0"));
+        let instance = u64::from_str_radix(instance, 16).map_err(|_| InvalidId::Label(text.to_owned()))?;
+        Ok(Self { name: name.parse()?, instance })
+    }
+}
+
+impl fmt::Display for ZoneId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.instance {
+            0 => self.name.fmt(f),
+            instance => write!(f, "{}~{instance:x}", self.name),
+        }
+    }
+}
+
 /// An entity's network id: the same in every region, save and client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EntityId(pub Uuid);
@@ -58,6 +91,10 @@ impl EntityId {
     pub fn random(random: &mut Random) -> Self {
         let bits = u128::from(random.next_u64()) << 64 | u128::from(random.next_u64());
         Self(uuid::Builder::from_random_bytes(bits.to_be_bytes()).into_uuid())
+    }
+
+    pub fn from_bytes(bytes: [u8; 16]) -> Self {
+        Self(Uuid::from_bytes(bytes))
     }
 
     /// A seed that depends on nothing but this id.
@@ -96,8 +133,10 @@ pub struct ObjectId {
 
 impl ObjectId {
     /// The id that the object has whenever it is an entity.
-    pub fn entity_id(self, zone: Label) -> EntityId {
-        EntityId::random(&mut Random::named(0, zone.as_str()).at(self.chunk).with(self.index.into()))
+    pub fn entity_id(self, zone: ZoneId) -> EntityId {
+        EntityId::random(
+            &mut Random::named(zone.instance, zone.name.as_str()).at(self.chunk).with(self.index.into()),
+        )
     }
 }
 

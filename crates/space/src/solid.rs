@@ -51,6 +51,24 @@ impl Solid {
         }
     }
 
+    /// Whether a disc would run into the footprint.
+    pub fn blocks(&self, from: Vec2, shift: Vec2, radius: f32) -> bool {
+        self.sweep(from, shift, radius).is_some()
+    }
+
+    /// The share of the way at which a straight line first meets it.
+    pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        let entry = |from: Vec2, to: Vec2| match self.covers(from, 0.0) {
+            true => Some(0.0),
+            false => self.sweep(from, to - from, 0.0).map(|contact| contact.fraction),
+        };
+        let (enters, leaves) = (entry(from.xz(), to.xz())?, 1.0 - entry(to.xz(), from.xz())?);
+        // A level line gives infinities here, which compare as they should.
+        let [bottom, top] = [self.base.y, self.top()].map(|y| (y - from.y) / (to.y - from.y));
+        let first = enters.max(bottom.min(top));
+        (first <= leaves.min(bottom.max(top))).then_some(first)
+    }
+
     /// Sweeps a disc. One that starts inside may move outwards, but no deeper.
     pub(crate) fn sweep(&self, from: Vec2, shift: Vec2, radius: f32) -> Option<Contact> {
         let offset = from - self.base.xz();

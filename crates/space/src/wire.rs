@@ -4,7 +4,9 @@ use std::f32::consts::TAU;
 
 use marchland_protocol as protocol;
 
-use crate::{ChunkPos, Footprint, InvalidId, Layout, Motion, ObjectId, Rect, Solid, Vec2, Vec3};
+use crate::{
+    ChunkPos, EulerRot, Footprint, InvalidId, Layout, Motion, ObjectId, Quat, Rect, Solid, Vec2, Vec3, ZoneId,
+};
 
 /// Quantised lengths count 1/64 m: a walking step at 10 Hz then fits one byte.
 pub const UNITS_PER_METRE: f32 = 64.0;
@@ -14,14 +16,21 @@ pub fn units(metres: f32) -> i32 {
     (metres * UNITS_PER_METRE).round() as i32
 }
 
+pub fn angle(radians: f32) -> u32 {
+    u32::from((radians * (UNITS_PER_TURN / TAU)).round() as i32 as u8)
+}
+
 pub fn radians(yaw: u32) -> f32 {
     yaw as f32 * (TAU / UNITS_PER_TURN)
 }
 
 pub fn pose(position: Vec3, yaw: f32) -> protocol::Pose {
-    let yaw = u32::from((yaw * (UNITS_PER_TURN / TAU)).round() as i32 as u8);
     let [x, y, z] = position.to_array().map(units);
-    protocol::Pose { x, y, z, yaw, animation: 0, blend: 0 }
+    protocol::Pose { x, y, z, yaw: angle(yaw), ..protocol::Pose::default() }
+}
+
+pub fn rotation(pose: &protocol::Pose) -> Quat {
+    Quat::from_euler(EulerRot::YXZ, radians(pose.yaw), radians(pose.pitch), radians(pose.roll))
 }
 
 pub fn position(pose: &protocol::Pose) -> Vec3 {
@@ -103,13 +112,15 @@ impl From<Layout> for protocol::Zone {
     fn from(layout: Layout) -> Self {
         let Rect { min, max } = layout.bounds;
         Self {
-            name: layout.zone.to_string(),
+            name: layout.zone.name.to_string(),
+            instance: layout.zone.instance,
             min_x: min.x,
             min_z: min.y,
             max_x: max.x,
             max_z: max.y,
             chunk_size: layout.chunk_size,
             region_chunks: layout.region_chunks as u32,
+            ..Self::default()
         }
     }
 }
@@ -119,10 +130,10 @@ impl TryFrom<&protocol::Zone> for Layout {
 
     fn try_from(zone: &protocol::Zone) -> Result<Self, InvalidId> {
         Ok(Self {
-            zone: zone.name.parse()?,
+            zone: ZoneId { name: zone.name.parse()?, instance: zone.instance },
             bounds: Rect { min: Vec2::new(zone.min_x, zone.min_z), max: Vec2::new(zone.max_x, zone.max_z) },
             chunk_size: zone.chunk_size,
-            region_chunks: (zone.region_chunks as i32).max(1),
+            region_chunks: (zone.region_chunks as i32).max(0),
         })
     }
 }

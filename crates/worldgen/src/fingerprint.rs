@@ -6,7 +6,7 @@ use marchland_game::{Area, Game, SolidShape, Span, Terrain, Zone};
 const GENERATOR_VERSION: u32 = 1;
 
 /// All that decides where the ground, the objects and the borders are, by the key of `game.toml` that
-/// sets it. It is stored, so its wording must not change.
+/// sets it. It is stored, so its wording must not change. What is placed by hand is left out: it has ids.
 pub fn fingerprint(game: &Game) -> BTreeMap<String, String> {
     let world = [("seed".into(), game.seed.to_string()), ("generator".into(), GENERATOR_VERSION.to_string())];
     let zones = game.zones.iter().flat_map(|(name, zone)| {
@@ -17,7 +17,13 @@ pub fn fingerprint(game: &Game) -> BTreeMap<String, String> {
 
 fn zone_parts(game: &Game, zone: &Zone) -> impl Iterator<Item = (&'static str, String)> + use<> {
     let Area { centre: [x, z], size: [width, depth] } = zone.bounds;
-    let Terrain { amplitude, wavelength, octaves, biome_size, resolution } = zone.terrain;
+    let Terrain {
+        amplitude, wavelength, octaves, biome_size, resolution, heights: Span(black, white), ..
+    } = zone.terrain;
+    let heightmap = zone
+        .heightmap
+        .as_ref()
+        .map_or("none".into(), |map| format!("{:016x} from {black} to {white} m", map.digest()));
     let biomes = zone.biomes.iter().map(|id| {
         let favours = game.biomes[id].favours.iter().filter(|(object, _)| zone.objects.contains(object));
         let favours = list(favours.map(|(object, favour)| format!("{object} {favour}")));
@@ -34,6 +40,8 @@ fn zone_parts(game: &Game, zone: &Zone) -> impl Iterator<Item = (&'static str, S
         ("bounds", format!("{width} by {depth} m at ({x}, {z})")),
         ("chunk_size", zone.chunk_size.to_string()),
         ("region_chunks", zone.region_chunks.to_string()),
+        ("instances", if zone.instances.is_some() { "some" } else { "none" }.into()),
+        ("terrain.heightmap", heightmap),
         ("terrain.amplitude", amplitude.to_string()),
         ("terrain.wavelength", wavelength.to_string()),
         ("terrain.octaves", octaves.to_string()),

@@ -3,6 +3,7 @@
 //! Saved worlds name objects by their place in a chunk, so what this crate generates for a given
 //! game must never change. It uses no trigonometry, whose results differ between platforms.
 
+mod authored;
 mod fingerprint;
 mod objects;
 mod relief;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 use marchland_game::{Game, Zone};
 use marchland_protocol::{ChunkStatic, ObjectType};
-use marchland_space::{Chunk, ChunkPos, Label, Layout, Random};
+use marchland_space::{Chunk, ChunkPos, Layout, ObjectId, Random, ZoneId};
 
 pub use crate::fingerprint::fingerprint;
 use crate::{objects::Scatter, relief::Relief};
@@ -26,9 +27,10 @@ pub struct Generator {
 }
 
 impl Generator {
-    pub fn new(game: &Arc<Game>, zone: Label) -> Option<Self> {
+    pub fn new(game: &Arc<Game>, zone: ZoneId) -> Option<Self> {
         let (settings, layout) = game.zone(zone)?;
-        let seed = Random::named(game.seed, zone.as_str()).next_u64();
+        // Every instance of a zone has the same ground.
+        let seed = Random::named(game.seed, zone.name.as_str()).next_u64();
         Some(Self {
             game: Arc::clone(game),
             layout,
@@ -43,21 +45,31 @@ impl Generator {
     }
 
     pub fn zone(&self) -> &Zone {
-        &self.game.zones[self.layout.zone.as_str()]
+        &self.game.zones[self.layout.zone.name.as_str()]
     }
 
     /// The chunk as clients receive it, with no key yet.
     pub fn packed(&self, position: ChunkPos) -> ChunkStatic {
         let area = self.layout.chunk_area(position);
         let biome = self.relief.biome_at(area.centre()).and_then(|place| self.zone().biomes.get(place));
-        ChunkStatic {
+        let mut chunk = ChunkStatic {
             key: 0,
+            structures: Vec::new(),
             x: position.x,
             z: position.z,
             heights: self.relief.height_changes(position, self.layout.chunk_size),
             biome: self.game.biomes.keys().position(|id| Some(id) == biome).unwrap_or(0) as u32,
             objects: self.scatter.place(position, &self.layout, biome.map(|id| &self.game.biomes[id])),
-        }
+        };
+        authored::furnish(&mut chunk, &self.game, self.zone(), &self.layout, &self.relief);
+        chunk
+    }
+
+    /// The objects of `chunk` that were placed by hand, with their ids in `game.toml`.
+    pub fn placed(&self, chunk: &Chunk) -> impl Iterator<Item = (ObjectId, &String)> {
+        let ids = Vec::from_iter(authored::placed_in(self.zone(), &self.layout, chunk.position));
+        let (first, position) = ((chunk.objects.len() - ids.len()) as u32, chunk.position);
+        (first..).map(move |index| ObjectId { chunk: position, index }).zip(ids)
     }
 
     pub fn chunk(&self, position: ChunkPos) -> Chunk {
@@ -112,7 +124,8 @@ mod tests {
     fn object_counts_vary_within_their_ranges() {
         let generator = overworld();
         let chunks: Vec<_> = chunks(&generator, Vec2::new(-900.0, 700.0)).collect();
-        for (kind, (id, object)) in generator.game.objects.iter().enumerate() {
+        let kinds = generator.game.objects.iter().enumerate();
+        for (kind, (id, object)) in kinds.filter(|(_, (id, _))| generator.zone().objects.contains(id)) {
             let counts =
                 chunks.iter().map(|chunk| chunk.objects.iter().filter(|o| o.kind == kind).count() as u32);
             let (least, most) = (counts.clone().min().unwrap(), counts.max().unwrap());
@@ -121,11 +134,11 @@ mod tests {
     }
 
     #[test]
-    fn solids_stay_inside_their_chunk_and_out_of_the_town() {
+    fn generated_solids_stay_inside_their_chunk_and_out_of_the_town() {
         let generator = overworld();
         for chunk in chunks(&generator, Vec2::ZERO) {
             let area = generator.layout.chunk_area(chunk.position);
-            for solid in chunk.solids {
+            for solid in chunk.solids.iter().skip(chunk.structures.len()) {
                 assert!(area.grown(-solid.footprint.extent()).contains(solid.base.xz()));
                 assert!(solid.base.xz().length() > 22.0);
             }

@@ -1,7 +1,7 @@
 //! Where trees, rocks and the like stand.
 
 use fastnoise_lite::FastNoiseLite;
-use marchland_game::{Biome, Clearing, Game, SolidShape, Span, Zone};
+use marchland_game::{Biome, Circle, Game, SolidShape, Span, Zone};
 use marchland_protocol::PlacedObject;
 use marchland_space::{ChunkPos, Layout, Random, Rect, Vec2, wire};
 
@@ -16,7 +16,7 @@ const TRIES: usize = 24;
 
 pub(crate) struct Scatter {
     species: Vec<Species>,
-    clearings: Vec<Clearing>,
+    clearings: Vec<Circle>,
 }
 
 struct Species {
@@ -71,7 +71,7 @@ impl Scatter {
     }
 
     fn is_cleared(&self, point: Vec2) -> bool {
-        self.clearings.iter().any(|clearing| point.distance(clearing.centre.into()) < clearing.radius)
+        self.clearings.iter().any(|clearing| clearing.contains(point))
     }
 }
 

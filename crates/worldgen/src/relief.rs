@@ -1,8 +1,8 @@
 //! The shape of the ground, and which biome covers it.
 
 use fastnoise_lite::{FastNoiseLite, FractalType};
-use marchland_game::{Game, Zone};
-use marchland_space::{ChunkPos, Random, Vec2, wire};
+use marchland_game::{Game, Heightmap, Span, Zone};
+use marchland_space::{ChunkPos, Random, Rect, Vec2, wire};
 
 pub(crate) struct Relief {
     hills: FastNoiseLite,
@@ -11,6 +11,8 @@ pub(crate) struct Relief {
     resolution: i32,
     /// Of each of the zone's biomes.
     roughness: Vec<f32>,
+    /// In place of the hills: with the heights of black and white, and the area that it covers.
+    map: Option<(Heightmap, Span<f32>, Rect)>,
 }
 
 /// Noise from -1 to 1 whose features are about `wavelength` across.
@@ -31,6 +33,7 @@ impl Relief {
             amplitude: zone.terrain.amplitude,
             resolution: zone.terrain.resolution as i32,
             roughness: zone.biomes.iter().map(|id| game.biomes[id].roughness).collect(),
+            map: zone.heightmap.clone().map(|map| (map, zone.terrain.heights, zone.bounds.rect())),
         }
     }
 
@@ -52,7 +55,11 @@ impl Relief {
         heights.map(|height| height - std::mem::replace(&mut previous, height)).collect()
     }
 
-    fn height_at(&self, point: Vec2) -> f32 {
+    /// The grid of a chunk samples this.
+    pub fn height_at(&self, point: Vec2) -> f32 {
+        if let Some((map, Span(black, white), area)) = &self.map {
+            return black + (white - black) * map.level_at((point - area.min) / (area.max - area.min));
+        }
         // Blended between biomes, so that their borders make no cliffs.
         let roughness = self.climate_at(point).map_or(1.0, |climate| {
             let (low, high) =

@@ -4,8 +4,20 @@ use crate::{Error, ErrorCode};
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        use ErrorCode::{Busy, LimitExceeded, ShuttingDown, TooSlow, Unavailable};
-        let retryable = matches!(code, Unavailable | TooSlow | LimitExceeded | ShuttingDown | Busy);
+        use ErrorCode::{
+            Busy, CoolingDown, LimitExceeded, NotEnoughMana, ShuttingDown, Stunned, TooSlow, Unavailable,
+        };
+        let retryable = matches!(
+            code,
+            Unavailable
+                | TooSlow
+                | LimitExceeded
+                | ShuttingDown
+                | Busy
+                | CoolingDown
+                | NotEnoughMana
+                | Stunned
+        );
         Self { code: code.into(), message: message.into(), retryable }
     }
 }

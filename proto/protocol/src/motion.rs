@@ -5,6 +5,8 @@ use crate::Pose;
 const POSITION: u32 = 1;
 const ROTATION: u32 = 2;
 const ANIMATION: u32 = 8;
+const PITCH: u32 = 16;
+const ROLL: u32 = 32;
 
 /// With its continuation bit, a slot mask fills a four-byte varint.
 const GROUP_SLOTS: usize = 27;
@@ -30,7 +32,10 @@ fn write_entry(old: &Pose, new: &Pose, write: &mut impl FnMut(u32)) {
     let moved = shift != [0; 3];
     let turned = new.yaw != old.yaw;
     let animated = (new.animation, new.blend) != (old.animation, old.blend);
-    write((u32::from(moved) * POSITION) | (u32::from(turned) * ROTATION) | (u32::from(animated) * ANIMATION));
+    let (pitched, rolled) = (new.pitch != old.pitch, new.roll != old.roll);
+    let changes =
+        [(moved, POSITION), (turned, ROTATION), (animated, ANIMATION), (pitched, PITCH), (rolled, ROLL)];
+    write(changes.into_iter().fold(0, |mask, (changed, bit)| mask | (u32::from(changed) * bit)));
     if moved {
         shift.into_iter().for_each(|axis| write(((axis << 1) ^ (axis >> 31)) as u32));
     }
@@ -40,6 +45,12 @@ fn write_entry(old: &Pose, new: &Pose, write: &mut impl FnMut(u32)) {
     if animated {
         write(new.animation);
         write(new.blend);
+    }
+    if pitched {
+        write(new.pitch);
+    }
+    if rolled {
+        write(new.roll);
     }
 }
 
@@ -51,6 +62,8 @@ pub struct Entry {
     shift: [i32; 3],
     yaw: Option<u32>,
     animation: Option<(u32, u32)>,
+    pitch: Option<u32>,
+    roll: Option<u32>,
 }
 
 impl Entry {
@@ -59,6 +72,8 @@ impl Entry {
         pose.y = pose.y.wrapping_add(self.shift[1]);
         pose.z = pose.z.wrapping_add(self.shift[2]);
         pose.yaw = self.yaw.unwrap_or(pose.yaw);
+        pose.pitch = self.pitch.unwrap_or(pose.pitch);
+        pose.roll = self.roll.unwrap_or(pose.roll);
         (pose.animation, pose.blend) = self.animation.unwrap_or((pose.animation, pose.blend));
     }
 }
@@ -103,6 +118,8 @@ fn read_entry(next: &mut impl FnMut() -> Result<u32, Truncated>) -> Result<Entry
             }
             ROTATION => entry.yaw = Some(next()?),
             ANIMATION => entry.animation = Some((next()?, next()?)),
+            PITCH => entry.pitch = Some(next()?),
+            ROLL => entry.roll = Some(next()?),
             _ => drop(next()?),
         }
         presence &= presence - 1;
@@ -140,7 +157,7 @@ mod tests {
         let mut poses = vec![Pose { x: i32::MAX, ..Pose::default() }; 100];
         let mut after = poses.clone();
         after[26].x = i32::MIN;
-        after[27].y = -70_000;
+        (after[27].y, after[27].pitch, after[28].roll) = (-70_000, 64, 200);
         (after[81].animation, after[81].blend) = (2, 255);
         apply(&block(&poses, &after), &mut poses).unwrap();
         assert_eq!(poses, after);
@@ -148,7 +165,7 @@ mod tests {
 
     #[test]
     fn unknown_fields_are_skipped_and_cut_blocks_are_refused() {
-        let numbers = [9, 0b10, 4 | ANIMATION | 16, 777, 1, 200, 777];
+        let numbers = [9, 0b10, 4 | ANIMATION | 64, 777, 1, 200, 777];
         let mut poses = [Pose::default()];
         apply(&numbers, &mut poses).unwrap();
         assert_eq!(poses[0], Pose { animation: 1, blend: 200, ..Pose::default() });

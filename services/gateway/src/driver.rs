@@ -9,7 +9,7 @@ use marchland_cluster_proto::envelope::Body;
 use marchland_durability::{Admission, Applicant, Posted, Presence, Rejection, WorldStore};
 use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode};
-use marchland_space::RegionId;
+use marchland_space::{RegionId, ZoneId};
 use tokio::{sync::mpsc, time::timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -18,7 +18,7 @@ use crate::{
     hub::{Effect, Errand, Hub, replaced},
 };
 
-/// Frame pages that may wait for the hub. Past it the newest are dropped, and keyframes repair the gap.
+/// Frame pages and lines of chat that may wait for the hub. Past it the newest are dropped, and keyframes repair the gap.
 const FRAME_QUEUE: usize = 8192;
 /// With this many store requests under way, logins are refused. Other requests are one per session.
 const MAX_ERRANDS: usize = 16_384;
@@ -47,6 +47,8 @@ struct Driver {
     hub: Hub,
     frames: mpsc::Sender<Received>,
     subscriptions: BTreeMap<RegionId, Subscription>,
+    /// For each zone that has one of those regions.
+    chats: BTreeMap<ZoneId, Subscription>,
     errands: FuturesUnordered<BoxFuture<'static, Answer>>,
 }
 
@@ -60,6 +62,7 @@ impl Gateway {
             hub,
             frames,
             subscriptions: BTreeMap::new(),
+            chats: BTreeMap::new(),
             errands: FuturesUnordered::new(),
         };
 
@@ -79,7 +82,7 @@ impl Gateway {
                         events.extend(arrivals.events.try_recv());
                     }
                 }
-                Some(page) = pages.recv() => driver.handle_page(page),
+                Some(received) = pages.recv() => driver.handle_received(received),
                 Some(answer) = driver.errands.next() => driver.handle_answer(answer),
                 1.. = arrivals.events.recv_many(&mut events, 256) => {}
             }
@@ -102,9 +105,13 @@ impl Gateway {
 }
 
 impl Driver {
-    fn handle_page(&mut self, received: Received) {
-        if let (Topic::Frames(region), Some(Body::FramePage(page))) = (received.topic, received.open()) {
-            self.hub.handle_page(self.seams.clock.now(), region, page);
+    fn handle_received(&mut self, received: Received) {
+        match (received.topic, received.open()) {
+            (Topic::Frames(region), Some(Body::FramePage(page))) => {
+                self.hub.handle_page(self.seams.clock.now(), region, page)
+            }
+            (Topic::Chat(zone), Some(Body::Speech(speech))) => self.hub.handle_speech(zone, speech),
+            _ => {}
         }
     }
 
@@ -125,8 +132,16 @@ impl Driver {
             match effect {
                 Effect::Subscribe(region) => {
                     self.subscriptions.insert(region, network.subscribe(Topic::Frames(region), &self.frames));
+                    self.chats
+                        .entry(region.zone)
+                        .or_insert_with(|| network.subscribe(Topic::Chat(region.zone), &self.frames));
                 }
-                Effect::Unsubscribe(region) => drop(self.subscriptions.remove(&region)),
+                Effect::Unsubscribe(region) => {
+                    self.subscriptions.remove(&region);
+                    if self.subscriptions.keys().all(|other| other.zone != region.zone) {
+                        self.chats.remove(&region.zone);
+                    }
+                }
                 Effect::Send(region, batch) => network.send(Topic::Inbox(region), Body::InputBatch(batch)),
                 Effect::Errand(Errand::LogIn(session, applicant)) if self.errands.len() >= MAX_ERRANDS => {
                     self.handle_answer(Answer::Login(session, applicant.account, Err(unavailable())));

@@ -1,88 +1,134 @@
-//! One region's colliders, and sweeps against them. The terrain is left out: the movement step
-//! follows it exactly, and a height field makes a blocked sweep over ten times as dear.
+//! One region's colliders, and what is asked of them. Sweeps and rays leave out the terrain: the region
+//! follows that exactly by itself, and a height field makes a blocked sweep over ten times as dear.
 
-use marchland_cluster_proto::{Shift, StepRequest, StepResponse, Sweep};
-use marchland_space::{Footprint, Solid, Vec3, wire};
+use marchland_cluster_proto::{Push, Ray as RayRequest, RayEnd, Shift, StepRequest, StepResponse, Sweep};
+use marchland_space::{Vec3, wire};
 use rapier3d::{
     control::{CharacterLength, KinematicCharacterController},
     prelude::*,
 };
 
-/// Bounds a scene's memory; a region of the default size has about 2,000 solids.
-const MAX_SOLIDS: usize = 1 << 20;
-/// Beyond any zone. Rapier's arithmetic is safe well past it.
-const MAX_METRES: f32 = 1e5;
+use crate::{
+    bodies::{self, Bodies},
+    checked::{self, InvalidRequest},
+};
 
-#[derive(Debug, PartialEq, Eq)]
-pub struct InvalidRequest(pub &'static str);
+/// Bounds a scene's memory; a region of the default size has about 2,000.
+const MAX_COLLIDERS: usize = 1 << 20;
+/// A body of up to this many kilograms is pushed at this share of a mover's speed; a heavier one, slower.
+const EASY_PUSH: (f32, f32) = (40.0, 0.7);
+const GROUND: Group = Group::GROUP_1;
 
 #[derive(Default)]
 pub struct Scene {
     world: PhysicsWorld,
+    bodies: Bodies,
 }
 
 impl Scene {
     pub fn step(&mut self, request: StepRequest) -> Result<StepResponse, InvalidRequest> {
-        if self.world.colliders.len() + request.solids.len() > MAX_SOLIDS {
-            return Err(InvalidRequest("the scene has too many solids"));
-        }
-        for &solid in &request.solids {
-            self.world.insert_collider(collider(solid.into())?, None);
-        }
-        if !request.solids.is_empty() {
-            // Queries see new colliders only after a step.
-            self.world.step();
-        }
-        let shifts = request.sweeps.iter().map(|sweep| self.sweep(sweep)).collect::<Result<_, _>>()?;
-        Ok(StepResponse { trace: request.trace, tick: request.tick, shifts })
+        let seconds = checked::within(request.seconds, 1e-3..=1.0)?;
+        self.world.gravity = Vec3::NEG_Y * checked::within(request.gravity, 0.0..=1e3)?;
+        self.change(&request)?;
+        let mut pushes = Vec::new();
+        let shifts = request
+            .sweeps
+            .iter()
+            .map(|sweep| self.sweep(sweep, seconds, &mut pushes))
+            .collect::<Result<_, _>>()?;
+        let rays = request.rays.iter().map(|ray| self.cast(ray)).collect::<Result<_, _>>()?;
+        let moved = self.bodies.advance(&mut self.world, seconds);
+        Ok(StepResponse { trace: request.trace, tick: request.tick, shifts, rays, moved, pushes })
     }
 
-    fn sweep(&self, sweep: &Sweep) -> Result<Shift, InvalidRequest> {
+    fn change(&mut self, request: &StepRequest) -> Result<(), InvalidRequest> {
+        let added = request.solids.len() + request.ground.len() + request.bodies.len();
+        if self.world.colliders.len() + added > MAX_COLLIDERS {
+            return Err(InvalidRequest("the scene has too many colliders"));
+        }
+        for &solid in &request.solids {
+            self.world.insert_collider(checked::solid(solid.into())?, None);
+        }
+        for patch in &request.ground {
+            let groups = InteractionGroups::all().with_memberships(GROUND);
+            self.world.insert_collider(checked::ground(patch)?.collision_groups(groups), None);
+        }
+        request.removed.iter().try_for_each(|id| self.bodies.remove(&mut self.world, id))?;
+        request.bodies.iter().try_for_each(|body| self.bodies.set(&mut self.world, body))?;
+        if added + request.removed.len() > 0 {
+            // Queries see changes only after a step. One that takes no time moves nothing.
+            self.world.integration_parameters.dt = 0.0;
+            self.world.step();
+        }
+        Ok(())
+    }
+
+    fn sweep(
+        &mut self,
+        sweep: &Sweep,
+        seconds: f32,
+        pushes: &mut Vec<Push>,
+    ) -> Result<Shift, InvalidRequest> {
         let shift = sweep.shift.unwrap_or_default();
-        let (base, wanted) = (point(wire::vec3(sweep.base))?, point(Vec3::new(shift.x, 0.0, shift.z))?);
-        let body = Cylinder::new(length(sweep.height)? / 2.0, length(sweep.radius)?);
-        let pose = Pose::from_translation(base + Vec3::Y * body.half_height);
+        let (base, wanted) =
+            (checked::point(wire::vec3(sweep.base))?, checked::point(Vec3::new(shift.x, 0.0, shift.z))?);
+        let mover = Cylinder::new(checked::length(sweep.height)? / 2.0, checked::length(sweep.radius)?);
+        let pose = Pose::from_translation(base + Vec3::Y * mover.half_height);
+
+        // A mover that has jumped into a body, or been hit by one, may walk out of it.
+        let overlapped: Vec<_> = match self.bodies.is_empty() {
+            true => Vec::new(),
+            false => self
+                .world
+                .intersect_shape(pose, &mover, QueryFilter::only_dynamic())
+                .map(|(handle, _)| handle)
+                .collect(),
+        };
+        let is_in_the_way = |handle, _: &Collider| !overlapped.contains(&handle);
+        let obstacles = self.world.query_pipeline_with_filter(above_ground().predicate(&is_in_the_way));
         let controller = KinematicCharacterController {
             offset: CharacterLength::Absolute(0.01),
             snap_to_ground: None,
             ..KinematicCharacterController::default()
         };
-        // The time step matters only for colliders that move.
-        let moved = controller.move_shape(0.0, &self.world.query_pipeline(), &body, &pose, wanted, |_| {});
+        let mut met = Vec::new();
+        // With no time step, the controller takes bodies to be standing still.
+        let moved = controller
+            .move_shape(0.0, &obstacles, &mover, &pose, wanted, |it| met.push((it.handle, it.hit.normal1)));
+
+        for (collider, normal) in met {
+            let Some(body) = self.world.colliders[collider].parent().map(|body| &mut self.world.bodies[body])
+            else {
+                continue;
+            };
+            let inwards = -normal.with_y(0.0).normalize_or_zero();
+            let speed = wanted.dot(inwards) / seconds * EASY_PUSH.1 * (EASY_PUSH.0 / body.mass()).min(1.0);
+            if speed > 0.05 {
+                self.bodies.push(body, inwards * speed);
+                pushes.push(Push { body: bodies::id_of(body), velocity: wire::vector3(inwards * speed) });
+            }
+        }
         Ok(Shift { x: moved.translation.x, z: moved.translation.z })
+    }
+
+    fn cast(&self, ray: &RayRequest) -> Result<RayEnd, InvalidRequest> {
+        let (from, to) = (checked::point(wire::vec3(ray.from))?, checked::point(wire::vec3(ray.to))?);
+        let met = (from != to)
+            .then(|| self.world.cast_ray(&Ray::new(from, to - from), 1.0, true, above_ground()))
+            .flatten();
+        let body = met.and_then(|(collider, _)| self.world.colliders[collider].parent());
+        let body = body.map(|body| bodies::id_of(&self.world.bodies[body])).unwrap_or_default();
+        Ok(RayEnd { fraction: met.map(|(_, fraction)| fraction), body })
     }
 }
 
-fn collider(solid: Solid) -> Result<ColliderBuilder, InvalidRequest> {
-    let half_height = length(solid.height)? / 2.0;
-    let shape = match solid.footprint {
-        Footprint::Circle { radius } => ColliderBuilder::cylinder(half_height, length(radius)?),
-        Footprint::Box { half, yaw } => {
-            ColliderBuilder::cuboid(length(half.x)?, half_height, length(half.y)?)
-                .rotation(point(Vec3::Y * yaw)?)
-        }
-    };
-    Ok(shape.translation(point(solid.base)? + Vec3::Y * half_height))
-}
-
-fn length(metres: f32) -> Result<f32, InvalidRequest> {
-    (metres > 0.0 && metres < MAX_METRES)
-        .then_some(metres)
-        .ok_or(InvalidRequest("a size is not positive, or is huge"))
-}
-
-fn point(point: Vec3) -> Result<Vec3, InvalidRequest> {
-    point
-        .abs()
-        .cmplt(Vec3::splat(MAX_METRES))
-        .all()
-        .then_some(point)
-        .ok_or(InvalidRequest("a number is huge, or NaN"))
+fn above_ground<'a>() -> QueryFilter<'a> {
+    QueryFilter::new().groups(InteractionGroups::all().with_filter(!GROUND))
 }
 
 #[cfg(test)]
 mod tests {
-    use marchland_space::{Vec2, yaw_of};
+    use marchland_space::{Footprint, Solid, Vec2, yaw_of};
 
     use super::*;
 
@@ -95,8 +141,12 @@ mod tests {
             height: 1.3,
             shift: Some(Shift { x: 4.0, z: 0.0 }),
         };
-        let request =
-            StepRequest { solids: vec![solid.into()], sweeps: vec![sweep], ..StepRequest::default() };
+        let request = StepRequest {
+            solids: vec![solid.into()],
+            sweeps: vec![sweep],
+            seconds: 0.1,
+            ..StepRequest::default()
+        };
         Scene::default().step(request).map(|response| Vec2::new(response.shifts[0].x, response.shifts[0].z))
     }
 

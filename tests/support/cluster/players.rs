@@ -6,7 +6,7 @@ use marchland_client::Login;
 use marchland_cluster_proto::{Account, EntityRecord, FORMAT, Record};
 use marchland_durability::WorldStore;
 use marchland_gateway::{Door, door};
-use marchland_space::{EntityId, Random, Vec3Swizzles, wire};
+use marchland_space::{EntityId, Random, Vec3Swizzles, ZoneId, wire};
 use marchland_store::{Batch, Cell, Query, Store};
 use prost::Message;
 use sha2::{Digest, Sha256};
@@ -78,14 +78,22 @@ impl Cluster {
         self.log_in(Login::token(token)).await
     }
 
-    /// Every entity of every region, as last committed.
-    pub async fn saved_entities(&self) -> Vec<EntityRecord> {
+    /// Every entity of the start zone and of every other region that is awake, as last committed.
+    pub async fn saved_entities_by_zone(&self) -> Vec<(ZoneId, EntityRecord)> {
         let (layout, mut entities) = (self.game.start_zone().1, Vec::new());
-        for region in layout.regions_in(layout.bounds) {
+        let elsewhere =
+            self.world().survey(&[]).await.unwrap().awake.into_iter().filter(|it| it.zone != layout.zone);
+        for region in layout.regions_in(layout.bounds).chain(elsewhere) {
             let saved = self.world().saved(region).await.unwrap();
-            entities.extend(saved.records.into_iter().flat_map(|(_, record)| record.entities));
+            entities.extend(
+                saved.records.into_iter().flat_map(|(_, record)| record.entities).map(|it| (region.zone, it)),
+            );
         }
         entities
+    }
+
+    pub async fn saved_entities(&self) -> Vec<EntityRecord> {
+        self.saved_entities_by_zone().await.into_iter().map(|(_, entity)| entity).collect()
     }
 
     pub async fn until_every_region_sleeps(&self) {

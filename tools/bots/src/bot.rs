@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, pin::pin, time::Duration};
 use marchland_client::{
     Changes, Client, ClientError, Detail, Login,
     protocol::{EntityKind, OwnState, command::Action, notice::Body},
-    space::Random,
+    space::{EntityId, Random},
 };
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 
@@ -61,9 +61,6 @@ impl<'a> Bot<'a> {
         let detail = if swarm.keeps_replica(index) { Detail::Full } else { Detail::PrivateOnly };
         let (client, _) = log_in(swarm, index, Login::guest(format!("Bot {index}")).detail(detail)).await?;
         let mut tally = swarm.tally();
-        if tally.counts.connected == 0 {
-            tally.books.overlook(client.session().replica().entities().map(|entity| entity.id));
-        }
         tally.counts.connected += 1;
         tally.counts.sampled += usize::from(detail == Detail::Full);
         tally.books.open(client.session().character(), client.session().inventory().values());
@@ -187,7 +184,10 @@ impl<'a> Bot<'a> {
         let (books, session) = (&mut self.swarm.tally().books, self.client.session());
         books.count_bag(session.character(), session.inventory().values());
         for entity in session.replica().entities().filter(|entity| entity.kind() == EntityKind::GroundItem) {
-            books.count_ground_item(entity.id, &entity.description.asset, entity.description.quantity);
+            // Loot and what gatherers bring home are none of the bots' business.
+            if EntityId::try_from(&entity.description.source).is_ok_and(|source| books.is_bot(source)) {
+                books.count_ground_item(entity.id, &entity.description.asset, entity.description.quantity);
+            }
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ type Unplaced = BTreeMap<EntityId, Entity>;
 impl Replica {
     pub(crate) fn apply(&mut self, view: View) -> Result<ViewChanges, BadMessage> {
         let mut unplaced = self.vacate(&view)?;
-        let (mut changes, mut healed_or_hurt) = (ViewChanges::default(), BTreeSet::new());
+        let (mut changes, mut restated) = (ViewChanges::default(), BTreeSet::new());
         for snapshot in view.snapshots {
             self.chunk_mut(snapshot.key)?.depleted = snapshot.depleted.into_iter().collect();
             self.place(snapshot.key, snapshot.occupants, &mut unplaced, &mut changes)?;
@@ -28,8 +28,14 @@ impl Replica {
             for change in events.healths {
                 let entity = self.occupant(events.key, change.slot)?;
                 entity.health = change.health;
-                healed_or_hurt.insert(entity.id);
+                restated.insert(entity.id);
             }
+            for change in events.demeanours {
+                let entity = self.occupant(events.key, change.slot)?;
+                entity.demeanour = change.demeanour;
+                restated.insert(entity.id);
+            }
+            changes.events.extend(events.happened);
             let depleted = &mut self.chunk_mut(events.key)?.depleted;
             depleted.extend(events.depleted);
             depleted.retain(|index| !events.regrown.contains(index));
@@ -37,11 +43,11 @@ impl Replica {
         motion::read_blocks(&view.motion, |entry| {
             let entity = self.occupant(entry.key, entry.slot)?;
             entry.apply(&mut entity.pose);
-            healed_or_hurt.remove(&entity.id);
+            restated.remove(&entity.id);
             changes.updated.push(entity.id);
             Ok::<_, BadMessage>(())
         })?;
-        changes.updated.extend(healed_or_hurt);
+        changes.updated.extend(restated);
         changes.left = unplaced.into_values().collect();
         Ok(changes)
     }
@@ -94,7 +100,8 @@ impl Replica {
             let (description, pose) = (sent.description.unwrap_or_default(), sent.pose.unwrap_or_default());
             let slots = &mut self.chunk_mut(key)?.slots;
             slots.resize(slots.len().max(slot as usize + 1), None);
-            slots[slot as usize] = Some(Entity { id, description, pose, health: sent.health });
+            slots[slot as usize] =
+                Some(Entity { id, description, pose, health: sent.health, demeanour: sent.demeanour });
             if unplaced.remove(&id).is_some() { &mut changes.updated } else { &mut changes.entered }.push(id);
         }
         Ok(())

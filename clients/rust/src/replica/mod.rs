@@ -7,9 +7,9 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
-use marchland_protocol::{Description, EntityKind, Health, ObjectType, Pose};
+use marchland_protocol::{Demeanour, Description, EntityKind, Event, Health, ObjectType, Pose};
 use marchland_space::{
-    Chunk, ChunkPos, EntityId, Land, Layout, Object, ObjectId, Rect, Vec2, Vec3, Vec3Swizzles, wire,
+    Chunk, ChunkPos, EntityId, Land, Layout, Object, ObjectId, Quat, Rect, Vec2, Vec3, Vec3Swizzles, wire,
 };
 
 /// Terrain, objects and entities in view. It is [`Land`], so the movement step can predict on it.
@@ -37,6 +37,8 @@ pub struct Entity {
     pub description: Description,
     pub pose: Pose,
     pub health: Option<Health>,
+    /// Of an NPC.
+    pub demeanour: Option<Demeanour>,
 }
 
 impl Entity {
@@ -51,6 +53,11 @@ impl Entity {
     pub fn yaw(&self) -> f32 {
         wire::radians(self.pose.yaw)
     }
+
+    /// Only a body has more to it than its yaw.
+    pub fn rotation(&self) -> Quat {
+        wire::rotation(&self.pose)
+    }
 }
 
 /// What one message did to the entities. One that only changed chunk is `updated`.
@@ -61,6 +68,8 @@ pub struct ViewChanges {
     pub updated: Vec<EntityId>,
     /// As they were last seen.
     pub left: Vec<Entity>,
+    /// Blows, deaths and the like.
+    pub events: Vec<Event>,
 }
 
 impl Replica {

@@ -44,6 +44,7 @@ impl Table {
             (row.zone, row.handoffs) = (region.zone, spawn.handoffs);
             (row.description, row.pose, row.health) =
                 (entity.description, entity.pose.unwrap_or_default(), entity.health);
+            row.demeanour = entity.demeanour;
             (row.provisional, row.durable) = (spawn.provisional, spawn.durable);
             self.set_owner(key, owner);
         }
@@ -72,6 +73,12 @@ impl Table {
         {
             self.touch(key).health = Some(health);
         }
+        for (key, demeanour) in
+            frame.demeanours.into_iter().filter_map(|change| Some((row_in(change.slot)?, change.demeanour)))
+        {
+            self.touch(key).demeanour = demeanour;
+        }
+        self.events.extend(frame.events.into_iter().map(|event| (region.zone, event)));
         for change in frame.privates {
             let Some(row) = row_in(change.slot).map(|key| &mut self.rows[key]) else { continue };
             if let Some(provisional) = change.provisional {

@@ -7,8 +7,8 @@ mod row;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
-use marchland_cluster_proto::FramePage;
-use marchland_space::{EntityId, Label, ObjectId, RegionId};
+use marchland_cluster_proto::{FramePage, PlacedEvent};
+use marchland_space::{EntityId, ObjectId, RegionId, ZoneId};
 use slab::Slab;
 
 pub use self::row::Row;
@@ -28,7 +28,8 @@ pub struct Table {
     changed: Vec<usize>,
     awaited: BTreeSet<usize>,
     /// With whether the object is depleted now.
-    changed_objects: Vec<(Label, ObjectId, bool)>,
+    changed_objects: Vec<(ZoneId, ObjectId, bool)>,
+    events: Vec<(ZoneId, PlacedEvent)>,
 }
 
 #[derive(Default)]
@@ -65,6 +66,7 @@ impl Table {
             changed: Vec::new(),
             awaited: BTreeSet::new(),
             changed_objects: Vec::new(),
+            events: Vec::new(),
         }
     }
 
@@ -123,13 +125,17 @@ impl Table {
         self.changed_objects
             .drain(..)
             .for_each(|(zone, object, depleted)| grid.set_depleted(zone, object, depleted));
+        self.events.drain(..).for_each(|(zone, event)| grid.announce(zone, event));
     }
 
     fn give_up_on_overdue_rows(&mut self, tick: u64) {
         for key in self.awaited.clone() {
             let Owner::Awaited(transit) = self.rows[key].owner else { continue };
             let ticks_waited = if self.is_held_up(transit, tick) { 0 } else { transit.ticks_waited + 1 };
-            let overdue = ticks_waited > PATIENCE_SECONDS * self.tick_rate;
+            // One that has gone where nobody here is looking, as through a portal, will not be heard of again.
+            // Its own player's session needs a moment to start looking there.
+            let is_out_of_sight = transit.to.is_some_and(|to| !self.sources.contains_key(&to));
+            let overdue = ticks_waited > if is_out_of_sight { 2 } else { PATIENCE_SECONDS * self.tick_rate };
             self.set_owner(
                 key,
                 if overdue { Owner::Gone } else { Owner::Awaited(Transit { ticks_waited, ..transit }) },

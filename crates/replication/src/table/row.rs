@@ -1,18 +1,19 @@
 use marchland_cluster_proto::{Durable, Provisional};
-use marchland_protocol::{Description, Health, Pose};
-use marchland_space::{EntityId, Label, RegionId};
+use marchland_protocol::{Demeanour, Description, Health, Pose};
+use marchland_space::{EntityId, RegionId, ZoneId};
 
 use crate::grid::Place;
 
 /// All that a gateway knows of one entity, whichever region it heard it from.
 pub struct Row {
     pub id: EntityId,
-    pub zone: Label,
+    pub zone: ZoneId,
     pub pose: Pose,
     pub provisional: Option<Box<Provisional>>,
     pub durable: Option<Box<Durable>>,
     pub(crate) description: Option<Description>,
     pub(crate) health: Option<Health>,
+    pub(crate) demeanour: Option<Demeanour>,
     pub(crate) handoffs: u32,
     pub(crate) owner: Owner,
     /// Where clients last saw it.
@@ -42,7 +43,7 @@ pub(crate) struct Transit {
 }
 
 impl Row {
-    pub(super) fn new(id: EntityId, zone: Label) -> Self {
+    pub(super) fn new(id: EntityId, zone: ZoneId) -> Self {
         Self {
             id,
             zone,
@@ -51,6 +52,7 @@ impl Row {
             durable: None,
             description: None,
             health: None,
+            demeanour: None,
             handoffs: 0,
             owner: Owner::Gone,
             place: None,

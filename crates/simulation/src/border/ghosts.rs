@@ -1,22 +1,19 @@
 //! Neighbours' entities near the border, read-only. Each tick's strip is absolute, so a lost one
 //! needs no repair.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
-use bytes::Bytes;
-use marchland_cluster_proto::{BorderStrip, Ghost, PassingGhost};
+use foldhash::HashMap;
+use marchland_cluster_proto::{BorderStrip, GhostBody, GhostItem, PassingGhost};
 use marchland_game::GHOST_MARGIN_METRES;
-use marchland_space::{EntityId, ObjectId, Rect, RegionId, Vec3Swizzles, wire};
+use marchland_space::{EntityId, ObjectId, RegionId};
 
+use super::strip;
 use crate::{
-    entity::{self, Handoffs, NetId, Parts},
-    harvest::objects::Depleted,
-    items::ground::GroundItem,
-    movement::Placement,
-    output::public::kind_of,
+    entity::{self, Entities},
+    figure::Figure,
     setting::{Setting, Tick},
-    spatial::SpatialIndex,
 };
 
 /// How long a ghost is believed without news.
@@ -27,7 +24,15 @@ pub struct Ghosts {
     pub strips: BTreeMap<RegionId, BorderStrip>,
     /// Entities handed off a moment ago, which may be in nobody's strip while their letter travels.
     pub passing: Vec<PassingGhost>,
-    published_any: bool,
+    /// The latest account of each figure that is near, and is not this region's own.
+    mirrored: HashMap<EntityId, Mirrored>,
+    /// The regions that `mirrored` points to.
+    owners: Vec<RegionId>,
+}
+
+struct Mirrored {
+    figure: Figure,
+    owner: u32,
 }
 
 impl Ghosts {
@@ -41,38 +46,72 @@ impl Ghosts {
     pub fn is_depleted(&self, object: ObjectId) -> bool {
         self.strips.values().any(|strip| strip.depleted.contains(&object.into()))
     }
+
+    /// In no fixed order.
+    pub fn figures(&self) -> impl Iterator<Item = Figure> {
+        self.mirrored.values().map(|mirrored| mirrored.figure)
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = (EntityId, &GhostBody)> {
+        let passing = self.passing.iter().filter_map(|passing| passing.body.as_ref());
+        passing.chain(self.strips.values().flat_map(|strip| &strip.bodies)).filter_map(|body| {
+            let id = EntityId::try_from(&body.id).ok()?;
+            (self.mirrored.get(&id)?.figure.handoffs == body.handoffs).then_some((id, body))
+        })
+    }
+
+    fn mirror(&mut self, setting: &Setting, own: &Entities) {
+        self.mirrored.clear();
+        self.owners.clear();
+        let near = setting.area.grown(GHOST_MARGIN_METRES);
+        let passing =
+            self.passing.iter().filter_map(|passing| Some((passing.to.parse().ok()?, &passing.figure)));
+        for (region, figures) in
+            passing.chain(self.strips.iter().map(|(&region, strip)| (region, &strip.figures)))
+        {
+            let owner = self.owners.len() as u32;
+            self.owners.push(region);
+            for figure in
+                Figure::unpack_all(figures).filter(|it| near.contains(it.point()) && !own.contains(it.id))
+            {
+                let known = self.mirrored.entry(figure.id).or_insert(Mirrored { figure, owner });
+                if figure.handoffs > known.figure.handoffs {
+                    *known = Mirrored { figure, owner };
+                }
+            }
+        }
+    }
 }
 
-/// An entity of this region or a ghost, and the region to write to about it.
-pub fn sight(world: &World, id: &Bytes) -> Option<(RegionId, Ghost)> {
-    if let Some(entity) = entity::find(world, EntityId::try_from(id).ok()?) {
-        return Some((world.resource::<Setting>().region, ghost_of(world.entity(entity))));
+/// A figure of this region or a ghost, and the region to write to about it.
+pub fn sight(world: &World, id: EntityId) -> Option<(RegionId, Figure)> {
+    if let Some(entity) = entity::find(world, id) {
+        return Some((world.resource::<Setting>().region, Figure::of(world.entity(entity))?));
     }
-    let Ghosts { strips, passing, .. } = world.resource();
-    let passing = passing.iter().filter_map(|passing| passing.to.parse().ok().zip(passing.ghost.as_ref()));
-    let mirrored =
-        strips.iter().flat_map(|(&region, strip)| strip.ghosts.iter().map(move |ghost| (region, ghost)));
-    let sightings = passing.chain(mirrored).filter(|(_, ghost)| ghost.id == id);
-    sightings.min_by_key(|(_, ghost)| Reverse(ghost.handoffs)).map(|(region, ghost)| (region, ghost.clone()))
+    let Ghosts { mirrored, owners, .. } = world.resource();
+    mirrored.get(&id).map(|mirrored| (owners[mirrored.owner as usize], mirrored.figure))
+}
+
+/// Likewise, for an item on the ground.
+pub fn sight_item(world: &World, id: EntityId) -> Option<(RegionId, GhostItem)> {
+    if let Some(entity) = entity::find(world, id) {
+        return Some((world.resource::<Setting>().region, strip::item_of(world.entity(entity))?));
+    }
+    world.resource::<Ghosts>().strips.iter().find_map(|(&region, strip)| {
+        Some((region, strip.items.iter().find(|item| item.id == id.0.as_bytes()[..])?.clone()))
+    })
 }
 
 pub(super) fn remember_passing(world: &mut World, entity: Entity, to: RegionId) {
+    let (Some(figure), mut packed) = (Figure::of(world.entity(entity)), Vec::new()) else { return };
+    figure.pack(&mut packed);
     let passing = PassingGhost {
         tick: world.resource::<Tick>().number,
         to: to.to_string(),
-        ghost: Some(ghost_of(world.entity(entity))),
+        figure: packed.into(),
+        body: strip::body_of(world.entity(entity)),
     };
     world.resource_mut::<Ghosts>().passing.push(passing);
-}
-
-fn ghost_of(entity: EntityRef) -> Ghost {
-    Ghost {
-        id: entity.part::<NetId>().0.into(),
-        handoffs: entity.part::<Handoffs>().0,
-        kind: kind_of(entity).into(),
-        position: wire::vector3(entity.part::<Placement>().position),
-        stack: entity.get::<GroundItem>().and_then(|item| item.0.stack.clone()),
-    }
 }
 
 pub fn fade_old_ghosts(tick: Res<Tick>, setting: Res<Setting>, mut ghosts: ResMut<Ghosts>) {
@@ -81,37 +120,19 @@ pub fn fade_old_ghosts(tick: Res<Tick>, setting: Res<Setting>, mut ghosts: ResMu
     ghosts.passing.retain(|passing| is_fresh(passing.tick));
     // The epoch stays, so that a fenced owner's strips remain ignored.
     for strip in ghosts.strips.values_mut().filter(|strip| !is_fresh(strip.tick)) {
-        (strip.tick, strip.ghosts, strip.depleted) = (0, Vec::new(), Vec::new());
+        *strip = BorderStrip {
+            epoch: strip.epoch,
+            region: std::mem::take(&mut strip.region),
+            ..BorderStrip::default()
+        };
     }
 }
 
-/// This region's strip, with no epoch yet. `None` if it is as empty as the last one.
-pub fn border_strip(world: &mut World) -> Option<BorderStrip> {
-    let region = world.resource::<Setting>().region.to_string();
-    let mut strip = BorderStrip { region, tick: world.resource::<Tick>().number, ..BorderStrip::default() };
-    for side in sides(world.resource::<Setting>().area) {
-        for entity in world.resource::<SpatialIndex>().around(side).map(|entity| world.entity(entity)) {
-            if side.contains(entity.part::<Placement>().position.xz()) {
-                match entity.get::<Depleted>() {
-                    Some(depleted) => strip.depleted.extend(depleted.0.object),
-                    None => strip.ghosts.push(ghost_of(entity)),
-                }
-            }
-        }
-    }
-    let mut ghosts = world.resource_mut::<Ghosts>();
-    strip.ghosts.extend(ghosts.passing.iter().filter_map(|passing| passing.ghost.clone()));
-    let any = !strip.ghosts.is_empty() || !strip.depleted.is_empty();
-    (std::mem::replace(&mut ghosts.published_any, any) || any).then_some(strip)
+pub fn mirror_ghosts(setting: Res<Setting>, own: Res<Entities>, mut ghosts: ResMut<Ghosts>) {
+    ghosts.mirror(&setting, &own);
 }
 
-/// Four areas that do not overlap, and cover the margin on both sides of the border.
-fn sides(area: Rect) -> [Rect; 4] {
-    let (outer, inner) = (area.grown(GHOST_MARGIN_METRES), area.grown(-GHOST_MARGIN_METRES));
-    [
-        Rect { max: outer.max.with_y(inner.min.y), ..outer },
-        Rect { min: outer.min.with_y(inner.max.y), ..outer },
-        Rect { min: inner.min.with_x(outer.min.x), max: inner.max.with_x(inner.min.x) },
-        Rect { min: inner.min.with_x(inner.max.x), max: inner.max.with_x(outer.max.x) },
-    ]
+/// An entity that has just arrived is no longer a ghost.
+pub fn forget(world: &mut World, id: EntityId) {
+    world.resource_mut::<Ghosts>().mirrored.remove(&id);
 }

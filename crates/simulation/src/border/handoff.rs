@@ -8,17 +8,21 @@ use marchland_space::{RegionId, Vec3Swizzles};
 
 use super::{ghosts, post};
 use crate::{
+    combat::projectiles::Projectile,
     entity::{Departure, Departures, NetId, to_record},
     movement::{Movement, Placement},
+    physics::bodies::Rigid,
     setting::{Setting, Tick},
 };
 
 const _: () = assert!(HANDOFF_MARGIN_METRES < GHOST_MARGIN_METRES);
 
+type Moves = Or<(With<Movement>, With<Rigid>, With<Projectile>)>;
+
 pub fn hand_off_crossers(
     setting: Res<Setting>,
     tick: Res<Tick>,
-    movers: Query<(&NetId, &Placement), With<Movement>>,
+    movers: Query<(&NetId, &Placement), Moves>,
     mut departures: ResMut<Departures>,
 ) {
     // A letter that cannot be committed would freeze its entity; here it can at least walk the margin.
@@ -33,8 +37,11 @@ pub fn hand_off_crossers(
 }
 
 pub fn send_away(world: &mut World, entity: Entity, to: RegionId) {
-    let record = to_record(world.entity(entity));
-    let record = EntityRecord { handoffs: record.handoffs + 1, ..record };
     ghosts::remember_passing(world, entity, to);
+    post_entity(world, to_record(world.entity(entity)), to);
+}
+
+pub fn post_entity(world: &mut World, record: EntityRecord, to: RegionId) {
+    let record = EntityRecord { handoffs: record.handoffs + 1, ..record };
     post::send(world, to, Letter::to_region(Body::Arrival(Box::new(record))));
 }

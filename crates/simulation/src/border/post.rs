@@ -8,16 +8,22 @@ use std::mem::take;
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
-use marchland_cluster_proto::{EntityRecord, Letter, Mail, Posting, ReplyTo, Whereabouts, letter::Body};
+use marchland_cluster_proto::{
+    EntityRecord, Letter, Mail, Posting, ReplyTo, Settlement, Whereabouts, letter::Body,
+};
+use marchland_protocol::CommandResult;
 use marchland_space::{EntityId, RegionId};
 
+use super::effects;
 use crate::{
     entity,
     harvest::{self, objects},
     items::{self, gifts, ground},
     output::saving::Saving,
-    players::{Actor, session},
+    players::{Actor, chat, session},
     setting::Setting,
+    spawners,
+    zones::{instances, portals, travel},
 };
 
 #[derive(Resource, Default)]
@@ -67,6 +73,13 @@ pub fn send(world: &mut World, to: RegionId, letter: Letter) {
     }
 }
 
+/// Answers a command that was awaiting this.
+pub fn settle(world: &mut World, reply_to: Option<ReplyTo>, result: CommandResult, settlement: Settlement) {
+    let reply_to = reply_to.unwrap_or_default();
+    let result = Some(CommandResult { command: reply_to.command, ..result });
+    reply(world, reply_to, Body::Settlement(Settlement { result, ..settlement }));
+}
+
 pub fn reply(world: &mut World, to: ReplyTo, body: Body) {
     let region = to.region.parse().unwrap_or(world.resource::<Setting>().region);
     send(world, region, Letter::to_character(to.character, body));
@@ -99,13 +112,16 @@ pub fn follow_addressees(world: &mut World) {
             (Ok(region), _) => {
                 release(world, is_answered).into_iter().for_each(|letter| send(world, region, letter))
             }
-            // There is no such character. A gift goes back; anything else stays, with what it holds.
+            // There is no such character. Those who wait for an answer get one; anything else stays, with
+            // what it holds.
             (Err(_), _) => {
-                for letter in release(world, |held| {
-                    is_answered(held) && matches!(held.letter.body, Some(Body::Gift(_)))
-                }) {
-                    if let Some(Body::Gift(gift)) = letter.body {
-                        gifts::bounce(world, gift);
+                let can_bounce =
+                    |held: &Held| matches!(held.letter.body, Some(Body::Gift(_) | Body::Whisper(_)));
+                for letter in release(world, |held| is_answered(held) && can_bounce(held)) {
+                    match letter.body {
+                        Some(Body::Gift(gift)) => gifts::bounce(world, gift),
+                        Some(Body::Whisper(whisper)) => chat::bounce(world, whisper),
+                        _ => {}
                     }
                 }
             }
@@ -132,6 +148,9 @@ fn deliver_to_region(world: &mut World, body: Option<Body>) {
         Some(Body::Newcomer(newcomer)) => session::create_character(world, newcomer),
         Some(Body::GroundItemClaim(claim)) => ground::receive_claim(world, claim),
         Some(Body::ObjectClaim(claim)) => objects::receive_claim(world, claim),
+        Some(Body::Effect(effect)) => effects::receive(world, effect),
+        Some(Body::Vacancy(vacancy)) => spawners::receive_vacancy(world, vacancy),
+        Some(Body::InstanceClosed(closed)) => portals::receive_closing(world, &closed),
         _ => {}
     }
 }
@@ -143,14 +162,21 @@ fn deliver_to_character(actor: &mut Actor, body: Option<Body>) {
         Some(Body::Gift(gift)) => gifts::receive_gift(actor, gift),
         Some(Body::Settlement(settlement)) => items::receive_settlement(actor, settlement),
         Some(Body::HarvestEnded(ending)) => harvest::receive_ending(actor, ending),
+        Some(Body::Whisper(whisper)) => chat::receive_whisper(actor, whisper),
+        Some(Body::Recall(_)) => instances::receive_recall(actor),
         _ => {}
     }
 }
 
 /// Spawns an entity, and gives it the letters that were waiting for it.
 fn admit(world: &mut World, record: EntityRecord) {
-    let id = record.id.clone();
-    entity::spawn(world, record);
+    let (id, teleported) = (record.id.clone(), record.teleported);
+    if let Some(entity) = entity::spawn(world, record) {
+        if teleported {
+            travel::touch_down(world, entity);
+        }
+        instances::note_admission(world, entity, teleported);
+    }
     for letter in release(world, |held| held.letter.addressee == id) {
         deliver(world, letter);
     }

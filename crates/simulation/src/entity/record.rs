@@ -4,23 +4,36 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{CharacterRecord, EntityRecord, entity_record::Role};
-use marchland_game::{Game, Gauge};
+use marchland_game::{Faction, Game, Gauge};
+use marchland_protocol::EntityKind;
 use marchland_space::wire;
 
-use super::{Handoffs, NetId, Parts, Values};
+use super::{Handoffs, Kind, NetId, Parts, Values};
 use crate::{
+    combat::projectiles::Projectile,
     harvest::{Harvesting, objects::Depleted},
     items::{ground::GroundItem, inventory::Inventory},
     movement::{Movement, Placement},
-    npcs::{Npc, wander::Wanderer},
+    npcs,
     output::private::{self, Committed},
-    players::{Character, notices::Notices, session::Session},
+    physics::bodies::Rigid,
+    players::{Character, notices::Notices, session::Session, timers::Timers},
     setting::Setting,
+    spawners::Spawned,
     vitals::{Health, Stats},
+    zones::triggers::Inside,
 };
 
 pub fn to_record(entity: EntityRef) -> EntityRecord {
     let placement = entity.part::<Placement>();
+    let role = match entity.part::<Kind>().0 {
+        EntityKind::Player => Role::Character(character_record(entity)),
+        EntityKind::Npc | EntityKind::Enemy | EntityKind::Boss => Role::Npc(npcs::record::of(entity)),
+        EntityKind::GroundItem => Role::GroundItem(entity.part::<GroundItem>().0.clone()),
+        EntityKind::Body => Role::Body(entity.part::<Rigid>().0.clone()),
+        EntityKind::Projectile => Role::Projectile(entity.part::<Projectile>().0.clone()),
+        EntityKind::Object | EntityKind::Unspecified => Role::Object(entity.part::<Depleted>().0.clone()),
+    };
     EntityRecord {
         id: entity.part::<NetId>().0.into(),
         handoffs: entity.part::<Handoffs>().0,
@@ -30,16 +43,15 @@ pub fn to_record(entity: EntityRef) -> EntityRecord {
         health: entity.get::<Health>().map_or(0.0, |health| health.current),
         inventory: entity.get::<Inventory>().map(Inventory::to_message),
         values: entity.get::<Values>().map(|values| values.0.clone()).unwrap_or_default(),
-        role: (entity
-            .get::<Character>()
-            .map(|character| Role::Character(character_record(entity, character))))
-        .or_else(|| entity.get::<Npc>().map(|npc| Role::Npc(npc.0.clone())))
-        .or_else(|| entity.get::<GroundItem>().map(|item| Role::GroundItem(item.0.clone())))
-        .or_else(|| entity.get::<Depleted>().map(|object| Role::Object(object.0))),
+        role: Some(role),
+        origin: entity.get::<Spawned>().map(|spawned| spawned.0.clone()),
+        inside: entity.get::<Inside>().map(|inside| inside.0.clone()).unwrap_or_default(),
+        teleported: false,
     }
 }
 
-fn character_record(entity: EntityRef, character: &Character) -> CharacterRecord {
+fn character_record(entity: EntityRef) -> CharacterRecord {
+    let character = entity.part::<Character>();
     let (stats, notices) = (entity.part::<Stats>(), entity.part::<Notices>());
     CharacterRecord {
         name: character.name.clone(),
@@ -52,11 +64,14 @@ fn character_record(entity: EntityRef, character: &Character) -> CharacterRecord
         last_notice: notices.last,
         notices: notices.unacknowledged.clone(),
         harvest: entity.get::<Harvesting>().map(|harvesting| harvesting.0),
+        timers: Some(entity.part::<Timers>().0),
+        in_portal: character.in_portal,
+        entrance: character.entrance.clone(),
     }
 }
 
 /// Gives a newly spawned entity all that its record holds beyond id and placement.
-pub(super) fn furnish(entity: &mut EntityWorldMut, record: EntityRecord) {
+pub(super) fn furnish(entity: &mut EntityWorldMut, record: EntityRecord) -> EntityKind {
     let game = Arc::clone(&entity.resource::<Setting>().game);
     if let Some(inventory) = record.inventory {
         entity.insert(Inventory::from_message(inventory));
@@ -68,25 +83,46 @@ pub(super) fn furnish(entity: &mut EntityWorldMut, record: EntityRecord) {
         let motion = record.motion.unwrap_or_default().into();
         (Health { current: record.health.min(gauge.max), gauge }, Movement { speed, motion })
     };
-    match record.role {
+    if !record.inside.is_empty() {
+        entity.insert(Inside(record.inside));
+    }
+    let kind = match record.role {
         Some(Role::Character(character)) => {
             furnish_character(
                 entity.insert(living(game.players.health, game.movement.speed)),
                 character,
                 &game,
             );
+            EntityKind::Player
         }
-        Some(Role::Npc(npc)) => match game.npcs.get(&npc.archetype) {
-            Some(kind) => {
-                _ = entity.insert((living(kind.health, kind.speed), Wanderer::from(kind), Npc(npc)))
+        Some(Role::Npc(npc)) => {
+            let calling = npcs::record::furnish(entity, npc, record.origin.as_ref());
+            let kept_health = Gauge { max: record.health.max(1.0), regen: 0.0 };
+            entity.insert(living(
+                if calling.is_defined { calling.kind.health } else { kept_health },
+                calling.kind.speed,
+            ));
+            match calling.kind.faction {
+                Faction::Hostile => EntityKind::Enemy,
+                Faction::Boss => EntityKind::Boss,
+                _ => EntityKind::Npc,
             }
-            // It is kept, standing still, in case the game defines it again.
-            None => _ = entity.insert((living(Gauge { max: record.health, regen: 0.0 }, 0.0), Npc(npc))),
-        },
-        Some(Role::GroundItem(item)) => _ = entity.insert(GroundItem(item)),
-        Some(Role::Object(object)) => _ = entity.insert(Depleted(object)),
-        None => {}
+        }
+        Some(Role::GroundItem(item)) => with(entity, GroundItem(item), EntityKind::GroundItem),
+        Some(Role::Object(object)) => with(entity, Depleted(object), EntityKind::Object),
+        Some(Role::Body(body)) => with(entity, Rigid(body), EntityKind::Body),
+        Some(Role::Projectile(projectile)) => with(entity, Projectile(projectile), EntityKind::Projectile),
+        None => unreachable!("`spawn` refuses a record with no role"),
+    };
+    if let Some(origin) = record.origin {
+        entity.insert(Spawned(origin));
     }
+    kind
+}
+
+fn with(entity: &mut EntityWorldMut, role: impl Component, kind: EntityKind) -> EntityKind {
+    entity.insert(role);
+    kind
 }
 
 fn furnish_character(entity: &mut EntityWorldMut, record: CharacterRecord, game: &Game) {
@@ -101,9 +137,13 @@ fn furnish_character(entity: &mut EntityWorldMut, record: CharacterRecord, game:
         last_notice,
         notices,
         harvest,
+        timers,
+        in_portal,
+        entrance,
     } = record;
     entity.insert((
-        Character { name, class, generation, command_mark },
+        Character { name, class, generation, command_mark, in_portal, entrance },
+        Timers(timers.unwrap_or_default()),
         Stats { mana: mana.min(game.players.mana.max), energy: energy.min(game.players.energy.max) },
         Notices { last: last_notice, unacknowledged: notices },
     ));

@@ -38,13 +38,16 @@ pub fn receive_claim(world: &mut World, claim: ObjectClaim) {
     post::reply(world, claim.reply_to.unwrap_or_default(), Body::HarvestEnded(ending));
 }
 
-fn deplete(world: &mut World, id: ObjectId) -> Option<ItemStack> {
+/// Returns the yield, unless the object has none just now.
+pub fn deplete(world: &mut World, id: ObjectId) -> Option<ItemStack> {
     let (position, kind) = describe(world, id)?;
     let regrows_at_millis = world.resource::<Tick>().millis_in(kind.respawn_time);
+    let placed = world.resource::<Terrain>().placed_in(id.chunk).find(|&(object, _)| object == id);
+    let placed = placed.map(|(_, name)| name.clone()).unwrap_or_default();
     let record = EntityRecord {
         id: id.entity_id(world.resource::<Setting>().region.zone).into(),
         position: wire::vector3(position),
-        role: Some(Role::Object(ObjectRecord { object: Some(id.into()), regrows_at_millis })),
+        role: Some(Role::Object(ObjectRecord { object: Some(id.into()), regrows_at_millis, placed })),
         ..EntityRecord::default()
     };
     // Fails if the object is an entity already, that is, depleted.
@@ -52,6 +55,24 @@ fn deplete(world: &mut World, id: ObjectId) -> Option<ItemStack> {
     let Span(least, most) = kind.yields;
     let quantity = world.resource_mut::<Dice>().0.range(least..=most);
     Some(items::mint(world, &kind.resource, quantity))
+}
+
+/// Finds a placed object again by its id in `game.toml`, which may have been edited since the record was
+/// saved. `None` if it is no longer in this region. Any other record stays as it is.
+pub fn follow_edits(world: &World, mut record: EntityRecord) -> Option<EntityRecord> {
+    if let Some(Role::Object(depleted)) = &mut record.role
+        && !depleted.placed.is_empty()
+    {
+        let (setting, terrain) = (world.resource::<Setting>(), world.resource::<Terrain>());
+        let point = Some(setting.zone().placed.get(&depleted.placed)?.at.into())
+            .filter(|&point| setting.area.contains(point))?;
+        let (object, _) =
+            terrain.placed_in(setting.layout.chunk_at(point)).find(|(_, name)| **name == depleted.placed)?;
+        depleted.object = Some(object.into());
+        record.id = object.entity_id(setting.region.zone).into();
+        record.position = wire::vector3(terrain.object(object)?.position);
+    }
+    Some(record)
 }
 
 pub fn regrow_objects(

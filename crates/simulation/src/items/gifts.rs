@@ -2,12 +2,16 @@
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{Gift, Letter, Settlement, letter::Body};
-use marchland_protocol::{CommandResult, EntityKind, Error, ErrorCode, GiveItems, ItemsReceived, notice};
-use marchland_space::{EntityId, wire};
+use marchland_protocol::{CommandResult, Error, ErrorCode, GiveItems, ItemsReceived, notice};
+use marchland_space::EntityId;
 
-use super::{inventory::Inventory, receive, settle};
+use super::{inventory::Inventory, receive};
 use crate::{
-    border::{ghosts, post},
+    border::{
+        ghosts,
+        post::{self, settle},
+    },
+    figure::marks,
     players::{
         Actor,
         commands::{Outcome, refused},
@@ -17,12 +21,10 @@ use crate::{
 };
 
 pub fn give(actor: &mut Actor, command: u64, give: GiveItems) -> Result<Outcome, Error> {
-    let (owner, seen) = ghosts::sight(actor.world, &give.target)
-        .filter(|(_, seen)| {
-            seen.kind() == EntityKind::Player && EntityId::try_from(&seen.id) != Ok(actor.id())
-        })
-        .ok_or_else(absent)?;
-    actor.check_reach(wire::vec3(seen.position))?;
+    let seen = EntityId::try_from(&give.target).ok().and_then(|target| ghosts::sight(actor.world, target));
+    let (owner, seen) =
+        seen.filter(|(_, seen)| seen.has(marks::CHARACTER) && seen.id != actor.id()).ok_or_else(absent)?;
+    actor.check_reach(seen.position)?;
     let items = actor.part_mut::<Inventory>().take(give.slot, give.quantity)?;
     let gift = Gift { reply_to: actor.reply_to(command), items: Some(items), from_slot: give.slot };
     post::send(actor.world, owner, Letter::to_character(seen.id, Body::Gift(gift)));
@@ -37,7 +39,7 @@ pub fn receive_gift(actor: &mut Actor, gift: Gift) {
     if !actor.part::<Inventory>().has_room_for(&items, &actor.game()) {
         return send_back(actor.world, gift, Error::new(ErrorCode::BagFull, "it does not fit in their bag"));
     }
-    if !actor.part::<Notices>().have_room_for_a_gift() {
+    if !actor.part::<Notices>().have_room_for_others() {
         return send_back(
             actor.world,
             gift,

@@ -6,19 +6,22 @@ use marchland_cluster_proto::{
     EntityRecord, GroundItemClaim, GroundItemRecord, Letter, Settlement, entity_record::Role, letter::Body,
 };
 use marchland_protocol::{CommandResult, Error, ErrorCode, ItemStack};
-use marchland_space::{EntityId, Land, Vec3Swizzles, wire};
+use marchland_space::{EntityId, Land, Rect, Vec2, Vec3, Vec3Swizzles, wire};
 
-use super::{inventory::Inventory, settle};
+use super::inventory::Inventory;
 use crate::{
-    border::{ghosts, post},
-    entity::{self, Departure, Departures, NetId},
+    border::{
+        ghosts,
+        post::{self, settle},
+    },
+    entity::{self, Departure, Departures, NetId, Parts},
     land::Terrain,
-    movement::Movement,
+    movement::{Movement, Placement},
     players::{
         Actor,
         commands::{Outcome, refused},
     },
-    setting::{Dice, Tick},
+    setting::{Dice, Setting, Tick},
 };
 
 #[derive(Component)]
@@ -26,27 +29,46 @@ pub struct GroundItem(pub GroundItemRecord);
 
 pub fn drop_items(actor: &mut Actor, slot: u32, quantity: u32) -> Result<Outcome, Error> {
     let items = actor.part_mut::<Inventory>().take(slot, quantity)?;
-    let ground_item = put_down(actor, items.clone()).into();
+    let ground_item = put_down(actor.world, actor.entity, items.clone(), Vec2::ZERO).into();
     Ok(Outcome::Done(CommandResult { items: Some(items), ground_item, ..CommandResult::default() }))
 }
 
-/// Leaves `items` at the actor's feet, or on the ground below them.
-pub(super) fn put_down(actor: &mut Actor, items: ItemStack) -> EntityId {
-    let mut position = actor.position();
-    if !actor.part::<Movement>().motion.grounded {
-        position.y = actor.world.resource::<Terrain>().ground_at(position.xz()).unwrap_or(position.y);
+/// Leaves `items` at the feet of a player or an NPC, or on the ground below them or `aside` of them.
+pub fn put_down(world: &mut World, owner: Entity, items: ItemStack, aside: Vec2) -> EntityId {
+    let (owner, terrain) = (world.entity(owner), world.resource::<Terrain>());
+    let mut position = owner.part::<Placement>().position;
+    if aside != Vec2::ZERO || !owner.part::<Movement>().motion.grounded {
+        let point = terrain.bounds().grown(-0.1).nearest(position.xz() + aside);
+        position = Vec3::new(point.x, terrain.ground_at(point).unwrap_or(position.y), point.y);
     }
-    let expires_at_millis = actor.world.resource::<Tick>().millis_in(actor.game().ground_items.lifetime);
-    let id = EntityId::random(&mut actor.world.resource_mut::<Dice>().0);
-    let role = Some(Role::GroundItem(GroundItemRecord { stack: Some(items), expires_at_millis }));
-    let record =
-        EntityRecord { id: id.into(), position: wire::vector3(position), role, ..EntityRecord::default() };
-    entity::spawn(actor.world, record);
+    let role = Some(Role::GroundItem(GroundItemRecord {
+        stack: Some(items),
+        expires_at_millis: world
+            .resource::<Tick>()
+            .millis_in(world.resource::<Setting>().game.ground_items.lifetime),
+        dropped_by: owner.part::<NetId>().0.into(),
+    }));
+    let id = EntityId::random(&mut world.resource_mut::<Dice>().0);
+    entity::spawn(
+        world,
+        EntityRecord { id: id.into(), position: wire::vector3(position), role, ..EntityRecord::default() },
+    );
     id
 }
 
+/// Leaves several stacks apart from each other, so that each can be seen.
+pub fn scatter(world: &mut World, owner: Entity, stacks: Vec<ItemStack>) {
+    for items in stacks {
+        let aside = world.resource_mut::<Dice>().0.point_in(Rect::around(Vec2::ZERO, 0.8));
+        put_down(world, owner, items, aside);
+    }
+}
+
 pub fn pick_up(actor: &mut Actor, command: u64, target: &Bytes) -> Result<Outcome, Error> {
-    let (owner, seen) = ghosts::sight(actor.world, target).ok_or_else(gone)?;
+    let (owner, seen) = EntityId::try_from(target)
+        .ok()
+        .and_then(|id| ghosts::sight_item(actor.world, id))
+        .ok_or_else(gone)?;
     let items = seen.stack.ok_or_else(gone)?;
     actor.check_reach(wire::vec3(seen.position))?;
     if !actor.part::<Inventory>().has_room_for(&items, &actor.game()) {

@@ -37,6 +37,14 @@ impl Inventory {
         Ok(ItemStack { quantity, ..stack })
     }
 
+    pub fn take_all(&mut self) -> Vec<ItemStack> {
+        std::mem::take(&mut self.0).into_values().collect()
+    }
+
+    pub fn item_count(&self) -> u64 {
+        self.0.values().map(|stack| u64::from(stack.quantity)).sum()
+    }
+
     pub fn has_room_for(&self, items: &ItemStack, game: &Game) -> bool {
         let room = (0..game.players.inventory_slots).map(|slot| u64::from(self.room_in(slot, items, game)));
         room.sum::<u64>() >= items.quantity.into()

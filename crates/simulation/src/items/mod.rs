@@ -8,13 +8,12 @@ pub mod ground;
 pub mod inventory;
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{ReplyTo, Settlement, letter};
+use marchland_cluster_proto::Settlement;
 use marchland_protocol::{CommandResult, Error, ErrorCode, ItemStack, ItemsSpilled, notice};
-use marchland_space::EntityId;
+use marchland_space::{EntityId, Vec2};
 
 use self::inventory::Inventory;
 use crate::{
-    border::post,
     players::{Actor, commands::Outcome},
     setting::{Dice, Setting},
     vitals::{Health, Stats},
@@ -44,7 +43,7 @@ pub fn grant_starting_items(actor: &mut Actor) {
 pub fn receive(actor: &mut Actor, items: ItemStack, preferred_slot: Option<u32>) {
     let game = actor.game();
     if let Some(rest) = actor.part_mut::<Inventory>().add(items, preferred_slot, &game) {
-        let ground_item = ground::put_down(actor, rest.clone()).into();
+        let ground_item = ground::put_down(actor.world, actor.entity, rest.clone(), Vec2::ZERO).into();
         actor.notify(notice::Body::Spilled(ItemsSpilled { ground_item, items: Some(rest) }));
     }
 }
@@ -62,13 +61,6 @@ pub fn use_one(actor: &mut Actor, slot: u32) -> Result<Outcome, Error> {
     stats.mana = (stats.mana + restores.mana).min(game.players.mana.max);
     stats.energy = (stats.energy + restores.energy).min(game.players.energy.max);
     Ok(Outcome::Done(CommandResult { items: Some(used), ..CommandResult::default() }))
-}
-
-/// Answers a command that was awaiting this.
-fn settle(world: &mut World, reply_to: Option<ReplyTo>, result: CommandResult, settlement: Settlement) {
-    let reply_to = reply_to.unwrap_or_default();
-    let result = Some(CommandResult { command: reply_to.command, ..result });
-    post::reply(world, reply_to, letter::Body::Settlement(Settlement { result, ..settlement }));
 }
 
 pub fn receive_settlement(actor: &mut Actor, settlement: Settlement) {

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{Frame, Handoff, PoseChange, PrivateChange, Provisional, Spawn};
-use marchland_protocol::{self as protocol, HealthChange, Pose};
+use marchland_protocol::{self as protocol, Demeanour, DemeanourChange, HealthChange, Pose};
 use slab::Slab;
 
 use super::{
@@ -13,6 +13,8 @@ use crate::{
     entity::{Departure, Handoffs, NetId, Parts},
     harvest::objects::Depleted,
     movement::{Animation, Placement},
+    npcs::Mind,
+    physics::bodies::Rigid,
     setting::{Setting, Tick},
     vitals::Health,
 };
@@ -29,24 +31,23 @@ pub struct Published {
     slot: u32,
     pose: Pose,
     health: Option<protocol::Health>,
+    demeanour: Option<Demeanour>,
 }
 
 #[derive(Component, PartialEq)]
 pub struct PublishedPrivately(Provisional);
 
-type Moved = Or<(Changed<Placement>, Changed<Animation>)>;
+type Moved = Or<(Changed<Placement>, Changed<Animation>, Changed<Rigid>)>;
+type Posed<'a> = (&'a Placement, Option<&'a Animation>, Option<&'a Rigid>, &'a mut Published);
 type Replicated = (With<NetId>, Without<Depleted>);
 
 pub fn is_delta(draft: Res<Draft>) -> bool {
     !draft.frame.keyframe
 }
 
-pub fn publish_poses(
-    mut draft: ResMut<Draft>,
-    mut moved: Query<(&Placement, &Animation, &mut Published), Moved>,
-) {
-    for (placement, animation, mut published) in &mut moved {
-        let pose = public::pose(placement, animation);
+pub fn publish_poses(mut draft: ResMut<Draft>, mut moved: Query<Posed, Moved>) {
+    for (placement, animation, rigid, mut published) in &mut moved {
+        let pose = public::pose(placement, animation, rigid);
         if std::mem::replace(&mut published.pose, pose) != pose {
             draft.frame.poses.push(PoseChange { slot: published.slot, pose: Some(pose) });
         }
@@ -65,13 +66,27 @@ pub fn publish_healths(
     }
 }
 
+pub fn publish_demeanours(
+    mut draft: ResMut<Draft>,
+    mut changed: Query<(&Mind, &mut Published), Changed<Mind>>,
+) {
+    for (mind, mut published) in &mut changed {
+        let demeanour = Some(mind.demeanour());
+        if std::mem::replace(&mut published.demeanour, demeanour) != demeanour {
+            draft.frame.demeanours.push(DemeanourChange { slot: published.slot, demeanour });
+        }
+    }
+}
+
 pub fn publish_private_state(
     tick: Res<Tick>,
+    setting: Res<Setting>,
     mut draft: ResMut<Draft>,
     mut players: Query<(Own, Ref<Committed>, &Published, &mut PublishedPrivately)>,
 ) {
     for (own, committed, published, mut last) in &mut players {
-        let provisional = last.set_if_neq(PublishedPrivately(own.provisional(&tick))).then_some(last.0);
+        let provisional =
+            last.set_if_neq(PublishedPrivately(own.provisional(&tick, &setting.game))).then_some(last.0);
         let durable = committed.is_changed().then(|| Box::new(committed.0.clone()));
         if provisional.is_some() || durable.is_some() {
             draft.frame.privates.push(PrivateChange { slot: published.slot, provisional, durable });
@@ -98,10 +113,13 @@ pub fn publish_spawns(
         let slot = known.unwrap_or_else(|| world.resource_mut::<Draft>().slots.insert(()) as u32);
         let spawn = Spawn { slot, ..describe(world, entity) };
 
-        let (pose, health) =
-            spawn.entity.as_ref().map(|it| (it.pose.unwrap_or_default(), it.health)).unwrap_or_default();
+        let (pose, health, demeanour) = spawn
+            .entity
+            .as_ref()
+            .map(|it| (it.pose.unwrap_or_default(), it.health, it.demeanour))
+            .unwrap_or_default();
         let mut entity = world.entity_mut(entity);
-        entity.insert(Published { slot, pose, health });
+        entity.insert(Published { slot, pose, health, demeanour });
         if let Some(provisional) = &spawn.provisional {
             entity.insert(PublishedPrivately(**provisional));
         }
@@ -111,7 +129,8 @@ pub fn publish_spawns(
 
 /// Tells gateways that an entity is about to be despawned, and why.
 pub fn retract(world: &mut World, entity: Entity, departure: Departure) {
-    let last_state = matches!(departure, Departure::Handoff(_)).then(|| describe(world, entity));
+    let last_state =
+        matches!(departure, Departure::Handoff(_) | Departure::Teleport(..)).then(|| describe(world, entity));
     let entity = world.entity(entity);
     let id = entity.part::<NetId>().0;
     let slot = entity.get::<Published>().map(|published| published.slot);
@@ -120,7 +139,9 @@ pub fn retract(world: &mut World, entity: Entity, departure: Departure) {
     let Draft { frame, slots } = world.resource_mut::<Draft>().into_inner();
     frame.regrown.extend(object);
     match departure {
-        Departure::Handoff(to) => frame.handoffs.push(Handoff { last_state, to: to.to_string() }),
+        Departure::Handoff(to) | Departure::Teleport(to, _) => {
+            frame.handoffs.push(Handoff { last_state, to: to.to_string() })
+        }
         _ if slot.is_some() => frame.despawns.push(id.into()),
         _ => {}
     }
@@ -138,7 +159,7 @@ fn describe(world: &World, entity: Entity) -> Spawn {
         provisional: entity
             .get_components::<Own>()
             .ok()
-            .map(|own| Box::new(own.provisional(world.resource()))),
+            .map(|own| Box::new(own.provisional(world.resource(), &world.resource::<Setting>().game))),
         durable: entity.get::<Committed>().map(|committed| Box::new(committed.0.clone())),
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy_ecs::{prelude::*, query::QueryData};
 use marchland_cluster_proto::{Durable, Provisional};
+use marchland_game::Game;
 use marchland_protocol::OwnState;
 use marchland_space::wire;
 
@@ -10,9 +11,9 @@ use crate::{
     harvest::Harvesting,
     items::inventory::Inventory,
     movement::{Movement, Placement},
-    players::{Character, notices::Notices, session::Session},
+    players::{Character, notices::Notices, session::Session, timers::Timers},
     setting::Tick,
-    vitals::Stats,
+    vitals::{Health, Stats},
 };
 
 /// The character's bag and notices as the store has them. Its player hears nothing newer.
@@ -37,12 +38,15 @@ pub struct Own {
     placement: &'static Placement,
     movement: &'static Movement,
     stats: &'static Stats,
+    health: &'static Health,
+    timers: &'static Timers,
     handoffs: &'static Handoffs,
     harvesting: Option<&'static Harvesting>,
 }
 
 impl OwnItem<'_, '_> {
-    pub fn provisional(&self, tick: &Tick) -> Provisional {
+    pub fn provisional(&self, tick: &Tick, game: &Game) -> Provisional {
+        let Timers(timers) = self.timers;
         let own = OwnState {
             input_ack: self.session.0.input_ack,
             position: wire::vector3(self.placement.position),
@@ -54,6 +58,11 @@ impl OwnItem<'_, '_> {
             harvest_progress: self.harvesting.map(Harvesting::progress),
             handoffs: self.handoffs.0,
             saving_paused: tick.store_away,
+            attack_cooldown: timers.attack_cooldown,
+            ability_cooldown: timers.ability_cooldown,
+            stunned_for: timers.stunned_for,
+            respawn_in: (!self.health.is_alive())
+                .then(|| (game.combat.respawn_time - timers.dead_for).max(0.0)),
         };
         Provisional { generation: self.character.generation, own: Some(own) }
     }

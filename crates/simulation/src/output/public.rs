@@ -2,39 +2,41 @@
 
 use bevy_ecs::prelude::*;
 use marchland_game::Game;
-use marchland_protocol::{self as protocol, Description, EntityKind, Pose};
-use marchland_space::wire;
+use marchland_protocol::{self as protocol, Description, Pose};
+use marchland_space::{EulerRot, wire};
 
 use crate::{
-    entity::{NetId, Parts},
+    combat::projectiles::Projectile,
+    entity::{Kind, NetId, Parts},
     items::ground::GroundItem,
     movement::{Animation, Placement},
-    npcs::Npc,
+    npcs::{Mind, Npc, words::public_number},
+    physics::bodies::Rigid,
     players::Character,
     vitals::Health,
 };
 
-pub fn kind_of(entity: EntityRef) -> EntityKind {
-    match () {
-        () if entity.contains::<Npc>() => EntityKind::Npc,
-        () if entity.contains::<Character>() => EntityKind::Player,
-        () if entity.contains::<GroundItem>() => EntityKind::GroundItem,
-        () => EntityKind::Object,
-    }
-}
-
 pub fn entity(entity: EntityRef, game: &Game) -> protocol::Entity {
     protocol::Entity {
         id: entity.part::<NetId>().0.into(),
-        description: Some(description(entity, game)),
-        pose: Some(pose(entity.part(), entity.get().unwrap_or(&Animation::default()))),
+        description: Some(Description { kind: entity.part::<Kind>().0.into(), ..description(entity, game) }),
+        pose: Some(pose(entity.part(), entity.get(), entity.get())),
         health: entity.get().map(health),
+        demeanour: entity.get().map(Mind::demeanour),
     }
 }
 
-pub fn pose(placement: &Placement, animation: &Animation) -> Pose {
-    let blend = (animation.blend * 255.0).round() as u32;
-    Pose { animation: animation.state as u32, blend, ..wire::pose(placement.position, placement.yaw) }
+#[inline]
+pub fn pose(placement: &Placement, animation: Option<&Animation>, rigid: Option<&Rigid>) -> Pose {
+    let mut pose = wire::pose(placement.position, placement.yaw);
+    if let Some(animation) = animation {
+        (pose.animation, pose.blend) = (animation.state as u32, (animation.blend * 255.0 + 0.5) as u32);
+    }
+    if let Some(rigid) = rigid {
+        [pose.yaw, pose.pitch, pose.roll] =
+            <[f32; 3]>::from(rigid.rotation().to_euler(EulerRot::YXZ)).map(wire::angle);
+    }
+    pose
 }
 
 pub fn health(health: &Health) -> protocol::Health {
@@ -42,17 +44,29 @@ pub fn health(health: &Health) -> protocol::Health {
 }
 
 fn description(entity: EntityRef, game: &Game) -> Description {
-    let (name, asset, quantity) = if let Some(character) = entity.get::<Character>() {
-        (&character.name, &character.class, 0)
-    } else if let Some(Npc(npc)) = entity.get() {
-        let (id, kind) = (&npc.archetype, game.npcs.get(&npc.archetype));
-        let name = kind.and_then(|kind| kind.name.as_ref());
-        (name.unwrap_or(id), kind.and_then(|kind| kind.asset.as_ref()).unwrap_or(id), 0)
-    } else if let Some(stack) = entity.get::<GroundItem>().and_then(|item| item.0.stack.as_ref()) {
-        let name = game.items.get(&stack.item).and_then(|item| item.name.as_ref());
-        (name.unwrap_or(&stack.item), &stack.item, stack.quantity)
-    } else {
-        (&String::new(), &String::new(), 0)
+    let named = |name: Option<&String>, asset: &String| Description {
+        name: name.unwrap_or(asset).clone(),
+        asset: asset.clone(),
+        ..Description::default()
     };
-    Description { kind: kind_of(entity).into(), name: name.clone(), asset: asset.clone(), quantity }
+    if let Some(character) = entity.get::<Character>() {
+        Description {
+            faction: protocol::Faction::Player.into(),
+            ..named(Some(&character.name), &character.class)
+        }
+    } else if let Some(Npc { calling, .. }) = entity.get() {
+        let asset = calling.kind.asset.as_ref().unwrap_or(&calling.archetype);
+        Description { faction: public_number(calling.kind.faction), ..named(Some(calling.name()), asset) }
+    } else if let Some(GroundItem(item)) = entity.get()
+        && let Some(stack) = &item.stack
+    {
+        let name = game.items.get(&stack.item).and_then(|item| item.name.as_ref());
+        Description { quantity: stack.quantity, source: item.dropped_by.clone(), ..named(name, &stack.item) }
+    } else if let Some(Rigid(body)) = entity.get() {
+        named(game.bodies.get(&body.kind).and_then(|kind| kind.name.as_ref()), &body.kind)
+    } else if let Some(projectile) = entity.get::<Projectile>() {
+        Description { source: projectile.source(), ..named(None, &projectile.0.asset) }
+    } else {
+        Description::default()
+    }
 }

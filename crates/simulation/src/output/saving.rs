@@ -11,7 +11,7 @@ use std::{
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
-use marchland_cluster_proto::{Commit, Durable, OfflineChange, Record, RecordChange};
+use marchland_cluster_proto::{Commit, Durable, OfflineChange, Record, RecordChange, Speech};
 use marchland_protocol::HarvestOutcome;
 use marchland_space::{ChunkPos, EntityId, Random, Vec3Swizzles};
 
@@ -22,16 +22,19 @@ use crate::{
     harvest::{self, Harvesting},
     items::inventory::Inventory,
     movement::Placement,
-    npcs::{Npc, spawners::Seeded},
-    players::{Actor, Character, notices::Notices, session::Session},
+    npcs::{Mind, Npc},
+    physics::bodies::Rigid,
+    players::{Actor, Character, notices::Notices, session::Session, timers::Timers},
     setting::{Setting, Tick},
+    spawners::Spawning,
     vitals::{Health, Stats},
+    zones::{instances::Instance, portals::Gates},
 };
 
 /// Which record holds an entity.
 #[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RecordKey {
-    /// The region's own state: held letters and seeded spawners.
+    /// The region's own state: held letters, spawners, gates and its life as an instance.
     Region,
     Entity(EntityId),
     /// NPCs are many and all move, so those that entered the World in one chunk share a record.
@@ -56,6 +59,8 @@ pub struct Saving {
     pub loaded_keys: BTreeSet<String>,
     offline: BTreeMap<Bytes, Option<Record>>,
     pub mail_cursor: u64,
+    /// They go out with the next commit.
+    pub speeches: Vec<Speech>,
     /// This tick's commit is the last, and holds every record.
     pub everything: bool,
     /// The commit in flight has just landed.
@@ -92,6 +97,12 @@ pub fn enrol(world: &mut World, entity: Entity) {
     saving.dirty.insert(key);
 }
 
+/// Makes the entity, as it is at the end of this tick, part of the next commit.
+pub fn touch(world: &mut World, entity: Entity) {
+    let key = *world.entity(entity).part::<RecordKey>();
+    world.resource_mut::<Saving>().dirty.insert(key);
+}
+
 pub fn withdraw(world: &mut World, entity: Entity) {
     let parts = world.entity(entity);
     let (id, key) = (parts.part::<NetId>().0, *parts.part::<RecordKey>());
@@ -123,7 +134,15 @@ pub fn release_committed_state(world: &mut World) {
 }
 
 type ValueChanged = Or<(Changed<Character>, Changed<Inventory>, Changed<Notices>)>;
-type Drifted = Or<(Changed<Placement>, Changed<Health>, Changed<Stats>, Changed<Harvesting>)>;
+type Drifted = Or<(
+    Changed<Placement>,
+    Changed<Health>,
+    Changed<Stats>,
+    Changed<Harvesting>,
+    Changed<Timers>,
+    Changed<Mind>,
+    Changed<Rigid>,
+)>;
 
 pub fn mark_changes_of_value(mut saving: ResMut<Saving>, changed: Query<&RecordKey, ValueChanged>) {
     saving.dirty.extend(&changed);
@@ -157,10 +176,12 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     }
     let (dirty, offline, loaded_keys) =
         (take(&mut saving.dirty), take(&mut saving.offline), take(&mut saving.loaded_keys));
+    let speeches = take(&mut saving.speeches);
     // Lookups and offline records always come with a dirty record.
     if std::mem::replace(&mut saving.mail_cursor, mail_cursor) == mail_cursor
         && dirty.is_empty()
         && postings.is_empty()
+        && speeches.is_empty()
     {
         saving.committed_tick = tick;
         return None;
@@ -177,6 +198,7 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
         postings,
         mail_cursor,
         lookups,
+        speeches,
     })
 }
 
@@ -195,5 +217,25 @@ fn write_record(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, D
 
 pub fn region_record(world: &World) -> Record {
     let held = world.resource::<Post>().held.iter().map(|held| held.letter.clone()).collect();
-    Record { held, seeded: world.resource::<Seeded>().0.iter().cloned().collect(), ..Record::of(Vec::new()) }
+    let Spawning { seeded, vacancies } = world.resource();
+    Record {
+        held,
+        seeded: seeded.clone(),
+        vacancies: vacancies.clone(),
+        gates: world.resource::<Gates>().0.clone(),
+        instance: world.resource::<Instance>().0.clone(),
+        ..Record::of(Vec::new())
+    }
+}
+
+/// The other direction of [`region_record`]. Records of entities have nothing for it.
+pub fn restore_region(world: &mut World, record: Record) {
+    record.held.into_iter().for_each(|letter| world.resource_mut::<Post>().hold(letter));
+    let mut spawning = world.resource_mut::<Spawning>();
+    spawning.seeded.extend(record.seeded);
+    spawning.vacancies.extend(record.vacancies);
+    world.resource_mut::<Gates>().0.extend(record.gates);
+    if record.instance.is_some() {
+        world.resource_mut::<Instance>().0 = record.instance;
+    }
 }

@@ -3,8 +3,9 @@
 use bevy_ecs::prelude::*;
 use marchland_protocol::{Command, CommandResult, Error, ErrorCode, command::Action, notice};
 
-use super::{Actor, Character, Inputs};
+use super::{Actor, Character, Inputs, chat, timers::Timers};
 use crate::{
+    combat::commands as combat,
     harvest,
     items::{self, gifts, ground, inventory::Inventory},
     setting::Tick,
@@ -14,7 +15,7 @@ use crate::{
 /// How a command that was not refused ends.
 pub enum Outcome {
     Done(CommandResult),
-    /// A letter is out, and a settlement will bring the result.
+    /// The result comes later: from physics in this tick, or with the settlement of a letter.
     Awaiting,
 }
 
@@ -46,8 +47,8 @@ pub fn apply_commands(world: &mut World) {
 fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Outcome, Error> {
     let action =
         action.ok_or_else(|| Error::new(ErrorCode::Unsupported, "this server does not know that command"))?;
-    if !actor.part::<Health>().is_alive() {
-        return Err(Error::new(ErrorCode::Dead, "the dead cannot act"));
+    if !matches!(action, Action::Say(_)) {
+        check_able(actor)?;
     }
     if actor.world.resource::<Tick>().store_away && !matches!(action, Action::CancelHarvest(_)) {
         return Err(Error::new(ErrorCode::Unavailable, "the world cannot save just now"));
@@ -68,5 +69,18 @@ fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Out
         Action::DropItems(it) => ground::drop_items(actor, it.slot, it.quantity),
         Action::PickUp(it) => ground::pick_up(actor, number, &it.target),
         Action::GiveItems(it) => gifts::give(actor, number, it),
+        Action::Attack(it) => combat::attack(actor, number, &it),
+        Action::UseAbility(it) => combat::use_ability(actor, number, &it),
+        Action::Say(it) => chat::say(actor, number, it),
     }
+}
+
+pub fn check_able(actor: &Actor) -> Result<(), Error> {
+    if !actor.part::<Health>().is_alive() {
+        return Err(Error::new(ErrorCode::Dead, "the dead cannot act"));
+    }
+    if actor.part::<Timers>().is_stunned() {
+        return Err(Error::new(ErrorCode::Stunned, "the stunned cannot act"));
+    }
+    Ok(())
 }

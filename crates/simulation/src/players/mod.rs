@@ -1,14 +1,16 @@
 //! Characters, and what their players send.
 
+pub mod chat;
 pub mod commands;
 pub mod notices;
 pub mod session;
+pub mod timers;
 pub mod walking;
 
 use std::sync::Arc;
 
 use bevy_ecs::{component::Mutable, prelude::*};
-use marchland_cluster_proto::{PlayerInput, ReplyTo};
+use marchland_cluster_proto::{Entrance, PlayerInput, ReplyTo};
 use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode};
 use marchland_space::{EntityId, Vec3};
@@ -29,6 +31,10 @@ pub struct Character {
     pub generation: u64,
     /// The last command applied.
     pub command_mark: u64,
+    /// It stands in a portal, and must leave that before it can use one.
+    pub in_portal: bool,
+    /// How it came into the instance that it is in.
+    pub entrance: Option<Entrance>,
 }
 
 /// What players sent for this tick, from their characters' current logins only.
@@ -87,11 +93,15 @@ impl<'w> Actor<'w> {
     }
 
     pub fn check_reach(&self, target: Vec3) -> Result<(), Error> {
-        let (distance, reach) = (self.position().distance(target), self.game().players.reach);
-        if distance > reach {
+        self.check_distance(target, self.game().players.reach)
+    }
+
+    pub fn check_distance(&self, target: Vec3, limit: f32) -> Result<(), Error> {
+        let distance = self.position().distance(target);
+        if distance > limit {
             return Err(Error::new(
                 ErrorCode::TooFar,
-                format!("it is {distance:.1} m away, and reach is {reach} m"),
+                format!("it is {distance:.1} m away, and the most is {limit} m"),
             ));
         }
         Ok(())

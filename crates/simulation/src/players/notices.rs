@@ -7,11 +7,11 @@ use marchland_protocol::{Notice, notice::Body};
 
 use super::{Actor, Inputs};
 
-/// Others' gifts are refused while this many wait to be acknowledged, so they cannot crowd out the rest.
-const MAX_GIFTS: usize = COMMAND_WINDOW;
+/// Others' gifts and whispers are refused while this many wait to be acknowledged, so they cannot crowd out the rest.
+const MAX_FROM_OTHERS: usize = COMMAND_WINDOW;
 /// A command causes at most three notices, and one harvest may be older than the window. So only a
 /// client that does not acknowledge gets here; its oldest notice is forgotten.
-const KEPT: usize = 3 * (COMMAND_WINDOW + 1) + MAX_GIFTS;
+const KEPT: usize = 3 * (COMMAND_WINDOW + 1) + MAX_FROM_OTHERS;
 
 #[derive(Component)]
 pub struct Notices {
@@ -20,9 +20,12 @@ pub struct Notices {
 }
 
 impl Notices {
-    pub fn have_room_for_a_gift(&self) -> bool {
-        self.unacknowledged.iter().filter(|notice| matches!(notice.body, Some(Body::Received(_)))).count()
-            < MAX_GIFTS
+    pub fn have_room_for_others(&self) -> bool {
+        self.unacknowledged
+            .iter()
+            .filter(|notice| matches!(notice.body, Some(Body::Received(_) | Body::Whisper(_))))
+            .count()
+            < MAX_FROM_OTHERS
     }
 }
 

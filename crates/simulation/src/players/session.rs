@@ -92,7 +92,7 @@ pub fn retire_absent_characters(
 ) {
     for (id, session) in &mut characters {
         if session.is_none_or(|mut session| tick.count_down(&mut session.0.time_left)) {
-            departures.0.insert(id.0, Departure::Offline);
+            departures.0.entry(id.0).or_insert(Departure::Offline);
         }
     }
 }

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use marchland_game::INPUT_LIFETIME_SECONDS;
 use marchland_space::{Intent, Vec3};
 
-use super::{Inputs, session::Session};
+use super::{Inputs, session::Session, timers::Timers};
 use crate::{
     movement::{Body, Stepper},
     setting::{Setting, Tick},
@@ -27,10 +27,10 @@ pub fn earn_step_credit(tick: Res<Tick>, setting: Res<Setting>, mut sessions: Qu
 pub fn move_players(
     inputs: Res<Inputs>,
     mut stepper: Stepper,
-    mut players: Query<(Body, &Health, &mut Session, &mut Stats)>,
+    mut players: Query<(Body, &Health, &Timers, &mut Session, &mut Stats)>,
 ) {
     for (entity, sent) in &inputs.accepted {
-        let Ok((mut body, health, mut session, mut stats)) = players.get_mut(*entity) else {
+        let Ok((mut body, health, timers, mut session, mut stats)) = players.get_mut(*entity) else {
             continue;
         };
         let session = &mut session.0;
@@ -38,9 +38,10 @@ pub fn move_players(
             if input.sequence > session.input_ack && session.step_credit > 0 {
                 (session.input_ack, session.step_credit, session.quiet) =
                     (input.sequence, session.step_credit - 1, 0.0);
-                let intent = Intent::try_from(input).ok().filter(|_| health.is_alive()).unwrap_or_default();
-                let mut energy = stats.energy;
-                stepper.step(&mut body, intent, &mut energy);
+                let can_move = health.is_alive() && !timers.is_stunned();
+                let intent = Intent::try_from(input).ok().filter(|_| can_move).unwrap_or_default();
+                let (speed, mut energy) = (body.movement.speed, stats.energy);
+                stepper.step(&mut body, intent, speed, &mut energy);
                 stats.set_if_neq(Stats { energy, ..*stats });
             }
         }
@@ -54,7 +55,12 @@ pub fn settle_quiet_players(tick: Res<Tick>, mut stepper: Stepper, mut players: 
         if motion.grounded && session.0.quiet > JITTER_SECONDS {
             body.movement.motion.velocity = Vec3::ZERO;
         } else if session.0.quiet > INPUT_LIFETIME_SECONDS as f32 {
-            stepper.step(&mut body, Intent::default().aiming(motion.aim_yaw, motion.aim_pitch), &mut 0.0);
+            stepper.step(
+                &mut body,
+                Intent::default().aiming(motion.aim_yaw, motion.aim_pitch),
+                0.0,
+                &mut 0.0,
+            );
         }
         session.0.quiet += tick.seconds;
     }

@@ -12,6 +12,8 @@ use crate::{Chunk, ChunkPos, Layout, Rect, Solid, Vec2, Vec3, Vec3Swizzles};
 
 /// Enough to slide along one solid into another and stop.
 const MAX_SLIDES: usize = 3;
+/// The run over which the gradient underfoot is measured.
+const PROBE_METRES: f32 = 0.125;
 
 /// The ground that movers walk on.
 pub trait Land {
@@ -99,7 +101,7 @@ impl Mover {
         let solids: Vec<&Solid> = land.solids_near(from.xz(), wanted.length() + 1.5 * rules.radius).collect();
         let shift = self.walk(wanted, &solids, rules, land);
         self.position += Vec3::new(shift.x, 0.0, shift.y);
-        self.jump(intent, rules);
+        self.jump(intent.jump && !self.stands_on_a_cliff(rules, land), rules);
         self.fall(shift.length(), &solids, rules, land);
 
         if wanted != Vec2::ZERO {
@@ -159,13 +161,24 @@ impl Mover {
         shift
     }
 
-    fn jump(&mut self, intent: Intent, rules: &MovementRules) {
+    /// Ground that is too steep to walk up gives no footing either, or it could be climbed in hops.
+    fn stands_on_a_cliff(&self, rules: &MovementRules, land: &impl Land) -> bool {
+        let height = |offset: Vec2| land.ground_at(self.position.xz() + offset).unwrap_or(self.position.y);
+        let ground = height(Vec2::ZERO);
+        let gradient =
+            Vec2::from(Vec2::AXES.map(|axis| (height(axis * PROBE_METRES) - ground) / PROBE_METRES));
+        self.motion.grounded
+            && self.position.y < ground + rules.step_height
+            && gradient.length() > rules.max_gradient
+    }
+
+    fn jump(&mut self, wanted: bool, rules: &MovementRules) {
         let motion = &mut self.motion;
         // Repeated subtraction can leave a crumb, which must not cost a whole step more.
         motion.jump_cooldown =
             Some(motion.jump_cooldown - rules.step_seconds).filter(|&left| left > 1e-4).unwrap_or(0.0);
         let has_footing = motion.grounded || motion.air_jumps_used < rules.air_jumps;
-        if intent.jump && has_footing && motion.jump_cooldown == 0.0 {
+        if wanted && has_footing && motion.jump_cooldown == 0.0 {
             motion.air_jumps_used += u32::from(!motion.grounded);
             motion.grounded = false;
             motion.velocity.y = rules.jump_speed;

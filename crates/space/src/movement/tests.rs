@@ -35,7 +35,7 @@ impl Yard {
         let motion = Motion { grounded: true, ..Motion::default() };
         Self {
             layout: Layout { zone: "yard".parse().unwrap(), bounds, chunk_size: 50.0, region_chunks: 1 },
-            chunk: Chunk { position, ground, biome: 0, objects: vec![], solids: vec![] },
+            chunk: Chunk { position, ground, biome: 0, objects: vec![], structures: vec![], solids: vec![] },
             mover: Mover { position: START, speed: 5.0, energy: 100.0, motion, ..Mover::default() },
             rules: MovementRules {
                 step_seconds: 1.0 / rate as f32,
@@ -189,4 +189,22 @@ fn no_walk_through_a_thicket_ends_inside_a_solid_or_gains_speed() {
             last = offset;
         }
     }
+}
+
+#[test]
+fn a_slope_too_steep_to_walk_cannot_be_climbed_in_hops() {
+    for rate in [10, 30, 60] {
+        let hop = Intent::walk(EAST).jumping();
+        assert!(Yard::sloping(rate, 1.5).offset_after(hop, 4.0).y < 2.0);
+        assert!(Yard::sloping(rate, 0.5).offset_after(hop, 4.0).y > 8.0);
+    }
+}
+
+#[test]
+fn a_line_meets_a_solid_at_its_side_or_its_top_or_passes_over() {
+    let post = Solid { base: Vec3::X * 5.0, height: 2.0, footprint: Footprint::Circle { radius: 1.0 } };
+    assert_eq!(post.cast(Vec3::Y, Vec3::new(10.0, 1.0, 0.0)), Some(0.4));
+    assert_eq!(post.cast(Vec3::Y * 4.0, Vec3::X * 10.0), Some(0.5));
+    assert_eq!(post.cast(Vec3::Y * 3.0, Vec3::new(10.0, 3.0, 0.0)), None);
+    assert_eq!(post.cast(Vec3::Y, Vec3::new(3.0, 1.0, 0.0)), None);
 }

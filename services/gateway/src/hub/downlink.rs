@@ -5,34 +5,22 @@ use std::time::Duration;
 use marchland_clock::Time;
 use marchland_protocol::{Error, ErrorCode, Inventory, OwnState, Update};
 use marchland_replication::{Eye, Grid, MessageWriter, Row, Viewer};
-use marchland_space::Label;
 
 use crate::outlet::Outlet;
 
 /// A client that has not caught up after this long is closed.
 const MAX_STALL: Duration = Duration::from_secs(15);
 
+#[derive(Default)]
 pub struct Downlink {
     pub viewer: Viewer,
     own: Option<OwnState>,
     inventory: Option<Inventory>,
     last_notice: u64,
-    zone: Label,
     stalled_since: Option<Time>,
 }
 
 impl Downlink {
-    pub fn new(zone: Label) -> Self {
-        Self {
-            viewer: Viewer::default(),
-            own: None,
-            inventory: None,
-            last_notice: 0,
-            zone,
-            stalled_since: None,
-        }
-    }
-
     /// Whether the client can take this tick's message. Once it has fallen behind, it gets nothing until
     /// it has read everything, and then a fresh view.
     pub fn keeps_up(&mut self, now: Time, outlet: &Outlet) -> Result<bool, Error> {
@@ -59,8 +47,7 @@ impl Downlink {
         writer: &mut MessageWriter,
     ) -> Update {
         self.viewer.compose(grid, eye, writer);
-        let changed_zone = std::mem::replace(&mut self.zone, eye.layout.zone) != eye.layout.zone;
-        let mut update = Update { zone: changed_zone.then(|| eye.layout.into()), ..Update::default() };
+        let mut update = Update::default();
         if let Some(provisional) = row.and_then(|row| row.provisional.as_ref()) {
             update.own = news(&mut self.own, provisional.own.as_ref());
         }

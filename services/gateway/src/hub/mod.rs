@@ -3,6 +3,7 @@
 //! Each tick has two moments. Just before it, inputs go to regions in one batch each. Just after it,
 //! when the regions' frames are in, every client gets one message.
 
+mod chatter;
 mod downlink;
 mod guests;
 mod session;
@@ -12,16 +13,16 @@ mod watchlist;
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use marchland_clock::{TickRate, Time};
-use marchland_cluster_proto::{FramePage, InputBatch, Logout};
+use marchland_cluster_proto::{FramePage, InputBatch, Logout, Speech};
 use marchland_durability::{Admission, Applicant, Presence};
 use marchland_game::{COMMAND_WINDOW, Game};
 use marchland_protocol::{Error, ErrorCode, Welcome};
 use marchland_replication::{Grid, MessageWriter, Table};
-use marchland_space::{EntityId, RegionId};
+use marchland_space::{EntityId, RegionId, ZoneId};
 use metrics::{counter, gauge};
 
 pub use self::session::replaced;
-use self::{guests::Guests, session::Session, watchlist::Watchlist};
+use self::{chatter::Chatter, guests::Guests, session::Session, watchlist::Watchlist};
 use crate::connection::{Event, Incoming, SessionId, malformed};
 
 /// How long before a tick its inputs are sent. Longer adds latency; shorter misses the tick when the
@@ -60,6 +61,7 @@ struct Shared {
     /// The part that is the same for everyone.
     welcome: Welcome,
     guests: Guests,
+    chatter: Chatter,
     watchlist: Watchlist,
     table: Table,
     grid: Grid,
@@ -81,6 +83,7 @@ impl Hub {
         let shared = Shared {
             welcome,
             guests: Guests::new(seed),
+            chatter: Chatter::default(),
             watchlist: Watchlist::default(),
             table: Table::new(game.tick_rate),
             grid: Grid::new(Arc::clone(&game)),
@@ -136,6 +139,10 @@ impl Hub {
         if self.shared.table.has_tick(tick) {
             self.flush(now, tick);
         }
+    }
+
+    pub fn handle_speech(&mut self, zone: ZoneId, speech: Speech) {
+        self.shared.chatter.add(zone, speech);
     }
 
     /// When to call [`Self::handle_timeout`].
@@ -197,6 +204,7 @@ impl Hub {
             states[session.state()] += 1;
         }
         shared.grid.advance();
+        shared.chatter.clear();
         failed.into_iter().for_each(|(id, reason)| self.close(id, Some(reason), true));
 
         counter!("marchland_sent_bytes_total").increment(bytes);

@@ -7,7 +7,7 @@ use marchland_cluster_proto::Logout;
 use marchland_durability::{Admission, Presence};
 use marchland_protocol::{ClientMessage, Error, ErrorCode, Pong, ServerMessage, Welcome};
 use marchland_replication::Eye;
-use marchland_space::{EntityId, RegionId, Vec3Swizzles, wire};
+use marchland_space::{EntityId, RegionId, Vec3Swizzles, ZoneId, wire};
 use prost::Message;
 
 use super::{Effect, Errand, Shared, downlink::Downlink, guests::Tokens, uplink::Uplink};
@@ -15,7 +15,8 @@ use crate::{connection::SessionId, outlet::Outlet};
 
 /// From connecting to being welcomed.
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(15);
-/// From connecting to having the whole view. It runs out if no zone node has room for a region in view.
+/// From connecting, or from entering a zone, to having the whole view.
+/// It runs out if no zone node has room for a region in view.
 const LOADING_TIMEOUT: Duration = Duration::from_secs(60);
 /// How often the store is asked where a character is, while no watched region shows it.
 const LOCATE_INTERVAL: Duration = Duration::from_millis(500);
@@ -50,7 +51,10 @@ struct Play {
     downlink: Downlink,
     eye: Eye,
     surveyed_at: Time,
-    ready: bool,
+    /// The last that the client was told of.
+    zone: ZoneId,
+    /// `None` once the client has the whole view of that zone.
+    loading_since: Option<Time>,
 }
 
 impl Session {
@@ -62,7 +66,8 @@ impl Session {
 
     /// An index into [`Self::STATES`].
     pub fn state(&self) -> usize {
-        usize::from(self.login.is_some()) + usize::from(self.play.as_ref().is_some_and(|play| play.ready))
+        usize::from(self.login.is_some())
+            + usize::from(self.play.as_ref().is_some_and(|play| play.loading_since.is_none()))
     }
 
     pub fn receive(
@@ -171,9 +176,12 @@ impl Session {
         }
         let mut update = play.downlink.compose(row, &play.eye, &mut shared.grid, &mut shared.writer);
         (update.tick, update.time_micros) = (tick, now.micros());
-        if !play.ready && play.downlink.viewer.has_whole_view() {
-            play.ready = play.regions_in_view(shared).all(|region| shared.table.is_live(region, tick));
-            update.ready = play.ready;
+        update.chat = shared.chatter.heard_at(&play.eye, shared.game.chat.near);
+        if std::mem::replace(&mut play.zone, play.eye.layout.zone) != play.zone {
+            (update.zone, play.loading_since) = (Some(shared.game.describe_zone(play.eye.layout)), Some(now));
+        } else if play.loading_since.is_some() && play.downlink.viewer.has_whole_view() {
+            update.ready = play.regions_in_view(shared).all(|region| shared.table.is_live(region, tick));
+            play.loading_since.take_if(|_| update.ready);
         }
         let message = shared.writer.finish(update);
         let bytes = message.len();
@@ -205,10 +213,14 @@ impl Session {
         else {
             return;
         };
-        let Some(&layout) = shared.grid.layout(row.zone) else { return };
+        let Some(layout) = shared.grid.layout(row.zone) else { return };
         let eye = Eye { layout, point: wire::position(&row.pose).xz() };
         if let Some(play) = &mut self.play {
-            play.eye = eye;
+            let before = std::mem::replace(&mut play.eye, eye);
+            if before.layout.zone != layout.zone || before.point.distance(eye.point) > layout.chunk_size {
+                // After a leap, the regions in view are needed at once.
+                play.surveyed_at = Time::default();
+            }
         } else if let Some(durable) =
             row.durable.as_ref().filter(|durable| durable.generation == login.generation)
         {
@@ -219,17 +231,18 @@ impl Session {
                 resume_token,
                 time_micros: now.micros(),
                 command_mark: durable.command_mark,
-                zone: Some(layout.into()),
+                zone: Some(shared.game.describe_zone(layout)),
                 ..shared.welcome.clone()
             });
             self.outlet.send(ServerMessage { welcome, ..ServerMessage::default() }.encode_to_vec().into());
             let uplink = Uplink::new(durable.command_mark, shared.game.tick_rate);
             self.play = Some(Play {
                 uplink,
-                downlink: Downlink::new(layout.zone),
+                downlink: Downlink::default(),
+                zone: layout.zone,
+                loading_since: Some(self.opened_at),
                 eye,
                 surveyed_at: Time::default(),
-                ready: false,
             });
         }
     }
@@ -243,7 +256,7 @@ impl Session {
             (None, _) if age >= LOGIN_TIMEOUT => {
                 (ErrorCode::Unavailable, "no zone node has loaded the character")
             }
-            (Some(play), _) if !play.ready && age >= LOADING_TIMEOUT => {
+            (Some(play), _) if play.loading_since.is_some_and(|since| now - since >= LOADING_TIMEOUT) => {
                 (ErrorCode::Unavailable, "no zone node has loaded a region in view")
             }
             _ => return Ok(()),

@@ -5,8 +5,10 @@ use std::{collections::VecDeque, mem::take, time::Duration};
 
 use marchland_clock::Time;
 use marchland_cluster_proto::{PlayerInput, TracedCommand};
-use marchland_game::{COMMAND_WINDOW, INPUT_LIFETIME_SECONDS};
-use marchland_protocol::{ClientMessage, Command, Error, ErrorCode, Input, command::Action};
+use marchland_game::{COMMAND_WINDOW, INPUT_LIFETIME_SECONDS, MAX_CHAT_CHARS};
+use marchland_protocol::{
+    Attack, ClientMessage, Command, Error, ErrorCode, Input, Say, UseAbility, command::Action,
+};
 use marchland_space::{EntityId, Intent};
 
 use crate::connection::malformed;
@@ -83,10 +85,18 @@ impl Uplink {
         Ok(())
     }
 
-    fn push_command(&mut self, command: Command) -> Result<(), Error> {
-        let target = match &command.action {
+    fn push_command(&mut self, mut command: Command) -> Result<(), Error> {
+        let target = match &mut command.action {
             Some(Action::PickUp(pick_up)) => Some(&pick_up.target),
             Some(Action::GiveItems(give)) => Some(&give.target),
+            Some(Action::Attack(Attack { target, .. }) | Action::UseAbility(UseAbility { target, .. })) => {
+                Some(&*target).filter(|it| !it.is_empty())
+            }
+            Some(Action::Say(Say { text, target, .. })) => {
+                // The region refuses it all the same, and it is sent again every tick until then.
+                text.truncate(text.char_indices().nth(MAX_CHAT_CHARS + 1).map_or(text.len(), |(end, _)| end));
+                Some(&*target).filter(|it| !it.is_empty())
+            }
             _ => None,
         };
         target.map(EntityId::try_from).transpose().map_err(malformed)?;

@@ -20,7 +20,7 @@ const TIMEOUT: Duration = Duration::from_secs(2);
 #[error("{0:?} is not an address like HOST:PORT")]
 pub struct InvalidAddress(String);
 
-/// Physics services over gRPC. New scenes go to each in turn, so a lost scene reopens on another.
+/// Physics services over gRPC. New scenes go in turn to each that is up, so a lost scene reopens on another.
 pub struct GrpcPhysics {
     services: Vec<Arc<Service>>,
     opened: AtomicUsize,
@@ -57,8 +57,17 @@ impl GrpcPhysics {
 
 impl Physics for GrpcPhysics {
     fn open(&self, requests: mpsc::Receiver<StepRequest>) -> BoxStream<'static, StepResponse> {
-        let turn = self.opened.fetch_add(1, Relaxed).checked_rem(self.services.len());
-        let service = turn.map(|turn| Arc::clone(&self.services[turn]));
+        let (down, up): (Vec<_>, Vec<_>) =
+            self.services.iter().cloned().partition(|it| it.is_down.load(Relaxed));
+        if !up.is_empty() {
+            // An empty scene finds out whether a service is back, at no region's expense.
+            down.iter().cloned().for_each(|service| {
+                drop(tokio::spawn(async move { service.call(mpsc::channel(1).1).await }))
+            });
+        }
+        let mut choices = if up.is_empty() { down } else { up };
+        let turn = self.opened.fetch_add(1, Relaxed).checked_rem(choices.len());
+        let service = turn.map(|turn| choices.swap_remove(turn));
         let call = async move { service?.call(requests).await };
         let responses = futures_util::stream::once(call).filter_map(std::future::ready).flatten();
         tokio_stream::StreamExt::map_while(responses, Result::ok).boxed()

@@ -13,6 +13,8 @@ pub use self::grpc::{GrpcPhysics, InvalidAddress};
 
 /// With this many requests not yet taken, physics is too far behind to be of use.
 const REQUEST_QUEUE: usize = 8;
+/// After this many requests with no answer, not even a late one, the service may have hung, and another is tried.
+const MAX_MISSES: u32 = 5;
 const REOPEN_AFTER: Duration = Duration::from_secs(1);
 
 pub trait Physics: Send + Sync {
@@ -30,6 +32,7 @@ pub(crate) struct Link {
 struct OpenScene {
     requests: mpsc::Sender<StepRequest>,
     responses: BoxStream<'static, StepResponse>,
+    misses: u32,
 }
 
 impl Link {
@@ -41,15 +44,16 @@ impl Link {
     pub fn maintain(&mut self, now: Time) -> bool {
         // Whatever waits here came too late for its tick.
         while let Some(late) = self.scene.as_mut().and_then(|scene| scene.responses.next().now_or_never()) {
-            if late.is_none() {
-                self.scene = None;
+            match late {
+                Some(_) => self.scene.iter_mut().for_each(|scene| scene.misses = 0),
+                None => self.scene = None,
             }
         }
         let reopens = self.scene.is_none() && now - self.opened_at >= REOPEN_AFTER;
         if reopens {
             let (requests, queue) = mpsc::channel(REQUEST_QUEUE);
             (self.scene, self.opened_at) =
-                (Some(OpenScene { requests, responses: self.physics.open(queue) }), now);
+                (Some(OpenScene { requests, responses: self.physics.open(queue), misses: 0 }), now);
         }
         reopens
     }
@@ -61,15 +65,16 @@ impl Link {
             loop {
                 match scene.responses.next().await? {
                     response if response.tick == tick => return Some(response),
-                    _late => {}
+                    _late => scene.misses = 0,
                 }
             }
         };
-        let response = timeout(patience, exchange).await.ok()?;
-        if response.is_none() {
-            // The request may have held solids, so the scene can no longer be trusted.
+        let outcome = timeout(patience, exchange).await;
+        scene.misses = if outcome.is_ok() { 0 } else { scene.misses + 1 };
+        // A request that could not be sent may have held solids, so the scene can no longer be trusted.
+        if outcome == Ok(None) || scene.misses >= MAX_MISSES {
             self.scene = None;
         }
-        response
+        outcome.ok()?
     }
 }

@@ -34,7 +34,8 @@ pub struct Runner<'a> {
     rate: TickRate,
     last_tick: u64,
     frames_sent: u64,
-    loaded_at: Time,
+    /// When it was last watched or had something going on. After a load, watchers are waited for.
+    busy_at: Time,
     /// The node that has said that it is ready for the region.
     successor: Option<NodeId>,
     tape: Option<Tape>,
@@ -54,7 +55,7 @@ impl<'a> Runner<'a> {
             rate,
             last_tick,
             frames_sent: 0,
-            loaded_at,
+            busy_at: loaded_at + WATCH_TIMEOUT,
             successor: None,
             tape,
             meters,
@@ -206,10 +207,12 @@ impl<'a> Runner<'a> {
 
     /// This does wait for the store, but with nobody in the region and nobody looking.
     async fn try_to_sleep(&mut self) -> bool {
-        let unseen = self.life.seams.clock.now() - self.life.last_watched.max(self.loaded_at);
-        // Twice the timeout: NPCs stop at the first, and their last poses are saved before the second.
-        let idle =
-            unseen > 2 * WATCH_TIMEOUT && self.lane.mailbox.depth() == 0 && !self.region.has_characters();
+        let now = self.life.seams.clock.now();
+        if now - self.life.last_watched < WATCH_TIMEOUT || self.region.is_busy() {
+            self.busy_at = self.busy_at.max(now);
+        }
+        // Long enough for the last poses to have been saved.
+        let idle = now - self.busy_at > WATCH_TIMEOUT && self.lane.mailbox.depth() == 0;
         let Some(tenure) = self.lane.tenure.take_if(|_| idle) else { return false };
         self.lane.tenure = self.life.seams.store.sleep(tenure).await;
         self.lane.tenure.is_none()

@@ -4,7 +4,7 @@ use std::{future::pending, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use marchland_bus::{Network, Topic};
-use marchland_cluster_proto::{Commit, Mail, TickInput, Whereabouts, envelope::Body};
+use marchland_cluster_proto::{Commit, Mail, Speech, TickInput, Whereabouts, envelope::Body};
 use marchland_durability::{Committed, Fenced, Saved, Tenure, WorldStore};
 use marchland_space::RegionId;
 use metrics::{Histogram, histogram};
@@ -24,6 +24,8 @@ pub struct StoreLane {
     pub tenure: Option<Tenure>,
     commit: Option<BoxFuture<'static, Result<(Tenure, Committed), Fenced>>>,
     commit_started: Instant,
+    /// What is to be said once that has landed.
+    speeches: Vec<Speech>,
     commit_seconds: Histogram,
     /// The answers that came with a commit that has landed since the last tick.
     landed: Option<Vec<Whereabouts>>,
@@ -40,6 +42,7 @@ impl StoreLane {
             tenure: Some(tenure),
             commit: None,
             commit_started: Instant::now(),
+            speeches: Vec::new(),
             commit_seconds: histogram!("marchland_commit_seconds"),
             landed: None,
             fetch: None,
@@ -57,7 +60,8 @@ impl StoreLane {
         input.store_away = input.committing && self.commit_started.elapsed() >= AWAY_AFTER;
     }
 
-    pub fn start_commit(&mut self, commit: Commit) {
+    pub fn start_commit(&mut self, mut commit: Commit) {
+        self.speeches = std::mem::take(&mut commit.speeches);
         let mut tenure = self.tenure.take().expect("a region cuts no commit while one is in flight");
         let store = self.store.clone();
         let commit =
@@ -96,6 +100,9 @@ impl StoreLane {
     fn land(&mut self, (tenure, committed): (Tenure, Committed)) {
         for posted in committed.posted {
             self.network.send(Topic::Inbox(posted.region), Body::Mail(posted.mail));
+        }
+        for speech in self.speeches.drain(..) {
+            self.network.send(Topic::Chat(self.region.zone), Body::Speech(speech));
         }
         self.commit_seconds.record(self.commit_started.elapsed());
         (self.landed, self.tenure) = (Some(committed.found), Some(tenure));

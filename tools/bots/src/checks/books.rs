@@ -24,7 +24,7 @@ pub struct Books {
     /// When each ground item that the bots made will expire, by the server's tick.
     expiries: BTreeMap<EntityId, u64>,
     last_notices: BTreeMap<EntityId, u64>,
-    /// Ground items that are counted already, or are none of the bots' business.
+    /// Ground items that are counted already.
     found_on_ground: BTreeSet<EntityId>,
     acknowledged: u64,
 }
@@ -41,11 +41,6 @@ impl Books {
     pub fn open<'a>(&mut self, character: EntityId, bag: impl Iterator<Item = &'a ItemStack>) {
         self.last_notices.insert(character, 0);
         bag.for_each(|items| self.create(character, items));
-    }
-
-    /// Leaves out what lay there before the run. Any other ground item must have been acknowledged.
-    pub fn overlook(&mut self, entities: impl Iterator<Item = EntityId>) {
-        self.found_on_ground.extend(entities);
     }
 
     pub fn is_bot(&self, character: EntityId) -> bool {
@@ -108,7 +103,7 @@ impl Books {
         bag.for_each(|items| self.add(Account::Bag(character), &items.item, -i64::from(items.quantity)));
     }
 
-    /// Enters a ground item that a bot sees at the end. Any number of bots may report the same one.
+    /// Enters a ground item that a bot has left, and one sees at the end. Any number of bots may report the same one.
     pub fn count_ground_item(&mut self, id: EntityId, item: &str, quantity: u32) {
         if self.found_on_ground.insert(id) {
             self.add(Account::Ground(id), item, -i64::from(quantity));
@@ -247,11 +242,9 @@ mod tests {
     }
 
     #[test]
-    fn a_ground_item_that_nobody_was_told_of_is_a_duplicate_unless_it_was_there_before() {
+    fn a_ground_item_that_nobody_was_told_of_is_a_duplicate() {
         let mut story = Story::new();
-        let [old, copy] = [4, 5].map(|seed| EntityId::random(&mut Random::new(seed)));
-        story.books.overlook([old].into_iter());
-        story.books.count_ground_item(old, "wood", 50);
+        let copy = EntityId::random(&mut Random::new(5));
         story.books.count_ground_item(copy, "wood", 3);
         assert_eq!(story.end([7, 0, 3], 0), (0, 3));
     }

@@ -1,13 +1,16 @@
 //! Finds everything that is wrong with a game, so that the rest of the code need not doubt it.
 
+mod fighters;
+mod zones;
+
 use std::{collections::BTreeMap, fmt::Display, ops::RangeInclusive};
 
-use marchland_space::{Label, Rect, Vec2};
+use marchland_space::Rect;
 
-use crate::{Area, GHOST_MARGIN_METRES, Game, Gauge, HANDOFF_MARGIN_METRES, ObjectKind, Span, Zone};
+use crate::{Area, Game, Gauge, HANDOFF_MARGIN_METRES, ObjectKind, SIGHT_METRES, SolidShape, Span};
 
-/// Beyond this, `f32` positions step by more than 2 mm.
-const MAX_COORDINATE: f32 = 32_000.0;
+/// What is within reach when an action begins must still be in sight after a few steps.
+const MAX_REACH: f32 = SIGHT_METRES - HANDOFF_MARGIN_METRES;
 const YEAR: f32 = 365.0 * 24.0 * 3600.0;
 const MAX_AMOUNT: f32 = 1e6;
 
@@ -18,11 +21,17 @@ pub(crate) fn problems(game: &Game) -> Vec<String> {
     check.within("harvest.max_drift", game.harvest.max_drift, 0.01..=100.0);
     check.within("harvest.heartbeat_timeout", game.harvest.heartbeat_timeout, 0.1..=YEAR);
     check.within("ground_items.lifetime", game.ground_items.lifetime, 1.0..=YEAR);
+    check.within("combat.respawn_time", game.combat.respawn_time, 0.0..=3600.0);
+    check.within("chat.near", game.chat.near, 0.0..=1e4);
+    check.within("chat.burst", game.chat.burst, 1..=1000);
+    check.within("chat.interval", game.chat.interval, 0.0..=3600.0);
     check.players();
+    check.classes();
+    check.bodies();
     check.movement();
     check.items();
     check.biomes();
-    check.npcs();
+    game.npcs.iter().for_each(|(id, npc)| check.npc(id, npc));
     game.objects.iter().for_each(|(id, object)| check.object(id, object));
     game.zones.iter().for_each(|(name, zone)| check.zone(name, zone));
     check.problems
@@ -40,13 +49,16 @@ impl Checker<'_> {
         let (game, players) = (self.game, &self.game.players);
         self.section = "players.".into();
         self.names("start_zone", &players.start_zone, "zones", &game.zones);
+        let is_instanced = game.zones.get(&players.start_zone).is_some_and(|zone| zone.instances.is_some());
+        self.require("start_zone", !is_instanced, "is instanced");
+        players.classes.iter().for_each(|class| self.names("classes", class, "classes", &game.classes));
         self.require("classes", !players.classes.is_empty(), "is empty");
         self.gauge("health", players.health);
         self.gauge("mana", players.mana);
         self.gauge("energy", players.energy);
         self.within("inventory_slots", players.inventory_slots, 1..=256);
-        // A character a little past its border must still find what it reaches among the ghosts.
-        self.within("reach", players.reach, 0.5..=GHOST_MARGIN_METRES - 2.0 * HANDOFF_MARGIN_METRES);
+
+        self.within("reach", players.reach, 0.5..=MAX_REACH);
         // Above the two seconds between an idle SDK's messages.
         self.within("stale_timeout", players.stale_timeout, 5.0..=YEAR);
         self.within("linger", players.linger, 0.0..=YEAR);
@@ -96,17 +108,6 @@ impl Checker<'_> {
         }
     }
 
-    fn npcs(&mut self) {
-        for (id, npc) in &self.game.npcs {
-            self.section = format!("npcs.{id}.");
-            self.gauge("health", npc.health);
-            self.within("speed", npc.speed, 0.0..=50.0);
-            self.within("leash", npc.leash, 1.0..=f32::INFINITY);
-            self.within("turn_every", npc.turn_every, 0.1..=3600.0);
-            self.within("rest_share", npc.rest_share, 0.0..=1.0);
-        }
-    }
-
     fn object(&mut self, id: &str, object: &ObjectKind) {
         self.section = format!("objects.{id}.");
         self.span("per_chunk", object.per_chunk, 0..=256);
@@ -117,52 +118,23 @@ impl Checker<'_> {
         self.span("yields", object.yields, 1..=max_stack);
         self.within("harvest_time", object.harvest_time, 0.0..=3600.0);
         self.within("respawn_time", object.respawn_time, 0.0..=YEAR);
-        if let Some(shape) = object.solid {
-            self.require("solid", shape.solid().is_some(), "needs either a radius, or a width and a depth");
-            for measure in [Some(shape.height), shape.radius, shape.width, shape.depth].into_iter().flatten()
-            {
-                self.within("solid", measure, 0.05..=100.0);
-            }
+        object.solid.inspect(|&shape| self.shape("solid", shape, 0.05..=100.0));
+    }
+
+    fn bodies(&mut self) {
+        for (id, body) in &self.game.bodies {
+            self.section = format!("bodies.{id}.");
+            self.shape("shape", body.shape, 0.2..=4.0);
+            self.within("mass", body.mass, 0.1..=1e4);
+            self.within("friction", body.friction, 0.0..=2.0);
+            self.within("bounce", body.bounce, 0.0..=0.9);
         }
     }
 
-    fn zone(&mut self, name: &str, zone: &Zone) {
-        let game = self.game;
-        self.section = format!("zones.{name}.");
-        if let Err(cause) = name.parse::<Label>() {
-            self.problems.push(format!("the zone name {cause}"));
-        }
-        self.area("bounds", zone.bounds, Rect::around(Vec2::ZERO, MAX_COORDINATE));
-        self.require(
-            "bounds",
-            zone.bounds.size.iter().all(|&side| side >= 8.0),
-            "must be at least 8 m across",
-        );
-        self.within("chunk_size", zone.chunk_size, 8.0..=256.0);
-        self.within("region_chunks", zone.region_chunks, 1..=64);
-        // Otherwise a region would need ghosts from beyond its neighbours.
-        let wide_enough = zone.chunk_size * zone.region_chunks as f32 >= 2.0 * GHOST_MARGIN_METRES;
-        self.require("region_chunks", wide_enough, "times chunk_size must be at least 64 m");
-        // A view then spans at most about ten regions each way.
-        let long_enough = zone.region_chunks >= game.view.distance.div_ceil(4);
-        self.require("region_chunks", long_enough, "must be at least a quarter of view.distance");
-        self.within("terrain.amplitude", zone.terrain.amplitude, 0.0..=2000.0);
-        self.within("terrain.wavelength", zone.terrain.wavelength, 4.0..=1e5);
-        self.within("terrain.octaves", zone.terrain.octaves, 1..=10);
-        self.within("terrain.biome_size", zone.terrain.biome_size, 4.0..=1e5);
-        self.within("terrain.resolution", zone.terrain.resolution, 1..=64);
-        zone.spawn.inspect(|&spawn| self.area("spawn", spawn, zone.bounds.rect()));
-        zone.biomes.iter().for_each(|biome| self.names("biomes", biome, "biomes", &game.biomes));
-        zone.objects.iter().for_each(|object| self.names("objects", object, "objects", &game.objects));
-        for clearing in &zone.clearings {
-            self.require("clearings.centre", Vec2::from(clearing.centre).is_finite(), "is not finite");
-            self.within("clearings.radius", clearing.radius, 0.0..=MAX_COORDINATE);
-        }
-        for (id, spawner) in &zone.spawners {
-            self.section = format!("zones.{name}.spawners.{id}.");
-            self.names("npc", &spawner.npc, "npcs", &game.npcs);
-            self.within("count", spawner.count, 0..=1_000_000);
-            spawner.area.inspect(|&area| self.area("area", area, zone.bounds.rect()));
+    fn shape(&mut self, key: &str, shape: SolidShape, range: RangeInclusive<f32>) {
+        self.require(key, shape.solid().is_some(), "needs either a radius, or a width and a depth");
+        for measure in [Some(shape.height), shape.radius, shape.width, shape.depth].into_iter().flatten() {
+            self.within(key, measure, range.clone());
         }
     }
 

@@ -1,0 +1,78 @@
+//! Deaths, loot, and players' way back to life.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::prelude::*;
+use marchland_protocol::{EventKind, HarvestOutcome};
+use marchland_space::EntityId;
+
+use crate::{
+    entity::{self, NetId},
+    harvest,
+    items::{self, ground, inventory::Inventory},
+    npcs::{Npc, reactions},
+    output::{
+        events::{self, event},
+        saving,
+    },
+    players::{Actor, timers::Timers},
+    setting::{Dice, Setting, Tick},
+    vitals::{Health, Stats},
+    zones::travel,
+};
+
+/// Who has died this tick, and by whose hand.
+#[derive(Resource, Default)]
+pub struct Deaths(pub BTreeMap<EntityId, Option<EntityId>>);
+
+pub fn resolve_deaths(world: &mut World) {
+    for (id, killer) in std::mem::take(&mut world.resource_mut::<Deaths>().0) {
+        let Some(entity) = entity::find(world, id) else { continue };
+        events::announce(world, entity, event(EventKind::Died, killer));
+        // The death joins the commit that holds its loot, or a crash could yield that twice.
+        saving::touch(world, entity);
+        if let Some(mut actor) = Actor::find(world, id) {
+            harvest::end(&mut actor, HarvestOutcome::Hurt);
+            let Timers(timers) = actor.part_mut::<Timers>().into_inner();
+            (timers.dead_for, timers.stunned_for, timers.concealed_for) = (0.0, 0.0, 0.0);
+        } else {
+            reactions::die(world, entity);
+            drop_loot(world, entity);
+        }
+    }
+}
+
+fn drop_loot(world: &mut World, entity: Entity) {
+    let mut stacks = world.get_mut::<Inventory>(entity).map(|mut bag| bag.take_all()).unwrap_or_default();
+    for loot in world.get::<Npc>(entity).map(|npc| npc.calling.kind.loot.clone()).unwrap_or_default() {
+        let dice = &mut world.resource_mut::<Dice>().into_inner().0;
+        if dice.unit() < loot.chance {
+            let quantity = dice.range(loot.quantity.0..=loot.quantity.1);
+            stacks.push(items::mint(world, &loot.item, quantity));
+        }
+    }
+    ground::scatter(world, entity, stacks);
+}
+
+/// They keep their bag, and come back in the zone that they died in if it has a spawn area.
+pub fn respawn_characters(world: &mut World, characters: &mut QueryState<(&NetId, &Health), With<Timers>>) {
+    let mut dead =
+        Vec::from_iter(characters.iter(world).filter(|(_, health)| !health.is_alive()).map(|(id, _)| id.0));
+    dead.sort();
+    for id in dead {
+        let &Tick { seconds, store_away, .. } = world.resource();
+        let Some(mut actor) = Actor::find(world, id) else { continue };
+        let (game, dead_for) = (actor.game(), actor.part::<Timers>().0.dead_for);
+        if store_away || dead_for + seconds / 2.0 < game.combat.respawn_time {
+            actor.part_mut::<Timers>().0.dead_for += seconds;
+            continue;
+        }
+        actor.part_mut::<Timers>().0.dead_for = 0.0;
+        actor.part_mut::<Health>().current = game.players.health.max;
+        *actor.part_mut::<Stats>() = Stats { mana: game.players.mana.max, energy: game.players.energy.max };
+        let setting = actor.world.resource::<Setting>();
+        let zone =
+            if setting.zone().spawn.is_some() { setting.region.zone } else { game.start_zone().1.zone };
+        travel::teleport(actor.world, actor.entity, zone, None);
+    }
+}

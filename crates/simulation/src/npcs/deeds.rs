@@ -1,0 +1,74 @@
+//! What an NPC has decided to do to more than itself. Deeds are carried out in the order of ids, because
+//! the order of decisions is not fixed.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::prelude::*;
+use marchland_protocol::{ChatChannel, ChatLine};
+use marchland_space::{EntityId, ObjectId, RegionId, Vec2};
+
+use super::Npc;
+use crate::{
+    entity::{self, Departure, Departures, Parts},
+    harvest::objects,
+    items::{ground, inventory::Inventory},
+    movement::Placement,
+    players::chat,
+    setting::Setting,
+    spawners,
+    vitals::Health,
+    zones::travel,
+};
+
+pub enum Deed {
+    Say(String),
+    /// Only an object's own region can give its yield, so a gatherer goes there first.
+    CrossInto(RegionId),
+    Harvest(ObjectId),
+    Unload,
+    LeapTo(Vec2),
+    /// Its corpse has lain long enough.
+    Decay,
+}
+
+#[derive(Resource, Default)]
+pub struct Deeds(pub(super) BTreeMap<EntityId, Deed>);
+
+pub fn carry_out_deeds(world: &mut World) {
+    for (id, deed) in std::mem::take(&mut world.resource_mut::<Deeds>().0) {
+        let Some(entity) = entity::find(world, id) else { continue };
+        match deed {
+            Deed::Decay => spawners::destroy(world, entity),
+            // It was killed after it had decided.
+            _ if !world.entity(entity).part::<Health>().is_alive() => {}
+            Deed::Say(text) => {
+                let npc = world.entity(entity);
+                let (name, position) =
+                    (npc.part::<Npc>().calling.name().clone(), npc.part::<Placement>().position);
+                chat::speak(
+                    world,
+                    position,
+                    ChatLine { channel: ChatChannel::Near.into(), speaker: id.into(), name, text },
+                );
+            }
+            Deed::CrossInto(region) => {
+                _ = world.resource_mut::<Departures>().0.insert(id, Departure::Handoff(region))
+            }
+            Deed::Harvest(object) => harvest(world, entity, object),
+            Deed::Unload => {
+                let stacks = world.get_mut::<Inventory>(entity).map(|mut bag| bag.take_all());
+                ground::scatter(world, entity, stacks.unwrap_or_default());
+            }
+            Deed::LeapTo(point) => {
+                travel::teleport(world, entity, world.resource::<Setting>().region.zone, Some(point))
+            }
+        }
+    }
+}
+
+fn harvest(world: &mut World, entity: Entity, object: ObjectId) {
+    let game = world.resource::<Setting>().game.clone();
+    let Some(items) = objects::deplete(world, object) else { return };
+    let rest = world.entity_mut(entity).entry::<Inventory>().or_default().get_mut().add(items, None, &game);
+    ground::scatter(world, entity, Vec::from_iter(rest));
+}

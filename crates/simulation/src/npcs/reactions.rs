@@ -1,0 +1,124 @@
+//! What a hit does to an NPC's mind at once, before its next decision.
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::Hit;
+use marchland_game::Routine;
+use marchland_space::{EntityId, Vec2, Vec3Swizzles, facing};
+
+use super::{
+    Mind, Npc, Quarry,
+    legs::Legs,
+    record::point,
+    words::{Behaviour, CombatWord, Emotion, Priority, Stance, tenths},
+};
+use crate::{figure::short_hash, movement::Placement, setting::Tick};
+
+/// What being hurt by a player takes off an NPC's disposition.
+const GRUDGE: i8 = 60;
+/// The threat of a target that has only been seen. Damage adds 1 for each half percent of health.
+const THREAT_OF_SIGHT: u8 = 10;
+
+/// The damage that gets through. Only an NPC can defend, and only against what it faces.
+pub fn parry(entity: EntityRef, hit: &Hit) -> f32 {
+    let Ok((mind, placement)) = entity.get_components::<(&Mind, &Placement)>() else { return hit.damage };
+    let is_in_front = |from: Vec2| facing(placement.yaw).dot(from - placement.position.xz()) > 0.0;
+    let is_parried = mind.combat.stance() == Stance::Defending
+        && hit.source.as_ref().is_some_and(|it| is_in_front(point(it.position)));
+    if is_parried { hit.damage / 2.0 } else { hit.damage }
+}
+
+/// `harm` is the share of its health that the NPC has lost.
+pub fn react(world: &mut World, entity: Entity, hit: &Hit, harm: f32) {
+    let now = world.resource::<Tick>().short_clock();
+    let parts = world.entity_mut(entity).into_components_mut::<(&Npc, &Placement, &mut Mind, &mut Legs)>();
+    let (Ok((npc, placement, mut mind, mut legs)), Some(source)) = (parts, &hit.source) else { return };
+    let Ok(id) = EntityId::try_from(&source.id) else { return };
+    if harm == 0.0 && hit.stun == 0.0 {
+        if hit.heal > 0.0 {
+            mind.feel(Emotion::Happy, Some(id));
+        }
+        return;
+    }
+
+    mind.feel(Emotion::Angry, Some(id));
+    mind.behaviour.set_stealthy(false);
+    if source.is_player {
+        let disposition = mind.social.disposition().saturating_sub(GRUDGE);
+        mind.social.set_disposition(disposition);
+    }
+    if hit.stun > 0.0 && !mind.feels(Emotion::Berserk) {
+        let still_stunned = if mind.combat.stance() == Stance::Stunned { mind.held_for } else { 0 };
+        mind.held_for = tenths(hit.stun).max(still_stunned).max(1);
+        mind.combat.set_stance(Stance::Stunned);
+    }
+    if mind.behaviour.interruptible() {
+        let (from, threat, before) =
+            (point(source.position), (harm * 200.0).ceil() as u8, mind.combat.threat());
+        match &mut mind.quarry {
+            Some(quarry) if quarry.id == id => {
+                (quarry.last_seen, quarry.unseen_for) = (from, 0);
+                mind.combat.set_threat(before.saturating_add(threat));
+            }
+            Some(_) if threat <= before => mind.combat.set_threat(before - threat),
+            _ => {
+                mind.take_on(id, from, npc, placement.position.xz(), &mut legs, now);
+                mind.combat.set_threat(threat.max(THREAT_OF_SIGHT));
+            }
+        }
+        mind.startled = true;
+    }
+}
+
+pub fn die(world: &mut World, entity: Entity) {
+    if let Ok((npc, mut mind, mut legs)) =
+        world.entity_mut(entity).into_components_mut::<(&Npc, &mut Mind, &mut Legs)>()
+    {
+        mind.drop_quarry();
+        (mind.combat, mind.emotional) = (CombatWord::new().with_stance(Stance::Dead), Default::default());
+        mind.behaviour = mind.behaviour.with_behaviour(Behaviour::Idle);
+        (mind.busy_for, mind.held_for) = (tenths(npc.calling.kind.corpse_time).max(1), 0);
+        legs.halt();
+    }
+}
+
+impl Mind {
+    pub(super) fn take_on(
+        &mut self,
+        id: EntityId,
+        last_seen: Vec2,
+        npc: &Npc,
+        here: Vec2,
+        legs: &mut Legs,
+        now: u16,
+    ) {
+        // Those whose routine takes them far from home are leashed to where they left it.
+        let anchor = match (self.quarry, npc.calling.routine) {
+            (Some(quarry), _) => quarry.anchor,
+            _ if self.behaviour.behaviour() == Behaviour::ReturnHome => legs.goal,
+            (None, Routine::Patrol | Routine::Scripted | Routine::Follow) => here,
+            (None, _) => npc.home,
+        };
+        if self.quarry.replace(Quarry { id, last_seen, unseen_for: 0, anchor }).is_none() {
+            if self.is_at_work() {
+                self.behaviour.set_waypoint(0);
+            }
+            let behaviour = self.behaviour.with_behaviour(npc.calling.routine.into());
+            (self.behaviour, self.busy_for) = (behaviour.with_priority(Priority::Fight).with_started(now), 0);
+            legs.halt();
+        }
+        self.combat = self.combat.with_target(short_hash(id)).with_combo(0).with_threat(THREAT_OF_SIGHT);
+    }
+
+    pub(super) fn drop_quarry(&mut self) {
+        self.quarry = None;
+        self.combat = self
+            .combat
+            .with_stance(Stance::Idle)
+            .with_target(0)
+            .with_combo(0)
+            .with_threat(0)
+            .with_damage_modifier(0);
+        self.social =
+            self.social.with_called_help(false).with_received_help(false).with_sharing_target(false);
+    }
+}

@@ -1,0 +1,119 @@
+//! Keeps the physics scene supplied with what a request needs, and sends nothing twice.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{BodyMotion, BodyState, GroundPatch, Point, SceneBody, StepRequest};
+use marchland_game::BodyKind;
+use marchland_protocol::Vector3;
+use marchland_space::{ChunkPos, EntityId, Land, Rect, Solid, Vec3, Vec3Swizzles, wire};
+
+use crate::{land::Terrain, setting::Setting};
+
+/// The scene has ground this far around a body: room for the largest, and for one tick at full speed.
+const SURROUNDINGS_METRES: f32 = 10.0;
+
+/// What the scene is known to hold. It decides what is sent, and never what happens.
+#[derive(Resource, Default)]
+pub struct Scene {
+    solids: BTreeSet<ChunkPos>,
+    ground: BTreeSet<ChunkPos>,
+    /// `None` if the scene has the body, but where is not known.
+    bodies: BTreeMap<EntityId, Option<State>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct State {
+    pub position: Vec3,
+    pub motion: BodyMotion,
+}
+
+impl State {
+    /// The slack lets a ghost lie as its scene has settled it, so that what rests on it can fall asleep.
+    fn agrees_with(self, shown: Self) -> bool {
+        self.position.distance(shown.position) < 0.02
+            && wire::vec3(self.motion.velocity).distance(wire::vec3(shown.motion.velocity)) < 0.1
+            && (self.motion.asleep || !shown.motion.asleep)
+    }
+}
+
+impl Scene {
+    /// The scene may have gone on by a tick that the region has not.
+    pub(super) fn doubt_bodies(&mut self) {
+        self.bodies.values_mut().for_each(|state| *state = None);
+    }
+
+    pub(super) fn note_move(&mut self, id: EntityId, state: State) {
+        self.bodies.entry(id).and_modify(|shown| *shown = Some(state));
+    }
+}
+
+/// The origin of the scene's coordinates.
+pub fn origin(setting: &Setting) -> Vec3 {
+    let centre = setting.area.centre();
+    Vec3::new(centre.x, 0.0, centre.y)
+}
+
+pub struct Builder<'a> {
+    pub request: StepRequest,
+    pub scene: &'a mut Scene,
+    pub setting: &'a Setting,
+    pub terrain: &'a Terrain,
+}
+
+impl Builder<'_> {
+    pub fn local(&self, position: Vec3) -> Option<Vector3> {
+        wire::vector3(position - origin(self.setting))
+    }
+
+    pub fn show_solids(&mut self, area: Rect) {
+        let chunks =
+            self.setting.layout.chunks_in(area).iter().filter(|&chunk| self.scene.solids.insert(chunk));
+        for solid in chunks.filter_map(|chunk| self.terrain.chunk(chunk)).flat_map(|chunk| &chunk.solids) {
+            self.request.solids.push(Solid { base: solid.base - origin(self.setting), ..*solid }.into());
+        }
+    }
+
+    fn show_ground(&mut self, area: Rect) {
+        let layout = self.setting.layout;
+        let chunks = layout.chunks_in(area).iter().filter(|&chunk| self.scene.ground.insert(chunk));
+        for chunk in chunks.filter_map(|chunk| self.terrain.chunk(chunk)) {
+            let centre = layout.chunk_area(chunk.position).centre() - origin(self.setting).xz();
+            let heights = chunk.ground.heights().iter().map(|&height| height as f32 / wire::UNITS_PER_METRE);
+            let centre = Some(Point { x: centre.x, z: centre.y });
+            self.request.ground.push(GroundPatch {
+                centre,
+                size: layout.chunk_size,
+                heights: heights.collect(),
+            });
+        }
+    }
+
+    /// Makes the scene's bodies these, and no others.
+    pub(super) fn show_bodies(&mut self, bodies: BTreeMap<EntityId, (&BodyKind, State)>) {
+        let gone = self.scene.bodies.extract_if(.., |id, _| !bodies.contains_key(id));
+        self.request.removed.extend(gone.map(|(id, _)| id.into()));
+        for (id, (kind, state)) in bodies {
+            let shown = self.scene.bodies.entry(id).or_default();
+            let is_news = !shown.is_some_and(|shown| state.agrees_with(shown));
+            if is_news {
+                *shown = Some(state);
+                self.request.bodies.push(SceneBody {
+                    state: Some(BodyState {
+                        id: id.into(),
+                        position: self.local(state.position),
+                        motion: Some(state.motion),
+                    }),
+                    shape: kind.shape.solid().map(Into::into),
+                    mass: kind.mass,
+                    friction: kind.friction,
+                    bounce: kind.bounce,
+                });
+            }
+            if is_news || !state.motion.asleep {
+                self.show_solids(Rect::around(state.position.xz(), SURROUNDINGS_METRES));
+                self.show_ground(Rect::around(state.position.xz(), SURROUNDINGS_METRES));
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Near and zone chat go to gateways, which know who is listening. A whisper is a letter.
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{Letter, Settlement, Speech, Whisper, letter::Body};
+use marchland_game::MAX_CHAT_CHARS;
+use marchland_protocol::{ChatChannel, ChatLine, CommandResult, Error, ErrorCode, Say, notice};
+use marchland_space::{EntityId, Vec3, wire};
+
+use super::{
+    Actor, Character,
+    commands::{Outcome, refused},
+    notices::Notices,
+    session::Session,
+    timers::Timers,
+};
+use crate::{border::post, output::saving::Saving, setting::Setting};
+
+pub fn say(actor: &mut Actor, command: u64, say: Say) -> Result<Outcome, Error> {
+    let (game, text) = (actor.game(), say.text.trim());
+    if text.is_empty() || say.text.chars().count() > MAX_CHAT_CHARS || text.contains(char::is_control) {
+        let rule = format!("a line has from 1 to {MAX_CHAT_CHARS} characters, and no control characters");
+        return Err(Error::new(ErrorCode::InvalidText, rule));
+    }
+    let channel = match ChatChannel::try_from(say.channel) {
+        Ok(ChatChannel::Unspecified) => ChatChannel::Near,
+        Ok(channel) => channel,
+        Err(_) => return Err(Error::new(ErrorCode::Unsupported, "this server does not know that channel")),
+    };
+    let listener = (channel == ChatChannel::Whisper).then(|| EntityId::try_from(&say.target));
+    let listener = listener.transpose().map_err(|_| absent())?;
+    if actor.part::<Timers>().0.chatter > (game.chat.burst - 1) as f32 * game.chat.interval {
+        return Err(Error::new(ErrorCode::CoolingDown, "too much has been said just now"));
+    }
+    actor.part_mut::<Timers>().0.chatter += game.chat.interval;
+
+    let name = actor.part::<Character>().name.clone();
+    let line = ChatLine { channel: channel.into(), speaker: actor.id().into(), name, text: text.into() };
+    let Some(listener) = listener else {
+        let position = actor.position();
+        speak(actor.world, position, line);
+        return Ok(Outcome::Done(CommandResult::default()));
+    };
+    let (here, whisper) = (
+        actor.world.resource::<Setting>().region,
+        Whisper { reply_to: actor.reply_to(command), line: Some(line) },
+    );
+    post::send(actor.world, here, Letter::to_character(listener, Body::Whisper(whisper)));
+    Ok(Outcome::Awaiting)
+}
+
+pub fn speak(world: &mut World, position: Vec3, line: ChatLine) {
+    world
+        .resource_mut::<Saving>()
+        .speeches
+        .push(Speech { line: Some(line), position: wire::vector3(position) });
+}
+
+pub fn receive_whisper(actor: &mut Actor, whisper: Whisper) {
+    if actor.world.get::<Session>(actor.entity).is_none() {
+        return bounce(actor.world, whisper);
+    }
+    let result = if actor.part::<Notices>().have_room_for_others() {
+        actor.notify(notice::Body::Whisper(whisper.line.unwrap_or_default()));
+        CommandResult::default()
+    } else {
+        refused(Error::new(ErrorCode::Busy, "they have much still to read"))
+    };
+    post::settle(actor.world, whisper.reply_to, result, Settlement::default());
+}
+
+/// Answers a whisper that found nobody to hear it.
+pub fn bounce(world: &mut World, whisper: Whisper) {
+    post::settle(world, whisper.reply_to, refused(absent()), Settlement::default());
+}
+
+fn absent() -> Error {
+    Error::new(ErrorCode::NoSuchTarget, "no such player is in the world")
+}

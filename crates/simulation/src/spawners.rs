@@ -1,0 +1,197 @@
+//! Keeps populations up. Each member of a spawner is, at any time, exactly one of: an entity somewhere, a
+//! vacancy inside a letter, or a vacancy that waits in the region where that member starts. The commit that
+//! ends one makes the next, so no crash, hand-off or sleep can change the count.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{EntityRecord, Letter, Origin, Vacancy, entity_record::Role, letter::Body};
+use marchland_game::Spawner;
+use marchland_space::{EntityId, Motion, Random, Vec2, Vec3Swizzles, facing, wire};
+
+use crate::{
+    border::post,
+    entity::{self, Departure, Departures, NetId, Parts},
+    land::Terrain,
+    movement::Placement,
+    npcs,
+    output::saving::Saving,
+    physics::bodies::Rigid,
+    setting::{Dice, Setting, Tick},
+    zones::instances::Instance,
+};
+
+/// How far apart those start who share a spot.
+const HUDDLE_METRES: f32 = 1.5;
+/// A spot that is still in `keep_out` after this many tries is used all the same.
+const TRIES: usize = 32;
+
+#[derive(Component)]
+pub struct Spawned(pub Origin);
+
+#[derive(Resource, Default)]
+pub struct Spawning {
+    /// For each spawner, how many of its members have been seen to.
+    pub seeded: BTreeMap<String, u32>,
+    pub vacancies: Vec<Vacancy>,
+}
+
+/// Where each member starts follows from the seed, so every region can work it out.
+struct Plan<'a> {
+    setting: &'a Setting,
+    spawner: &'a Spawner,
+    random: Random,
+}
+
+impl<'a> Plan<'a> {
+    fn of(setting: &'a Setting, name: &str) -> Option<Self> {
+        let random =
+            Random::named(setting.game.seed, &format!("{}.spawners.{name}", setting.region.zone.name));
+        Some(Self { setting, spawner: setting.zone().spawners.get(name)?, random })
+    }
+
+    fn start_of(&self, member: u32) -> Vec2 {
+        let (spawner, size) = (self.spawner, self.spawner.kinds().len() as u32);
+        let (area, mut random) = (
+            spawner.area.map_or(self.setting.layout.bounds, |it| it.rect()),
+            self.random.clone().with((member / size).into()),
+        );
+        let tries = std::iter::repeat_with(|| random.point_in(area)).take(TRIES).enumerate();
+        let mut allowed = tries
+            .filter(|&(n, point)| n == TRIES - 1 || !spawner.keep_out.is_some_and(|it| it.contains(point)));
+        let spot = spawner.at.map(Vec2::from).or_else(|| Some(allowed.next()?.1)).unwrap_or_default();
+        // Bodies that share a spot are stacked instead.
+        let place = match (&spawner.body, spawner.at) {
+            (Some(_), _) => 0.0,
+            (None, Some(_)) => member as f32,
+            (None, None) => (member % size) as f32,
+        };
+        self.setting
+            .layout
+            .bounds
+            .grown(-1.0)
+            .nearest(spot + facing(place * 2.4) * place.sqrt() * HUDDLE_METRES)
+    }
+}
+
+/// Places the members that this region has not yet seen to: all of them, or those that an edit has added.
+pub fn seed_new_spawners(world: &mut World) {
+    let setting = world.resource::<Setting>();
+    let is_instance = setting.region.zone.instance != 0;
+    if is_instance && world.resource::<Instance>().0.is_none() {
+        return;
+    }
+    for name in Vec::from_iter(setting.zone().spawners.keys().cloned()) {
+        let Some(plan) = Plan::of(world.resource(), &name) else { continue };
+        let (seeded, members) =
+            (world.resource::<Spawning>().seeded.get(&name).copied().unwrap_or(0), plan.spawner.members());
+        let here = (seeded..members).filter(|&member| plan.setting.area.contains(plan.start_of(member)));
+        let (here, ids) = (Vec::from_iter(here), Random::named(plan.random.seed(), "ids"));
+        for member in here {
+            // The same ids again if the first commit is lost, but never the same in two instances.
+            let id = match is_instance {
+                true => EntityId::random(&mut world.resource_mut::<Dice>().0),
+                false => EntityId::random(&mut ids.clone().with(member.into())),
+            };
+            place(world, id, Origin { spawner: name.clone(), member });
+        }
+        world.resource_mut::<Spawning>().seeded.insert(name, seeded.max(members));
+    }
+}
+
+fn place(world: &mut World, id: EntityId, origin: Origin) {
+    let (setting, terrain) = (world.resource::<Setting>(), world.resource::<Terrain>());
+    let (game, Some(plan)) = (Arc::clone(&setting.game), Plan::of(setting, &origin.spawner)) else { return };
+    let (kinds, start, yaw) =
+        (plan.spawner.kinds(), plan.start_of(origin.member), plan.spawner.yaw.to_radians());
+    let kind = kinds[origin.member as usize % kinds.len()].clone();
+    let mut record = EntityRecord { id: id.into(), yaw, ..EntityRecord::default() };
+    if plan.spawner.body.is_some() {
+        let shape = game.bodies[&kind].shape.placed([0.0; 2], 0.0);
+        let mut position = terrain.free_spot(start, shape.footprint.extent());
+        position.y = top_of_pile(world, position.xz(), shape.footprint.extent()).max(position.y)
+            + shape.height / 2.0
+            + 0.05;
+        (record.position, record.role) =
+            (wire::vector3(position), Some(Role::Body(Rigid::upright(kind, yaw))));
+    } else {
+        let position = terrain.free_spot(start, game.movement.radius);
+        let home =
+            plan.spawner.home.as_ref().map_or(position.xz(), |home| setting.zone().waypoints[home].at.into());
+        // Neighbouring groups of one spawner never share an id.
+        let group = plan.random.seed() % 255 + u64::from(origin.member) / kinds.len() as u64;
+        let group = if plan.spawner.group.is_empty() { 0 } else { (group % 255) as u8 + 1 };
+        (record.position, record.health) = (wire::vector3(position), game.npcs[&kind].health.max);
+        record.motion = Some(Motion { grounded: true, ..Motion::default() }.into());
+        record.role = Some(Role::Npc(npcs::record::fresh(kind, &game, home, group)));
+    }
+    entity::spawn(world, EntityRecord { origin: Some(origin), ..record });
+}
+
+fn top_of_pile(world: &mut World, point: Vec2, radius: f32) -> f32 {
+    let mut bodies = world.query::<(&Placement, &Rigid)>();
+    let kinds = &world.resource::<Setting>().game.bodies;
+    let near =
+        bodies.iter(world).filter(|(placement, _)| placement.position.xz().distance(point) < 2.0 * radius);
+    let tops = near.filter_map(|(placement, rigid)| {
+        Some(placement.position.y + kinds.get(&rigid.0.kind)?.shape.height / 2.0)
+    });
+    tops.fold(f32::NEG_INFINITY, f32::max)
+}
+
+/// Takes an NPC or a body out of the world for good, and has its spawner make another.
+pub fn destroy(world: &mut World, entity: Entity) {
+    let id = world.entity(entity).part::<NetId>().0;
+    world.resource_mut::<Departures>().0.insert(id, Departure::Destroyed);
+    if let Some(Spawned(origin)) = world.get(entity) {
+        let spawner = world.resource::<Setting>().zone().spawners.get(&origin.spawner);
+        let due_at_millis = world.resource::<Tick>().millis_in(spawner.map_or(0.0, |it| it.respawn_time));
+        let vacancy = Vacancy { origin: Some(origin.clone()), due_at_millis };
+        receive_vacancy(world, vacancy);
+    }
+}
+
+/// Keeps it, or sends it to where its member starts. One that the game has no place for waits here.
+pub fn receive_vacancy(world: &mut World, vacancy: Vacancy) {
+    let setting = world.resource::<Setting>();
+    match start_of(setting, &vacancy).map(|start| setting.layout.region_at(start)) {
+        Some(home) if home != setting.region => {
+            post::send(world, home, Letter::to_region(Body::Vacancy(vacancy)))
+        }
+        _ => {
+            world.resource_mut::<Spawning>().vacancies.push(vacancy);
+            world.resource_mut::<Saving>().touch_region();
+        }
+    }
+}
+
+fn start_of(setting: &Setting, vacancy: &Vacancy) -> Option<Vec2> {
+    let origin = vacancy.origin.as_ref()?;
+    let plan = Plan::of(setting, &origin.spawner).filter(|plan| origin.member < plan.spawner.members())?;
+    Some(plan.start_of(origin.member))
+}
+
+pub fn fill_vacancies(world: &mut World) {
+    let (tick, setting) = (world.resource::<Tick>(), world.resource::<Setting>());
+    let due = world
+        .resource::<Spawning>()
+        .vacancies
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.due_at_millis <= tick.millis && !tick.store_away);
+    let due =
+        Vec::from_iter(due.filter_map(|(index, vacancy)| {
+            Some((index, setting.area.contains(start_of(setting, vacancy)?)))
+        }));
+    for (index, starts_here) in due.into_iter().rev() {
+        let vacancy = world.resource_mut::<Spawning>().vacancies.remove(index);
+        world.resource_mut::<Saving>().touch_region();
+        if starts_here {
+            let id = EntityId::random(&mut world.resource_mut::<Dice>().0);
+            place(world, id, vacancy.origin.unwrap_or_default());
+        } else {
+            // An edit has moved the spawner.
+            receive_vacancy(world, vacancy);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Leaps to anywhere in the world. One to another region is a hand-off like any other.
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::EntityRecord;
+use marchland_protocol::{EventKind, HarvestOutcome};
+use marchland_space::{Motion, RegionId, Vec2, Vec3, Vec3Swizzles, ZoneId, wire};
+
+use crate::{
+    border::handoff,
+    entity::{Departure, Departures, NetId, Parts, to_record},
+    harvest,
+    land::Terrain,
+    movement::{Movement, Placement},
+    output::{
+        events::{self, event},
+        saving,
+    },
+    players::{Actor, Character},
+    setting::{Dice, Setting},
+};
+
+/// With no `point`, to somewhere in the zone's spawn area. Does nothing if there is no such zone.
+pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, point: Option<Vec2>) {
+    let Some((area, layout)) =
+        world.resource::<Setting>().game.zone(zone).map(|(it, layout)| (it.spawn_area(), layout))
+    else {
+        return;
+    };
+    let point = point.unwrap_or_else(|| world.resource_mut::<Dice>().0.point_in(area));
+    let point = layout.bounds.grown(-0.1).nearest(point);
+    if let Some(mut character) = world.get_mut::<Character>(entity) {
+        // It may arrive in a portal, which must not send it straight on.
+        character.in_portal = true;
+        character.entrance.take_if(|_| zone.instance == 0);
+        harvest::end(&mut Actor { world, entity }, HarvestOutcome::Moved);
+    }
+
+    let (id, to) = (world.entity(entity).part::<NetId>().0, layout.region_at(point));
+    if to == world.resource::<Setting>().region {
+        world
+            .entity_mut(entity)
+            .get_mut::<Placement>()
+            .into_iter()
+            .for_each(|mut it| it.position = Vec3::new(point.x, 0.0, point.y));
+        touch_down(world, entity);
+    } else {
+        world.resource_mut::<Departures>().0.insert(id, Departure::Teleport(to, point));
+    }
+}
+
+pub fn send_afar(world: &mut World, entity: Entity, to: RegionId, point: Vec2) {
+    let mut record = EntityRecord {
+        position: wire::vector3(Vec3::new(point.x, 0.0, point.y)),
+        teleported: true,
+        ..to_record(world.entity(entity))
+    };
+    if to.zone != world.resource::<Setting>().region.zone {
+        record.inside.clear();
+    }
+    handoff::post_entity(world, record, to);
+}
+
+/// Puts an entity that has just leapt on free ground, which only the region that it leapt to knows.
+pub fn touch_down(world: &mut World, entity: Entity) {
+    let (point, radius) =
+        (world.entity(entity).part::<Placement>().position.xz(), world.resource::<Setting>().movement.radius);
+    let spot = world.resource::<Terrain>().free_spot(point, radius);
+    if let Ok((mut placement, movement)) =
+        world.entity_mut(entity).into_components_mut::<(&mut Placement, Option<&mut Movement>)>()
+    {
+        placement.position = spot;
+        movement.into_iter().for_each(|mut it| it.motion = Motion { grounded: true, ..Motion::default() });
+    }
+    saving::touch(world, entity);
+    events::announce(world, entity, event(EventKind::Teleported, None));
+}

@@ -1,0 +1,161 @@
+//! Bare regions in lock step, with nothing between them but what a tick takes in and gives out.
+
+use std::{collections::BTreeMap, mem::take, sync::Arc};
+
+use bytes::Bytes;
+use marchland_cluster_proto::{
+    BorderStrip, Commit, EntityRecord, Frame, Letter, Mail, PlayerInput, Record, Speech, TickInput,
+    Whereabouts, entity_record::Role, letter::Body,
+};
+use marchland_game::Game;
+use marchland_physics::Scene;
+use marchland_simulation::{Ground, Region};
+use marchland_space::RegionId;
+
+pub struct Regions {
+    pub game: Arc<Game>,
+    pub tick: u64,
+    pub watched: bool,
+    pub store_away: bool,
+    pub has_physics: bool,
+    pub physics_requests: usize,
+    pub commits: usize,
+    pub speeches: Vec<Speech>,
+    pub offline: BTreeMap<Bytes, EntityRecord>,
+    directory: BTreeMap<Bytes, RegionId>,
+    saved: BTreeMap<RegionId, Saved>,
+    running: BTreeMap<RegionId, Running>,
+    strips: Vec<BorderStrip>,
+}
+
+#[derive(Default)]
+struct Saved {
+    records: BTreeMap<String, Record>,
+    mail: Vec<Letter>,
+    cursor: u64,
+}
+
+struct Running {
+    region: Region,
+    scene: Option<Scene>,
+    next: TickInput,
+}
+
+impl Regions {
+    pub fn new(game: Game) -> Self {
+        let layout = game.start_zone().1;
+        Self {
+            tick: 1_000_000 * u64::from(game.tick_rate),
+            game: Arc::new(game),
+            watched: true,
+            store_away: false,
+            has_physics: true,
+            physics_requests: 0,
+            commits: 0,
+            speeches: Vec::new(),
+            offline: BTreeMap::new(),
+            directory: BTreeMap::new(),
+            saved: layout.regions_in(layout.bounds).map(|region| (region, Saved::default())).collect(),
+            running: BTreeMap::new(),
+            strips: Vec::new(),
+        }
+    }
+
+    pub fn post(&mut self, region: RegionId, letter: Letter) {
+        if let Some(Body::Arrival(entity)) = &letter.body
+            && let Some(Role::Character(_)) = entity.role
+        {
+            self.directory.insert(entity.id.clone(), region);
+        }
+        self.saved.entry(region).or_default().mail.push(letter);
+    }
+
+    pub fn region_of(&self, character: &Bytes) -> RegionId {
+        self.directory[character]
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = (RegionId, &Record)> {
+        self.saved
+            .iter()
+            .flat_map(|(&region, saved)| saved.records.values().map(move |record| (region, record)))
+    }
+
+    pub fn any_is_busy(&mut self) -> bool {
+        self.running.values_mut().any(|running| running.region.is_busy())
+    }
+
+    /// The next tick loads every region from what it has committed.
+    pub fn unload(&mut self) {
+        self.running.clear();
+    }
+
+    pub fn step(&mut self, players: &[PlayerInput], save_everything: bool) -> Vec<(RegionId, Frame)> {
+        self.tick += 1;
+        let strips = take(&mut self.strips);
+        let (mut frames, mut commits) = (Vec::new(), Vec::new());
+        for (&id, saved) in &self.saved {
+            let running = self.running.entry(id).or_insert_with(|| {
+                let (records, seed) =
+                    (saved.records.clone().into_iter().collect(), self.tick * 100 + frames.len() as u64);
+                let region =
+                    Region::load(Ground::new(&self.game, id).unwrap(), records, saved.cursor, seed).unwrap();
+                Running { region, scene: None, next: TickInput { keyframe: true, ..TickInput::default() } }
+            });
+            let is_a_neighbours = |strip: &&BorderStrip| {
+                strip.region.parse().is_ok_and(|other: RegionId| other != id && other.zone == id.zone)
+            };
+            let unread = saved.mail.iter().zip(1..).skip(saved.cursor as usize);
+            let input = TickInput {
+                tick: self.tick,
+                mail: unread
+                    .map(|(letter, number)| Mail { number, letter: Some(Box::new(letter.clone())) })
+                    .collect(),
+                players: players.to_vec(),
+                strips: strips.iter().filter(is_a_neighbours).cloned().collect(),
+                watched: self.watched,
+                committing: self.store_away,
+                store_away: self.store_away,
+                empty_scene: running.scene.is_none(),
+                save_everything,
+                ..take(&mut running.next)
+            };
+            let request = running.region.begin(input);
+            self.physics_requests += usize::from(request.is_some());
+            running.scene = self.has_physics.then(|| running.scene.take().unwrap_or_default());
+            let output = running.region.finish(
+                request.zip(running.scene.as_mut()).map(|(request, scene)| scene.step(request).unwrap()),
+            );
+            self.strips.extend(output.strip);
+            commits.extend(output.commit.map(|commit| (id, commit)));
+            frames.push((id, output.frame));
+        }
+        commits.into_iter().for_each(|(id, commit)| self.land(id, commit));
+        frames
+    }
+
+    fn land(&mut self, id: RegionId, commit: Commit) {
+        self.commits += 1;
+        let saved = self.saved.get_mut(&id).unwrap();
+        saved.cursor = commit.mail_cursor;
+        for change in commit.records {
+            saved.records.remove(&change.key);
+            saved.records.extend(change.record.map(|record| (change.key, record)));
+        }
+        for change in commit.offline {
+            self.offline.remove(&change.character);
+            self.offline
+                .extend(change.record.map(|mut record| (change.character, record.entities.remove(0))));
+        }
+        for posting in commit.postings {
+            self.post(posting.region.parse().unwrap(), posting.letter.unwrap());
+        }
+        self.speeches.extend(commit.speeches);
+        let found = commit.lookups.into_iter().map(|character| Whereabouts {
+            region: self.directory.get(&character).map(RegionId::to_string).unwrap_or_default(),
+            offline: self.offline.get(&character).cloned(),
+            character,
+        });
+        self.running.get_mut(&id).unwrap().next =
+            TickInput { landed: true, found: found.collect(), ..TickInput::default() };
+    }
+}
