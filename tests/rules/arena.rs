@@ -83,7 +83,8 @@ impl Arena {
         if !staging.has_borders {
             game.zones.values_mut().for_each(|zone| zone.region_chunks = 0);
         }
-        let regions = Regions::new(game);
+        let mut regions = Regions::new(game);
+        regions.is_replayed = staging.tick_rate == 10 && staging.has_borders && !staging.is_restless;
         let (events, shown, slots, players) = Default::default();
         let mut arena = Self { staging, first_tick: regions.tick, regions, events, shown, slots, players };
         arena.step();

@@ -207,8 +207,9 @@ fn nobody_strikes_while_the_store_is_away() {
         let ada = arena.join("Knight", -5.0, 1.0);
         arena.next_wounds(ada, 1);
         arena.regions.store_away = true;
+        let wounds = arena.wounds(ada);
         arena.run(3.0);
-        assert_eq!(arena.wounds(ada).len(), 1);
+        assert_eq!(arena.wounds(ada), wounds);
         arena.regions.store_away = false;
         arena.next_wounds(ada, 1);
     });

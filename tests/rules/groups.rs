@@ -69,9 +69,9 @@ fn one_that_has_received_help_stops_fleeing_and_fights() {
 
 #[test]
 fn a_group_shares_a_target_that_only_one_has_seen_and_strangers_do_not() {
-    let spawners = "a = { group = ['blind', 'seer'], at = [0.5, 1] }, b = { npc = 'stranger', at = [3, 9] }";
+    let spawners = "a = { group = ['blind', 'seer'], at = [-0.5, 1] }, b = { npc = 'stranger', at = [3, 9] }";
     with_band(&[("blind", "attack.range = 1"), ("seer", ""), ("stranger", "")], spawners, |arena| {
-        arena.join("Knight", -5.2, 3.0);
+        arena.join("Knight", 4.8, -1.6);
         arena.until(|it| !it.events_of(EventKind::Attacked, it.the("blind")).is_empty());
         assert_eq!(arena.stance(arena.the("stranger")), Stance::Idle);
     });

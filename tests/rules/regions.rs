@@ -18,6 +18,8 @@ pub struct Regions {
     pub watched: bool,
     pub store_away: bool,
     pub has_physics: bool,
+    /// Each region has a twin, restored from a checkpoint every few ticks, which must stay just like it.
+    pub is_replayed: bool,
     pub physics_requests: usize,
     pub commits: usize,
     pub speeches: Vec<Speech>,
@@ -37,6 +39,7 @@ struct Saved {
 
 struct Running {
     region: Region,
+    twin: Option<Region>,
     scene: Option<Scene>,
     next: TickInput,
 }
@@ -50,6 +53,7 @@ impl Regions {
             watched: true,
             store_away: false,
             has_physics: true,
+            is_replayed: false,
             physics_requests: 0,
             commits: 0,
             speeches: Vec::new(),
@@ -99,7 +103,12 @@ impl Regions {
                     (saved.records.clone().into_iter().collect(), self.tick * 100 + frames.len() as u64);
                 let region =
                     Region::load(Ground::new(&self.game, id).unwrap(), records, saved.cursor, seed).unwrap();
-                Running { region, scene: None, next: TickInput { keyframe: true, ..TickInput::default() } }
+                Running {
+                    region,
+                    twin: None,
+                    scene: None,
+                    next: TickInput { keyframe: true, ..TickInput::default() },
+                }
             });
             let is_a_neighbours = |strip: &&BorderStrip| {
                 strip.region.parse().is_ok_and(|other: RegionId| other != id && other.zone == id.zone)
@@ -119,6 +128,13 @@ impl Regions {
                 save_everything,
                 ..take(&mut running.next)
             };
+            if self.is_replayed && self.tick.is_multiple_of(13) {
+                running.twin = Some(
+                    Region::restore(Ground::new(&self.game, id).unwrap(), running.region.checkpoint())
+                        .unwrap(),
+                );
+            }
+            running.twin.iter_mut().for_each(|twin| drop(twin.begin(input.clone())));
             let request = running.region.begin(input);
             self.physics_requests += usize::from(request.is_some());
             running.scene = self.has_physics.then(|| running.scene.take().unwrap_or_default());

@@ -40,7 +40,11 @@ impl Bodies {
     }
 
     /// A body that is there already keeps its shape, and its contacts.
-    pub fn set(&mut self, world: &mut PhysicsWorld, sent: &SceneBody) -> Result<(), InvalidRequest> {
+    pub fn set(
+        &mut self,
+        world: &mut PhysicsWorld,
+        sent: &SceneBody,
+    ) -> Result<ColliderHandle, InvalidRequest> {
         let state = sent.state.as_ref().ok_or(InvalidRequest("a body has no state"))?;
         let (key, motion) = (key(&state.id)?, state.motion.unwrap_or_default());
         let rotation = motion.rotation.map(|Quaternion { x, y, z, w }| Quat::from_xyzw(x, y, z, w));
@@ -67,7 +71,7 @@ impl Bodies {
             self.handles.insert(key, world.insert(body, collider).0);
         }
         self.stirred.extend((!motion.asleep).then_some(key));
-        Ok(())
+        Ok(world.bodies[self.handles[&key]].colliders()[0])
     }
 
     /// Makes it move at least as fast as `velocity`, in that direction.

@@ -46,19 +46,23 @@ impl Scene {
         if self.world.colliders.len() + added > MAX_COLLIDERS {
             return Err(InvalidRequest("the scene has too many colliders"));
         }
+        request.removed.iter().try_for_each(|id| self.bodies.remove(&mut self.world, id))?;
+        let mut changed = Vec::with_capacity(added);
         for &solid in &request.solids {
-            self.world.insert_collider(checked::solid(solid.into())?, None);
+            changed.push(self.world.insert_collider(checked::solid(solid.into())?, None));
         }
         for patch in &request.ground {
             let groups = InteractionGroups::all().with_memberships(GROUND);
             self.world.insert_collider(checked::ground(patch)?.collision_groups(groups), None);
         }
-        request.removed.iter().try_for_each(|id| self.bodies.remove(&mut self.world, id))?;
-        request.bodies.iter().try_for_each(|body| self.bodies.set(&mut self.world, body))?;
-        if added + request.removed.len() > 0 {
-            // Queries see changes only after a step. One that takes no time moves nothing.
-            self.world.integration_parameters.dt = 0.0;
-            self.world.step();
+        for body in &request.bodies {
+            changed.push(self.bodies.set(&mut self.world, body)?);
+        }
+        // Queries would see these only after a step, and that comes last, if at all.
+        let PhysicsWorld { bodies, colliders, broad_phase, integration_parameters, .. } = &mut self.world;
+        bodies.propagate_modified_body_positions_to_colliders(colliders);
+        for handle in changed {
+            broad_phase.set_aabb(integration_parameters, handle, colliders[handle].compute_aabb());
         }
         Ok(())
     }

@@ -22,6 +22,8 @@ use crate::{
 const UNWATCHED_SECONDS: f32 = 60.0;
 /// It closes in to this share of its range, so that a target on the move stays within it.
 const CLOSE_IN: f32 = 0.7;
+/// One that runs away picks its next direction after half of this.
+const RUN_METRES: f32 = 8.0;
 /// An ally this near is at its side.
 const BESIDE_METRES: f32 = 8.0;
 /// Every third blow in a row is harder by this much, and one from hiding by this.
@@ -258,15 +260,17 @@ impl Brain<'_, '_> {
 
     /// Keeps going for a few metres at a time, and aside if it is blocked.
     fn run_from(&mut self, outwards: Vec2) {
-        let is_on_its_way =
-            self.legs.progress == Progress::Walking && (self.legs.goal - self.here()).dot(outwards) > -0.5;
+        let way = self.legs.goal - self.here();
+        let is_on_its_way = self.legs.progress == Progress::Walking
+            && way.dot(outwards) > -0.5
+            && way.length() > RUN_METRES / 2.0;
         if !is_on_its_way || self.mind.behaviour.destination() != 0 {
             let aside = if self.legs.progress == Progress::Blocked {
                 FRAC_PI_2.copysign(self.random.between(-1.0, 1.0))
             } else {
                 0.0
             };
-            self.head(Vec2::from_angle(aside).rotate(outwards) * (4.0 + self.kind.arrival_radius));
+            self.head(Vec2::from_angle(aside).rotate(outwards) * (RUN_METRES + self.kind.arrival_radius));
         }
     }
 

@@ -82,7 +82,11 @@ pub fn furnish(entity: &mut EntityWorldMut, mut record: NpcRecord, origin: Optio
         goal: point(record.goal),
         path: record.path.iter().map(|&corner| point(Some(corner))).collect(),
         pace: record.pace,
-        progress: Progress::from_bits(record.progress as u8),
+        progress: if calling.is_defined {
+            Progress::from_bits(record.progress as u8)
+        } else {
+            Progress::Resting
+        },
     };
     entity.insert((npc, legs, mind(&record, &calling)));
     if calling.routine == Routine::Harvest {

@@ -17,7 +17,7 @@ use crate::{
 const ENMITY: i8 = -30;
 /// Multiplies the detection radius of scouts and of the alert.
 const KEEN: f32 = 1.4;
-/// And this, for the stealthy and the concealed, unless the watcher is alert.
+/// And this, for the stealthy and the concealed.
 const HIDDEN: f32 = 0.2;
 /// And this, for a target that it already has, so that one at the edge is not lost and found in turn.
 const TRACKING: f32 = 1.25;
@@ -44,8 +44,7 @@ impl Brain<'_, '_> {
     }
 
     fn sees(&self, figure: &Figure, radius: f32) -> bool {
-        let is_hidden = figure.has(marks::HIDDEN) && !self.mind.feels(Emotion::Alert);
-        let radius = (radius * if is_hidden { HIDDEN } else { 1.0 }).min(SIGHT_METRES);
+        let radius = (radius * if figure.has(marks::HIDDEN) { HIDDEN } else { 1.0 }).min(SIGHT_METRES);
         self.placement.position.distance(figure.position) <= radius && self.has_line_to(figure)
     }
 

@@ -142,7 +142,8 @@ pub fn retract(world: &mut World, entity: Entity, departure: Departure) {
         Departure::Handoff(to) | Departure::Teleport(to, _) => {
             frame.handoffs.push(Handoff { last_state, to: to.to_string() })
         }
-        _ if slot.is_some() => frame.despawns.push(id.into()),
+        // Even if this region never showed it: a gateway may know it from a hand-off, or from the last load.
+        _ if object.is_none() => frame.despawns.push(id.into()),
         _ => {}
     }
     if let Some(slot) = slot {
