@@ -14,7 +14,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use marchland_cluster_proto::{BorderStrip, Mail, TickInput};
+use marchland_cluster_proto::{BorderStrip, Mail, TickInput, poses};
 use marchland_game::Game;
 use marchland_physics::Scene;
 use marchland_protocol::EventKind;
@@ -155,7 +155,7 @@ impl Zone {
                 running.next.landed = true;
                 postings.extend(commit.postings);
             }
-            tally.moves += output.frame.poses.len();
+            tally.moves += poses::unpack_all(&output.frame.poses).len();
             tally.handoffs += output.frame.handoffs.len();
             tally.blows += output
                 .frame

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use marchland_cluster_proto::{
     Assailant, Durable, Effect, EntityRecord, Frame, Hit, Letter, Login, Logout, PlayerInput, Point,
-    SessionRecord, TracedCommand, effect, letter::Body,
+    SessionRecord, TracedCommand, effect, letter::Body, poses,
 };
 use marchland_game::Game;
 use marchland_protocol::{
@@ -66,6 +66,8 @@ pub struct Arena {
 struct Player {
     generation: u64,
     intent: Intent,
+    /// How many steps it sends each tick; 1 unless a test says otherwise.
+    steps: u64,
     commands: Vec<Command>,
     own: OwnState,
     durable: Durable,
@@ -104,7 +106,9 @@ impl Arena {
         let inputs = self.players.iter().map(|(&id, player)| PlayerInput {
             character: id.into(),
             generation: player.generation,
-            inputs: vec![player.intent.into_input(self.regions.tick)],
+            inputs: (0..player.steps)
+                .map(|step| player.intent.into_input(self.regions.tick * 100 + step))
+                .collect(),
             commands: player
                 .commands
                 .iter()
@@ -135,7 +139,7 @@ impl Arena {
             self.shown.insert(id, (region.zone, entity));
             self.show_privately(id, spawn.provisional.and_then(|it| it.own), spawn.durable);
         }
-        frame.poses.into_iter().for_each(|it| self.in_slot(region, it.slot).pose = it.pose);
+        poses::unpack_all(&frame.poses).for_each(|(slot, pose)| self.in_slot(region, slot).pose = Some(pose));
         frame.healths.into_iter().for_each(|it| self.in_slot(region, it.slot).health = it.health);
         frame.demeanours.into_iter().for_each(|it| self.in_slot(region, it.slot).demeanour = it.demeanour);
         for change in frame.privates {
@@ -334,7 +338,7 @@ impl Arena {
         let record = EntityRecord { id: id.into(), ..character.into_record() };
         let region = self.regions.game.start_zone().1.region_at(wire::vec3(record.position).xz());
         self.regions.post(region, Letter::to_region(Body::Arrival(Box::new(record))));
-        self.players.insert(id, Player { generation: 1, ..Player::default() });
+        self.players.insert(id, Player { generation: 1, steps: 1, ..Player::default() });
         // Until its neighbours have heard of it too.
         (0..2).for_each(|_| self.step());
         id
@@ -359,6 +363,19 @@ impl Arena {
     /// Until told otherwise.
     pub fn hold(&mut self, player: EntityId, intent: Intent) {
         self.players.get_mut(&player).unwrap().intent = intent;
+    }
+
+    /// Sends nothing for a second, and then that second's steps at once.
+    pub fn lurch(&mut self, player: EntityId, intent: Intent) {
+        for (steps, intent, seconds) in [
+            (0, intent, 1.2),
+            (self.staging.tick_rate.into(), intent, self.regions.game.tick_seconds()),
+            (1, Intent::default(), 0.5),
+        ] {
+            let sender = self.players.get_mut(&player).unwrap();
+            (sender.steps, sender.intent) = (steps, intent);
+            self.run(seconds);
+        }
     }
 
     /// Stops there, or on being teleported.

@@ -177,3 +177,38 @@ fn without_physics_bodies_hold_still_while_fights_go_on_and_later_they_carry_on(
         assert!(heights(arena) == [0.5] && arena.point(body).x > held_at.x + 2.0);
     });
 }
+
+#[test]
+fn bodies_that_touch_across_a_border_both_fall_asleep() {
+    play(
+        BODIES,
+        "spawners = { a = { body = 'crate', at = [-0.8, 5] }, b = { body = 'crate', at = [0.5, 5] } }",
+        |arena| {
+            arena.run(0.3);
+            let western = arena.all("crate").into_iter().find(|&id| arena.point(id).x < 0.0).unwrap();
+            kick(arena, western, Vec3::X * 90.0);
+            arena.run(5.0);
+            let requests = arena.regions.physics_requests;
+            arena.run(2.0);
+            assert!(
+                arena.regions.physics_requests == requests
+                    && arena.gap(arena.all("crate")[0], arena.all("crate")[1]) < 1.1
+            );
+        },
+    );
+}
+
+#[test]
+fn a_scene_whose_answers_come_too_late_settles_all_the_same() {
+    play(BODIES, "spawners.s = { body = 'crate', at = [-9, 5] }", |arena| {
+        let body = arena.the("crate");
+        arena.until(|it| it.regions.tick % 23 == 1);
+        kick(arena, body, Vec3::new(60.0, 150.0, 0.0));
+        arena.until(|it| it.position(body).y > 0.7);
+        arena.regions.physics_is_late = true;
+        assert_eq!(arena.speed(body, 1.8), 0.0);
+        arena.regions.physics_is_late = false;
+        arena.step();
+        assert!(heights(arena) == [0.5] && arena.point(body).x > -8.2);
+    });
+}

@@ -2,12 +2,13 @@
 
 use marchland_cluster_proto::Hit;
 use marchland_protocol::{Behaviour, EntityKind, EventKind, Faction, Stance};
-use marchland_space::{Intent, Vec2};
+use marchland_space::{Intent, Vec2, facing};
 
 use super::{
-    arena::{Arena, play},
+    arena::{Arena, STAGINGS, play},
     assert_about,
 };
+use crate::support::games::plain_with;
 
 /// A hostile guard west of the border, with these settings.
 pub fn with_wolf(settings: &str, zone: &str, test: impl Fn(&mut Arena)) {
@@ -213,4 +214,76 @@ fn nobody_strikes_while_the_store_is_away() {
         arena.regions.store_away = false;
         arena.next_wounds(ada, 1);
     });
+}
+
+#[test]
+fn a_player_with_its_back_to_a_wall_is_reached_whichever_way_the_wall_faces() {
+    for yaw in [20f32, 140.0, 260.0] {
+        let wall = format!(
+            "solids.wall = {{ at = [3, 1], yaw = {yaw}, shape = {{ width = 6, depth = 1, height = 1 }} }}"
+        );
+        with_wolf("arrival_radius = 5, attack.range = 1", &wall, |arena| {
+            let spot = Vec2::new(3.0, 1.0) + facing(yaw.to_radians()) * 0.901;
+            let ada = arena.join("Knight", spot.x, spot.y);
+            arena.next_wounds(ada, 2);
+            assert!(arena.now() < 6.0);
+        });
+    }
+}
+
+#[test]
+fn one_that_is_shot_from_where_it_can_neither_see_nor_reach_is_whole_again() {
+    with_wolf(
+        "detection_radius = 5",
+        "solids.fence = { at = [0, 0], shape = { width = 0.3, depth = 800, height = 1 } }",
+        |arena| {
+            let (wolf, ada) = (arena.the("wolf"), arena.join("Mage", 15.0, 1.0));
+            arena.hurt(wolf, Some(ada), 30.0);
+            assert!(arena.until(|it| it.health(wolf) == 100) < 2.0);
+        },
+    );
+}
+
+#[test]
+fn one_that_is_shot_from_afar_as_it_flees_goes_on_fleeing() {
+    with_wolf("timid = true, detection_radius = 3", "", |arena| {
+        let (wolf, ada) = (arena.the("wolf"), arena.join("Mage", -20.0, 1.0));
+        for _ in 0..3 {
+            arena.hurt(wolf, Some(ada), 1.0);
+            arena.run(0.1);
+            assert!(arena.watch(2.0, |it| it.behaviour(wolf)).into_iter().all(|it| it == Behaviour::Flee));
+        }
+    });
+}
+
+#[test]
+fn a_guard_that_has_killed_its_attacker_leaves_the_bystanders_alone() {
+    play(
+        "npcs.guard = { faction = 'town', behaviour = 'guard', attack.damage = 1000 }\ncombat.respawn_time = 60",
+        "spawners.s = { npc = 'guard', at = [-3, 1] }",
+        |arena| {
+            let (ada, bo) = (arena.join("Knight", -4.0, 1.0), arena.join("Knight", 3.0, 1.0));
+            arena.hurt(arena.the("guard"), Some(ada), 1.0);
+            arena.run(4.0);
+            assert_eq!((arena.health(ada), arena.health(bo)), (0, 1000));
+        },
+    );
+}
+
+#[test]
+fn a_stalemate_that_nobody_watches_comes_to_an_end() {
+    let npc = |name, faction| {
+        format!(
+            "npcs.{name} = {{ faction = '{faction}', behaviour = 'guard', health = {{ max = 100, regen = 99 }} }}\n"
+        )
+    };
+    let game = plain_with(
+        &(npc("guard", "town") + &npc("thief", "hostile")),
+        "spawners = { a = { npc = 'guard', at = [-1, 1] }, b = { npc = 'thief', at = [0.5, 1] } }",
+    );
+    let arena = &mut Arena::new(game, STAGINGS[1]);
+    arena.next_wounds(arena.the("guard"), 2);
+    arena.regions.watched = false;
+    arena.run(65.0);
+    assert!(!arena.regions.any_is_busy());
 }

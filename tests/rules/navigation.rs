@@ -115,3 +115,14 @@ fn a_crowd_that_all_need_a_path_at_once_all_get_one() {
         );
     });
 }
+
+#[test]
+fn it_steps_round_a_body_that_is_too_heavy_to_push() {
+    play(
+        "npcs.runner.speed = 8\nbodies.anvil.mass = 5000",
+        &format!("{ERRAND}\nspawners.a = {{ body = 'anvil', at = [1, 1] }}"),
+        |arena| {
+            assert!(arena.until(|it| it.distance_to(it.the("runner"), 15.0, 1.0) <= 0.52) < 5.0);
+        },
+    );
+}

@@ -18,6 +18,8 @@ pub struct Regions {
     pub watched: bool,
     pub store_away: bool,
     pub has_physics: bool,
+    /// Physics does its work, but no answer comes in time.
+    pub physics_is_late: bool,
     /// Each region has a twin, restored from a checkpoint every few ticks, which must stay just like it.
     pub is_replayed: bool,
     pub physics_requests: usize,
@@ -27,6 +29,7 @@ pub struct Regions {
     directory: BTreeMap<Bytes, RegionId>,
     saved: BTreeMap<RegionId, Saved>,
     running: BTreeMap<RegionId, Running>,
+    reloads: bool,
     strips: Vec<BorderStrip>,
 }
 
@@ -53,6 +56,7 @@ impl Regions {
             watched: true,
             store_away: false,
             has_physics: true,
+            physics_is_late: false,
             is_replayed: false,
             physics_requests: 0,
             commits: 0,
@@ -61,6 +65,7 @@ impl Regions {
             directory: BTreeMap::new(),
             saved: layout.regions_in(layout.bounds).map(|region| (region, Saved::default())).collect(),
             running: BTreeMap::new(),
+            reloads: false,
             strips: Vec::new(),
         }
     }
@@ -90,11 +95,14 @@ impl Regions {
 
     /// The next tick loads every region from what it has committed.
     pub fn unload(&mut self) {
-        self.running.clear();
+        self.reloads = true;
     }
 
     pub fn step(&mut self, players: &[PlayerInput], save_everything: bool) -> Vec<(RegionId, Frame)> {
         self.tick += 1;
+        if take(&mut self.reloads) {
+            self.running.clear();
+        }
         let strips = take(&mut self.strips);
         let (mut frames, mut commits) = (Vec::new(), Vec::new());
         for (&id, saved) in &self.saved {
@@ -138,9 +146,14 @@ impl Regions {
             let request = running.region.begin(input);
             self.physics_requests += usize::from(request.is_some());
             running.scene = self.has_physics.then(|| running.scene.take().unwrap_or_default());
-            let output = running.region.finish(
-                request.zip(running.scene.as_mut()).map(|(request, scene)| scene.step(request).unwrap()),
-            );
+            let response =
+                request.zip(running.scene.as_mut()).map(|(request, scene)| scene.step(request).unwrap());
+            let response = response.filter(|_| !self.physics_is_late);
+            let output = running.region.finish(response.clone());
+            if let Some(twin) = &mut running.twin {
+                twin.finish(response);
+                assert_eq!(twin.checkpoint(), running.region.checkpoint(), "the replay differs");
+            }
             self.strips.extend(output.strip);
             commits.extend(output.commit.map(|commit| (id, commit)));
             frames.push((id, output.frame));

@@ -95,3 +95,21 @@ fn an_npc_whose_archetype_is_removed_is_kept_as_it_is() {
         assert!(arena.speed(hen, 2.0) > 0.0 && arena.the("hen") == hen);
     });
 }
+
+#[test]
+fn moving_a_spawner_to_another_region_replaces_its_members() {
+    play("npcs.hen.behaviour = 'idle'", "spawners.s = { npc = 'hen', count = 3, at = [-20, 20] }", |arena| {
+        Arc::make_mut(&mut arena.regions.game)
+            .zones
+            .get_mut("overworld")
+            .unwrap()
+            .spawners
+            .get_mut("s")
+            .unwrap()
+            .at = Some([20.0, 20.0]);
+        arena.regions.unload();
+        arena.run(1.0);
+        let saved = arena.regions.records().flat_map(|(_, record)| &record.entities);
+        assert_eq!(Vec::from_iter(saved.map(|hen| hen.position.unwrap().x > 0.0)), [true; 3]);
+    });
+}

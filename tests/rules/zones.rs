@@ -6,7 +6,7 @@ use marchland_cluster_proto::entity_record::Role;
 use marchland_protocol::{
     ChatChannel, DropItems, ErrorCode, EventKind, ObjectId, Say, StartHarvest, command::Action, notice,
 };
-use marchland_space::{EntityId, Random};
+use marchland_space::{EntityId, Intent, Random, Vec2};
 
 use super::{
     arena::{Arena, play},
@@ -208,8 +208,8 @@ fn a_placed_solid_blocks_in_every_chunk_that_it_reaches() {
     let zone = "solids.wall = { at = [5, 20], shape = { width = 1, depth = 80, height = 3 } }\nplaced.oak = { object = 'tree', at = [20, 0.1], scale = 4 }";
     play("", zone, |arena| {
         let [ada, bo] = [(2.0, -10.0), (20.0, -5.0)].map(|(x, z)| arena.join("Knight", x, z));
-        arena.hold(ada, marchland_space::Intent::walk(marchland_space::Vec2::X));
-        arena.hold(bo, marchland_space::Intent::walk(marchland_space::Vec2::Y));
+        arena.hold(ada, Intent::walk(Vec2::X));
+        arena.hold(bo, Intent::walk(Vec2::Y));
         arena.run(2.0);
         assert_about(arena.point(ada).x, 4.1, 0.05);
         assert_about(arena.point(bo).y, -2.3, 0.05);
@@ -246,5 +246,49 @@ fn chat_refuses_bad_text_unknown_listeners_and_floods() {
             [true, true, true, true, true, false]
         );
         assert_eq!(arena.regions.speeches.len(), 5);
+    });
+}
+
+#[test]
+fn saved_up_steps_get_nobody_over_a_trap_or_through_a_portal() {
+    let zone = "triggers.trap = { at = [-1, 5], shape = { radius = 0.6, height = 1 }, damage = 10 }
+        portals.hole = { at = [0.2, 25], radius = 0.6, to = 'overworld', arrive_at = [50, 50] }";
+    play("", zone, |arena| {
+        let [ada, bo] = [5.0, 25.0].map(|z| arena.join("Knight", -3.0, z));
+        [ada, bo].into_iter().for_each(|player| arena.lurch(player, Intent::walk(Vec2::X)));
+        assert!(arena.point(ada).x > 1.5 && arena.wounds(ada) == [10.0]);
+        assert!(arena.distance_to(bo, 50.0, 50.0) < 0.1 && arena.own(bo).teleports == 1);
+    });
+}
+
+#[test]
+fn stepping_in_and_out_of_a_spring_heals_no_faster() {
+    play("", "triggers.spring = { at = [7, 5], shape = { radius = 2, height = 1 }, heal = 10 }", |arena| {
+        let ada = arena.join("Knight", 4.99, 5.0);
+        arena.hurt(ada, None, 900.0);
+        let end = arena.now() + 2.5;
+        for east in [1.0, -1.0].into_iter().cycle() {
+            arena.hold(ada, Intent::walk(Vec2::X * east));
+            if arena.watch(0.1, Arena::now)[0] > end {
+                break;
+            }
+        }
+        assert_eq!(arena.health(ada), 130);
+    });
+}
+
+#[test]
+fn a_whisper_does_not_expose_one_who_left_the_game_on_a_trap() {
+    play("", "triggers.trap = { at = [7, 5], shape = { radius = 2, height = 1 }, damage = 10 }\n", |arena| {
+        let [ada, bo] = [7.0, 20.0].map(|x| arena.join("Knight", x, 5.0));
+        arena.log_out(ada);
+        let health = arena.regions.offline[&ada.0.as_bytes()[..]].health;
+        for _ in 0..12 {
+            let whisper =
+                Say { channel: ChatChannel::Whisper.into(), text: "boo".into(), target: ada.into() };
+            assert!(arena.command(bo, Action::Say(whisper)).is_err());
+            arena.run(0.8);
+        }
+        assert_eq!(arena.regions.offline[&ada.0.as_bytes()[..]].health, health);
     });
 }

@@ -11,7 +11,7 @@ use crate::{
     movement::Placement,
     npcs::{Mind, words::Field},
     physics::bodies::Rigid,
-    players::timers::Timers,
+    players::{session::Session, timers::Timers},
     vitals::Health,
 };
 
@@ -114,6 +114,7 @@ pub struct Looks {
     health: Option<&'static Health>,
     mind: Option<&'static Mind>,
     timers: Option<&'static Timers>,
+    is_online: Has<Session>,
 }
 
 impl LooksItem<'_, '_> {
@@ -126,6 +127,8 @@ impl LooksItem<'_, '_> {
         };
         let marks = match self.health {
             None => marks::BODY,
+            // It is in the World only to receive its mail.
+            Some(_) if self.timers.is_some() && !self.is_online => 0,
             Some(health) if !health.is_alive() => marks::FALLEN,
             Some(health) if health.is_wounded() => own_marks | marks::WOUNDED,
             Some(_) => own_marks,

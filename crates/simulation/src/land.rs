@@ -93,7 +93,7 @@ impl Terrain {
         const GOLDEN_ANGLE: f32 = 2.4;
         let room = area.grown(-radius);
         let mut spiral =
-            (0..200u8).map(f32::from).map(|n| room.nearest(point + facing(n * GOLDEN_ANGLE) * n.sqrt()));
+            (0..200u8).map(f32::from).map(|n| room.nearest(point + facing(n * GOLDEN_ANGLE) * n * 0.07));
         spiral.find(|&spot| self.is_free(spot, radius)).unwrap_or(room.nearest(point))
     }
 
@@ -116,20 +116,43 @@ impl Terrain {
 
     /// Whether a mover could walk straight from one to the other, and back again.
     pub fn is_walkable(&self, from: Vec2, to: Vec2, rules: &MovementRules) -> bool {
-        let (length, Some(mut last)) = (from.distance(to), self.ground_at(from)) else { return false };
+        let solids = self.solids_near(from.midpoint(to), from.distance(to) / 2.0 + 1.5 * rules.radius);
+        self.is_walkable_among(solids, from, to, rules)
+    }
+
+    /// Likewise, for one who has the solids near the way at hand.
+    pub fn is_walkable_among<'a>(
+        &self,
+        mut solids: impl Iterator<Item = &'a Solid>,
+        from: Vec2,
+        to: Vec2,
+        rules: &MovementRules,
+    ) -> bool {
         let in_the_way = |solid: &Solid| {
             solid.blocks(from, to - from, rules.radius)
                 && self
                     .ground_at(solid.base.xz())
                     .is_none_or(|ground| solid.top() > ground + rules.step_height)
         };
-        let max_rise = rules.max_gradient * length / shares(length).len() as f32;
         self.layout().bounds.grown(0.01 - rules.radius).contains(to)
-            && !self.solids_near(from.midpoint(to), length / 2.0 + 1.5 * rules.radius).any(in_the_way)
-            && shares(length).all(|share| {
-                let ground = self.ground_at(from.lerp(to, share));
-                ground.is_some_and(|ground| (ground - std::mem::replace(&mut last, ground)).abs() <= max_rise)
-            })
+            && !solids.any(in_the_way)
+            && self.is_gentle(from, to, rules)
+    }
+
+    fn is_gentle(&self, from: Vec2, to: Vec2, rules: &MovementRules) -> bool {
+        let chunks = self.layout().chunks_in(Rect { min: from.min(to), max: from.max(to) + 0.01 });
+        if chunks
+            .iter()
+            .all(|chunk| self.chunk(chunk).is_some_and(|it| it.ground.steepest() <= rules.max_gradient))
+        {
+            return true;
+        }
+        let (length, Some(mut last)) = (from.distance(to), self.ground_at(from)) else { return false };
+        let max_rise = rules.max_gradient * length / shares(length).len() as f32;
+        shares(length).all(|share| {
+            let ground = self.ground_at(from.lerp(to, share));
+            ground.is_some_and(|ground| (ground - std::mem::replace(&mut last, ground)).abs() <= max_rise)
+        })
     }
 }
 

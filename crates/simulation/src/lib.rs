@@ -8,6 +8,7 @@ mod checkpoint;
 mod combat;
 mod entity;
 mod figure;
+mod footing;
 mod harvest;
 mod items;
 mod land;

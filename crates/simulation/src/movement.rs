@@ -4,7 +4,7 @@ use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
 use marchland_space::{Intent, Motion, Mover, Stride, Vec3, Vec3Swizzles};
 
 use crate::{
-    entity::NetId, harvest::Harvesting, land::Terrain, npcs::Mind, physics::sweeps::Sweeps,
+    entity::NetId, footing::Footing, harvest::Harvesting, land::Terrain, npcs::Mind, physics::sweeps::Sweeps,
     players::timers::Timers, setting::Setting, vitals::Health,
 };
 
@@ -15,7 +15,7 @@ pub struct Placement {
 }
 
 #[derive(Component, Clone, Copy, PartialEq)]
-#[require(Animation)]
+#[require(Animation, Footing)]
 pub struct Movement {
     /// At a walk.
     pub speed: f32,
@@ -52,6 +52,7 @@ pub struct Body {
     pub id: &'static NetId,
     pub placement: &'static mut Placement,
     pub movement: &'static mut Movement,
+    footing: &'static mut Footing,
 }
 
 /// Takes movement steps, and has physics check those that pass near a solid.
@@ -66,7 +67,8 @@ impl Stepper<'_> {
     pub fn step(&mut self, body: &mut BodyItem, intent: Intent, speed: f32, energy: &mut f32) -> Stride {
         let (Placement { position, yaw }, motion) = (*body.placement, body.movement.motion);
         let mut mover = Mover { position, yaw, speed, energy: *energy, motion };
-        let stride = mover.step(intent, &self.setting.movement, &*self.terrain);
+        let stride =
+            mover.step(intent, &self.setting.movement, &body.footing.at(position.xz(), &self.terrain));
 
         body.placement.set_if_neq(Placement { position: mover.position, yaw: mover.yaw });
         body.movement.motion = mover.motion;

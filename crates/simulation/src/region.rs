@@ -21,7 +21,7 @@ use crate::{
         saving::{self, Saving},
     },
     physics::{Exchange, rays::Rays, scene::Scene, sweeps::Sweeps},
-    players::Inputs,
+    players::{Inputs, walking::Footprints},
     schedule,
     setting::{Dice, Setting, Tick},
     spatial::SpatialIndex,
@@ -66,7 +66,9 @@ impl Region {
         world.resource_mut::<Saving>().mail_cursor = mail_cursor;
         for (key, mut record) in records {
             for entity in take(&mut record.entities) {
-                if let Some(entity) = objects::follow_edits(&world, entity) {
+                if !spawners::is_retired(&world, entity.origin.as_ref())
+                    && let Some(entity) = objects::follow_edits(&world, entity)
+                {
                     entity::spawn(&mut world, entity).ok_or_else(|| LoadError::BadEntity(key.clone()))?;
                 }
             }
@@ -174,6 +176,7 @@ fn empty_world(Ground { setting, terrain }: Ground, seed: u64) -> World {
     world.init_resource::<Entities>();
     world.init_resource::<Exchange>();
     world.init_resource::<Flights>();
+    world.init_resource::<Footprints>();
     world.init_resource::<Gates>();
     world.init_resource::<Ghosts>();
     world.init_resource::<Inputs>();

@@ -31,8 +31,8 @@ pub struct Spawned(pub Origin);
 
 #[derive(Resource, Default)]
 pub struct Spawning {
-    /// For each spawner, how many of its members have been seen to.
-    pub seeded: BTreeMap<String, u32>,
+    /// By spawner, the first member that has not been seen to.
+    pub seeded: BTreeMap<String, Origin>,
     pub vacancies: Vec<Vacancy>,
 }
 
@@ -48,6 +48,16 @@ impl<'a> Plan<'a> {
         let random =
             Random::named(setting.game.seed, &format!("{}.spawners.{name}", setting.region.zone.name));
         Some(Self { setting, spawner: setting.zone().spawners.get(name)?, random })
+    }
+
+    /// Of all that `start_of` depends on. It is stored, so it must not change.
+    fn placement(&self) -> u32 {
+        let Spawner { at, area, keep_out, .. } = self.spawner;
+        let area = area.iter().flat_map(|it| [it.centre, it.size]);
+        let pairs =
+            at.iter().copied().chain(area).chain(keep_out.iter().flat_map(|it| [it.centre, [it.radius; 2]]));
+        let hash = Random::new(self.spawner.kinds().len() as u64);
+        pairs.flatten().fold(hash, |hash, number| hash.with(number.to_bits().into())).next_u64() as u32
     }
 
     fn start_of(&self, member: u32) -> Vec2 {
@@ -74,6 +84,13 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// Whether an edit has moved its spawner, whose members are then all placed anew.
+pub fn is_retired(world: &World, origin: Option<&Origin>) -> bool {
+    origin.is_some_and(|origin| {
+        Plan::of(world.resource(), &origin.spawner).is_some_and(|plan| plan.placement() != origin.placement)
+    })
+}
+
 /// Places the members that this region has not yet seen to: all of them, or those that an edit has added.
 pub fn seed_new_spawners(world: &mut World) {
     let setting = world.resource::<Setting>();
@@ -81,21 +98,28 @@ pub fn seed_new_spawners(world: &mut World) {
     if is_instance && world.resource::<Instance>().0.is_none() {
         return;
     }
-    for name in Vec::from_iter(setting.zone().spawners.keys().cloned()) {
-        let Some(plan) = Plan::of(world.resource(), &name) else { continue };
-        let (seeded, members) =
-            (world.resource::<Spawning>().seeded.get(&name).copied().unwrap_or(0), plan.spawner.members());
-        let here = (seeded..members).filter(|&member| plan.setting.area.contains(plan.start_of(member)));
-        let (here, ids) = (Vec::from_iter(here), Random::named(plan.random.seed(), "ids"));
+    for spawner in Vec::from_iter(setting.zone().spawners.keys().cloned()) {
+        let Some(plan) = Plan::of(world.resource(), &spawner) else { continue };
+        let (before, members) = (world.resource::<Spawning>().seeded.get(&spawner), plan.spawner.members());
+        let first = before.filter(|it| it.placement == plan.placement()).map_or(0, |it| it.member);
+        let next =
+            Origin { spawner: spawner.clone(), member: members.max(first), placement: plan.placement() };
+        // A region's very first members get the same ids again if its first commit is lost.
+        let ids =
+            (before.is_none() && !is_instance).then(|| plan.random.clone().with(!u64::from(next.placement)));
+        let mut here = Vec::from_iter(
+            (first..members).filter(|&member| plan.setting.area.contains(plan.start_of(member))),
+        );
+        // Neighbours on the ground are then neighbours in memory, as they are after a load.
+        here.sort_by_cached_key(|&member| plan.setting.layout.chunk_at(plan.start_of(member)));
         for member in here {
-            // The same ids again if the first commit is lost, but never the same in two instances.
-            let id = match is_instance {
-                true => EntityId::random(&mut world.resource_mut::<Dice>().0),
-                false => EntityId::random(&mut ids.clone().with(member.into())),
+            let id = match ids.clone() {
+                Some(ids) => EntityId::random(&mut ids.with(member.into())),
+                None => EntityId::random(&mut world.resource_mut::<Dice>().0),
             };
-            place(world, id, Origin { spawner: name.clone(), member });
+            place(world, id, Origin { member, ..next.clone() });
         }
-        world.resource_mut::<Spawning>().seeded.insert(name, seeded.max(members));
+        world.resource_mut::<Spawning>().seeded.insert(spawner, next);
     }
 }
 
@@ -151,10 +175,12 @@ pub fn destroy(world: &mut World, entity: Entity) {
     }
 }
 
-/// Keeps it, or sends it to where its member starts. One that the game has no place for waits here.
+/// Keeps it, or sends it to where its member starts.
 pub fn receive_vacancy(world: &mut World, vacancy: Vacancy) {
-    let setting = world.resource::<Setting>();
-    match start_of(setting, &vacancy).map(|start| setting.layout.region_at(start)) {
+    let (setting, origin) = (world.resource::<Setting>(), vacancy.origin.clone().unwrap_or_default());
+    match Plan::of(setting, &origin.spawner)
+        .map(|plan| setting.layout.region_at(plan.start_of(origin.member)))
+    {
         Some(home) if home != setting.region => {
             post::send(world, home, Letter::to_region(Body::Vacancy(vacancy)))
         }
@@ -165,33 +191,26 @@ pub fn receive_vacancy(world: &mut World, vacancy: Vacancy) {
     }
 }
 
-fn start_of(setting: &Setting, vacancy: &Vacancy) -> Option<Vec2> {
-    let origin = vacancy.origin.as_ref()?;
-    let plan = Plan::of(setting, &origin.spawner).filter(|plan| origin.member < plan.spawner.members())?;
-    Some(plan.start_of(origin.member))
+/// One that the game has no place for waits, in case it has again.
+fn is_wanted(setting: &Setting, origin: &Origin) -> bool {
+    setting.zone().spawners.get(&origin.spawner).is_some_and(|spawner| origin.member < spawner.members())
 }
 
 pub fn fill_vacancies(world: &mut World) {
     let (tick, setting) = (world.resource::<Tick>(), world.resource::<Setting>());
-    let due = world
-        .resource::<Spawning>()
-        .vacancies
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.due_at_millis <= tick.millis && !tick.store_away);
+    let is_due = |vacancy: &Vacancy| {
+        vacancy.due_at_millis <= tick.millis
+            && !tick.store_away
+            && vacancy.origin.as_ref().is_some_and(|it| is_wanted(setting, it))
+    };
     let due =
-        Vec::from_iter(due.filter_map(|(index, vacancy)| {
-            Some((index, setting.area.contains(start_of(setting, vacancy)?)))
-        }));
-    for (index, starts_here) in due.into_iter().rev() {
-        let vacancy = world.resource_mut::<Spawning>().vacancies.remove(index);
+        world.resource::<Spawning>().vacancies.iter().enumerate().filter(|(_, vacancy)| is_due(vacancy));
+    for index in Vec::from_iter(due.map(|(index, _)| index).rev()) {
+        let origin = world.resource_mut::<Spawning>().vacancies.remove(index).origin;
         world.resource_mut::<Saving>().touch_region();
-        if starts_here {
+        if !is_retired(world, origin.as_ref()) {
             let id = EntityId::random(&mut world.resource_mut::<Dice>().0);
-            place(world, id, vacancy.origin.unwrap_or_default());
-        } else {
-            // An edit has moved the spawner.
-            receive_vacancy(world, vacancy);
+            place(world, id, origin.unwrap_or_default());
         }
     }
 }

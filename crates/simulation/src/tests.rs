@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    Letter, Mail, Newcomer, PlayerInput, Shift, StepResponse, TickInput, TracedCommand, letter::Body,
+    Letter, Mail, Newcomer, PlayerInput, Shift, StepResponse, TickInput, TracedCommand, letter::Body, poses,
 };
 use marchland_game::Game;
 use marchland_protocol::{Command, HarvestOutcome, StartHarvest, command::Action, notice};
@@ -147,7 +147,7 @@ fn the_same_inputs_give_the_same_outputs() {
         ticks.collect::<Vec<_>>()
     };
     let first = history();
-    assert!(first.iter().all(|(frame, ..)| frame.poses.len() > 1) && first == history());
+    assert!(first.iter().all(|(frame, ..)| poses::unpack_all(&frame.poses).len() > 1) && first == history());
 }
 
 #[test]

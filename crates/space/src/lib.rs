@@ -18,4 +18,4 @@ pub use id::{EntityId, InvalidId, Label, ObjectId, ZoneId};
 pub use movement::{Intent, Land, Motion, Mover, NotFinite, Stride, facing, yaw_of};
 pub use random::Random;
 pub use solid::{Footprint, Solid};
-pub use terrain::HeightGrid;
+pub use terrain::{GroundCell, HeightGrid};

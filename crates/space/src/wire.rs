@@ -13,11 +13,17 @@ pub const UNITS_PER_METRE: f32 = 64.0;
 const UNITS_PER_TURN: f32 = 256.0;
 
 pub fn units(metres: f32) -> i32 {
-    (metres * UNITS_PER_METRE).round() as i32
+    round(metres * UNITS_PER_METRE)
+}
+
+/// As `f32::round`, which is a call into the C library on most targets.
+#[inline]
+fn round(number: f32) -> i32 {
+    (f64::from(number) + 0.5f64.copysign(number.into())) as i32
 }
 
 pub fn angle(radians: f32) -> u32 {
-    u32::from((radians * (UNITS_PER_TURN / TAU)).round() as i32 as u8)
+    u32::from(round(radians * (UNITS_PER_TURN / TAU)) as u8)
 }
 
 pub fn radians(yaw: u32) -> f32 {

@@ -1,5 +1,7 @@
 //! The messages and records that Marchland's services exchange and store. Internal: no stable API.
 
+pub mod poses;
+
 #[allow(clippy::all, reason = "generated")]
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/marchland.cluster.v1.rs"));

@@ -81,20 +81,24 @@ impl Bodies {
         self.stirred.insert(body.user_data);
     }
 
-    /// Costs nothing while all are asleep.
-    pub fn advance(&mut self, world: &mut PhysicsWorld, seconds: f32) -> Vec<BodyState> {
-        if self.stirred.is_empty() && world.active_bodies().next().is_none() {
-            return Vec::new();
+    /// Returns those that have moved, or `all`. Costs nothing while all are asleep.
+    pub fn advance(&mut self, world: &mut PhysicsWorld, seconds: f32, all: bool) -> Vec<BodyState> {
+        if !self.stirred.is_empty() || world.active_bodies().next().is_some() {
+            let steps = (seconds / MAX_STEP_SECONDS - 0.01).ceil().max(1.0);
+            world.integration_parameters.dt = seconds / steps;
+            self.note_awake(world);
+            for _ in 0..steps as u32 {
+                world.step();
+                self.note_awake(world);
+            }
         }
-        let steps = (seconds / MAX_STEP_SECONDS - 0.01).ceil().max(1.0);
-        world.integration_parameters.dt = seconds / steps;
-        for _ in 0..steps as u32 {
-            self.stirred.extend(world.active_bodies().map(|(_, body)| body.user_data));
-            world.step();
-        }
-        self.stirred.extend(world.active_bodies().map(|(_, body)| body.user_data));
+        self.stirred.extend(self.handles.keys().take(if all { usize::MAX } else { 0 }));
         let moved = std::mem::take(&mut self.stirred).into_iter().filter_map(|key| self.handles.get(&key));
         moved.map(|&handle| state_of(&world.bodies[handle])).collect()
+    }
+
+    fn note_awake(&mut self, world: &PhysicsWorld) {
+        self.stirred.extend(world.active_bodies().map(|(_, body)| body.user_data));
     }
 }
 

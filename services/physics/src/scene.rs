@@ -37,7 +37,7 @@ impl Scene {
             .map(|sweep| self.sweep(sweep, seconds, &mut pushes))
             .collect::<Result<_, _>>()?;
         let rays = request.rays.iter().map(|ray| self.cast(ray)).collect::<Result<_, _>>()?;
-        let moved = self.bodies.advance(&mut self.world, seconds);
+        let moved = self.bodies.advance(&mut self.world, seconds, request.wants_all_bodies);
         Ok(StepResponse { trace: request.trace, tick: request.tick, shifts, rays, moved, pushes })
     }
 

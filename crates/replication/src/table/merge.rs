@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, mem::take};
 
-use marchland_cluster_proto::{Frame, Spawn};
+use marchland_cluster_proto::{Frame, Spawn, poses};
 use marchland_protocol::EntityKind;
 use marchland_space::{EntityId, ObjectId, RegionId};
 
@@ -65,7 +65,9 @@ impl Table {
         (source.last_tick, source.committed_tick) = (frame.tick, frame.committed_tick);
         let slots = take(&mut source.rows);
         let row_in = |slot: u32| slots.get(slot as usize).copied().flatten();
-        for (key, pose) in frame.poses.into_iter().filter_map(|change| row_in(change.slot).zip(change.pose)) {
+        for (key, pose) in
+            poses::unpack_all(&frame.poses).filter_map(|(slot, pose)| Some((row_in(slot)?, pose)))
+        {
             self.touch(key).pose = pose;
         }
         for (key, health) in

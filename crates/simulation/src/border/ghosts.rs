@@ -71,6 +71,7 @@ impl Ghosts {
         {
             let owner = self.owners.len() as u32;
             self.owners.push(region);
+
             for figure in
                 Figure::unpack_all(figures).filter(|it| near.contains(it.point()) && !own.contains(it.id))
             {

@@ -171,7 +171,9 @@ fn deliver_to_character(actor: &mut Actor, body: Option<Body>) {
 /// Spawns an entity, and gives it the letters that were waiting for it.
 fn admit(world: &mut World, record: EntityRecord) {
     let (id, teleported) = (record.id.clone(), record.teleported);
-    if let Some(entity) = entity::spawn(world, record) {
+    if !spawners::is_retired(world, record.origin.as_ref())
+        && let Some(entity) = entity::spawn(world, record)
+    {
         if teleported {
             travel::touch_down(world, entity);
         }

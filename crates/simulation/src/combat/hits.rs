@@ -14,12 +14,15 @@ use crate::{
         saving,
     },
     physics::bodies,
-    players::timers::Timers,
+    players::{session::Session, timers::Timers},
     vitals::Health,
 };
 
-/// The dead take no hits, so nothing dies twice.
+/// The dead take no hits, so nothing dies twice. Nor do the offline.
 pub fn take(world: &mut World, entity: Entity, hit: Hit) {
+    if world.get::<Timers>(entity).is_some() && world.get::<Session>(entity).is_none() {
+        return;
+    }
     bodies::apply_impulse(world, entity, wire::vec3(hit.impulse));
     let Some(before) = world.get::<Health>(entity).copied().filter(Health::is_alive) else { return };
     let source = hit.source.as_ref().and_then(|source| EntityId::try_from(&source.id).ok());

@@ -27,7 +27,7 @@ use crate::{
 pub fn to_record(entity: EntityRef) -> EntityRecord {
     let placement = entity.part::<Placement>();
     let role = match entity.part::<Kind>().0 {
-        EntityKind::Player => Role::Character(character_record(entity)),
+        EntityKind::Player => Role::Character(Box::new(character_record(entity))),
         EntityKind::Npc | EntityKind::Enemy | EntityKind::Boss => Role::Npc(npcs::record::of(entity)),
         EntityKind::GroundItem => Role::GroundItem(entity.part::<GroundItem>().0.clone()),
         EntityKind::Body => Role::Body(entity.part::<Rigid>().0.clone()),
@@ -67,6 +67,7 @@ fn character_record(entity: EntityRef) -> CharacterRecord {
         timers: Some(entity.part::<Timers>().0),
         in_portal: character.in_portal,
         entrance: character.entrance.clone(),
+        teleports: character.teleports,
     }
 }
 
@@ -90,7 +91,7 @@ pub(super) fn furnish(entity: &mut EntityWorldMut, record: EntityRecord) -> Enti
         Some(Role::Character(character)) => {
             furnish_character(
                 entity.insert(living(game.players.health, game.movement.speed)),
-                character,
+                *character,
                 &game,
             );
             EntityKind::Player
@@ -140,9 +141,10 @@ fn furnish_character(entity: &mut EntityWorldMut, record: CharacterRecord, game:
         timers,
         in_portal,
         entrance,
+        teleports,
     } = record;
     entity.insert((
-        Character { name, class, generation, command_mark, in_portal, entrance },
+        Character { name, class, generation, command_mark, in_portal, entrance, teleports },
         Timers(timers.unwrap_or_default()),
         Stats { mana: mana.min(game.players.mana.max), energy: energy.min(game.players.energy.max) },
         Notices { last: last_notice, unacknowledged: notices },

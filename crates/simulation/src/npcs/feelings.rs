@@ -20,6 +20,10 @@ impl Emotion {
             Self::Berserk => (255, 50),
         }
     }
+
+    pub(super) fn lasts(self) -> u32 {
+        self.surge().1.into()
+    }
 }
 
 impl Mind {

@@ -38,6 +38,8 @@ impl Brain<'_, '_> {
         if let Some(target) = seen {
             if target.has(marks::FALLEN) {
                 self.mind.feel(Emotion::Happy, Some(quarry.id));
+                // Or one player could turn a guard on a whole town.
+                self.mind.social.set_disposition(self.kind.disposition());
                 return self.stand_down(quarry, Priority::Routine);
             }
             (quarry.last_seen, quarry.unseen_for) = (target.point(), 0);
@@ -240,16 +242,23 @@ impl Brain<'_, '_> {
             return self.mind.feel(Emotion::Alert, Some(quarry.id));
         }
         self.mind.combat.set_stance(Stance::Pursuing);
-        if matches!(self.go_to(quarry.last_seen), Progress::Arrived | Progress::Lost) {
-            self.mind.feel(Emotion::Confused, Some(quarry.id));
-            self.placement.yaw += 0.3;
+        match self.go_to(quarry.last_seen) {
+            Progress::Arrived => {
+                self.mind.feel(Emotion::Confused, Some(quarry.id));
+                self.placement.yaw += 0.3;
+            }
+            // It would be shot at leisure if it stayed.
+            Progress::Lost => self.stand_down(quarry, Priority::Leash),
+            _ => {}
         }
     }
 
     fn flee(&mut self, quarry: Quarry) {
-        if quarry.unseen_for == 0 || self.mind.behaviour.behaviour() != Behaviour::Flee {
+        if quarry.unseen_for <= self.outside.tick.tenths.into()
+            || self.mind.behaviour.behaviour() != Behaviour::Flee
+        {
             self.mind.feel(Emotion::Afraid, Some(quarry.id));
-        } else if !self.mind.feels(Emotion::Afraid) {
+        } else if quarry.unseen_for > Emotion::Afraid.lasts() {
             return self.stand_down(quarry, Priority::Routine);
         }
         self.take_up(Behaviour::Flee, Priority::Flight);

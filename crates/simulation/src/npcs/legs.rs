@@ -11,6 +11,11 @@ use crate::{
 
 /// A step that gets less than this share of the way has met something that sliding will not get round.
 const MIN_HEADWAY: f32 = 0.6;
+/// The arrival radius in a fight: less than any attack's range.
+const CLOSE_METRES: f32 = 0.25;
+const SIDESTEP_METRES: f32 = 1.5;
+/// One that has this many corners ahead of it is stepping to and fro between bodies.
+const MAX_CORNERS: usize = 64;
 
 #[derive(Component)]
 pub struct Legs {
@@ -29,6 +34,15 @@ impl Legs {
         self.path.clear();
     }
 
+    /// Paths know nothing of bodies, so one that physics has stopped tries to the side.
+    pub fn sidestep(&mut self, here: Vec2, blocked: Vec2) {
+        self.path.push(here + blocked.normalize_or_zero().perp() * SIDESTEP_METRES);
+        if self.path.len() > MAX_CORNERS {
+            self.progress = Progress::Lost;
+            self.path.clear();
+        }
+    }
+
     pub(super) fn halt(&mut self) {
         self.progress = Progress::Resting;
         self.path.clear();
@@ -45,15 +59,17 @@ pub fn walk_npcs(tick: Res<Tick>, mut stepper: Stepper, mut npcs: Query<(Body, &
             continue;
         }
         let (here, motion) = (body.placement.position.xz(), body.movement.motion);
+        let arrival_radius =
+            if mind.quarry.is_some() { CLOSE_METRES } else { npc.calling.kind.arrival_radius };
         let is_walking = legs.is_under_way() && !mind.is_held();
-        if is_walking && legs.path.is_empty() && here.distance(legs.goal) <= npc.calling.kind.arrival_radius {
+        if is_walking && legs.path.is_empty() && here.distance(legs.goal) <= arrival_radius {
             (legs.progress, mind.startled) = (Progress::Arrived, true);
         } else if is_walking {
             let speed = legs.pace * npc.speed_multiplier * mind.speed_factor();
             let (way, stride) = (legs.path.last().unwrap_or(&legs.goal) - here, speed * tick.seconds);
             let (distance, step) =
                 (way.length(), stepper.step(&mut body, Intent::walk(way / stride), speed, &mut 0.0));
-            if step.blocked && step.shift.dot(way) < MIN_HEADWAY * stride.min(distance) * distance {
+            if step.shift.dot(way) < MIN_HEADWAY * stride.min(distance) * distance {
                 mind.startled |= std::mem::replace(&mut legs.progress, Progress::Blocked)
                     == Progress::Walking
                     && mind.quarry.is_none();

@@ -4,11 +4,11 @@
 //! all ground. The lattice is never stored: an edge is checked against the terrain when a search reaches it.
 //! So it needs no baking, is the same in every region, and does not end at a border.
 
-use std::{cell::Cell, cmp::Reverse};
+use std::{cell::Cell, cmp::Reverse, collections::BTreeMap, ops::Range};
 
 use bevy_ecs::prelude::*;
 use marchland_protocol::MovementRules;
-use marchland_space::{Random, Vec2, Vec3Swizzles};
+use marchland_space::{Land, Random, Vec2, Vec3Swizzles};
 use pathfinding::directed::astar::astar;
 
 use super::{Mind, legs::Legs, words::Progress};
@@ -21,32 +21,42 @@ use crate::{
 
 /// A gap that is much narrower than this needs authored waypoints through it.
 const SPACING_METRES: f32 = 2.0;
+/// From any point to the furthest of the nine around it.
+const MAX_EDGE_METRES: f32 = 2.2 * SPACING_METRES;
 /// How many waypoints one search may visit: all of a square 90 m across.
 const SEARCH_LIMIT: u32 = 2000;
-/// How many a region's searches may visit in a second, at about a microsecond each. Those that do not get
-/// their turn walk on as they were.
-const VISITS_PER_SECOND: f32 = 10_000.0;
+/// A region begins no more searches in a tenth of a second once they have visited this many. Those that do
+/// not get their turn walk on as they were.
+const VISITS_PER_TENTH: u32 = 1000;
 /// Overrating the way left gives paths that are a little longer for far fewer visits.
 const HASTE: f32 = 1.2;
 /// How many corners ahead a short cut is looked for.
 const SHORT_CUT_CORNERS: usize = 12;
 
-/// The zone's authored waypoints, each with those that it is linked to.
+/// The zone's authored waypoints from west to east, each with those that it is linked to.
 #[derive(Resource)]
 pub struct Roads(Vec<(Vec2, Vec<usize>)>);
 
 impl Roads {
     pub fn of(setting: &Setting) -> Self {
-        let (waypoints, ids) = (&setting.zone().waypoints, Vec::from_iter(setting.zone().waypoints.keys()));
+        let mut waypoints = Vec::from_iter(&setting.zone().waypoints);
+        waypoints.sort_by(|(_, a), (_, b)| a.at[0].total_cmp(&b.at[0]));
+        let indices = BTreeMap::from_iter(waypoints.iter().map(|&(id, _)| id).zip(0..));
         let mut roads =
-            Vec::from_iter(waypoints.values().map(|waypoint| (Vec2::from(waypoint.at), Vec::new())));
-        for (from, waypoint) in waypoints.values().enumerate() {
-            for to in waypoint.links.iter().flat_map(|link| ids.binary_search(&link)) {
+            Vec::from_iter(waypoints.iter().map(|(_, waypoint)| (Vec2::from(waypoint.at), Vec::new())));
+        for (from, (_, waypoint)) in waypoints.iter().enumerate() {
+            for to in waypoint.links.iter().map(|link| indices[link]) {
                 roads[from].1.push(to);
                 roads[to].1.push(from);
             }
         }
         Self(roads)
+    }
+
+    /// Those that an edge from this far east could reach.
+    fn near(&self, x: f32) -> Range<usize> {
+        let first_past = |x: f32| self.0.partition_point(|(point, _)| point.x < x);
+        first_past(x - MAX_EDGE_METRES)..first_past(x + MAX_EDGE_METRES)
     }
 }
 
@@ -65,7 +75,7 @@ pub fn find_paths(
         (Reverse(mind.behaviour.urgent()), Random::new(id.0.seed()).with(tick.number).next_u64())
     });
 
-    let (rules, mut budget) = (&setting.movement, VISITS_PER_SECOND * tick.seconds);
+    let (rules, mut budget) = (&setting.movement, VISITS_PER_TENTH * u32::from(tick.tenths));
     for (_, placement, _, mut legs) in queue {
         let (start, goal) = (
             placement.position.xz(),
@@ -74,10 +84,10 @@ pub fn find_paths(
         let search = Search { terrain: &terrain, rules, roads: &roads, start, goal, visits: Cell::new(0) };
         let path = match terrain.is_walkable(start, start.move_towards(goal, HORIZON_METRES), rules) {
             true => Some(Vec::new()),
-            false if budget > 0.0 => search.run(),
+            false if budget > 0 => search.run(),
             false => continue,
         };
-        budget -= search.visits.get() as f32;
+        budget = budget.saturating_sub(search.visits.get());
         legs.progress = if path.is_some() { Progress::Walking } else { Progress::Lost };
         (legs.goal, legs.path) = (goal, path.unwrap_or_default());
     }
@@ -140,12 +150,14 @@ impl Search<'_> {
         let here = self.at(from);
         let [x, z] = (here / SPACING_METRES).round().to_array().map(|it| it as i32);
         let lattice = (-1..=1).flat_map(|dz| (-1..=1).map(move |dx| Waypoint::Lattice(x + dx, z + dz)));
-        let others = (0..self.roads.0.len()).map(Waypoint::Authored).chain([Waypoint::Goal]);
-        let near =
-            others.filter(|&to| self.at(to).distance_squared(here) < 4.0 * SPACING_METRES * SPACING_METRES);
-        let open = lattice
-            .chain(near)
-            .filter(|&to| to != from && self.terrain.is_walkable(here, self.at(to), self.rules));
+        let is_near = |point: Vec2| point.distance_squared(here) < MAX_EDGE_METRES * MAX_EDGE_METRES;
+        let authored = self.roads.near(here.x).filter(|&index| is_near(self.roads.0[index].0));
+        let near = authored.map(Waypoint::Authored).chain(is_near(self.goal).then_some(Waypoint::Goal));
+        let solids =
+            Vec::from_iter(self.terrain.solids_near(here, MAX_EDGE_METRES + 1.5 * self.rules.radius));
+        let is_open =
+            |to| self.terrain.is_walkable_among(solids.iter().copied(), here, self.at(to), self.rules);
+        let open = lattice.chain(near).filter(|&to| to != from && is_open(to));
         let links = if let Waypoint::Authored(index) = from { &self.roads.0[index].1[..] } else { &[] };
         open.chain(links.iter().map(|&to| Waypoint::Authored(to)))
             .map(|to| (to, centimetres(here.distance(self.at(to)))))

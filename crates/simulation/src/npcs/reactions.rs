@@ -29,7 +29,7 @@ pub fn parry(entity: EntityRef, hit: &Hit) -> f32 {
 
 /// `harm` is the share of its health that the NPC has lost.
 pub fn react(world: &mut World, entity: Entity, hit: &Hit, harm: f32) {
-    let now = world.resource::<Tick>().short_clock();
+    let (now, is_watched) = (world.resource::<Tick>().short_clock(), world.resource::<Tick>().watched);
     let parts = world.entity_mut(entity).into_components_mut::<(&Npc, &Placement, &mut Mind, &mut Legs)>();
     let (Ok((npc, placement, mut mind, mut legs)), Some(source)) = (parts, &hit.source) else { return };
     let Ok(id) = EntityId::try_from(&source.id) else { return };
@@ -40,7 +40,9 @@ pub fn react(world: &mut World, entity: Entity, hit: &Hit, harm: f32) {
         return;
     }
 
-    mind.feel(Emotion::Angry, Some(id));
+    let emotion =
+        if mind.behaviour.behaviour() == Behaviour::Flee { Emotion::Afraid } else { Emotion::Angry };
+    mind.feel(emotion, Some(id));
     mind.behaviour.set_stealthy(false);
     if source.is_player {
         let disposition = mind.social.disposition().saturating_sub(GRUDGE);
@@ -51,7 +53,8 @@ pub fn react(world: &mut World, entity: Entity, hit: &Hit, harm: f32) {
         mind.held_for = tenths(hit.stun).max(still_stunned).max(1);
         mind.combat.set_stance(Stance::Stunned);
     }
-    if mind.behaviour.interruptible() {
+    // No fight begins where nobody is looking, or two NPCs could keep a region awake by turns.
+    if mind.behaviour.interruptible() && (is_watched || mind.quarry.is_some()) {
         let (from, threat, before) =
             (point(source.position), (harm * 200.0).ceil() as u8, mind.combat.threat());
         match &mut mind.quarry {

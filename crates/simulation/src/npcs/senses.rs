@@ -30,9 +30,9 @@ impl Brain<'_, '_> {
         self.npc.calling.enemies | if self.mind.social.disposition() <= ENMITY { marks::CHARACTER } else { 0 }
     }
 
-    /// Lets a grudge wear off, once the fight is over.
+    /// Lets a grudge wear off, as fast in a fight as out of one.
     pub fn forgive(&mut self) {
-        if self.mind.quarry.is_none() {
+        if self.mind.quarry.is_none() || self.outside.tick.short_clock().is_multiple_of(5) {
             let disposition = self.mind.social.disposition();
             self.mind.social.set_disposition(disposition + self.kind.disposition().cmp(&disposition) as i8);
         }
@@ -66,11 +66,15 @@ impl Brain<'_, '_> {
     }
 
     pub fn groupmate(&self, marks: u16) -> Option<Figure> {
-        let group = Some(self.mind.social.group()).filter(|&group| group != 0)?;
+        let group = Some(self.mind.social.group())
+            .filter(|&group| group != 0 && self.outside.index.has_any(marks))?;
         nearest(self.here(), self.allies(SIGHT_METRES, marks).filter(|figure| figure.group == group)).copied()
     }
 
     pub fn nearest_in_sight(&self, marks: u16) -> Option<Figure> {
+        if !self.outside.index.has_any(marks) {
+            return None;
+        }
         let (here, radius) = (self.here(), self.sight());
         let mut passed_over = Vec::new();
         while passed_over.len() < LOOKS {
@@ -86,13 +90,14 @@ impl Brain<'_, '_> {
 
     /// The target, if it is in sight. It is most likely where it was last seen.
     pub fn spot(&self, id: EntityId, last_seen: Vec2) -> Option<Figure> {
-        let mut near = self
-            .outside
-            .index
-            .around(last_seen, 3.0, marks::ANY)
-            .chain(self.others(SIGHT_METRES, marks::ANY));
+        let find = |point, radius| {
+            self.outside.index.around(point, radius, marks::ANY).find(|figure| figure.id == id)
+        };
         let radius = (self.sight() * TRACKING).max(self.kind.attack.range);
-        near.find(|figure| figure.id == id).filter(|figure| self.sees(figure, radius)).copied()
+        find(last_seen, 1.5)
+            .or_else(|| find(self.here(), SIGHT_METRES))
+            .filter(|figure| self.sees(figure, radius))
+            .copied()
     }
 
     /// May give it a target. Returns where an ally is that needs help against someone whom it cannot make out.

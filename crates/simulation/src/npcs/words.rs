@@ -27,8 +27,10 @@ macro_rules! field {
             }
 
             pub const fn from_bits(bits: u8) -> Self {
-                const ALL: &[$name] = &[$name::$first, $($name::$rest),*];
-                if (bits as usize) < ALL.len() { ALL[bits as usize] } else { Self::$first }
+                $(if bits == Self::$rest as u8 {
+                    return Self::$rest;
+                })*
+                Self::$first
             }
         }
 

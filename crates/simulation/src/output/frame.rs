@@ -1,7 +1,7 @@
 //! Builds each tick's frame from change detection, once, however many gateways watch.
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{Frame, Handoff, PoseChange, PrivateChange, Provisional, Spawn};
+use marchland_cluster_proto::{Frame, Handoff, PrivateChange, Provisional, Spawn, poses};
 use marchland_protocol::{self as protocol, Demeanour, DemeanourChange, HealthChange, Pose};
 use slab::Slab;
 
@@ -46,12 +46,14 @@ pub fn is_delta(draft: Res<Draft>) -> bool {
 }
 
 pub fn publish_poses(mut draft: ResMut<Draft>, mut moved: Query<Posed, Moved>) {
+    let mut packed = Vec::new();
     for (placement, animation, rigid, mut published) in &mut moved {
         let pose = public::pose(placement, animation, rigid);
         if std::mem::replace(&mut published.pose, pose) != pose {
-            draft.frame.poses.push(PoseChange { slot: published.slot, pose: Some(pose) });
+            poses::pack(&mut packed, published.slot, &pose);
         }
     }
+    draft.frame.poses = packed.into();
 }
 
 pub fn publish_healths(

@@ -57,6 +57,7 @@ impl OwnItem<'_, '_> {
             mana: self.stats.mana,
             harvest_progress: self.harvesting.map(Harvesting::progress),
             handoffs: self.handoffs.0,
+            teleports: self.character.teleports,
             saving_paused: tick.store_away,
             attack_cooldown: timers.attack_cooldown,
             ability_cooldown: timers.ability_cooldown,

@@ -18,7 +18,7 @@ use marchland_space::{ChunkPos, EntityId, Random, Vec3Swizzles};
 use super::private::{self, Committed};
 use crate::{
     border::post::Post,
-    entity::{self, NetId, Parts, to_record},
+    entity::{self, Entities, NetId, Parts, to_record},
     harvest::{self, Harvesting},
     items::inventory::Inventory,
     movement::Placement,
@@ -159,7 +159,9 @@ pub fn is_soft_save_due(tick: Res<Tick>, setting: Res<Setting>, mut last_second:
 
 /// Sees every change since it last ran.
 pub fn mark_drift(mut saving: ResMut<Saving>, drifted: Query<&RecordKey, Drifted>) {
-    saving.dirty.extend(&drifted);
+    // NPCs that share a record mostly follow each other.
+    let mut last = None;
+    saving.dirty.extend(drifted.iter().filter(|&&key| last.replace(key) != Some(key)));
 }
 
 /// `None` if nothing has changed, or if the last commit is still in flight.
@@ -206,13 +208,15 @@ fn write_record(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, D
     if key == RecordKey::Region {
         return Some(region_record(world));
     }
-    let members = world.resource::<Saving>().members.get(&key)?.iter();
-    let entities = members.filter_map(|&id| Some((id, world.entity(entity::find(world, id)?))));
-    let records = entities.map(|(id, entity)| {
-        characters.extend(entity.contains::<Character>().then(|| (id, private::durable(entity))));
-        to_record(entity)
-    });
-    Some(Record::of(records.collect()))
+    let members = world.resource::<Saving>().members.get(&key)?;
+    let (entities, mut records) = (world.resource::<Entities>(), Vec::with_capacity(members.len()));
+    for (id, entity) in members.iter().filter_map(|&id| Some((id, world.entity(entities.get(id)?)))) {
+        records.push(to_record(entity));
+        if key == RecordKey::Entity(id) && entity.contains::<Character>() {
+            characters.push((id, private::durable(entity)));
+        }
+    }
+    Some(Record::of(records))
 }
 
 pub fn region_record(world: &World) -> Record {
@@ -220,7 +224,7 @@ pub fn region_record(world: &World) -> Record {
     let Spawning { seeded, vacancies } = world.resource();
     Record {
         held,
-        seeded: seeded.clone(),
+        seeded: seeded.values().cloned().collect(),
         vacancies: vacancies.clone(),
         gates: world.resource::<Gates>().0.clone(),
         instance: world.resource::<Instance>().0.clone(),
@@ -232,7 +236,7 @@ pub fn region_record(world: &World) -> Record {
 pub fn restore_region(world: &mut World, record: Record) {
     record.held.into_iter().for_each(|letter| world.resource_mut::<Post>().hold(letter));
     let mut spawning = world.resource_mut::<Spawning>();
-    spawning.seeded.extend(record.seeded);
+    spawning.seeded.extend(record.seeded.into_iter().map(|next| (next.spawner.clone(), next)));
     spawning.vacancies.extend(record.vacancies);
     world.resource_mut::<Gates>().0.extend(record.gates);
     if record.instance.is_some() {

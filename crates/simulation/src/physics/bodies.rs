@@ -48,7 +48,11 @@ impl Rigid {
         wire::vec3(self.0.motion.and_then(|motion| motion.velocity))
     }
 
+    /// A change too small for the scene to be told of is none.
     fn speed_up(&mut self, change: Vec3) {
+        if change.length() < 2.0 * scene::SLACK_SPEED {
+            return;
+        }
         let velocity = wire::vector3((self.velocity() + change).clamp_length_max(MAX_SPEED));
         let motion = self.0.motion.get_or_insert_default();
         (motion.velocity, motion.asleep) = (velocity, false);

@@ -37,6 +37,7 @@ pub fn prepare_request(
         tick: tick.number,
         seconds: tick.seconds,
         gravity: setting.movement.gravity,
+        wants_all_bodies: scene.has_missed_an_answer,
         ..StepRequest::default()
     };
     let mut builder = Builder { request, scene: &mut scene, setting: &setting, terrain: &terrain };
@@ -51,8 +52,8 @@ pub fn prepare_request(
 }
 
 pub fn take_answer(mut exchange: ResMut<Exchange>, mut scene: ResMut<Scene>, mut rays: ResMut<Rays>) {
-    if exchange.has_asked && exchange.response.is_none() {
-        scene.doubt_bodies();
+    if exchange.has_asked {
+        scene.has_missed_an_answer = exchange.response.is_none();
     }
     rays.answer(
         exchange.response.as_mut().map(|response| std::mem::take(&mut response.rays)).unwrap_or_default(),

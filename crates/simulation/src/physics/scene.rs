@@ -12,14 +12,17 @@ use crate::{land::Terrain, setting::Setting};
 
 /// The scene has ground this far around a body: room for the largest, and for one tick at full speed.
 const SURROUNDINGS_METRES: f32 = 10.0;
+pub const SLACK_SPEED: f32 = 0.05;
 
 /// What the scene is known to hold. It decides what is sent, and never what happens.
 #[derive(Resource, Default)]
 pub struct Scene {
     solids: BTreeSet<ChunkPos>,
     ground: BTreeSet<ChunkPos>,
-    /// `None` if the scene has the body, but where is not known.
-    bodies: BTreeMap<EntityId, Option<State>>,
+    /// As last sent or heard of.
+    bodies: BTreeMap<EntityId, State>,
+    /// The scene has gone on meanwhile. It is left to, as one that is too slow only gets faster by settling.
+    pub(super) has_missed_an_answer: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -29,22 +32,17 @@ pub struct State {
 }
 
 impl State {
-    /// The slack lets a ghost lie as its scene has settled it, so that what rests on it can fall asleep.
+    /// The slack lets a ghost lie as the scene has settled it. Whether it is asleep does not count: two regions
+    /// whose bodies touch would wake each other for ever.
     fn agrees_with(self, shown: Self) -> bool {
         self.position.distance(shown.position) < 0.02
-            && wire::vec3(self.motion.velocity).distance(wire::vec3(shown.motion.velocity)) < 0.1
-            && (self.motion.asleep || !shown.motion.asleep)
+            && wire::vec3(self.motion.velocity).distance(wire::vec3(shown.motion.velocity)) < SLACK_SPEED
     }
 }
 
 impl Scene {
-    /// The scene may have gone on by a tick that the region has not.
-    pub(super) fn doubt_bodies(&mut self) {
-        self.bodies.values_mut().for_each(|state| *state = None);
-    }
-
     pub(super) fn note_move(&mut self, id: EntityId, state: State) {
-        self.bodies.entry(id).and_modify(|shown| *shown = Some(state));
+        self.bodies.entry(id).and_modify(|shown| *shown = state);
     }
 }
 
@@ -94,10 +92,9 @@ impl Builder<'_> {
         let gone = self.scene.bodies.extract_if(.., |id, _| !bodies.contains_key(id));
         self.request.removed.extend(gone.map(|(id, _)| id.into()));
         for (id, (kind, state)) in bodies {
-            let shown = self.scene.bodies.entry(id).or_default();
-            let is_news = !shown.is_some_and(|shown| state.agrees_with(shown));
+            let is_news = !self.scene.bodies.get(&id).is_some_and(|&shown| state.agrees_with(shown));
             if is_news {
-                *shown = Some(state);
+                self.scene.bodies.insert(id, state);
                 self.request.bodies.push(SceneBody {
                     state: Some(BodyState {
                         id: id.into(),

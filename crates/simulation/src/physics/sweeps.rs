@@ -5,7 +5,7 @@ use marchland_cluster_proto::{Shift, Sweep};
 use marchland_space::{EntityId, Land, Rect, Stride, Vec2, Vec3, Vec3Swizzles};
 
 use super::{Exchange, scene::Builder};
-use crate::{figure::marks, land::Terrain, movement::Placement, spatial::SpatialIndex};
+use crate::{figure::marks, land::Terrain, movement::Placement, npcs::legs::Legs, spatial::SpatialIndex};
 
 /// Physics sweeps a slightly slimmer body, so that it agrees with a step that ends touching a solid,
 /// and so with the client's prediction.
@@ -57,7 +57,7 @@ pub fn apply_sweeps(
     mut sweeps: ResMut<Sweeps>,
     exchange: Res<Exchange>,
     terrain: Res<Terrain>,
-    mut placements: Query<&mut Placement>,
+    mut movers: Query<(&mut Placement, Option<&mut Legs>)>,
 ) {
     let shifts = exchange.response.iter().flat_map(|response| &response.shifts);
     let mut corrected = None;
@@ -69,12 +69,15 @@ pub fn apply_sweeps(
         if differs
             && plausible
             && corrected.replace(entity) != Some(entity)
-            && let Ok(mut placement) = placements.get_mut(entity)
+            && let Ok((mut placement, legs)) = movers.get_mut(entity)
         {
             let point = terrain.bounds().nearest(stride.from.xz() + shift);
             let feet = placement.position.y.min(stride.from.y);
             placement.position =
                 Vec3::new(point.x, terrain.ground_at(point).map_or(feet, |y| y.max(feet)), point.y);
+            if let Some(mut legs) = legs.filter(|_| shift.length() < stride.shift.length() / 2.0) {
+                legs.sidestep(point, stride.shift);
+            }
         }
     }
 }

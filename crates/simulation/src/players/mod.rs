@@ -35,6 +35,7 @@ pub struct Character {
     pub in_portal: bool,
     /// How it came into the instance that it is in.
     pub entrance: Option<Entrance>,
+    pub teleports: u32,
 }
 
 /// What players sent for this tick, from their characters' current logins only.

@@ -29,13 +29,13 @@ pub fn create_character(world: &mut World, newcomer: Newcomer) {
         position: wire::vector3(position),
         motion: Some(Motion { grounded: true, ..Motion::default() }.into()),
         health: game.players.health.max,
-        role: Some(Role::Character(CharacterRecord {
+        role: Some(Role::Character(Box::new(CharacterRecord {
             name: newcomer.name,
             class: newcomer.class,
             mana: game.players.mana.max,
             energy: game.players.energy.max,
             ..CharacterRecord::default()
-        })),
+        }))),
         ..EntityRecord::default()
     };
     if let Some(entity) = entity::spawn(world, record) {

@@ -27,6 +27,7 @@ pub fn count_down_timers(tick: Res<Tick>, mut characters: Query<&mut Timers>) {
             &mut next.stunned_for,
             &mut next.concealed_for,
             &mut next.chatter,
+            &mut next.trigger_cooldown,
         ] {
             if tick.count_down(seconds) {
                 *seconds = 0.0;

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use marchland_game::INPUT_LIFETIME_SECONDS;
-use marchland_space::{Intent, Vec3};
+use marchland_space::{EntityId, Intent, Vec3};
 
 use super::{Inputs, session::Session, timers::Timers};
 use crate::{
@@ -13,6 +13,11 @@ use crate::{
 
 /// A gap between inputs up to this long is jitter, not standing still.
 const JITTER_SECONDS: f32 = 0.25;
+
+/// Where characters stood between two steps of this tick. One who spends saved-up steps all at once must not
+/// get over a trap or through a portal unnoticed.
+#[derive(Resource, Default)]
+pub struct Footprints(pub Vec<(EntityId, Vec3)>);
 
 pub fn earn_step_credit(tick: Res<Tick>, setting: Res<Setting>, mut sessions: Query<&mut Session>) {
     let rate = u64::from(setting.game.tick_rate);
@@ -26,16 +31,21 @@ pub fn earn_step_credit(tick: Res<Tick>, setting: Res<Setting>, mut sessions: Qu
 /// An input that cannot be paid for stays unacknowledged, so its gateway sends it again.
 pub fn move_players(
     inputs: Res<Inputs>,
+    mut footprints: ResMut<Footprints>,
     mut stepper: Stepper,
     mut players: Query<(Body, &Health, &Timers, &mut Session, &mut Stats)>,
 ) {
+    footprints.0.clear();
     for (entity, sent) in &inputs.accepted {
         let Ok((mut body, health, timers, mut session, mut stats)) = players.get_mut(*entity) else {
             continue;
         };
-        let session = &mut session.0;
+        let (last_ack, session) = (session.0.input_ack, &mut session.0);
         for input in &sent.inputs {
             if input.sequence > session.input_ack && session.step_credit > 0 {
+                footprints
+                    .0
+                    .extend((session.input_ack != last_ack).then_some((body.id.0, body.placement.position)));
                 (session.input_ack, session.step_credit, session.quiet) =
                     (input.sequence, session.step_credit - 1, 0.0);
                 let can_move = health.is_alive() && !timers.is_stunned();

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{Entrance, Gate, InstanceClosed, Party};
 use marchland_game::{Instancing, Portal};
 use marchland_protocol::{Error, ErrorCode, PortalRefusal, notice};
-use marchland_space::{Land, Random, Vec2, Vec3Swizzles, ZoneId, wire};
+use marchland_space::{Land, Random, Vec2, Vec3, Vec3Swizzles, ZoneId, wire};
 
 use super::{instances, travel};
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     land::Terrain,
     movement::Placement,
     output::saving::Saving,
-    players::{Actor, Character},
+    players::{Actor, Character, walking::Footprints},
     setting::{Setting, Tick},
     vitals::Health,
 };
@@ -30,31 +30,44 @@ pub fn pass_portals(world: &mut World, characters: &mut QueryState<Traveller>) {
     let (game, here, layout) = (Arc::clone(&setting.game), setting.region, setting.layout);
     let portals = &game.zones[here.zone.name.as_str()].portals;
     let is_paused = world.resource::<Tick>().store_away;
-    let changes = characters.iter(world).filter_map(|(id, Placement { position, .. }, health, character)| {
-        let portal = portals.iter().find(|(_, portal)| {
+    let portal_at = |position: Vec3| {
+        portals.iter().find(|(_, portal)| {
             let volume = portal.volume();
             volume.covers(position.xz(), 0.0)
                 && terrain.ground_at(volume.base.xz()).is_some_and(|y| position.y < y + volume.height)
+        })
+    };
+    let passed = world
+        .resource::<Footprints>()
+        .0
+        .iter()
+        .filter_map(|&(id, position)| Some((id, (portal_at(position)?, position))));
+    let passed = BTreeMap::from_iter(passed);
+    let changes =
+        characters.iter(world).filter_map(|(id, &Placement { position, .. }, health, character)| {
+            let entered = portal_at(position).map(|portal| (portal, position)).or(passed.get(&id.0).copied());
+            (entered.is_some() != character.in_portal && health.is_alive() && !is_paused)
+                .then_some((id.0, entered))
         });
-        (portal.is_some() != character.in_portal && health.is_alive() && !is_paused).then_some((id.0, portal))
-    });
-    for (id, portal) in BTreeMap::from_iter(changes) {
+    for (id, entered) in BTreeMap::from_iter(changes) {
         let Some(mut actor) = Actor::find(world, id) else { continue };
-        match portal.map(|(name, portal)| (name, portal, layout.region_at(portal.at.into()))) {
-            None => actor.part_mut::<Character>().in_portal = false,
+        let Some(((name, portal), position)) = entered else {
+            actor.part_mut::<Character>().in_portal = false;
+            continue;
+        };
+        actor.part_mut::<Placement>().position = position;
+        let keeper = layout.region_at(portal.at.into());
+        if keeper != here {
             // One region must see the whole party, whichever side of a border each of them is on.
-            Some((.., keeper)) if keeper != here => {
-                _ = world.resource_mut::<Departures>().0.insert(id, Departure::Handoff(keeper))
-            }
-            Some((name, portal, _)) => {
-                actor.part_mut::<Character>().in_portal = true;
-                if let Err(reason) = pass(&mut actor, name, portal) {
-                    actor.notify(notice::Body::PortalRefusal(PortalRefusal {
-                        portal: name.clone(),
-                        reason: Some(reason),
-                    }));
-                }
-            }
+            world.resource_mut::<Departures>().0.insert(id, Departure::Handoff(keeper));
+            continue;
+        }
+        actor.part_mut::<Character>().in_portal = true;
+        if let Err(reason) = pass(&mut actor, name, portal) {
+            actor.notify(notice::Body::PortalRefusal(PortalRefusal {
+                portal: name.clone(),
+                reason: Some(reason),
+            }));
         }
     }
 }
@@ -71,7 +84,7 @@ fn pass(actor: &mut Actor, name: &str, portal: &Portal) -> Result<(), Error> {
     } else if let Some(rules) = game.zones[to].instances {
         let slot = join_party(actor, name, rules)?;
         // Never 0, and the same for no two portals.
-        zone.instance = Random::named(0, &format!("{}.{name}", here.zone)).next_u64() << 16 | u64::from(slot);
+        zone.instance = Random::named(0, &format!("{here}.{name}")).next_u64() << 16 | u64::from(slot);
         let position = wire::vector3(actor.position());
         actor.part_mut::<Character>().entrance =
             Some(Entrance { region: here.to_string(), portal: name.into(), slot, position });

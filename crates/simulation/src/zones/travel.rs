@@ -71,6 +71,9 @@ pub fn touch_down(world: &mut World, entity: Entity) {
         placement.position = spot;
         movement.into_iter().for_each(|mut it| it.motion = Motion { grounded: true, ..Motion::default() });
     }
+    if let Some(mut character) = world.get_mut::<Character>(entity) {
+        character.teleports = character.teleports.wrapping_add(1);
+    }
     saving::touch(world, entity);
     events::announce(world, entity, event(EventKind::Teleported, None));
 }

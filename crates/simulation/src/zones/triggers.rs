@@ -9,12 +9,12 @@ use marchland_space::{EntityId, Land, Solid, Vec3Swizzles};
 
 use crate::{
     combat::hits,
-    entity::{self, NetId, Parts},
+    entity::{self, NetId},
     figure::marks,
     land::Terrain,
     movement::Placement,
     output::events::{self, event},
-    players::Character,
+    players::{timers::Timers, walking::Footprints},
     setting::{Setting, Tick},
     spatial::SpatialIndex,
 };
@@ -47,16 +47,19 @@ pub fn cross_triggers(world: &mut World, were_inside: &mut QueryState<&NetId, Wi
     let mut occupants: BTreeMap<EntityId, Vec<String>> =
         were_inside.iter(world).map(|id| (id.0, Vec::new())).collect();
     for (name, volume) in &world.resource::<Triggers>().0 {
-        // The index is from before NPCs and bodies moved, and lacks whoever has just been placed.
+        // The index is from before NPCs and bodies moved.
         let near = world.resource::<SpatialIndex>().around(
             volume.base.xz(),
             volume.footprint.extent() + 10.0,
             marks::ANY,
         );
-        for (id, entity) in near.filter_map(|figure| Some((figure.id, entity::find(world, figure.id)?))) {
-            let position = world.entity(entity).part::<Placement>().position;
+        let positions = near.filter_map(|figure| {
+            Some((figure.id, world.get::<Placement>(entity::find(world, figure.id)?)?.position))
+        });
+        for (id, position) in positions.chain(world.resource::<Footprints>().0.iter().copied()) {
             if volume.covers(position.xz(), 0.0) && position.y < volume.top() {
-                occupants.entry(id).or_default().push(name.clone());
+                let names = occupants.entry(id).or_default();
+                names.extend((names.last() != Some(name)).then(|| name.clone()));
             }
         }
     }
@@ -82,13 +85,15 @@ fn visit(world: &mut World, entity: Entity, now: &[String]) {
         world.entity_mut(entity).insert(Inside(now.to_vec()));
     }
 
-    let tick = world.resource::<Tick>();
-    if world.get::<Character>(entity).is_some() && !tick.store_away {
-        let is_whole_second = tick.millis.is_multiple_of(1000);
-        for name in now.iter().filter(|name| is_whole_second || entered.contains(name)) {
-            let trigger = &world.resource::<Setting>().zone().triggers[name];
-            let hit = Hit { damage: trigger.damage, heal: trigger.heal, ..Hit::default() };
-            hits::take(world, entity, hit);
+    if world.get::<Timers>(entity).is_some_and(|timers| timers.0.trigger_cooldown == 0.0)
+        && !world.resource::<Tick>().store_away
+    {
+        let triggers = now.iter().map(|name| &world.resource::<Setting>().zone().triggers[name]);
+        let (damage, heal) =
+            triggers.fold((0.0, 0.0), |(damage, heal), it| (damage + it.damage, heal + it.heal));
+        if let Some(mut timers) = world.get_mut::<Timers>(entity).filter(|_| damage + heal > 0.0) {
+            timers.0.trigger_cooldown = 1.0;
+            hits::take(world, entity, Hit { damage, heal, ..Hit::default() });
         }
     }
 }

@@ -31,6 +31,11 @@ pub trait Land {
         Some(self.chunk(self.layout().chunk_at(point))?.ground.height_at(point))
     }
 
+    /// A short cut for the step: true only if [`Self::solids_near`] would find nothing.
+    fn is_open(&self, _point: Vec2, _distance: f32) -> bool {
+        false
+    }
+
     /// The solids that may lie within `distance` of `point`.
     fn solids_near(&self, point: Vec2, distance: f32) -> impl Iterator<Item = &Solid> {
         let chunks = self.layout().chunks_in(Rect::around(point, distance));
@@ -98,7 +103,12 @@ impl Mover {
         let wanted = intent.direction() * speed * rules.step_seconds;
 
         // Boxes have square corners for movers too, hence more than one radius.
-        let solids: Vec<&Solid> = land.solids_near(from.xz(), wanted.length() + 1.5 * rules.radius).collect();
+        let reach = wanted.length() + 1.5 * rules.radius;
+        let solids = if land.is_open(from.xz(), reach) {
+            Vec::new()
+        } else {
+            Vec::from_iter(land.solids_near(from.xz(), reach))
+        };
         let shift = self.walk(wanted, &solids, rules, land);
         self.position += Vec3::new(shift.x, 0.0, shift.y);
         self.jump(intent.jump && !self.stands_on_a_cliff(rules, land), rules);
@@ -127,19 +137,18 @@ impl Mover {
     fn walk(&self, wanted: Vec2, solids: &[&Solid], rules: &MovementRules, land: &impl Land) -> Vec2 {
         let from = self.position.xz();
         let room = land.bounds().grown(-rules.radius);
-        let attempts = [wanted, wanted.with_y(0.0), wanted.with_x(0.0)];
-        let shifts = attempts.into_iter().filter(|&attempt| attempt != Vec2::ZERO).map(|attempt| {
-            let inside =
-                attempt.max((room.min - from).min(Vec2::ZERO)).min((room.max - from).max(Vec2::ZERO));
-            self.slide(inside, solids, rules)
-        });
-        let mut allowed = shifts.filter(|&shift| {
+        let attempt = |wanted: Vec2| {
+            let inside = wanted.max((room.min - from).min(Vec2::ZERO)).min((room.max - from).max(Vec2::ZERO));
+            let shift = if solids.is_empty() { inside } else { self.slide(inside, solids, rules) };
+            let outside_by = |point: Vec2| room.nearest(point).distance(point);
             let leaves_room =
-                room.nearest(from + shift).distance(from + shift) > room.nearest(from).distance(from) + 1e-3;
+                !room.contains(from + shift) && outside_by(from + shift) > outside_by(from) + 1e-3;
             let highest = self.position.y + shift.length() * rules.max_gradient;
-            !leaves_room && land.ground_at(from + shift).is_some_and(|ground| ground <= highest)
-        });
-        allowed.next().unwrap_or(Vec2::ZERO)
+            (!leaves_room && land.ground_at(from + shift).is_some_and(|ground| ground <= highest))
+                .then_some(shift)
+        };
+        let attempts = [wanted, wanted.with_y(0.0), wanted.with_x(0.0)];
+        attempts.into_iter().filter(|&wanted| wanted != Vec2::ZERO).find_map(attempt).unwrap_or(Vec2::ZERO)
     }
 
     fn slide(&self, mut remaining: Vec2, solids: &[&Solid], rules: &MovementRules) -> Vec2 {
