@@ -1,0 +1,80 @@
+{{- /* Refuses values that are each valid, but do not go together. It renders nothing. */}}
+{{- $faults := list }}
+
+{{- /* A StatefulSet's name has room for 52 characters, and a Service's starts with a letter. */}}
+{{- $name := include "marchland.fullname" . }}
+{{- if not (regexMatch "^[a-z][-a-z0-9]{0,45}$" $name) }}
+{{- $faults = append $faults (printf "%q cannot start the names of objects: set fullnameOverride to a letter and at most 45 more of a-z, 0-9 and -" $name) }}
+{{- end }}
+
+{{- range $service := list "gateway" "zone" "physics" }}
+{{- $values := get $.Values $service }}
+{{- if $values.autoscaling.enabled }}
+{{- if gt (int $values.autoscaling.minReplicas) (int $values.autoscaling.maxReplicas) }}
+{{- $faults = append $faults (printf "%s.autoscaling.minReplicas is above maxReplicas" $service) }}
+{{- end }}
+{{- if not (dig "resources" "requests" "cpu" "" $values) }}
+{{- $faults = append $faults (printf "%s.autoscaling needs %[1]s.resources.requests.cpu" $service) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- range $server, $tls := dict "nats" "tls://" "redis" "rediss://" }}
+{{- $external := (get $.Values $server).external }}
+{{- $at := print $server ".external" }}
+{{- if not (get $.Values $server).bundled.image.tag }}
+{{- $faults = append $faults (printf "%s.bundled.image.tag is empty" $server) }}
+{{- end }}
+{{- if and (not $external.url) (values $external | compact) }}
+{{- $faults = append $faults (printf "%s has credentials but no url: the bundled server takes none" $at) }}
+{{- end }}
+{{- if contains "@" $external.url }}
+{{- $faults = append $faults (printf "%s.url holds credentials, which would show in the pod's spec: use user and passwordSecret" $at) }}
+{{- end }}
+{{- if and $external.user (not $external.passwordSecret) }}
+{{- $faults = append $faults (printf "%s.user needs passwordSecret" $at) }}
+{{- end }}
+{{- if ne (empty $external.certSecret) (empty $external.keySecret) }}
+{{- $faults = append $faults (printf "%s.certSecret and keySecret go together" $at) }}
+{{- end }}
+{{- range splitList "," $external.url | compact }}
+{{- if and (or $external.caSecret $external.certSecret) (not (hasPrefix $tls .)) }}
+{{- $faults = append $faults (printf "%s has certificates, so its url must start with %s" $at $tls) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- with .Values.nats.external }}
+{{- if and .passwordSecret (not .user) }}
+{{- $faults = append $faults "nats.external.passwordSecret needs user" }}
+{{- end }}
+{{- if gt (list .passwordSecret .tokenSecret .credsSecret | compact | len) 1 }}
+{{- $faults = append $faults "nats.external takes only one of passwordSecret, tokenSecret and credsSecret" }}
+{{- end }}
+{{- end }}
+
+{{- with .Values.game }}
+{{- if and .path (not .volume) }}
+{{- $faults = append $faults "game.path needs game.volume" }}
+{{- end }}
+{{- if has ".." (splitList "/" .path) }}
+{{- $faults = append $faults "game.path must stay inside the volume" }}
+{{- end }}
+{{- $wanted := printf "/%s/game.toml" .path | clean | trimPrefix "/" }}
+{{- $paths := list }}
+{{- range dig "volume" "configMap" "items" list . }}{{ $paths = append $paths .path }}{{ end }}
+{{- if and $paths (not (has $wanted $paths)) }}
+{{- $faults = append $faults (printf "game.volume.configMap.items must list %s too, since only what it lists is mounted" $wanted) }}
+{{- end }}
+{{- end }}
+
+{{- if and .Values.ingress.enabled (not .Values.ingress.host) }}
+{{- $faults = append $faults "ingress.enabled needs ingress.host" }}
+{{- end }}
+{{- if and .Values.networkPolicy.extraEgress (not .Values.networkPolicy.restrictEgress) }}
+{{- $faults = append $faults "networkPolicy.extraEgress needs restrictEgress" }}
+{{- end }}
+
+{{- with $faults }}
+{{- fail (print "\n- " (uniq . | join "\n- ")) }}
+{{- end }}

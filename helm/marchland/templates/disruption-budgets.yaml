@@ -1,0 +1,17 @@
+{{- range $service := list "gateway" "zone" "physics" }}
+{{- $budget := (get $.Values $service).disruptionBudget }}
+{{- if $budget.enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  {{- include "marchland.metadata" (list $ $service) | nindent 2 }}
+spec:
+  maxUnavailable: {{ $budget.maxUnavailable }}
+  # No pod is ready while NATS or Redis is away, and that must not block the drain of a node.
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      {{- include "marchland.selectorLabels" (list $ $service) | nindent 6 }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,88 @@
+{{/* Takes the root and a component's name. */}}
+{{- define "marchland.peer" -}}
+{{ dict "podSelector" (dict "matchLabels" (include "marchland.selectorLabels" . | fromYaml)) | toJson }}
+{{- end }}
+
+{{/* A policy cannot name a host, so this opens the URL's port to any. Takes one URL. */}}
+{{- define "marchland.egressToUrl" -}}
+{{- $url := urlParse . -}}
+{{- $defaults := dict "nats" 4222 "tls" 4222 "redis" 6379 "rediss" 6379 "http" 80 "https" 443 -}}
+- ports: [{ port: {{ regexFind ":[0-9]+$" $url.host | trimPrefix ":" | default (get $defaults $url.scheme) }} }]
+{{- end }}
+
+{{- if .Values.networkPolicy.enabled }}
+{{- $policy := .Values.networkPolicy }}
+{{- $services := include "marchland.services" . | fromYaml }}
+
+{{- /* Every connection between the release's own pods. Both ends of each are written from this. */}}
+{{- $links := list (dict "from" "zone" "to" "physics" "port" 7810) }}
+{{- $links = append $links (dict "from" "test" "to" "gateway" "port" 7800) }}
+{{- $links = append $links (dict "from" "test" "to" "gateway" "port" 7801) }}
+{{- $components := list "gateway" "zone" "physics" "test" }}
+{{- $externalUrls := list }}
+{{- range $server, $port := dict "nats" 4222 "redis" 6379 }}
+{{- with (get $.Values $server).external.url }}
+{{- $externalUrls = concat $externalUrls (splitList "," .) }}
+{{- else }}
+{{- $components = append $components $server }}
+{{- $links = append $links (dict "from" "gateway" "to" $server "port" $port) }}
+{{- $links = append $links (dict "from" "zone" "to" $server "port" $port) }}
+{{- end }}
+{{- end }}
+
+{{- range $component := $components }}
+{{- $service := get $services $component }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "marchland.metadata" (list $ $component) | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "marchland.selectorLabels" (list $ $component) | nindent 6 }}
+  policyTypes: [Ingress{{ if $policy.restrictEgress }}, Egress{{ end }}]
+  {{- if ne $component "test" }}
+  ingress:
+    {{- range $links }}
+    {{- if eq .to $component }}
+    - ports: [{ port: {{ .port }} }]
+      from: [{{ include "marchland.peer" (list $ .from) }}]
+    {{- end }}
+    {{- end }}
+    {{- if eq $component "gateway" }}
+    - ports: [{ port: {{ $service.ports.clients }} }]
+      {{- with $policy.clientsFrom }}
+      from: {{ toJson . }}
+      {{- end }}
+    {{- end }}
+    {{- if $service }}
+    - ports: [{ port: {{ $service.ports.admin }} }]
+      {{- with $policy.adminFrom }}
+      from: {{ toJson . }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+  {{- if and $policy.restrictEgress (not (has $component (list "nats" "redis"))) }}
+  egress:
+    - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
+    {{- range $links }}
+    {{- if eq .from $component }}
+    - ports: [{ port: {{ .port }} }]
+      to: [{{ include "marchland.peer" (list $ .to) }}]
+    {{- end }}
+    {{- end }}
+    {{- if has $component (list "gateway" "zone") }}
+    {{- range $externalUrls }}
+    {{ include "marchland.egressToUrl" . }}
+    {{- end }}
+    {{- end }}
+    {{- if and $service $.Values.tracing.endpoint }}
+    {{ include "marchland.egressToUrl" $.Values.tracing.endpoint }}
+    {{- end }}
+    {{- with $policy.extraEgress }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- end }}

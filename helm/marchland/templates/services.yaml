@@ -1,0 +1,39 @@
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "marchland.metadata" (list . "gateway") | nindent 2 }}
+  {{- with .Values.service.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  type: {{ .Values.service.type }}
+  selector:
+    {{- include "marchland.selectorLabels" (list . "gateway") | nindent 4 }}
+  ports:
+    - { name: clients, port: {{ .Values.service.port }}, targetPort: clients, appProtocol: kubernetes.io/ws }
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "marchland.metadata" (list . "physics") | nindent 2 }}
+spec:
+  # A cluster IP would balance connections. Zone nodes balance scenes, so they need every pod's address.
+  clusterIP: None
+  selector:
+    {{- include "marchland.selectorLabels" (list . "physics") | nindent 4 }}
+  ports:
+    - { name: grpc, port: 7810, targetPort: grpc, appProtocol: kubernetes.io/h2c }
+{{- range $service, $fixed := include "marchland.services" . | fromYaml }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "marchland.metadata" (list $ (print $service "-admin") $service) | nindent 2 }}
+spec:
+  clusterIP: None
+  selector:
+    {{- include "marchland.selectorLabels" (list $ $service) | nindent 4 }}
+  ports:
+    - { name: admin, port: {{ $fixed.ports.admin }}, targetPort: admin, appProtocol: http }
+{{- end }}

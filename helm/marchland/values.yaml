@@ -1,0 +1,247 @@
+# A value whose name ends in Secret names one key of a Secret that you have made: { name: ..., key: ... }.
+
+image:
+  # No image is published: build the Dockerfile, and push it where your cluster can pull it.
+  repository: marchland
+  # Empty is the chart's appVersion. TAG@sha256:... pins a digest.
+  tag: ""
+  pullPolicy: IfNotPresent
+
+# Goes before every key and subject, so that worlds can share servers. Another name is another world.
+world: marchland
+
+auth:
+  # guest lets anyone in. The gateway does not have jwt yet, and refuses to start with it.
+  mode: guest
+
+admin:
+  # 16 characters or more. Without it the admin API, and so backup, is off.
+  tokenSecret: {}
+
+game:
+  # The source of a volume that holds the game: a configMap with items, a persistentVolumeClaim, or any
+  # other. Empty runs the default game.
+  volume: {}
+  # The folder in that volume that holds game.toml.
+  path: ""
+  # A game is read once, at start. Change this text to replace the pods that read it.
+  revision: ""
+
+log:
+  # A level, or directives such as info,marchland_zone=debug.
+  filter: info
+  # json or text.
+  format: json
+
+tracing:
+  # An OTLP collector, such as http://collector.observability:4318. Empty exports nothing.
+  endpoint: ""
+  # http/protobuf or grpc.
+  protocol: http/protobuf
+  sampleRatio: 0.01
+  # Headers for the collector, as name=value,name=value.
+  headersSecret: {}
+
+# Clients connect to gateways.
+gateway:
+  # Not used while autoscaling is on.
+  replicas: 2
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 8
+    # In percent of resources.requests.cpu.
+    targetCPUUtilization: 70
+  disruptionBudget:
+    enabled: true
+    maxUnavailable: 1
+  # No CPU limit, because a throttled process misses ticks.
+  resources:
+    requests: { cpu: 200m, memory: 128Mi }
+    limits: { memory: 1Gi }
+  # Empty prefers different nodes. A constraint without a labelSelector gets the service's own.
+  topologySpreadConstraints: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+  # An entry replaces the chart's variable of the same name.
+  extraEnv: []
+  extraEnvFrom: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+# Zone nodes simulate regions. The gateway's comments hold here too.
+zone:
+  # The most regions that one node takes.
+  maxRegions: 1024
+  replicas: 2
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 8
+    targetCPUUtilization: 70
+  disruptionBudget:
+    enabled: true
+    maxUnavailable: 1
+  resources:
+    requests: { cpu: 200m, memory: 128Mi }
+    limits: { memory: 1Gi }
+  topologySpreadConstraints: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+  extraEnv: []
+  extraEnvFrom: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+# Physics serves the zone nodes. The gateway's comments hold here too.
+physics:
+  replicas: 2
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 8
+    targetCPUUtilization: 70
+  disruptionBudget:
+    enabled: true
+    maxUnavailable: 1
+  resources:
+    requests: { cpu: 50m, memory: 64Mi }
+    limits: { memory: 512Mi }
+  topologySpreadConstraints: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+  extraEnv: []
+  extraEnvFrom: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+# The Service that clients use. It never carries an admin port.
+service:
+  type: ClusterIP
+  port: 7800
+  annotations: {}
+
+ingress:
+  enabled: false
+  className: ""
+  host: ""
+  # A kubernetes.io/tls Secret for the host. Empty leaves TLS to the controller.
+  tlsSecretName: ""
+  # Added to those that the chart sets for WebSockets, and stronger than them.
+  annotations: {}
+
+nats:
+  # Your own NATS. Setting its url turns the bundled one off.
+  external:
+    # nats:// or tls://. Several servers go with commas.
+    url: ""
+    # At most one of: user with passwordSecret, tokenSecret, and credsSecret (a .creds file).
+    user: ""
+    passwordSecret: {}
+    tokenSecret: {}
+    credsSecret: {}
+    # PEM files, for a tls:// url. Without a CA the system's roots are used. Cert and key go together.
+    caSecret: {}
+    certSecret: {}
+    keySecret: {}
+  # One server, with no password.
+  bundled:
+    image:
+      repository: nats
+      tag: 2.12.6-alpine
+      pullPolicy: IfNotPresent
+    resources:
+      requests: { cpu: 50m, memory: 64Mi }
+      limits: { memory: 1Gi }
+    nodeSelector: {}
+    tolerations: []
+    affinity: {}
+    priorityClassName: ""
+    podLabels: {}
+    podAnnotations: {}
+
+redis:
+  # Your own Redis: one primary, with appendonly yes, appendfsync always and maxmemory-policy noeviction.
+  # Setting its url turns the bundled one off.
+  external:
+    # redis:// or rediss://.
+    url: ""
+    user: ""
+    passwordSecret: {}
+    # PEM files, for a rediss:// url. Without a CA the system's roots are used. Cert and key go together.
+    caSecret: {}
+    certSecret: {}
+    keySecret: {}
+  # One primary, with no password.
+  bundled:
+    image:
+      repository: redis
+      tag: 8.2.8-alpine
+      pullPolicy: IfNotPresent
+    # The claim outlives an uninstall. Kubernetes refuses a change to these on an installed release.
+    storage:
+      size: 8Gi
+      # Empty is the cluster's default class.
+      className: ""
+      # A claim of your own, instead of a new one.
+      existingClaim: ""
+    # No memory limit, because a world that outgrew it could not be loaded again.
+    resources:
+      requests: { cpu: 50m, memory: 128Mi }
+    nodeSelector: {}
+    tolerations: []
+    affinity: {}
+    priorityClassName: ""
+    podLabels: {}
+    podAnnotations: {}
+
+networkPolicy:
+  # Nothing else keeps other pods from physics, and from the bundled NATS and Redis.
+  enabled: true
+  # NetworkPolicy peers that may reach the gateways' client port, and the admin ports. Empty is anyone.
+  clientsFrom: []
+  adminFrom: []
+  # Lets pods reach only DNS, each other, the ports in the URLs above, and what extraEgress allows.
+  restrictEgress: false
+  extraEgress: []
+
+# Needs the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  interval: 15s
+  # Those by which your Prometheus selects monitors.
+  labels: {}
+
+# The rest holds for every pod, the bundled servers included.
+
+imagePullSecrets: []
+
+# No pod uses the Kubernetes API, or gets a token for it. Empty is the namespace's default account.
+serviceAccountName: ""
+
+# These two meet the restricted Pod Security Standard. Where the cluster assigns ids, set runAsUser and
+# runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: { type: RuntimeDefault }
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }
+
+# Starts the name of every object. Empty is RELEASE-marchland, or RELEASE if that has marchland in it.
+fullnameOverride: ""
