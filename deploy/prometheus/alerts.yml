@@ -1,0 +1,163 @@
+# Each alert has an entry in docs/runbook.md, and tests in deploy/tests/alerts.yml.
+#
+# Job names differ between deployments, and the Prometheus operator overwrites a `service` label. So a service is
+# known by a gauge that only it serves, and a world by its `namespace`, if there is one.
+groups:
+  - name: marchland-availability
+    rules:
+      - alert: MarchlandAbsent
+        expr: absent(marchland_ready)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No Marchland service is being scraped.
+          runbook: docs/runbook.md#marchlandabsent
+
+      - alert: MarchlandNoGateway
+        expr: |
+          group by (namespace) (marchland_ready)
+          unless group by (namespace) (marchland_slow_clients and marchland_ready == 1)
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: No gateway is ready, so nobody can connect.
+          runbook: docs/runbook.md#marchlandnogateway
+
+      - alert: MarchlandNoZoneNode
+        expr: |
+          group by (namespace) (marchland_ready)
+          unless group by (namespace) (marchland_regions_waiting and marchland_ready == 1)
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: No zone node is ready, so the world stands still.
+          runbook: docs/runbook.md#marchlandnozonenode
+
+      - alert: MarchlandNotReady
+        expr: marchland_ready == 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} is not ready."
+          runbook: docs/runbook.md#marchlandnotready
+
+      - alert: MarchlandRegionsWaiting
+        expr: max by (namespace) (marchland_regions_waiting) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "Regions that should run have no node: {{ $value }}."
+          runbook: docs/runbook.md#marchlandregionswaiting
+
+      - alert: MarchlandRegionFailing
+        expr: increase(marchland_region_failures_total[10m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A region on {{ $labels.instance }} has panicked, or could not be loaded.
+          runbook: docs/runbook.md#marchlandregionfailing
+
+      - alert: MarchlandNodeEvicted
+        expr: sum by (namespace) (increase(marchland_evictions_total[10m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A zone node has lost its lease, and others have taken its regions.
+          runbook: docs/runbook.md#marchlandnodeevicted
+
+  - name: marchland-ticks
+    rules:
+      - alert: MarchlandTicksOverrunning
+        expr: rate(marchland_tick_overruns_total[5m]) / rate(marchland_tick_seconds_count[5m]) > 0.02
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the ticks on {{ $labels.instance }} end late."
+          runbook: docs/runbook.md#marchlandticksoverrunning
+
+      # Not a share, which a node's healthy regions would dilute.
+      - alert: MarchlandTicksSkipped
+        expr: rate(marchland_skipped_ticks_total[2m]) > 1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} skips {{ $value | humanize }} ticks a second."
+          runbook: docs/runbook.md#marchlandticksskipped
+
+      - alert: MarchlandPhysicsMissing
+        expr: |
+          sum without (outcome) (rate(marchland_physics_requests_total{outcome="missed"}[2m]))
+          / sum without (outcome) (rate(marchland_physics_requests_total[2m])) > 0.1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Physics misses {{ $value | humanizePercentage }} of the requests from {{ $labels.instance }}.
+          runbook: docs/runbook.md#marchlandphysicsmissing
+
+  - name: marchland-durability
+    rules:
+      - alert: MarchlandCommitsSlow
+        expr: histogram_quantile(0.99, rate(marchland_commit_seconds_bucket[2m])) > 0.25
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: One commit in 100 on {{ $labels.instance }} takes over {{ $value | humanizeDuration }}.
+          runbook: docs/runbook.md#marchlandcommitsslow
+
+      - alert: MarchlandHandoffsSlow
+        expr: histogram_quantile(0.95, sum by (namespace, le) (rate(marchland_handoff_seconds_bucket[2m]))) > 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: One border crossing in 20 takes over {{ $value | humanizeDuration }}.
+          runbook: docs/runbook.md#marchlandhandoffsslow
+
+      - alert: MarchlandMailboxBacklog
+        expr: marchland_mailbox_depth > 1000
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} letters wait for regions on {{ $labels.instance }}."
+          runbook: docs/runbook.md#marchlandmailboxbacklog
+
+      - alert: MarchlandLetterSetAside
+        expr: increase(marchland_letters_set_aside_total[1h]) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} has set a letter aside, so items or a character may be out of the world."
+          runbook: docs/runbook.md#marchlandlettersetaside
+
+  - name: marchland-delivery
+    rules:
+      - alert: MarchlandCommandsUnavailable
+        expr: |
+          sum by (namespace) (rate(marchland_refusals_total{code="UNAVAILABLE"}[2m]))
+          / sum by (namespace) (rate(marchland_commands_total[2m])) > 0.05
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of commands are refused because nothing can be saved."
+          runbook: docs/runbook.md#marchlandcommandsunavailable
+
+      - alert: MarchlandBusDropping
+        expr: rate(marchland_bus_dropped_total[2m]) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} keeps dropping bus messages: {{ $labels.reason }}."
+          runbook: docs/runbook.md#marchlandbusdropping
+
+      # A few players on bad connections are not the gateway's fault.
+      - alert: MarchlandClientsSlow
+        expr: marchland_slow_clients >= 5 and marchland_slow_clients / sum without (state) (marchland_sessions) > 0.1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} clients cannot keep up with {{ $labels.instance }}."
+          runbook: docs/runbook.md#marchlandclientsslow
+
+      - alert: MarchlandSpansDropped
+        expr: rate(marchland_spans_dropped_total[5m]) > 0
+        for: 15m
+        labels: { severity: info }
+        annotations:
+          summary: "{{ $labels.instance }} keeps dropping spans, so traces have holes."
+          runbook: docs/runbook.md#marchlandspansdropped

@@ -1,0 +1,44 @@
+// The alert rules, with their unit tests and their runbook.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { readText, readYaml } from './support/files.js';
+import { run } from './support/programs.js';
+import { groupings, rules, selectors } from './support/queries.js';
+
+async function promtool(...args) {
+  const { code, stdout, stderr } = await run(['promtool', ...args]);
+  assert.equal(code, 0, stdout + stderr);
+}
+
+test('promtool accepts the configuration and the rules', async () => {
+  await promtool('check', 'config', 'deploy/prometheus/prometheus.yml');
+  await promtool('check', 'rules', '--lint=all', '--lint-fatal', 'deploy/prometheus/alerts.yml');
+});
+
+test('the rules pass their unit tests', () => promtool('test', 'rules', 'deploy/tests/alerts.yml'));
+
+test('the unit tests show each alert both firing and quiet', () => {
+  const checks = readYaml('deploy/tests/alerts.yml').tests.flatMap((it) => it.alert_rule_test);
+  for (const { alert } of rules) {
+    const fires = checks.filter((check) => check.alertname === alert).map((check) => check.exp_alerts.length > 0);
+    assert.deepEqual(new Set(fires), new Set([true, false]), alert);
+  }
+});
+
+test('the runbook has an entry for each alert, with its severity, and no other', () => {
+  const entries = [...readText('docs/runbook.md').matchAll(/^### (\w+)\n\n\*\*(\w+)/gm)];
+  assert.deepEqual(
+    entries.map(([, alert, severity]) => [alert, severity.toLowerCase()]),
+    rules.map((rule) => [rule.alert, rule.labels.severity]),
+  );
+  for (const { alert, annotations } of rules) assert.equal(annotations.runbook, `docs/runbook.md#${alert.toLowerCase()}`);
+});
+
+test('no rule uses a label that differs between deployments', () => {
+  for (const { alert, expr } of rules) {
+    const matched = selectors(expr).flatMap(({ matchers }) => matchers.map(([label]) => label));
+    const used = [...matched, ...groupings(expr)];
+    assert.deepEqual(used.filter((label) => ['job', 'service'].includes(label)), [], alert);
+  }
+});

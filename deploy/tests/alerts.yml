@@ -1,0 +1,313 @@
+# For `promtool test rules`. Each case has a world or an instance that is in trouble, and one that is nearly so.
+rule_files: [../prometheus/alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: every target goes away
+    interval: 1m
+    input_series:
+      - { series: 'marchland_ready{instance="a"}', values: 1x4 stale }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: MarchlandAbsent, exp_alerts: [] }
+      - { eval_time: 6m, alertname: MarchlandAbsent, exp_alerts: [] }
+      - eval_time: 7m
+        alertname: MarchlandAbsent
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: "No Marchland service is being scraped."
+              runbook: docs/runbook.md#marchlandabsent
+
+  - name: one world loses both gateways, and another one of two
+    interval: 1m
+    input_series:
+      - { series: 'marchland_ready{namespace="bad", instance="zone"}', values: 1x10 }
+      - { series: 'marchland_ready{namespace="bad", instance="a"}', values: 1x2 0x7 }
+      - { series: 'marchland_slow_clients{namespace="bad", instance="a"}', values: 0x10 }
+      - { series: 'marchland_ready{namespace="bad", instance="b"}', values: 1x4 stale }
+      - { series: 'marchland_slow_clients{namespace="bad", instance="b"}', values: 0x4 stale }
+      - { series: 'marchland_ready{namespace="fine", instance="a"}', values: 1x10 }
+      - { series: 'marchland_slow_clients{namespace="fine", instance="a"}', values: 0x10 }
+      - { series: 'marchland_ready{namespace="fine", instance="b"}', values: 0x10 }
+      - { series: 'marchland_slow_clients{namespace="fine", instance="b"}', values: 0x10 }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: MarchlandNoGateway, exp_alerts: [] }
+      - { eval_time: 5m, alertname: MarchlandNoGateway, exp_alerts: [] }
+      - eval_time: 6m
+        alertname: MarchlandNoGateway
+        exp_alerts:
+          - exp_labels: { severity: critical, namespace: bad }
+            exp_annotations:
+              summary: "No gateway is ready, so nobody can connect."
+              runbook: docs/runbook.md#marchlandnogateway
+
+  - name: a world without a namespace loses both zone nodes
+    interval: 1m
+    input_series:
+      - { series: 'marchland_ready{instance="gateway"}', values: 1x10 }
+      - { series: 'marchland_ready{instance="a"}', values: 1x2 0x7 }
+      - { series: 'marchland_regions_waiting{instance="a"}', values: 0x10 }
+      - { series: 'marchland_ready{instance="b"}', values: 1x4 stale }
+      - { series: 'marchland_regions_waiting{instance="b"}', values: 0x4 stale }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: MarchlandNoZoneNode, exp_alerts: [] }
+      - { eval_time: 5m, alertname: MarchlandNoZoneNode, exp_alerts: [] }
+      - eval_time: 6m
+        alertname: MarchlandNoZoneNode
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: "No zone node is ready, so the world stands still."
+              runbook: docs/runbook.md#marchlandnozonenode
+
+  - name: one service stays unready, and another starts slowly
+    interval: 1m
+    input_series:
+      - { series: 'marchland_ready{instance="bad"}', values: 0x5 }
+      - { series: 'marchland_ready{instance="fine"}', values: 0 0 1x3 }
+    alert_rule_test:
+      - { eval_time: 1m, alertname: MarchlandNotReady, exp_alerts: [] }
+      - eval_time: 2m
+        alertname: MarchlandNotReady
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "bad is not ready."
+              runbook: docs/runbook.md#marchlandnotready
+
+  - name: regions wait for good in one world, and for a failover in another
+    interval: 1m
+    input_series:
+      - { series: 'marchland_regions_waiting{namespace="bad", instance="a"}', values: 0 3x4 }
+      - { series: 'marchland_regions_waiting{namespace="bad", instance="b"}', values: 0 3x4 }
+      - { series: 'marchland_regions_waiting{namespace="fine", instance="a"}', values: 0 8 0x3 }
+    alert_rule_test:
+      - { eval_time: 1m, alertname: MarchlandRegionsWaiting, exp_alerts: [] }
+      - eval_time: 2m
+        alertname: MarchlandRegionsWaiting
+        exp_alerts:
+          - exp_labels: { severity: critical, namespace: bad }
+            exp_annotations:
+              summary: "Regions that should run have no node: 3."
+              runbook: docs/runbook.md#marchlandregionswaiting
+
+  - name: a region fails once, and a restart resets an old count
+    interval: 1m
+    input_series:
+      - { series: 'marchland_region_failures_total{instance="bad"}', values: 0x2 1x20 }
+      - { series: 'marchland_region_failures_total{instance="fine"}', values: 4x2 0x20 }
+    alert_rule_test:
+      - { eval_time: 2m, alertname: MarchlandRegionFailing, exp_alerts: [] }
+      - eval_time: 3m
+        alertname: MarchlandRegionFailing
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "A region on bad has panicked, or could not be loaded."
+              runbook: docs/runbook.md#marchlandregionfailing
+      - { eval_time: 14m, alertname: MarchlandRegionFailing, exp_alerts: [] }
+
+  - name: a node is evicted, and in another world one was long ago
+    interval: 1m
+    input_series:
+      - { series: 'marchland_evictions_total{namespace="bad", instance="a"}', values: 0x2 1x20 }
+      - { series: 'marchland_evictions_total{namespace="fine", instance="a"}', values: 2x23 }
+    alert_rule_test:
+      - { eval_time: 2m, alertname: MarchlandNodeEvicted, exp_alerts: [] }
+      - eval_time: 3m
+        alertname: MarchlandNodeEvicted
+        exp_alerts:
+          - exp_labels: { severity: warning, namespace: bad }
+            exp_annotations:
+              summary: "A zone node has lost its lease, and others have taken its regions."
+              runbook: docs/runbook.md#marchlandnodeevicted
+      - { eval_time: 14m, alertname: MarchlandNodeEvicted, exp_alerts: [] }
+
+  - name: ticks overrun often, rarely, or never run
+    interval: 1m
+    input_series:
+      - { series: 'marchland_tick_seconds_count{instance="bad"}', values: 0+600x15 }
+      - { series: 'marchland_tick_overruns_total{instance="bad"}', values: 0+18x15 }
+      - { series: 'marchland_tick_seconds_count{instance="fine"}', values: 0+600x15 }
+      - { series: 'marchland_tick_overruns_total{instance="fine"}', values: 0+6x15 }
+      - { series: 'marchland_tick_seconds_count{instance="idle"}', values: 0x15 }
+      - { series: 'marchland_tick_overruns_total{instance="idle"}', values: 0x15 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: MarchlandTicksOverrunning, exp_alerts: [] }
+      - eval_time: 15m
+        alertname: MarchlandTicksOverrunning
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "3% of the ticks on bad end late."
+              runbook: docs/runbook.md#marchlandticksoverrunning
+
+  - name: ticks are skipped all the time, now and then, or in one burst
+    interval: 1m
+    input_series:
+      - { series: 'marchland_skipped_ticks_total{instance="bad"}', values: 0+120x10 }
+      - { series: 'marchland_skipped_ticks_total{instance="fine"}', values: 0+30x10 }
+      - { series: 'marchland_skipped_ticks_total{instance="burst"}', values: 0x6 900x3 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: MarchlandTicksSkipped, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: MarchlandTicksSkipped
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: bad }
+            exp_annotations:
+              summary: "bad skips 2 ticks a second."
+              runbook: docs/runbook.md#marchlandticksskipped
+
+  - name: physics misses many requests, or few
+    interval: 1m
+    input_series:
+      - { series: 'marchland_physics_requests_total{instance="bad", outcome="answered"}', values: 0+480x10 }
+      - { series: 'marchland_physics_requests_total{instance="bad", outcome="missed"}', values: 0+120x10 }
+      - { series: 'marchland_physics_requests_total{instance="fine", outcome="answered"}', values: 0+570x10 }
+      - { series: 'marchland_physics_requests_total{instance="fine", outcome="missed"}', values: 0+30x10 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: MarchlandPhysicsMissing, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: MarchlandPhysicsMissing
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "Physics misses 20% of the requests from bad."
+              runbook: docs/runbook.md#marchlandphysicsmissing
+
+  - name: many commits are slow, or very few
+    interval: 1m
+    input_series:
+      - { series: 'marchland_commit_seconds_bucket{instance="bad", le="0.25"}', values: 0+980x10 }
+      - { series: 'marchland_commit_seconds_bucket{instance="bad", le="1"}', values: 0+1000x10 }
+      - { series: 'marchland_commit_seconds_bucket{instance="bad", le="+Inf"}', values: 0+1000x10 }
+      - { series: 'marchland_commit_seconds_bucket{instance="fine", le="0.25"}', values: 0+995x10 }
+      - { series: 'marchland_commit_seconds_bucket{instance="fine", le="1"}', values: 0+1000x10 }
+      - { series: 'marchland_commit_seconds_bucket{instance="fine", le="+Inf"}', values: 0+1000x10 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: MarchlandCommitsSlow, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: MarchlandCommitsSlow
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "One commit in 100 on bad takes over 625ms."
+              runbook: docs/runbook.md#marchlandcommitsslow
+
+  - name: many hand-offs are slow, or only those that wake a region
+    interval: 1m
+    input_series:
+      - { series: 'marchland_handoff_seconds_bucket{namespace="bad", instance="a", le="1"}', values: 0+54x10 }
+      - { series: 'marchland_handoff_seconds_bucket{namespace="bad", instance="a", le="5"}', values: 0+60x10 }
+      - { series: 'marchland_handoff_seconds_bucket{namespace="bad", instance="a", le="+Inf"}', values: 0+60x10 }
+      - { series: 'marchland_handoff_seconds_bucket{namespace="fine", instance="a", le="1"}', values: 0+58x10 }
+      - { series: 'marchland_handoff_seconds_bucket{namespace="fine", instance="a", le="5"}', values: 0+60x10 }
+      - { series: 'marchland_handoff_seconds_bucket{namespace="fine", instance="a", le="+Inf"}', values: 0+60x10 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: MarchlandHandoffsSlow, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: MarchlandHandoffsSlow
+        exp_alerts:
+          - exp_labels: { severity: warning, namespace: bad }
+            exp_annotations:
+              summary: "One border crossing in 20 takes over 3s."
+              runbook: docs/runbook.md#marchlandhandoffsslow
+
+  - name: letters pile up, stay few, or come in one burst
+    interval: 1m
+    input_series:
+      - { series: 'marchland_mailbox_depth{instance="bad"}', values: 1500x10 }
+      - { series: 'marchland_mailbox_depth{instance="fine"}', values: 900x10 }
+      - { series: 'marchland_mailbox_depth{instance="burst"}', values: 0x3 5000x2 0x3 }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: MarchlandMailboxBacklog, exp_alerts: [] }
+      - eval_time: 5m
+        alertname: MarchlandMailboxBacklog
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "1500 letters wait for regions on bad."
+              runbook: docs/runbook.md#marchlandmailboxbacklog
+
+  - name: a letter is set aside, and on another node one was long ago
+    interval: 1m
+    input_series:
+      - { series: 'marchland_letters_set_aside_total{instance="bad"}', values: 0x2 1x70 }
+      - { series: 'marchland_letters_set_aside_total{instance="fine"}', values: 1x73 }
+    alert_rule_test:
+      - { eval_time: 2m, alertname: MarchlandLetterSetAside, exp_alerts: [] }
+      - eval_time: 3m
+        alertname: MarchlandLetterSetAside
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: bad }
+            exp_annotations:
+              summary: "bad has set a letter aside, so items or a character may be out of the world."
+              runbook: docs/runbook.md#marchlandlettersetaside
+      - { eval_time: 65m, alertname: MarchlandLetterSetAside, exp_alerts: [] }
+
+  - name: commands are refused for an outage, or by the rules
+    interval: 1m
+    input_series:
+      - { series: 'marchland_commands_total{namespace="bad", instance="a"}', values: 0+600x10 }
+      - { series: 'marchland_refusals_total{namespace="bad", instance="a", code="UNAVAILABLE"}', values: 0+60x10 }
+      - { series: 'marchland_commands_total{namespace="fine", instance="a"}', values: 0+600x10 }
+      - { series: 'marchland_refusals_total{namespace="fine", instance="a", code="UNAVAILABLE"}', values: 0+12x10 }
+      - { series: 'marchland_refusals_total{namespace="fine", instance="a", code="TOO_FAR"}', values: 0+300x10 }
+    alert_rule_test:
+      - { eval_time: 3m, alertname: MarchlandCommandsUnavailable, exp_alerts: [] }
+      - eval_time: 6m
+        alertname: MarchlandCommandsUnavailable
+        exp_alerts:
+          - exp_labels: { severity: critical, namespace: bad }
+            exp_annotations:
+              summary: "10% of commands are refused because nothing can be saved."
+              runbook: docs/runbook.md#marchlandcommandsunavailable
+
+  - name: the bus keeps dropping messages, or does while it reconnects
+    interval: 1m
+    input_series:
+      - { series: 'marchland_bus_dropped_total{instance="bad", reason="queue_full"}', values: 0+5x10 }
+      - { series: 'marchland_bus_dropped_total{instance="fine", reason="disconnected"}', values: 0x6 400x3 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: MarchlandBusDropping, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: MarchlandBusDropping
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad, reason: queue_full }
+            exp_annotations:
+              summary: "bad keeps dropping bus messages: queue_full."
+              runbook: docs/runbook.md#marchlandbusdropping
+
+  - name: many clients are slow, or a few of many, or a few of few
+    interval: 1m
+    input_series:
+      - { series: 'marchland_slow_clients{instance="bad"}', values: 20x10 }
+      - { series: 'marchland_sessions{instance="bad", state="ready"}', values: 100x10 }
+      - { series: 'marchland_slow_clients{instance="large"}', values: 20x10 }
+      - { series: 'marchland_sessions{instance="large", state="ready"}', values: 400x10 }
+      - { series: 'marchland_slow_clients{instance="small"}', values: 4x10 }
+      - { series: 'marchland_sessions{instance="small", state="ready"}', values: 6x10 }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: MarchlandClientsSlow, exp_alerts: [] }
+      - eval_time: 5m
+        alertname: MarchlandClientsSlow
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "20 clients cannot keep up with bad."
+              runbook: docs/runbook.md#marchlandclientsslow
+
+  - name: spans keep being dropped, or are while a collector restarts
+    interval: 1m
+    input_series:
+      - { series: 'marchland_spans_dropped_total{instance="bad"}', values: 0+50x20 }
+      - { series: 'marchland_spans_dropped_total{instance="fine"}', values: 0x15 900x4 }
+    alert_rule_test:
+      - { eval_time: 15m, alertname: MarchlandSpansDropped, exp_alerts: [] }
+      - eval_time: 18m
+        alertname: MarchlandSpansDropped
+        exp_alerts:
+          - exp_labels: { severity: info, instance: bad }
+            exp_annotations:
+              summary: "bad keeps dropping spans, so traces have holes."
+              runbook: docs/runbook.md#marchlandspansdropped
