@@ -1,0 +1,100 @@
+// What Compose makes of docker-compose.yml.
+
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { composeConfig, OURS, seconds } from './support/compose.js';
+import { readText, readYaml } from './support/files.js';
+import { ROOT } from './support/programs.js';
+
+const { services } = await composeConfig({ profiles: ['metrics'] });
+
+function publishedPorts(of) {
+  const ports = Object.entries(of).flatMap(([name, service]) => (service.ports ?? []).map((port) => ({ name, ...port })));
+  return ports.map((port) => `${port.name} ${port.host_ip}:${port.published} -> ${port.target}`).sort();
+}
+
+test('with no variables it is a world with two zone nodes and Jaeger, and a profile adds the rest', async () => {
+  const plain = (await composeConfig()).services;
+  assert.deepEqual(Object.keys(plain).sort(), ['gateway', 'jaeger', 'nats', 'physics', 'redis', 'zone']);
+  assert.equal(plain.zone.deploy.replicas, 2);
+  assert.deepEqual(Object.keys(services).filter((name) => !plain[name]).sort(), ['grafana', 'prometheus']);
+});
+
+test('only the game and the three UIs are published, on loopback', () => {
+  assert.deepEqual(publishedPorts(services), [
+    'gateway 127.0.0.1:7800 -> 7800',
+    'grafana 127.0.0.1:3000 -> 3000',
+    'jaeger 127.0.0.1:16686 -> 16686',
+    'prometheus 127.0.0.1:9090 -> 9090',
+  ]);
+});
+
+test('opening the gateway to other hosts opens nothing else', async () => {
+  const env = { GATEWAY_HOST: '0.0.0.0', GATEWAY_PORT: '8000' };
+  const ports = publishedPorts((await composeConfig({ env, profiles: ['metrics'] })).services);
+  assert.deepEqual(ports.filter((port) => !port.includes('127.0.0.1')), ['gateway 0.0.0.0:8000 -> 7800']);
+});
+
+test('upstream images are pinned to exact versions', () => {
+  for (const [name, service] of Object.entries(services)) {
+    if (OURS.includes(name)) assert.equal(service.build.context, ROOT);
+    else assert.match(service.image, /^[a-z/]+:v?\d+\.\d+\.\d+(-alpine)?$/);
+  }
+});
+
+test('every service has a health check, is restarted, and has no name that would keep it from scaling', () => {
+  for (const [name, service] of Object.entries(services)) {
+    assert.equal(service.healthcheck?.test[0], 'CMD', name);
+    assert.equal(service.restart, 'unless-stopped', name);
+    assert.equal(service.container_name, undefined, name);
+  }
+});
+
+test('gateways and zone nodes have time to drain, and NATS and Redis outlive them', () => {
+  for (const [name, needed] of Object.entries({ gateway: 6, zone: 20 })) {
+    assert.ok(seconds(services[name].stop_grace_period) > needed, name);
+    for (const server of ['nats', 'redis']) assert.equal(services[name].depends_on[server]?.condition, 'service_healthy');
+  }
+});
+
+test('every folder that is mounted exists, and is read-only', () => {
+  const binds = Object.values(services).flatMap((service) => service.volumes ?? []).filter((it) => it.type === 'bind');
+  assert.ok(binds.length > 0);
+  for (const { source, read_only } of binds) assert.ok(existsSync(source) && read_only, source);
+});
+
+/** Where a path in a service's container is in the repository. */
+function mounted(name, file) {
+  const volume = services[name].volumes.find(({ target }) => `${file}/`.startsWith(`${target}/`));
+  assert.ok(volume, `${file} is not mounted in ${name}`);
+  return path.join(volume.source, path.relative(volume.target, file));
+}
+
+test("Jaeger's configuration has the ports that the others use", () => {
+  const { receivers, extensions } = readYaml(mounted('jaeger', services.jaeger.command.at(-1)));
+  const everywhere = (url) => `0.0.0.0:${new URL(url).port}`;
+  for (const name of OURS) {
+    assert.equal(receivers.otlp.protocols.http.endpoint, everywhere(services[name].environment.OTEL_EXPORTER_OTLP_ENDPOINT));
+  }
+  assert.equal(extensions.jaeger_query.http.endpoint, `0.0.0.0:${services.jaeger.ports[0].target}`);
+  assert.equal(extensions.healthcheckv2.http.endpoint, everywhere(services.jaeger.healthcheck.test.at(-1)));
+});
+
+test('Grafana is provisioned with Prometheus, Jaeger and the dashboard', () => {
+  const provisioned = (kind) => readYaml(mounted('grafana', `/etc/grafana/provisioning/${kind}/marchland.yml`));
+  assert.deepEqual(
+    provisioned('datasources').datasources.map(({ type, url }) => [type, url]),
+    ['prometheus', 'jaeger'].map((name) => [name, `http://${name}:${services[name].ports[0].target}`]),
+  );
+  const home = services.grafana.environment.GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH;
+  assert.equal(provisioned('dashboards').providers[0].options.path, path.dirname(home));
+  assert.equal(JSON.parse(readText(mounted('grafana', home))).uid, 'marchland');
+});
+
+test('every variable is in docs/compose.md', () => {
+  const variables = [...readText('docker-compose.yml').matchAll(/\$\{(\w+)/g)].map(([, name]) => name);
+  assert.ok(variables.length > 0);
+  for (const name of variables) assert.ok(readText('docs/compose.md').includes(`\`${name}\``), name);
+});

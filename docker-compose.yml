@@ -1,0 +1,160 @@
+# A whole world on one host: `docker compose up`. docs/compose.md lists the variables.
+name: marchland
+
+x-service: &service
+  restart: unless-stopped
+  security_opt: ["no-new-privileges:true"]
+  logging:
+    driver: json-file
+    options: { max-size: 10m, max-file: "3" }
+
+x-checks: &checks
+  interval: 5s
+  timeout: 3s
+  retries: 3
+  start_period: 60s
+
+x-marchland: &marchland
+  <<: *service
+  build: .
+  read_only: true
+  cap_drop: [ALL]
+  healthcheck:
+    <<: *checks
+    test: [CMD, marchland, health]
+
+x-telemetry: &telemetry
+  MARCHLAND_LOG: ${MARCHLAND_LOG:-info}
+  MARCHLAND_LOG_FORMAT: ${MARCHLAND_LOG_FORMAT:-text}
+  OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
+  OTEL_TRACES_SAMPLER_ARG: ${OTEL_TRACES_SAMPLER_ARG:-0.01}
+
+x-world: &world
+  MARCHLAND_NATS: nats://nats:4222
+  MARCHLAND_REDIS: redis://redis:6379
+  MARCHLAND_GAME: ${MARCHLAND_GAME:+/game}
+
+# Compose has no optional mounts, so with no game named, this mounts a folder that nothing reads.
+x-game: &game
+  type: bind
+  source: ${MARCHLAND_GAME:-./crates/game/default}
+  target: /game
+  read_only: true
+  bind: { create_host_path: false }
+
+# Compose stops a service before those that it depends on, so each drains while its servers still run.
+services:
+  gateway:
+    <<: *marchland
+    command: [gateway, --auth, guest]
+    environment:
+      <<: [*telemetry, *world]
+      MARCHLAND_LISTEN: 0.0.0.0:7800
+      MARCHLAND_ADMIN_LISTEN: 0.0.0.0:7801
+      MARCHLAND_ADMIN_TOKEN: ${MARCHLAND_ADMIN_TOKEN:-}
+    volumes: [*game]
+    ports: ["${GATEWAY_HOST:-127.0.0.1}:${GATEWAY_PORT:-7800}:7800"]
+    stop_grace_period: 10s
+    depends_on:
+      nats: { condition: service_healthy }
+      redis: { condition: service_healthy }
+      zone: { condition: service_healthy }
+      jaeger: { condition: service_started }
+
+  zone:
+    <<: *marchland
+    command: [zone]
+    environment:
+      <<: [*telemetry, *world]
+      MARCHLAND_PHYSICS: physics:7810
+      MARCHLAND_ADMIN_LISTEN: 0.0.0.0:7821
+    volumes: [*game]
+    deploy: { replicas: 2 }
+    stop_grace_period: 30s
+    depends_on:
+      nats: { condition: service_healthy }
+      redis: { condition: service_healthy }
+      physics: { condition: service_healthy }
+      jaeger: { condition: service_started }
+
+  physics:
+    <<: *marchland
+    command: [physics]
+    environment:
+      <<: *telemetry
+      MARCHLAND_LISTEN: 0.0.0.0:7810
+      MARCHLAND_ADMIN_LISTEN: 0.0.0.0:7811
+    depends_on:
+      jaeger: { condition: service_started }
+
+  nats:
+    <<: *service
+    image: nats:2.12.6-alpine
+    command: [nats-server, --http_port, "8222"]
+    user: "65534:65534"
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8222/healthz"]
+
+  redis:
+    <<: *service
+    image: redis:8.2.8-alpine
+    # The promises of docs/durability.md rest on these settings.
+    command:
+      [redis-server, --dir, /data, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction, --save, ""]
+    volumes: ["world:/data"]
+    healthcheck:
+      <<: *checks
+      # Without -e, the error that Redis answers while it loads would pass.
+      test: [CMD, redis-cli, -e, ping]
+
+  jaeger:
+    <<: *service
+    image: jaegertracing/jaeger:2.17.0
+    command: [--config, /etc/jaeger/config.yml]
+    volumes: ["./deploy/jaeger:/etc/jaeger:ro"]
+    ports: ["127.0.0.1:${JAEGER_PORT:-16686}:16686"]
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:13133/status"]
+
+  prometheus:
+    <<: *service
+    profiles: [metrics]
+    image: prom/prometheus:v3.5.0
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      - --web.listen-address=0.0.0.0:9090
+    volumes: ["./deploy/prometheus:/etc/prometheus:ro", "metrics:/prometheus"]
+    ports: ["127.0.0.1:${PROMETHEUS_PORT:-9090}:9090"]
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
+
+  grafana:
+    <<: *service
+    profiles: [metrics]
+    image: grafana/grafana:12.3.1
+    environment:
+      # No accounts: the port is on loopback, and all that Grafana holds is provisioned. Editors can open traces.
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_ANONYMOUS_ORG_ROLE: Editor
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/marchland.json
+    volumes:
+      - ./deploy/grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
+      - ./deploy/grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
+      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+    ports: ["127.0.0.1:${GRAFANA_PORT:-3000}:3000"]
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+    depends_on:
+      prometheus: { condition: service_healthy }
+
+volumes:
+  world:
+  metrics:
