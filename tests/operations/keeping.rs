@@ -21,6 +21,12 @@ const DEFAULT_GAME: &str = include_str!("../../crates/game/default/game.toml");
 fn game_folder(text: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("game.toml"), text).unwrap();
+    fs::create_dir(folder.path().join("maps")).unwrap();
+    fs::write(
+        folder.path().join("maps/crypt.png"),
+        include_bytes!("../../crates/game/default/maps/crypt.png"),
+    )
+    .unwrap();
     folder
 }
 
@@ -137,7 +143,7 @@ async fn replay(file: &Path) -> String {
 async fn recordings_stay_within_their_limit_and_replay_tick_for_tick() {
     let (port, data, recordings) = (free_ports(2), TempDir::new().unwrap(), TempDir::new().unwrap());
     // A busy town fills the limit quickly, so that later files open with checkpoints from the midst of play.
-    let busy = DEFAULT_GAME.replace("count = 12,", "count = 300,").replace("count = 2500", "count = 0");
+    let busy = DEFAULT_GAME.replace("count = 12,", "count = 300,").replace("count = 2000", "count = 0");
     let game = game_folder(&format!("view.distance = 2\n{busy}"));
     let args =
         format!("--game {} --record {} --record-limit 1", game.path().display(), recordings.path().display());

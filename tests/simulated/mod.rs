@@ -5,6 +5,7 @@
 mod actor;
 mod auditor;
 mod nemesis;
+mod replay;
 
 use std::{
     cell::Cell,

@@ -103,7 +103,7 @@ impl Character {
     }
 
     pub fn into_record(self) -> EntityRecord {
-        EntityRecord { role: Some(Role::Character(self.role)), ..self.entity }
+        EntityRecord { role: Some(Role::Character(Box::new(self.role))), ..self.entity }
     }
 }
 

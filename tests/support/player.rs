@@ -7,10 +7,10 @@ use futures_util::{sink, stream};
 use marchland_client::{ClientError, Entity, Session};
 use marchland_gateway::{Door, Incoming, Outgoing};
 use marchland_protocol::{
-    ClientMessage, CommandResult, ErrorCode, HarvestEnded, ItemStack, ServerMessage, StartHarvest,
-    command::Action, notice::Body,
+    ChatLine, ClientMessage, CommandResult, ErrorCode, Event, EventKind, HarvestEnded, ItemStack,
+    ServerMessage, StartHarvest, command::Action, notice::Body,
 };
-use marchland_space::{EntityId, Intent, ObjectId, Vec2, Vec3, Vec3Swizzles};
+use marchland_space::{EntityId, Intent, Land, ObjectId, Vec2, Vec3, Vec3Swizzles, ZoneId};
 use prost::Message;
 use tokio::sync::{Notify, mpsc, watch};
 use tokio_util::task::AbortOnDropHandle;
@@ -22,6 +22,8 @@ pub struct History {
     pub session: Option<Session>,
     pub messages: Vec<Bytes>,
     pub notices: Vec<Body>,
+    pub events: Vec<Event>,
+    pub chat: Vec<ChatLine>,
     /// Every position at which each entity was shown, with the tick.
     pub trails: BTreeMap<EntityId, Vec<(u64, Vec3)>>,
     /// Each entity that left the replica, and where the player was then.
@@ -179,6 +181,41 @@ impl Player {
         self.session(|session| session.replica().entity(id).cloned())
     }
 
+    /// Waits until an entity with this asset is in view.
+    pub async fn spot(&self, asset: &str) -> EntityId {
+        let first = |session: &Session| {
+            session.replica().entities().find(|it| it.description.asset == asset).map(|it| it.id)
+        };
+        self.find(asset, |history| first(history.session.as_ref()?)).await
+    }
+
+    pub fn zone(&self) -> ZoneId {
+        self.session(|session| session.replica().layout().zone)
+    }
+
+    /// Waits until this many more events of this kind have happened to `subject`, and returns the last.
+    pub async fn witness(&self, kind: EventKind, subject: EntityId, count: usize) -> Event {
+        let seen = self.history(|history| history.events.len());
+        let is_wanted = |event: &&Event| event.kind() == kind && event.subject == subject.0.as_bytes()[..];
+        self.find(kind.as_str_name(), |history| {
+            history.events[seen..].iter().filter(is_wanted).nth(count - 1).cloned()
+        })
+        .await
+    }
+
+    /// Walks that way until it is in another zone, and waits for the whole view of that.
+    pub async fn walk_through_portal(&self, x: f32, z: f32) {
+        let zone = self.zone();
+        let walk = async {
+            while self.zone() == zone {
+                // Waits for each step, so that none is left over to be taken on the other side.
+                self.hold(Intent::walk(Vec2::new(x, z) - self.position().xz()), 1).await;
+            }
+        };
+        patiently("a portal", walk).await;
+        self.until("the next zone", Session::is_ready).await;
+    }
+
     /// Waits until the entity is shown within a quantum of `position`.
     pub async fn until_seen_at(&self, id: EntityId, position: Vec3) {
         let is_there = |entity: &Entity| entity.position().distance(position) < 0.02;
@@ -283,6 +320,8 @@ impl History {
                 .push((session.tick(), session.replica().entity(id).unwrap().position()));
         }
         self.vanished.extend(changes.view.left.into_iter().map(|entity| (entity, session.position())));
+        self.events.extend(changes.view.events);
+        self.chat.extend(changes.chat);
         self.notices.extend(changes.notices.into_iter().filter_map(|notice| notice.body));
         session.poll_message()
     }

@@ -11,6 +11,7 @@ use tokio::{
     net::TcpStream,
     process::{Child, Command},
 };
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::eventually;
 
@@ -71,6 +72,31 @@ impl Server {
         let mut server =
             Self { url: format!("{kind}://127.0.0.1:{port}"), port, command, process: None, _folder: folder };
         server.restart().await;
+        server
+    }
+}
+
+/// The physics service, on a runtime of its own so that its connections end with it.
+pub struct PhysicsServer {
+    pub address: String,
+    _stop: DropGuard,
+}
+
+impl PhysicsServer {
+    pub fn start() -> Self {
+        let (listener, stop) =
+            (std::net::TcpListener::bind("127.0.0.1:0").unwrap(), CancellationToken::new());
+        let server =
+            Self { address: listener.local_addr().unwrap().to_string(), _stop: stop.clone().drop_guard() };
+        listener.set_nonblocking(true).unwrap();
+        let serve = async {
+            marchland_physics::serve(tokio::net::TcpListener::from_std(listener).unwrap(), stop)
+                .await
+                .unwrap()
+        };
+        std::thread::spawn(|| {
+            tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(serve)
+        });
         server
     }
 }

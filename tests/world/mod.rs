@@ -1,17 +1,25 @@
 mod borders;
+mod chat;
+mod default_game;
+mod fights;
 mod harvest;
 mod items;
 mod movement;
 mod moves;
 mod npcs;
+mod physics;
 mod recovery;
 mod replication_property;
 mod sessions;
 mod views;
+mod zones;
 
 use bytes::Bytes;
 use marchland_protocol::{DropItems, GiveItems, MoveItems, PickUp, StartHarvest, command::Action};
 use marchland_space::{EntityId, ObjectId, Vec3};
+
+/// Makes a zone of just two regions, with the border along x = 0.
+const TWO_REGIONS: &str = "bounds = { centre = [0, 200], size = [800, 400] }";
 
 #[track_caller]
 fn assert_near(actual: Vec3, x: f32, z: f32) {

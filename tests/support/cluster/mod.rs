@@ -17,15 +17,15 @@ use marchland_clock::Time;
 use marchland_cluster_proto::{StepRequest, StepResponse};
 use marchland_game::Game;
 use marchland_physics::Scene;
+use marchland_replay::Recorder;
 use marchland_store::{EmbeddedStore, RedisStore, Store};
 use marchland_zone::physics::{GrpcPhysics, Physics};
-use tokio::{net::TcpListener, sync::mpsc};
-use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+use tokio::sync::mpsc;
 
 use self::processes::Process;
 use super::{
     faults::{Faults, Faulty, Wire},
-    servers::{Server, free_ports},
+    servers::{PhysicsServer, Server, free_ports},
 };
 
 /// What a cluster stands on.
@@ -73,9 +73,13 @@ pub struct Cluster {
     pub store: Arc<dyn Store>,
     /// NATS and Redis, on the real rig.
     pub servers: Vec<Server>,
+    /// For the zone nodes that start from now on.
+    pub recorder: Option<Arc<Recorder>>,
+    /// Two, on the real rig. Dropping one ends it, as a crash would.
+    pub physics_servers: Vec<PhysicsServer>,
     bus: BusMaker,
     physics: Arc<dyn Physics>,
-    _physics_server: Option<AbortOnDropHandle<()>>,
+
     processes: BTreeMap<u64, Process>,
     connections: AtomicU64,
     counter: AtomicU64,
@@ -92,7 +96,8 @@ impl Rig {
             servers: Vec::new(),
             bus: Box::new(move || Arc::new(bus.clone())),
             physics: Arc::new(LocalPhysics),
-            _physics_server: None,
+            physics_servers: Vec::new(),
+            recorder: None,
             processes: BTreeMap::new(),
             connections: AtomicU64::new(0),
             counter: AtomicU64::new(0),
@@ -112,10 +117,12 @@ impl Rig {
 impl Cluster {
     async fn use_real_servers(&mut self) {
         let (nats, redis) = (Server::nats(free_ports(1)).await, Server::redis(free_ports(1)).await);
-        let (listener, url) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), nats.url.clone());
-        self.physics = Arc::new(GrpcPhysics::new(&[listener.local_addr().unwrap().to_string()]).unwrap());
-        let serve = async { marchland_physics::serve(listener, CancellationToken::new()).await.unwrap() };
-        self._physics_server = Some(AbortOnDropHandle::new(tokio::spawn(serve)));
+        let url = nats.url.clone();
+        self.physics_servers = vec![PhysicsServer::start(), PhysicsServer::start()];
+        self.physics = Arc::new(
+            GrpcPhysics::new(&Vec::from_iter(self.physics_servers.iter().map(|it| it.address.clone())))
+                .unwrap(),
+        );
         self.store = Arc::new(RedisStore::new(&redis.url, "test".parse().unwrap()).unwrap());
         self.bus = Box::new(move || Arc::new(NatsBus::new(&url).unwrap()));
         self.servers = vec![nats, redis];

@@ -8,7 +8,7 @@ use std::{
 use marchland_bus::Network;
 use marchland_durability::{Timekeeper, WorldStore};
 use marchland_gateway::{Door, Gateway, door};
-use marchland_space::{Random, Vec2};
+use marchland_space::{Random, RegionId, Vec2};
 use marchland_store::Write;
 use marchland_zone::ZoneNode;
 use tokio::runtime::Handle;
@@ -35,7 +35,7 @@ impl Cluster {
             WorldStore::new(Arc::new(self.faulty(&self.store, &wire))),
             Arc::new(self.faulty(&self.physics, &wire)),
         );
-        let (game, stopped) = (Arc::clone(&self.game), stop.clone());
+        let (game, recorder, stopped) = (Arc::clone(&self.game), self.recorder.clone(), stop.clone());
         let task = tokio::spawn(async move {
             let timekeeper = Timekeeper::start(store.clone());
             let clock = timekeeper.clock().await;
@@ -54,7 +54,7 @@ impl Cluster {
                 clock,
                 tick_runtime,
                 capacity: u32::MAX,
-                recorder: None,
+                recorder,
                 seed: number,
             };
             node.run(stopped).await;
@@ -92,7 +92,17 @@ impl Cluster {
 
     /// The zone node that runs the region around this point.
     pub async fn owner_at(&self, x: f32, z: f32) -> u64 {
-        let region = self.game.start_zone().1.region_at(Vec2::new(x, z));
+        self.owner_of(self.game.start_zone().1.region_at(Vec2::new(x, z))).await
+    }
+
+    /// Waits until the regions west and east of the origin, south of it, are on different nodes.
+    pub async fn until_the_border_parts_two_nodes(&self) {
+        let is_parted =
+            async || (self.owner_at(-1.0, 1.0).await != self.owner_at(1.0, 1.0).await).then_some(());
+        eventually("two owners", is_parted).await;
+    }
+
+    pub async fn owner_of(&self, region: RegionId) -> u64 {
         let node = self.world().survey(&[]).await.unwrap().owners.remove(&region).unwrap().node;
         let is_named_so = |&number: &u64| node == format!("{:016x}", Random::new(number).next_u64());
         self.running(Service::Zone).into_iter().find(is_named_so).unwrap()
