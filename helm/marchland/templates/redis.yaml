@@ -41,7 +41,8 @@ spec:
       containers:
         - name: redis
           {{- include "marchland.image" (list . $values.image) | nindent 10 }}
-          args:
+          # Not the image's entrypoint, which loads modules that nothing here uses.
+          command:
             - redis-server
             - --dir
             - /data

@@ -1,0 +1,132 @@
+// The chart against a real API server, which refuses much that `helm lint` lets through.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { startApiServer } from './support/kube-api.js';
+import { CHART, find, ofKind, parseObjects, podsOf } from './support/kube-chart.js';
+import { EVERYTHING, EXTERNAL } from './support/kube-values.js';
+import { Network } from './support/network.js';
+
+const list = (items) => ({ apiVersion: 'v1', kind: 'List', items });
+const objectOf = (keys) => ({ type: 'object', properties: keys });
+const text = { type: 'string' };
+
+/** The few fields of the Prometheus Operator's resource that the chart uses. */
+const SERVICE_MONITOR = objectOf({
+  spec: objectOf({
+    jobLabel: text,
+    selector: objectOf({ matchLabels: { type: 'object', additionalProperties: text } }),
+    endpoints: { type: 'array', items: objectOf({ port: text, path: text, interval: text }) },
+  }),
+});
+
+const PREREQUISITES = [
+  {
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    metadata: { name: 'games', labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } },
+  },
+  ...['default', 'world'].map((name) => ({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name } })),
+  { apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass', metadata: { name: 'games' }, value: 1000 },
+  {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: 'servicemonitors.monitoring.coreos.com' },
+    spec: {
+      group: 'monitoring.coreos.com',
+      scope: 'Namespaced',
+      names: { kind: 'ServiceMonitor', plural: 'servicemonitors' },
+      versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: SERVICE_MONITOR } }],
+    },
+  },
+];
+
+const isBundled = (object) => /-(nats|redis)$/.test(object.metadata.name);
+
+const KINDS = 'deployments,statefulsets,services,ingresses,networkpolicies,hpa,pdb,servicemonitors';
+
+test('a release in a namespace that enforces the restricted standard', async (t) => {
+  const network = Network.during(t);
+  const api = await startApiServer(network);
+  await api.output(['kubectl', 'create', '--filename', '-'], list(PREREQUISITES));
+  await api.output(['kubectl', 'wait', '--for', 'condition=Established', 'crd', '--all']);
+
+  const helm = (verb, values, release = 'world') => api.output(['helm', verb, release, CHART, '--values', '-'], values);
+
+  async function stored(release = 'world') {
+    const selector = `app.kubernetes.io/instance=${release}`;
+    return JSON.parse(await api.output(['kubectl', 'get', KINDS, '--selector', selector, '--output', 'json'])).items;
+  }
+
+  /** The standard is enforced on pods, and no controller is here to make them. So this asks for each. */
+  async function admitPods(release = 'world') {
+    const hooks = parseObjects(await api.output(['helm', 'get', 'hooks', release]));
+    const pods = podsOf([...(await stored(release)), ...hooks]).map(({ name, labels, spec, owner }) => {
+      const claims = (owner.spec.volumeClaimTemplates ?? []).map(({ metadata }) => ({
+        name: metadata.name,
+        persistentVolumeClaim: { claimName: metadata.name },
+      }));
+      const volumes = [...(spec.volumes ?? []), ...claims];
+      return { apiVersion: 'v1', kind: 'Pod', metadata: { name, labels }, spec: { ...spec, volumes } };
+    });
+    const admitted = await api.output(['kubectl', 'create', '--dry-run=server', '--filename', '-'], list(pods));
+    return admitted.trim().split('\n').length;
+  }
+
+  await t.test('installs with the defaults', async () => {
+    assert.match(await helm('install', {}), /port-forward service\/world-marchland-gateway 7800:7800/);
+    assert.equal(await admitPods(), 7);
+  });
+
+  await t.test('upgrades to every option', async () => {
+    assert.match(await helm('upgrade', EVERYTHING), /wss:\/\/play.example.com\/ws/);
+    assert.equal(await admitPods(), 7);
+    const objects = await stored();
+    assert.equal(new Set(objects.map((object) => object.kind)).size, KINDS.split(',').length);
+    const scaled = ofKind(objects, 'HorizontalPodAutoscaler').map(({ spec }) => spec.scaleTargetRef);
+    assert.equal(scaled.map(({ kind, name }) => find(objects, kind, name)).length, 3);
+  });
+
+  await t.test('leaves the replicas to the autoscaler', async () => {
+    await api.output(['kubectl', 'scale', 'deployment/world-marchland-zone', '--replicas', '5']);
+    await helm('upgrade', { ...EVERYTHING, image: { tag: 'next' } });
+    const { spec } = find(await stored(), 'Deployment', 'world-marchland-zone');
+    assert.deepEqual([spec.replicas, spec.template.spec.containers[0].image], [5, 'marchland:next']);
+  });
+
+  await t.test('upgrades to a later chart without touching the bundled servers', async () => {
+    const servers = async () => (await stored()).filter(isBundled).map((object) => object.spec);
+    const before = await servers();
+    const folder = network.folder();
+    await api.output(['helm', 'package', CHART, '--version', '99.0.0', '--app-version', '99.0.0', '-d', folder]);
+    await api.output(['helm', 'upgrade', 'world', `${folder}/marchland-99.0.0.tgz`, '--reuse-values']);
+    assert.deepEqual(await servers(), before);
+  });
+
+  await t.test('upgrades to external servers, and drops the bundled ones', async () => {
+    await helm('upgrade', { ...EVERYTHING, ...EXTERNAL, auth: { mode: 'jwt' } });
+    assert.equal(await admitPods(), 4);
+    assert.ok(!(await stored()).some(isBundled));
+  });
+
+  await t.test('installs beside it under the longest name, with ids left to the cluster', async () => {
+    const values = {
+      ...EVERYTHING,
+      fullnameOverride: 'a'.repeat(46),
+      podSecurityContext: { runAsUser: null, runAsGroup: null },
+      redis: { bundled: { storage: { existingClaim: 'kept' } } },
+    };
+    assert.match(await helm('install', values, '2'), /the claim kept,/);
+    assert.equal(await admitPods('2'), 7);
+  });
+
+  await t.test('has its pods refused once they may gain privileges', async () => {
+    await helm('upgrade', { ...EVERYTHING, securityContext: { allowPrivilegeEscalation: true } });
+    await assert.rejects(admitPods(), /violates PodSecurity "restricted/);
+  });
+
+  await t.test('uninstalls', async () => {
+    await api.output(['helm', 'uninstall', 'world']);
+    assert.deepEqual(await stored(), []);
+  });
+});

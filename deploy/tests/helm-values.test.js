@@ -1,0 +1,160 @@
+// What the chart makes of values, and which it refuses.
+
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
+import { parse } from 'yaml';
+import { CHART, find, ofKind, podsOf, render, selectedBy, selects, template } from './support/kube-chart.js';
+import { EVERYTHING, EXTERNAL } from './support/kube-values.js';
+import { output, ROOT, run } from './support/programs.js';
+
+const read = (file) => readFileSync(path.resolve(ROOT, file), 'utf8');
+const secret = { name: 'secret', key: 'key' };
+const nats = (external) => ({ nats: { external: { url: 'nats://bus', ...external } } });
+const redis = (external) => ({ redis: { external: { url: 'redis://store', ...external } } });
+
+/** The names of the pods that a change of values would replace. */
+async function replacedBy(before, after) {
+  const [old, next] = (await Promise.all([render(before), render(after)])).map(podsOf);
+  const changed = next.filter((pod, at) => !isDeepStrictEqual(pod.owner.spec.template, old[at].owner.spec.template));
+  return changed.map((pod) => pod.container.name);
+}
+
+test('helm lint passes', async () => {
+  for (const values of [{}, EXTERNAL, EVERYTHING]) {
+    const report = await output(['helm', 'lint', '--strict', CHART, '--values', '-'], { input: JSON.stringify(values) });
+    assert.match(report, /0 chart\(s\) failed/);
+  }
+});
+
+const REFUSALS = [
+  [{ gatway: {} }, /'gatway' not allowed/],
+  [{ zone: { replicaCount: 3 } }, /\/zone'.*'replicaCount' not allowed/],
+  [{ gateway: { maxRegions: 3 } }, /\/gateway'.*'maxRegions' not allowed/],
+  [{ zone: { replicas: -1 } }, /\/zone\/replicas/],
+  [{ auth: { mode: 'none' } }, /\/auth\/mode.*'guest', 'jwt'/],
+  [{ world: 'My World' }, /\/world/],
+  [{ admin: { tokenSecret: { name: 'admin' } } }, /\/admin\/tokenSecret.*'key' required/],
+  [{ tracing: { sampleRatio: 2 } }, /\/tracing\/sampleRatio/],
+  [{ tracing: { endpoint: 'collector:4318' } }, /\/tracing\/endpoint/],
+  [{ fullnameOverride: '1st' }, /set fullnameOverride/],
+  [{ fullnameOverride: 'a'.repeat(47) }, /set fullnameOverride/],
+  [{ zone: { autoscaling: { enabled: true, minReplicas: 9 } } }, /zone.autoscaling.minReplicas is above/],
+  [{ zone: { autoscaling: { enabled: true }, resources: null } }, /needs zone.resources.requests.cpu/],
+  [{ game: { volume: { configMap: {}, nfs: {} } } }, /\/game\/volume/],
+  [{ game: { path: 'field' } }, /game.path needs game.volume/],
+  [{ game: { volume: { nfs: {} }, path: '../etc' } }, /game.path must stay inside/],
+  [{ game: { volume: { configMap: { items: [{ key: 'a', path: 'maps/a.png' }] } } } }, /must list game.toml/],
+  [{ ingress: { enabled: true } }, /needs ingress.host/],
+  [{ networkPolicy: { extraEgress: [{}] } }, /extraEgress needs restrictEgress/],
+  [{ nats: { bundled: { image: { tag: '' } } } }, /nats.bundled.image.tag is empty/],
+  [nats({ url: 'bus:4222' }), /\/nats\/external\/url/],
+  [nats({ url: '', tokenSecret: secret }), /nats.external has credentials but no url/],
+  [nats({ passwordSecret: secret }), /passwordSecret needs user/],
+  [nats({ tokenSecret: secret, credsSecret: secret }), /only one of/],
+  [nats({ url: 'tls://one,nats://two', caSecret: secret }), /must start with tls:/],
+  [redis({ url: 'redis://world:password@store' }), /url holds credentials/],
+  [redis({ password: 'password' }), /'password' not allowed/],
+  [redis({ user: 'world' }), /redis.external.user needs passwordSecret/],
+  [redis({ caSecret: secret }), /must start with rediss:/],
+  [redis({ url: 'rediss://store', certSecret: secret }), /certSecret and keySecret go together/],
+];
+
+for (const [values, message] of REFUSALS) {
+  const input = JSON.stringify(values);
+  test(`refuses ${input}`, async () => {
+    const { code, stderr } = await run(template(), { input });
+    assert.equal(code, 1);
+    assert.match(stderr, message);
+  });
+}
+
+test("the manual's values render", async () => {
+  const examples = [...read('docs/kubernetes.md').matchAll(/^```yaml\n(.*?)^```/gms)];
+  assert.ok(examples.length > 0);
+  const defaults = await render();
+  for (const [, example] of examples) assert.notDeepEqual(await render(parse(example)), defaults);
+});
+
+test("the images are the workspace's version, and the servers of docker-compose.yml", async () => {
+  const { services } = parse(read('docker-compose.yml'), { merge: true });
+  const [, version] = read('Cargo.toml').match(/^version = "(.*)"$/m);
+  const images = new Set(podsOf(await render()).map((pod) => pod.container.image));
+  assert.deepEqual(images, new Set([`marchland:${version}`, services.nats.image, services.redis.image]));
+});
+
+test('jwt is passed on, and then no test logs in as a guest', async () => {
+  const pods = podsOf(await render({ auth: { mode: 'jwt' } }));
+  const commands = pods.map((pod) => pod.container.args?.join(' ') ?? '');
+  assert.ok(commands.includes('gateway --auth jwt'));
+  assert.ok(!commands.some((command) => command.startsWith('bots')));
+});
+
+test('a NATS token is a variable, and a creds file is mounted', async () => {
+  const zone = async (values) => podsOf(await render(values)).find((pod) => pod.container.name === 'zone');
+  const variable = (pod, name) => pod.container.env.find((it) => it.name === name);
+
+  const withToken = await zone(nats({ tokenSecret: secret }));
+  assert.deepEqual(variable(withToken, 'MARCHLAND_NATS_TOKEN').valueFrom, { secretKeyRef: secret });
+
+  const withCreds = await zone(nats({ credsSecret: secret }));
+  const [{ name, items }] = withCreds.spec.volumes[0].projected.sources.map((source) => source.secret);
+  assert.deepEqual({ name, key: items[0].key }, secret);
+  const mounted = `${withCreds.container.volumeMounts[0].mountPath}/${items[0].path}`;
+  assert.equal(variable(withCreds, 'MARCHLAND_NATS_CREDS').value, mounted);
+});
+
+test('a change replaces only the pods that it concerns', async () => {
+  assert.deepEqual(await replacedBy({}, { game: { revision: 'b' } }), ['gateway', 'zone']);
+  assert.deepEqual(await replacedBy({}, { image: { tag: 'next' } }), ['gateway', 'physics', 'zone']);
+  assert.deepEqual(await replacedBy({}, { admin: EXTERNAL.admin }), ['gateway']);
+});
+
+test('each service surges before it shrinks, and has time to drain', async () => {
+  const objects = await render();
+  for (const [service, drain] of Object.entries({ gateway: 6, zone: 20, physics: 1 })) {
+    const { strategy, template: pod } = find(objects, 'Deployment', `marchland-${service}`).spec;
+    const preStop = pod.spec.containers[0].lifecycle?.preStop.sleep.seconds ?? 0;
+    assert.equal(strategy.rollingUpdate.maxUnavailable, 0);
+    assert.ok(pod.spec.terminationGracePeriodSeconds > preStop + drain);
+  }
+});
+
+test('no pod gets service links or an API token', async () => {
+  for (const { name, spec } of podsOf(await render())) {
+    assert.deepEqual([name, spec.enableServiceLinks, spec.automountServiceAccountToken], [name, false, false]);
+  }
+});
+
+test('a selector picks its own pods, and none of another release', async () => {
+  const values = { ...EVERYTHING, zone: { podLabels: { 'app.kubernetes.io/component': 'gateway' } } };
+  const objects = await render(values);
+  const both = [...objects, ...(await render(values, 'other'))];
+  for (const { metadata, spec } of ofKind(objects, 'Service', 'Deployment', 'StatefulSet', 'PodDisruptionBudget')) {
+    assert.equal(selectedBy(both, spec.selector.matchLabels ?? spec.selector).name, metadata.name.replace(/-admin$/, ''));
+  }
+});
+
+test('the ingress reaches only the client port, and the monitor each admin port once', async () => {
+  const objects = await render(EVERYTHING);
+  const { service } = ofKind(objects, 'Ingress')[0].spec.rules[0].http.paths[0].backend;
+  const { ports } = find(objects, 'Service', service.name).spec;
+  assert.deepEqual(
+    ports.map((port) => [port.name, port.targetPort]),
+    [[service.port.name, 'clients']],
+  );
+
+  const { selector, endpoints, jobLabel } = ofKind(objects, 'ServiceMonitor')[0].spec;
+  const jobs = ofKind(objects, 'Service')
+    .filter((it) => selects(selector.matchLabels, it.metadata.labels))
+    .filter((it) => it.spec.ports.some((port) => port.name === endpoints[0].port))
+    .map((it) => it.metadata.labels[jobLabel]);
+  const composed = parse(read('deploy/prometheus/prometheus.yml')).scrape_configs.map((config) => config.job_name);
+  assert.deepEqual(jobs.sort(), composed.sort());
+});
+
+test('physics has no cluster IP, so that its name gives every pod', async () => {
+  assert.equal(find(await render(), 'Service', 'marchland-physics').spec.clusterIP, 'None');
+});
