@@ -2,18 +2,20 @@
 //! processor's cache several times; this is a few steps' worth, kept beside the mover. It changes no result.
 
 use bevy_ecs::prelude::*;
-use marchland_space::{Chunk, ChunkPos, GroundCell, Land, Layout, Rect, Vec2};
+use marchland_space::{Chunk, ChunkPos, GroundCell, Land, Layout, Rect, Solid, Vec2, Vec3Swizzles};
 
 use crate::land::Terrain;
 
-/// A step that asks about solids further than this from its mover gets no help from here.
-const REACH_METRES: f32 = 1.5;
+/// How far it looks for the nearest solid.
+const LOOK_METRES: f32 = 6.0;
+/// It looks again when less than this much of the clearing lies ahead, which is more than most steps reach.
+const REACH_METRES: f32 = 1.0;
 
 #[derive(Component, Default)]
 pub struct Footing {
     cell: GroundCell,
-    /// No solid is within reach of any of the cell.
-    is_open: bool,
+    /// A circle with no solid in it.
+    clearing: (Vec2, f32),
 }
 
 impl Footing {
@@ -23,11 +25,14 @@ impl Footing {
             && let Some(chunk) = terrain.chunk(terrain.layout().chunk_at(point))
         {
             self.cell = chunk.ground.cell_at(point);
-            let area = self.cell.area();
-            self.is_open = terrain
-                .solids_near(area.centre(), area.centre().distance(area.max) + REACH_METRES)
-                .next()
-                .is_none();
+        }
+        let (centre, radius) = self.clearing;
+        // Beside a solid there is no clearing to find, so it does not look at every step.
+        if centre.distance(point) > (radius - REACH_METRES).max(REACH_METRES / 2.0) {
+            let gap = |solid: &Solid| solid.base.xz().distance(point) - solid.footprint.extent();
+            let radius = terrain.solids_near(point, LOOK_METRES).map(gap).fold(LOOK_METRES, f32::min);
+            // A little less, so that rounding cannot hide a solid.
+            self.clearing = (point, radius - 0.01);
         }
         Underfoot { footing: self, terrain }
     }
@@ -58,6 +63,7 @@ impl Land for Underfoot<'_> {
 
     #[inline]
     fn is_open(&self, point: Vec2, distance: f32) -> bool {
-        self.footing.is_open && distance <= REACH_METRES && self.footing.cell.height_at(point).is_some()
+        let (centre, radius) = self.footing.clearing;
+        centre.distance(point) + distance < radius
     }
 }

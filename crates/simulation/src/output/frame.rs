@@ -45,14 +45,15 @@ pub fn is_delta(draft: Res<Draft>) -> bool {
     !draft.frame.keyframe
 }
 
-pub fn publish_poses(mut draft: ResMut<Draft>, mut moved: Query<Posed, Moved>) {
-    let mut packed = Vec::new();
+pub fn publish_poses(mut draft: ResMut<Draft>, mut moved: Query<Posed, Moved>, mut last_size: Local<usize>) {
+    let mut packed = Vec::with_capacity(*last_size + *last_size / 8);
     for (placement, animation, rigid, mut published) in &mut moved {
         let pose = public::pose(placement, animation, rigid);
         if std::mem::replace(&mut published.pose, pose) != pose {
             poses::pack(&mut packed, published.slot, &pose);
         }
     }
+    *last_size = packed.len();
     draft.frame.poses = packed.into();
 }
 

@@ -18,7 +18,7 @@ use marchland_space::{ChunkPos, EntityId, Random, Vec3Swizzles};
 use super::private::{self, Committed};
 use crate::{
     border::post::Post,
-    entity::{self, Entities, NetId, Parts, to_record},
+    entity::{self, NetId, Parts, to_record},
     harvest::{self, Harvesting},
     items::inventory::Inventory,
     movement::Placement,
@@ -53,7 +53,7 @@ impl fmt::Display for RecordKey {
 
 #[derive(Resource, Default)]
 pub struct Saving {
-    members: BTreeMap<RecordKey, BTreeSet<EntityId>>,
+    members: BTreeMap<RecordKey, BTreeMap<EntityId, Entity>>,
     dirty: BTreeSet<RecordKey>,
     /// The keys that the region was loaded from. Its first commit replaces them all.
     pub loaded_keys: BTreeSet<String>,
@@ -93,7 +93,7 @@ pub fn enrol(world: &mut World, entity: Entity) {
     let key = if parts.contains::<Npc>() { RecordKey::Npcs(chunk) } else { RecordKey::Entity(id) };
     world.entity_mut(entity).insert(key);
     let mut saving = world.resource_mut::<Saving>();
-    saving.members.entry(key).or_default().insert(id);
+    saving.members.entry(key).or_default().insert(id, entity);
     saving.dirty.insert(key);
 }
 
@@ -209,8 +209,9 @@ fn write_record(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, D
         return Some(region_record(world));
     }
     let members = world.resource::<Saving>().members.get(&key)?;
-    let (entities, mut records) = (world.resource::<Entities>(), Vec::with_capacity(members.len()));
-    for (id, entity) in members.iter().filter_map(|&id| Some((id, world.entity(entities.get(id)?)))) {
+    let mut records = Vec::with_capacity(members.len());
+    for (&id, &entity) in members {
+        let entity = world.entity(entity);
         records.push(to_record(entity));
         if key == RecordKey::Entity(id) && entity.contains::<Character>() {
             characters.push((id, private::durable(entity)));
