@@ -32,13 +32,18 @@ test('the runbook has an entry for each alert, with its severity, and no other',
     entries.map(([, alert, severity]) => [alert, severity.toLowerCase()]),
     rules.map((rule) => [rule.alert, rule.labels.severity]),
   );
-  for (const { alert, annotations } of rules) assert.equal(annotations.runbook, `docs/runbook.md#${alert.toLowerCase()}`);
+  for (const { alert, annotations } of rules)
+    assert.equal(annotations.runbook, `docs/runbook.md#${alert.toLowerCase()}`);
 });
 
 test('no rule uses a label that differs between deployments', () => {
   for (const { alert, expr } of rules) {
     const matched = selectors(expr).flatMap(({ matchers }) => matchers.map(([label]) => label));
     const used = [...matched, ...groupings(expr)];
-    assert.deepEqual(used.filter((label) => ['job', 'service'].includes(label)), [], alert);
+    assert.deepEqual(
+      used.filter((label) => ['job', 'service'].includes(label)),
+      [],
+      alert,
+    );
   }
 });

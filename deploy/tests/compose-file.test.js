@@ -11,7 +11,9 @@ import { ROOT } from './support/programs.js';
 const { services } = await composeConfig({ profiles: ['metrics'] });
 
 function publishedPorts(of) {
-  const ports = Object.entries(of).flatMap(([name, service]) => (service.ports ?? []).map((port) => ({ name, ...port })));
+  const ports = Object.entries(of).flatMap(([name, service]) =>
+    (service.ports ?? []).map((port) => ({ name, ...port })),
+  );
   return ports.map((port) => `${port.name} ${port.host_ip}:${port.published} -> ${port.target}`).sort();
 }
 
@@ -19,7 +21,12 @@ test('with no variables it is a world with two zone nodes and Jaeger, and a prof
   const plain = (await composeConfig()).services;
   assert.deepEqual(Object.keys(plain).sort(), ['gateway', 'jaeger', 'nats', 'physics', 'redis', 'zone']);
   assert.equal(plain.zone.deploy.replicas, 2);
-  assert.deepEqual(Object.keys(services).filter((name) => !plain[name]).sort(), ['grafana', 'prometheus']);
+  assert.deepEqual(
+    Object.keys(services)
+      .filter((name) => !plain[name])
+      .sort(),
+    ['grafana', 'prometheus'],
+  );
 });
 
 test('only the game and the three UIs are published, on loopback', () => {
@@ -34,7 +41,10 @@ test('only the game and the three UIs are published, on loopback', () => {
 test('opening the gateway to other hosts opens nothing else', async () => {
   const env = { GATEWAY_HOST: '0.0.0.0', GATEWAY_PORT: '8000' };
   const ports = publishedPorts((await composeConfig({ env, profiles: ['metrics'] })).services);
-  assert.deepEqual(ports.filter((port) => !port.includes('127.0.0.1')), ['gateway 0.0.0.0:8000 -> 7800']);
+  assert.deepEqual(
+    ports.filter((port) => !port.includes('127.0.0.1')),
+    ['gateway 0.0.0.0:8000 -> 7800'],
+  );
 });
 
 test('upstream images are pinned to exact versions', () => {
@@ -55,12 +65,15 @@ test('every service has a health check, is restarted, and has no name that would
 test('gateways and zone nodes have time to drain, and NATS and Redis outlive them', () => {
   for (const [name, needed] of Object.entries({ gateway: 6, zone: 20 })) {
     assert.ok(seconds(services[name].stop_grace_period) > needed, name);
-    for (const server of ['nats', 'redis']) assert.equal(services[name].depends_on[server]?.condition, 'service_healthy');
+    for (const server of ['nats', 'redis'])
+      assert.equal(services[name].depends_on[server]?.condition, 'service_healthy');
   }
 });
 
 test('every folder that is mounted exists, and is read-only', () => {
-  const binds = Object.values(services).flatMap((service) => service.volumes ?? []).filter((it) => it.type === 'bind');
+  const binds = Object.values(services)
+    .flatMap((service) => service.volumes ?? [])
+    .filter((it) => it.type === 'bind');
   assert.ok(binds.length > 0);
   for (const { source, read_only } of binds) assert.ok(existsSync(source) && read_only, source);
 });
@@ -76,7 +89,10 @@ test("Jaeger's configuration has the ports that the others use", () => {
   const { receivers, extensions } = readYaml(mounted('jaeger', services.jaeger.command.at(-1)));
   const everywhere = (url) => `0.0.0.0:${new URL(url).port}`;
   for (const name of OURS) {
-    assert.equal(receivers.otlp.protocols.http.endpoint, everywhere(services[name].environment.OTEL_EXPORTER_OTLP_ENDPOINT));
+    assert.equal(
+      receivers.otlp.protocols.http.endpoint,
+      everywhere(services[name].environment.OTEL_EXPORTER_OTLP_ENDPOINT),
+    );
   }
   assert.equal(extensions.jaeger_query.http.endpoint, `0.0.0.0:${services.jaeger.ports[0].target}`);
   assert.equal(extensions.healthcheckv2.http.endpoint, everywhere(services.jaeger.healthcheck.test.at(-1)));

@@ -12,7 +12,8 @@ import { until } from './support/wait.js';
 
 /** A metric's value on each container of a service. */
 function measure(compose, service, metric, labels) {
-  const read = async (container) => total(await scrape(container, compose.adminPort(service)), `marchland_${metric}`, labels);
+  const read = async (container) =>
+    total(await scrape(container, compose.adminPort(service)), `marchland_${metric}`, labels);
   return Promise.all(compose.network.running(service).map(read));
 }
 
@@ -46,7 +47,8 @@ test('with no variables', async (t) => {
 
   await t.test('Redis has the settings that durability needs', async () => {
     const needed = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction' };
-    for (const setting of Object.entries(needed)) assert.deepEqual(await redis(compose, 'config', 'get', setting[0]), setting);
+    for (const setting of Object.entries(needed))
+      assert.deepEqual(await redis(compose, 'config', 'get', setting[0]), setting);
   });
 
   await t.test('the admin API is off', async () => {
@@ -76,7 +78,8 @@ test('with no variables', async (t) => {
 test('scaled, and with a game folder', async (t) => {
   const compose = await Compose.during(t, { env: { MARCHLAND_GAME: 'benches/games/field' }, scale: { zone: 3 } });
   await compose.up();
-  const entities = async (kind) => (await measure(compose, 'zone', 'entities', { kind })).reduce((sum, count) => sum + count);
+  const entities = async (kind) =>
+    (await measure(compose, 'zone', 'entities', { kind })).reduce((sum, count) => sum + count);
 
   const [, bodies] = await Promise.all([
     playBots(compose.url, { scenario: 'field' }),
@@ -85,7 +88,10 @@ test('scaled, and with a game folder', async (t) => {
 
   assert.equal(bodies, 0, 'only the default game has crates');
   const ticks = await measure(compose, 'zone', 'tick_seconds_count');
-  assert.deepEqual(ticks.map((count) => count > 0), [true, true, true]);
+  assert.deepEqual(
+    ticks.map((count) => count > 0),
+    [true, true, true],
+  );
 });
 
 test("every service sends its traces to Jaeger's address", async (t) => {
@@ -93,7 +99,8 @@ test("every service sends its traces to Jaeger's address", async (t) => {
   const heard = new Set();
   const receiver = createServer(async (request, response) => {
     const body = await buffer(request).catch(() => '');
-    if (request.url === '/v1/traces') OURS.filter((name) => body.includes(`marchland-${name}`)).forEach((name) => heard.add(name));
+    if (request.url === '/v1/traces')
+      OURS.filter((name) => body.includes(`marchland-${name}`)).forEach((name) => heard.add(name));
     response.end();
   });
   t.after(() => receiver.close());

@@ -72,7 +72,8 @@ test('the dependency layer has every manifest, and a stub for every target', asy
       ...[...text.matchAll(/^path = "(.*\.rs)"$/gm)].map(([, file]) => file),
       ...[...text.matchAll(/^\[\[bench\]\]\nname = "(.*)"$/gm)].map(([, name]) => `benches/${name}.rs`),
     ];
-    for (const target of targets) assert.equal(files[path.join(folder, target)], 'pub fn main() {}\n', `${folder}/${target}`);
+    for (const target of targets)
+      assert.equal(files[path.join(folder, target)], 'pub fn main() {}\n', `${folder}/${target}`);
   }
 });
 

@@ -95,13 +95,23 @@ test('on a running world', async (t) => {
   });
 
   await t.test('each gauge by which a service is known is served by no other', () => {
-    for (const [service, gauge] of Object.entries({ gateway: 'slow_clients', zone: 'regions_waiting', physics: 'physics_scenes' })) {
-      assert.deepEqual(OURS.filter((name) => served[name].some((sample) => sample.name === `marchland_${gauge}`)), [service]);
+    for (const [service, gauge] of Object.entries({
+      gateway: 'slow_clients',
+      zone: 'regions_waiting',
+      physics: 'physics_scenes',
+    })) {
+      assert.deepEqual(
+        OURS.filter((name) => served[name].some((sample) => sample.name === `marchland_${gauge}`)),
+        [service],
+      );
     }
   });
 
   await t.test('Prometheus scrapes every replica', async () => {
-    await until('all five are scraped twice', async () => (await query('count_over_time(marchland_ready[1m]) > 1')).length === 5);
+    await until(
+      'all five are scraped twice',
+      async () => (await query('count_over_time(marchland_ready[1m]) > 1')).length === 5,
+    );
     const counts = await query('sum by (job) (up)');
     const byJob = Object.fromEntries(counts.map(({ metric, value }) => [metric.job, Number(value[1])]));
     assert.deepEqual(byJob, { gateway: 1, zone: 3, physics: 1 });
@@ -115,20 +125,32 @@ test('on a running world', async (t) => {
       if (expr.startsWith('ALERTS')) continue;
       const series = expr.endsWith(' > 0') ? await query(interpolate(expr.slice(0, -4))) : result;
       assert.ok(series.length > 0, `${title} is empty: ${expr}`);
-      for (const label of shown) assert.ok(series.every(({ metric }) => metric[label]), `${title} has no ${label}`);
+      for (const label of shown)
+        assert.ok(
+          series.every(({ metric }) => metric[label]),
+          `${title} has no ${label}`,
+        );
     }
   });
 
   await t.test('every rule is evaluated, and none says that a service is missing', async () => {
     const evaluated = (await api('rules')).groups.flatMap((group) => group.rules);
-    assert.deepEqual(evaluated.map((rule) => `${rule.name} ${rule.health}`).sort(), rules.map((rule) => `${rule.alert} ok`).sort());
-    assert.deepEqual((await alerts()).filter((name) => /Absent|No[A-Zt]/.test(name)), []);
+    assert.deepEqual(
+      evaluated.map((rule) => `${rule.name} ${rule.health}`).sort(),
+      rules.map((rule) => `${rule.alert} ok`).sort(),
+    );
+    assert.deepEqual(
+      (await alerts()).filter((name) => /Absent|No[A-Zt]/.test(name)),
+      [],
+    );
   });
 
   await t.test('stopping the zone nodes raises their alert, which the dashboard lists', async () => {
     await compose.stop('zone');
     const { expr } = panelQueries.find(({ title }) => title === 'Alerts');
-    await until('it is listed', async () => (await query(interpolate(expr))).some(({ metric }) => metric.alertname === 'MarchlandNoZoneNode'));
+    await until('it is listed', async () =>
+      (await query(interpolate(expr))).some(({ metric }) => metric.alertname === 'MarchlandNoZoneNode'),
+    );
     assert.ok(!(await alerts()).includes('MarchlandNoGateway'));
   });
 });

@@ -59,7 +59,7 @@ export class Compose {
 
   /** Stops all, in the order that Compose would, and asserts that each ended well. Volumes stay. */
   async down() {
-    for (let running; (running = this.network.running().map((it) => it.host)).length > 0; ) {
+    for (let running; (running = this.network.running().map((it) => it.host)).length > 0;) {
       const needed = running.flatMap((name) => this.#dependencies(name));
       const free = new Set(running.filter((name) => !needed.includes(name)));
       for (const name of free) {

@@ -60,7 +60,15 @@ export class Network {
     if (!address) throw new Error(`Every replica of ${host} is running`);
     const mounted = workdir && mapPaths(workdir, mounts);
     const cwd = mounted === workdir ? this.folder() : mounted;
-    const container = new Container({ host, address, command, env, mounts, cwd, resolve: (name) => this.resolve(name) });
+    const container = new Container({
+      host,
+      address,
+      command,
+      env,
+      mounts,
+      cwd,
+      resolve: (name) => this.resolve(name),
+    });
     this.containers.push(container);
     return container;
   }
@@ -72,7 +80,9 @@ export class Network {
 
   logs() {
     const tail = (log) => log.split('\n').slice(-40).join('\n');
-    return this.containers.map((it) => `--- ${it.host} at ${it.address} (${it.status ?? 'running'})\n${tail(it.log)}`).join('\n');
+    return this.containers
+      .map((it) => `--- ${it.host} at ${it.address} (${it.status ?? 'running'})\n${tail(it.log)}`)
+      .join('\n');
   }
 
   async close() {
