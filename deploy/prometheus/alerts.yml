@@ -134,7 +134,7 @@ groups:
         for: 3m
         labels: { severity: critical }
         annotations:
-          summary: "{{ $value | humanizePercentage }} of commands are refused because nothing can be saved."
+          summary: "{{ $value | humanizePercentage }} of commands are refused because saving is paused."
           runbook: docs/runbook.md#marchlandcommandsunavailable
 
       - alert: MarchlandBusDropping

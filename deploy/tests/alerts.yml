@@ -260,7 +260,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, namespace: bad }
             exp_annotations:
-              summary: "10% of commands are refused because nothing can be saved."
+              summary: "10% of commands are refused because saving is paused."
               runbook: docs/runbook.md#marchlandcommandsunavailable
 
   - name: the bus keeps dropping messages, or does while it reconnects

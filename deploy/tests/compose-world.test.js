@@ -130,6 +130,5 @@ test('a backup goes through standard output and input into a new world', async (
 
   assert.equal(saved.length, 5);
   assert.deepEqual(await characters(fresh), saved);
-  await fresh.up();
   await playBots(fresh.url, { duration: '2s' });
 });
