@@ -14,6 +14,7 @@ use std::{
 };
 
 use bytes::Bytes;
+use marchland_clock::Lap;
 use marchland_cluster_proto::{BorderStrip, Mail, TickInput, poses};
 use marchland_game::Game;
 use marchland_physics::Scene;
@@ -77,6 +78,7 @@ struct Running {
     neighbours: Vec<RegionId>,
     next: TickInput,
     letters: u64,
+    laps: Vec<Lap>,
 }
 
 #[derive(Default)]
@@ -110,6 +112,7 @@ impl Zone {
                     neighbours,
                     next: TickInput::default(),
                     letters: 0,
+                    laps: Vec::new(),
                 },
             )
         };
@@ -125,6 +128,7 @@ impl Zone {
         let (started, strips) = (Instant::now(), take(&mut self.strips));
         let (mut tally, mut postings) = (Tally::default(), Vec::new());
         for (&id, running) in &mut self.regions {
+            running.region.stopwatch().start(take(&mut running.laps));
             let strips = running
                 .neighbours
                 .iter()
@@ -144,6 +148,7 @@ impl Zone {
                 response
             });
             let output = running.region.finish(response);
+            running.laps = running.region.stopwatch().stop();
             black_box(output.frame.encode_to_vec());
             self.strips.extend(output.strip.map(|strip| (id, strip.encode_to_vec().into())));
             if let Some(commit) = output.commit {

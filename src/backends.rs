@@ -3,14 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
-use marchland_bus::{Bus, NatsBus, Network};
+use axum::Router;
+use marchland_admin::Admin;
+use marchland_bus::{Bus, Network};
 use marchland_clock::Clock;
 use marchland_durability::{Error, Timekeeper, WorldStore};
 use marchland_game::Game;
 use marchland_gateway::{Arrivals, Gateway, door, serve_websockets};
 use marchland_replay::Recorder;
 use marchland_space::Label;
-use marchland_store::{RedisStore, Store};
+use marchland_store::Store;
 use marchland_telemetry::Readiness;
 use marchland_worldgen::fingerprint;
 use marchland_zone::{ZoneNode, physics::GrpcPhysics};
@@ -18,12 +20,15 @@ use tokio::{net::TcpListener, runtime::Handle, time::sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    cli::ClusterArgs,
-    process::{entropy, log_address},
+    cli::{AdminApiArgs, ClusterArgs},
+    process::{Process, entropy, log_address},
+    servers,
 };
 
 /// How often the store is asked which world it holds.
 const IDENTITY_INTERVAL: Duration = Duration::from_millis(500);
+/// How long Redis gets to read or write a whole world.
+const BACKUP_PATIENCE: Duration = Duration::from_secs(120);
 
 const OTHER_WORLD_ADVICE: &str = "run the game that it was made with, or start anew with --world or --data";
 
@@ -32,21 +37,28 @@ pub struct Backends {
     network: Network,
     store: WorldStore,
     lease_store: WorldStore,
+    backup_store: WorldStore,
     timekeeper: Arc<Timekeeper>,
 }
 
 impl Backends {
-    /// The second store is the same as the first, but kept free of commits.
-    pub fn new(game: Arc<Game>, bus: Arc<dyn Bus>, world: Label, stores: [Arc<dyn Store>; 2]) -> Self {
-        let [store, lease_store] = stores.map(WorldStore::new);
+    /// The stores are three ways to the same one: for commits, for the lease and for backups.
+    pub fn new(game: Arc<Game>, bus: Arc<dyn Bus>, world: Label, stores: [Arc<dyn Store>; 3]) -> Self {
+        marchland_bus::declare_metrics();
+        let [store, lease_store, backup_store] = stores.map(WorldStore::new);
         let timekeeper = Arc::new(Timekeeper::start(lease_store.clone()));
-        Self { game, network: Network::new(bus, world), store, lease_store, timekeeper }
+        Self { game, network: Network::new(bus, world), store, lease_store, backup_store, timekeeper }
     }
 
     pub fn cluster(game: Arc<Game>, args: &ClusterArgs) -> Result<Self> {
-        let redis = || RedisStore::new(&args.redis, args.world).map(Arc::new).context("--redis");
-        let stores: [Arc<dyn Store>; 2] = [redis()?, redis()?];
-        Ok(Self::new(game, Arc::new(NatsBus::new(&args.nats).context("--nats")?), args.world, stores))
+        let redis = || servers::redis(args);
+        let stores = [redis()?, redis()?, redis()?.with_patience(BACKUP_PATIENCE)];
+        Ok(Self::new(game, Arc::new(servers::nats(args)?), args.world, stores.map(|it| Arc::new(it) as _)))
+    }
+
+    pub fn admin_api(&self, args: &AdminApiArgs, process: &Process) -> Result<Router> {
+        let token = args.admin_token.as_deref().map(str::parse).transpose().context("--admin-token")?;
+        Ok(Admin { token, store: self.backup_store.clone(), runtime: process.tick_runtime.clone() }.routes())
     }
 
     pub fn readiness(&self) -> Readiness {

@@ -1,9 +1,6 @@
 //! The whole cluster in one process: the same services, on an in-process bus and an embedded store.
 
-use std::{
-    net::{Ipv4Addr, SocketAddr},
-    sync::Arc,
-};
+use std::{net::Ipv4Addr, sync::Arc};
 
 use anyhow::Result;
 use marchland_bots::{Plan, Scenario, Swarm};
@@ -16,11 +13,14 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     backends::{Backends, ZoneParts, accept_clients},
     cli::DevArgs,
-    process::{Process, listen, load_game},
+    process::{Process, listen, load_game, reachable},
     replay::recorder,
 };
 
 pub async fn run(args: DevArgs, process: Process) -> Result<()> {
+    marchland_gateway::declare_metrics();
+    marchland_zone::declare_metrics();
+    marchland_physics::declare_metrics();
     let game = load_game(&args.game)?;
     let recorder = recorder(&args.record)?;
     let store = Arc::new(EmbeddedStore::open(&args.data)?);
@@ -33,11 +33,11 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
         Arc::clone(&game),
         Arc::new(LocalBus::default()),
         "dev".parse()?,
-        [store.clone(), store],
+        [store.clone(), store.clone(), store],
     );
-    let readiness = backends.readiness();
+    let (readiness, api) = (backends.readiness(), backends.admin_api(&args.admin, &process)?);
     let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
-    let arrivals = accept_clients(listener, process.serve_admin(admin, readiness));
+    let arrivals = accept_clients(listener, process.serve_admin(admin, readiness, api));
     // Regions stop after the gateway, so that they save its logouts too.
     let gateway_gone = CancellationToken::new();
     let physics = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
@@ -70,9 +70,4 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     tokio::try_join!(gateway, zone)?;
     println!("Saved.");
     Ok(())
-}
-
-/// An address to connect to, for one that is listened on.
-fn reachable(address: SocketAddr) -> SocketAddr {
-    if address.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, address.port()).into() } else { address }
 }

@@ -1,18 +1,20 @@
 //! The one binary: argument parsing and wiring only.
 
+mod admin;
 mod backends;
 mod bots;
 mod cli;
 mod dev;
+mod health;
 mod process;
 mod replay;
+mod servers;
 mod services;
 mod signals;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
 
 use crate::cli::{Cli, Command};
 
@@ -20,7 +22,7 @@ use crate::cli::{Cli, Command};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    run(Cli::parse()).unwrap_or_else(|error| {
+    run(Cli::from_environment()).unwrap_or_else(|error| {
         eprintln!("marchland: {error:#}");
         ExitCode::FAILURE
     })
@@ -29,16 +31,25 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<ExitCode> {
     // Every client is a file descriptor, and the usual soft limit is 1,024.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
+    #[expect(
+        deprecated,
+        reason = "the other provider is a large C library, and NATS already brings this one"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     match cli.command.unwrap_or(Command::Dev(cli.dev)) {
-        Command::Dev(args) => process::serve(&args.logs.clone(), |process| dev::run(args, process)),
+        Command::Dev(args) => process::serve("dev", &args.logs.clone(), |process| dev::run(args, process)),
         Command::Gateway(args) => {
-            process::serve(&args.logs.clone(), |process| services::gateway(args, process))
+            process::serve("gateway", &args.logs.clone(), |process| services::gateway(args, process))
         }
-        Command::Zone(args) => process::serve(&args.logs.clone(), |process| services::zone(args, process)),
+        Command::Zone(args) => {
+            process::serve("zone", &args.logs.clone(), |process| services::zone(args, process))
+        }
         Command::Physics(args) => {
-            process::serve(&args.logs.clone(), |process| services::physics(args, process))
+            process::serve("physics", &args.logs.clone(), |process| services::physics(args, process))
         }
         Command::Bots(args) => bots::run(args),
         Command::Replay(args) => replay::run(&args),
+        Command::Admin(args) => admin::run(&args),
+        Command::Health(args) => health::run(&args),
     }
 }

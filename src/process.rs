@@ -1,10 +1,16 @@
-//! What every service's process has: runtimes, logs, listeners and the admin port.
+//! What every service's process has: runtimes, telemetry, listeners and the admin port.
 
-use std::{io, process::ExitCode, sync::Arc};
+use std::{
+    io,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    process::ExitCode,
+    sync::Arc,
+};
 
 use anyhow::{Result, anyhow};
+use axum::Router;
 use marchland_game::Game;
-use marchland_telemetry::{Endpoints, Readiness, init_logs};
+use marchland_telemetry::{Endpoints, Readiness};
 use tokio::{
     net::{TcpListener, TcpSocket, lookup_host},
     runtime::{Builder, Handle},
@@ -22,12 +28,13 @@ const BACKLOG: u32 = 4096;
 pub struct Process {
     /// Cancelled by Ctrl-C or SIGTERM.
     pub stop: CancellationToken,
-    /// Where regions tick.
+    /// Where regions tick and backups are made, so that neither can hold up I/O.
     pub tick_runtime: Handle,
     endpoints: Endpoints,
 }
 
 pub fn serve<F: Future<Output = Result<()>>>(
+    name: &'static str,
     logs: &LogArgs,
     service: impl FnOnce(Process) -> F,
 ) -> Result<ExitCode> {
@@ -35,9 +42,11 @@ pub fn serve<F: Future<Output = Result<()>>>(
         LogFormat::Text => marchland_telemetry::LogFormat::Text,
         LogFormat::Json => marchland_telemetry::LogFormat::Json,
     };
-    init_logs(format, &logs.log).map_err(|cause| anyhow!("--log {:?} is not a filter: {cause}", logs.log))?;
-    let endpoints = Endpoints::install()?;
+    let endpoints = Endpoints::install(name)?;
     let io = Builder::new_multi_thread().thread_name("io").enable_all().build()?;
+    let _in_io = io.enter();
+    // Dropped after the ticks, whose last spans it sends, and before `io`, which it sends them with.
+    let _export = marchland_telemetry::init(name, format, &logs.log)?;
     let ticks = Builder::new_multi_thread().thread_name("tick").enable_all().build()?;
     io.block_on(async {
         service(Process { stop: stop_signal()?, tick_runtime: ticks.handle().clone(), endpoints }).await
@@ -46,13 +55,14 @@ pub fn serve<F: Future<Output = Result<()>>>(
 }
 
 impl Process {
-    /// Serves the admin port. Returns `readiness` with one more condition: not having been told to stop.
-    pub fn serve_admin(&self, listener: TcpListener, readiness: Readiness) -> Readiness {
+    /// Serves the admin port, with `api` on it. Returns `readiness` with one more condition: not having been
+    /// told to stop.
+    pub fn serve_admin(&self, listener: TcpListener, readiness: Readiness, api: Router) -> Readiness {
         let stop = self.stop.clone();
         let readiness =
             readiness.requiring(move || if stop.is_cancelled() { Err("stopping".into()) } else { Ok(()) });
         log_address("serving health and metrics", &listener);
-        tokio::spawn(self.endpoints.clone().serve(listener, readiness.clone()));
+        tokio::spawn(self.endpoints.clone().serve(listener, readiness.clone(), api));
         readiness
     }
 }
@@ -73,6 +83,18 @@ pub async fn listen(address: &str, flag: &str) -> Result<TcpListener> {
         }
         _ => anyhow!("cannot listen on {address} ({flag}): {cause}"),
     })
+}
+
+/// An address to connect to, for one that is listened on.
+pub fn reachable(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    address
 }
 
 /// Call it once every port is bound, so that a failure to start stays one line.

@@ -1,6 +1,7 @@
 //! The cluster's services, a process each.
 
 use anyhow::{Context, Result};
+use axum::Router;
 use marchland_telemetry::Readiness;
 use marchland_zone::physics::GrpcPhysics;
 
@@ -12,35 +13,43 @@ use crate::{
 };
 
 pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
+    marchland_gateway::declare_metrics();
     let Auth::Guest = args.auth;
     let listener = listen(&args.listen, "--listen").await?;
     let admin = listen(&args.admin_listen, "--admin-listen").await?;
     let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
-    let readiness = process.serve_admin(admin, backends.readiness());
+    let readiness =
+        process.serve_admin(admin, backends.readiness(), backends.admin_api(&args.admin, &process)?);
     let arrivals = accept_clients(listener, readiness);
     let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
     world.guard(world.run_gateway(arrivals, process.stop)).await
 }
 
 pub async fn zone(args: ZoneArgs, process: Process) -> Result<()> {
-    let physics = GrpcPhysics::new(&args.physics).context("--physics")?;
+    marchland_zone::declare_metrics();
     let recorder = recorder(&args.record)?;
     let admin = listen(&args.admin_listen, "--admin-listen").await?;
     let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
+    let physics = GrpcPhysics::new(&args.physics).context("--physics")?;
     let zone = ZoneParts {
         physics,
         capacity: args.max_regions,
         recorder,
         tick_runtime: process.tick_runtime.clone(),
     };
-    process.serve_admin(admin, backends.readiness());
+    process.serve_admin(admin, backends.readiness(), Router::new());
     let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
     world.guard(world.run_zone(zone, process.stop)).await
 }
 
 pub async fn physics(args: PhysicsArgs, process: Process) -> Result<()> {
+    marchland_physics::declare_metrics();
     let listener = listen(&args.listen, "--listen").await?;
-    process.serve_admin(listen(&args.admin_listen, "--admin-listen").await?, Readiness::default());
+    process.serve_admin(
+        listen(&args.admin_listen, "--admin-listen").await?,
+        Readiness::default(),
+        Router::new(),
+    );
     log_address("serving physics", &listener);
     Ok(marchland_physics::serve(listener, process.stop).await?)
 }

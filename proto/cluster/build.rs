@@ -3,7 +3,7 @@ use std::error::Error;
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let public = std::env::var("DEP_MARCHLAND_PROTOCOL_PROTO_DIR")?;
-    let files = ["bus", "frame", "physics", "record", "tick"]
+    let files = ["backup", "bus", "frame", "physics", "record", "tick"]
         .map(|name| format!("marchland/cluster/v1/{name}.proto"));
     tonic_prost_build::configure()
         .bytes(".")

@@ -27,7 +27,7 @@ macro_rules! on_both_buses {
             #[tokio::test]
             async fn nats() {
                 let server = Server::nats(free_ports(1)).await;
-                let ends: Ends = [(); 2].map(|()| Arc::new(NatsBus::new(&server.url).unwrap()) as _);
+                let ends: Ends = [(); 2].map(|()| Arc::new(NatsBus::new(&server.url, Default::default()).unwrap()) as _);
                 eventually("NATS", async || ends[0].status().and(ends[1].status()).ok()).await;
                 $test(ends).await;
             }

@@ -112,7 +112,7 @@ impl Arena {
             commands: player
                 .commands
                 .iter()
-                .map(|it| TracedCommand { trace: None, command: Some(it.clone()) })
+                .map(|it| TracedCommand { command: Some(it.clone()), ..TracedCommand::default() })
                 .collect(),
             ..PlayerInput::default()
         });

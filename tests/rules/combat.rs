@@ -22,6 +22,16 @@ fn with_dummy(settings: &str, zone: &str, test: impl Fn(&mut Arena, EntityId)) {
 }
 
 #[test]
+fn a_target_is_found_in_the_first_tick_after_a_load_where_no_npc_has_ever_been() {
+    play("", "", |arena| {
+        let (ada, bo) = (arena.join("Knight", 20.0, 20.0), arena.join("Knight", 21.0, 20.0));
+        arena.run(1.5);
+        arena.regions.unload();
+        assert_eq!(arena.attack(ada, bo), Ok(()));
+    });
+}
+
+#[test]
 fn an_attack_hurts_and_is_ready_again_after_its_cooldown() {
     with_dummy("", "", |arena, dummy| {
         let ada = arena.join("Knight", -1.0, 5.0);

@@ -1,5 +1,6 @@
 //! The bus seam: at-most-once messages by subject, on NATS or in process. Internal: no stable API.
 
+mod access;
 mod local;
 mod nats;
 mod network;
@@ -9,8 +10,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 pub use crate::{
+    access::NatsAccess,
     local::LocalBus,
-    nats::{InvalidUrl, NatsBus},
+    nats::{InvalidSetting, NatsBus},
     network::{Network, Received, Topic},
 };
 
@@ -30,6 +32,11 @@ pub trait Bus: Send + Sync {
 
     /// Why messages cannot flow, if they cannot.
     fn status(&self) -> Result<(), String>;
+
+    /// What traces call it.
+    fn system(&self) -> &'static str {
+        "in_process"
+    }
 }
 
 /// Unsubscribes when dropped.
@@ -48,6 +55,14 @@ impl Drop for Subscription {
             unsubscribe();
         }
     }
+}
+
+pub fn declare_metrics() {
+    marchland_telemetry::declare::counters(
+        "marchland_bus_dropped_total",
+        ("reason", &["disconnected", "queue_full", "inbox_full", "too_large", "rejected", "unreadable"]),
+        "Messages that this process could not send or take in.",
+    );
 }
 
 fn count_dropped(reason: &'static str) {

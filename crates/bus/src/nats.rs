@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use async_nats::{Client, ConnectOptions, Event, ServerAddr, Subscriber};
+use async_nats::{Client, Event, ServerAddr, Subscriber};
 use bytes::Bytes;
 use futures_util::StreamExt;
 use tokio::{
@@ -14,7 +14,7 @@ use tokio::{
     task::JoinHandle,
 };
 
-use crate::{Bus, Listener, LocalBus, Subscription, count_dropped, fits};
+use crate::{Bus, Listener, LocalBus, NatsAccess, Subscription, count_dropped, fits};
 
 /// Past this many bytes waiting for the connection, new messages are dropped.
 const QUEUE_BYTES: usize = 32 << 20;
@@ -25,8 +25,14 @@ const RETRY: Duration = Duration::from_millis(250);
 const PING_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Debug, thiserror::Error)]
-#[error("not a URL like nats://HOST:PORT, or several with commas: {0}")]
-pub struct InvalidUrl(std::io::Error);
+pub enum InvalidSetting {
+    #[error("--nats: not a URL like nats://HOST:PORT or tls://HOST:PORT, or several with commas: {0}")]
+    Url(std::io::Error),
+    #[error("--nats: certificates are for a tls:// URL")]
+    NotTls,
+    #[error("--nats-creds: {0}")]
+    Creds(std::io::Error),
+}
 
 enum Order {
     Publish(String, Bytes, OwnedSemaphorePermit),
@@ -48,12 +54,18 @@ pub struct NatsBus {
 
 impl NatsBus {
     /// Returns at once, and keeps connecting in the background for as long as it lives.
-    pub fn new(urls: &str) -> Result<Self, InvalidUrl> {
+    pub fn new(urls: &str, access: NatsAccess) -> Result<Self, InvalidSetting> {
         let servers: Vec<ServerAddr> =
-            urls.split(',').map(str::parse).collect::<Result<_, _>>().map_err(InvalidUrl)?;
+            urls.split(',').map(str::parse).collect::<Result<_, _>>().map_err(InvalidSetting::Url)?;
+        let has_certificates = access.roots.is_some() || access.certificate_and_key.is_some();
+        if has_certificates && !servers.iter().all(ServerAddr::tls_required) {
+            return Err(InvalidSetting::NotTls);
+        }
+        let access = access.or_from(&servers);
+        access.options().map_err(InvalidSetting::Creds)?;
         let (orders, queue) = mpsc::unbounded_channel();
         let (listeners, status) = (LocalBus::default(), Status::new(Err("connecting to NATS".into())));
-        let pump = tokio::spawn(pump(servers, queue, listeners.clone(), status.clone()));
+        let pump = tokio::spawn(pump(servers, access, queue, listeners.clone(), status.clone()));
         Ok(Self { orders, room: Arc::new(Semaphore::new(QUEUE_BYTES)), listeners, status, pump })
     }
 }
@@ -84,6 +96,10 @@ impl Bus for NatsBus {
     fn status(&self) -> Result<(), String> {
         self.status.borrow().clone()
     }
+
+    fn system(&self) -> &'static str {
+        "nats"
+    }
 }
 
 impl Drop for NatsBus {
@@ -94,11 +110,12 @@ impl Drop for NatsBus {
 
 async fn pump(
     servers: Vec<ServerAddr>,
+    access: NatsAccess,
     mut queue: mpsc::UnboundedReceiver<Order>,
     listeners: LocalBus,
     status: Status,
 ) {
-    let client = connect(&servers, &status).await;
+    let client = connect(&servers, &access, &status).await;
     let mut relays: HashMap<String, Relay> = HashMap::new();
     while let Some(order) = queue.recv().await {
         match order {
@@ -153,7 +170,7 @@ impl Drop for Relay {
 }
 
 /// Retries the first connection itself, because the library would not say why it fails.
-async fn connect(servers: &[ServerAddr], status: &Status) -> Client {
+async fn connect(servers: &[ServerAddr], access: &NatsAccess, status: &Status) -> Client {
     // Not the URLs, which may hold passwords.
     let place =
         Vec::from_iter(servers.iter().map(|server| format!("{}:{}", server.host(), server.port()))).join(",");
@@ -171,7 +188,11 @@ async fn connect(servers: &[ServerAddr], status: &Status) -> Client {
     });
     loop {
         let on_event = Arc::clone(&report);
-        let options = ConnectOptions::new()
+        let options = access
+            .options()
+            .expect("checked when the bus was made")
+            // Or the servers that a cluster tells of could be reached in the clear.
+            .require_tls(servers.iter().all(ServerAddr::tls_required))
             .name("marchland")
             .ping_interval(PING_INTERVAL)
             .reconnect_delay_callback(|attempts| if attempts > 1 { RETRY } else { Duration::ZERO })
@@ -180,6 +201,14 @@ async fn connect(servers: &[ServerAddr], status: &Status) -> Client {
                     Event::Connected => on_event(Ok(())),
                     Event::Disconnected => on_event(Err("the connection was lost".into())),
                     Event::SlowConsumer(_) => count_dropped("inbox_full"),
+                    // Only a failure to connect again is told this way.
+                    Event::ClientError(cause) => on_event(Err(cause.to_string())),
+                    // A subscription that is refused stays so until the next connection.
+                    Event::ServerError(cause)
+                        if cause.to_string().to_lowercase().contains("permissions violation") =>
+                    {
+                        on_event(Err(cause.to_string()));
+                    }
                     Event::ServerError(cause) => tracing::warn!(%cause, "NATS reported an error"),
                     _ => {}
                 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use marchland_cluster_proto::{Envelope, FORMAT, Nudge, envelope::Body};
+use marchland_cluster_proto::{Envelope, FORMAT, Nudge, TraceContext, envelope::Body};
 use marchland_space::{Label, RegionId, ZoneId};
+use marchland_telemetry::{Parent, Traced, span};
 use prost::Message;
 use tokio::sync::mpsc;
+use tracing::Span;
 
 use crate::{Bus, Subscription, count_dropped};
 
@@ -38,8 +40,27 @@ impl Network {
     }
 
     pub fn send(&self, topic: Topic, body: Body) {
-        let envelope = Envelope { format: FORMAT, trace: None, body: Some(body) };
-        self.bus.publish(&self.subject(topic), envelope.encode_to_vec().into());
+        self.publish(topic, body, None);
+    }
+
+    /// Like [`Self::send`], and the receiver continues the trace of `cause`.
+    pub fn send_for(&self, cause: &Span, topic: Topic, body: Body) {
+        let span = self.send_span(Parent::of(&cause.trace()), topic, "message");
+        self.publish(topic, body, span.trace());
+    }
+
+    /// The span of sending one thing, for messages that carry their traces inside them.
+    pub fn send_span(&self, parent: Parent, topic: Topic, what: &str) -> Span {
+        span!(
+            parent,
+            "send",
+            otel.name = format!("send {what}"),
+            otel.kind = "producer",
+            messaging.system = self.system(),
+            messaging.operation.name = "send",
+            "messaging.operation.type" = "send",
+            messaging.destination.name = self.subject(topic),
+        )
     }
 
     /// A full inbox drops the newest message.
@@ -54,15 +75,24 @@ impl Network {
     }
 
     /// Asks zone nodes to look for unowned regions now, rather than at their next heartbeat.
-    pub fn nudge_nodes(&self) {
-        self.send(Topic::Nodes, Body::Nudge(Nudge {}));
+    pub fn nudge_nodes(&self, cause: &Span) {
+        self.send_for(cause, Topic::Nodes, Body::Nudge(Nudge {}));
     }
 
     pub fn status(&self) -> Result<(), String> {
         self.bus.status()
     }
 
-    fn subject(&self, topic: Topic) -> String {
+    pub fn system(&self) -> &'static str {
+        self.bus.system()
+    }
+
+    fn publish(&self, topic: Topic, body: Body, trace: Option<TraceContext>) {
+        let envelope = Envelope { format: FORMAT, trace, body: Some(body) };
+        self.bus.publish(&self.subject(topic), envelope.encode_to_vec().into());
+    }
+
+    pub fn subject(&self, topic: Topic) -> String {
         let world = self.world;
         match topic {
             Topic::Frames(region) => format!("{world}.frames.{region}"),
@@ -84,11 +114,15 @@ pub struct Received {
 impl Received {
     /// `None`, and counted, if it is not a message that this version can read.
     pub fn open(self) -> Option<Body> {
+        Some(self.open_with_trace()?.0)
+    }
+
+    pub fn open_with_trace(self) -> Option<(Body, Option<TraceContext>)> {
         let envelope = Envelope::decode(self.payload).ok().filter(|envelope| envelope.format == FORMAT);
-        let body = envelope.and_then(|envelope| envelope.body);
-        if body.is_none() {
+        let contents = envelope.and_then(|envelope| Some((envelope.body?, envelope.trace)));
+        if contents.is_none() {
             count_dropped("unreadable");
         }
-        body
+        contents
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! It reads only tokio's clock, so a paused runtime puts a whole cluster on virtual time.
 
+mod stopwatch;
 mod time;
 
 use std::{
@@ -14,7 +15,10 @@ use std::{
 
 use tokio::time::Instant;
 
-pub use crate::time::{TickRate, Time};
+pub use crate::{
+    stopwatch::{Lap, Stopwatch},
+    time::{TickRate, Time},
+};
 
 /// The store's time, read at some moment between two instants.
 #[derive(Clone, Copy, Debug)]

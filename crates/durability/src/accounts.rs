@@ -1,7 +1,7 @@
 //! Logging in and out. Both are letters, so they reach the character wherever it is.
 
 use bytes::Bytes;
-use marchland_cluster_proto::{Account, FORMAT, Letter, Login, Logout, Newcomer, letter::Body};
+use marchland_cluster_proto::{Account, FORMAT, Letter, Login, Logout, Newcomer, TraceContext, letter::Body};
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Outcome, Query};
 use prost::Message;
@@ -52,7 +52,11 @@ pub struct Presence {
 
 impl WorldStore {
     /// Raises the account's generation and posts the login, atomically.
-    pub async fn log_in(&self, applicant: &Applicant) -> Result<Result<Admission, Rejection>, Error> {
+    pub async fn log_in(
+        &self,
+        applicant: &Applicant,
+        trace: Option<TraceContext>,
+    ) -> Result<Result<Admission, Rejection>, Error> {
         let resumed = matches!(applicant.credentials, Credentials::Resume);
         let cell = schema::account(&applicant.account);
         // Only another login to the same account, which then succeeded, sends us round again.
@@ -91,7 +95,7 @@ impl WorldStore {
                 resume_key: applicant.resume_key.clone(),
             };
             batch.expect(cell.clone(), schema::raw(&seen)).put(cell.clone(), account.encode_to_vec());
-            postbag.add(&mut batch, region, letter);
+            postbag.add(&mut batch, region, Letter { trace: trace.clone(), ..letter });
             if let Outcome::Written(numbers) = self.store.write(&batch).await? {
                 return Ok(Ok(Admission {
                     character,

@@ -21,12 +21,7 @@ impl WorldStore {
             let [seen] = self.read([Query::Cell(schema::world())]).await?;
             let stored =
                 schema::message(&seen)?.unwrap_or(World { format: FORMAT, incarnation, ..World::default() });
-            let mismatch =
-                stored.fingerprint.iter().find(|&(key, value)| fingerprint.get(key) != Some(value));
-            if let Some((key, stored)) = mismatch {
-                let wanted = fingerprint.get(key).map_or("none", String::as_str).to_owned();
-                return Err(Error::OtherWorld { key: key.clone(), stored: stored.clone(), wanted });
-            }
+            check_ground(&stored, fingerprint)?;
             if stored.fingerprint == *fingerprint {
                 return Ok(stored.incarnation);
             }
@@ -64,4 +59,12 @@ impl WorldStore {
     pub async fn risks(&self) -> Vec<String> {
         self.store.risks().await
     }
+}
+
+/// Whether a game with this fingerprint has all the ground that `stored` was made on.
+pub(crate) fn check_ground(stored: &World, fingerprint: &BTreeMap<String, String>) -> Result<(), Error> {
+    let mismatch = stored.fingerprint.iter().find(|&(key, value)| fingerprint.get(key) != Some(value));
+    let Some((key, stored)) = mismatch else { return Ok(()) };
+    let wanted = fingerprint.get(key).map_or("none", String::as_str).to_owned();
+    Err(Error::OtherWorld { key: key.clone(), stored: stored.clone(), wanted })
 }

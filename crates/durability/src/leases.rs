@@ -24,6 +24,15 @@ pub struct Survey {
     pub mail_heads: BTreeMap<RegionId, u64>,
 }
 
+impl Survey {
+    /// The regions that should be running, and have no owner with a lease.
+    pub fn waiting(&self) -> impl Iterator<Item = &RegionId> {
+        let is_owned =
+            |region| self.owners.get(region).is_some_and(|owner| self.leases.contains_key(&owner.node));
+        self.awake.iter().filter(move |&region| !is_owned(region))
+    }
+}
+
 impl WorldStore {
     /// Leaves out entries that cannot be read, so that one of them cannot halt every node.
     pub async fn survey(&self, mailboxes: &[RegionId]) -> Result<Survey, Error> {

@@ -1,6 +1,7 @@
 //! Commits, mailboxes, leases and accounts, written once above the store seam. Internal: no stable API.
 
 mod accounts;
+mod backup;
 mod commits;
 mod identity;
 mod leases;
@@ -15,6 +16,7 @@ use marchland_store::{Fields, Query, Store, StoreError};
 
 pub use crate::{
     accounts::{Admission, Applicant, Credentials, Presence, Rejection},
+    backup::{BackupError, BackupFile, Contents},
     commits::{Committed, Fenced},
     leases::{NodeId, Survey},
     mail::Posted,

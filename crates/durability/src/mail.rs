@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use marchland_cluster_proto::{FORMAT, Letter, Mail, entity_record::Role, letter::Body};
+use marchland_cluster_proto::{FORMAT, Letter, Mail};
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Outcome, Query};
 use prost::Message;
@@ -26,14 +26,7 @@ impl Postbag {
         batch
             .append(schema::mail_head(region), schema::mailbox(region), letter.encode_to_vec())
             .put(schema::awake(region), "");
-        let carried = match &letter.body {
-            Some(Body::Newcomer(newcomer)) => Some(&newcomer.character),
-            Some(Body::Arrival(entity)) if matches!(entity.role, Some(Role::Character(_))) => {
-                Some(&entity.id)
-            }
-            _ => None,
-        };
-        if let Some(Ok(character)) = carried.map(EntityId::try_from) {
+        if let Some(Ok(character)) = letter.carried_character().map(EntityId::try_from) {
             batch.put(schema::directory(character), region.to_string());
         }
         self.0.push((region, letter));

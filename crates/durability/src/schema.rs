@@ -17,6 +17,17 @@ pub const AWAKE: &str = "awake";
 pub const OWNERS: &str = "owners";
 /// `region#...` → the bytes of a letter that could not be applied, for an operator.
 pub const SET_ASIDE: &str = "set-aside";
+// These are described where their cells are named.
+pub const LOADS: &str = "loads";
+pub const MAIL_HEADS: &str = "mail-heads";
+pub const MAIL_CURSORS: &str = "mail-cursors";
+pub const DIRECTORY: &str = "directory";
+pub const OFFLINE: &str = "offline";
+pub const ACCOUNTS: &str = "accounts";
+
+/// The tables that a backup holds, with each region's records and mailbox. The others say only who runs what.
+pub const LASTING: [&str; 8] =
+    [ACCOUNTS, AWAKE, DIRECTORY, LOADS, MAIL_CURSORS, MAIL_HEADS, OFFLINE, SET_ASIDE];
 
 /// The [`World`].
 pub fn world() -> Cell {
@@ -37,7 +48,7 @@ pub fn owner(region: RegionId) -> Cell {
 
 /// The latest [`Load`].
 pub fn load(region: RegionId) -> Cell {
-    Cell::new("loads", region)
+    Cell::new(LOADS, region)
 }
 
 /// How many commits the latest load has made.
@@ -57,27 +68,27 @@ pub fn mailbox(region: RegionId) -> String {
 
 /// The number of the last letter posted.
 pub fn mail_head(region: RegionId) -> Cell {
-    Cell::new("mail-heads", region)
+    Cell::new(MAIL_HEADS, region)
 }
 
 /// The number of the last letter applied.
 pub fn mail_cursor(region: RegionId) -> Cell {
-    Cell::new("mail-cursors", region)
+    Cell::new(MAIL_CURSORS, region)
 }
 
 /// The region that the character belongs to, or is on its way to.
 pub fn directory(character: EntityId) -> Cell {
-    Cell::new("directory", character)
+    Cell::new(DIRECTORY, character)
 }
 
 /// The character's [`Record`], while it is out of the World.
 pub fn offline(character: EntityId) -> Cell {
-    Cell::new("offline", character)
+    Cell::new(OFFLINE, character)
 }
 
 /// An [`Account`].
 pub fn account(id: &str) -> Cell {
-    Cell::new("accounts", id)
+    Cell::new(ACCOUNTS, id)
 }
 
 /// A message that is stored, and so says which format it has.

@@ -4,6 +4,7 @@
 //! opens a socket or waits. `schedule.rs` lists every system, in order.
 
 mod border;
+mod causes;
 mod checkpoint;
 mod combat;
 mod entity;
@@ -15,6 +16,7 @@ mod land;
 mod movement;
 mod npcs;
 mod output;
+mod phase;
 mod physics;
 mod players;
 mod region;
@@ -28,6 +30,8 @@ mod vitals;
 mod zones;
 
 pub use crate::{
+    causes::{Cause, CauseKind},
     land::Ground,
-    region::{Census, LoadError, Region, TickOutput},
+    phase::Phase,
+    region::{Census, ENTITY_KINDS, LoadError, Region, TickOutput},
 };

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use bevy_ecs::prelude::*;
-use marchland_clock::TickRate;
+use marchland_clock::{Stopwatch, TickRate};
 use marchland_cluster_proto::{BorderStrip, Commit, Frame, Record, StepRequest, StepResponse, TickInput};
 use marchland_game::{GHOST_MARGIN_METRES, Game};
 use marchland_protocol::EntityKind;
@@ -11,6 +11,7 @@ use marchland_space::{Random, RegionId};
 
 use crate::{
     border::{ghosts::Ghosts, post::Post, strip},
+    causes::{Cause, Causes},
     combat::{deaths::Deaths, past::Past, projectiles::Flights, strikes::Strikes},
     entity::{self, Departures, Entities},
     harvest::{Endings, objects},
@@ -20,6 +21,7 @@ use crate::{
         frame::Draft,
         saving::{self, Saving},
     },
+    phase::Phase,
     physics::{Exchange, rays::Rays, scene::Scene, sweeps::Sweeps},
     players::{Inputs, walking::Footprints},
     schedule,
@@ -37,7 +39,19 @@ pub struct TickOutput {
 }
 
 /// How many entities there are of each kind. Ghosts are not counted.
-pub type Census = [(&'static str, usize); 8];
+pub type Census = [(&'static str, usize); ENTITY_KINDS.len()];
+
+/// With their names in traces and metrics.
+pub const ENTITY_KINDS: [(&str, EntityKind); 8] = [
+    ("player", EntityKind::Player),
+    ("npc", EntityKind::Npc),
+    ("enemy", EntityKind::Enemy),
+    ("boss", EntityKind::Boss),
+    ("body", EntityKind::Body),
+    ("projectile", EntityKind::Projectile),
+    ("ground_item", EntityKind::GroundItem),
+    ("object", EntityKind::Object),
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -51,6 +65,7 @@ pub struct Region {
     pub(crate) world: World,
     before_physics: [Schedule; 3],
     after_physics: [Schedule; 2],
+    stopwatch: Stopwatch,
 }
 
 impl Region {
@@ -61,7 +76,14 @@ impl Region {
         mail_cursor: u64,
         seed: u64,
     ) -> Result<Self, LoadError> {
-        let mut world = empty_world(ground, seed);
+        let (mut world, stopwatch) = (empty_world(ground, seed), Stopwatch::default());
+        let (mut before_physics, mut after_physics) =
+            (schedule::before_physics(&stopwatch), schedule::after_physics(&stopwatch));
+        // This makes every component known to the World. Until then, asking an entity for one that it may
+        // lack fails, so the first tick would not be like the others.
+        for phase in before_physics.iter_mut().chain(&mut after_physics) {
+            phase.initialize(&mut world).expect("each phase is one row of systems");
+        }
         world.resource_mut::<Post>().cursor = mail_cursor;
         world.resource_mut::<Saving>().mail_cursor = mail_cursor;
         for (key, mut record) in records {
@@ -77,11 +99,7 @@ impl Region {
         }
         spawners::seed_new_spawners(&mut world);
         world.resource_mut::<Saving>().touch_region();
-        Ok(Self {
-            world,
-            before_physics: schedule::before_physics(),
-            after_physics: schedule::after_physics(),
-        })
+        Ok(Self { world, before_physics, after_physics, stopwatch })
     }
 
     /// Runs a tick up to the point where it needs physics, and returns what to ask, if anything.
@@ -101,6 +119,7 @@ impl Region {
         let strip = world.resource_mut::<strip::Outgoing>().0.take();
         let output = TickOutput { frame, strip, commit: saving::cut_commit(world) };
         world.clear_trackers();
+        self.stopwatch.lap(Phase::Sync.name(), "cut_commit");
         output
     }
 
@@ -121,17 +140,17 @@ impl Region {
     }
 
     pub fn census(&self) -> Census {
-        let kinds = [
-            ("player", EntityKind::Player),
-            ("npc", EntityKind::Npc),
-            ("enemy", EntityKind::Enemy),
-            ("boss", EntityKind::Boss),
-            ("body", EntityKind::Body),
-            ("projectile", EntityKind::Projectile),
-            ("ground_item", EntityKind::GroundItem),
-            ("object", EntityKind::Object),
-        ];
-        kinds.map(|(name, kind)| (name, self.world.resource::<Entities>().count(kind)))
+        ENTITY_KINDS.map(|(name, kind)| (name, self.world.resource::<Entities>().count(kind)))
+    }
+
+    /// While it runs, it gets a lap for each system.
+    pub fn stopwatch(&self) -> &Stopwatch {
+        &self.stopwatch
+    }
+
+    /// The traced commands and letters that this tick has applied so far.
+    pub fn causes(&self) -> &[Cause] {
+        &self.world.resource::<Causes>().applied
     }
 
     fn take_in(&mut self, input: TickInput) {
@@ -144,6 +163,7 @@ impl Region {
         let world = &mut self.world;
         *world.resource_mut() = Tick { number: tick, millis, seconds, tenths, watched, store_away };
         world.resource_mut::<Draft>().frame = Frame { tick, keyframe, ..Frame::default() };
+        world.resource_mut::<Causes>().applied.clear();
         world.resource_mut::<Inputs>().arrived = input.players;
 
         let mut saving = world.resource_mut::<Saving>();
@@ -168,6 +188,7 @@ fn empty_world(Ground { setting, terrain }: Ground, seed: u64) -> World {
     world.insert_resource(terrain);
     world.insert_resource(Dice(Random::new(seed)));
     world.init_resource::<Callings>();
+    world.init_resource::<Causes>();
     world.init_resource::<Deaths>();
     world.init_resource::<Deeds>();
     world.init_resource::<Departures>();

@@ -1,10 +1,7 @@
 //! The five phases of a tick, and every system in them.
 
-use bevy_ecs::{
-    prelude::*,
-    schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor},
-    system::ScheduleSystem,
-};
+use bevy_ecs::prelude::*;
+use marchland_clock::Stopwatch;
 
 use crate::{
     border::{ghosts, handoff, post, strip},
@@ -15,106 +12,83 @@ use crate::{
     movement,
     npcs::{self, brain, deeds, legs, paths},
     output::{frame, saving},
+    phase::Phase,
     physics::{self, bodies, sweeps},
     players::{self, commands, notices, session, timers, walking},
     spatial, spawners, vitals,
     zones::{instances, portals, triggers},
 };
 
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Phase {
-    Input,
-    PreUpdate,
-    Update,
-    PostUpdate,
-    Sync,
+pub fn before_physics(stopwatch: &Stopwatch) -> [Schedule; 3] {
+    let input = Phase::Input
+        .timed_by(stopwatch)
+        .then(saving::release_committed_state)
+        .then(ghosts::fade_old_ghosts)
+        .then(ghosts::mirror_ghosts)
+        .then(timers::count_down_timers)
+        .then(post::follow_addressees)
+        .then(post::apply_mail)
+        .then(past::remember_positions)
+        .then(players::accept_inputs)
+        .then(session::refresh_sessions)
+        .then(notices::forget_acknowledged_notices)
+        .then(walking::earn_step_credit)
+        .then(walking::move_players)
+        .then(walking::settle_quiet_players)
+        .then(commands::apply_commands);
+    let pre_update = Phase::PreUpdate.timed_by(stopwatch).then(spatial::index_figures);
+    let update = Phase::Update
+        .timed_by(stopwatch)
+        .then(npcs::count_down_minds)
+        .then(brain::make_decisions)
+        .then(paths::find_paths)
+        .then(legs::walk_npcs)
+        .then(harvest::advance_harvests)
+        .then(vitals::regenerate_health)
+        .then(vitals::regenerate_stats)
+        .then(strikes::aim_strikes)
+        .then(projectiles::aim_projectiles)
+        .then(physics::prepare_request);
+    [input.schedule(), pre_update.schedule(), update.schedule()]
 }
 
-pub fn before_physics() -> [Schedule; 3] {
-    let input = (
-        saving::release_committed_state,
-        ghosts::fade_old_ghosts,
-        ghosts::mirror_ghosts,
-        timers::count_down_timers,
-        post::follow_addressees,
-        post::apply_mail,
-        past::remember_positions,
-        players::accept_inputs,
-        (session::refresh_sessions, notices::forget_acknowledged_notices),
-        walking::earn_step_credit,
-        walking::move_players,
-        walking::settle_quiet_players,
-        commands::apply_commands,
-    );
-    let update = (
-        npcs::count_down_minds,
-        brain::make_decisions,
-        paths::find_paths,
-        legs::walk_npcs,
-        harvest::advance_harvests,
-        vitals::regenerate_health,
-        vitals::regenerate_stats,
-        strikes::aim_strikes,
-        projectiles::aim_projectiles,
-        physics::prepare_request,
-    );
-    [
-        phase(Phase::Input, input.chain()),
-        phase(Phase::PreUpdate, spatial::index_figures),
-        phase(Phase::Update, update.chain()),
-    ]
-}
-
-pub fn after_physics() -> [Schedule; 2] {
-    let physics = (physics::take_answer, sweeps::apply_sweeps, bodies::move_bodies);
-    let blows = (
-        strikes::land_strikes,
-        projectiles::fly_projectiles,
-        triggers::cross_triggers,
-        deaths::resolve_deaths,
-    );
-    let rewards = (harvest::conclude_harvests, deeds::carry_out_deeds);
-    let upkeep = (
-        ground::expire_ground_items,
-        objects::regrow_objects,
-        spawners::fill_vacancies,
-        movement::animate_movers,
-        session::retire_absent_characters,
-    );
-    let departures = (
-        deaths::respawn_characters,
-        portals::pass_portals,
-        instances::close_if_empty,
-        handoff::hand_off_crossers,
-        entity::despawn_departures,
-    );
-    let post_update = (physics.chain(), blows.chain(), rewards.chain(), upkeep.chain(), departures.chain());
-    let changes = (
-        frame::publish_poses,
-        frame::publish_healths,
-        frame::publish_demeanours,
-        frame::publish_private_state,
-    );
-    let sync = (
-        changes.chain().run_if(frame::is_delta),
-        frame::publish_depleted_objects,
-        frame::publish_spawns,
-        strip::draw_strip.pipe(strip::post_strip),
-        saving::mark_changes_of_value,
-        saving::mark_drift.run_if(saving::is_soft_save_due),
-    );
-    [phase(Phase::PostUpdate, post_update.chain()), phase(Phase::Sync, sync.chain())]
-}
-
-fn phase<M>(label: Phase, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) -> Schedule {
-    let mut schedule = Schedule::new(label);
-    schedule
-        // Regions run in parallel with each other; within one, threads would only add wake-ups.
-        .set_executor(SingleThreadedExecutor::new())
-        .set_build_settings(ScheduleBuildSettings {
-            ambiguity_detection: LogLevel::Error,
-            ..Default::default()
-        })
-        .add_systems(systems);
-    schedule
+pub fn after_physics(stopwatch: &Stopwatch) -> [Schedule; 2] {
+    let post_update = Phase::PostUpdate
+        .timed_by(stopwatch)
+        .then(physics::take_answer)
+        .then(sweeps::apply_sweeps)
+        .then(bodies::move_bodies)
+        .then(strikes::land_strikes)
+        .then(projectiles::fly_projectiles)
+        .then(triggers::cross_triggers)
+        .then(deaths::resolve_deaths)
+        .then(harvest::conclude_harvests)
+        .then(deeds::carry_out_deeds)
+        .then(ground::expire_ground_items)
+        .then(objects::regrow_objects)
+        .then(spawners::fill_vacancies)
+        .then(movement::animate_movers)
+        .then(session::retire_absent_characters)
+        .then(deaths::respawn_characters)
+        .then(portals::pass_portals)
+        .then(instances::close_if_empty)
+        .then(handoff::hand_off_crossers)
+        .then(entity::despawn_departures);
+    let sync = Phase::Sync
+        .timed_by(stopwatch)
+        .then(frame::publish_poses)
+        .only_if(frame::is_delta)
+        .then(frame::publish_healths)
+        .only_if(frame::is_delta)
+        .then(frame::publish_demeanours)
+        .only_if(frame::is_delta)
+        .then(frame::publish_private_state)
+        .only_if(frame::is_delta)
+        .then(frame::publish_depleted_objects)
+        .then(frame::publish_spawns)
+        .then(strip::draw_strip.pipe(strip::post_strip))
+        .then(saving::mark_changes_of_value)
+        .then(saving::mark_drift)
+        .only_if(saving::is_soft_save_due);
+    [post_update.schedule(), sync.schedule()]
 }

@@ -53,6 +53,7 @@ impl Glade {
         self.tick += 1;
         let commands = Vec::from_iter(action.map(|action| TracedCommand {
             trace: None,
+            resent: false,
             command: Some(Command { number: 1, action: Some(action) }),
         }));
         let player = PlayerInput {

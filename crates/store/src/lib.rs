@@ -10,7 +10,7 @@ use marchland_clock::Time;
 
 pub use crate::{
     embedded::{EmbeddedStore, OpenError},
-    redis::RedisStore,
+    redis::{RedisAccess, RedisStore},
 };
 
 #[async_trait]
@@ -68,11 +68,12 @@ pub struct Batch {
     pub writes: Vec<Write>,
 }
 
-/// The cell holds exactly `value`, or is absent if that is `None`.
 #[derive(Clone, Debug)]
-pub struct Condition {
-    pub cell: Cell,
-    pub value: Option<Bytes>,
+pub enum Condition {
+    /// The cell holds exactly this, or is absent if that is `None`.
+    Holds(Cell, Option<Bytes>),
+    /// The table has no fields.
+    Empty(String),
 }
 
 #[derive(Clone, Debug)]
@@ -98,7 +99,12 @@ pub enum Outcome {
 
 impl Batch {
     pub fn expect(&mut self, cell: Cell, value: Option<Bytes>) -> &mut Self {
-        self.conditions.push(Condition { cell, value });
+        self.conditions.push(Condition::Holds(cell, value));
+        self
+    }
+
+    pub fn expect_empty(&mut self, table: impl Into<String>) -> &mut Self {
+        self.conditions.push(Condition::Empty(table.into()));
         self
     }
 

@@ -8,11 +8,11 @@ use axum::{
 use metrics_exporter_prometheus::{BuildError, PrometheusBuilder, PrometheusHandle};
 use tokio::net::TcpListener;
 
-use crate::Readiness;
+use crate::{Readiness, declare};
 
 /// Every histogram measures seconds.
-const BUCKETS: [f64; 13] =
-    [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0];
+const BUCKETS: [f64; 16] =
+    [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1.0, 2.5, 5.0];
 /// Samples pile up between rounds of upkeep, whether or not anyone scrapes.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -24,23 +24,32 @@ pub struct Endpoints {
 
 impl Endpoints {
     /// Starts recording this process's metrics. Call it once, before anything is measured.
-    pub fn install() -> Result<Self, BuildError> {
+    pub fn install(service: &'static str) -> Result<Self, BuildError> {
         let metrics = PrometheusBuilder::new().set_buckets(&BUCKETS)?.install_recorder()?;
-        metrics::gauge!("marchland_build_info", "version" => env!("CARGO_PKG_VERSION")).set(1);
+        metrics::describe_gauge!("marchland_build_info", "Always 1.");
+        metrics::gauge!("marchland_build_info", "version" => env!("CARGO_PKG_VERSION"), "service" => service)
+            .set(1);
+        declare::gauge("marchland_ready", "1 while /readyz answers 200.");
+        declare::counter("marchland_spans_dropped_total", "Spans that did not reach the collector.");
         // Services that simulate nothing still serve these, so that one query suits all of them.
-        metrics::gauge!("marchland_regions").set(0);
+        declare::gauge("marchland_regions", "Regions loaded.");
         metrics::gauge!("marchland_entities", "kind" => "player").set(0);
+        metrics::describe_gauge!("marchland_entities", "Entities in the loaded regions, without ghosts.");
         Ok(Self { metrics })
     }
 
-    pub async fn serve(self, listener: TcpListener, readiness: Readiness) -> io::Result<()> {
+    /// Serves `more` beside its own routes.
+    pub async fn serve(self, listener: TcpListener, readiness: Readiness, more: Router) -> io::Result<()> {
+        let (recorded, scraped) = (self.metrics.clone(), readiness.clone());
         let ready = async move || match readiness.status() {
             Ok(()) => (StatusCode::OK, "ready\n".to_owned()),
             Err(reasons) => (StatusCode::SERVICE_UNAVAILABLE, reasons),
         };
-        let recorded = self.metrics.clone();
-        let metrics = async move || ([(CONTENT_TYPE, "text/plain; version=0.0.4")], recorded.render());
-        let routes = Router::new()
+        let metrics = async move || {
+            metrics::gauge!("marchland_ready").set(u8::from(scraped.status().is_ok()));
+            ([(CONTENT_TYPE, "text/plain; version=0.0.4")], recorded.render())
+        };
+        let routes = more
             .route("/healthz", get(async || "ok\n"))
             .route("/readyz", get(ready))
             .route("/metrics", get(metrics));

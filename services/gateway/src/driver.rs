@@ -5,13 +5,15 @@ use std::{collections::BTreeMap, pin::pin, sync::Arc, time::Duration};
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
 use marchland_bus::{Network, Received, Subscription, Topic};
 use marchland_clock::{Clock, Time};
-use marchland_cluster_proto::envelope::Body;
+use marchland_cluster_proto::{InputBatch, TraceContext, envelope::Body, names};
 use marchland_durability::{Admission, Applicant, Posted, Presence, Rejection, WorldStore};
 use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode};
 use marchland_space::{RegionId, ZoneId};
+use marchland_telemetry::{Parent, Traced, span};
 use tokio::{sync::mpsc, time::timeout};
 use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, Span};
 
 use crate::{
     connection::{Arrivals, SessionId},
@@ -142,8 +144,8 @@ impl Driver {
                         self.chats.remove(&region.zone);
                     }
                 }
-                Effect::Send(region, batch) => network.send(Topic::Inbox(region), Body::InputBatch(batch)),
-                Effect::Errand(Errand::LogIn(session, applicant)) if self.errands.len() >= MAX_ERRANDS => {
+                Effect::Send(region, batch) => send_batch(network, region, batch),
+                Effect::Errand(Errand::LogIn(session, applicant, _)) if self.errands.len() >= MAX_ERRANDS => {
                     self.handle_answer(Answer::Login(session, applicant.account, Err(unavailable())));
                 }
                 Effect::Errand(errand) => {
@@ -167,8 +169,9 @@ impl Driver {
 /// again, and a character whose logout was lost goes stale.
 async fn run_errand(errand: Errand, store: WorldStore, network: Network) -> Answer {
     match errand {
-        Errand::LogIn(session, applicant) => {
-            let admission = log_in(&store, &network, &applicant).await;
+        Errand::LogIn(session, applicant, trace) => {
+            let span = span!(Parent::of(&trace), "admit");
+            let admission = log_in(&store, &network, &applicant, span.trace()).instrument(span).await;
             return Answer::Login(session, applicant.account, admission);
         }
         Errand::Locate(session, account, character) => {
@@ -178,14 +181,19 @@ async fn run_errand(errand: Errand, store: WorldStore, network: Network) -> Answ
             Ok(posted) => send_copies(&network, posted),
             Err(cause) => tracing::warn!(%character, %cause, "a logout may not have been saved"),
         },
-        Errand::Wake(regions) if store.wake(&regions).await.is_ok() => network.nudge_nodes(),
+        Errand::Wake(regions) if store.wake(&regions).await.is_ok() => network.nudge_nodes(&Span::none()),
         Errand::Wake(_) => {}
     }
     Answer::Nothing
 }
 
-async fn log_in(store: &WorldStore, network: &Network, applicant: &Applicant) -> Result<Admission, Error> {
-    let admission = store.log_in(applicant).await.map_err(|cause| {
+async fn log_in(
+    store: &WorldStore,
+    network: &Network,
+    applicant: &Applicant,
+    trace: Option<TraceContext>,
+) -> Result<Admission, Error> {
+    let admission = store.log_in(applicant, trace).await.map_err(|cause| {
         tracing::warn!(%cause, "a login failed");
         unavailable()
     })?;
@@ -195,6 +203,22 @@ async fn log_in(store: &WorldStore, network: &Network, applicant: &Applicant) ->
     })?;
     send_copies(network, std::mem::take(&mut admission.posted));
     Ok(admission)
+}
+
+/// A traced command gets a span for its first sending only, since it is in every batch until it is saved.
+fn send_batch(network: &Network, region: RegionId, mut batch: InputBatch) {
+    let (topic, mut spans) = (Topic::Inbox(region), Vec::new());
+    let commands = batch.players.iter_mut().flat_map(|player| &mut player.commands);
+    for traced in commands.filter(|it| it.trace.is_some() && !it.resent) {
+        let span = network.send_span(
+            Parent::of(&traced.trace),
+            topic,
+            traced.command.as_ref().map_or("", names::command),
+        );
+        traced.trace = span.trace();
+        spans.push(span);
+    }
+    network.send(topic, Body::InputBatch(batch));
 }
 
 fn send_copies(network: &Network, posted: Vec<Posted>) {

@@ -7,11 +7,13 @@
 mod connection;
 mod driver;
 mod hub;
+mod meters;
 mod outlet;
 mod websocket;
 
 pub use crate::{
     connection::{Arrivals, Door, Incoming, Outgoing, door},
     driver::Gateway,
+    meters::declare_metrics,
     websocket::serve_websockets,
 };

@@ -6,4 +6,8 @@ mod checked;
 mod scene;
 mod server;
 
-pub use crate::{checked::InvalidRequest, scene::Scene, server::serve};
+pub use crate::{
+    checked::InvalidRequest,
+    scene::Scene,
+    server::{declare_metrics, serve},
+};

@@ -38,7 +38,7 @@ impl Scene {
             .collect::<Result<_, _>>()?;
         let rays = request.rays.iter().map(|ray| self.cast(ray)).collect::<Result<_, _>>()?;
         let moved = self.bodies.advance(&mut self.world, seconds, request.wants_all_bodies);
-        Ok(StepResponse { trace: request.trace, tick: request.tick, shifts, rays, moved, pushes })
+        Ok(StepResponse { tick: request.tick, shifts, rays, moved, pushes })
     }
 
     fn change(&mut self, request: &StepRequest) -> Result<(), InvalidRequest> {

@@ -5,6 +5,7 @@ use marchland_cluster_proto::{
     StepRequest, StepResponse,
     physics_service_server::{PhysicsService, PhysicsServiceServer},
 };
+use marchland_telemetry::{Parent, Traced, declare, span};
 use metrics::{Gauge, gauge, histogram};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -19,6 +20,11 @@ use crate::{InvalidRequest, Scene};
 const KEEPALIVE: Duration = Duration::from_secs(10);
 /// Room for the solids of a whole region, which a new stream may need at once.
 const MAX_REQUEST_BYTES: usize = 64 << 20;
+
+pub fn declare_metrics() {
+    declare::gauge("marchland_physics_scenes", "Open scenes.");
+    declare::histogram("marchland_physics_step_seconds", "One request.");
+}
 
 /// Serves physics and gRPC health until `stop`.
 pub async fn serve(listener: TcpListener, stop: CancellationToken) -> Result<(), Error> {
@@ -61,9 +67,22 @@ impl MeteredScene {
     }
 
     fn step(&mut self, request: StepRequest) -> Result<StepResponse, Status> {
+        const METHOD: &str = "marchland.cluster.v1.PhysicsService/Step";
+        let span = span!(
+            Parent::of(&request.trace),
+            METHOD,
+            otel.kind = "server",
+            rpc.system.name = "grpc",
+            rpc.method = METHOD,
+            marchland.physics.sweeps = request.sweeps.len() as i64,
+            marchland.physics.rays = request.rays.len() as i64,
+            marchland.physics.solids = request.solids.len() as i64,
+        );
         let started = Instant::now();
-        let response =
-            self.scene.step(request).map_err(|InvalidRequest(cause)| Status::invalid_argument(cause));
+        let response = self.scene.step(request).map_err(|InvalidRequest(cause)| {
+            span.fail("INVALID_ARGUMENT", cause);
+            Status::invalid_argument(cause)
+        });
         histogram!("marchland_physics_step_seconds").record(started.elapsed());
         response
     }

@@ -35,7 +35,7 @@ pub fn is_fresh(survey: &Survey, lease: &Lease) -> bool {
     silence(survey, lease) < DOUBTFUL
 }
 
-fn silence(survey: &Survey, lease: &Lease) -> Duration {
+pub fn silence(survey: &Survey, lease: &Lease) -> Duration {
     survey.time - Time::from_micros(lease.renewed_at_micros)
 }
 

@@ -2,6 +2,7 @@
 
 mod balance;
 mod lease;
+mod meters;
 mod node;
 pub mod physics;
 mod region;
@@ -15,6 +16,7 @@ use marchland_game::Game;
 use marchland_replay::Recorder;
 use tokio::runtime::Handle;
 
+pub use crate::meters::declare_metrics;
 use crate::physics::Physics;
 
 /// A zone node, as its seams and settings. It reaches the outside through nothing else.

@@ -4,22 +4,23 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use marchland_bus::{Received, Topic};
-use marchland_cluster_proto::{FORMAT, Lease, MoveOffer, envelope::Body};
+use marchland_cluster_proto::{FORMAT, Lease, MoveOffer, TraceContext, envelope::Body};
 use marchland_durability::{Error, NodeId, Survey};
 use marchland_space::{Random, RegionId};
+use marchland_telemetry::{Parent, Traced, span};
 use tokio::{
     sync::{mpsc, watch},
     task::JoinSet,
     time::{Instant, sleep_until, timeout},
 };
 use tokio_util::sync::CancellationToken;
-use tracing::{Instrument, info_span};
+use tracing::{Instrument, Span, info_span};
 
 use crate::{
     ZoneNode,
     balance::{self, Loads},
-    lease::{HEARTBEAT, Renewals},
-    region::{Cost, Destination, Life, News},
+    lease::{HEARTBEAT, Renewals, silence},
+    region::{Cost, Destination, Life, News, Reason},
 };
 
 /// Nudges and offers that may wait. Past it the newest are dropped; both are repeated.
@@ -77,6 +78,8 @@ struct Node {
     drain_deadline: Option<Instant>,
     /// Tells the regions that could not be moved to save and end.
     halt: CancellationToken,
+    /// The trace of the latest eviction, until the regions that it orphaned have owners again.
+    failover: Option<TraceContext>,
 }
 
 /// A region that is running here, or getting ready to.
@@ -101,6 +104,7 @@ impl Node {
             tasks: JoinSet::new(),
             drain_deadline: None,
             halt: CancellationToken::new(),
+            failover: None,
         }
     }
 
@@ -116,12 +120,17 @@ impl Node {
         let mut awaits_others = false;
         for (region, node) in balance::assign(&survey) {
             if *node == self.id && !self.regions.contains_key(&region) && self.drain_deadline.is_none() {
-                self.start(region, None);
+                let is_orphaned = survey.owners.get(&region).is_some_and(|owner| owner.node != self.id);
+                let reason = if is_orphaned { Reason::Orphaned } else { Reason::Wake };
+                self.start(region, None, reason, self.failover.clone().filter(|_| is_orphaned));
             }
             // If that node reckons otherwise, one of us will know better in a moment.
             awaits_others |=
                 *node != self.id && survey.owners.get(&region).is_none_or(|owner| owner.node != *node);
         }
+        let waiting = survey.waiting().count();
+        metrics::gauge!("marchland_regions_waiting").set(waiting as f64);
+        self.failover.take_if(|_| waiting == 0);
         self.pass_on_news(&survey);
         awaits_others || self.drain_deadline.is_some()
     }
@@ -151,10 +160,19 @@ impl Node {
 
         for node in self.renewals.expired(&survey) {
             if store.evict(&node, &survey.leases[&node]).await? {
-                tracing::warn!(node, "a zone node's lease has run out");
+                let span = span!(
+                    Parent::Kept,
+                    "failover",
+                    marchland.node = node,
+                    marchland.failover.silent_ms = silence(&survey, &survey.leases[&node]).as_millis() as i64,
+                    marchland.failover.regions =
+                        survey.owners.values().filter(|it| it.node == node).count() as i64,
+                );
+                span.in_scope(|| tracing::warn!(node, "a zone node's lease has run out"));
                 metrics::counter!("marchland_evictions_total").increment(1);
                 survey.leases.remove(&node);
-                self.seams.network.nudge_nodes();
+                self.seams.network.nudge_nodes(&span);
+                self.failover = span.trace();
             }
         }
         Ok(survey)
@@ -210,16 +228,19 @@ impl Node {
 
     /// Returns whether it calls for a survey.
     fn hear(&mut self, received: Received) -> bool {
-        match received.open() {
-            Some(Body::Nudge(_)) => return true,
-            Some(Body::MoveOffer(offer)) if offer.node == self.id => self.consider(&offer),
+        match received.open_with_trace() {
+            Some((Body::Nudge(_), failover)) => {
+                self.failover = failover.or(self.failover.take());
+                return true;
+            }
+            Some((Body::MoveOffer(offer), cause)) if offer.node == self.id => self.consider(&offer, cause),
             _ => {}
         }
         false
     }
 
     /// Takes shed regions one at a time, or every node would give it one before they saw its load rise.
-    fn consider(&mut self, offer: &MoveOffer) {
+    fn consider(&mut self, offer: &MoveOffer, cause: Option<TraceContext>) {
         self.forget_ended_regions();
         let has_room = self.regions.len() < self.capacity() as usize;
         if let Ok(region) = offer.region.parse()
@@ -227,11 +248,17 @@ impl Node {
             && !self.regions.contains_key(&region)
             && (offer.urgent || self.changed_at.elapsed() >= CALM)
         {
-            self.start(region, Some(offer));
+            self.start(region, Some(offer), Reason::Offered, cause);
         }
     }
 
-    fn start(&mut self, id: RegionId, offer: Option<&MoveOffer>) {
+    fn start(
+        &mut self,
+        id: RegionId,
+        offer: Option<&MoveOffer>,
+        reason: Reason,
+        cause: Option<TraceContext>,
+    ) {
         let ((sender, news), cost) =
             (watch::channel(News::default()), Cost::new(offer.map_or(0, |it| it.tick_micros)));
         let stay = if offer.is_some_and(|offer| !offer.urgent) { STAY_AFTER_SHED } else { STAY_AFTER_LOAD };
@@ -242,7 +269,7 @@ impl Node {
         let (seams, node, halt) = (Arc::clone(&self.seams), self.id.clone(), self.halt.clone());
         let life = Life::new(seams, node, id, Random::new(self.random.next_u64()), news, cost, halt);
         self.tasks.spawn_on(
-            life.run(offer.is_some()).instrument(info_span!("region", region = %id)),
+            life.run(reason, cause).instrument(info_span!("region", region = %id)),
             &self.seams.tick_runtime,
         );
     }
@@ -262,7 +289,7 @@ impl Node {
         let saved = timeout(SAVE_TIMEOUT, all_ended).await.is_ok();
         self.tasks.shutdown().await;
         match self.seams.lease_store.resign(&self.id).await {
-            Ok(()) => self.seams.network.nudge_nodes(),
+            Ok(()) => self.seams.network.nudge_nodes(&Span::none()),
             Err(cause) => tracing::warn!(%cause, "the lease could not be given up, and will run out"),
         }
         saved

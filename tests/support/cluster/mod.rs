@@ -12,7 +12,7 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream::BoxStream};
-use marchland_bus::{Bus, LocalBus, NatsBus};
+use marchland_bus::{Bus, LocalBus, NatsAccess, NatsBus};
 use marchland_clock::Time;
 use marchland_cluster_proto::{StepRequest, StepResponse};
 use marchland_game::Game;
@@ -124,7 +124,7 @@ impl Cluster {
                 .unwrap(),
         );
         self.store = Arc::new(RedisStore::new(&redis.url, "test".parse().unwrap()).unwrap());
-        self.bus = Box::new(move || Arc::new(NatsBus::new(&url).unwrap()));
+        self.bus = Box::new(move || Arc::new(NatsBus::new(&url, NatsAccess::default()).unwrap()));
         self.servers = vec![nats, redis];
     }
 

@@ -60,6 +60,10 @@ impl Row {
         }
     }
 
+    pub fn name(&self) -> &str {
+        self.description.as_ref().map_or("", |description| &description.name)
+    }
+
     /// The region that has the entity, or will have it next.
     pub fn region(&self) -> Option<RegionId> {
         match self.owner {

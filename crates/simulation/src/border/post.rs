@@ -9,13 +9,14 @@ use std::mem::take;
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    EntityRecord, Letter, Mail, Posting, ReplyTo, Settlement, Whereabouts, letter::Body,
+    EntityRecord, Letter, Mail, Posting, ReplyTo, Settlement, Whereabouts, letter::Body, names,
 };
 use marchland_protocol::CommandResult;
 use marchland_space::{EntityId, RegionId};
 
 use super::effects;
 use crate::{
+    causes::{self, Cause, CauseKind},
     entity,
     harvest::{self, objects},
     items::{self, gifts, ground},
@@ -63,7 +64,8 @@ impl Post {
 }
 
 /// A letter for something in this region is delivered before this returns.
-pub fn send(world: &mut World, to: RegionId, letter: Letter) {
+pub fn send(world: &mut World, to: RegionId, mut letter: Letter) {
+    letter.trace = letter.trace.or_else(|| causes::current(world));
     let addressee_is_here =
         EntityId::try_from(&letter.addressee).is_ok_and(|id| entity::find(world, id).is_some());
     if addressee_is_here || to == world.resource::<Setting>().region {
@@ -130,6 +132,16 @@ pub fn follow_addressees(world: &mut World) {
 }
 
 fn deliver(world: &mut World, letter: Letter) {
+    let cause = letter.trace.clone().map(|trace| Cause {
+        trace,
+        kind: CauseKind::Letter,
+        name: names::letter(&letter),
+        character: letter.character().and_then(|id| id.try_into().ok()),
+    });
+    causes::apply(world, cause, |world| deliver_or_hold(world, letter));
+}
+
+fn deliver_or_hold(world: &mut World, letter: Letter) {
     let Ok(addressee) = EntityId::try_from(&letter.addressee) else {
         return deliver_to_region(world, letter.body);
     };

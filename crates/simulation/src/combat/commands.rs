@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     border::ghosts,
+    causes,
     figure::marks,
     land::Terrain,
     players::{
@@ -53,8 +54,16 @@ fn begin(
     let reaches = if skill.is_friendly() { marks::CHARACTER } else { marks::NPC | marks::BODY | players };
     let is_aimed = skill.needs_target() || (!target.is_empty() && !skill.area && skill.conceal == 0.0);
     let target = is_aimed.then(|| aim(actor, &skill, reaches, target, seen_micros)).transpose()?;
-    let strike =
-        Strike { attacker: actor.id(), slot, skill, target, reaches, scale: 1.0, command: Some(command) };
+    let strike = Strike {
+        attacker: actor.id(),
+        slot,
+        skill,
+        target,
+        reaches,
+        scale: 1.0,
+        command: Some(command),
+        trace: causes::current(actor.world),
+    };
     actor.world.resource_mut::<Strikes>().add(strike);
     Ok(Outcome::Awaiting)
 }

@@ -1,7 +1,7 @@
 //! The use of a skill, by a player or an NPC alike.
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{Assailant, Hit, effect};
+use marchland_cluster_proto::{Assailant, Hit, TraceContext, effect};
 use marchland_game::Skill;
 use marchland_protocol::{CommandResult, Error, ErrorCode, Event, EventKind, notice};
 use marchland_space::{EntityId, Vec2, Vec3, Vec3Swizzles, facing, wire, yaw_of};
@@ -9,6 +9,7 @@ use marchland_space::{EntityId, Vec2, Vec3, Vec3Swizzles, facing, wire, yaw_of};
 use super::{commands, projectiles};
 use crate::{
     border::effects,
+    causes,
     entity::{self, Entities, Parts},
     figure::{Figure, marks},
     land::Terrain,
@@ -42,6 +43,7 @@ pub struct Strike {
     pub scale: f32,
     /// A player's, which awaits its result.
     pub command: Option<u64>,
+    pub trace: Option<TraceContext>,
 }
 
 #[derive(Clone, Copy)]
@@ -101,7 +103,7 @@ pub fn land_strikes(world: &mut World) {
             None => is_clear && world.entity(entity).part::<Health>().is_alive(),
         };
         if may_land {
-            land(world, entity, &strike);
+            causes::resume(world, strike.trace.clone(), |world| land(world, entity, &strike));
         }
     }
 }

@@ -186,6 +186,7 @@ impl Brain<'_, '_> {
             reaches: if skill.is_friendly() { sides } else { sides | self.enemies() | marks::BODY },
             scale: scale * (1.0 + f32::from(self.mind.combat.damage_modifier()) / 100.0),
             command: None,
+            trace: None,
         };
         self.outside.strikes.add(strike);
         self.mind.behaviour.set_stealthy(false);

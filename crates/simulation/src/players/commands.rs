@@ -1,10 +1,12 @@
 //! Applies each command once, in order, with no gaps.
 
 use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{TracedCommand, names};
 use marchland_protocol::{Command, CommandResult, Error, ErrorCode, command::Action, notice};
 
 use super::{Actor, Character, Inputs, chat, timers::Timers};
 use crate::{
+    causes::{self, Cause, CauseKind},
     combat::commands as combat,
     harvest,
     items::{self, gifts, ground, inventory::Inventory},
@@ -25,22 +27,30 @@ pub fn refused(refusal: Error) -> CommandResult {
 
 pub fn apply_commands(world: &mut World) {
     for (entity, sent) in std::mem::take(&mut world.resource_mut::<Inputs>().accepted) {
-        let mut actor = Actor { world, entity };
         if sent.harvest_heartbeat {
-            harvest::heartbeat(&mut actor);
+            harvest::heartbeat(&mut Actor { world, entity });
         }
-        for Command { number, action } in sent.commands.into_iter().filter_map(|traced| traced.command) {
-            if number == actor.part::<Character>().command_mark + 1 {
-                actor.part_mut::<Character>().command_mark = number;
-                let result = match execute(&mut actor, number, action) {
-                    Ok(Outcome::Awaiting) => continue,
-                    Ok(Outcome::Done(result)) => result,
-                    Err(refusal) => refused(refusal),
-                };
-                actor.notify(notice::Body::Result(CommandResult { command: number, ..result }));
-            }
+        for TracedCommand { trace, command, .. } in sent.commands {
+            let actor = Actor { world, entity };
+            let Some(command) = command.filter(|it| it.number == actor.part::<Character>().command_mark + 1)
+            else {
+                continue;
+            };
+            let (kind, name, character) = (CauseKind::Command, names::command(&command), Some(actor.id()));
+            let cause = trace.map(|trace| Cause { trace, kind, name, character });
+            causes::apply(world, cause, |world| apply_command(&mut Actor { world, entity }, command));
         }
     }
+}
+
+fn apply_command(actor: &mut Actor, Command { number, action }: Command) {
+    actor.part_mut::<Character>().command_mark = number;
+    let result = match execute(actor, number, action) {
+        Ok(Outcome::Awaiting) => return,
+        Ok(Outcome::Done(result)) => result,
+        Err(refusal) => refused(refusal),
+    };
+    actor.notify(notice::Body::Result(CommandResult { command: number, ..result }));
 }
 
 /// A refusal has changed nothing.

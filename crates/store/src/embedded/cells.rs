@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use redb::{Database, ReadableDatabase, ReadableTable, Table, TableDefinition, TableError};
 
-use crate::{Batch, Cell, Fields, Outcome, Query, StoreError, Write, parse_counter};
+use crate::{Batch, Cell, Condition, Fields, Outcome, Query, StoreError, Write, parse_counter};
 
 const CELLS: TableDefinition<&str, &[u8]> = TableDefinition::new("cells");
 
@@ -11,6 +11,11 @@ type Cells<'a> = Table<'a, &'static str, &'static [u8]>;
 
 fn key(cell: &Cell) -> String {
     format!("{}\0{}", cell.table, cell.field)
+}
+
+/// The least key of a table, and the least that is past it.
+fn bounds(table: &str) -> (String, String) {
+    (format!("{table}\0"), format!("{table}\x01"))
 }
 
 fn get(cells: &impl ReadableTable<&'static str, &'static [u8]>, cell: &Cell) -> redb::Result<Option<Bytes>> {
@@ -28,7 +33,7 @@ pub fn read(database: &Database, queries: &[Query]) -> Result<Vec<Fields>, redb:
                 Ok(Vec::from_iter(get(&cells, cell)?.map(|value| (cell.field.clone(), value))))
             }
             Query::Table(table) => {
-                let (first, end) = (format!("{table}\0"), format!("{table}\x01"));
+                let (first, end) = bounds(table);
                 let entries = cells.range(first.as_str()..end.as_str())?.map(|entry| {
                     let (key, value) = entry?;
                     Ok((key.value()[first.len()..].to_owned(), Bytes::copy_from_slice(value.value())))
@@ -60,7 +65,14 @@ pub fn write(
 /// Why the batch must not be applied, if there is a reason.
 fn check(cells: &Cells, batch: &Batch) -> redb::Result<Option<Result<Outcome, StoreError>>> {
     for (index, condition) in batch.conditions.iter().enumerate() {
-        if get(cells, &condition.cell)? != condition.value {
+        let holds = match condition {
+            Condition::Holds(cell, value) => get(cells, cell)? == *value,
+            Condition::Empty(table) => {
+                let (first, end) = bounds(table);
+                cells.range(first.as_str()..end.as_str())?.next().is_none()
+            }
+        };
+        if !holds {
             return Ok(Some(Ok(Outcome::Refused(index))));
         }
     }

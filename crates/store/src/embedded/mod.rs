@@ -12,6 +12,7 @@ use std::{
 
 use async_trait::async_trait;
 use marchland_clock::Time;
+use marchland_telemetry::{Parent, span};
 use redb::{Database, DatabaseError, backends::InMemoryBackend};
 use tokio::{
     sync::{mpsc, oneshot},
@@ -99,6 +100,7 @@ impl Store for EmbeddedStore {
         let Some((jobs, _)) = &self.writer else {
             return cells::write(&self.database, std::slice::from_ref(batch)).map_err(failed)?.remove(0);
         };
+        let _span = span!(Parent::Current, "write", otel.kind = "client", db.system.name = "redb");
         let (reply, outcome) = oneshot::channel();
         jobs.send((batch.clone(), reply)).await.map_err(failed)?;
         outcome.await.map_err(failed)?

@@ -1,5 +1,6 @@
 //! The store on Redis. A table is a hash, and a batch is one run of `write.lua`.
 
+mod access;
 mod settings;
 
 use std::{collections::BTreeMap, sync::Mutex, time::Duration};
@@ -7,37 +8,54 @@ use std::{collections::BTreeMap, sync::Mutex, time::Duration};
 use async_trait::async_trait;
 use marchland_clock::Time;
 use marchland_space::Label;
+use marchland_telemetry::{Parent, Traced, span};
 use redis::{
-    AsyncConnectionConfig, Client, IntoConnectionInfo, RedisError, RedisResult, Script, ScriptInvocation,
-    Value, aio::MultiplexedConnection, from_redis_value, io::tcp::TcpSettings,
+    AsyncConnectionConfig, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisError, RedisResult,
+    Script, ScriptInvocation, Value, aio::MultiplexedConnection, from_redis_value, io::tcp::TcpSettings,
 };
 
-use crate::{Batch, Cell, Fields, Outcome, Query, Snapshot, Store, StoreError, Write};
+pub use self::access::RedisAccess;
+use crate::{Batch, Cell, Condition, Fields, Outcome, Query, Snapshot, Store, StoreError, Write};
 
 /// Long enough for a slow fsync, and short enough to try again within a lease.
 const TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// One connection, opened on first use and again after any failure.
 pub struct RedisStore {
-    client: Client,
+    server: ConnectionInfo,
+    access: RedisAccess,
     world: Label,
     script: Script,
+    patience: Duration,
     connection: Mutex<Option<MultiplexedConnection>>,
 }
 
 impl RedisStore {
     /// Fails only if `url` is not a Redis URL.
     pub fn new(url: &str, world: Label) -> Result<Self, StoreError> {
-        let settings = TcpSettings::default().set_nodelay(true);
-        let client =
-            url.into_connection_info().and_then(|info| Client::open(info.set_tcp_settings(settings)));
+        let server = url.into_connection_info().map_err(|cause| {
+            StoreError(format!("not a URL like redis://HOST:PORT or rediss://HOST:PORT: {cause}"))
+        })?;
         Ok(Self {
-            client: client
-                .map_err(|cause| StoreError(format!("not a URL like redis://HOST:PORT: {cause}")))?,
+            server: server.set_tcp_settings(TcpSettings::default().set_nodelay(true)),
+            access: RedisAccess::default(),
             world,
             script: Script::new(include_str!("write.lua")),
+            patience: TIMEOUT,
             connection: Mutex::new(None),
         })
+    }
+
+    /// Fails if it has certificates that cannot be used.
+    pub fn with_access(self, access: RedisAccess) -> Result<Self, StoreError> {
+        access.client(&self.server).map_err(|cause| StoreError(cause.to_string()))?;
+        Ok(Self { access, ..self })
+    }
+
+    /// How long it waits for an answer.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
     }
 
     /// The braces would keep a world in one slot of a Redis Cluster, as a script needs.
@@ -51,15 +69,45 @@ impl RedisStore {
         }
         let config = AsyncConnectionConfig::new()
             .set_connection_timeout(Some(TIMEOUT))
-            .set_response_timeout(Some(TIMEOUT));
-        let connection = self.client.get_multiplexed_async_connection_with_config(&config).await?;
+            .set_response_timeout(Some(self.patience));
+        let connection =
+            self.access.client(&self.server)?.get_multiplexed_async_connection_with_config(&config).await?;
         Ok(self.connection.lock().unwrap().get_or_insert(connection).clone())
     }
 
     /// Drops the connection whatever went wrong: after a timeout or a failover it may never work again.
     fn failed(&self, cause: &RedisError) -> StoreError {
         *self.connection.lock().unwrap() = None;
-        StoreError(format!("Redis at {}: {cause}", self.client.get_connection_info().addr()))
+        StoreError(format!("Redis at {}: {cause}", self.server.addr()))
+    }
+
+    /// Gives the call a span, if its caller is traced.
+    async fn call<T>(
+        &self,
+        operation: &str,
+        call: impl Future<Output = RedisResult<T>>,
+    ) -> Result<T, StoreError> {
+        let (host, port) = match self.server.addr() {
+            ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } => {
+                (Some(host), Some(i64::from(*port)))
+            }
+            _ => (None, None),
+        };
+        let span = span!(
+            Parent::Current,
+            "redis",
+            otel.name = operation,
+            otel.kind = "client",
+            db.system.name = "redis",
+            db.operation.name = operation,
+            db.namespace = self.server.redis_settings().db().to_string(),
+            server.address = host,
+            server.port = port,
+        );
+        call.await.map_err(|cause| {
+            span.fail(if cause.is_timeout() { "timeout" } else { "_OTHER" }, &cause);
+            self.failed(&cause)
+        })
     }
 
     async fn try_read(&self, queries: &[Query]) -> RedisResult<Snapshot> {
@@ -93,9 +141,13 @@ impl RedisStore {
         let mut call =
             Call { store: self, invocation: self.script.prepare_invoke(), tables: BTreeMap::new() };
         for condition in &batch.conditions {
-            match &condition.value {
-                Some(value) => call.step("equal", &condition.cell).arg(&value[..]),
-                None => call.step("absent", &condition.cell),
+            match condition {
+                Condition::Holds(cell, Some(value)) => call.step("equal", cell).arg(&value[..]),
+                Condition::Holds(cell, None) => call.step("absent", cell),
+                Condition::Empty(table) => {
+                    let table = call.table(table);
+                    call.invocation.arg("empty").arg(table).arg("")
+                }
             };
         }
         for write in &batch.writes {
@@ -119,11 +171,21 @@ impl RedisStore {
 #[async_trait]
 impl Store for RedisStore {
     async fn read(&self, queries: &[Query]) -> Result<Snapshot, StoreError> {
-        self.try_read(queries).await.map_err(|cause| self.failed(&cause))
+        let read = async {
+            match self.try_read(queries).await {
+                // Redis may have closed the connection while it was idle. A write must leave this to its caller.
+                Err(cause) if cause.is_connection_dropped() => {
+                    *self.connection.lock().unwrap() = None;
+                    self.try_read(queries).await
+                }
+                outcome => outcome,
+            }
+        };
+        self.call("MULTI", read).await
     }
 
     async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {
-        self.try_write(batch).await.map_err(|cause| self.failed(&cause))
+        self.call("EVALSHA", self.try_write(batch)).await
     }
 
     async fn risks(&self) -> Vec<String> {

@@ -2,7 +2,7 @@
 -- an index into KEYS and a field, and then whatever the verb needs.
 -- Returns { index of the failed condition }, or { -1, the number of each append, ... }.
 
-local width = { absent = 3, equal = 4, put = 4, delete = 3, append = 5 }
+local width = { empty = 3, absent = 3, equal = 4, put = 4, delete = 3, append = 5 }
 
 -- Redis does not roll back a script that fails half-way, so whatever could fail is tried first.
 for _, key in ipairs(KEYS) do
@@ -15,6 +15,11 @@ while at <= #ARGV do
   if verb == 'absent' or verb == 'equal' then
     local expected = verb == 'equal' and ARGV[at + 3]
     if redis.call('HGET', KEYS[tonumber(ARGV[at + 1])], ARGV[at + 2]) ~= expected then
+      return { condition }
+    end
+    condition = condition + 1
+  elseif verb == 'empty' then
+    if redis.call('HLEN', KEYS[tonumber(ARGV[at + 1])]) > 0 then
       return { condition }
     end
     condition = condition + 1

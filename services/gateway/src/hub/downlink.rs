@@ -21,6 +21,10 @@ pub struct Downlink {
 }
 
 impl Downlink {
+    pub fn is_stalled(&self) -> bool {
+        self.stalled_since.is_some()
+    }
+
     /// Whether the client can take this tick's message. Once it has fallen behind, it gets nothing until
     /// it has read everything, and then a fresh view.
     pub fn keeps_up(&mut self, now: Time, outlet: &Outlet) -> Result<bool, Error> {

@@ -7,13 +7,14 @@ mod chatter;
 mod downlink;
 mod guests;
 mod session;
+mod traces;
 mod uplink;
 mod watchlist;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use marchland_clock::{TickRate, Time};
-use marchland_cluster_proto::{FramePage, InputBatch, Logout, Speech};
+use marchland_cluster_proto::{FramePage, InputBatch, Logout, Speech, TraceContext};
 use marchland_durability::{Admission, Applicant, Presence};
 use marchland_game::{COMMAND_WINDOW, Game};
 use marchland_protocol::{Error, ErrorCode, Welcome};
@@ -23,7 +24,10 @@ use metrics::{counter, gauge};
 
 pub use self::session::replaced;
 use self::{chatter::Chatter, guests::Guests, session::Session, watchlist::Watchlist};
-use crate::connection::{Event, Incoming, SessionId, malformed};
+use crate::{
+    connection::{Event, Incoming, SessionId, malformed},
+    meters::{BROKEN, LEFT, SESSION_STATES},
+};
 
 /// How long before a tick its inputs are sent. Longer adds latency; shorter misses the tick when the
 /// machine is busy.
@@ -40,7 +44,7 @@ pub enum Effect {
 pub enum Errand {
     Wake(Vec<RegionId>),
     /// Answered by [`Hub::handle_login`].
-    LogIn(SessionId, Applicant),
+    LogIn(SessionId, Applicant, Option<TraceContext>),
     LogOut(EntityId, RegionId, Logout),
     /// With the account and its character. Answered by [`Hub::handle_presence`].
     Locate(SessionId, String, EntityId),
@@ -195,20 +199,22 @@ impl Hub {
         self.flushed = tick;
         let shared = &mut self.shared;
         shared.table.settle(tick, &mut shared.grid);
-        let (mut bytes, mut states, mut failed) = (0, Session::STATES.map(|_| 0), Vec::new());
+        let (mut bytes, mut states, mut slow, mut failed) = (0, SESSION_STATES.map(|_| 0), 0, Vec::new());
         for (&id, session) in &mut self.sessions {
             match session.flush(now, tick, shared) {
                 Ok(sent) => bytes += sent as u64,
                 Err(reason) => failed.push((id, reason)),
             }
             states[session.state()] += 1;
+            slow += u32::from(session.is_slow());
         }
         shared.grid.advance();
         shared.chatter.clear();
         failed.into_iter().for_each(|(id, reason)| self.close(id, Some(reason), true));
 
         counter!("marchland_sent_bytes_total").increment(bytes);
-        for (state, count) in Session::STATES.into_iter().zip(states) {
+        gauge!("marchland_slow_clients").set(slow);
+        for (state, count) in SESSION_STATES.into_iter().zip(states) {
             gauge!("marchland_sessions", "state" => state).set(count);
         }
     }
@@ -227,8 +233,7 @@ impl Hub {
 
     fn close(&mut self, id: SessionId, reason: Option<Error>, linger: bool) {
         let Some(session) = self.sessions.remove(&id) else { return };
-        let code =
-            reason.as_ref().map_or(if linger { "BROKEN" } else { "LEFT" }, |reason| reason.code().name());
+        let code = reason.as_ref().map_or(if linger { BROKEN } else { LEFT }, |reason| reason.code().name());
         tracing::debug!(session = id, code, "closed a session");
         counter!("marchland_sessions_closed_total", "code" => code).increment(1);
         session.close(reason, linger, &mut self.shared);

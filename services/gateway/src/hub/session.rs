@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use marchland_clock::Time;
 use marchland_cluster_proto::Logout;
-use marchland_durability::{Admission, Presence};
-use marchland_protocol::{ClientMessage, Error, ErrorCode, Pong, ServerMessage, Welcome};
+use marchland_durability::{Admission, Credentials, Presence};
+use marchland_protocol::{
+    ClientMessage, CommandResult, Error, ErrorCode, Pong, ServerMessage, Update, Welcome, notice,
+};
 use marchland_replication::Eye;
 use marchland_space::{EntityId, RegionId, Vec3Swizzles, ZoneId, wire};
 use prost::Message;
 
-use super::{Effect, Errand, Shared, downlink::Downlink, guests::Tokens, uplink::Uplink};
-use crate::{connection::SessionId, outlet::Outlet};
+use super::{Effect, Errand, Shared, downlink::Downlink, guests::Tokens, traces::Traces, uplink::Uplink};
+use crate::{connection::SessionId, meters, outlet::Outlet};
 
 /// From connecting to being welcomed.
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(15);
@@ -32,6 +34,7 @@ pub struct Session {
     login: Option<Login>,
     /// From the welcome on.
     play: Option<Play>,
+    traces: Traces,
 }
 
 struct Login {
@@ -58,13 +61,15 @@ struct Play {
 }
 
 impl Session {
-    pub const STATES: [&str; 3] = ["connected", "loading", "ready"];
-
     pub fn new(id: SessionId, outlet: Outlet, now: Time) -> Self {
-        Self { id, outlet, opened_at: now, tokens: None, login: None, play: None }
+        Self { id, outlet, opened_at: now, tokens: None, login: None, play: None, traces: Traces::default() }
     }
 
-    /// An index into [`Self::STATES`].
+    pub fn is_slow(&self) -> bool {
+        self.play.as_ref().is_some_and(|play| play.downlink.is_stalled())
+    }
+
+    /// An index into `SESSION_STATES`.
     pub fn state(&self) -> usize {
         usize::from(self.login.is_some())
             + usize::from(self.play.as_ref().is_some_and(|play| play.loading_since.is_none()))
@@ -82,14 +87,18 @@ impl Session {
             }
             let (applicant, tokens) = shared.guests.identify(hello, &shared.game)?;
             self.tokens = Some(tokens);
-            shared.effects.push(Effect::Errand(Errand::LogIn(self.id, applicant)));
+            let trace = self.traces.begin_login(matches!(applicant.credentials, Credentials::Resume));
+            shared.effects.push(Effect::Errand(Errand::LogIn(self.id, applicant, trace)));
         }
         if let Some(ping) = message.ping.take().filter(|_| !self.outlet.is_full()) {
             let pong = Some(Pong { echo: ping.echo, time_micros: now.micros() });
             self.outlet.send(ServerMessage { pong, ..ServerMessage::default() }.encode_to_vec().into());
         }
         match &mut self.play {
-            Some(play) => play.uplink.receive(now, message),
+            Some(play) => play.uplink.receive(now, message, |command| {
+                let character = self.login.as_ref().and_then(|login| shared.table.row(login.character));
+                self.traces.begin_command(command, character)
+            }),
             None if message == ClientMessage::default() => Ok(()),
             None => Err(Error::new(ErrorCode::OutOfOrder, "say hello and wait for the welcome first")),
         }
@@ -183,6 +192,8 @@ impl Session {
             update.ready = play.regions_in_view(shared).all(|region| shared.table.is_live(region, tick));
             play.loading_since.take_if(|_| update.ready);
         }
+        results_in(&update).for_each(meters::count_result);
+        let _replies = Vec::from_iter(results_in(&update).filter_map(|result| self.traces.reply(result)));
         let message = shared.writer.finish(update);
         let bytes = message.len();
         self.outlet.send(message);
@@ -191,6 +202,7 @@ impl Session {
 
     /// With no `reason`, the client has gone already.
     pub fn close(self, reason: Option<Error>, linger: bool, shared: &mut Shared) {
+        self.traces.abandon(reason.as_ref());
         if let Some(Login { character, generation, region, .. }) = self.login {
             shared.effects.push(Effect::Errand(Errand::LogOut(
                 character,
@@ -235,6 +247,7 @@ impl Session {
                 ..shared.welcome.clone()
             });
             self.outlet.send(ServerMessage { welcome, ..ServerMessage::default() }.encode_to_vec().into());
+            self.traces.end_login(row);
             let uplink = Uplink::new(durable.command_mark, shared.game.tick_rate);
             self.play = Some(Play {
                 uplink,
@@ -269,6 +282,13 @@ impl Play {
     fn regions_in_view(&self, shared: &Shared) -> impl Iterator<Item = RegionId> + use<> {
         self.eye.layout.regions_in(self.eye.range(shared.game.view.distance))
     }
+}
+
+fn results_in(update: &Update) -> impl Iterator<Item = &CommandResult> {
+    update.notices.iter().filter_map(|notice| match &notice.body {
+        Some(notice::Body::Result(result)) => Some(result),
+        _ => None,
+    })
 }
 
 pub fn replaced() -> Error {

@@ -1,10 +1,14 @@
 //! What a player has sent and its region has not yet acknowledged. All of it goes into every batch,
 //! so a lost batch, a hand-off and a failover are all repaired in the same way.
 
-use std::{collections::VecDeque, mem::take, time::Duration};
+use std::{
+    collections::VecDeque,
+    mem::{replace, take},
+    time::Duration,
+};
 
 use marchland_clock::Time;
-use marchland_cluster_proto::{PlayerInput, TracedCommand};
+use marchland_cluster_proto::{PlayerInput, TraceContext, TracedCommand};
 use marchland_game::{COMMAND_WINDOW, INPUT_LIFETIME_SECONDS, MAX_CHAT_CHARS};
 use marchland_protocol::{
     Attack, ClientMessage, Command, Error, ErrorCode, Input, Say, UseAbility, command::Action,
@@ -20,7 +24,7 @@ pub struct Uplink {
     inputs: VecDeque<(Time, Input)>,
     max_inputs: usize,
     last_input: u64,
-    commands: VecDeque<Command>,
+    commands: VecDeque<TracedCommand>,
     last_command: u64,
     notice_ack: u64,
     harvest_heartbeat: bool,
@@ -41,9 +45,15 @@ impl Uplink {
         }
     }
 
-    pub fn receive(&mut self, now: Time, message: ClientMessage) -> Result<(), Error> {
+    /// `trace` is asked about each command that is new.
+    pub fn receive(
+        &mut self,
+        now: Time,
+        message: ClientMessage,
+        mut trace: impl FnMut(&Command) -> Option<TraceContext>,
+    ) -> Result<(), Error> {
         message.inputs.into_iter().try_for_each(|input| self.push_input(now, input))?;
-        message.commands.into_iter().try_for_each(|command| self.push_command(command))?;
+        message.commands.into_iter().try_for_each(|command| self.push_command(command, &mut trace))?;
         self.notice_ack = self.notice_ack.max(message.notice_ack);
         self.harvest_heartbeat |= message.harvest_heartbeat;
         self.heard = true;
@@ -53,7 +63,7 @@ impl Uplink {
     /// Inputs are done once applied; commands only once that is saved.
     pub fn acknowledge(&mut self, input_ack: u64, command_mark: u64) {
         self.inputs.retain(|(_, input)| input.sequence > input_ack);
-        self.commands.retain(|command| command.number > command_mark);
+        self.commands.retain(|it| it.command.as_ref().is_some_and(|command| command.number > command_mark));
     }
 
     /// `None` if there is nothing to say, not even that the player is still there.
@@ -65,8 +75,8 @@ impl Uplink {
             inputs: self.inputs.iter().map(|&(_, input)| input).collect(),
             commands: self
                 .commands
-                .iter()
-                .map(|it| TracedCommand { trace: None, command: Some(it.clone()) })
+                .iter_mut()
+                .map(|it| TracedCommand { resent: replace(&mut it.resent, true), ..it.clone() })
                 .collect(),
             notice_ack: self.notice_ack,
             harvest_heartbeat: take(&mut self.harvest_heartbeat),
@@ -85,7 +95,11 @@ impl Uplink {
         Ok(())
     }
 
-    fn push_command(&mut self, mut command: Command) -> Result<(), Error> {
+    fn push_command(
+        &mut self,
+        mut command: Command,
+        trace: impl FnOnce(&Command) -> Option<TraceContext>,
+    ) -> Result<(), Error> {
         let target = match &mut command.action {
             Some(Action::PickUp(pick_up)) => Some(&pick_up.target),
             Some(Action::GiveItems(give)) => Some(&give.target),
@@ -114,7 +128,11 @@ impl Uplink {
                 return Err(Error::new(ErrorCode::LimitExceeded, rule));
             }
             self.last_command = number;
-            self.commands.push_back(command);
+            self.commands.push_back(TracedCommand {
+                trace: trace(&command),
+                command: Some(command),
+                resent: false,
+            });
         }
         Ok(())
     }

@@ -3,26 +3,29 @@
 
 mod cost;
 mod mailbox;
-mod meters;
 mod quarantine;
 mod runner;
 mod store_lane;
+pub mod timing;
+mod traces;
 
 use std::{collections::BTreeMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
 use marchland_bus::{Received, Subscription, Topic};
 use marchland_clock::Time;
-use marchland_cluster_proto::{BorderStrip, MoveReady, envelope::Body};
+use marchland_cluster_proto::{BorderStrip, MoveReady, TraceContext, envelope::Body};
 use marchland_durability::{Error, NodeId};
 use marchland_simulation::{Ground, LoadError, Region};
 use marchland_space::{Random, RegionId};
+use marchland_telemetry::{Parent, Traced, span};
 use tokio::{
     sync::{mpsc, watch},
     task::yield_now,
     time::{sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 pub use self::cost::Cost;
 use self::{
@@ -56,6 +59,27 @@ pub struct News {
 pub struct Destination {
     pub node: NodeId,
     pub urgent: bool,
+}
+
+/// Why a region is loaded.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reason {
+    Wake,
+    /// Its node has gone.
+    Orphaned,
+    Offered,
+    Crash,
+}
+
+impl Reason {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Wake => "wake",
+            Self::Orphaned => "orphaned",
+            Self::Offered => "offered",
+            Self::Crash => "crash",
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -128,16 +152,20 @@ impl Life {
         }
     }
 
-    pub async fn run(mut self, is_offered: bool) {
+    /// `cause` is the trace of the move or failover that the load is part of.
+    pub async fn run(mut self, mut reason: Reason, mut cause: Option<TraceContext>) {
         let mut warmed = None;
-        if is_offered {
-            let Some(ground) = self.prepare_for_move().await else { return };
+        if reason == Reason::Offered {
+            let span = span!(Parent::of(&cause), "prepare for region", marchland.node = self.node);
+            let Some(ground) = self.prepare_for_move().instrument(span).await else { return };
             warmed = Some(ground);
         }
         let mut back_off = FIRST_BACK_OFF;
         loop {
             let started = self.seams.clock.now();
-            let attempt = AssertUnwindSafe(self.load_and_serve(warmed.take())).catch_unwind().await;
+            let attempt = self.load_and_serve(warmed.take(), reason, cause.take());
+            let attempt = AssertUnwindSafe(attempt).catch_unwind().await;
+            reason = Reason::Crash;
             match attempt.unwrap_or(Err(Failure::Panic)) {
                 Ok(ending) => return tracing::debug!(?ending, "unloaded"),
                 Err(Failure::Store(Error::Store(cause))) => {
@@ -189,12 +217,13 @@ impl Life {
         }
     }
 
-    async fn load_and_serve(&mut self, warmed: Option<Ground>) -> Result<Ending, Failure> {
+    /// `None` if another node has the region, or it should not be running.
+    async fn load(&mut self, warmed: Option<Ground>) -> Result<Option<(Region, u64, StoreLane)>, Failure> {
         let ZoneNode { game, store, network, .. } = &*self.seams;
         let ground = warmed.map_or_else(|| Ground::new(game, self.id), Ok)?;
         let token = self.random.next_u64();
         let Some((tenure, mut saved)) = store.claim(self.id, &self.node, token).await? else {
-            return Ok(Ending::NotClaimed);
+            return Ok(None);
         };
         match self.quarantine.take_convicted() {
             Some(Suspect::Letter(number)) => {
@@ -207,8 +236,32 @@ impl Life {
             (tenure.load.epoch, StoreLane::new(store.clone(), network.clone(), tenure, &saved));
         let region = Region::load(ground, saved.records, saved.mail_cursor, token)?;
         tracing::debug!(epoch, "loaded");
+        Ok(Some((region, epoch, lane)))
+    }
 
-        let mut runner = Runner::new(self, region, epoch, lane);
+    async fn load_and_serve(
+        &mut self,
+        warmed: Option<Ground>,
+        reason: Reason,
+        cause: Option<TraceContext>,
+    ) -> Result<Ending, Failure> {
+        let span = span!(
+            Parent::of(&cause).or(if reason == Reason::Wake { Parent::Sampled } else { Parent::Rationed }),
+            "load region",
+            marchland.zone = %self.id.zone,
+            marchland.region = %self.id,
+            marchland.epoch = tracing::field::Empty,
+            marchland.node = self.node,
+            marchland.reason = reason.name(),
+        );
+        let loaded = self.load(warmed).instrument(span.clone()).await;
+        let Some((region, epoch, lane)) = loaded.inspect_err(|cause| span.fail("load_failed", cause))? else {
+            return Ok(Ending::NotClaimed);
+        };
+        let load = span.record("marchland.epoch", epoch as i64).trace();
+        drop(span);
+
+        let mut runner = Runner::new(self, region, epoch, lane, load);
         let outcome = AssertUnwindSafe(runner.serve()).catch_unwind().await;
         let last_applied = runner.last_letter_applied();
         let outcome =

@@ -5,17 +5,24 @@ use std::time::Duration;
 
 use marchland_bus::Topic;
 use marchland_clock::{TickRate, Time};
-use marchland_cluster_proto::{BorderStrip, MoveOffer, MoveReleased, TickInput, envelope::Body};
+use marchland_cluster_proto::{
+    BorderStrip, MoveOffer, MoveReleased, StepRequest, StepResponse, TickInput, TraceContext, envelope::Body,
+};
 use marchland_durability::{Fenced, NodeId};
 use marchland_replay::Tape;
 use marchland_replication::paginate;
-use marchland_simulation::{Region, TickOutput};
-use tokio::{
-    task::yield_now,
-    time::{Instant, timeout},
-};
+use marchland_simulation::{Phase, Region, TickOutput};
+use marchland_telemetry::{Parent, Traced, span};
+use tokio::{task::yield_now, time::timeout};
+use tracing::{Instrument, Span};
 
-use super::{Destination, Ending, Life, meters::Meters, store_lane::StoreLane};
+use super::{
+    Destination, Ending, Life,
+    store_lane::StoreLane,
+    timing::{OUTPUT, PHYSICS, Timing},
+    traces::{TickSpans, Tracer},
+};
+use crate::meters::Meters;
 
 /// A late region makes up this many ticks and skips the rest, so that overload cannot spiral.
 const CATCH_UP_TICKS: u64 = 3;
@@ -32,33 +39,46 @@ pub struct Runner<'a> {
     epoch: u64,
     lane: StoreLane,
     rate: TickRate,
-    last_tick: u64,
+    /// Of the tick that is running, or else of the last one.
+    timing: Timing,
     frames_sent: u64,
     /// When it was last watched or had something going on. After a load, watchers are waited for.
     busy_at: Time,
     /// The node that has said that it is ready for the region.
     successor: Option<NodeId>,
+    /// The span of the move that is planned, if one is.
+    moving: Option<Span>,
     tape: Option<Tape>,
     meters: Meters,
+    tracer: Tracer,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(life: &'a mut Life, region: Region, epoch: u64, lane: StoreLane) -> Self {
+    /// `load` is the trace of the load, which the first tick continues.
+    pub fn new(
+        life: &'a mut Life,
+        region: Region,
+        epoch: u64,
+        lane: StoreLane,
+        load: Option<TraceContext>,
+    ) -> Self {
         let (rate, loaded_at) = (TickRate(life.seams.game.tick_rate), life.seams.clock.now());
-        let (tape, meters) = (life.seams.recorder.clone().map(Tape::new), Meters::new(&region.census()));
-        let last_tick = rate.tick_at(loaded_at);
+        let mut tracer = Tracer::new(life.seams.network.clone(), life.id, epoch, life.node.clone());
+        tracer.occasion = load;
         Self {
+            tape: life.seams.recorder.clone().map(Tape::new),
             life,
             region,
             epoch,
             lane,
             rate,
-            last_tick,
+            timing: Timing::before(rate.tick_at(loaded_at) + 1, rate.period()),
             frames_sent: 0,
             busy_at: loaded_at + WATCH_TIMEOUT,
             successor: None,
-            tape,
-            meters,
+            moving: None,
+            meters: Meters::new(),
+            tracer,
         }
     }
 
@@ -71,7 +91,7 @@ impl<'a> Runner<'a> {
         loop {
             self.lane.fetch_missing_mail();
             let tick = loop {
-                let tick = self.rate.next_tick(self.last_tick, clock.now(), CATCH_UP_TICKS);
+                let tick = self.rate.next_tick(self.timing.tick, clock.now(), CATCH_UP_TICKS);
                 tokio::select! {
                     biased;
                     progress = self.lane.progress() => progress?,
@@ -87,10 +107,11 @@ impl<'a> Runner<'a> {
             let successor = self.court_successor();
             input.save_everything = successor.is_some();
             self.tick(input).await;
-            if let Some(node) = successor
-                && timeout(MOVE_TIMEOUT, self.hand_over(node)).await.unwrap_or(Ok(false))?
-            {
-                return Ok(Ending::Moved);
+            if let Some(node) = successor {
+                let span = span!(Parent::of(&self.moving.as_ref().and_then(Span::trace)), "sign over");
+                if timeout(MOVE_TIMEOUT, self.hand_over(node).instrument(span)).await.unwrap_or(Ok(false))? {
+                    return Ok(Ending::Moved);
+                }
             }
             if self.try_to_sleep().await {
                 return Ok(Ending::Asleep);
@@ -103,6 +124,7 @@ impl<'a> Runner<'a> {
     /// Reads all that has come since the last tick. Nothing needs to wake the region in between.
     fn gather(&mut self, tick: u64) -> Result<TickInput, Fenced> {
         let (life, now) = (&mut *self.life, self.rate.start_of(tick));
+        self.timing.start(tick, life.seams.clock.now() - now, self.region.stopwatch());
         if life.news.borrow().epoch > self.epoch {
             return Err(Fenced);
         }
@@ -126,37 +148,46 @@ impl<'a> Runner<'a> {
         }
         self.lane.brief(&mut input);
         life.quarantine.screen(&mut input, &mut self.lane.mailbox);
+        self.meters.note_mail(life.seams.clock.now(), &input.mail);
         input.watched = now - life.last_watched < WATCH_TIMEOUT;
         input.empty_scene = life.physics.maintain(now);
         Ok(input)
     }
 
     async fn tick(&mut self, input: TickInput) {
-        let (started, tick) = (Instant::now(), input.tick);
         self.tape.iter_mut().for_each(|tape| tape.begin(&self.region, &input));
-        let (mut response, mut waited) = (None, Duration::ZERO);
-        if let Some(request) = self.region.begin(input) {
-            let asked = Instant::now();
-            response = self.life.physics.ask(request, self.rate.period().mul_f32(PHYSICS_SHARE)).await;
-            waited = asked.elapsed();
-            if response.is_some() { &self.meters.physics_answers } else { &self.meters.physics_misses }
-                .increment(1);
-        }
+        self.region.stopwatch().lap(Phase::Input.name(), "read_inbox");
+        let request = self.region.begin(input);
+        let mut spans = self.tracer.open_tick(self.timing.started, self.region.causes());
+        let response = match request {
+            Some(request) => self.ask_physics(request, &mut spans).await,
+            None => None,
+        };
         let recorded_response = self.tape.as_ref().and_then(|_| response.clone());
         let output = self.region.finish(response);
         if let Some(tape) = &mut self.tape {
             tape.finish(&self.region, recorded_response);
+            self.region.stopwatch().lap(OUTPUT, "record");
         }
-        self.publish(output);
+        self.publish(output, &spans);
 
-        self.life.cost.record(started.elapsed() - waited, self.rate.0);
-        self.meters.tick_seconds.record(started.elapsed());
-        self.meters.count_entities(&self.region.census());
-        self.meters.skipped_ticks.increment(tick.saturating_sub(self.last_tick + 1));
-        self.last_tick = tick;
+        self.timing.laps = self.region.stopwatch().stop();
+        let census = self.region.census();
+        self.life.cost.record(self.timing.busy(), self.rate.0);
+        self.meters.note_tick(&self.timing, &census, self.lane.mailbox.depth());
+        self.tracer.close_tick(spans, &self.timing, &census);
     }
 
-    fn publish(&mut self, TickOutput { frame, strip, commit }: TickOutput) {
+    async fn ask_physics(&mut self, request: StepRequest, spans: &mut TickSpans) -> Option<StepResponse> {
+        let request = StepRequest { trace: spans.ask_physics(), ..request };
+        let response = self.life.physics.ask(request, self.rate.period().mul_f32(PHYSICS_SHARE)).await;
+        self.region.stopwatch().lap(PHYSICS, PHYSICS);
+        self.meters.note_physics(response.is_some());
+        spans.has_missed_physics = response.is_none();
+        response
+    }
+
+    fn publish(&mut self, TickOutput { frame, strip, commit }: TickOutput, spans: &TickSpans) {
         let (network, id) = (&self.life.seams.network, self.life.id);
         self.frames_sent += 1;
         paginate(&frame, self.epoch, self.frames_sent)
@@ -164,11 +195,15 @@ impl<'a> Runner<'a> {
         if let Some(strip) = strip {
             network.send(Topic::Border(id), Body::BorderStrip(BorderStrip { epoch: self.epoch, ..strip }));
         }
-        if let Some(commit) = commit {
-            self.lane.start_commit(commit);
+        if let Some(mut commit) = commit {
+            let handoffs =
+                commit.postings.iter_mut().flat_map(|it| &mut it.letter).filter(|it| it.is_handoff());
+            handoffs.for_each(|letter| letter.sent_at_micros = self.life.seams.clock.now().micros());
+            let spans = self.tracer.open_commit(&mut commit, spans);
+            self.lane.start_commit(commit, spans);
         }
-        self.meters.handoffs.increment(frame.handoffs.len() as u64);
-        self.meters.keyframes.increment(frame.keyframe.into());
+        self.meters.note_frame(&frame);
+        self.region.stopwatch().lap(OUTPUT, "publish");
     }
 
     /// Offers the region to the node that should have it. Returns that node if this tick can be the last:
@@ -176,10 +211,28 @@ impl<'a> Runner<'a> {
     fn court_successor(&mut self) -> Option<NodeId> {
         let Some(Destination { node, urgent }) = self.life.news.borrow().destination.clone() else {
             self.successor = None;
+            self.moving
+                .take()
+                .iter()
+                .for_each(|span| span.fail("called_off", "the region is to stay after all"));
             return None;
         };
+        let moving = self.moving.get_or_insert_with(|| {
+            span!(
+                Parent::Kept,
+                "move region",
+                marchland.zone = %self.life.id.zone,
+                marchland.region = %self.life.id,
+                marchland.epoch = self.epoch as i64,
+                marchland.node = self.life.node,
+                marchland.to.node = node,
+                marchland.reason = if urgent { "drain" } else { "balance" },
+            )
+        });
         if self.successor.as_ref() == Some(&node) {
-            return self.successor.take_if(|_| !self.lane.is_committing());
+            let successor = self.successor.take_if(|_| !self.lane.is_committing())?;
+            self.tracer.occasion = moving.trace();
+            return Some(successor);
         }
         let offer = MoveOffer {
             region: self.life.id.to_string(),
@@ -187,7 +240,7 @@ impl<'a> Runner<'a> {
             urgent,
             tick_micros: self.life.cost.micros() as u32,
         };
-        self.life.seams.network.send(Topic::Nodes, Body::MoveOffer(offer));
+        self.life.seams.network.send_for(moving, Topic::Nodes, Body::MoveOffer(offer));
         None
     }
 

@@ -9,8 +9,9 @@ use marchland_durability::{Committed, Fenced, Saved, Tenure, WorldStore};
 use marchland_space::RegionId;
 use metrics::{Histogram, histogram};
 use tokio::time::Instant;
+use tracing::Instrument;
 
-use super::mailbox::Mailbox;
+use super::{mailbox::Mailbox, traces::CommitSpans};
 
 /// A commit that has taken this long means that the store is away.
 const AWAY_AFTER: Duration = Duration::from_secs(1);
@@ -24,6 +25,7 @@ pub struct StoreLane {
     pub tenure: Option<Tenure>,
     commit: Option<BoxFuture<'static, Result<(Tenure, Committed), Fenced>>>,
     commit_started: Instant,
+    commit_spans: Option<CommitSpans>,
     /// What is to be said once that has landed.
     speeches: Vec<Speech>,
     commit_seconds: Histogram,
@@ -42,6 +44,7 @@ impl StoreLane {
             tenure: Some(tenure),
             commit: None,
             commit_started: Instant::now(),
+            commit_spans: None,
             speeches: Vec::new(),
             commit_seconds: histogram!("marchland_commit_seconds"),
             landed: None,
@@ -60,13 +63,14 @@ impl StoreLane {
         input.store_away = input.committing && self.commit_started.elapsed() >= AWAY_AFTER;
     }
 
-    pub fn start_commit(&mut self, mut commit: Commit) {
+    pub fn start_commit(&mut self, mut commit: Commit, spans: CommitSpans) {
         self.speeches = std::mem::take(&mut commit.speeches);
         let mut tenure = self.tenure.take().expect("a region cuts no commit while one is in flight");
         let store = self.store.clone();
         let commit =
             async move { store.commit(&mut tenure, commit).await.map(|committed| (tenure, committed)) };
-        (self.commit, self.commit_started) = (Some(commit.boxed()), Instant::now());
+        self.commit = Some(commit.instrument(spans.commit.clone()).boxed());
+        (self.commit_started, self.commit_spans) = (Instant::now(), Some(spans));
     }
 
     pub fn fetch_missing_mail(&mut self) {
@@ -105,7 +109,7 @@ impl StoreLane {
             self.network.send(Topic::Chat(self.region.zone), Body::Speech(speech));
         }
         self.commit_seconds.record(self.commit_started.elapsed());
-        (self.landed, self.tenure) = (Some(committed.found), Some(tenure));
+        (self.landed, self.tenure, self.commit_spans) = (Some(committed.found), Some(tenure), None);
     }
 }
 

@@ -1,9 +1,18 @@
 //! The command line. It is public: a flag, once released, stays.
 
-use std::{path::PathBuf, time::Duration};
+mod cluster;
+mod tools;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use marchland_space::Label;
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+
+pub use self::{
+    cluster::ClusterArgs,
+    tools::{AdminArgs, AdminCommand, BotsArgs, HealthArgs, ReplayArgs, Scenario},
+};
+
+const MAX_BOTS: i64 = 1_000_000;
 
 /// An authoritative server for one seamless multiplayer world.
 ///
@@ -15,6 +24,26 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub dev: DevArgs,
+}
+
+impl Cli {
+    /// An empty variable counts as unset, because that is all that compose files and charts can say.
+    pub fn from_environment() -> Self {
+        fn without_empty_variables(command: clap::Command) -> clap::Command {
+            let is_empty = |name| std::env::var_os(name).is_some_and(|value| value.is_empty());
+            command
+                .mut_args(|arg| {
+                    if arg.get_env().map(ToOwned::to_owned).is_some_and(is_empty) {
+                        arg.env(None)
+                    } else {
+                        arg
+                    }
+                })
+                .mut_subcommands(without_empty_variables)
+        }
+        Self::from_arg_matches(&without_empty_variables(Self::command()).get_matches())
+            .unwrap_or_else(|it| it.exit())
+    }
 }
 
 #[derive(Subcommand)]
@@ -39,6 +68,12 @@ pub enum Command {
     /// Run a recording's ticks again, and compare the world after each (exit 1 if one differs)
     #[command(after_help = "Example:\n  marchland replay recordings/overworld.0.0.replay")]
     Replay(ReplayArgs),
+    /// Work on a running world, through a gateway's admin port
+    #[command(after_help = "Example:\n  marchland admin --admin-token $TOKEN export world.backup")]
+    Admin(AdminArgs),
+    /// Ask a service whether it is ready (exit 1 if it is not)
+    #[command(after_help = "Example:\n  marchland health --admin-listen 127.0.0.1:7821")]
+    Health(HealthArgs),
 }
 
 #[derive(Args)]
@@ -55,6 +90,8 @@ pub struct DevArgs {
     /// Fill the world with this many roaming bots
     #[arg(long, env = "MARCHLAND_BOTS", value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=MAX_BOTS))]
     pub bots: u32,
+    #[command(flatten)]
+    pub admin: AdminApiArgs,
     #[command(flatten)]
     pub record: RecordArgs,
     #[command(flatten)]
@@ -74,6 +111,8 @@ pub struct GatewayArgs {
     /// Who may log in
     #[arg(long, env = "MARCHLAND_AUTH", value_name = "MODE")]
     pub auth: Auth,
+    #[command(flatten)]
+    pub admin: AdminApiArgs,
     #[command(flatten)]
     pub cluster: ClusterArgs,
     #[command(flatten)]
@@ -121,36 +160,6 @@ pub struct PhysicsArgs {
     pub logs: LogArgs,
 }
 
-const MAX_BOTS: i64 = 1_000_000;
-
-#[derive(Args)]
-pub struct BotsArgs {
-    /// The gateway, or several with commas
-    #[arg(long, env = "MARCHLAND_URL", value_delimiter = ',', default_value = "ws://127.0.0.1:7800/ws")]
-    pub url: Vec<String>,
-    /// How many bots
-    #[arg(long, env = "MARCHLAND_COUNT", value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=MAX_BOTS))]
-    pub count: u32,
-    /// How long they play once all are in
-    #[arg(long, env = "MARCHLAND_DURATION", default_value = "20s", value_parser = humantime::parse_duration)]
-    pub duration: Duration,
-    /// What they do
-    #[arg(long, env = "MARCHLAND_SCENARIO", value_name = "NAME", default_value = "border")]
-    pub scenario: Scenario,
-    /// End with the report as one line of JSON
-    #[arg(long, env = "MARCHLAND_JSON", value_parser = clap::builder::BoolishValueParser::new())]
-    pub json: bool,
-}
-
-#[derive(Args)]
-pub struct ReplayArgs {
-    /// A file that --record has written
-    pub file: PathBuf,
-    /// A folder with a game.toml, to run instead of the recorded one
-    #[arg(long, env = "MARCHLAND_GAME", value_name = "DIR")]
-    pub game: Option<PathBuf>,
-}
-
 #[derive(Args)]
 pub struct RecordArgs {
     /// Record every region's latest ticks in this folder, for `marchland replay`
@@ -162,28 +171,10 @@ pub struct RecordArgs {
 }
 
 #[derive(Args)]
-pub struct ClusterArgs {
-    /// The NATS servers, with commas
-    #[arg(
-        long,
-        env = "MARCHLAND_NATS",
-        hide_env_values = true,
-        value_name = "URL",
-        default_value = "nats://127.0.0.1:4222"
-    )]
-    pub nats: String,
-    /// The Redis primary
-    #[arg(
-        long,
-        env = "MARCHLAND_REDIS",
-        hide_env_values = true,
-        value_name = "URL",
-        default_value = "redis://127.0.0.1:6379"
-    )]
-    pub redis: String,
-    /// Goes before every key and subject, so that worlds can share servers
-    #[arg(long, env = "MARCHLAND_WORLD", value_name = "NAME", default_value = "marchland")]
-    pub world: Label,
+pub struct AdminApiArgs {
+    /// Turns on the admin API, for whoever has this secret
+    #[arg(long, env = "MARCHLAND_ADMIN_TOKEN", hide_env_values = true, value_name = "TOKEN")]
+    pub admin_token: Option<String>,
 }
 
 #[derive(Args)]
@@ -213,16 +204,4 @@ pub enum Auth {
 pub enum LogFormat {
     Text,
     Json,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Scenario {
-    /// Cross borders all the time (default game)
-    Border,
-    /// Harvest and trade across borders, then log in again and count (default game)
-    Economy,
-    /// Roam among NPCs (benches/games/field)
-    Field,
-    /// Roam in sight of everyone (benches/games/crowd)
-    Crowd,
 }

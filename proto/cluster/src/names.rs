@@ -1,0 +1,43 @@
+//! What traces call each kind of command and letter: its field's name.
+
+use marchland_protocol::{Command, command::Action};
+
+use crate::{Letter, letter::Body};
+
+pub fn command(command: &Command) -> &'static str {
+    match command.action {
+        Some(Action::StartHarvest(_)) => "start_harvest",
+        Some(Action::CancelHarvest(_)) => "cancel_harvest",
+        Some(Action::MoveItems(_)) => "move_items",
+        Some(Action::SplitItems(_)) => "split_items",
+        Some(Action::MergeItems(_)) => "merge_items",
+        Some(Action::UseItem(_)) => "use_item",
+        Some(Action::DropItems(_)) => "drop_items",
+        Some(Action::PickUp(_)) => "pick_up",
+        Some(Action::GiveItems(_)) => "give_items",
+        Some(Action::Attack(_)) => "attack",
+        Some(Action::UseAbility(_)) => "use_ability",
+        Some(Action::Say(_)) => "say",
+        None => "unknown",
+    }
+}
+
+pub fn letter(letter: &Letter) -> &'static str {
+    match letter.body {
+        Some(Body::Arrival(_)) => "arrival",
+        Some(Body::Newcomer(_)) => "newcomer",
+        Some(Body::GroundItemClaim(_)) => "ground_item_claim",
+        Some(Body::ObjectClaim(_)) => "object_claim",
+        Some(Body::Effect(_)) => "effect",
+        Some(Body::Vacancy(_)) => "vacancy",
+        Some(Body::InstanceClosed(_)) => "instance_closed",
+        Some(Body::Login(_)) => "login",
+        Some(Body::Logout(_)) => "logout",
+        Some(Body::Gift(_)) => "gift",
+        Some(Body::Settlement(_)) => "settlement",
+        Some(Body::HarvestEnded(_)) => "harvest_ended",
+        Some(Body::Whisper(_)) => "whisper",
+        Some(Body::Recall(_)) => "recall",
+        None => "unknown",
+    }
+}

@@ -1,0 +1,34 @@
+//! A gateway's metrics.
+
+use marchland_protocol::{CommandResult, ErrorCode};
+use marchland_telemetry::declare;
+use metrics::counter;
+
+pub const SESSION_STATES: [&str; 3] = ["connected", "loading", "ready"];
+/// How a session ends if not with an error code.
+pub const LEFT: &str = "LEFT";
+pub const BROKEN: &str = "BROKEN";
+
+pub fn declare_metrics() {
+    let codes = Vec::from_iter(
+        (1..=u8::MAX.into()).flat_map(<ErrorCode as TryFrom<i32>>::try_from).map(ErrorCode::name),
+    );
+    let endings = [&codes[..], &[LEFT, BROKEN]].concat();
+    declare::gauges("marchland_sessions", ("state", &SESSION_STATES), "Open connections.");
+    declare::gauge(
+        "marchland_slow_clients",
+        "Clients that are sent nothing until they have read their backlog.",
+    );
+    declare::counters("marchland_sessions_closed_total", ("code", &endings), "Connections that have ended.");
+    declare::counter("marchland_commands_total", "Results sent to clients, refusals included.");
+    declare::counters("marchland_refusals_total", ("code", &codes), "Commands that were refused.");
+    declare::counter("marchland_sent_bytes_total", "Of updates to clients.");
+    declare::counter("marchland_chat_lines_dropped_total", "Lines past the most that one tick carries.");
+}
+
+pub fn count_result(result: &CommandResult) {
+    counter!("marchland_commands_total").increment(1);
+    if let Some(refusal) = &result.refusal {
+        counter!("marchland_refusals_total", "code" => refusal.code().name()).increment(1);
+    }
+}

@@ -1,0 +1,139 @@
+//! A zone node's metrics, and one region's share of them.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use marchland_clock::Time;
+use marchland_cluster_proto::{Frame, Mail};
+use marchland_simulation::{Census, ENTITY_KINDS, Phase};
+use marchland_telemetry::declare;
+use metrics::{Counter, Gauge, Histogram, counter, gauge, histogram};
+
+use crate::region::timing::{OUTPUT, PHYSICS, Timing};
+
+pub fn declare_metrics() {
+    let kinds = ENTITY_KINDS.map(|(name, _)| name);
+    declare::gauges(
+        "marchland_entities",
+        ("kind", &kinds),
+        "Entities in the loaded regions, without ghosts.",
+    );
+    declare::gauge("marchland_regions_waiting", "Regions that should run, and have no live owner.");
+    declare::gauge("marchland_mailbox_depth", "Letters that are posted and not yet applied.");
+    declare::histogram("marchland_tick_seconds", "A region's tick, the wait for physics included.");
+    declare::histograms(
+        "marchland_tick_phase_seconds",
+        ("phase", &phases()),
+        "One phase of a region's tick.",
+    );
+    declare::histogram("marchland_physics_wait_seconds", "A tick's wait for physics.");
+    declare::histogram("marchland_commit_seconds", "From a commit's start to its landing.");
+    declare::histogram(
+        "marchland_handoff_seconds",
+        "From an entity's leaving one region to its entering the next.",
+    );
+    let outcomes = ("outcome", &["answered", "missed"][..]);
+    declare::counters(
+        "marchland_physics_requests_total",
+        outcomes,
+        "Requests, by whether the answer came in time.",
+    );
+    declare::counter("marchland_tick_overruns_total", "Ticks that ended after the next was due.");
+    declare::counter("marchland_skipped_ticks_total", "Ticks that late regions gave up.");
+    declare::counter("marchland_handoffs_total", "Entities sent to another region.");
+    declare::counter("marchland_keyframes_total", "Keyframes published.");
+    declare::counter("marchland_region_moves_total", "Regions signed over to another node.");
+    declare::counter("marchland_region_failures_total", "Panics, and loads that failed.");
+    declare::counter("marchland_evictions_total", "Other nodes' leases that this one has ended.");
+    declare::counter("marchland_letters_set_aside_total", "Letters that could not be applied.");
+}
+
+fn phases() -> Vec<&'static str> {
+    Phase::ALL.into_iter().map(Phase::name).chain([OUTPUT]).collect()
+}
+
+pub(crate) struct Meters {
+    tick_seconds: Histogram,
+    phase_seconds: BTreeMap<&'static str, Histogram>,
+    handoff_seconds: Histogram,
+    overruns: Counter,
+    skipped_ticks: Counter,
+    handoffs: Counter,
+    keyframes: Counter,
+    physics_answers: Counter,
+    physics_misses: Counter,
+    entities: [Share; ENTITY_KINDS.len()],
+    mailbox_depth: Share,
+    _region: Share,
+}
+
+impl Meters {
+    pub fn new() -> Self {
+        let mut region = Share::of(gauge!("marchland_regions"));
+        region.set(1);
+        let phases =
+            phases().into_iter().map(|it| (it, histogram!("marchland_tick_phase_seconds", "phase" => it)));
+        Self {
+            tick_seconds: histogram!("marchland_tick_seconds"),
+            phase_seconds: phases.chain([(PHYSICS, histogram!("marchland_physics_wait_seconds"))]).collect(),
+            handoff_seconds: histogram!("marchland_handoff_seconds"),
+            overruns: counter!("marchland_tick_overruns_total"),
+            skipped_ticks: counter!("marchland_skipped_ticks_total"),
+            handoffs: counter!("marchland_handoffs_total"),
+            keyframes: counter!("marchland_keyframes_total"),
+            physics_answers: counter!("marchland_physics_requests_total", "outcome" => "answered"),
+            physics_misses: counter!("marchland_physics_requests_total", "outcome" => "missed"),
+            entities: ENTITY_KINDS.map(|(kind, _)| Share::of(gauge!("marchland_entities", "kind" => kind))),
+            mailbox_depth: Share::of(gauge!("marchland_mailbox_depth")),
+            _region: region,
+        }
+    }
+
+    pub fn note_mail(&self, now: Time, mail: &[Mail]) {
+        let sent = mail.iter().flat_map(|mail| &mail.letter).map(|letter| letter.sent_at_micros);
+        let waits = sent.filter(|&micros| micros > 0).map(|micros| now - Time::from_micros(micros));
+        waits.for_each(|wait: Duration| self.handoff_seconds.record(wait));
+    }
+
+    pub fn note_physics(&self, has_answered: bool) {
+        if has_answered { &self.physics_answers } else { &self.physics_misses }.increment(1);
+    }
+
+    pub fn note_frame(&self, frame: &Frame) {
+        self.handoffs.increment(frame.handoffs.len() as u64);
+        self.keyframes.increment(frame.keyframe.into());
+    }
+
+    pub fn note_tick(&mut self, timing: &Timing, census: &Census, mailbox_depth: u64) {
+        self.tick_seconds.record(timing.duration());
+        for phase in timing.phases() {
+            self.phase_seconds[phase.name].record(phase.duration());
+        }
+        self.overruns.increment(timing.has_overrun().into());
+        self.skipped_ticks.increment(timing.skipped);
+        self.entities.iter_mut().zip(census).for_each(|(share, &(_, count))| share.set(count));
+        self.mailbox_depth.set(mailbox_depth as usize);
+    }
+}
+
+/// Part of a gauge that many regions add up to. It is taken back however the region ends.
+struct Share {
+    gauge: Gauge,
+    value: usize,
+}
+
+impl Share {
+    fn of(gauge: Gauge) -> Self {
+        Self { gauge, value: 0 }
+    }
+
+    fn set(&mut self, value: usize) {
+        self.gauge.increment(value as f64 - self.value as f64);
+        self.value = value;
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        self.set(0);
+    }
+}

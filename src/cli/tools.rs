@@ -1,0 +1,80 @@
+//! The commands that end by themselves.
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::{Args, Subcommand, ValueEnum};
+
+use super::MAX_BOTS;
+
+#[derive(Args)]
+pub struct BotsArgs {
+    /// The gateway, or several with commas
+    #[arg(long, env = "MARCHLAND_URL", value_delimiter = ',', default_value = "ws://127.0.0.1:7800/ws")]
+    pub url: Vec<String>,
+    /// How many bots
+    #[arg(long, env = "MARCHLAND_COUNT", value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=MAX_BOTS))]
+    pub count: u32,
+    /// How long they play once all are in
+    #[arg(long, env = "MARCHLAND_DURATION", default_value = "20s", value_parser = humantime::parse_duration)]
+    pub duration: Duration,
+    /// What they do
+    #[arg(long, env = "MARCHLAND_SCENARIO", value_name = "NAME", default_value = "border")]
+    pub scenario: Scenario,
+    /// End with the report as one line of JSON
+    #[arg(long, env = "MARCHLAND_JSON", value_parser = clap::builder::BoolishValueParser::new())]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct ReplayArgs {
+    /// A file that --record has written
+    pub file: PathBuf,
+    /// A folder with a game.toml, to run instead of the recorded one
+    #[arg(long, env = "MARCHLAND_GAME", value_name = "DIR")]
+    pub game: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Scenario {
+    /// Cross borders all the time (default game)
+    Border,
+    /// Harvest and trade across borders, then log in again and count (default game)
+    Economy,
+    /// Roam among NPCs (benches/games/field)
+    Field,
+    /// Roam in sight of everyone (benches/games/crowd)
+    Crowd,
+}
+
+#[derive(Args)]
+pub struct AdminArgs {
+    /// The --admin-listen address of a gateway, or of `dev`
+    #[arg(long, env = "MARCHLAND_URL", default_value = "http://127.0.0.1:7801", global = true)]
+    pub url: String,
+    /// The secret that it was started with
+    #[arg(long, env = "MARCHLAND_ADMIN_TOKEN", hide_env_values = true, value_name = "TOKEN", global = true)]
+    pub admin_token: Option<String>,
+    #[command(subcommand)]
+    pub command: AdminCommand,
+}
+
+#[derive(Subcommand)]
+pub enum AdminCommand {
+    /// Back up the world, as of one instant, while it runs
+    Export {
+        /// A file that is not there yet, or - for standard output
+        file: PathBuf,
+    },
+    /// Restore a backup into a world in which nobody has logged in
+    Import {
+        /// A file that `export` has written, or - for standard input
+        file: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct HealthArgs {
+    /// Where the service serves /readyz
+    #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7801")]
+    pub admin_listen: String,
+}
