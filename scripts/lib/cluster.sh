@@ -66,6 +66,8 @@ stop_all() {
       [[ $name != "$kind"* ]] || end "$name" TERM
     done
   done
+  # Those whose pid files have gone, as with the whole folder.
+  for name in $(jobs -pr); do kill "$name" 2>/dev/null || true; done
 }
 
 # get NAME PATH: the response from the process's admin port, headers included.
