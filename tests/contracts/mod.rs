@@ -1,5 +1,6 @@
 mod bus;
 mod durability;
+mod physics;
 mod store;
 
 /// Makes two tests of each `async fn(Arc<dyn Store>)`.

@@ -6,7 +6,10 @@ use marchland_store::{Batch, Cell, Fields, Outcome, Query, RedisStore, Store};
 
 use crate::{
     on_both_stores,
-    support::servers::{Server, free_ports},
+    support::{
+        eventually,
+        servers::{Server, free_ports},
+    },
 };
 
 fn cell(field: &str) -> Cell {
@@ -93,6 +96,14 @@ async fn of_many_racing_writers_one_wins(store: Arc<dyn Store>) {
     assert_eq!(table(&*store, "table").await[0].1, winners[0].to_string());
 }
 
+async fn a_batch_can_require_that_a_table_is_empty(store: Arc<dyn Store>) {
+    store.write(Batch::default().put(Cell::new("table 2", "a"), "x")).await.unwrap();
+    let mut batch = Batch::default();
+    batch.expect_empty("tab").expect_empty("table").put(cell("a"), "x");
+    assert_eq!(store.write(&batch).await.unwrap(), Outcome::Written(vec![]));
+    assert_eq!(store.write(&batch).await.unwrap(), Outcome::Refused(1));
+}
+
 async fn a_batch_may_be_huge(store: Arc<dyn Store>) {
     let mut batch = Batch::default();
     (0..10_000).for_each(|field| _ = batch.put(Cell::new("table", field), "x"));
@@ -112,6 +123,7 @@ on_both_stores!(
     a_batch_that_cannot_be_finished_is_not_begun,
     appends_are_numbered_without_gaps_however_large_the_numbers,
     of_many_racing_writers_one_wins,
+    a_batch_can_require_that_a_table_is_empty,
     a_batch_may_be_huge,
     the_store_tells_the_time,
 );
@@ -123,4 +135,16 @@ async fn worlds_on_one_redis_do_not_see_each_other() {
         ["east", "west"].map(|world| RedisStore::new(&server.url, world.parse().unwrap()).unwrap());
     east.write(Batch::default().put(cell("a"), "x")).await.unwrap();
     assert_eq!((table(&east, "table").await.len(), table(&west, "table").await.len()), (1, 0));
+}
+
+#[tokio::test]
+async fn a_read_does_not_fail_because_redis_has_closed_an_idle_connection() {
+    let mut server = Server::redis(free_ports(1)).await;
+    let store = RedisStore::new(&server.url, "test".parse().unwrap()).unwrap();
+    store.write(Batch::default().put(cell("a"), "x")).await.unwrap();
+    server.kill().await;
+    server.restart().await;
+    let other = RedisStore::new(&server.url, "test".parse().unwrap()).unwrap();
+    eventually("Redis to load", async || other.read(&[Query::Cell(cell("a"))]).await.ok()).await;
+    assert_eq!(table(&store, "table").await.len(), 1);
 }

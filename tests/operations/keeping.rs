@@ -9,32 +9,15 @@ use marchland_store::{Batch, Cell, EmbeddedStore, Query, RedisStore, Store};
 use prost::Message;
 use tempfile::TempDir;
 
-use super::{play_until, ready_client};
+use super::{DEFAULT_GAME, game_folder, play_until, ready_client};
 use crate::support::{
-    binary::{Running, bots, marchland, run_to_end},
+    binary::{self, Running, bots, marchland, run_to_end},
     eventually,
     servers::{Server, free_ports},
 };
 
-const DEFAULT_GAME: &str = include_str!("../../crates/game/default/game.toml");
-
-fn game_folder(text: &str) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join("game.toml"), text).unwrap();
-    fs::create_dir(folder.path().join("maps")).unwrap();
-    fs::write(
-        folder.path().join("maps/crypt.png"),
-        include_bytes!("../../crates/game/default/maps/crypt.png"),
-    )
-    .unwrap();
-    folder
-}
-
-/// Runs a command that must fail, and returns the last line of its errors.
 async fn refusal(args: &str) -> String {
-    let output = run_to_end(&mut marchland(args)).await;
-    assert_eq!(output.status.code(), Some(1), "{args}");
-    String::from_utf8(output.stderr).unwrap().lines().last().unwrap().to_owned()
+    binary::refusal(&mut marchland(args)).await
 }
 
 #[tokio::test]

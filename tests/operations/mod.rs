@@ -1,11 +1,33 @@
+mod backups;
+mod credentials;
+mod exporting;
 mod keeping;
+mod metrics;
 mod playing;
 mod sockets;
 mod starting;
+mod traces;
+
+use std::fs;
 
 use marchland_client::{Client, Login};
+use tempfile::TempDir;
 
 use crate::support::{binary::url, patiently};
+
+const DEFAULT_GAME: &str = include_str!("../../crates/game/default/game.toml");
+
+fn game_folder(text: &str) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("game.toml"), text).unwrap();
+    fs::create_dir(folder.path().join("maps")).unwrap();
+    fs::write(
+        folder.path().join("maps/crypt.png"),
+        include_bytes!("../../crates/game/default/maps/crypt.png"),
+    )
+    .unwrap();
+    folder
+}
 
 async fn ready_client(port: u16, login: Login) -> Client {
     let mut client = patiently("a welcome", Client::connect(&url(port), login)).await.unwrap();

@@ -86,7 +86,7 @@ async fn a_player_is_where_it_was_after_a_restart(
 #[tokio::test]
 async fn the_local_cluster_plays_on_both_nodes_and_keeps_everything_over_a_restart() {
     let ((port, zone_admins), data) = (cluster_ports(), TempDir::new().unwrap());
-    let start = async || Running::cluster(port, data.path()).await;
+    let start = async || Running::cluster(port, data.path(), &[]).await;
     let cluster = start().await;
     border_and_economy_bots_find_nothing_wrong(port).await;
 

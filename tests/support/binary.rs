@@ -17,6 +17,8 @@ use super::{eventually, patiently, servers::free_ports};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_marchland");
 
+pub type Variables<'a> = &'a [(&'a str, &'a str)];
+
 /// `args` are split at spaces.
 pub fn marchland(args: &str) -> Command {
     let mut command = Command::new(BINARY);
@@ -25,8 +27,8 @@ pub fn marchland(args: &str) -> Command {
 }
 
 fn without_outside_settings(mut command: Command) -> Command {
-    for (name, _) in
-        std::env::vars().filter(|(name, _)| name.starts_with("MARCHLAND_") || name.starts_with("CLUSTER_"))
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| ["MARCHLAND_", "CLUSTER_", "OTEL_"].iter().any(|it| name.starts_with(it)))
     {
         command.env_remove(name);
     }
@@ -35,6 +37,13 @@ fn without_outside_settings(mut command: Command) -> Command {
 
 pub async fn run_to_end(command: &mut Command) -> Output {
     patiently("a command to end", command.kill_on_drop(true).output()).await.unwrap()
+}
+
+/// Runs a command that must fail, and returns the last line of its errors.
+pub async fn refusal(command: &mut Command) -> String {
+    let output = run_to_end(command).await;
+    assert_eq!(output.status.code(), Some(1), "{command:?}");
+    String::from_utf8(output.stderr).unwrap().lines().last().unwrap().to_owned()
 }
 
 /// Runs bots, and returns their JSON report if they found nothing wrong.
@@ -51,8 +60,14 @@ pub fn url(port: u16) -> String {
 
 /// The status and the body.
 pub async fn get(port: u16, path: &str) -> Option<(u16, String)> {
+    request(port, &format!("GET {path} HTTP/1.0"), &[]).await
+}
+
+/// `head` is the request line, and any headers.
+pub async fn request(port: u16, head: &str, body: &[u8]) -> Option<(u16, String)> {
     let (mut socket, mut response) = (TcpStream::connect(("127.0.0.1", port)).await.ok()?, String::new());
-    socket.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.ok()?;
+    let head = format!("{head}\r\nContent-Length: {}\r\n\r\n", body.len());
+    socket.write_all(&[head.as_bytes(), body].concat()).await.ok()?;
     socket.read_to_string(&mut response).await.ok()?;
     Some((response.split(' ').nth(1)?.parse().ok()?, response.split_once("\r\n\r\n")?.1.to_owned()))
 }
@@ -77,18 +92,21 @@ impl Running {
 
     /// `marchland dev`, with its admin port after `port`.
     pub async fn dev(port: u16, data: &Path, args: &str) -> Self {
+        Self::dev_with(port, data, args, &[]).await
+    }
+
+    pub async fn dev_with(port: u16, data: &Path, args: &str, variables: Variables<'_>) -> Self {
         let addresses = format!("--listen 127.0.0.1:{port} --admin-listen 127.0.0.1:{}", port + 1);
-        Self::spawn(marchland(&format!("dev {addresses} {args}")).arg("--data").arg(data))
-            .saying(&url(port))
-            .await
+        let mut command = marchland(&format!("dev {addresses} {args}"));
+        Self::spawn(command.arg("--data").arg(data).envs(variables.iter().copied())).saying(&url(port)).await
     }
 
     /// `scripts/cluster`, on the ports of [`cluster_ports`].
-    pub async fn cluster(port: u16, data: &Path) -> Self {
+    pub async fn cluster(port: u16, data: &Path, variables: Variables<'_>) -> Self {
         let mut script =
             without_outside_settings(Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/cluster")));
         script.env("CLUSTER_BIN", BINARY).env("CLUSTER_DIR", data).env("CLUSTER_PORT", port.to_string());
-        Self::spawn(&mut script).saying(&url(port)).await
+        Self::spawn(script.envs(variables.iter().copied())).saying(&url(port)).await
     }
 
     /// Standard output and error so far.
@@ -117,11 +135,13 @@ impl Running {
         (patiently("a process to end", self.child.wait()).await.unwrap(), self.output())
     }
 
-    fn signal(&self, name: &str) {
-        if let Some(id) = self.child.id() {
-            std::process::Command::new("sh").args(["-c", &format!("kill -{name} {id}")]).status().unwrap();
-        }
+    pub fn signal(&self, name: &str) {
+        self.child.id().into_iter().for_each(|id| signal(&id.to_string(), name));
     }
+}
+
+pub fn signal(process: &str, name: &str) {
+    std::process::Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap();
 }
 
 impl Drop for Running {

@@ -1,5 +1,7 @@
 pub mod binary;
+pub mod certificates;
 pub mod cluster;
+pub mod collector;
 pub mod faults;
 pub mod games;
 pub mod player;

@@ -37,7 +37,12 @@ pub struct Server {
 
 impl Server {
     pub async fn nats(port: u16) -> Self {
-        Self::start("nats", ["--addr", "127.0.0.1"].into_iter(), port).await
+        Self::nats_with(port, "").await
+    }
+
+    pub async fn nats_with(port: u16, settings: &str) -> Self {
+        Self::start("nats", ["--addr", "127.0.0.1"].into_iter().chain(settings.split_whitespace()), port)
+            .await
     }
 
     pub async fn redis(port: u16) -> Self {
@@ -67,7 +72,7 @@ impl Server {
 
     async fn start(kind: &str, args: impl Iterator<Item = &str>, port: u16) -> Self {
         let (mut command, folder) = (Command::new(format!("{kind}-server")), TempDir::new().unwrap());
-        command.args(args).args(["--port", &port.to_string()]).current_dir(&folder);
+        command.args(["--port", &port.to_string()]).args(args).current_dir(&folder);
         command.stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
         let mut server =
             Self { url: format!("{kind}://127.0.0.1:{port}"), port, command, process: None, _folder: folder };

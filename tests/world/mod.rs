@@ -1,3 +1,4 @@
+mod backups;
 mod borders;
 mod chat;
 mod default_game;
