@@ -1,0 +1,138 @@
+// Does for rendered objects what a kubelet and cluster DNS would, with processes in place of containers.
+
+import assert from 'node:assert/strict';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import path from 'node:path';
+import { ofKind, podsOf, portOf, selectedBy } from './kube-chart.js';
+import { mapHosts } from './mapping.js';
+import { run } from './programs.js';
+
+export class Release {
+  #network;
+  #pods;
+  #existing;
+
+  /** `existing` is what the user has made: `{ secrets, configMaps }`, each as `{ NAME: { KEY: content } }`. */
+  constructor(network, objects, existing = {}) {
+    this.#network = network;
+    this.#pods = podsOf(objects);
+    this.#existing = existing;
+    const services = ofKind(objects, 'Service');
+    for (const pod of this.#pods) {
+      const own = services.filter((service) => selectedBy(objects, service.spec.selector).name === pod.name);
+      for (const { port, targetPort } of own.flatMap((service) => service.spec.ports)) {
+        assert.equal(portOf(pod, targetPort), port, 'Nothing here forwards one port to another');
+      }
+      // A pod's own name must not resolve: only Services have names. Zone nodes get an address to surge to.
+      const replicas = (pod.owner.spec.replicas ?? 1) + (pod.container.name === 'zone' ? 1 : 0);
+      network.addHost(hostOf(pod), { replicas, aliases: own.map((service) => service.metadata.name) });
+    }
+  }
+
+  /** A kind of pod, by its container's name. */
+  pod(name) {
+    return this.#pods.find((pod) => pod.container.name === name);
+  }
+
+  running(name) {
+    return this.#network.running(hostOf(this.pod(name)));
+  }
+
+  /** Starts every replica at once, as Kubernetes keeps no order, and resolves when all are ready. */
+  async install() {
+    const workloads = this.#pods.filter((pod) => pod.owner.kind !== 'Pod');
+    const names = workloads.flatMap((pod) => Array(pod.owner.spec.replicas).fill(pod.container.name));
+    await Promise.all(names.map((name) => this.add(name)));
+  }
+
+  /** Starts one more replica, and resolves once it passes all its probes. */
+  async add(name) {
+    const container = this.#start(this.pod(name));
+    for (const probe of ['startupProbe', 'livenessProbe', 'readinessProbe']) {
+      if (this.pod(name).container[probe]) await container.until(probe, () => this.probe(name, container, probe));
+    }
+  }
+
+  /** Resolves to whether the probe passes. */
+  async probe(name, container, probe) {
+    const pod = this.pod(name);
+    const { httpGet, tcpSocket, exec } = pod.container[probe];
+    if (httpGet) return (await container.get(portOf(pod, httpGet.port), httpGet.path)).status === 200;
+    if (tcpSocket) return accepts(container.address, portOf(pod, tcpSocket.port));
+    return (await container.exec(exec.command)).code === 0;
+  }
+
+  /** Resolves to the exit status of a pod that has what its preStop hook leaves of the grace period. */
+  terminate(name, container) {
+    const { spec, container: settings } = this.pod(name);
+    const seconds = (spec.terminationGracePeriodSeconds ?? 30) - (settings.lifecycle?.preStop.sleep.seconds ?? 0);
+    return container.stop({ grace: seconds * 1000 });
+  }
+
+  /** Like `helm test`. Resolves to the exit status of each test, by name. */
+  async test() {
+    const statuses = {};
+    for (const pod of this.#pods.filter((it) => it.owner.metadata.annotations?.['helm.sh/hook'] === 'test')) {
+      // Unlike a zone node, a test takes one address for a name.
+      const args = pod.container.args.map((arg) => mapHosts(arg, (host) => this.#network.resolve(host).slice(0, 1)));
+      statuses[pod.container.name] = (await run(['marchland', ...args])).code;
+    }
+    return statuses;
+  }
+
+  #start(pod) {
+    const { command = ['marchland'], args = [], env = [], volumeMounts = [] } = pod.container;
+    return this.#network.start(hostOf(pod), {
+      command: [...command, ...args],
+      env: this.#variables(pod, env),
+      mounts: Object.fromEntries(volumeMounts.map(({ name, mountPath }) => [mountPath, this.#volume(pod, name)])),
+    });
+  }
+
+  #variables(pod, env) {
+    const fields = { 'metadata.name': `${pod.name}-0`, 'metadata.namespace': 'default', 'spec.nodeName': 'node-0' };
+    const variables = {};
+    for (const { name, value, valueFrom: { secretKeyRef, fieldRef } = {} } of env) {
+      if (secretKeyRef) variables[name] = this.#existing.secrets[secretKeyRef.name][secretKeyRef.key];
+      else if (fieldRef) variables[name] = fields[fieldRef.fieldPath];
+      else variables[name] = value.replace(/\$\((\w+)\)/g, (written, earlier) => variables[earlier] ?? written);
+      assert.equal(typeof variables[name], 'string', `${name} has no value`);
+    }
+    return variables;
+  }
+
+  #volume(pod, name) {
+    const folder = this.#network.folder();
+    if (pod.owner.spec.volumeClaimTemplates?.some((claim) => claim.metadata.name === name)) return folder;
+    const { configMap, projected } = pod.spec.volumes.find((volume) => volume.name === name);
+    const files = (source, kind) => source.items.map((it) => [it.path, this.#existing[kind][source.name][it.key]]);
+    const contents = configMap
+      ? files(configMap, 'configMaps')
+      : projected.sources.flatMap(({ secret }) => files(secret, 'secrets'));
+    project(folder, contents);
+    return folder;
+  }
+}
+
+const hostOf = (pod) => `${pod.name} pod`;
+
+/** Lays files out as a kubelet does: behind two symbolic links. */
+function project(folder, contents) {
+  for (const [file, content] of contents) {
+    const target = path.join(folder, '..version', file);
+    mkdirSync(path.dirname(target), { recursive: true });
+    writeFileSync(target, content);
+  }
+  symlinkSync('..version', path.join(folder, '..data'));
+  for (const top of new Set(contents.map(([file]) => file.split('/')[0]))) {
+    symlinkSync(`..data/${top}`, path.join(folder, top));
+  }
+}
+
+function accepts(host, port) {
+  return new Promise((resolve) => {
+    const socket = connect(port, host, () => resolve(Boolean(socket.destroy())));
+    socket.on('error', () => resolve(false));
+  });
+}
