@@ -33,3 +33,8 @@ pub fn histograms(name: &'static str, (label, values): Values, help: &'static st
     metrics::describe_histogram!(name, help);
     values.iter().for_each(|&value| drop(metrics::histogram!(name, label => value)));
 }
+
+/// Every service serves this one, and zone nodes add their kinds to it.
+pub fn entities(kinds: &[&'static str]) {
+    gauges("marchland_entities", ("kind", kinds), "Entities in the loaded regions, without ghosts.");
+}

@@ -33,8 +33,7 @@ impl Endpoints {
         declare::counter("marchland_spans_dropped_total", "Spans that did not reach the collector.");
         // Services that simulate nothing still serve these, so that one query suits all of them.
         declare::gauge("marchland_regions", "Regions loaded.");
-        metrics::gauge!("marchland_entities", "kind" => "player").set(0);
-        metrics::describe_gauge!("marchland_entities", "Entities in the loaded regions, without ghosts.");
+        declare::entities(&["player"]);
         Ok(Self { metrics })
     }
 

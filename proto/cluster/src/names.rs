@@ -1,8 +1,10 @@
-//! What traces call each kind of command and letter: its field's name.
+//! What traces call things. A kind of command or letter goes by its field's name.
 
 use marchland_protocol::{Command, command::Action};
 
 use crate::{Letter, letter::Body};
+
+pub const PHYSICS_STEP: &str = "marchland.cluster.v1.PhysicsService/Step";
 
 pub fn command(command: &Command) -> &'static str {
     match command.action {

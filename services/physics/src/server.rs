@@ -3,6 +3,7 @@ use std::time::{Duration, Instant};
 use futures_util::{StreamExt, stream::BoxStream};
 use marchland_cluster_proto::{
     StepRequest, StepResponse,
+    names::PHYSICS_STEP,
     physics_service_server::{PhysicsService, PhysicsServiceServer},
 };
 use marchland_telemetry::{Parent, Traced, declare, span};
@@ -67,13 +68,12 @@ impl MeteredScene {
     }
 
     fn step(&mut self, request: StepRequest) -> Result<StepResponse, Status> {
-        const METHOD: &str = "marchland.cluster.v1.PhysicsService/Step";
         let span = span!(
             Parent::of(&request.trace),
-            METHOD,
+            PHYSICS_STEP,
             otel.kind = "server",
             rpc.system.name = "grpc",
-            rpc.method = METHOD,
+            rpc.method = PHYSICS_STEP,
             marchland.physics.sweeps = request.sweeps.len() as i64,
             marchland.physics.rays = request.rays.len() as i64,
             marchland.physics.solids = request.solids.len() as i64,

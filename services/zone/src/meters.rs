@@ -11,12 +11,7 @@ use metrics::{Counter, Gauge, Histogram, counter, gauge, histogram};
 use crate::region::timing::{OUTPUT, PHYSICS, Timing};
 
 pub fn declare_metrics() {
-    let kinds = ENTITY_KINDS.map(|(name, _)| name);
-    declare::gauges(
-        "marchland_entities",
-        ("kind", &kinds),
-        "Entities in the loaded regions, without ghosts.",
-    );
+    declare::entities(&ENTITY_KINDS.map(|(name, _)| name));
     declare::gauge("marchland_regions_waiting", "Regions that should run, and have no live owner.");
     declare::gauge("marchland_mailbox_depth", "Letters that are posted and not yet applied.");
     declare::histogram("marchland_tick_seconds", "A region's tick, the wait for physics included.");

@@ -72,7 +72,7 @@ impl<'a> Runner<'a> {
             epoch,
             lane,
             rate,
-            timing: Timing::before(rate.tick_at(loaded_at) + 1, rate.period()),
+            timing: Timing::after(rate.tick_at(loaded_at), rate.period()),
             frames_sent: 0,
             busy_at: loaded_at + WATCH_TIMEOUT,
             successor: None,

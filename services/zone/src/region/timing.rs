@@ -29,16 +29,9 @@ pub struct Stretch<'a> {
 }
 
 impl Timing {
-    /// As if the tick before `first` had just run.
-    pub fn before(first: u64, period: Duration) -> Self {
-        Self {
-            tick: first - 1,
-            skipped: 0,
-            late: Duration::ZERO,
-            period,
-            started: Instant::now(),
-            laps: Vec::new(),
-        }
+    /// As if this tick had just run.
+    pub fn after(tick: u64, period: Duration) -> Self {
+        Self { tick, skipped: 0, late: Duration::ZERO, period, started: Instant::now(), laps: Vec::new() }
     }
 
     pub fn start(&mut self, tick: u64, late: Duration, stopwatch: &Stopwatch) {

@@ -22,7 +22,6 @@ const OVERRUN_INTERVAL: Duration = Duration::from_secs(5);
 const SMALLEST_SHARE: u32 = 100;
 /// Causes that may wait for a commit. Past it, the newest are left out of the commit's links.
 const MAX_UNCOMMITTED: usize = 128;
-const PHYSICS_METHOD: &str = "marchland.cluster.v1.PhysicsService/Step";
 
 pub struct Tracer {
     network: Network,
@@ -207,8 +206,8 @@ impl TickSpans {
 }
 
 fn physics_span(tick: &TimedSpan, started: Instant) -> Option<TimedSpan> {
-    let mut span = tick.child(PHYSICS_METHOD, SpanKind::Client, started)?;
-    span.set([KeyValue::new("rpc.system.name", "grpc"), KeyValue::new("rpc.method", PHYSICS_METHOD)]);
+    let mut span = tick.child(names::PHYSICS_STEP, SpanKind::Client, started)?;
+    span.set([KeyValue::new("rpc.system.name", "grpc"), KeyValue::new("rpc.method", names::PHYSICS_STEP)]);
     Some(span)
 }
 
