@@ -1,11 +1,13 @@
 import js from '@eslint/js';
 import globals from 'globals';
 
+const PAGE = 'clients/web/page/**';
+const SDK = ['clients/web/sdk/src/**', 'clients/web/sdk/binary/**'];
+
 export default [
-  { ignores: ['target/', 'marchland-data/'] },
+  { ignores: ['target/', 'marchland-data/', 'clients/web/sdk/binary/generated/', 'clients/web/sdk/types/'] },
   js.configs.recommended,
   {
-    languageOptions: { globals: globals.nodeBuiltin },
     linterOptions: { reportUnusedDisableDirectives: 'error' },
     rules: {
       eqeqeq: 'error',
@@ -14,4 +16,8 @@ export default [
       'prefer-const': 'error',
     },
   },
+  { ignores: [PAGE, ...SDK], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: SDK, languageOptions: { globals: globals['shared-node-browser'] } },
+  // Tests and benches run in Node, and hand functions to a browser.
+  { files: ['clients/web/**', 'benches/**'], ignores: SDK, languageOptions: { globals: globals.browser } },
 ];
