@@ -40,9 +40,16 @@ impl Cluster {
             let timekeeper = Timekeeper::start(store.clone());
             let clock = timekeeper.clock().await;
             if service == Service::Gateway {
-                return Gateway { game, network, store, clock, seed: [number as u8; 32] }
-                    .run(arrivals, stopped)
-                    .await;
+                return Gateway {
+                    game,
+                    network,
+                    store,
+                    clock,
+                    seed: [number as u8; 32],
+                    max_connections: usize::MAX,
+                }
+                .run(arrivals, stopped)
+                .await;
             }
             let (lease_store, tick_runtime) = (store.clone(), Handle::current());
             let node = ZoneNode {
@@ -108,13 +115,21 @@ impl Cluster {
         self.running(Service::Zone).into_iter().find(is_named_so).unwrap()
     }
 
-    /// Collects the processes that write to a region's records from now on.
+    /// Collects the processes that write to a region's records from now on, on the strength of an earlier load.
+    /// One that loads it anew, as when it is shed to an idle node, has every right to.
     pub fn note_writers_of(&self, region: &str) -> Arc<Mutex<BTreeSet<u64>>> {
         let writers = Arc::<Mutex<BTreeSet<u64>>>::default();
-        let (noted, table) = (Arc::clone(&writers), format!("records:{region}"));
+        let (noted, region, mut loaders) = (Arc::clone(&writers), region.to_owned(), BTreeSet::new());
+        let records = format!("records:{region}");
         self.faults.witness(move |process, batch, _| {
-            let is_a_record = |write: &Write| matches!(write, Write::Put(cell, _) if cell.table == table);
-            noted.lock().unwrap().extend(batch.writes.iter().any(is_a_record).then_some(process));
+            for write in &batch.writes {
+                let Write::Put(cell, _) = write else { continue };
+                if cell.table == "loads" && cell.field == region {
+                    loaders.insert(process);
+                } else if cell.table == records && !loaders.contains(&process) {
+                    noted.lock().unwrap().insert(process);
+                }
+            }
         });
         writers
     }
