@@ -9,7 +9,7 @@ use marchland_bus::{Bus, Network};
 use marchland_clock::Clock;
 use marchland_durability::{Error, Timekeeper, WorldStore};
 use marchland_game::Game;
-use marchland_gateway::{Arrivals, Gateway, door, serve_websockets};
+use marchland_gateway::{Arrivals, Gateway, door, serve_clients};
 use marchland_replay::Recorder;
 use marchland_space::Label;
 use marchland_store::Store;
@@ -20,7 +20,7 @@ use tokio::{net::TcpListener, runtime::Handle, time::sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    cli::{AdminApiArgs, ClusterArgs},
+    cli::{AdminApiArgs, ClusterArgs, LimitArgs},
     process::{Process, entropy, log_address},
     servers,
 };
@@ -121,7 +121,12 @@ impl World {
         }
     }
 
-    pub async fn run_gateway(&self, arrivals: Arrivals, stop: CancellationToken) -> Result<()> {
+    pub async fn run_gateway(
+        &self,
+        arrivals: Arrivals,
+        limits: &LimitArgs,
+        stop: CancellationToken,
+    ) -> Result<()> {
         let Backends { game, network, store, .. } = &self.backends;
         let gateway = Gateway {
             game: Arc::clone(game),
@@ -129,6 +134,7 @@ impl World {
             store: store.clone(),
             clock: self.clock.clone(),
             seed: entropy()?,
+            max_connections: limits.max_connections as usize,
         };
         // As a task, it shares a thread with the connections that it wakes.
         Ok(tokio::spawn(gateway.run(arrivals, stop)).await?)
@@ -155,9 +161,9 @@ impl World {
 }
 
 /// Starts accepting at once, so that clients who come too early are told so.
-pub fn accept_clients(listener: TcpListener, readiness: Readiness) -> Arrivals {
+pub fn accept_clients(listener: TcpListener, game: &Game, readiness: Readiness) -> Arrivals {
     log_address("serving clients", &listener);
     let (door, arrivals) = door();
-    tokio::spawn(serve_websockets(listener, door, move || readiness.status().is_ok()));
+    tokio::spawn(serve_clients(listener, door, game, move || readiness.status().is_ok()));
     arrivals
 }

@@ -26,8 +26,8 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     let store = Arc::new(EmbeddedStore::open(&args.data)?);
     let (listener, admin) =
         (listen(&args.listen, "--listen").await?, listen(&args.admin_listen, "--admin-listen").await?);
-    let (url, admin_address) =
-        (format!("ws://{}/ws", reachable(listener.local_addr()?)), reachable(admin.local_addr()?));
+    let (address, admin_address) = (reachable(listener.local_addr()?), reachable(admin.local_addr()?));
+    let url = format!("ws://{address}/ws");
 
     let backends = Backends::new(
         Arc::clone(&game),
@@ -37,7 +37,7 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     );
     let (readiness, api) = (backends.readiness(), backends.admin_api(&args.admin, &process)?);
     let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
-    let arrivals = accept_clients(listener, process.serve_admin(admin, readiness, api));
+    let arrivals = accept_clients(listener, &game, process.serve_admin(admin, readiness, api));
     // Regions stop after the gateway, so that they save its logouts too.
     let gateway_gone = CancellationToken::new();
     let physics = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
@@ -45,6 +45,7 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     tokio::spawn(marchland_physics::serve(physics, CancellationToken::new()));
 
     println!("{} is running.", game.name);
+    println!("  play      http://{address}/");
     println!("  connect   {url}");
     println!("  metrics   http://{admin_address}/metrics");
     println!("  data      {}", args.data.display());
@@ -58,7 +59,7 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     }
     let gateway = async {
         let _gone = gateway_gone.drop_guard_ref();
-        world.run_gateway(arrivals, process.stop.clone()).await
+        world.run_gateway(arrivals, &args.limits, process.stop.clone()).await
     };
     let parts = ZoneParts {
         physics: physics_client,

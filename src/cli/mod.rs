@@ -91,6 +91,8 @@ pub struct DevArgs {
     #[arg(long, env = "MARCHLAND_BOTS", value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=MAX_BOTS))]
     pub bots: u32,
     #[command(flatten)]
+    pub limits: LimitArgs,
+    #[command(flatten)]
     pub admin: AdminApiArgs,
     #[command(flatten)]
     pub record: RecordArgs,
@@ -111,6 +113,8 @@ pub struct GatewayArgs {
     /// Who may log in
     #[arg(long, env = "MARCHLAND_AUTH", value_name = "MODE")]
     pub auth: Auth,
+    #[command(flatten)]
+    pub limits: LimitArgs,
     #[command(flatten)]
     pub admin: AdminApiArgs,
     #[command(flatten)]
@@ -168,6 +172,13 @@ pub struct RecordArgs {
     /// The most that one region's recordings take up, in MiB
     #[arg(long, env = "MARCHLAND_RECORD_LIMIT", value_name = "MIB", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
     pub record_limit: u16,
+}
+
+#[derive(Args)]
+pub struct LimitArgs {
+    /// The most clients at once. Others are told that the gateway is full
+    #[arg(long, env = "MARCHLAND_MAX_CONNECTIONS", value_name = "N", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
+    pub max_connections: u32,
 }
 
 #[derive(Args)]

@@ -34,6 +34,10 @@ pub(crate) struct Feed {
 }
 
 impl Feed {
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
     pub fn is_in_step(&self) -> bool {
         self.in_step
     }

@@ -5,7 +5,8 @@ use crate::{Error, ErrorCode};
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         use ErrorCode::{
-            Busy, CoolingDown, LimitExceeded, NotEnoughMana, ShuttingDown, Stunned, TooSlow, Unavailable,
+            Busy, CoolingDown, Full, LimitExceeded, NotEnoughMana, ShuttingDown, Stunned, TooSlow,
+            Unavailable,
         };
         let retryable = matches!(
             code,
@@ -13,12 +14,13 @@ impl Error {
                 | TooSlow
                 | LimitExceeded
                 | ShuttingDown
+                | Full
                 | Busy
                 | CoolingDown
                 | NotEnoughMana
                 | Stunned
         );
-        Self { code: code.into(), message: message.into(), retryable }
+        Self { code: code.into(), message: message.into(), retryable, retry_after: 0.0 }
     }
 }
 

@@ -35,6 +35,7 @@ pub struct Gateway {
     pub clock: Clock,
     /// Secret: guests' tokens come from it.
     pub seed: [u8; 32],
+    pub max_connections: usize,
 }
 
 /// What a request to the store came back with.
@@ -58,7 +59,7 @@ impl Gateway {
     /// Runs until `stop`, then logs everyone out and says goodbye.
     pub async fn run(self, mut arrivals: Arrivals, stop: CancellationToken) {
         let (clock, (frames, mut pages)) = (self.clock.clone(), mpsc::channel(FRAME_QUEUE));
-        let hub = Hub::new(clock.now(), Arc::clone(&self.game), self.seed);
+        let hub = Hub::new(clock.now(), Arc::clone(&self.game), self.seed, self.max_connections);
         let mut driver = Driver {
             seams: self,
             hub,

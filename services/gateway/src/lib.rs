@@ -6,14 +6,16 @@
 
 mod connection;
 mod driver;
+mod http;
 mod hub;
 mod meters;
 mod outlet;
+mod page;
 mod websocket;
 
 pub use crate::{
     connection::{Arrivals, Door, Incoming, Outgoing, door},
     driver::Gateway,
+    http::serve_clients,
     meters::declare_metrics,
-    websocket::serve_websockets,
 };

@@ -1,6 +1,6 @@
 //! WebSockets at `/ws`, in protobuf or JSON.
 
-use std::{error::Error as _, future::ready, io, sync::Arc};
+use std::{error::Error as _, future::ready};
 
 use axum::{
     Router,
@@ -11,15 +11,15 @@ use axum::{
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
     routing::get,
-    serve::ListenerExt,
 };
 use futures_util::{SinkExt, StreamExt};
 use marchland_protocol::{ClientMessage, SUBPROTOCOL, SUBPROTOCOL_JSON, ServerMessage};
 use prost::Message as _;
-use tokio::net::TcpListener;
 use tokio_tungstenite::tungstenite::{Error as SocketError, error::ProtocolError};
 
-use crate::{Door, Incoming, Outgoing};
+use crate::{Door, Incoming, Outgoing, http::Readiness};
+
+pub const SUBPROTOCOLS: [&str; 2] = [SUBPROTOCOL, SUBPROTOCOL_JSON];
 
 /// Several times the largest message that a real client sends.
 const MAX_MESSAGE_BYTES: usize = 32 << 10;
@@ -28,19 +28,8 @@ const READ_BUFFER_BYTES: usize = 512;
 /// A close frame's code is this plus the `ErrorCode`: the range that WebSocket leaves to applications.
 const CLOSE_CODE_BASE: u16 = 4000;
 
-type Readiness = Arc<dyn Fn() -> bool + Send + Sync>;
-
-/// Accepts connections for as long as it is polled. While not `is_ready`, it answers 503.
-pub async fn serve_websockets(
-    listener: TcpListener,
-    door: Door,
-    is_ready: impl Fn() -> bool + Send + Sync + 'static,
-) -> io::Result<()> {
-    let routes = Router::new()
-        .route("/", get(async || "This is a Marchland gateway. Clients connect by WebSocket to /ws.\n"))
-        .route("/ws", get(upgrade))
-        .with_state((door, Arc::new(is_ready) as Readiness));
-    axum::serve(listener.tap_io(|socket| drop(socket.set_nodelay(true))), routes).await
+pub fn routes(door: Door, is_ready: Readiness) -> Router {
+    Router::new().route("/ws", get(upgrade)).with_state((door, is_ready))
 }
 
 async fn upgrade(
@@ -53,7 +42,7 @@ async fn upgrade(
             .into_response();
     }
     let upgrade = upgrade
-        .protocols([SUBPROTOCOL, SUBPROTOCOL_JSON])
+        .protocols(SUBPROTOCOLS)
         .max_message_size(MAX_MESSAGE_BYTES)
         .max_frame_size(MAX_MESSAGE_BYTES)
         .read_buffer_size(READ_BUFFER_BYTES)

@@ -6,7 +6,7 @@ use marchland_cluster_proto::{Frame, Spawn, poses};
 use marchland_protocol::EntityKind;
 use marchland_space::{EntityId, ObjectId, RegionId};
 
-use super::{Owner, Row, Table, Transit};
+use super::{Crossing, Owner, Row, Table, Transit};
 
 /// Far more entities than a region can tick. It keeps a corrupt frame from taking all memory.
 const MAX_SLOT: u32 = 1 << 22;
@@ -21,10 +21,15 @@ impl Table {
         }
         let transit = Transit { from: region, to: None, since: frame.tick, ticks_waited: 0 };
         for handoff in take(&mut frame.handoffs) {
-            let owner = Owner::Awaited(Transit { to: handoff.to.parse().ok(), ..transit });
-            self.describe(region, handoff.last_state.unwrap_or_default(), owner);
+            let (last_state, to) =
+                (handoff.last_state.unwrap_or_default(), handoff.to.parse::<RegionId>().ok());
+            let entity = last_state.entity.as_ref().and_then(|entity| EntityId::try_from(&entity.id).ok());
+            let crossing = entity.zip(to.filter(|to| to.zone == region.zone));
+            self.new_crossings.extend(crossing.map(|(entity, to)| Crossing { entity, from: region, to }));
+            self.describe(region, last_state, Owner::Awaited(Transit { to, ..transit }));
         }
         if frame.keyframe {
+            self.sources.entry(region).or_default().node = take(&mut frame.node);
             self.disown_all(transit);
         }
         for spawn in take(&mut frame.spawns).into_iter().filter(|spawn| spawn.slot < MAX_SLOT) {

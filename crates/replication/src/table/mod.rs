@@ -1,6 +1,7 @@
 //! One table of entities, merged from the frames of every region that a gateway watches. A row
 //! outlives a change of owner, which is what makes borders invisible.
 
+mod inspection;
 mod merge;
 mod row;
 
@@ -12,7 +13,10 @@ use marchland_space::{EntityId, ObjectId, RegionId, ZoneId};
 use slab::Slab;
 
 pub use self::row::Row;
-use self::row::{Owner, Transit};
+use self::{
+    inspection::Crossing,
+    row::{Owner, Transit},
+};
 use crate::{feed::Feed, grid::Grid};
 
 /// How long a row waits for a next owner that is up and says nothing of it.
@@ -30,11 +34,15 @@ pub struct Table {
     /// With whether the object is depleted now.
     changed_objects: Vec<(ZoneId, ObjectId, bool)>,
     events: Vec<(ZoneId, PlacedEvent)>,
+    /// Since the last settling, and in the tick that it settled.
+    new_crossings: Vec<Crossing>,
+    crossings: Vec<Crossing>,
 }
 
 #[derive(Default)]
 struct Source {
     feed: Feed,
+    node: String,
     /// Of its latest frame, and when that came.
     last_tick: u64,
     heard_in_tick: u64,
@@ -67,6 +75,8 @@ impl Table {
             awaited: BTreeSet::new(),
             changed_objects: Vec::new(),
             events: Vec::new(),
+            new_crossings: Vec::new(),
+            crossings: Vec::new(),
         }
     }
 
@@ -112,6 +122,7 @@ impl Table {
     /// sees one change.
     pub fn settle(&mut self, tick: u64, grid: &mut Grid) {
         self.give_up_on_overdue_rows(tick);
+        self.crossings = std::mem::take(&mut self.new_crossings);
         for key in self.changed.drain(..) {
             let row = &mut self.rows[key];
             row.changed = false;

@@ -6,6 +6,7 @@
 mod chatter;
 mod downlink;
 mod guests;
+mod inspector;
 mod session;
 mod traces;
 mod uplink;
@@ -32,6 +33,8 @@ use crate::{
 /// How long before a tick its inputs are sent. Longer adds latency; shorter misses the tick when the
 /// machine is busy.
 const INPUT_LEAD: Duration = Duration::from_millis(15);
+/// How long a client that finds the gateway full is asked to wait.
+const RETRY_WHEN_FULL: Duration = Duration::from_secs(5);
 
 pub enum Effect {
     Subscribe(RegionId),
@@ -52,6 +55,7 @@ pub enum Errand {
 
 pub struct Hub {
     sessions: BTreeMap<SessionId, Session>,
+    max_connections: usize,
     shared: Shared,
     rate: TickRate,
     /// The last ticks whose inputs were sent, and whose messages were.
@@ -74,7 +78,7 @@ struct Shared {
 }
 
 impl Hub {
-    pub fn new(now: Time, game: Arc<Game>, seed: [u8; 32]) -> Self {
+    pub fn new(now: Time, game: Arc<Game>, seed: [u8; 32], max_connections: usize) -> Self {
         let rate = TickRate(game.tick_rate);
         let welcome = Welcome {
             tick_rate: game.tick_rate,
@@ -97,6 +101,7 @@ impl Hub {
         };
         Self {
             sessions: BTreeMap::new(),
+            max_connections,
             shared,
             rate,
             reported: rate.tick_at(now),
@@ -106,7 +111,13 @@ impl Hub {
 
     pub fn handle_connection(&mut self, now: Time, id: SessionId, event: Event) {
         match event {
-            Event::Opened(outlet) => _ = self.sessions.insert(id, Session::new(id, outlet, now)),
+            Event::Opened(outlet) => {
+                self.sessions.insert(id, Session::new(id, outlet, now));
+                if self.sessions.len() > self.max_connections {
+                    let full = Error::new(ErrorCode::Full, "the gateway is full");
+                    self.close(id, Some(Error { retry_after: RETRY_WHEN_FULL.as_secs_f32(), ..full }), false);
+                }
+            }
             Event::Received(Incoming::Message(message)) => {
                 self.with_session(id, |session, shared| session.receive(now, message, shared));
             }

@@ -12,7 +12,10 @@ use marchland_replication::Eye;
 use marchland_space::{EntityId, RegionId, Vec3Swizzles, ZoneId, wire};
 use prost::Message;
 
-use super::{Effect, Errand, Shared, downlink::Downlink, guests::Tokens, traces::Traces, uplink::Uplink};
+use super::{
+    Effect, Errand, Shared, downlink::Downlink, guests::Tokens, inspector::Inspector, traces::Traces,
+    uplink::Uplink,
+};
 use crate::{connection::SessionId, meters, outlet::Outlet};
 
 /// From connecting to being welcomed.
@@ -34,6 +37,7 @@ pub struct Session {
     login: Option<Login>,
     /// From the welcome on.
     play: Option<Play>,
+    inspector: Option<Inspector>,
     traces: Traces,
 }
 
@@ -62,7 +66,16 @@ struct Play {
 
 impl Session {
     pub fn new(id: SessionId, outlet: Outlet, now: Time) -> Self {
-        Self { id, outlet, opened_at: now, tokens: None, login: None, play: None, traces: Traces::default() }
+        Self {
+            id,
+            outlet,
+            opened_at: now,
+            tokens: None,
+            login: None,
+            play: None,
+            inspector: None,
+            traces: Traces::default(),
+        }
     }
 
     pub fn is_slow(&self) -> bool {
@@ -93,6 +106,9 @@ impl Session {
         if let Some(ping) = message.ping.take().filter(|_| !self.outlet.is_full()) {
             let pong = Some(Pong { echo: ping.echo, time_micros: now.micros() });
             self.outlet.send(ServerMessage { pong, ..ServerMessage::default() }.encode_to_vec().into());
+        }
+        if let Some(wanted) = message.inspect.take() {
+            self.inspector = wanted.then(Inspector::default);
         }
         match &mut self.play {
             Some(play) => play.uplink.receive(now, message, |command| {
@@ -186,6 +202,9 @@ impl Session {
         let mut update = play.downlink.compose(row, &play.eye, &mut shared.grid, &mut shared.writer);
         (update.tick, update.time_micros) = (tick, now.micros());
         update.chat = shared.chatter.heard_at(&play.eye, shared.game.chat.near);
+        if let Some(inspector) = &mut self.inspector {
+            update.inspection = inspector.news(&shared.table, tick, &play.eye, shared.game.view.distance);
+        }
         if std::mem::replace(&mut play.zone, play.eye.layout.zone) != play.zone {
             (update.zone, play.loading_since) = (Some(shared.game.describe_zone(play.eye.layout)), Some(now));
         } else if play.loading_since.is_some() && play.downlink.viewer.has_whole_view() {

@@ -187,9 +187,12 @@ impl<'a> Runner<'a> {
         response
     }
 
-    fn publish(&mut self, TickOutput { frame, strip, commit }: TickOutput, spans: &TickSpans) {
+    fn publish(&mut self, TickOutput { mut frame, strip, commit }: TickOutput, spans: &TickSpans) {
         let (network, id) = (&self.life.seams.network, self.life.id);
         self.frames_sent += 1;
+        if frame.keyframe {
+            frame.node.clone_from(&self.life.node);
+        }
         paginate(&frame, self.epoch, self.frames_sent)
             .for_each(|page| network.send(Topic::Frames(id), Body::FramePage(page)));
         if let Some(strip) = strip {
