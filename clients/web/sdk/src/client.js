@@ -1,0 +1,271 @@
+import { seconds } from './driver.js';
+import { MarchlandError } from './error.js';
+import { intentOf } from './space/intent.js';
+import { badArgument, entityId, finite, objectId, text, uint32 } from './wire/arguments.js';
+
+/** @import { Driver } from './driver.js' */
+/** @import * as api from './types.js' */
+
+/** Well above what the server takes, and well below what would make a message too long to be answered. */
+const MAX_TEXT_LENGTH = 4000;
+
+/** A character in the world. `connect` makes one. */
+export class Client {
+  #driver;
+  #session;
+  /** @type {api.Pose} */
+  #ownPose = { position: { x: 0, y: 0, z: 0 }, yaw: 0, pitch: 0, roll: 0 };
+
+  /** @param {Driver} driver */
+  constructor(driver) {
+    this.#driver = driver;
+    this.#session = driver.session;
+    const { entities, land } = driver.session.scene;
+    /**
+     * @readonly
+     * @type {api.Replica}
+     */
+    this.replica = Object.freeze({
+      entities,
+      chunks: land.chunks,
+      groundAt: land.groundAt.bind(land),
+      objectsNear: land.objectsNear.bind(land),
+      solidsNear: land.solidsNear.bind(land),
+    });
+  }
+
+  /** The id of the player's character. */
+  get character() { return this.#session.welcome.character; }
+  /** A secret that brings the same character back. */
+  get token() { return this.#session.welcome.token; }
+  get tickRate() { return this.#session.welcome.tickRate; }
+  /** In chunks, in each direction. */
+  get viewDistance() { return this.#session.welcome.viewDistance; }
+  /** @returns {api.Catalogue} */
+  get catalogue() { return this.#session.welcome.catalogue; }
+  /** @returns {api.MovementRules} */
+  get movement() { return this.#session.welcome.movement; }
+  /** @returns {api.Zone} */
+  get zone() { return this.#session.scene.land.zone; }
+  /** @returns {api.OwnState} */
+  get own() { return this.#session.own; }
+  /** @returns {ReadonlyMap<number, api.ItemStack>} The slots that are not empty. */
+  get inventory() { return this.#session.inventory; }
+  /** @returns {api.Status} */
+  get status() { return this.#driver.status; }
+  /** Of the latest update. */
+  get tick() { return this.#session.tick; }
+  /** In seconds, of the latest ping. */
+  get roundTrip() { return this.#session.clock.roundTrip; }
+  /** Of messages, over all connections. */
+  get bytesReceived() { return this.#driver.bytes.received; }
+  get bytesSent() { return this.#driver.bytes.sent; }
+
+  /** The cluster's clock, in seconds. */
+  serverTime() {
+    return this.#session.clock.serverTime(seconds());
+  }
+
+  /**
+   * Listeners are called once a message has been applied whole.
+   * @template {keyof api.Events} Name
+   * @param {Name} name
+   * @param {(...values: api.Events[Name]) => void} listener
+   * @returns {() => void} Takes the listener off.
+   */
+  on(name, listener) {
+    return this.#driver.observers.on(name, listener);
+  }
+
+  /**
+   * Reports the entities that match now, and then, tick by tick, each that begins or ceases to.
+   * @param {(entity: api.Entity) => unknown} predicate
+   * @param {api.QueryListeners} [listeners]
+   * @returns {api.Query}
+   */
+  query(predicate, listeners = {}) {
+    return this.#driver.observers.query(predicate, listeners);
+  }
+
+  /**
+   * Resolves with the predicate's first truthy value, and rejects if the client closes first.
+   * @template T
+   * @param {() => T} predicate Tried now, and after each message.
+   * @returns {Promise<NonNullable<T>>}
+   */
+  until(predicate) {
+    return this.#driver.observers.until(predicate);
+  }
+
+  /** Resolves when everything in view has arrived. */
+  async ready() {
+    await this.until(() => this.status === 'ready');
+  }
+
+  /** @param {boolean} on Whether to get `inspection` events. */
+  inspect(on) {
+    this.#session.inspects = Boolean(on);
+    this.#driver.flush();
+  }
+
+  /** Waits a little for the results of commands, and takes the character out of the world. */
+  leave() {
+    return this.#driver.leave();
+  }
+
+  /** @param {api.Steering} steering Holds until the next call. */
+  steer(steering) {
+    const intent = intentOf(steering);
+    if (this.status === 'closed') return;
+    this.#session.predictor.steer(seconds(), intent);
+    this.#driver.flush();
+  }
+
+  /**
+   * Where to draw the player's character.
+   * @param {number} [now] As `performance.now()`.
+   * @returns {api.OwnPose}
+   */
+  ownPose(now = performance.now()) {
+    return this.#session.predictor.poseAt(finite('now', now) / 1000);
+  }
+
+  /**
+   * Where to draw an entity. Each has one pose object, which the next call overwrites.
+   * @param {api.Entity} entity
+   * @param {number} [now] As `performance.now()`.
+   * @returns {api.Pose}
+   */
+  poseOf(entity, now = performance.now()) {
+    const pose = this.#session.interpolator.poseOf(entity, finite('now', now) / 1000);
+    if (!pose) throw badArgument('entity', "one of this client's entities", entity);
+    if (entity.id !== this.character) return pose;
+    const { position, yaw } = this.ownPose(now);
+    return Object.assign(this.#ownPose, { position, yaw });
+  }
+
+  /**
+   * Resolves when the harvest has ended, whatever the outcome, and rejects if it does not begin.
+   * @param {api.ObjectId} id
+   * @returns {Promise<api.HarvestResult>}
+   */
+  async harvest(id) {
+    return this.#driver.request(() => this.#session.harvests.start(objectId(id)));
+  }
+
+  async cancelHarvest() {
+    return this.#command({ cancelHarvest: {} });
+  }
+
+  /**
+   * Moves a whole stack, swapping it with whatever is in the way.
+   * @param {number} from
+   * @param {number} to
+   */
+  async moveItems(from, to) {
+    return this.#command({ moveItems: slots(from, to) });
+  }
+
+  /**
+   * Moves part of a stack to an empty slot.
+   * @param {number} from
+   * @param {number} to
+   * @param {number} quantity
+   */
+  async splitItems(from, to, quantity) {
+    return this.#command({ splitItems: { ...slots(from, to), quantity: uint32('quantity', quantity) } });
+  }
+
+  /**
+   * Tops up a stack from another of the same item.
+   * @param {number} from
+   * @param {number} to
+   */
+  async mergeItems(from, to) {
+    return this.#command({ mergeItems: slots(from, to) });
+  }
+
+  /** @param {number} slot */
+  async useItem(slot) {
+    return this.#command({ useItem: { slot: uint32('slot', slot) } });
+  }
+
+  /**
+   * @param {number} slot
+   * @param {number} quantity
+   */
+  async dropItems(slot, quantity) {
+    return this.#command({ dropItems: portion(slot, quantity) });
+  }
+
+  /** @param {string} id Of a ground item. */
+  async pickUp(id) {
+    return this.#command({ pickUp: { target: entityId(id) } });
+  }
+
+  /**
+   * @param {number} slot
+   * @param {number} quantity
+   * @param {string} id Of another player's character.
+   */
+  async giveItems(slot, quantity, id) {
+    return this.#command({ giveItems: { ...portion(slot, quantity), target: entityId(id) } });
+  }
+
+  /** @param {string} id It is judged where `poseOf` shows it. */
+  async attack(id) {
+    return this.#command({ attack: { target: entityId(id), seenMicros: this.#seenMicros(id) } });
+  }
+
+  /** @param {string} [id] Without one, a projectile flies where the player aims, and healing is for oneself. */
+  async useAbility(id) {
+    const target = id === undefined ? '' : entityId(id);
+    return this.#command({ useAbility: { target, seenMicros: this.#seenMicros(id ?? '') } });
+  }
+
+  /**
+   * @param {string} line
+   * @param {'near' | 'zone'} [channel]
+   */
+  async say(line, channel = 'near') {
+    if (channel !== 'near' && channel !== 'zone') throw badArgument('channel', '"near" or "zone"', channel);
+    return this.#command({ say: { channel: `CHAT_CHANNEL_${channel.toUpperCase()}`, text: chatText(line) } });
+  }
+
+  /**
+   * @param {string} id Of a character, anywhere in the world.
+   * @param {string} line
+   */
+  async whisper(id, line) {
+    return this.#command({ say: { channel: 'CHAT_CHANNEL_WHISPER', target: entityId(id), text: chatText(line) } });
+  }
+
+  /**
+   * @param {object} action
+   * @returns {Promise<api.CommandResult>}
+   */
+  #command(action) {
+    const { commands } = this.#session;
+    return this.#driver.request(() => new Promise((resolve, reject) => commands.push({ action, resolve, reject })));
+  }
+
+  /** @param {string} id */
+  #seenMicros(id) {
+    const { interpolator, scene, tick } = this.#session;
+    const shown = tick > 0 ? interpolator.shownTime(scene.entities.get(id.toLowerCase()), seconds()) : 0;
+    return String(Math.max(0, Math.round(shown * 1e6)));
+  }
+}
+
+/** @type {(from: number, to: number) => object} */
+const slots = (from, to) => ({ from: uint32('from', from), to: uint32('to', to) });
+
+/** @type {(slot: number, quantity: number) => object} */
+const portion = (slot, quantity) => ({ slot: uint32('slot', slot), quantity: uint32('quantity', quantity) });
+
+/** @param {string} line */
+function chatText(line) {
+  const checked = text('text', line);
+  if (checked.length > MAX_TEXT_LENGTH) throw new MarchlandError('INVALID_TEXT', 'the text is too long');
+  return checked;
+}

@@ -1,0 +1,170 @@
+import { badMessage, MarchlandError, unreachable } from './error.js';
+import { Observers } from './observers.js';
+import { Session } from './session/session.js';
+
+/** @import { Connection } from './net/connection.js' */
+/** @import { Dialler } from './net/dialler.js' */
+/** @import { Status } from './types.js' */
+/** @import { ServerMessage, Welcome } from './wire/server.js' */
+
+/** How long leaving waits for the results of commands. */
+const LEAVE_PATIENCE_MS = 5000;
+
+export const seconds = () => performance.now() / 1000;
+
+/**
+ * Gives a session its connections and its time. All but inputs is sent when a message comes, because a
+ * browser slows the timers of a background tab, and not its sockets.
+ */
+export class Driver {
+  /** @type {Status} As the listeners were last told. */
+  status = 'loading';
+  #dialler;
+  /** @type {Connection | undefined} */
+  #connection;
+  /** @type {AbortController | undefined} */
+  #resuming;
+  /** @type {{at: number, timer: ReturnType<typeof setTimeout>} | undefined} */
+  #alarm;
+  /** @type {Promise<void> | undefined} */
+  #leaving;
+
+  /**
+   * @param {Dialler} dialler
+   * @param {{connection: Connection, welcome: Welcome}} login
+   */
+  constructor(dialler, { connection, welcome }) {
+    this.#dialler = dialler;
+    this.bytes = dialler.transport.bytes;
+    this.session = new Session(seconds(), welcome);
+    this.observers = new Observers(this.session.scene.entities);
+    this.#attach(connection);
+  }
+
+  /** Sends what the session has to say, if there is a connection. */
+  flush() {
+    const connection = this.#connection;
+    if (connection) this.session.pollMessages(seconds()).forEach((message) => connection.send(message));
+    else this.session.predictor.advance(seconds());
+    this.#setAlarm();
+  }
+
+  /**
+   * @template T
+   * @param {() => Promise<T>} ask Gives the session something to send.
+   */
+  request(ask) {
+    if (this.status === 'closed') throw new MarchlandError('CLOSED', 'the client is closed');
+    const answer = ask();
+    this.flush();
+    return answer;
+  }
+
+  leave() {
+    return (this.#leaving ??= this.#leave());
+  }
+
+  async #leave() {
+    let timer;
+    await Promise.race([
+      this.observers.until(() => this.session.commands.size === 0),
+      new Promise((resolve) => (timer = setTimeout(resolve, LEAVE_PATIENCE_MS))),
+    ]);
+    clearTimeout(timer);
+    this.flush();
+    const closed = this.#connection?.leave();
+    this.#close();
+    await closed;
+  }
+
+  /** @param {Connection} connection */
+  #attach(connection) {
+    this.#connection = connection;
+    connection.listen((news) => {
+      if (this.#connection !== connection) return;
+      if (news instanceof MarchlandError) void this.#recover(news);
+      else this.#receive(connection, news);
+    });
+    this.flush();
+  }
+
+  /**
+   * @param {Connection} connection
+   * @param {ServerMessage} message
+   */
+  #receive(connection, message) {
+    const { session, observers } = this;
+    let reports;
+    try {
+      reports = session.handleMessage(seconds(), message);
+    } catch (cause) {
+      const error = badMessage(cause);
+      this.#close(error);
+      return connection.abandon(error);
+    }
+    this.flush();
+    const isNewStatus = this.status !== session.status;
+    this.status = session.status;
+    for (const report of reports) observers.emit(report);
+    if (message.update) observers.refreshQueries();
+    if (isNewStatus) observers.emit(['status', this.status]);
+    if (message.update) observers.emit(['tick', session.tick]);
+    observers.checkWaits();
+  }
+
+  /** @param {MarchlandError} cause Why the connection ended. */
+  async #recover(cause) {
+    this.#connection = undefined;
+    if (!this.#dialler.mayResumeAfter(cause)) return this.#close(cause);
+    const attempt = (this.#resuming = new AbortController());
+    this.session.interrupt();
+    this.#announce('resuming', cause);
+    let login;
+    try {
+      login = await this.#dialler.resume(this.session.welcome.resumeToken, cause, attempt);
+    } catch (failure) {
+      return this.#close(failure instanceof MarchlandError ? failure : unreachable(String(failure), failure));
+    }
+    if (this.status === 'closed') return login.connection.leave();
+    this.session.resume(login.welcome);
+    this.#attach(login.connection);
+  }
+
+  /** @param {MarchlandError} [error] Absent if the player left. */
+  #close(error) {
+    if (this.status === 'closed') return;
+    const reason = error ?? new MarchlandError('CLOSED', 'the client has left');
+    this.#connection = undefined;
+    this.#resuming?.abort();
+    this.session.commands.rejectAll(reason);
+    this.session.harvests.rejectAll(reason);
+    this.#announce('closed', error);
+    this.#setAlarm();
+    this.observers.close(reason);
+  }
+
+  /**
+   * @param {Status} status
+   * @param {MarchlandError} [error]
+   */
+  #announce(status, error) {
+    if (this.status === status) return;
+    this.status = status;
+    this.observers.emit(['status', status, error]);
+    this.observers.checkWaits();
+  }
+
+  /** Wakes for the next input. */
+  #setAlarm() {
+    const at = this.status === 'closed' ? undefined : this.session.predictor.nextInputAt;
+    if (at === this.#alarm?.at) return;
+    clearTimeout(this.#alarm?.timer);
+    this.#alarm = undefined;
+    if (at === undefined) return;
+    const ring = () => {
+      this.#alarm = undefined;
+      this.flush();
+    };
+    this.#alarm = { at, timer: setTimeout(ring, Math.max(0, Math.ceil((at - seconds()) * 1000))) };
+  }
+}

@@ -1,0 +1,7 @@
+export { connect } from './connect.js';
+export { MarchlandError } from './error.js';
+export { serverInfo } from './net/info.js';
+export * from './types.js';
+
+/** @typedef {import('./client.js').Client} Client */
+/** @typedef {import('./error.js').ErrorCode} ErrorCode */

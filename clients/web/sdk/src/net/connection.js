@@ -1,0 +1,163 @@
+import { badMessage, MarchlandError, unreachable } from '../error.js';
+import { serverMessage } from '../wire/server.js';
+import { explainFailedOpen } from './info.js';
+
+/** @import { Codec } from '../types.js' */
+/** @import { ServerMessage, Welcome } from '../wire/server.js' */
+
+/**
+ * @typedef {object} Transport What all the connections of a client share.
+ * @property {new (url: string, protocols: string[]) => unknown} WebSocket
+ * @property {Codec} codec
+ * @property {{received: number, sent: number}} bytes
+ */
+
+/** @typedef {(news: ServerMessage | MarchlandError) => void} Listener An error is the last that it hears. */
+
+/** A gateway sends a message every tick, so after this long without one it is gone. */
+const SILENCE_MS = 4000;
+/** A little longer than a gateway itself waits for a login. */
+const WELCOME_MS = 20_000;
+/** Silence is counted in looks, not read off the clock, so that a stall of our own is not taken for it. */
+const LOOK_MS = 250;
+
+const utf8 = new TextEncoder();
+
+/** One WebSocket. */
+export class Connection {
+  #socket;
+  #transport;
+  #watchdog;
+  #patienceMs = SILENCE_MS;
+  #hasOpened = false;
+  #isLeaving = false;
+  #hasEnded = false;
+  /** @type {Listener | undefined} */
+  #listener;
+  /** @type {(ServerMessage | MarchlandError)[]} What came in the same turn of the event loop as the welcome. */
+  #backlog = [];
+
+  /**
+   * Says hello, and waits for the welcome. Call `listen` straight after.
+   * @param {string} url
+   * @param {object} hello
+   * @param {Transport} transport
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<{connection: Connection, welcome: Welcome}>}
+   */
+  static async open(url, hello, transport, signal) {
+    signal?.throwIfAborted();
+    const connection = new Connection(url, hello, transport);
+    const abort = () => connection.abandon(unreachable('connecting was given up'));
+    signal?.addEventListener('abort', abort);
+    /** @type {ServerMessage | MarchlandError} */
+    const first = await new Promise((resolve) => {
+      connection.#listener = (news) => {
+        connection.#listener = undefined;
+        resolve(news);
+      };
+    });
+    signal?.removeEventListener('abort', abort);
+    if (!(first instanceof MarchlandError) && first.welcome) return { connection, welcome: first.welcome };
+
+    let failure = first instanceof MarchlandError ? first : badMessage('the first message is no welcome');
+    connection.abandon(failure);
+    if (!connection.#hasOpened) failure = await explainFailedOpen(url, transport.codec.subprotocol, signal);
+    signal?.throwIfAborted();
+    throw failure;
+  }
+
+  /**
+   * @param {string} url
+   * @param {object} hello
+   * @param {Transport} transport
+   */
+  constructor(url, hello, transport) {
+    this.#transport = transport;
+    const socket = /** @type {WebSocket & {terminate?: () => void}} */ (
+      new transport.WebSocket(url, [transport.codec.subprotocol])
+    );
+    this.#socket = socket;
+    socket.binaryType = 'arraybuffer';
+    socket.onopen = () => {
+      this.#hasOpened = true;
+      this.#patienceMs = WELCOME_MS;
+      this.send({ hello });
+    };
+    socket.onmessage = ({ data }) => this.#receive(data);
+    socket.onerror = socket.onclose = () => this.#end(unreachable('the connection was lost'));
+    this.#watchdog = setInterval(() => {
+      this.#patienceMs -= LOOK_MS;
+      if (this.#patienceMs < 0) this.abandon(unreachable('the server has fallen silent'));
+    }, LOOK_MS);
+  }
+
+  /** @param {Listener} listener It hears nothing in this turn, so that the caller's caller can get ready. */
+  listen(listener) {
+    this.#listener = listener;
+    if (this.#backlog.length > 0) setTimeout(() => this.#deliver());
+  }
+
+  /** @param {object} message */
+  send(message) {
+    if (this.#hasEnded || this.#socket.readyState !== this.#socket.OPEN) return;
+    const data = this.#transport.codec.encode(message);
+    this.#transport.bytes.sent += sizeOf(data);
+    this.#socket.send(data);
+  }
+
+  /**
+   * Closes it by the handshake, which takes the character out of the world.
+   * @returns {Promise<void>}
+   */
+  leave() {
+    return new Promise((resolve) => {
+      if (this.#hasEnded) return resolve();
+      this.#isLeaving = true;
+      this.#backlog = [];
+      this.#listener = () => resolve();
+      this.#socket.close(1000);
+    });
+  }
+
+  /** @param {MarchlandError} reason */
+  abandon(reason) {
+    if (this.#hasEnded) return;
+    this.#end(reason);
+    // The handshake would end the character's stay, and waits on a peer that may be gone. A browser has no choice.
+    if (this.#socket.terminate) this.#socket.terminate();
+    else this.#socket.close();
+  }
+
+  /** @param {string | ArrayBuffer} data */
+  #receive(data) {
+    if (this.#hasEnded || this.#isLeaving) return;
+    this.#patienceMs = SILENCE_MS;
+    this.#transport.bytes.received += sizeOf(data);
+    let message;
+    try {
+      message = serverMessage(this.#transport.codec.decode(data));
+    } catch (cause) {
+      return this.abandon(badMessage(cause));
+    }
+    if (message.goodbye) return this.abandon(message.goodbye);
+    this.#backlog.push(message);
+    this.#deliver();
+  }
+
+  /** @param {MarchlandError} reason */
+  #end(reason) {
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
+    clearInterval(this.#watchdog);
+    this.#backlog.push(reason);
+    this.#deliver();
+  }
+
+  #deliver() {
+    for (let news; this.#listener && (news = this.#backlog.shift()); ) this.#listener(news);
+  }
+}
+
+/** @param {string | ArrayBuffer | Uint8Array} data */
+const sizeOf = (data) => (typeof data === 'string' ? utf8.encode(data) : data).byteLength;

@@ -1,0 +1,109 @@
+import { MarchlandError } from '../error.js';
+import { Connection } from './connection.js';
+
+/** @import { Transport } from './connection.js' */
+
+/**
+ * The longest pause before a try at resuming doubles from the first of these to the second. The pause is a
+ * random part of that, so that the clients of one gateway do not all come back at once.
+ */
+const FIRST_BACK_OFF_SECONDS = 0.1;
+const MAX_BACK_OFF_SECONDS = 3;
+/** A longer timer would fire at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Makes a client's connections, to any of its gateways. */
+export class Dialler {
+  /** The gateway in use is first. */
+  #urls;
+  #resumeFor;
+
+  /**
+   * @param {string[]} urls
+   * @param {Transport} transport
+   * @param {number} resumeFor
+   */
+  constructor(urls, transport, resumeFor) {
+    this.#urls = urls;
+    this.transport = transport;
+    this.#resumeFor = resumeFor;
+  }
+
+  /**
+   * Tries each gateway once.
+   * @param {object} hello
+   * @param {AbortSignal} [signal]
+   */
+  async logIn(hello, signal) {
+    for (let untried = this.#urls.length - 1; ; untried--) {
+      try {
+        return await Connection.open(this.#urls[0], hello, this.transport, signal);
+      } catch (failure) {
+        if (untried === 0 || !isRetryable(failure)) throw failure;
+      }
+      this.#rotate();
+    }
+  }
+
+  /** @param {MarchlandError} cause Why a connection ended. */
+  mayResumeAfter({ code, retryable }) {
+    // What replaced it may be an earlier try of its own that arrived late. If not, the resume is refused.
+    return this.#resumeFor > 0 && (retryable || code === 'REPLACED' || code === 'STALE');
+  }
+
+  /**
+   * Tries the gateways in turn, from the one after that which was in use. When the time is up it throws the
+   * last failure.
+   * @param {string} resumeToken
+   * @param {MarchlandError} cause
+   * @param {AbortController} attempt Aborted to give up early.
+   */
+  async resume(resumeToken, cause, attempt) {
+    const deadline = setTimeout(() => attempt.abort(), Math.min(this.#resumeFor * 1000, MAX_TIMER_MS));
+    let last = cause;
+    try {
+      for (let backOff = FIRST_BACK_OFF_SECONDS; ; backOff = Math.min(2 * backOff, MAX_BACK_OFF_SECONDS)) {
+        await pause(last.retryAfter + backOff * Math.random(), attempt.signal);
+        this.#rotate();
+        try {
+          return await Connection.open(this.#urls[0], { resumeToken }, this.transport, attempt.signal);
+        } catch (failure) {
+          if (attempt.signal.aborted) throw last;
+          if (!isRetryable(failure)) throw failure;
+          last = failure;
+        }
+      }
+    } finally {
+      clearTimeout(deadline);
+    }
+  }
+
+  #rotate() {
+    this.#urls = [...this.#urls.slice(1), this.#urls[0]];
+  }
+}
+
+/**
+ * @param {unknown} failure
+ * @returns {failure is MarchlandError}
+ */
+function isRetryable(failure) {
+  return failure instanceof MarchlandError && failure.retryable;
+}
+
+/**
+ * @param {number} seconds
+ * @param {AbortSignal} signal Cuts it short.
+ * @returns {Promise<void>}
+ */
+function pause(seconds, signal) {
+  return new Promise((resolve) => {
+    const finish = () => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', finish);
+      resolve();
+    };
+    const timer = setTimeout(finish, signal.aborted ? 0 : Math.min(seconds * 1000, MAX_TIMER_MS));
+    signal.addEventListener('abort', finish);
+  });
+}

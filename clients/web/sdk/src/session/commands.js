@@ -1,0 +1,79 @@
+import { MarchlandError } from '../error.js';
+
+/** @import { CommandResult } from '../types.js' */
+/** @import { SentResult } from '../wire/server.js' */
+
+/**
+ * @typedef {object} Command
+ * @property {object} action One of the fields of `Command.action`, as `{useItem: {slot: 3}}`.
+ * @property {(result: CommandResult) => void} resolve
+ * @property {(error: MarchlandError) => void} reject
+ */
+
+/** A program that gets this far ahead of the server has run away. */
+const MAX_UNANSWERED = 1024;
+
+/** Numbers commands, keeps them within the server's window, and holds each until it is answered. */
+export class Commands {
+  /** @type {Map<number, Command>} By number, in order. */
+  #unanswered = new Map();
+  #lastNumber;
+  #lastSent;
+  #window;
+
+  /** @param {{commandMark: number, commandWindow: number}} welcome */
+  constructor({ commandMark, commandWindow }) {
+    this.#lastNumber = this.#lastSent = commandMark;
+    this.#window = commandWindow;
+  }
+
+  get size() {
+    return this.#unanswered.size;
+  }
+
+  /** @param {Command} command */
+  push(command) {
+    if (this.#unanswered.size < MAX_UNANSWERED) {
+      this.#unanswered.set(++this.#lastNumber, command);
+    } else {
+      const rule = `at most ${MAX_UNANSWERED} commands may await their results`;
+      command.reject(new MarchlandError('LIMIT_EXCEEDED', rule, { retryable: true }));
+    }
+  }
+
+  /** Those that may be sent now. */
+  poll() {
+    const due = [];
+    let room = this.#window;
+    for (const [number, { action }] of this.#unanswered) {
+      if (room-- <= 0) break;
+      if (number <= this.#lastSent) continue;
+      this.#lastSent = number;
+      due.push({ number: String(number), ...action });
+    }
+    return due;
+  }
+
+  /** @param {SentResult} result One that is not awaited answers a command of an earlier login. */
+  handleResult({ command: number, refusal, items, groundItem }) {
+    const command = this.#unanswered.get(number);
+    this.#unanswered.delete(number);
+    if (refusal) command?.reject(refusal);
+    else command?.resolve({ items, groundItem });
+  }
+
+  /**
+   * What the server has not saved is sent again. The results of the rest are on their way.
+   * @param {{commandMark: number, commandWindow: number}} welcome
+   */
+  resume({ commandMark, commandWindow }) {
+    this.#lastSent = commandMark;
+    this.#window = commandWindow;
+  }
+
+  /** @param {MarchlandError} error */
+  rejectAll(error) {
+    for (const { reject } of this.#unanswered.values()) reject(error);
+    this.#unanswered.clear();
+  }
+}

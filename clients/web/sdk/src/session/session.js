@@ -1,0 +1,171 @@
+import { ViewChanges } from '../view/changes.js';
+import { Interpolator } from '../view/interpolator.js';
+import { Scene } from '../view/scene.js';
+import { ownState } from '../wire/server.js';
+import { Clock } from './clock.js';
+import { Commands } from './commands.js';
+import { Harvests } from './harvests.js';
+import { Predictor } from './predictor.js';
+
+/** @import { Events, ItemStack } from '../types.js' */
+/** @import { SentNotice, ServerMessage, Update, Welcome } from '../wire/server.js' */
+/** @import { View } from '../wire/world.js' */
+
+/** @typedef {{[Name in keyof Events]: [Name, ...Events[Name]]}[keyof Events]} Report An event's name and arguments. */
+
+/**
+ * One login, from its welcome on and over any number of connections. It has no socket and no clock: messages
+ * and times, in seconds, go in, and messages and reports come out.
+ */
+export class Session {
+  /** Of the latest update. */
+  tick = 0;
+  /** @type {'loading' | 'ready' | 'resuming'} */
+  status = 'loading';
+  own = ownState({});
+  /** @type {Map<number, ItemStack>} */
+  inventory = new Map();
+  /** Whether the client wants `Update.inspection`. */
+  inspects = false;
+  #toldInspects = false;
+  /** @type {Scene | undefined} After a resume, the view that is arriving. The old one is shown meanwhile. */
+  #incoming;
+  #lastNotice = 0;
+  #ackedNotice = 0;
+
+  /**
+   * @param {number} now
+   * @param {Welcome} welcome
+   */
+  constructor(now, welcome) {
+    this.welcome = welcome;
+    this.scene = new Scene(welcome.zone, welcome.catalogue);
+    this.clock = new Clock(now, welcome.timeMicros);
+    this.commands = new Commands(welcome);
+    this.harvests = new Harvests(this.commands);
+    this.interpolator = new Interpolator(welcome.tickRate);
+    this.predictor = new Predictor(welcome.movement, welcome.tickRate, this.scene.land, this.own);
+  }
+
+  /** The connection has ended. */
+  interrupt() {
+    this.status = 'resuming';
+  }
+
+  /** @param {Welcome} welcome The answer to a hello with the resume token. */
+  resume(welcome) {
+    this.welcome = { ...welcome, token: this.welcome.token };
+    this.#incoming = new Scene(welcome.zone, welcome.catalogue);
+    this.commands.resume(welcome);
+    this.interpolator.tickRate = welcome.tickRate;
+    this.predictor.resume(welcome.movement, welcome.tickRate);
+    this.#ackedNotice = 0;
+    this.#toldInspects = false;
+  }
+
+  /**
+   * Applies a message whole. Throws if it breaks the protocol.
+   * @param {number} now
+   * @param {ServerMessage} message
+   * @returns {Report[]}
+   */
+  handleMessage(now, { welcome, update, view, pong }) {
+    if (welcome) throw new Error('a second welcome');
+    if (pong) this.clock.handlePong(now, pong);
+    if (!update) return [];
+    /** @type {Report[]} */
+    const reports = [];
+    this.tick = update.tick;
+    this.own = update.own ?? this.own;
+    this.#applyView(now, update, view, reports);
+
+    const correction = this.predictor.reconcile(now, update.own);
+    if (update.own) reports.push(['own', update.own]);
+    if (correction !== undefined) reports.push(['correction', correction]);
+    if (update.inventory) {
+      this.inventory.clear();
+      for (const { index, stack } of update.inventory.slots) this.inventory.set(index, stack);
+      reports.push(['inventory', this.inventory]);
+    }
+    for (const notice of update.notices) this.#applyNotice(notice, reports);
+    for (const line of update.chat) reports.push(['chat', line]);
+    if (update.inspection) reports.push(['inspection', update.inspection]);
+    return reports;
+  }
+
+  /**
+   * What to send now. The pings among it keep the character from going stale.
+   * @param {number} now
+   * @returns {object[]}
+   */
+  pollMessages(now) {
+    const [inputs, ping] = [this.predictor.pollInputs(now), this.clock.pollPing(now)];
+    const message = {
+      ...(inputs.length > 0 && { inputs }),
+      ...(ping && { ping }),
+      ...(this.harvests.pollHeartbeat(now) && { harvestHeartbeat: true }),
+      ...(this.#lastNotice > this.#ackedNotice && { noticeAck: String(this.#lastNotice) }),
+      ...(this.inspects !== this.#toldInspects && { inspect: this.inspects }),
+    };
+    this.#ackedNotice = this.#lastNotice;
+    this.#toldInspects = this.inspects;
+    // A message each, because a window full of long chat lines would be over the size limit.
+    const commands = this.commands.poll().map((command) => ({ commands: [command] }));
+    return Object.keys(message).length > 0 ? [message, ...commands] : commands;
+  }
+
+  /**
+   * @param {number} now
+   * @param {Update} update
+   * @param {View} view
+   * @param {Report[]} reports
+   */
+  #applyView(now, update, view, reports) {
+    const { scene, interpolator } = this;
+    const [zoneBefore, incoming] = [scene.land.zone, this.#incoming];
+    if (update.zone) (incoming ?? scene).land.zone = update.zone;
+    let changes = (incoming ?? scene).apply(view);
+    if (incoming) changes = update.ready ? scene.replace(incoming) : new ViewChanges();
+    if (update.ready) this.#incoming = undefined;
+
+    const { zone } = scene.land;
+    const isNewZone = incoming ? JSON.stringify(zone) !== JSON.stringify(zoneBefore) : Boolean(update.zone);
+    if (isNewZone) reports.push(['zone', zone]);
+    if (update.ready || isNewZone) this.status = update.ready ? 'ready' : 'loading';
+
+    interpolator.beginTick(now, update.tick, this.own.position, zone.chunkSize);
+    interpolator.record(changes);
+    if (isNewZone || incoming) changes.updated.forEach((entity) => interpolator.restart(entity));
+    for (const { kind, subject } of changes.happened) {
+      const entity = kind === 'teleported' && scene.entities.get(subject);
+      if (entity) interpolator.restart(entity);
+    }
+
+    for (const entity of changes.left) reports.push(['leave', entity]);
+    for (const chunk of changes.chunksLeft) reports.push(['chunkLeave', chunk]);
+    for (const chunk of changes.chunksEntered) reports.push(['chunkEnter', chunk]);
+    for (const object of changes.objects) reports.push(['object', object]);
+    for (const entity of changes.entered) reports.push(['enter', entity]);
+    for (const entity of changes.updated) reports.push(['update', entity]);
+    for (const event of changes.happened) reports.push(['event', event]);
+  }
+
+  /**
+   * @param {SentNotice} notice
+   * @param {Report[]} reports
+   */
+  #applyNotice({ number, result, harvestEnded, received, spilled, whisper, portalRefusal }, reports) {
+    // A new connection repeats those whose acknowledgement was lost.
+    if (number <= this.#lastNotice) return;
+    this.#lastNotice = number;
+    if (result) this.commands.handleResult(result);
+    if (whisper) reports.push(['chat', whisper]);
+    if (harvestEnded) {
+      this.harvests.handleEnd(harvestEnded);
+      reports.push(['notice', { type: 'harvest_ended', ...harvestEnded }]);
+    }
+    if (received) reports.push(['notice', { type: 'received', ...received }]);
+    if (spilled) reports.push(['notice', { type: 'spilled', ...spilled }]);
+    if (portalRefusal) reports.push(['notice', { type: 'portal_refusal', ...portalRefusal }]);
+  }
+}

@@ -1,0 +1,83 @@
+import { STILL } from '../space/intent.js';
+
+/** @import { Intent } from '../space/intent.js' */
+
+/** After a longer stall the player would be carried off by steps that they never saw. */
+const MAX_CATCH_UP_SECONDS = 0.25;
+
+/** Cuts steering, which changes at any moment, into slices of one step each. */
+export class Slicer {
+  /** @type {Intent} Its jump is latched until the slice ends. */
+  steering = STILL;
+  /**
+   * Undefined while idle. `x` and `z` are the direction's integral over the first `summed` seconds.
+   * @type {{start: number, summed: number, x: number, z: number} | undefined}
+   */
+  #slice;
+
+  /** @param {number} stepSeconds */
+  constructor(stepSeconds) {
+    this.stepSeconds = stepSeconds;
+  }
+
+  /** When the present slice ends; undefined while idle. */
+  get end() {
+    return this.#slice && this.#slice.start + this.stepSeconds;
+  }
+
+  /**
+   * @param {number} now No later than `end`.
+   * @param {Intent} intent
+   */
+  steer(now, intent) {
+    const before = this.steering;
+    const keys = /** @type {(keyof Intent)[]} */ (Object.keys(intent));
+    if (keys.every((key) => intent[key] === before[key])) return;
+    const slice = (this.#slice ??= { start: now, summed: 0, x: 0, z: 0 });
+    const seconds = Math.max(0, now - slice.start - slice.summed);
+    slice.x += before.x * seconds;
+    slice.z += before.z * seconds;
+    slice.summed += seconds;
+    this.steering = { ...intent, jump: intent.jump || before.jump };
+  }
+
+  /**
+   * Ends the present slice if its time is up, and returns its intent.
+   * @param {number} now
+   */
+  poll(now) {
+    const { end } = this;
+    if (!this.#slice || end === undefined || now < end) return undefined;
+    const intent = this.#mean(this.#slice, this.stepSeconds);
+    this.#slice = { start: Math.max(end, now - MAX_CATCH_UP_SECONDS), summed: 0, x: 0, z: 0 };
+    this.steering = { ...this.steering, jump: false };
+    return intent;
+  }
+
+  /**
+   * The present slice so far, if any of it has passed.
+   * @param {number} now
+   */
+  peek(now) {
+    const slice = this.#slice;
+    if (!slice) return undefined;
+    const seconds = Math.min(Math.max(now - slice.start, slice.summed), this.stepSeconds + MAX_CATCH_UP_SECONDS);
+    return seconds > 0 ? { seconds, intent: this.#mean(slice, seconds) } : undefined;
+  }
+
+  /** Makes no more slices until the steering changes. */
+  rest() {
+    this.#slice = undefined;
+  }
+
+  /**
+   * @param {{summed: number, x: number, z: number}} slice
+   * @param {number} seconds
+   * @returns {Intent}
+   */
+  #mean({ summed, x, z }, seconds) {
+    const { steering } = this;
+    const rest = seconds - summed;
+    return { ...steering, x: (x + steering.x * rest) / seconds, z: (z + steering.z * rest) / seconds };
+  }
+}

@@ -1,0 +1,247 @@
+// The public types. Units are metres, seconds and radians. An id is a UUID, or '' where there is none.
+// The .proto files say what each field means. Any union here may gain members.
+
+/** @import { MarchlandError } from './error.js' */
+/** @import * as names from './wire/names.js' */
+
+/** @typedef {typeof names.KINDS[number]} EntityKind */
+/** @typedef {typeof names.FACTIONS[number]} Faction */
+/** @typedef {typeof names.ANIMATIONS[number]} Animation */
+/** @typedef {typeof names.EVENT_KINDS[number]} EventKind */
+/** @typedef {typeof names.CHANNELS[number]} ChatChannel */
+/** @typedef {typeof names.OUTCOMES[number]} HarvestOutcome */
+
+/** @typedef {{x: number, y: number, z: number}} Vector3 */
+/** @typedef {{x: number, z: number}} Point A place on the ground plane. */
+
+/**
+ * @typedef {object} Solid An upright obstacle: a cylinder if it has a radius, else a box.
+ * @property {Vector3} base The middle of the underside.
+ * @property {number} height
+ * @property {number} radius
+ * @property {number} halfWidth
+ * @property {number} halfDepth
+ * @property {number} yaw
+ */
+
+/** @typedef {{id: string, name: string, shape: Solid}} Volume */
+
+/**
+ * @typedef {object} Zone
+ * @property {string} name
+ * @property {number} minX
+ * @property {number} minZ
+ * @property {number} maxX
+ * @property {number} maxZ
+ * @property {number} chunkSize
+ * @property {number} regionChunks 0 if the whole zone is one region.
+ * @property {number} instance 0 if the zone is not an instance.
+ * @property {Volume[]} portals
+ * @property {Volume[]} triggers
+ */
+
+/** @typedef {{name: string, range: number, cooldown: number, cost: number, needsTarget: boolean}} SkillType */
+/** @typedef {{id: string, attack: SkillType, ability?: SkillType}} ClassType */
+/** @typedef {{id: string, name: string, maxStack: number, usable: boolean}} ItemType */
+/** @typedef {{id: string, shape: Solid}} BodyType */
+/** @typedef {{id: string, asset: string, resource: string, harvestSeconds: number, solid?: Solid}} ObjectType */
+
+/**
+ * @typedef {object} Catalogue
+ * @property {ItemType[]} items
+ * @property {ObjectType[]} objects
+ * @property {ClassType[]} classes
+ * @property {BodyType[]} bodies
+ * @property {string[]} biomes
+ * @property {number} inventorySlots
+ * @property {number} reach How near a player must be to harvest, pick up or give.
+ * @property {number} maxMana
+ * @property {number} maxEnergy
+ * @property {number} groundItemLifetime
+ */
+
+/**
+ * @typedef {object} MovementRules
+ * @property {number} stepSeconds
+ * @property {number} sprintMultiplier
+ * @property {number} sprintCost
+ * @property {number} gravity
+ * @property {number} jumpSpeed
+ * @property {number} jumpCooldown
+ * @property {number} airJumps
+ * @property {number} maxGradient
+ * @property {number} radius
+ * @property {number} height
+ * @property {number} stepHeight
+ */
+
+/**
+ * @typedef {object} Motion
+ * @property {Vector3} velocity
+ * @property {number} aimYaw
+ * @property {number} aimPitch
+ * @property {boolean} grounded
+ * @property {number} airJumpsUsed
+ * @property {number} jumpCooldown
+ * @property {boolean} winded Energy ran out, and sprint has not been released since.
+ */
+
+/**
+ * @typedef {object} OwnState The character's exact state, as the server last told it.
+ * @property {number} inputAck
+ * @property {Vector3} position
+ * @property {number} yaw
+ * @property {Motion} motion
+ * @property {number} moveSpeed
+ * @property {number} energy
+ * @property {number} mana
+ * @property {number} [harvestProgress] From 0 to 1, while harvesting.
+ * @property {number} handoffs
+ * @property {boolean} savingPaused
+ * @property {number} attackCooldown
+ * @property {number} abilityCooldown
+ * @property {number} stunnedFor
+ * @property {number} [respawnIn] While dead.
+ * @property {number} teleports
+ */
+
+/** @typedef {{item: string, quantity: number, instance: string, metadata: Record<string, string>}} ItemStack */
+/** @typedef {{current: number, max: number}} Health */
+
+/**
+ * @typedef {object} Demeanour
+ * @property {typeof names.EMOTIONS[number]} emotion
+ * @property {typeof names.STANCES[number]} stance
+ * @property {typeof names.BEHAVIOURS[number]} behaviour
+ */
+
+/**
+ * @typedef {object} Entity The same object for as long as it is in view. Do not change it.
+ * @property {string} id
+ * @property {EntityKind} kind
+ * @property {string} name A player's is text, never markup.
+ * @property {string} asset
+ * @property {number} quantity
+ * @property {Faction} faction
+ * @property {string} source
+ * @property {Vector3} position The latest. `Client.poseOf` says where to draw it.
+ * @property {number} yaw
+ * @property {number} pitch
+ * @property {number} roll
+ * @property {Animation} animation
+ * @property {number} blend From 0 to 1.
+ * @property {Health} [health]
+ * @property {Demeanour} [demeanour]
+ */
+
+/** @typedef {{chunkX: number, chunkZ: number, index: number}} ObjectId */
+/** @typedef {{id: string, asset: string, solid: Solid}} Structure */
+
+/**
+ * @typedef {object} WorldObject A tree, rock or other thing that can be harvested.
+ * @property {ObjectId} id
+ * @property {ObjectType} type
+ * @property {Vector3} position
+ * @property {number} yaw
+ * @property {number} scale
+ * @property {boolean} depleted
+ */
+
+/**
+ * @typedef {object} Chunk
+ * @property {number} x In chunks: its least corner is at `x * size`.
+ * @property {number} z
+ * @property {number} size
+ * @property {number} side How many heights lie along an edge, both ends included.
+ * @property {Float32Array} heights Row by row, x fastest.
+ * @property {string} biome
+ * @property {WorldObject[]} objects
+ * @property {Structure[]} structures One that reaches into several chunks is listed in each.
+ * @property {Solid[]} solids Of its structures and objects.
+ */
+
+/**
+ * @typedef {object} Replica The part of the world that is in view.
+ * @property {ReadonlyMap<string, Entity>} entities By id, the player's own character included.
+ * @property {ReadonlyMap<number, Chunk>} chunks The keys mean nothing.
+ * @property {(x: number, z: number) => number | undefined} groundAt Undefined outside the view.
+ * @property {(point: Point, distance: number) => WorldObject[]} objectsNear Nearest first, depleted or not.
+ * @property {(point: Point, distance: number) => Solid[]} solidsNear Those that may lie within `distance`.
+ */
+
+/** @typedef {{position: Vector3, yaw: number, pitch: number, roll: number}} Pose */
+/** @typedef {{position: Vector3, yaw: number, velocity: Vector3, grounded: boolean}} OwnPose */
+
+/**
+ * @typedef {object} Steering What is left out is 0 or false.
+ * @property {number} [x] The direction in world space. Lengths above 1 count as 1.
+ * @property {number} [z]
+ * @property {boolean} [sprint]
+ * @property {boolean} [jump] Jumps once.
+ * @property {number} [aimYaw]
+ * @property {number} [aimPitch]
+ */
+
+/** @typedef {{kind: EventKind, subject: string, other: string, amount: number, name: string}} WorldEvent */
+/** @typedef {{channel: ChatChannel, speaker: string, name: string, text: string}} ChatLine */
+/** @typedef {{items?: ItemStack, groundItem: string}} CommandResult */
+/** @typedef {{outcome: HarvestOutcome, items?: ItemStack}} HarvestResult */
+
+/**
+ * @typedef {{type: 'harvest_ended', object: ObjectId, outcome: HarvestOutcome, items?: ItemStack}
+ *   | {type: 'received', from: string, items: ItemStack}
+ *   | {type: 'spilled', groundItem: string, items: ItemStack}
+ *   | {type: 'portal_refusal', portal: string, reason: MarchlandError}} Notice
+ */
+
+/** @typedef {{x: number, z: number}} RegionPlace */
+/** @typedef {{place: RegionPlace, node: string, epoch: number, running: boolean}} RegionStatus */
+/** @typedef {{entity: string, position: Vector3, from: RegionPlace, to: RegionPlace}} Handoff */
+/** @typedef {{regions: RegionStatus[], handoffs: Handoff[]}} Inspection */
+
+/** @typedef {'loading' | 'ready' | 'resuming' | 'closed'} Status */
+
+/**
+ * @typedef {object} Events What the listeners of each event are given.
+ * @property {[entity: Entity]} enter
+ * @property {[entity: Entity]} update
+ * @property {[entity: Entity]} leave
+ * @property {[chunk: Chunk]} chunkEnter
+ * @property {[chunk: Chunk]} chunkLeave
+ * @property {[object: WorldObject]} object
+ * @property {[event: WorldEvent]} event
+ * @property {[notice: Notice]} notice
+ * @property {[line: ChatLine]} chat
+ * @property {[inventory: ReadonlyMap<number, ItemStack>]} inventory
+ * @property {[own: OwnState]} own
+ * @property {[zone: Zone]} zone
+ * @property {[tick: number]} tick
+ * @property {[status: Status, error?: MarchlandError]} status
+ * @property {[metres: number]} correction
+ * @property {[inspection: Inspection]} inspection
+ */
+
+/** @typedef {{enter?: (entity: Entity) => void, leave?: (entity: Entity) => void}} QueryListeners */
+/** @typedef {{entities: ReadonlySet<Entity>, stop: () => void}} Query */
+
+/** @typedef {{game: string, subprotocols: string[], ready: boolean, classes: ClassType[]}} ServerInfo */
+
+/**
+ * @typedef {object} Codec Turns messages, as objects in the form of proto3 JSON, into a subprotocol's and back.
+ * @property {string} subprotocol
+ * @property {(message: object) => string | Uint8Array} encode
+ * @property {(data: string | ArrayBuffer) => unknown} decode
+ */
+
+/**
+ * @typedef {object} ConnectOptions
+ * @property {string} [name] Of a new character.
+ * @property {string} [class] Of a new character; the catalogue's first unless given.
+ * @property {string} [token] Brings back an earlier character, in place of `name` and `class`.
+ * @property {Codec} [codec] JSON unless given.
+ * @property {new (url: string, protocols: string[]) => unknown} [WebSocket] The global one unless given.
+ * @property {number} [resumeFor] Seconds to try resuming for: 120 unless given, and 0 turns it off.
+ * @property {AbortSignal} [signal] Gives up connecting. It has no effect after that.
+ */
+
+export {};

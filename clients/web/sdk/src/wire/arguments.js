@@ -1,0 +1,80 @@
+// Checks what callers pass, and puts it as messages want it. The server closes a connection that sends
+// something malformed, so nothing reaches it unchecked.
+
+import { isUuid, toBase64 } from './ids.js';
+
+/** @import { ObjectId } from '../types.js' */
+
+/**
+ * @param {string} name
+ * @param {string} wanted
+ * @param {unknown} value
+ */
+export function badArgument(name, wanted, value) {
+  const isPlain = value === null || !['object', 'function'].includes(typeof value);
+  const shown = typeof value === 'string' ? JSON.stringify(value.slice(0, 40)) : isPlain && String(value);
+  return new TypeError(`${name} must be ${wanted}, not ${shown || `this ${typeof value}`}`);
+}
+
+/**
+ * @param {string} name
+ * @param {number} value
+ */
+export function finite(name, value) {
+  if (!Number.isFinite(value)) throw badArgument(name, 'a finite number', value);
+  return value;
+}
+
+/**
+ * @param {string} name
+ * @param {number} value
+ */
+export function uint32(name, value) {
+  if (typeof value !== 'number' || value >>> 0 !== value) {
+    throw badArgument(name, 'a whole number from 0 to 2^32 - 1', value);
+  }
+  return value;
+}
+
+/**
+ * @param {string} name
+ * @param {number} value
+ */
+function int32(name, value) {
+  if (typeof value !== 'number' || (value | 0) !== value) throw badArgument(name, 'a 32-bit integer', value);
+  return value;
+}
+
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+export function text(name, value) {
+  if (typeof value !== 'string') throw badArgument(name, 'a string', value);
+  // Half of a surrogate pair, as cutting a string may leave, is not UTF-8.
+  return value.replace(/\p{Surrogate}/gu, '\uFFFD');
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+export function callable(name, value) {
+  if (typeof value !== 'function') throw badArgument(name, 'a function', value);
+}
+
+/** @param {string} id */
+export function entityId(id) {
+  if (!isUuid(id)) throw badArgument('id', "an entity's id, which is a UUID string", id);
+  return toBase64(id);
+}
+
+/** @param {ObjectId} id */
+export function objectId(id) {
+  if (id?.index === undefined) throw badArgument('id', "an object's id, {chunkX, chunkZ, index}", id);
+  return {
+    chunkX: int32('chunkX', id.chunkX),
+    chunkZ: int32('chunkZ', id.chunkZ),
+    index: uint32('index', id.index),
+  };
+}

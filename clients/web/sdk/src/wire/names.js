@@ -1,0 +1,38 @@
+// The protocol's enums as the SDK spells them. The first of each stands for any value that is not known.
+
+export const KINDS = /** @type {const} */ ([
+  'unspecified', 'player', 'npc', 'object', 'ground_item', 'enemy', 'boss', 'body', 'projectile',
+]);
+
+export const FACTIONS = /** @type {const} */ ([
+  'unspecified', 'neutral', 'player', 'town', 'wildlife', 'hostile', 'boss',
+]);
+
+export const EMOTIONS = /** @type {const} */ ([
+  'unspecified', 'neutral', 'alert', 'afraid', 'angry', 'curious', 'happy', 'sad', 'confused', 'berserk',
+]);
+
+export const STANCES = /** @type {const} */ ([
+  'unspecified', 'idle', 'engaged', 'pursuing', 'retreating', 'flanking', 'defending', 'casting', 'stunned',
+  'dead',
+]);
+
+export const BEHAVIOURS = /** @type {const} */ ([
+  'unspecified', 'idle', 'patrol', 'guard', 'harvest', 'follow', 'wander', 'flee', 'return_home', 'scripted',
+]);
+
+export const EVENT_KINDS = /** @type {const} */ ([
+  'unspecified', 'attacked', 'used_ability', 'damaged', 'healed', 'died', 'teleported', 'called_for_help',
+  'entered', 'left',
+]);
+
+export const CHANNELS = /** @type {const} */ (['near', 'zone', 'whisper']);
+
+export const OUTCOMES = /** @type {const} */ ([
+  'unspecified', 'completed', 'cancelled', 'moved', 'no_heartbeat', 'hurt', 'depleted',
+]);
+
+/** In the order of `Pose.animation`. */
+export const ANIMATIONS = /** @type {const} */ ([
+  'idle', 'walk', 'run', 'air', 'harvest', 'dead', 'stunned', 'cast', 'defend', 'sneak',
+]);

@@ -1,0 +1,139 @@
+// Readers for server.proto, chat.proto, error.proto and inspection.proto.
+
+import { MarchlandError, SERVER_CODES } from '../error.js';
+import { CHANNELS, OUTCOMES } from './names.js';
+import { enumeration, flag, id, integer, list, message, number, optional, positive, text } from './readers.js';
+import { itemStack, motion, movementRules, objectId, solid, vector3, view, zone } from './world.js';
+
+const errorFields = message({
+  code: enumeration('ERROR_CODE', SERVER_CODES),
+  message: text,
+  retryable: flag,
+  retryAfter: number,
+});
+
+/** @param {unknown} value */
+function error(value) {
+  const fields = errorFields(value);
+  return new MarchlandError(fields.code, fields.message, fields);
+}
+
+const skillType = message({ name: text, range: number, cooldown: number, cost: number, needsTarget: flag });
+const classType = message({ id: text, attack: skillType, ability: optional(skillType) });
+
+export const catalogue = message({
+  items: list(message({ id: text, name: text, maxStack: integer, usable: flag })),
+  objects: list(
+    message({ id: text, asset: text, resource: text, harvestSeconds: number, solid: optional(solid) }),
+  ),
+  classes: list(classType),
+  bodies: list(message({ id: text, shape: solid })),
+  biomes: list(text),
+  inventorySlots: integer,
+  reach: number,
+  maxMana: number,
+  maxEnergy: number,
+  groundItemLifetime: number,
+});
+
+const welcome = message({
+  character: id,
+  token: text,
+  resumeToken: text,
+  tickRate: positive,
+  timeMicros: integer,
+  commandMark: integer,
+  commandWindow: positive,
+  viewDistance: integer,
+  movement: movementRules,
+  catalogue,
+  zone,
+});
+
+export const ownState = message({
+  inputAck: integer,
+  position: vector3,
+  yaw: number,
+  motion,
+  moveSpeed: number,
+  energy: number,
+  mana: number,
+  harvestProgress: optional(number),
+  handoffs: integer,
+  savingPaused: flag,
+  attackCooldown: number,
+  abilityCooldown: number,
+  stunnedFor: number,
+  respawnIn: optional(number),
+  teleports: integer,
+});
+
+const chatLine = message({
+  channel: enumeration('CHAT_CHANNEL', CHANNELS),
+  speaker: id,
+  name: text,
+  text,
+});
+
+const result = message({
+  command: integer,
+  refusal: optional(error),
+  items: optional(itemStack),
+  groundItem: id,
+});
+
+const harvestEnded = message({
+  object: objectId,
+  outcome: enumeration('HARVEST_OUTCOME', OUTCOMES),
+  items: optional(itemStack),
+});
+
+const notice = message({
+  number: integer,
+  result: optional(result),
+  harvestEnded: optional(harvestEnded),
+  received: optional(message({ from: id, items: itemStack })),
+  spilled: optional(message({ groundItem: id, items: itemStack })),
+  whisper: optional(chatLine),
+  portalRefusal: optional(message({ portal: text, reason: error })),
+});
+
+const regionPlace = message({ x: integer, z: integer });
+
+const inspection = message({
+  regions: list(message({ place: regionPlace, node: text, epoch: integer, running: flag })),
+  handoffs: list(message({ entity: id, position: vector3, from: regionPlace, to: regionPlace })),
+});
+
+const update = message({
+  tick: integer,
+  own: optional(ownState),
+  inventory: optional(message({ slots: list(message({ index: integer, stack: itemStack })) })),
+  notices: list(notice),
+  zone: optional(zone),
+  ready: flag,
+  chat: list(chatLine),
+  inspection: optional(inspection),
+});
+
+export const serverMessage = message({
+  welcome: optional(welcome),
+  update: optional(update),
+  view,
+  pong: optional(message({ echo: integer, timeMicros: integer })),
+  goodbye: optional(error),
+});
+
+export const serverInfo = message({
+  game: text,
+  subprotocols: list(text),
+  ready: flag,
+  classes: list(classType),
+});
+
+/** @typedef {ReturnType<typeof serverMessage>} ServerMessage */
+/** @typedef {ReturnType<typeof welcome>} Welcome */
+/** @typedef {ReturnType<typeof update>} Update */
+/** @typedef {ReturnType<typeof notice>} SentNotice */
+/** @typedef {ReturnType<typeof result>} SentResult */
+/** @typedef {ReturnType<typeof harvestEnded>} HarvestEnded */
