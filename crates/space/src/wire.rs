@@ -5,7 +5,8 @@ use std::f32::consts::TAU;
 use marchland_protocol as protocol;
 
 use crate::{
-    ChunkPos, EulerRot, Footprint, InvalidId, Layout, Motion, ObjectId, Quat, Rect, Solid, Vec2, Vec3, ZoneId,
+    ChunkPos, EulerRot, Footprint, InvalidId, Layout, Motion, Mover, ObjectId, Quat, Rect, Solid, Vec2, Vec3,
+    ZoneId,
 };
 
 /// Quantised lengths count 1/64 m: a walking step at 10 Hz then fits one byte.
@@ -111,6 +112,13 @@ impl From<Motion> for protocol::Motion {
             jump_cooldown,
             winded,
         }
+    }
+}
+
+impl From<&protocol::OwnState> for Mover {
+    fn from(own: &protocol::OwnState) -> Self {
+        let (position, motion) = (vec3(own.position), own.motion.unwrap_or_default().into());
+        Self { position, yaw: own.yaw, speed: own.move_speed, energy: own.energy, motion }
     }
 }
 

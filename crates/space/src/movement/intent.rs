@@ -29,6 +29,12 @@ impl Intent {
         }
     }
 
+    /// The same in all else.
+    #[must_use]
+    pub fn towards(self, direction: Vec2) -> Self {
+        Self { direction: Self::walk(direction).direction, ..self }
+    }
+
     #[must_use]
     pub fn aiming(self, yaw: f32, pitch: f32) -> Self {
         let finite = |angle: f32| if angle.is_finite() { angle } else { 0.0 };

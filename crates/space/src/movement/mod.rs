@@ -3,6 +3,8 @@
 mod intent;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod vectors;
 
 use glam::Vec2Swizzles;
 use marchland_protocol::MovementRules;
