@@ -3,14 +3,16 @@ mod credentials;
 mod exporting;
 mod keeping;
 mod metrics;
+mod page;
 mod playing;
+mod sdk;
 mod sockets;
 mod starting;
 mod traces;
 
 use std::fs;
 
-use marchland_client::{Client, Login};
+use marchland_client::{Connection, Login};
 use tempfile::TempDir;
 
 use crate::support::{binary::url, patiently};
@@ -29,14 +31,14 @@ fn game_folder(text: &str) -> TempDir {
     folder
 }
 
-async fn ready_client(port: u16, login: Login) -> Client {
-    let mut client = patiently("a welcome", Client::connect(&url(port), login)).await.unwrap();
+async fn ready_client(port: u16, login: Login) -> Connection {
+    let mut client = patiently("a welcome", Connection::connect(&url(port), login)).await.unwrap();
     play_until(&mut client, |session| session.is_ready()).await;
     client
 }
 
 /// `done` is asked after each message, and may act.
-async fn play_until(client: &mut Client, mut done: impl FnMut(&mut marchland_client::Session) -> bool) {
+async fn play_until(client: &mut Connection, mut done: impl FnMut(&mut marchland_client::Session) -> bool) {
     let play = async {
         while !done(client.session_mut()) {
             client.next().await.unwrap();

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use marchland_client::{Client, ClientError, Login};
+use marchland_client::{ClientError, Connection, Login};
 use marchland_protocol::{DropItems, ErrorCode, ItemStack, command::Action};
 use marchland_space::{Intent, Vec3, Vec3Swizzles};
 use tempfile::TempDir;
@@ -37,7 +37,7 @@ async fn border_and_economy_bots_find_nothing_wrong(port: u16) {
 }
 
 /// Walks over a border and drops a berry.
-async fn make_a_mark(port: u16) -> Client {
+async fn make_a_mark(port: u16) -> Connection {
     let mut client = ready_client(port, Login::guest("Ada").resume_for(Duration::ZERO)).await;
     let (across, mut last_step) = (Intent::walk(-client.session().position().xz().signum()), 0);
     client.session_mut().command(Action::DropItems(DropItems { slot: 0, quantity: 1 }));
@@ -51,7 +51,7 @@ async fn make_a_mark(port: u16) -> Client {
     client
 }
 
-fn state(client: &Client) -> (Vec3, BTreeMap<u32, ItemStack>) {
+fn state(client: &Connection) -> (Vec3, BTreeMap<u32, ItemStack>) {
     (client.session().position(), client.session().inventory().clone())
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use marchland_client::{Client, Login};
+use marchland_client::{Connection, Login};
 use marchland_durability::WorldStore;
 use marchland_store::RedisStore;
 use tempfile::TempDir;
@@ -53,7 +53,7 @@ async fn services_started_before_nats_and_redis_wait_and_say_why() {
     };
 
     all_wait_for(&["NATS", "Redis"]).await;
-    let refusal = Client::connect(&url(port), Login::guest("Ada")).await.err().unwrap();
+    let refusal = Connection::connect(&url(port), Login::guest("Ada")).await.err().unwrap();
     assert!(refusal.to_string().contains("503"), "{refusal}");
     let redis = Server::redis(redis).await;
     all_wait_for(&["NATS"]).await;

@@ -2,7 +2,7 @@
 
 use std::{fs, sync::Arc, time::Duration};
 
-use marchland_client::{Client, Login};
+use marchland_client::{Connection, Login};
 use marchland_durability::WorldStore;
 use marchland_protocol::{MoveItems, command::Action};
 use marchland_space::{Intent, Vec2};
@@ -81,7 +81,7 @@ impl Traced {
     }
 }
 
-async fn every_trace() -> (Traced, Client) {
+async fn every_trace() -> (Traced, Connection) {
     let variables = [
         ("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"),
         ("OTEL_TRACES_SAMPLER", "always_on"),

@@ -2,48 +2,38 @@
 //!
 //!     cargo run --release -p marchland-client --example gather -- ws://127.0.0.1:7800/ws
 
+use std::time::Instant;
+
 use marchland_client::{
-    Client, Login,
-    protocol::{StartHarvest, command::Action, notice::Body},
-    space::{Intent, Vec3Swizzles},
+    Client, Login, Scene,
+    space::{Intent, ObjectId, Vec3, Vec3Swizzles},
 };
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let url = std::env::args().nth(1).unwrap_or_else(|| "ws://127.0.0.1:7800/ws".into());
-    let mut client = Client::connect(&url, Login::guest("Ada")).await?;
-    while !client.session().is_ready() {
-        client.next().await?;
-    }
+    let client = Client::connect(&url, Login::guest("Ada")).await?;
+    client.ready().await?;
 
-    let (session, here) = (client.session(), client.session().position());
-    let (bush, place) = (session.replica().objects_near(here.xz(), 100.0))
+    let (bush, place) = client.read(nearest_bush).ok_or("no bush in sight")?;
+    let walk = client.until(|scene| {
+        let way = (place - scene.own_pose(Instant::now()).position).xz();
+        client.steer(if way.length() > 3.0 { Intent::walk(way) } else { Intent::default() });
+        scene.position().xz().distance(place.xz()) <= 3.0
+    });
+    walk.await?;
+
+    let ended = client.harvest(bush).await?;
+    println!("{:?}: {:?}", ended.outcome(), ended.items);
+    Ok(client.leave().await?)
+}
+
+fn nearest_bush(scene: &Scene) -> Option<(ObjectId, Vec3)> {
+    let (replica, here) = (scene.replica(), scene.position());
+    (replica.objects_near(here.xz(), 100.0))
         .filter(|(id, object)| {
-            session.catalogue().objects[object.kind].id == "bush" && !session.replica().is_depleted(*id)
+            scene.catalogue().objects[object.kind].id == "bush" && !replica.is_depleted(*id)
         })
         .map(|(id, object)| (id, object.position))
         .min_by(|(_, a), (_, b)| a.distance(here).total_cmp(&b.distance(here)))
-        .ok_or("no bush in sight")?;
-
-    // A message comes every tick, so one step for each is full speed.
-    while client.session().position().distance(place) > 3.0 {
-        let direction = (place - client.session().position()).xz();
-        client.session_mut().step(Intent::walk(direction));
-        client.next().await?;
-    }
-
-    client.session_mut().command(Action::StartHarvest(StartHarvest { object: Some(bush.into()) }));
-    loop {
-        client.session_mut().keep_harvesting();
-        for notice in client.next().await?.notices {
-            match notice.body {
-                Some(Body::Result(result)) => result.refusal.map_or(Ok(()), Err)?,
-                Some(Body::HarvestEnded(ended)) => {
-                    println!("{:?}: {:?}", ended.outcome(), ended.items);
-                    return Ok(client.leave().await?);
-                }
-                _ => {}
-            }
-        }
-    }
 }

@@ -1,16 +1,24 @@
+use std::{fmt::Display, time::Duration};
+
 use marchland_protocol::{Error, ErrorCode, motion::Truncated};
 use marchland_space::{EntityId, InvalidChunk, InvalidId};
 
-/// Why a connection has ended, or could not be made.
-#[derive(Debug, thiserror::Error)]
+/// Why a command has failed, or a connection has ended or could not be made.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ClientError {
+    #[error("the command was refused: {0}")]
+    Refused(Error),
     #[error("the server said goodbye: {0}")]
     Goodbye(Error),
     #[error("the connection failed: {0}")]
-    Connection(Box<dyn std::error::Error + Send + Sync>),
+    Connection(String),
+    #[error("the server speaks another version of the protocol: {0}")]
+    WrongVersion(String),
     #[error("the server broke the protocol: {0}")]
     BadMessage(#[from] BadMessage),
+    #[error("the client has been closed")]
+    Closed,
 }
 
 impl ClientError {
@@ -22,22 +30,35 @@ impl ClientError {
         self.is_retryable() || matches!(self, Self::Goodbye(reason) if may_be_mistaken(reason))
     }
 
-    /// Whether a login or a resume that failed like this may succeed later.
+    /// Whether a command, a login or a resume that failed like this may succeed later.
     pub fn is_retryable(&self) -> bool {
+        self.reason().map_or(matches!(self, Self::Connection(_)), |reason| reason.retryable)
+    }
+
+    /// The server's, if the error is.
+    pub fn code(&self) -> Option<ErrorCode> {
+        self.reason().map(Error::code)
+    }
+
+    /// How long the server advises to wait before another try.
+    pub fn retry_after(&self) -> Option<Duration> {
+        Duration::try_from_secs_f32(self.reason()?.retry_after).ok().filter(|wait| !wait.is_zero())
+    }
+
+    fn reason(&self) -> Option<&Error> {
         match self {
-            Self::Goodbye(reason) => reason.retryable,
-            Self::Connection(_) => true,
-            Self::BadMessage(_) => false,
+            Self::Refused(reason) | Self::Goodbye(reason) => Some(reason),
+            _ => None,
         }
     }
 
-    pub(crate) fn connection(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
-        Self::Connection(cause.into())
+    pub(crate) fn connection(cause: impl Display) -> Self {
+        Self::Connection(cause.to_string())
     }
 }
 
 /// A message that a correct server never sends.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BadMessage {
     #[error("a message cannot be decoded: {0}")]

@@ -1,12 +1,17 @@
-//! Marchland's Rust SDK.
+//! Marchland's Rust SDK. `examples/gather.rs` plays with it, and the README is its manual.
 //!
-//! [`Session`] is the protocol with no socket and no clock: give it the server's messages, and send
-//! what it hands back. [`Client`] runs one over a WebSocket. `examples/gather.rs` plays with it.
+//! | | with prediction and interpolation | without |
+//! | --- | --- | --- |
+//! | over WebSockets | [`Client`] | [`Connection`] |
+//! | with no socket and no clock | [`Scene`] | [`Session`] |
 
 mod client;
+mod connection;
 mod error;
+mod link;
 mod login;
 mod replica;
+mod scene;
 mod session;
 mod socket;
 
@@ -14,9 +19,12 @@ pub use marchland_protocol as protocol;
 pub use marchland_space as space;
 
 pub use crate::{
-    client::Client,
+    client::{Client, Listener, Membership, Pending, Status},
+    connection::Connection,
     error::{BadMessage, ClientError},
+    link::Traffic,
     login::{Detail, Login},
     replica::{Entity, Replica, ViewChanges},
+    scene::{Scene, Transform},
     session::{Changes, Session},
 };

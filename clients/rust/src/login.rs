@@ -58,3 +58,7 @@ impl Login {
         ClientMessage { hello: Some(self.hello.clone()), ..ClientMessage::default() }
     }
 }
+
+pub fn resume_message(resume_token: String) -> ClientMessage {
+    ClientMessage { hello: Some(Hello { resume_token, ..Hello::default() }), ..ClientMessage::default() }
+}

@@ -6,12 +6,12 @@ use std::{
 };
 
 use marchland_protocol::{
-    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Command, Hello, Input, ItemStack, Notice,
-    OwnState, Say, ServerMessage, Update, UseAbility, Welcome, Zone, command::Action, notice,
+    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Command, Input, Inspection, ItemStack, Notice,
+    OwnState, Ping, Pong, Say, ServerMessage, Update, UseAbility, Welcome, Zone, command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 
-use crate::{BadMessage, ClientError, Replica, ViewChanges};
+use crate::{BadMessage, ClientError, Replica, ViewChanges, login::resume_message};
 
 /// After this long with nothing to say, a session says that it is still there.
 const KEEPALIVE_SECONDS: u32 = 2;
@@ -31,6 +31,7 @@ pub struct Session {
     inventory: BTreeMap<u32, ItemStack>,
     outbox: ClientMessage,
     quiet_ticks: u32,
+    is_inspecting: bool,
     last_input: u64,
     /// A second's worth at most, to be sent again after a resume.
     unacknowledged_inputs: VecDeque<Input>,
@@ -54,7 +55,12 @@ pub struct Changes {
     pub chat: Vec<ChatLine>,
     /// The character has gone to another zone, and the session is not ready until that has arrived.
     pub zone_changed: bool,
-    /// A [`Client`](crate::Client) has resumed its session, after this had ended the last connection.
+    /// After [`Session::inspect`], in each tick that has news for it.
+    pub inspection: Option<Inspection>,
+    pub pong: Option<Pong>,
+    /// By how many metres a [`Scene`](crate::Scene)'s prediction was off.
+    pub correction: f32,
+    /// The session has been resumed, after this had ended the last connection.
     pub resumed_after: Option<ClientError>,
 }
 
@@ -74,6 +80,7 @@ impl Session {
             inventory: BTreeMap::new(),
             outbox: ClientMessage::default(),
             quiet_ticks: 0,
+            is_inspecting: false,
             incoming: None,
             last_input: 0,
             unacknowledged_inputs: VecDeque::new(),
@@ -92,6 +99,7 @@ impl Session {
         }
         let is_complete = message.update.as_ref().is_some_and(|update| update.ready);
         let mut changes = message.update.map(|update| self.update(update)).transpose()?.unwrap_or_default();
+        changes.pong = message.pong;
         match (message.view, &mut self.incoming) {
             (Some(view), Some((incoming, _))) => drop(incoming.apply(view)?),
             (Some(view), None) => changes.view = self.replica.apply(view)?,
@@ -106,8 +114,7 @@ impl Session {
 
     /// The first message of a new connection that is to go on with this session, on any gateway.
     pub fn resume_message(&self) -> ClientMessage {
-        let hello = Hello { resume_token: self.welcome.resume_token.clone(), ..Hello::default() };
-        ClientMessage { hello: Some(hello), ..ClientMessage::default() }
+        resume_message(self.welcome.resume_token.clone())
     }
 
     /// Goes on with the welcome that answered [`Self::resume_message`]. What the server has not saved is
@@ -123,6 +130,7 @@ impl Session {
                 .cloned()
                 .collect(),
             notice_ack: self.last_notice,
+            inspect: self.is_inspecting.then_some(true),
             ..ClientMessage::default()
         };
         self.incoming = Some((replica, zone));
@@ -170,8 +178,7 @@ impl Session {
         self.last_command
     }
 
-    /// A command: attacks the target as the replica shows it now. A client that interpolates shows an earlier
-    /// moment, and should send [`Attack`] with that.
+    /// A command: attacks the target as the replica shows it now, without interpolation.
     pub fn attack(&mut self, target: EntityId) -> u64 {
         self.command(Action::Attack(Attack { target: target.into(), seen_micros: self.tick_micros() }))
     }
@@ -199,6 +206,16 @@ impl Session {
     /// Call it at least once a second while the player is harvesting.
     pub fn keep_harvesting(&mut self) {
         self.outbox.harvest_heartbeat = true;
+    }
+
+    /// [`Changes::pong`] brings `echo` back, with the server's time.
+    pub fn ping(&mut self, echo: u64) {
+        self.outbox.ping = Some(Ping { echo });
+    }
+
+    /// Turns [`Changes::inspection`] on or off.
+    pub fn inspect(&mut self, on: bool) {
+        (self.is_inspecting, self.outbox.inspect) = (on, Some(on));
     }
 
     /// It holds the token that brings this character back, the tick rate and the movement rules.
@@ -294,6 +311,7 @@ impl Session {
             notices: update.notices,
             inventory_changed,
             chat: update.chat,
+            inspection: update.inspection,
             zone_changed,
             ..Changes::default()
         })

@@ -3,7 +3,7 @@
 use std::{future::poll_fn, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
-use marchland_protocol::{ClientMessage, Error, SUBPROTOCOL, ServerMessage, Update, Welcome};
+use marchland_protocol::{ClientMessage, Error, Pong, SUBPROTOCOL, ServerMessage, Update, Welcome};
 use prost::Message as _;
 use tokio::{
     net::TcpStream,
@@ -11,7 +11,7 @@ use tokio::{
 };
 use tokio_tungstenite::{
     MaybeTlsStream, WebSocketStream, connect_async_with_config,
-    tungstenite::{ClientRequestBuilder, Message, protocol::WebSocketConfig},
+    tungstenite::{self, ClientRequestBuilder, Message, http::StatusCode, protocol::WebSocketConfig},
 };
 
 use crate::{BadMessage, ClientError, Detail};
@@ -22,6 +22,8 @@ const READ_BUFFER_BYTES: usize = 8 << 10;
 const SILENCE: Duration = Duration::from_secs(4);
 /// A little longer than a gateway itself waits for a login.
 const WELCOME_TIMEOUT: Duration = Duration::from_secs(20);
+/// In every frame from a client.
+const MASK_BYTES: u64 = 4;
 
 pub struct Socket {
     stream: WebSocketStream<MaybeTlsStream<TcpStream>>,
@@ -36,34 +38,37 @@ impl Socket {
         hello: &ClientMessage,
         detail: Detail,
     ) -> Result<(Self, Welcome), ClientError> {
-        let request = ClientRequestBuilder::new(url.parse().map_err(ClientError::connection)?)
-            .with_sub_protocol(SUBPROTOCOL);
+        let address = url.parse().map_err(|cause| ClientError::connection(format!("{url:?}: {cause}")))?;
+        let request = ClientRequestBuilder::new(address).with_sub_protocol(SUBPROTOCOL);
         let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0);
         let connected =
             timeout(SILENCE, connect_async_with_config(request, Some(config), true)).await.map_err(silent)?;
-        let mut socket =
-            Self { stream: connected.map_err(ClientError::connection)?.0, detail, heard_at: Instant::now() };
+        let mut socket = Self { stream: connected.map_err(refused)?.0, detail, heard_at: Instant::now() };
         socket.send(|| Some(hello.clone())).await?;
         match timeout(WELCOME_TIMEOUT, socket.read()).await.map_err(silent)??.0 {
             ServerMessage { welcome: Some(welcome), .. } => Ok((socket, welcome)),
-            ServerMessage { goodbye: Some(reason), .. } => Err(ClientError::Goodbye(reason)),
             _ => Err(BadMessage::Undecodable("the first message is no welcome".into()).into()),
         }
     }
 
-    /// Asks for the message only once it can be taken, so that cancelling loses none.
-    pub async fn send(&mut self, message: impl FnOnce() -> Option<ClientMessage>) -> Result<(), ClientError> {
+    /// Asks for the message only once it can be taken, so that cancelling loses none. Returns its size.
+    pub async fn send(
+        &mut self,
+        message: impl FnOnce() -> Option<ClientMessage>,
+    ) -> Result<u64, ClientError> {
         let send = async {
             poll_fn(|context| self.stream.poll_ready_unpin(context)).await?;
-            if let Some(message) = message() {
-                self.stream.start_send_unpin(Message::binary(message.encode_to_vec()))?;
+            let mut size = 0;
+            if let Some(bytes) = message().map(|message| message.encode_to_vec()) {
+                size = framed(bytes.len()) + MASK_BYTES;
+                self.stream.start_send_unpin(Message::binary(bytes))?;
             }
-            self.stream.flush().await
+            self.stream.flush().await.map(|()| size)
         };
         timeout_at(self.heard_at + SILENCE, send).await.map_err(silent)?.map_err(ClientError::connection)
     }
 
-    /// The next message, and its size on the wire. Safe to cancel.
+    /// The next message, and its size on the wire. A goodbye is an error. Safe to cancel.
     pub async fn receive(&mut self) -> Result<(ServerMessage, u64), ClientError> {
         timeout_at(self.heard_at + SILENCE, self.read()).await.map_err(silent)?
     }
@@ -84,24 +89,27 @@ impl Socket {
                 .map_err(ClientError::connection)?;
             let Message::Binary(bytes) = message else { continue };
             self.heard_at = Instant::now();
-            let size = bytes.len() as u64;
-            let header = match size {
-                ..126 => 2,
-                126..65_536 => 4,
-                _ => 10,
+            let size = framed(bytes.len());
+            let decoded = match self.detail {
+                Detail::Full => ServerMessage::decode(bytes),
+                Detail::PrivateOnly => PrivatePart::decode(bytes).map(ServerMessage::from),
             };
-            let decoded =
-                match self.detail {
-                    Detail::Full => ServerMessage::decode(bytes),
-                    Detail::PrivateOnly => {
-                        PrivatePart::decode(bytes).map(|PrivatePart { welcome, update, goodbye }| {
-                            ServerMessage { welcome, update, goodbye, ..Default::default() }
-                        })
-                    }
-                };
-            return Ok((decoded.map_err(|cause| BadMessage::Undecodable(cause.to_string()))?, header + size));
+            let mut message = decoded.map_err(|cause| BadMessage::Undecodable(cause.to_string()))?;
+            return message
+                .goodbye
+                .take()
+                .map_or(Ok((message, size)), |reason| Err(ClientError::Goodbye(reason)));
         }
     }
+}
+
+fn framed(payload: usize) -> u64 {
+    let header = match payload {
+        ..126 => 2,
+        126..65_536 => 4,
+        _ => 10,
+    };
+    header + payload as u64
 }
 
 /// `ServerMessage` without its view, whose bytes are then skipped.
@@ -111,8 +119,26 @@ struct PrivatePart {
     welcome: Option<Welcome>,
     #[prost(message, tag = "2")]
     update: Option<Update>,
+    #[prost(message, tag = "4")]
+    pong: Option<Pong>,
     #[prost(message, tag = "5")]
     goodbye: Option<Error>,
+}
+
+impl From<PrivatePart> for ServerMessage {
+    fn from(PrivatePart { welcome, update, pong, goodbye }: PrivatePart) -> Self {
+        Self { welcome, update, pong, goodbye, view: None }
+    }
+}
+
+fn refused(cause: tungstenite::Error) -> ClientError {
+    match cause {
+        tungstenite::Error::Http(response) if response.status() == StatusCode::BAD_REQUEST => {
+            let explanation = response.into_body().unwrap_or_default();
+            ClientError::WrongVersion(String::from_utf8_lossy(&explanation).trim().to_owned())
+        }
+        other => ClientError::connection(other),
+    }
 }
 
 fn silent(_: tokio::time::error::Elapsed) -> ClientError {

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, pin::pin, time::Duration};
 
 use marchland_client::{
-    Changes, Client, ClientError, Detail, Login,
+    Changes, ClientError, Connection, Detail, Login,
     protocol::{EntityKind, OwnState, command::Action, notice::Body},
     space::{EntityId, Random},
 };
@@ -49,7 +49,7 @@ pub async fn live(swarm: &Swarm, index: usize) {
 struct Bot<'a> {
     swarm: &'a Swarm,
     index: usize,
-    client: Client,
+    client: Connection,
     script: Box<dyn Script>,
     pace: Pace,
     flickers: Flickers,
@@ -101,7 +101,7 @@ impl<'a> Bot<'a> {
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
         let mut time_is_up = pin!(self.swarm.time_is_up.cancelled());
         loop {
-            let (own, bytes) = (*self.client.session().own(), self.client.bytes_received());
+            let (own, bytes) = (*self.client.session().own(), self.client.traffic().received);
             tokio::select! {
                 biased;
                 () = &mut time_is_up => return Ok(()),
@@ -142,7 +142,7 @@ impl<'a> Bot<'a> {
             tally.counts.flickers += self.flickers.observe(session, changes);
             tally.sample.ticks += u64::from(changes.tick.is_some());
             tally.sample.updates += (changes.view.updated.len() + changes.view.entered.len()) as u64;
-            tally.sample.bytes += self.client.bytes_received() - bytes;
+            tally.sample.bytes += self.client.traffic().received - bytes;
         }
     }
 
@@ -202,13 +202,17 @@ impl<'a> Bot<'a> {
 }
 
 /// Returns once the view is complete, with what came until then.
-async fn log_in(swarm: &Swarm, index: usize, login: Login) -> Result<(Client, Vec<Changes>), ClientError> {
+async fn log_in(
+    swarm: &Swarm,
+    index: usize,
+    login: Login,
+) -> Result<(Connection, Vec<Changes>), ClientError> {
     let _turn = swarm.doorway.acquire().await;
     let mut urls = swarm.plan.urls.clone();
     urls.rotate_left(index % swarm.plan.urls.len());
     let attempt = async {
         let (mut client, mut history) =
-            (Client::connect_any(urls, login.resume_for(RESUME_TIMEOUT)).await?, Vec::new());
+            (Connection::connect_any(urls, login.resume_for(RESUME_TIMEOUT)).await?, Vec::new());
         while !client.session().is_ready() {
             history.push(client.next().await?);
         }

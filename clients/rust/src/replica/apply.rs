@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use marchland_protocol::{Occupant, View, motion};
-use marchland_space::{Chunk, EntityId};
+use marchland_space::{Chunk, EntityId, ObjectId};
 
 use super::{Entity, HeldChunk, Replica, ViewChanges};
 use crate::BadMessage;
@@ -17,10 +17,10 @@ type Unplaced = BTreeMap<EntityId, Entity>;
 
 impl Replica {
     pub(crate) fn apply(&mut self, view: View) -> Result<ViewChanges, BadMessage> {
-        let mut unplaced = self.vacate(&view)?;
         let (mut changes, mut restated) = (ViewChanges::default(), BTreeSet::new());
+        let mut unplaced = self.vacate(&view, &mut changes)?;
         for snapshot in view.snapshots {
-            self.chunk_mut(snapshot.key)?.depleted = snapshot.depleted.into_iter().collect();
+            self.chunk_mut(snapshot.key)?.set_depleted(snapshot.depleted.into_iter().collect(), &mut changes);
             self.place(snapshot.key, snapshot.occupants, &mut unplaced, &mut changes)?;
         }
         for events in view.events {
@@ -36,9 +36,14 @@ impl Replica {
                 restated.insert(entity.id);
             }
             changes.events.extend(events.happened);
-            let depleted = &mut self.chunk_mut(events.key)?.depleted;
-            depleted.extend(events.depleted);
-            depleted.retain(|index| !events.regrown.contains(index));
+            if !events.depleted.is_empty() || !events.regrown.is_empty() {
+                let held = self.chunk_mut(events.key)?;
+                let depleted = held.depleted.iter().copied().chain(events.depleted);
+                held.set_depleted(
+                    depleted.filter(|index| !events.regrown.contains(index)).collect(),
+                    &mut changes,
+                );
+            }
         }
         motion::read_blocks(&view.motion, |entry| {
             let entity = self.occupant(entry.key, entry.slot)?;
@@ -53,16 +58,18 @@ impl Replica {
     }
 
     /// Drops and adds chunks, and empties the slots that the view replaces.
-    fn vacate(&mut self, view: &View) -> Result<Unplaced, BadMessage> {
+    fn vacate(&mut self, view: &View, changes: &mut ViewChanges) -> Result<Unplaced, BadMessage> {
         let mut taken = Vec::new();
         for &key in &view.dropped {
             let held = self.chunks.remove(&key).ok_or(BadMessage::UnknownChunk(key))?;
             self.keys.remove(&held.chunk.position);
+            changes.chunks_left.push(held.chunk.position);
             taken.extend(held.slots);
         }
         for packed in &view.statics {
             let chunk = Chunk::unpack(packed, &self.layout, &self.object_types)?;
             self.keys.insert(chunk.position, packed.key);
+            changes.chunks_entered.push(chunk.position);
             let held = HeldChunk { chunk, slots: Vec::new(), depleted: BTreeSet::new() };
             taken.extend(self.chunks.insert(packed.key, held).into_iter().flat_map(|old| old.slots));
         }
@@ -114,5 +121,13 @@ impl Replica {
     fn occupant(&mut self, key: u32, slot: u32) -> Result<&mut Entity, BadMessage> {
         let occupant = self.chunk_mut(key)?.slots.get_mut(slot as usize).and_then(Option::as_mut);
         occupant.ok_or(BadMessage::Slot { key, slot })
+    }
+}
+
+impl HeldChunk {
+    fn set_depleted(&mut self, depleted: BTreeSet<u32>, changes: &mut ViewChanges) {
+        let changed = self.depleted.symmetric_difference(&depleted);
+        changes.objects.extend(changed.map(|&index| ObjectId { chunk: self.chunk.position, index }));
+        self.depleted = depleted;
     }
 }

@@ -60,7 +60,7 @@ impl Entity {
     }
 }
 
-/// What one message did to the entities. One that only changed chunk is `updated`.
+/// What one message did to the replica. An entity that only changed chunk is `updated`.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct ViewChanges {
@@ -70,6 +70,11 @@ pub struct ViewChanges {
     pub left: Vec<Entity>,
     /// Blows, deaths and the like.
     pub events: Vec<Event>,
+    /// A chunk that is in both has been replaced.
+    pub chunks_left: Vec<ChunkPos>,
+    pub chunks_entered: Vec<ChunkPos>,
+    /// Those that have been harvested, or have grown back.
+    pub objects: Vec<ObjectId>,
 }
 
 impl Replica {
@@ -90,7 +95,11 @@ impl Replica {
     /// Becomes `newer`, and says how that differs.
     pub(crate) fn replace(&mut self, newer: Self) -> ViewChanges {
         let older = std::mem::replace(self, newer);
-        let mut changes = ViewChanges::default();
+        let mut changes = ViewChanges {
+            chunks_left: older.chunks().map(|chunk| chunk.position).collect(),
+            chunks_entered: self.chunks().map(|chunk| chunk.position).collect(),
+            ..ViewChanges::default()
+        };
         for entity in self.entities() {
             match older.entity(entity.id) {
                 None => changes.entered.push(entity.id),
@@ -109,6 +118,11 @@ impl Replica {
     /// In the order of their ids. The player's own character is one of them.
     pub fn entities(&self) -> impl Iterator<Item = &Entity> {
         self.places.values().filter_map(|place| self.entity_in(*place))
+    }
+
+    /// In no particular order. [`Land`] finds one by its position, and the ground and solids near a point.
+    pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
+        self.chunks.values().map(|held| &held.chunk)
     }
 
     /// The objects within `distance` of `point`, depleted or not.

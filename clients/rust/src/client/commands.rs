@@ -1,0 +1,116 @@
+//! Commands as futures. Each is sent when it is called, in order, whether or not it is awaited.
+
+use std::{
+    pin::Pin,
+    task::{Context, Poll},
+    time::Instant,
+};
+
+use marchland_protocol::{
+    Attack, CancelHarvest, ChatChannel, CommandResult, DropItems, Error, ErrorCode, GiveItems, HarvestEnded,
+    MergeItems, MoveItems, PickUp, Say, SplitItems, UseAbility, UseItem, command::Action,
+};
+use marchland_space::{EntityId, ObjectId};
+use tokio::sync::{mpsc::error::TrySendError, oneshot, watch};
+
+use super::{
+    Client, Status, cause_in,
+    task::{Answer, Request},
+};
+use crate::ClientError;
+
+/// The outcome of a command, once it is saved. A refusal is a [`ClientError::Refused`].
+pub struct Pending<T = CommandResult> {
+    /// `None` if too many were waiting.
+    answer: Option<oneshot::Receiver<Result<T, Error>>>,
+    status: watch::Receiver<Status>,
+}
+
+impl<T> Future for Pending<T> {
+    type Output = Result<T, ClientError>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Self::Output> {
+        let Some(answer) = &mut self.answer else {
+            let refusal = Error::new(ErrorCode::LimitExceeded, "too many commands are waiting");
+            return Poll::Ready(Err(ClientError::Refused(refusal)));
+        };
+        Pin::new(answer).poll(context).map(|answer| match answer {
+            Ok(outcome) => outcome.map_err(ClientError::Refused),
+            Err(_) => Err(cause_in(&self.status)),
+        })
+    }
+}
+
+impl Client {
+    pub fn command(&self, action: Action) -> Pending {
+        self.request(|answer| Request::Command(action, answer))
+    }
+
+    /// Keeps up the heartbeat until the harvest ends, or the future is dropped.
+    #[must_use = "a harvest that is not awaited ends for want of a heartbeat"]
+    pub fn harvest(&self, object: ObjectId) -> Pending<HarvestEnded> {
+        self.request(|answer| Request::Harvest(object, answer))
+    }
+
+    pub fn cancel_harvest(&self) -> Pending {
+        self.command(Action::CancelHarvest(CancelHarvest {}))
+    }
+
+    pub fn move_items(&self, from: u32, to: u32) -> Pending {
+        self.command(Action::MoveItems(MoveItems { from, to }))
+    }
+
+    pub fn split_items(&self, from: u32, to: u32, quantity: u32) -> Pending {
+        self.command(Action::SplitItems(SplitItems { from, to, quantity }))
+    }
+
+    pub fn merge_items(&self, from: u32, to: u32) -> Pending {
+        self.command(Action::MergeItems(MergeItems { from, to }))
+    }
+
+    pub fn use_item(&self, slot: u32) -> Pending {
+        self.command(Action::UseItem(UseItem { slot }))
+    }
+
+    pub fn drop_items(&self, slot: u32, quantity: u32) -> Pending {
+        self.command(Action::DropItems(DropItems { slot, quantity }))
+    }
+
+    pub fn pick_up(&self, ground_item: EntityId) -> Pending {
+        self.command(Action::PickUp(PickUp { target: ground_item.into() }))
+    }
+
+    pub fn give_items(&self, slot: u32, quantity: u32, to: EntityId) -> Pending {
+        self.command(Action::GiveItems(GiveItems { slot, quantity, target: to.into() }))
+    }
+
+    /// The target is judged to be where it is being shown.
+    pub fn attack(&self, target: EntityId) -> Pending {
+        self.command(Action::Attack(Attack { target: target.into(), seen_micros: self.seen_micros(target) }))
+    }
+
+    pub fn use_ability(&self, target: Option<EntityId>) -> Pending {
+        let aimed = |id: EntityId| UseAbility { target: id.into(), seen_micros: self.seen_micros(id) };
+        self.command(Action::UseAbility(target.map(aimed).unwrap_or_default()))
+    }
+
+    /// To those near, or to the zone.
+    pub fn say(&self, channel: ChatChannel, text: impl Into<String>) -> Pending {
+        self.command(Action::Say(Say { channel: channel.into(), text: text.into(), ..Say::default() }))
+    }
+
+    pub fn whisper(&self, to: EntityId, text: impl Into<String>) -> Pending {
+        let channel = ChatChannel::Whisper.into();
+        self.command(Action::Say(Say { channel, text: text.into(), target: to.into() }))
+    }
+
+    fn seen_micros(&self, target: EntityId) -> u64 {
+        self.read(|scene| scene.seen_micros(Instant::now(), target))
+    }
+
+    fn request<T>(&self, request: impl FnOnce(Answer<T>) -> Request) -> Pending<T> {
+        let (sender, answer) = oneshot::channel();
+        let is_full = matches!(self.requests.try_send(request(sender)), Err(TrySendError::Full(_)));
+        Pending { answer: (!is_full).then_some(answer), status: self.status.clone() }
+    }
+}

@@ -1,0 +1,181 @@
+//! The loop between a [`Client`](super::Client)'s scene and its link.
+
+use std::{collections::BTreeMap, sync::Arc, time::Instant};
+
+use marchland_protocol::{
+    CommandResult, Error, HarvestEnded, Notice, StartHarvest, command::Action, notice::Body,
+};
+use marchland_space::ObjectId;
+use tokio::{
+    select,
+    sync::{mpsc, oneshot, watch},
+    time::sleep_until,
+};
+
+use super::{Shared, Status};
+use crate::{
+    Changes, ClientError, Scene,
+    link::{Arrival, Link},
+};
+
+pub type Answer<T> = oneshot::Sender<Result<T, Error>>;
+
+pub enum Request {
+    Command(Action, Answer<CommandResult>),
+    Harvest(ObjectId, Answer<HarvestEnded>),
+    Inspect(bool),
+    Leave,
+}
+
+enum Asker {
+    Command(Answer<CommandResult>),
+    Harvest(ObjectId, Answer<HarvestEnded>),
+}
+
+pub struct Task {
+    link: Link,
+    shared: Arc<Shared>,
+    requests: mpsc::Receiver<Request>,
+    status: watch::Sender<Status>,
+    /// By command number.
+    askers: BTreeMap<u64, Asker>,
+    /// Several, because one harvest may begin while the last one's yield is still crossing a border.
+    harvesters: Vec<(ObjectId, Answer<HarvestEnded>)>,
+    is_interrupted: bool,
+    is_leaving: bool,
+}
+
+impl Task {
+    pub fn new(
+        link: Link,
+        shared: Arc<Shared>,
+        requests: mpsc::Receiver<Request>,
+        status: watch::Sender<Status>,
+    ) -> Self {
+        let askers = BTreeMap::new();
+        Self {
+            link,
+            shared,
+            requests,
+            status,
+            askers,
+            harvesters: Vec::new(),
+            is_interrupted: false,
+            is_leaving: false,
+        }
+    }
+
+    /// Those who still wait learn of the end when their channels are dropped, and find its cause in the status.
+    pub async fn run(mut self) {
+        let cause = self.play().await.err().unwrap_or(ClientError::Closed);
+        self.announce(Status::Closed(cause), &Changes::default());
+    }
+
+    async fn play(&mut self) -> Result<(), ClientError> {
+        loop {
+            self.link.send(|| self.shared.scene.write().poll_message(Instant::now())).await;
+            *self.shared.traffic.lock() = self.link.traffic;
+            if self.is_leaving && self.askers.is_empty() {
+                return self.link.close().await;
+            }
+
+            let (input_due, window) = {
+                let scene = self.shared.scene.read();
+                (
+                    scene.poll_timeout().filter(|_| !self.is_interrupted),
+                    scene.welcome().command_window as usize,
+                )
+            };
+            let takes_requests = !self.is_leaving && self.askers.len() < window;
+            select! {
+                arrival = self.link.receive() => self.handle_arrival(arrival?)?,
+                request = self.requests.recv(), if takes_requests => match request {
+                    Some(request) => self.handle_request(request),
+                    None => return Ok(()),
+                },
+                () = self.shared.steered.notified() => {}
+                () = sleep_until(input_due.unwrap_or_else(Instant::now).into()), if input_due.is_some() => {}
+            }
+        }
+    }
+
+    fn handle_request(&mut self, request: Request) {
+        let mut scene = self.shared.scene.write();
+        match request {
+            Request::Command(action, answer) => {
+                self.askers.insert(scene.command(action), Asker::Command(answer));
+            }
+            Request::Harvest(object, answer) => {
+                let start = Action::StartHarvest(StartHarvest { object: Some(object.into()) });
+                self.askers.insert(scene.command(start), Asker::Harvest(object, answer));
+            }
+            Request::Inspect(on) => scene.inspect(on),
+            Request::Leave => self.is_leaving = true,
+        }
+    }
+
+    fn handle_arrival(&mut self, arrival: Arrival) -> Result<(), ClientError> {
+        let (now, shared) = (Instant::now(), Arc::clone(&self.shared));
+        let mut scene = shared.scene.write();
+        self.is_interrupted = matches!(arrival, Arrival::Interrupted);
+        let changes = match arrival {
+            Arrival::Message(message) => scene.receive(now, message)?,
+            Arrival::Interrupted => Changes::default(),
+            Arrival::Resumed { welcome, after } => {
+                scene.resume(now, welcome)?;
+                Changes { resumed_after: Some(after), ..Changes::default() }
+            }
+        };
+        changes.notices.iter().for_each(|notice| self.answer(notice));
+        if changes.tick.is_some() && self.is_harvesting() {
+            scene.keep_harvesting();
+        }
+        let status = self.status_of(&scene);
+        drop(scene);
+        self.announce(status, &changes);
+        Ok(())
+    }
+
+    fn answer(&mut self, notice: &Notice) {
+        match &notice.body {
+            Some(Body::Result(result)) => match (self.askers.remove(&result.command), result.refusal.clone())
+            {
+                (Some(Asker::Command(answer)), refusal) => {
+                    drop(answer.send(refusal.map_or_else(|| Ok(result.clone()), Err)));
+                }
+                (Some(Asker::Harvest(_, answer)), Some(refusal)) => drop(answer.send(Err(refusal))),
+                (Some(Asker::Harvest(object, answer)), None) => self.harvesters.push((object, answer)),
+                (None, _) => {}
+            },
+            Some(Body::HarvestEnded(ended)) => {
+                let object = ended.object.map(ObjectId::from);
+                if let Some((_, answer)) = self.harvesters.extract_if(.., |it| Some(it.0) == object).next() {
+                    drop(answer.send(Ok(ended.clone())));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A harvest begins before its result is saved, and needs its heartbeat from then on.
+    fn is_harvesting(&self) -> bool {
+        let starting = self.askers.values().filter_map(|asker| match asker {
+            Asker::Harvest(_, answer) => Some(answer),
+            Asker::Command(_) => None,
+        });
+        starting.chain(self.harvesters.iter().map(|(_, answer)| answer)).any(|answer| !answer.is_closed())
+    }
+
+    fn status_of(&self, scene: &Scene) -> Status {
+        match () {
+            () if self.is_interrupted || scene.is_catching_up() => Status::Resuming,
+            () if scene.is_ready() => Status::Ready,
+            () => Status::Loading,
+        }
+    }
+
+    fn announce(&self, status: Status, changes: &Changes) {
+        self.status.send_replace(status);
+        self.shared.listeners.call(&self.shared.scene.read(), changes);
+    }
+}

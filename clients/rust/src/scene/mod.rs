@@ -1,0 +1,148 @@
+//! A [`Session`] as a player sees it from frame to frame, with no socket and no clock.
+
+mod clock;
+mod interpolation;
+mod prediction;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    ops::Deref,
+    time::{Duration, Instant},
+};
+
+use marchland_protocol::{ClientMessage, ServerMessage, Welcome, command::Action};
+use marchland_space::{EntityId, Intent, Mover, Quat};
+use parking_lot::Mutex;
+
+pub use self::interpolation::Transform;
+use self::{
+    clock::{MICROS, ServerClock},
+    interpolation::Interpolator,
+    prediction::Predictor,
+};
+use crate::{BadMessage, Changes, ClientError, Entity, Session};
+
+/// Adds prediction, interpolation and the server's clock to the [`Session`] that it dereferences to.
+#[derive(Debug)]
+pub struct Scene {
+    session: Session,
+    epoch: Instant,
+    clock: ServerClock,
+    interpolator: Interpolator,
+    /// Steering and drawing move it on, and neither should need the whole scene to itself.
+    predictor: Mutex<Predictor>,
+}
+
+impl Deref for Scene {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        &self.session
+    }
+}
+
+/// What a game asks.
+impl Scene {
+    /// Holds until the next call, but for a jump, which happens once.
+    pub fn steer(&self, now: Instant, intent: Intent) {
+        self.predictor.lock().steer(self.seconds(now), intent, &self.session);
+    }
+
+    /// The player's character, predicted.
+    pub fn own_pose(&self, now: Instant) -> Mover {
+        self.predictor.lock().shown(self.seconds(now), &self.session)
+    }
+
+    /// Where to draw an entity: predicted if it is the player's character, else interpolated.
+    pub fn pose_of(&self, now: Instant, entity: &Entity) -> Transform {
+        if entity.id == self.character() {
+            let Mover { position, yaw, .. } = self.own_pose(now);
+            return Transform { position, rotation: Quat::from_rotation_y(yaw) };
+        }
+        self.interpolator.transform(self.seconds(now), &self.session, entity)
+    }
+
+    /// The moment at which an entity is being shown, for an attack on it. 0 if it is not in view.
+    pub fn seen_micros(&self, now: Instant, id: EntityId) -> u64 {
+        let shown = |entity| self.interpolator.shown_time(self.seconds(now), &self.session, entity);
+        self.replica().entity(id).map_or(0, |entity| (shown(entity) * MICROS) as u64)
+    }
+
+    /// The time since the zero of the cluster's clock.
+    pub fn server_time(&self, now: Instant) -> Duration {
+        Duration::try_from_secs_f64(self.clock.server_time(self.seconds(now))).unwrap_or_default()
+    }
+
+    /// Of the latest ping.
+    pub fn round_trip(&self) -> Option<Duration> {
+        self.clock.round_trip().map(Duration::from_secs_f64)
+    }
+
+    fn seconds(&self, now: Instant) -> f64 {
+        now.saturating_duration_since(self.epoch).as_secs_f64()
+    }
+}
+
+/// What a transport does. Each is as in [`Session`].
+impl Scene {
+    pub fn new(now: Instant, welcome: Welcome) -> Result<Self, BadMessage> {
+        Ok(Self {
+            epoch: now,
+            clock: ServerClock::new(0.0, welcome.time_micros),
+            interpolator: Interpolator::default(),
+            predictor: Mutex::default(),
+            session: Session::new(welcome)?,
+        })
+    }
+
+    pub fn receive(&mut self, now: Instant, message: ServerMessage) -> Result<Changes, ClientError> {
+        let (now, was_catching_up) = (self.seconds(now), self.is_catching_up());
+        let mut changes = self.session.receive(message)?;
+        if let Some(pong) = changes.pong {
+            self.clock.handle_pong(now, pong);
+        }
+        if changes.tick.is_some() {
+            if changes.zone_changed || (was_catching_up && !self.is_catching_up()) {
+                self.interpolator.forget(&self.session);
+            }
+            self.interpolator.handle_update(now, &self.session, &changes);
+            changes.correction = self.predictor.get_mut().reconcile(now, &self.session);
+        }
+        Ok(changes)
+    }
+
+    pub fn resume(&mut self, now: Instant, welcome: Welcome) -> Result<(), BadMessage> {
+        self.clock = ServerClock::new(self.seconds(now), welcome.time_micros);
+        self.session.resume(welcome)
+    }
+
+    pub fn command(&mut self, action: Action) -> u64 {
+        self.session.command(action)
+    }
+
+    pub fn keep_harvesting(&mut self) {
+        self.session.keep_harvesting();
+    }
+
+    pub fn inspect(&mut self, on: bool) {
+        self.session.inspect(on);
+    }
+
+    /// Call it after each of the above, after steering, and at [`Self::poll_timeout`].
+    pub fn poll_message(&mut self, now: Instant) -> Option<ClientMessage> {
+        let now = self.seconds(now);
+        self.predictor.get_mut().hand_over_inputs(now, &mut self.session);
+        if let Some(echo) = self.clock.poll_ping(now) {
+            self.session.ping(echo);
+        }
+        self.session.poll_message()
+    }
+
+    /// When the next input is due. `None` while the character is at rest.
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        // Rounded up, or the slice would not quite have ended.
+        let instant = |seconds| self.epoch + Duration::from_secs_f64(seconds) + Duration::from_nanos(1);
+        self.predictor.lock().poll_timeout(&self.session).map(instant)
+    }
+}
