@@ -16,7 +16,10 @@ export class Client {
   /** @type {api.Pose} */
   #ownPose = { position: { x: 0, y: 0, z: 0 }, yaw: 0, pitch: 0, roll: 0 };
 
-  /** @param {Driver} driver */
+  /**
+   * @private
+   * @param {Driver} driver
+   */
   constructor(driver) {
     this.#driver = driver;
     this.#session = driver.session;

@@ -35,5 +35,6 @@ export async function connect(url, options = {}) {
     class: text('class', options.class ?? ''),
   };
   const dialler = new Dialler(urls, { WebSocket, codec, bytes: { received: 0, sent: 0 } }, resumeFor);
+  // @ts-expect-error The constructor is private, which keeps the driver out of the declarations.
   return new Client(new Driver(dialler, await dialler.logIn(hello, signal)));
 }

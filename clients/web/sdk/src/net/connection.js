@@ -21,6 +21,9 @@ const WELCOME_MS = 20_000;
 /** Silence is counted in looks, not read off the clock, so that a stall of our own is not taken for it. */
 const LOOK_MS = 250;
 
+const CLOSE_NORMAL = 1000;
+const CLOSE_ABANDONED = 4000;
+
 const utf8 = new TextEncoder();
 
 /** One WebSocket. */
@@ -116,7 +119,7 @@ export class Connection {
       this.#isLeaving = true;
       this.#backlog = [];
       this.#listener = () => resolve();
-      this.#socket.close(1000);
+      this.#socket.close(CLOSE_NORMAL);
     });
   }
 
@@ -126,7 +129,7 @@ export class Connection {
     this.#end(reason);
     // The handshake would end the character's stay, and waits on a peer that may be gone. A browser has no choice.
     if (this.#socket.terminate) this.#socket.terminate();
-    else this.#socket.close();
+    else this.#socket.close(CLOSE_ABANDONED);
   }
 
   /** @param {string | ArrayBuffer} data */

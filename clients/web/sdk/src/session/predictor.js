@@ -129,7 +129,7 @@ export class Predictor {
     };
   }
 
-  /** @param {number} now */
+  /** @param {number} now Makes and applies the inputs of the slices that have ended by then. */
   advance(now) {
     for (let intent; (intent = this.#slicer.poll(now)); ) {
       if (this.#pending.length >= this.#maxPending) continue;

@@ -1,0 +1,56 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { copyFile, cp, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+
+import { startServer } from '../../testing/server.js';
+
+const SDK = fileURLToPath(new URL('..', import.meta.url));
+const TOOLS = join(SDK, '../../../node_modules');
+
+describe('the packed SDK, installed in an empty folder', { concurrency: true, timeout: 300_000 }, () => {
+  let folder;
+  const run = (program, ...args) =>
+    promisify(execFile)(program, args, { cwd: folder, timeout: 240_000 }).then(
+      ({ stdout }) => stdout,
+      ({ message, stdout }) => assert.fail(`${message}\n${stdout}`),
+    );
+
+  before(async () => {
+    folder = await mkdtemp(join(tmpdir(), 'marchland-sdk-'));
+    await run('npm', 'pack', SDK);
+    const [tarball] = await readdir(folder);
+    await run('npm', 'install', '--prefix', folder, '--offline', '--no-audit', `./${tarball}`);
+    assert.deepEqual(await readdir(join(folder, 'node_modules')), ['.package-lock.json', '@marchland']);
+  });
+  after(() => rm(folder, { recursive: true, force: true }));
+
+  test('runs its README example', async (t) => {
+    const server = await startServer();
+    t.after(() => server.stop());
+    const readme = await readFile(join(folder, 'node_modules/@marchland/client/README.md'), 'utf8');
+    await writeFile(join(folder, 'gather.mjs'), readme.match(/```js\n(.*?)```/s)[1]);
+    // That it ends by itself shows that no timer outlives leaving.
+    const output = await run(process.execPath, '--experimental-websocket', 'gather.mjs', server.url);
+    assert.match(output, /^Ada is in overworld, and sees \d+ entities\nHarvested \d+ \w+\n$/);
+  });
+
+  test('has declarations that a strict TypeScript program checks against', async () => {
+    await copyFile(join(SDK, 'test/support/consumer.mts'), join(folder, 'consumer.mts'));
+    const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--target', 'es2022', '--skipDefaultLibCheck'];
+    assert.equal(await run(join(TOOLS, '.bin/tsc'), ...flags, 'consumer.mts'), '');
+  });
+
+  test('has a binary codec that needs only its peer', async () => {
+    // Beside the package, where the example cannot come to depend on it.
+    const peer = 'node_modules/@marchland/client/binary/node_modules/@bufbuild/protobuf';
+    await cp(join(TOOLS, '@bufbuild/protobuf'), join(folder, peer), { recursive: true });
+    const program = `import { codec } from '@marchland/client/binary';
+      console.log(codec.encode({ noticeAck: '7' }).join());`;
+    assert.equal(await run(process.execPath, '--input-type=module', '--eval', program), '32,7\n');
+  });
+});

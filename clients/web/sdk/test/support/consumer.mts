@@ -1,0 +1,34 @@
+// Type-checked against the packed declarations, and never run.
+
+import { connect, MarchlandError, serverInfo } from '@marchland/client';
+import type { Client, Entity, ErrorCode, Vector3 } from '@marchland/client';
+import { codec } from '@marchland/client/binary';
+
+const url = process.argv[2];
+declare const process: { argv: string[] };
+
+const { classes } = await serverInfo(url);
+const client: Client = await connect([url], { name: 'Ada', class: classes[0].id, codec, WebSocket });
+const players: ReadonlySet<Entity> = client.query(({ kind }) => kind === 'player').entities;
+const places: Vector3[] = [...players].map((player) => client.poseOf(player).position);
+const object = await client.until(() => client.replica.objectsNear(places[0], 5).at(0));
+client.on('notice', (notice) => notice.type === 'received' && notice.items.quantity.toFixed());
+
+try {
+  const { items } = await client.harvest(object.id);
+  items?.quantity.toFixed();
+} catch (error) {
+  const code: ErrorCode | undefined = error instanceof MarchlandError ? error.code : undefined;
+  console.log(code === 'TOO_FAR');
+}
+
+// @ts-expect-error There is no such event.
+client.on('entre', () => {});
+// @ts-expect-error There is no such kind.
+client.query(({ kind }) => kind === 'dragon');
+// @ts-expect-error A slot is a number.
+await client.useItem('berries');
+// @ts-expect-error The replica is the SDK's to change.
+client.replica.entities.clear();
+// @ts-expect-error Only the two entries are exported.
+await import('@marchland/client/src/driver.js');
