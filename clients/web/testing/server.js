@@ -49,7 +49,8 @@ export async function startServer({ game, args = [] } = {}) {
       return Number(output.match(/ws:\/\/127\.0\.0\.1:(\d+)\/ws/)?.[1]);
     });
     const addresses = addressesAt(port);
-    await until('the server is ready', async () => (await (await fetch(`${addresses.httpUrl}info`)).json()).ready);
+    const info = () => fetch(`${addresses.httpUrl}info`).then((response) => response.json());
+    await until('the server is ready', async () => (await info()).ready);
     return { ...addresses, stop };
   } catch (cause) {
     await stop();

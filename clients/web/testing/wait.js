@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 
-/** Resolves with the first truthy value of `condition`. The timeout is only there to end a test that has failed. */
+/** Resolves with the first truthy value of `condition`. The timeout only ends a test that has failed. */
 export async function until(what, condition, { timeout = 60_000 } = {}) {
   const deadline = performance.now() + timeout;
   do {

@@ -220,7 +220,7 @@ export class Client {
     return this.#command({ attack: { target: entityId(id), seenMicros: this.#seenMicros(id) } });
   }
 
-  /** @param {string} [id] Without one, a projectile flies where the player aims, and healing is for oneself. */
+  /** @param {string} [id] Without one, a projectile flies where the player aims, and one heals oneself. */
   async useAbility(id) {
     const target = id === undefined ? '' : entityId(id);
     return this.#command({ useAbility: { target, seenMicros: this.#seenMicros(id ?? '') } });
@@ -240,7 +240,8 @@ export class Client {
    * @param {string} line
    */
   async whisper(id, line) {
-    return this.#command({ say: { channel: 'CHAT_CHANNEL_WHISPER', target: entityId(id), text: chatText(line) } });
+    const say = { channel: 'CHAT_CHANNEL_WHISPER', target: entityId(id), text: chatText(line) };
+    return this.#command({ say });
   }
 
   /**
@@ -248,8 +249,9 @@ export class Client {
    * @returns {Promise<api.CommandResult>}
    */
   #command(action) {
-    const { commands } = this.#session;
-    return this.#driver.request(() => new Promise((resolve, reject) => commands.push({ action, resolve, reject })));
+    return this.#driver.request(
+      () => new Promise((resolve, reject) => this.#session.commands.push({ action, resolve, reject })),
+    );
   }
 
   /** @param {string} id */

@@ -9,8 +9,8 @@ import { badArgument, callable } from './wire/arguments.js';
 export class Observers {
   /** @type {Record<keyof Events, Callback[]>} Lists are replaced, not changed, so that one can be in use. */
   #listeners = {
-    enter: [], update: [], leave: [], chunkEnter: [], chunkLeave: [], object: [], event: [], notice: [], chat: [],
-    inventory: [], own: [], zone: [], tick: [], status: [], correction: [], inspection: [],
+    enter: [], update: [], leave: [], chunkEnter: [], chunkLeave: [], object: [], event: [], notice: [],
+    chat: [], inventory: [], own: [], zone: [], tick: [], status: [], correction: [], inspection: [],
   };
   /** @type {Set<() => void>} Each brings one query up to date. */
   #queries = new Set();
@@ -59,7 +59,7 @@ export class Observers {
     Object.entries({ predicate, enter, leave }).forEach(([name, value]) => callable(name, value));
     /** @type {Set<Entity>} */
     const matches = new Set();
-    // Every entity is tried, not only those that changed: a predicate may look at anything, such as a distance.
+    // Every entity is tried, not only those that changed: a predicate may depend on anything.
     const refresh = () => {
       const matching = new Set([...this.#entities.values()].filter((entity) => guarded(predicate, entity)));
       for (const entity of matches) {

@@ -40,11 +40,27 @@
  * @property {Volume[]} triggers
  */
 
-/** @typedef {{name: string, range: number, cooldown: number, cost: number, needsTarget: boolean}} SkillType */
+/**
+ * @typedef {object} SkillType
+ * @property {string} name
+ * @property {number} range
+ * @property {number} cooldown
+ * @property {number} cost In mana.
+ * @property {boolean} needsTarget
+ */
+
 /** @typedef {{id: string, attack: SkillType, ability?: SkillType}} ClassType */
 /** @typedef {{id: string, name: string, maxStack: number, usable: boolean}} ItemType */
 /** @typedef {{id: string, shape: Solid}} BodyType */
-/** @typedef {{id: string, asset: string, resource: string, harvestSeconds: number, solid?: Solid}} ObjectType */
+
+/**
+ * @typedef {object} ObjectType
+ * @property {string} id
+ * @property {string} asset
+ * @property {string} resource The item that harvesting yields.
+ * @property {number} harvestSeconds
+ * @property {Solid} [solid] At scale 1.
+ */
 
 /**
  * @typedef {object} Catalogue
@@ -105,7 +121,14 @@
  * @property {number} teleports
  */
 
-/** @typedef {{item: string, quantity: number, instance: string, metadata: Record<string, string>}} ItemStack */
+/**
+ * @typedef {object} ItemStack
+ * @property {string} item An `ItemType.id`, which the catalogue may no longer have.
+ * @property {number} quantity
+ * @property {string} instance An id if the item does not stack.
+ * @property {Record<string, string>} metadata
+ */
+
 /** @typedef {{current: number, max: number}} Health */
 
 /**
@@ -227,7 +250,7 @@
 /** @typedef {{game: string, subprotocols: string[], ready: boolean, classes: ClassType[]}} ServerInfo */
 
 /**
- * @typedef {object} Codec Turns messages, as objects in the form of proto3 JSON, into a subprotocol's and back.
+ * @typedef {object} Codec Turns objects in the form of proto3 JSON into a subprotocol's messages, and back.
  * @property {string} subprotocol
  * @property {(message: object) => string | Uint8Array} encode
  * @property {(data: string | ArrayBuffer) => unknown} decode

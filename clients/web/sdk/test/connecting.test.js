@@ -11,7 +11,8 @@ import { startImpostor } from './support/impostor.js';
 import { flatChunk, WELCOME } from './support/messages.js';
 import { join, record, yard } from './support/play.js';
 
-const logIn = (url, options) => connect(url, { name: 'Ada', WebSocket, ...options });
+const logIn = (url, options) => connect(url, { name: 'Ada', WebSocket, resumeFor: 0, ...options });
+const welcomeWith = (message) => (_, send) => [{ welcome: WELCOME }, message].forEach(send);
 
 describe('connecting', { timeout: 120_000 }, () => {
   test('a real server that is down, of another version or full says so', async (t) => {
@@ -48,9 +49,9 @@ describe('connecting', { timeout: 120_000 }, () => {
     }
   });
 
-  test('what comes together with the welcome reaches listeners that are added after connecting', async (t) => {
+  test('what comes with the welcome reaches listeners that are added after connecting', async (t) => {
     const first = { update: { tick: '1', ready: true }, view: { statics: [flatChunk(1)] } };
-    const { url } = await startImpostor(t, { greet: (_, send) => [{ welcome: WELCOME }, first].forEach(send) });
+    const { url } = await startImpostor(t, { greet: welcomeWith(first) });
     const client = await logIn(url);
     const chunks = record(client, 'chunkEnter');
     await client.ready();
@@ -64,7 +65,7 @@ describe('connecting', { timeout: 120_000 }, () => {
       { update: {}, view: { dropped: [1] } },
     ];
     for (const message of broken) {
-      const { url } = await startImpostor(t, { greet: (_, send) => [{ welcome: WELCOME }, message].forEach(send) });
+      const { url } = await startImpostor(t, { greet: welcomeWith(message) });
       await assert.rejects((await logIn(url)).ready(), { code: 'BAD_MESSAGE' });
     }
     for (const message of [{ update: {} }, { welcome: { ...WELCOME, tickRate: 0 } }]) {

@@ -14,7 +14,9 @@ function watching(x) {
 test('a near entity is shown a tick back, and is not carried on past its last pose', () => {
   const { tell, poseAt } = watching(0);
   tell({ view: { motion: eastwards(1, 1) } });
-  [[0.1, 0], [0.2, 0], [0.25, 0.5], [0.3, 1], [5, 1]].forEach(([now, x]) => assertNear(poseAt(now).position.x, x));
+  for (const [now, x] of [[0.1, 0], [0.2, 0], [0.25, 0.5], [0.3, 1], [5, 1]]) {
+    assertNear(poseAt(now).position.x, x);
+  }
   assert.equal(poseAt(0.2), poseAt(0.3));
 });
 

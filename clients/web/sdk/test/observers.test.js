@@ -49,7 +49,7 @@ test('a listener that is taken off during an event does not hear it', () => {
 
 test('a wait ends with its value, its own exception or the closing', async () => {
   const { observers } = crowd();
-  let value;
+  let value = false;
   const [met, vain] = [observers.until(() => value), observers.until(() => false)];
   value = 'here';
   observers.checkWaits();

@@ -41,7 +41,7 @@ describe('the packed SDK, installed in an empty folder', { concurrency: true, ti
 
   test('has declarations that a strict TypeScript program checks against', async () => {
     await copyFile(join(SDK, 'test/support/consumer.mts'), join(folder, 'consumer.mts'));
-    const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--target', 'es2022', '--skipDefaultLibCheck'];
+    const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--skipDefaultLibCheck'];
     assert.equal(await run(join(TOOLS, '.bin/tsc'), ...flags, 'consumer.mts'), '');
   });
 

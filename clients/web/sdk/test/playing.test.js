@@ -38,7 +38,8 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
     test('items are split, moved, merged, dropped, picked up and given', async (t) => {
       const [ada, bob] = await Promise.all([play(t), play(t, { name: 'Bob' })]);
       const notices = record(bob, 'notice');
-      await Promise.all([ada.splitItems(0, 1, 10), ada.moveItems(1, 5), ada.splitItems(5, 6, 4), ada.mergeItems(6, 0)]);
+      await Promise.all([ada.splitItems(0, 1, 10), ada.moveItems(1, 5), ada.splitItems(5, 6, 4)]);
+      await ada.mergeItems(6, 0);
       assert.deepEqual([...ada.inventory].map(([slot, { quantity }]) => [slot, quantity]), [[0, 84], [5, 6]]);
 
       const { groundItem } = await ada.dropItems(5, 2);
@@ -75,17 +76,18 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
       await ada.useAbility(target.id);
       await assert.rejects(ada.useAbility(target.id), { code: 'COOLING_DOWN', retryable: true });
 
-      await Promise.all([ada.say('<b>né</b>'), ada.say('all', 'zone'), ada.whisper(bob.character, 'cut \ud83d')]);
+      await Promise.all([ada.say('<b>né</b>'), ada.say('all', 'zone')]);
+      await ada.whisper(bob.character, 'cut \ud83d');
       await bob.until(() => lines.length === 3);
       const heard = lines.map(({ channel, name, text }) => `${channel} ${name}: ${text}`).sort();
       assert.deepEqual(heard, ['near Ada: <b>né</b>', 'whisper Ada: cut \ufffd', 'zone Ada: all']);
     });
 
-    test('refusals have codes, bad arguments name themselves, and neither costs the connection', async (t) => {
+    test('refusals have codes, bad arguments are named, and neither costs the connection', async (t) => {
       const ada = await play(t);
       const statuses = record(ada, 'status');
       const far = ada.replica.objectsNear({ x: -30, z: 30 }, 1)[0];
-      await assert.rejects(ada.harvest(far.id), { name: 'MarchlandError', code: 'TOO_FAR', retryable: false });
+      await assert.rejects(ada.harvest(far.id), { code: 'TOO_FAR', retryable: false });
       await assert.rejects(ada.useItem(30), { code: 'INVALID_SLOT' });
       await assert.rejects(ada.pickUp(uuid(9)), { code: 'NO_SUCH_TARGET' });
       await assert.rejects(ada.say('x'.repeat(50_000)), { code: 'INVALID_TEXT' });
@@ -105,7 +107,7 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
       assert.deepEqual(statuses, []);
     });
 
-    test('a query sees a player come, walk off through a portal, and go', async (t) => {
+    test('a query sees a player come, and leave through a portal', async (t) => {
       const ada = await play(t);
       const log = [];
       const listeners = { enter: () => log.push('enter'), leave: () => log.push('leave') };

@@ -4,10 +4,12 @@ import { test } from 'node:test';
 import { assertNear, namesOf, newSession, readWelcome, sentId } from './support/messages.js';
 
 function command(session) {
-  return new Promise((resolve, reject) => session.commands.push({ action: { cancelHarvest: {} }, resolve, reject }));
+  const action = { cancelHarvest: {} };
+  return new Promise((resolve, reject) => session.commands.push({ action, resolve, reject }));
 }
 
-const sent = (session, field, now = 0) => session.pollMessages(now).flatMap((message) => message[field] ?? []);
+const sent = (session, field, now = 0) => session.pollMessages(now).flatMap((it) => it[field] ?? []);
+const result = (number, answered, refusal) => ({ number, result: { command: answered, refusal } });
 const numbersSent = (session) => sent(session, 'commands').map(({ number }) => number);
 
 test('commands go on from the mark, within the window, and may be answered in any order', async () => {
@@ -15,7 +17,7 @@ test('commands go on from the mark, within the window, and may be answered in an
   const [, second] = [command(session), command(session), command(session)];
   assert.deepEqual(numbersSent(session), ['41', '42']);
   const refusal = { code: 'ERROR_CODE_COOLING_DOWN', message: 'wait', retryable: true, retryAfter: 2 };
-  tell({ notices: [{ number: '1', result: { command: '40' } }, { number: '2', result: { command: '42', refusal } }] });
+  tell({ notices: [result('1', '40'), result('2', '42', refusal)] });
   await assert.rejects(second, { name: 'MarchlandError', ...refusal, code: 'COOLING_DOWN' });
   assert.deepEqual(numbersSent(session), ['43']);
 });
@@ -49,8 +51,7 @@ test('a harvest beats until its own end, not that of the one it replaces', async
   const { session, tell } = newSession();
   const object = { chunkX: 0, chunkZ: 0, index: 3 };
   const harvests = [session.harvests.start(object), session.harvests.start(object)];
-  const ended = (number, outcome) => ({ number, harvestEnded: { object, outcome: `HARVEST_OUTCOME_${outcome}` } });
-  const result = (number, answered) => ({ number, result: { command: answered } });
+  const ended = (number, how) => ({ number, harvestEnded: { object, outcome: `HARVEST_OUTCOME_${how}` } });
   tell({ notices: [ended(1, 'HURT'), result(2, 1), ended(3, 'CANCELLED'), result(4, 2)] });
   assert.deepEqual([1, 1.1, 1.6].map((now) => sent(session, 'harvestHeartbeat', now).length), [1, 0, 1]);
 

@@ -17,7 +17,8 @@ function twoChunks() {
 
 test('an entity has every field, with defaults for what is absent or unknown', () => {
   const { tell, entity } = twoChunks();
-  const sent = { id: sentId(8), description: { kind: 'ENTITY_KIND_DRAGON' }, pose: { animation: 99 }, novel: 1 };
+  const description = { kind: 'ENTITY_KIND_DRAGON' };
+  const sent = { id: sentId(8), description, pose: { animation: 99 }, novel: 1 };
   tell({ view: { events: [{ key: 2, arrivals: [{ entity: sent }] }] } });
   assert.deepEqual(entity(8), {
     id: uuid(8), kind: 'unspecified', name: '', asset: '', quantity: 0, faction: 'unspecified', source: '',

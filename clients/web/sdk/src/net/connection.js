@@ -37,7 +37,7 @@ export class Connection {
   #hasEnded = false;
   /** @type {Listener | undefined} */
   #listener;
-  /** @type {(ServerMessage | MarchlandError)[]} What came in the same turn of the event loop as the welcome. */
+  /** @type {(ServerMessage | MarchlandError)[]} What came in one batch with the welcome. */
   #backlog = [];
 
   /**
@@ -127,7 +127,7 @@ export class Connection {
   abandon(reason) {
     if (this.#hasEnded) return;
     this.#end(reason);
-    // The handshake would end the character's stay, and waits on a peer that may be gone. A browser has no choice.
+    // A closing handshake waits on a peer that may be gone, but a browser has no other way.
     if (this.#socket.terminate) this.#socket.terminate();
     else this.#socket.close(CLOSE_ABANDONED);
   }

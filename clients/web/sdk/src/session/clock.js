@@ -41,7 +41,8 @@ export class Clock {
     const roundTrip = now - echo / 1e6;
     if (roundTrip < -1e-6) throw new Error('a pong answers no ping');
     this.roundTrip = roundTrip;
-    this.#samples = [...this.#samples, { roundTrip, offset: timeMicros / 1e6 + roundTrip / 2 - now }].slice(-SAMPLES);
-    this.#offset = this.#samples.reduce((best, sample) => (sample.roundTrip < best.roundTrip ? sample : best)).offset;
+    this.#samples.push({ roundTrip, offset: timeMicros / 1e6 + roundTrip / 2 - now });
+    if (this.#samples.length > SAMPLES) this.#samples.shift();
+    this.#offset = this.#samples.reduce((a, b) => (b.roundTrip < a.roundTrip ? b : a)).offset;
   }
 }

@@ -129,7 +129,10 @@ export class Predictor {
     };
   }
 
-  /** @param {number} now Makes and applies the inputs of the slices that have ended by then. */
+  /**
+   * Makes and applies the inputs of the slices that have ended.
+   * @param {number} now
+   */
   advance(now) {
     for (let intent; (intent = this.#slicer.poll(now)); ) {
       if (this.#pending.length >= this.#maxPending) continue;
@@ -140,7 +143,10 @@ export class Predictor {
     }
   }
 
-  /** @param {number} now The step so far of the present slice, so that a key shows in the next frame. */
+  /**
+   * The step so far of the present slice, so that a key shows in the next frame.
+   * @param {number} now
+   */
   #preview(now) {
     const part = this.#pending.length < this.#maxPending && this.#slicer.peek(now);
     return part ? this.#step(part.intent, { ...this.#rules, stepSeconds: part.seconds }) : this.#predicted;
@@ -163,7 +169,12 @@ export class Predictor {
    */
   #smooth(now, before, after) {
     const { x, y, z } = this.#offsetAt(now);
-    this.#offset = { x: x + before.x - after.x, y: y + before.y - after.y, z: z + before.z - after.z, at: now };
+    this.#offset = {
+      x: x + before.x - after.x,
+      y: y + before.y - after.y,
+      z: z + before.z - after.z,
+      at: now,
+    };
   }
 
   /** @param {number} now */

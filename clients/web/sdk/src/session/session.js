@@ -11,7 +11,10 @@ import { Predictor } from './predictor.js';
 /** @import { SentNotice, ServerMessage, Update, Welcome } from '../wire/server.js' */
 /** @import { View } from '../wire/world.js' */
 
-/** @typedef {{[Name in keyof Events]: [Name, ...Events[Name]]}[keyof Events]} Report An event's name and arguments. */
+/**
+ * An event's name and arguments.
+ * @typedef {{[Name in keyof Events]: [Name, ...Events[Name]]}[keyof Events]} Report
+ */
 
 /**
  * One login, from its welcome on and over any number of connections. It has no socket and no clock: messages

@@ -61,7 +61,8 @@ export class Slicer {
   peek(now) {
     const slice = this.#slice;
     if (!slice) return undefined;
-    const seconds = Math.min(Math.max(now - slice.start, slice.summed), this.stepSeconds + MAX_CATCH_UP_SECONDS);
+    const elapsed = Math.max(now - slice.start, slice.summed);
+    const seconds = Math.min(elapsed, this.stepSeconds + MAX_CATCH_UP_SECONDS);
     return seconds > 0 ? { seconds, intent: this.#mean(slice, seconds) } : undefined;
   }
 

@@ -157,11 +157,10 @@ function jump({ motion }, wanted, rules) {
  * @param {Land} land
  */
 function fall({ position, motion }, walked, solids, rules, land) {
-  const { stepSeconds, stepHeight, gravity } = rules;
+  const { stepSeconds, stepHeight, gravity, radius } = rules;
   const feet = position.y;
-  const floor = solids
-    .filter((solid) => topOf(solid) <= feet + stepHeight && covers(solid, position, rules.radius))
-    .reduce((highest, solid) => Math.max(highest, topOf(solid)), land.groundAt(position.x, position.z) ?? feet);
+  const underfoot = solids.filter((it) => topOf(it) <= feet + stepHeight && covers(it, position, radius));
+  const floor = Math.max(land.groundAt(position.x, position.z) ?? feet, ...underfoot.map(topOf));
 
   // The exact arc, so that a jump is equally high at every tick rate.
   const airborne = feet + (motion.velocity.y - (gravity * stepSeconds) / 2) * stepSeconds;

@@ -11,7 +11,10 @@
 /** @param {Solid} solid */
 export const topOf = (solid) => solid.base.y + solid.height;
 
-/** @param {Solid} solid The result is the radius of the smallest circle around it. */
+/**
+ * The radius of the smallest circle around it.
+ * @param {Solid} solid
+ */
 export function extentOf({ radius, halfWidth, halfDepth }) {
   return radius > 0 ? radius : Math.sqrt(halfWidth * halfWidth + halfDepth * halfDepth);
 }
@@ -83,7 +86,9 @@ function sweepBox(offset, shift, half) {
     const closing = -dot(shift, face(axis));
     const fraction = gap[axis] / closing;
     const across = offset[other] + shift[other] * fraction;
-    if (gap[axis] > 0 && closing > 0 && Math.abs(across) <= half[other]) return { fraction, normal: face(axis) };
+    if (gap[axis] > 0 && closing > 0 && Math.abs(across) <= half[other]) {
+      return { fraction, normal: face(axis) };
+    }
   }
   return undefined;
 }

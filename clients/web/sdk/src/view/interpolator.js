@@ -42,7 +42,9 @@ export class Interpolator {
   /** @param {ViewChanges} changes Of the tick that has begun. */
   record({ entered, updated }) {
     for (const entity of entered) this.restart(entity);
-    for (const entity of updated) this.#tracks.get(entity)?.record(this.#tickTime, entity, this.#delayOf(entity));
+    for (const entity of updated) {
+      this.#tracks.get(entity)?.record(this.#tickTime, entity, this.#delayOf(entity));
+    }
   }
 
   /** @param {Entity} entity It is where it is at once, by no way between. */
@@ -71,7 +73,10 @@ export class Interpolator {
     return this.#timeline.timeAt(now) - (entity ? this.#delayOf(entity) : 1 / this.tickRate);
   }
 
-  /** @param {Entity} entity The delay covers its rate tier, but grows smoothly so that nothing jumps. */
+  /**
+   * Covers the entity's rate tier, but grows smoothly with distance so that nothing jumps.
+   * @param {Entity} entity
+   */
   #delayOf({ position }) {
     const ticks = (2 * Math.sqrt(squaredDistance(position, this.#viewer))) / this.#chunkSize;
     return Math.max(1, Math.min(ticks, MAX_DELAY_TICKS)) / this.tickRate;

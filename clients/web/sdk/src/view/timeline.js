@@ -25,7 +25,8 @@ export class Timeline {
   observe(now, tickTime) {
     const isFirst = this.#recent.length === 0;
     const offset = this.#offsetAt(now);
-    this.#recent = this.#recent.filter(({ arrival }) => now - arrival < WINDOW_SECONDS).slice(-this.#maxRecent);
+    this.#recent = this.#recent.filter(({ arrival }) => now - arrival < WINDOW_SECONDS);
+    if (this.#recent.length >= this.#maxRecent) this.#recent.shift();
     this.#recent.push({ arrival: now, lateness: now - tickTime });
     this.#target = Math.max(...this.#recent.map(({ lateness }) => lateness));
     this.#offset = isFirst || Math.abs(this.#target - offset) > SNAP_SECONDS ? this.#target : offset;

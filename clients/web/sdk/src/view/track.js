@@ -34,10 +34,10 @@ export class Track {
    */
   record(time, pose, period) {
     const [samples, last] = [this.#samples, this.#newest];
-    const { x, y, z } = pose.position;
+    const { position: { x, y, z }, yaw, pitch, roll } = pose;
     const moved = x !== samples[last + X] || y !== samples[last + Y] || z !== samples[last + Z];
     const turned =
-      pose.yaw !== samples[last + YAW] || pose.pitch !== samples[last + PITCH] || pose.roll !== samples[last + ROLL];
+      yaw !== samples[last + YAW] || pitch !== samples[last + PITCH] || roll !== samples[last + ROLL];
     if (!moved && !turned) return;
     // After a rest, the move must not be spread over all of it. The margin is for rounding.
     if (time - samples[last + TIME] > period + 1e-4) {

@@ -2,7 +2,9 @@
 
 import { MarchlandError, SERVER_CODES } from '../error.js';
 import { CHANNELS, OUTCOMES } from './names.js';
-import { enumeration, flag, id, integer, list, message, number, optional, positive, text } from './readers.js';
+import {
+  enumeration, flag, id, integer, list, message, number, optional, positive, text,
+} from './readers.js';
 import { itemStack, motion, movementRules, objectId, solid, vector3, view, zone } from './world.js';
 
 const errorFields = message({

@@ -6,8 +6,8 @@ import { WebSocketServer } from 'ws';
 import { addressesAt } from '../../../testing/server.js';
 
 /**
- * A gateway that behaves as no real one can be made to. It answers `/info` with `info`. With `greet`, it takes
- * WebSockets, and calls that with each hello and a function that sends.
+ * A gateway that behaves as no real one can be made to. It answers `/info` with `info`. With `greet`, it
+ * takes WebSockets, and calls that with each hello and a function that sends.
  */
 export async function startImpostor(test, { info, greet }) {
   const server = createServer((request, response) => {

@@ -52,7 +52,8 @@ export function record(client, name) {
 }
 
 export function held(client, item) {
-  return [...client.inventory.values()].reduce((sum, stack) => sum + (stack.item === item ? stack.quantity : 0), 0);
+  const stacks = [...client.inventory.values()].filter((stack) => stack.item === item);
+  return stacks.reduce((sum, { quantity }) => sum + quantity, 0);
 }
 
 export function nearest(client, type) {
