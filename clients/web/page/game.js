@@ -1,0 +1,172 @@
+// Puts the scene, the controls and the HUD together, and runs them frame by frame.
+
+import { byId, byIdAs } from './dom.js';
+import { ActionBar } from './hud/action-bar.js';
+import { Bag } from './hud/bag.js';
+import { Chat } from './hud/chat.js';
+import { Minimap } from './hud/minimap.js';
+import { Numbers } from './hud/numbers.js';
+import { Plates } from './hud/plates.js';
+import { Tidings } from './hud/tidings.js';
+import { Toasts } from './hud/toasts.js';
+import { Vitals } from './hud/vitals.js';
+import { Overlay } from './overlay/overlay.js';
+import { Combat } from './play/combat.js';
+import { Controls } from './play/controls.js';
+import { Gathering } from './play/gathering.js';
+import { Targeting, isPrey } from './play/targeting.js';
+import { atmosphereOf } from './render/atmosphere.js';
+import { Camera } from './render/camera.js';
+import { Frame } from './render/frame.js';
+import { Renderer } from './render/renderer.js';
+import { Scene } from './scene/scene.js';
+import { Stats } from './stats.js';
+
+/** @import { Client } from '../sdk/src/index.js' */
+/** @import { QualityGovernor } from './render/quality.js' */
+
+/** The HUD's text and the minimap follow the server, so they need not keep up with the picture. */
+const REFRESH_MS = 100;
+const ATTACK_KEYS = ['Digit1', 'KeyF'];
+
+export class Game {
+  #governor;
+  #refreshedAt = -Infinity;
+
+  /** @param {Client} client @param {QualityGovernor} governor */
+  constructor(client, governor) {
+    const canvas = byIdAs('world', HTMLCanvasElement);
+    this.#governor = governor;
+    this.client = client;
+    this.stats = new Stats(client);
+    this.camera = new Camera();
+    this.frame = new Frame(this.camera, governor.quality);
+    this.renderer = new Renderer(canvas, governor.quality.rich);
+    this.scene = new Scene(client);
+    this.overlay = new Overlay(client, this.stats);
+
+    const { actors, orbit } = this.scene;
+    const toasts = new Toasts(client);
+    this.targeting = new Targeting(client, actors);
+    this.combat = new Combat(client, this.targeting, toasts);
+    this.gathering = new Gathering(client, actors, toasts);
+    this.controls = new Controls(client, orbit, canvas, (x, y) => this.#click(x, y));
+    this.hud = {
+      toasts,
+      vitals: new Vitals(client),
+      actionBar: new ActionBar(client, this.combat, this.gathering),
+      bag: new Bag(client, this.targeting, toasts),
+      chat: new Chat(client, this.targeting),
+      minimap: new Minimap(client),
+      plates: new Plates(client, this.scene),
+      numbers: new Numbers(client, actors),
+      tidings: new Tidings(client),
+    };
+    this.#bindActions();
+    this.camera.resize(innerWidth, innerHeight);
+    addEventListener('resize', () => this.camera.resize(innerWidth, innerHeight));
+  }
+
+  /** Until the client closes. */
+  run() {
+    const onFrame = () => {
+      if (this.client.status === 'closed') return;
+      requestAnimationFrame(onFrame);
+      // Not the frame's own time stamp, which may be from before the last key press.
+      const now = performance.now();
+      if (now - this.frame.now >= this.frame.quality.interval) this.#show(now);
+    };
+    requestAnimationFrame(onFrame);
+  }
+
+  /** @param {number} now */
+  #show(now) {
+    const { frame, hud } = this;
+    this.#governor.observe(now - frame.now);
+    frame.quality = this.#governor.quality;
+    frame.begin(now);
+    this.controls.update(frame.elapsed);
+    this.scene.draw(frame);
+    this.#markChoices();
+    this.overlay.draw(frame);
+    this.renderer.draw(frame, atmosphereOf(this.client.zone));
+    if (now - this.#refreshedAt >= REFRESH_MS) this.#refresh();
+    hud.plates.follow(frame);
+    hud.numbers.follow(frame);
+    this.stats.countFrame(now, performance.now());
+  }
+
+  #refresh() {
+    const {
+      frame,
+      hud,
+      overlay,
+      scene: { actors },
+      targeting: { target },
+    } = this;
+    this.#refreshedAt = frame.now;
+    if (this.controls.isHeld(ATTACK_KEYS)) this.combat.keepAttacking();
+    this.gathering.refresh();
+    overlay.refresh(frame);
+    hud.vitals.refresh(actors.get(this.client.character), target && actors.get(target.id));
+    hud.actionBar.refresh();
+    hud.bag.refresh();
+    hud.minimap.refresh(frame, overlay.isOpen ? overlay.regions : undefined);
+    hud.plates.refresh(frame, target);
+    hud.tidings.refresh(this.renderer.lost);
+  }
+
+  #markChoices() {
+    const {
+      frame,
+      scene,
+      targeting: { target },
+      gathering: { offer },
+    } = this;
+    const actor = target && scene.actors.get(target.id);
+    if (actor?.shownAt === frame.time)
+      scene.mark(frame, actor, 0.55 + 0.22 * actor.height, isPrey(actor.entity) ? 0xff4a3d : 0x8fd4ff);
+    if (offer) scene.mark(frame, offer.position, offer.radius, 0xffe9a8);
+  }
+
+  /** @param {number} x @param {number} y */
+  #click(x, y) {
+    const entity = this.targeting.pick(this.camera, x, y);
+    if (entity?.kind === 'ground_item') void this.gathering.pickUp(entity);
+    else if (entity && entity === this.targeting.target && (isPrey(entity) || entity.kind === 'body'))
+      void this.combat.attack();
+    else this.targeting.target = entity;
+  }
+
+  #bindActions() {
+    const { bag, chat } = this.hud;
+    /** @type {[keys: string[], action: () => unknown, button?: string][]} */
+    const actions = [
+      [ATTACK_KEYS, () => this.combat.attack(), 'attack'],
+      [['Digit2', 'KeyQ'], () => this.combat.useAbility(), 'ability'],
+      [['KeyE'], () => this.gathering.use(), 'prompt'],
+      [['KeyI', 'KeyB'], () => bag.toggle(), 'bag-button'],
+      [['KeyO', 'F3'], () => this.overlay.toggle(), 'overlay-button'],
+      [['KeyH'], () => byId('controls').classList.toggle('toggled'), 'controls-button'],
+      [['Tab'], () => this.targeting.cycle()],
+      [['Enter', 'NumpadEnter'], () => chat.focus()],
+      [
+        ['Escape'],
+        () =>
+          bag.isOpen
+            ? bag.toggle()
+            : this.gathering.harvesting
+              ? this.gathering.cancel()
+              : this.targeting.clear(),
+      ],
+    ];
+    for (const [keys, action, button] of actions) {
+      this.controls.bind(keys, action);
+      if (button) byId(button).addEventListener('click', action);
+    }
+    // A clicked button would keep the focus, and take the next jump for another click.
+    byId('hud').addEventListener('mousedown', (event) => {
+      if (event.target instanceof Element && event.target.closest('button')) event.preventDefault();
+    });
+  }
+}

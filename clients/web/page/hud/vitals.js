@@ -1,0 +1,87 @@
+// The frames of the player and of the target.
+
+import { byId, setShown, setText } from '../dom.js';
+import { distanceBetween } from '../maths.js';
+import { isDead, isHostile } from '../scene/actor.js';
+import { titleOf } from '../words.js';
+import { picture } from './icons.js';
+import { Meter } from './meter.js';
+
+/** @import { Client, Entity } from '../../sdk/src/index.js' */
+/** @import { Actor } from '../scene/actor.js' */
+
+/** How the player should take someone; it names a colour in the style sheet. @param {Entity} entity */
+export function standingOf(entity) {
+  if (isHostile(entity)) return 'hostile';
+  if (entity.kind === 'player') return 'player';
+  return entity.faction === 'town' || entity.faction === 'player' ? 'friendly' : 'neutral';
+}
+
+/** A face and a name. */
+class Likeness {
+  #face;
+  #name;
+  /** @type {Actor | undefined} */
+  #actor;
+
+  /** @param {string} prefix of the elements' ids */
+  constructor(prefix) {
+    this.#face = byId(`${prefix}-face`);
+    this.#name = byId(`${prefix}-name`);
+  }
+
+  /** @param {Actor} actor */
+  show(actor) {
+    if (actor === this.#actor) return;
+    this.#actor = actor;
+    const { mesh, tint, gait, entity } = actor;
+    this.#face.replaceChildren(
+      picture(mesh, 128, 128, { tint, above: gait === 'biped' ? 0.5 * mesh.height : undefined }),
+    );
+    setText(this.#name, entity.name);
+  }
+}
+
+export class Vitals {
+  #client;
+  #own = new Likeness('own');
+  #target = new Likeness('target');
+  #health = new Meter(byId('health'));
+  #mana = new Meter(byId('mana'));
+  #energy = new Meter(byId('energy'));
+  #targetHealth = new Meter(byId('target-health'));
+
+  /** @param {Client} client */
+  constructor(client) {
+    this.#client = client;
+  }
+
+  /** @param {Actor | undefined} own @param {Actor | undefined} target */
+  refresh(own, target) {
+    const {
+      catalogue,
+      own: { mana, energy, position },
+    } = this.#client;
+    if (own) this.#own.show(own);
+    if (own?.entity.health) this.#health.set(own.entity.health.current, own.entity.health.max);
+    this.#mana.set(mana, catalogue.maxMana);
+    this.#energy.set(energy, catalogue.maxEnergy);
+
+    setShown(byId('target'), target !== undefined);
+    if (!target) return;
+    const { entity } = target;
+    this.#target.show(target);
+    byId('target').dataset.standing = standingOf(entity);
+    setShown(byId('target-health'), entity.health !== undefined);
+    if (entity.health) this.#targetHealth.set(entity.health.current, entity.health.max);
+    const state = isDead(entity)
+      ? 'dead'
+      : entity.kind === 'player'
+        ? entity.asset
+        : (entity.demeanour?.emotion ?? entity.kind);
+    setText(
+      byId('target-state'),
+      `${titleOf(state)} · ${distanceBetween(entity.position, position).toFixed(0)} m`,
+    );
+  }
+}

@@ -1,0 +1,62 @@
+// Which model stands for what. Meshes are built when first asked for.
+
+import { choose, hashText } from '../maths.js';
+import { BEASTS, STRANGE_BEAST } from './beasts.js';
+import { BUILDINGS, wall } from './buildings.js';
+import { DYES } from './palette.js';
+import { PEOPLE, STRANGERS } from './people.js';
+import { build } from './shape.js';
+import { ITEMS, arrow, barrel, bolt, crate, sack } from './things.js';
+
+/**
+ * @import { Mesh } from '../render/mesh.js'
+ * @import { Solid } from '../../sdk/src/index.js'
+ * @import { Design } from './shape.js'
+ * @typedef {{mesh: Mesh, gait: 'biped' | 'quadruped'}} Figure
+ */
+
+/** @type {Map<Design | string, Mesh>} */
+const built = new Map();
+
+/** @param {Design} design @param {Design | string} key */
+export function meshOf(design, key = design) {
+  const mesh = built.get(key) ?? build(design);
+  built.set(key, mesh);
+  return mesh;
+}
+
+/** A dye that is always the same for this id or name. @param {string} text */
+export const dyeOf = (text) => choose(DYES, hashText(text));
+
+/**
+ * For a player or an NPC.
+ * @param {{asset: string, kind: string, faction?: string}} who
+ * @returns {Figure}
+ */
+export function figureOf({ asset, kind, faction }) {
+  const person = PEOPLE.get(asset);
+  const beast = BEASTS.get(asset) ?? (faction === 'wildlife' && !person ? STRANGE_BEAST : undefined);
+  if (beast) return { mesh: meshOf(beast), gait: 'quadruped' };
+  const stranger = kind === 'player' || kind === 'enemy' || kind === 'boss' ? kind : 'friend';
+  return { mesh: meshOf(person ?? STRANGERS[stranger]), gait: 'biped' };
+}
+
+/** @param {string} item */
+export const itemMesh = (item) => meshOf(ITEMS.get(item) ?? sack);
+
+/** @param {string} asset */
+export const projectileMesh = (asset) => meshOf(asset === 'arrow' ? arrow : bolt);
+
+/** @param {Solid} solid */
+export function measure({ radius, halfWidth, halfDepth, height }) {
+  return { width: 2 * (radius || halfWidth), depth: 2 * (radius || halfDepth), height, round: radius > 0 };
+}
+
+/** To be scaled to the body's measure. @param {{round: boolean}} size */
+export const bodyMesh = ({ round }) => meshOf(round ? barrel : crate);
+
+/** @param {string} asset @param {Solid} solid */
+export function structureMesh(asset, solid) {
+  const size = measure(solid);
+  return meshOf((s) => (BUILDINGS.get(asset) ?? wall)(s, size), JSON.stringify([asset, size]));
+}

@@ -1,0 +1,79 @@
+import { distanceBetween } from '../maths.js';
+import { itemName, stackName } from '../words.js';
+
+/** @import { Client, Entity, Point, WorldObject } from '../../sdk/src/index.js' */
+/** @import { Toasts } from '../hud/toasts.js' */
+/** @import { Actors } from '../scene/actors.js' */
+
+/** @typedef {{label: string, position: Point, radius: number, act: () => Promise<unknown>}} Offer */
+
+/** The server measures reach from where it has the character, which lags a little. */
+const REACH_MARGIN = 0.5;
+
+/** Finds the nearest thing that the player can harvest or pick up. */
+export class Gathering {
+  /** What the use key would do now. @type {Offer | undefined} */
+  offer;
+  /** What is being harvested. @type {WorldObject | undefined} */
+  harvesting;
+  #client;
+  #actors;
+  #toasts;
+  #loot;
+
+  /** @param {Client} client @param {Actors} actors @param {Toasts} toasts */
+  constructor(client, actors, toasts) {
+    this.#client = client;
+    this.#actors = actors;
+    this.#toasts = toasts;
+    this.#loot = client.query((entity) => entity.kind === 'ground_item').entities;
+  }
+
+  refresh() {
+    this.offer = this.harvesting || this.#client.own.respawnIn !== undefined ? undefined : this.#findOffer();
+  }
+
+  use() {
+    this.refresh();
+    void this.offer?.act();
+  }
+
+  cancel() {
+    if (this.harvesting) void this.#toasts.attempt(this.#client.cancelHarvest());
+  }
+
+  /** @param {Entity} item */
+  async pickUp(item) {
+    const result = await this.#toasts.attempt(this.#client.pickUp(item.id));
+    if (result?.items)
+      this.#toasts.gain(`+${stackName(this.#client.catalogue, result.items)}`, result.items.item);
+  }
+
+  /** Loot comes first, since it does not last. @returns {Offer | undefined} */
+  #findOffer() {
+    const { catalogue, replica } = this.#client;
+    const { position } = this.#client.ownPose();
+    const reach = catalogue.reach - REACH_MARGIN;
+    const [item] = [...this.#loot]
+      .filter((entity) => distanceBetween(entity.position, position) < reach)
+      .sort((a, b) => distanceBetween(a.position, position) - distanceBetween(b.position, position));
+    if (item) {
+      const label = `Pick up ${item.quantity} ${itemName(catalogue, item.asset)}`;
+      return { label, position: item.position, radius: 0.7, act: () => this.pickUp(item) };
+    }
+    const object = replica.objectsNear(position, reach).find(({ depleted }) => !depleted);
+    if (!object) return undefined;
+    const label = `Gather ${itemName(catalogue, object.type.resource)}`;
+    const radius = object.scale * (0.85 + (object.type.solid?.halfWidth ?? 0.2));
+    return { label, position: object.position, radius, act: () => this.#harvest(object) };
+  }
+
+  /** What it yields is announced from the notice. @param {WorldObject} object */
+  async #harvest(object) {
+    const own = this.#actors.get(this.#client.character);
+    if (own) own.facing = object.position;
+    this.harvesting = object;
+    await this.#toasts.attempt(this.#client.harvest(object.id));
+    this.harvesting = undefined;
+  }
+}

@@ -1,0 +1,77 @@
+import { distanceBetween } from '../maths.js';
+import { isDead, isHostile } from '../scene/actor.js';
+
+/** @import { Client, Entity } from '../../sdk/src/index.js' */
+/** @import { Camera } from '../render/camera.js' */
+/** @import { Actors } from '../scene/actors.js' */
+
+const CYCLE_RADIUS = 30;
+/** How near to a far-off figure a click must be, in pixels. */
+const LEAST_CLICK_RADIUS = 16;
+
+/** @param {Entity} entity */
+export const isPrey = (entity) => !isDead(entity) && (isHostile(entity) || entity.faction === 'wildlife');
+
+/** Whom the player has picked out. */
+export class Targeting {
+  /** @type {Entity | undefined} */
+  target;
+  #client;
+  #actors;
+
+  /** @param {Client} client @param {Actors} actors */
+  constructor(client, actors) {
+    this.#client = client;
+    this.#actors = actors;
+    client.on('leave', (entity) => entity === this.target && this.clear());
+    client.on('event', ({ kind, subject, other }) => {
+      const attacker = client.replica.entities.get(other);
+      const isFree = !this.target || isDead(this.target);
+      if (kind === 'damaged' && subject === client.character && attacker && isFree) this.target = attacker;
+    });
+  }
+
+  clear() {
+    this.target = undefined;
+  }
+
+  /** Goes on to the next nearest: enemies while there are any, and otherwise anyone alive. */
+  cycle() {
+    const living = this.#within(CYCLE_RADIUS).filter((entity) => entity.health && !isDead(entity));
+    const choices = living.some(isHostile) ? living.filter(isHostile) : living;
+    this.target = choices[(choices.findIndex((entity) => entity === this.target) + 1) % choices.length];
+  }
+
+  /** The target if it is alive, or else the nearest prey, which becomes the target. @param {number} range */
+  acquire(range) {
+    if (this.target && !isDead(this.target)) return this.target;
+    const prey = this.#within(range).filter(isPrey);
+    return (this.target = prey.find(isHostile) ?? prey[0]);
+  }
+
+  /**
+   * The nearest entity under a point of the window.
+   * @type {(camera: Camera, x: number, y: number) => Entity | undefined}
+   */
+  pick(camera, x, y) {
+    const hits = this.#actors.shown.filter((actor) => {
+      if (actor.entity.id === this.#client.character || actor.entity.kind === 'projectile') return false;
+      if (!camera.project(actor.x, actor.y + (actor.size ? 0 : actor.height / 2), actor.z)) return false;
+      const { projected } = camera;
+      const across = Math.max(0.7 * projected.scale, LEAST_CLICK_RADIUS);
+      const up = Math.max((actor.height / 2 + 0.2) * projected.scale, LEAST_CLICK_RADIUS);
+      return Math.abs(projected.x - x) < across && Math.abs(projected.y - y) < up;
+    });
+    return hits.sort((a, b) => a.distance - b.distance)[0]?.entity;
+  }
+
+  /** Others, nearest first. @param {number} radius */
+  #within(radius) {
+    const { replica, own, character } = this.#client;
+    /** @param {Entity} entity */
+    const distanceTo = (entity) => distanceBetween(entity.position, own.position);
+    return [...replica.entities.values()]
+      .filter((entity) => entity.id !== character && distanceTo(entity) <= radius)
+      .sort((a, b) => distanceTo(a) - distanceTo(b));
+  }
+}

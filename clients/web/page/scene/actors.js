@@ -1,0 +1,158 @@
+import { TAU } from '../maths.js';
+import { BEAM, BLOB, RING } from '../models/effects.js';
+import { bodyMesh, dyeOf, figureOf, itemMesh, measure, projectileMesh } from '../models/index.js';
+import { GOLD } from '../models/palette.js';
+import { BOLT_LIGHTS } from '../models/things.js';
+import { WHITE } from '../render/colour.js';
+import { place } from '../render/mesh.js';
+import { Actor, isHostile } from './actor.js';
+import { animate } from './animation.js';
+import { addGlow } from './glow.js';
+import { placeOnGround } from './ground.js';
+
+/** @import { Client, Entity, Pose } from '../../sdk/src/index.js' */
+/** @import { Frame } from '../render/frame.js' */
+
+/** Enough for the largest model, and for the way between the latest position and the shown one. */
+const CULLING_RADIUS = 7;
+const UNIT_CUBE = { width: 1, height: 1, depth: 1, round: false };
+
+/** Draws the entities in view. */
+export class Actors {
+  /** Those in the last frame's picture. @type {Actor[]} */
+  shown = [];
+  /** @type {Map<string, Actor>} */
+  #byId = new Map();
+  #client;
+
+  /** @param {Client} client */
+  constructor(client) {
+    this.#client = client;
+    for (const entity of client.replica.entities.values()) this.#enter(entity);
+    client.on('enter', (entity) => this.#enter(entity));
+    client.on('leave', (entity) => this.#byId.delete(entity.id));
+  }
+
+  /** @param {string} id */
+  get(id) {
+    return this.#byId.get(id);
+  }
+
+  /** @param {Frame} frame */
+  draw(frame) {
+    const { camera } = frame;
+    const client = this.#client;
+    const own = this.#byId.get(client.character);
+    let count = 0;
+    for (const actor of this.#byId.values()) {
+      const { position } = actor.entity;
+      if (actor !== own && !camera.sees(position.x, position.y, position.z, CULLING_RADIUS, frame.reach))
+        continue;
+      const pose = client.poseOf(actor.entity, frame.now);
+      actor.follow(pose, frame.time);
+      actor.distance = Math.sqrt((actor.x - camera.eye[0]) ** 2 + (actor.z - camera.eye[2]) ** 2);
+      this.shown[count++] = actor;
+      if (actor.gait)
+        this.#drawFigure(
+          frame,
+          actor,
+          actor === own ? this.#ownAnimation(actor, frame) : actor.entity.animation,
+        );
+      else if (actor.size) this.#drawBody(frame, actor, actor.size, pose);
+      else if (actor.entity.kind === 'projectile') drawProjectile(frame, actor, pose);
+      else drawItem(frame, actor);
+    }
+    this.shown.length = count;
+  }
+
+  /** A jump shows at once, before the server has heard of it. @param {Actor} actor @param {Frame} frame */
+  #ownAnimation({ entity }, frame) {
+    if (!this.#client.ownPose(frame.now).grounded) return 'air';
+    return entity.animation === 'air' ? 'idle' : entity.animation;
+  }
+
+  /** @param {Frame} frame @param {Actor} actor @param {string} animation */
+  #drawFigure(frame, actor, animation) {
+    const { x, y, z, mesh } = actor;
+    const near = actor.distance < frame.quality.detail;
+    const pose = place(x, y, z).turned(actor.yaw).tinted(actor.tint);
+    animate(pose, actor, animation, frame);
+    frame.add(near ? mesh : mesh.far, pose);
+    if (!near) return;
+    this.#drawShadow(frame, actor, 0.3 + 0.2 * mesh.height);
+    if (animation === 'stunned') drawStars(frame, actor);
+    if (animation === 'cast') {
+      const swell = (frame.time * 1.4) % 1;
+      const ring = placeOnGround(this.#client.replica, x, z, 0.1).scaled(swell * mesh.height * 1.3);
+      frame.add(RING, ring.tinted(isHostile(actor.entity) ? 0xff4d6a : GOLD, 1 - swell * swell));
+    }
+  }
+
+  /** @type {(frame: Frame, actor: Actor, size: {width: number, height: number, depth: number}, pose: Pose) => void} */
+  #drawBody(frame, actor, { width, height, depth }, { yaw, pitch, roll }) {
+    frame.add(
+      actor.mesh,
+      place(actor.x, actor.y, actor.z).turned(yaw, pitch, roll).scaled(width, height, depth),
+    );
+    if (actor.distance < frame.quality.detail) this.#drawShadow(frame, actor, 0.9 * width);
+  }
+
+  /** @param {Frame} frame @param {Actor} actor @param {number} radius */
+  #drawShadow(frame, { x, z }, radius) {
+    const blob = placeOnGround(this.#client.replica, x, z, 0.07).scaled(radius);
+    frame.add(BLOB, blob.tinted(0x0c120c, frame.quality.rich ? 0.25 : 0.4));
+  }
+
+  /** @param {Entity} entity */
+  #enter(entity) {
+    this.#byId.set(entity.id, new Actor(entity, this.#lookOf(entity)));
+  }
+
+  /** @param {Entity} entity */
+  #lookOf(entity) {
+    const { kind, asset } = entity;
+    if (kind === 'ground_item' || kind === 'object') return { mesh: itemMesh(asset), tint: dyeOf(asset) };
+    if (kind === 'projectile')
+      return { mesh: projectileMesh(asset), tint: BOLT_LIGHTS.get(asset) ?? dyeOf(asset) };
+    if (kind === 'body') {
+      const shape = this.#client.catalogue.bodies.find((body) => body.id === asset)?.shape;
+      const size = shape ? measure(shape) : UNIT_CUBE;
+      return { mesh: bodyMesh(size), tint: WHITE, size };
+    }
+    // A player wears the colour of its name, and wildlife that of its species.
+    const dye = kind === 'player' ? entity.name : entity.faction === 'wildlife' ? asset : entity.id;
+    return { ...figureOf(entity), tint: dyeOf(dye) };
+  }
+}
+
+/** @param {Frame} frame @param {Actor} actor */
+function drawItem(frame, { x, y, z, mesh, tint, offset }) {
+  const beat = frame.time + offset;
+  frame.add(
+    mesh,
+    place(x, y + 0.25 + 0.07 * Math.sin(beat * 2.5), z)
+      .turned(beat)
+      .scaled(1.2)
+      .tinted(tint),
+  );
+  frame.add(BEAM, place(x, y, z).scaled(0.42, 1.3, 0.42).tinted(0xffe9a8, 0.35));
+}
+
+/** @param {Frame} frame @param {Actor} actor @param {Pose} pose */
+function drawProjectile(frame, { x, y, z, mesh, tint, entity }, { yaw, pitch }) {
+  frame.add(mesh, place(x, y, z).turned(yaw, pitch));
+  if (entity.asset === 'arrow') return;
+  frame.addLamp(x, y, z, 9, tint);
+  for (let puff = 0; puff < 5; puff++) {
+    const back = puff * 0.38;
+    addGlow(frame, x - back * Math.sin(yaw), y, z - back * Math.cos(yaw), 0.95 - puff * 0.16, tint, 0.95);
+  }
+}
+
+/** @param {Frame} frame @param {Actor} actor */
+function drawStars(frame, { x, y, z, height }) {
+  for (let star = 0; star < 3; star++) {
+    const angle = frame.time * 5 + (TAU * star) / 3;
+    addGlow(frame, x + 0.45 * Math.sin(angle), y + height, z + 0.45 * Math.cos(angle), 0.22, GOLD, 1);
+  }
+}

@@ -1,0 +1,95 @@
+// Poses the limbs of players and NPCs.
+
+import { clamp } from '../maths.js';
+import { isDead } from './actor.js';
+
+/** @import { Frame } from '../render/frame.js' */
+/** @import { Placement } from '../render/mesh.js' */
+/** @import { Actor } from './actor.js' */
+
+const STRIKE_SECONDS = 0.4;
+const CAST_SECONDS = 0.5;
+const FLASH_SECONDS = 0.25;
+const FALL_SECONDS = 0.35;
+
+/**
+ * @param {Placement} pose where the actor stands, and at rest
+ * @param {Actor} actor
+ * @param {string} animation
+ * @param {Frame} frame
+ */
+export function animate(pose, actor, animation, { time, elapsed }) {
+  const beat = time + actor.offset;
+  pose.flash = 0.7 * Math.max(1 - (time - actor.hurtAt) / FLASH_SECONDS, 0);
+  actor.fallen = isDead(actor.entity) ? Math.min(actor.fallen + elapsed / FALL_SECONDS, 1) : 0;
+  if (actor.fallen > 0) return fall(pose, actor);
+
+  const effort = clamp(actor.speed / 5, 0, 1.3) ** 0.6;
+  pose.stride = 0.8 * effort * Math.sin(actor.phase);
+  pose.rightArm = 0.7 * pose.stride + 0.04 * Math.sin(beat * 1.8);
+  pose.leftArm = -pose.rightArm;
+  pose.head = 0.04 * Math.sin(beat * 1.3);
+  pose.y += 0.07 * effort * Math.abs(Math.cos(actor.phase));
+  pose.pitch = actor.gait === 'biped' ? 0.1 * effort * effort : 0.05 * effort * Math.cos(actor.phase);
+  holdPosture(pose, time - actor.castAt < CAST_SECONDS ? 'cast' : animation, beat);
+
+  const strike = (time - actor.struckAt) / STRIKE_SECONDS;
+  if (strike < 1) lunge(pose, Math.max(strike, 0));
+}
+
+/** @type {(pose: Placement, animation: string, beat: number) => void} */
+function holdPosture(pose, animation, beat) {
+  switch (animation) {
+    case 'air':
+      pose.stride = 0.7;
+      pose.leftArm = 1.3;
+      pose.rightArm = -0.7;
+      break;
+    case 'harvest':
+      pose.rightArm = 1.2 + Math.sin(beat * 8);
+      pose.leftArm = 0.6;
+      pose.pitch = 0.12 - 0.1 * Math.sin(beat * 8);
+      pose.head = -0.25;
+      break;
+    case 'cast':
+      pose.leftArm = 2.5 + 0.2 * Math.sin(beat * 14);
+      pose.rightArm = 1.7;
+      pose.head = 0.3;
+      break;
+    case 'stunned':
+      pose.roll = 0.13 * Math.sin(beat * 6);
+      pose.pitch = 0.13 * Math.cos(beat * 6);
+      pose.head = -0.4;
+      break;
+    case 'defend':
+      pose.leftArm = 1.2;
+      pose.rightArm = 0.8;
+      break;
+    case 'sneak':
+      pose.height *= 0.82;
+      pose.pitch = 0.35;
+      pose.head = 0.35;
+  }
+}
+
+/** @param {Placement} pose @param {number} progress from 0 to 1 */
+function lunge(pose, progress) {
+  const thrust = Math.sin(progress * Math.PI);
+  pose.rightArm = 2.7 * (1 - progress) ** 2;
+  pose.leftArm = -0.5 * thrust;
+  pose.head = -0.35 * thrust;
+  pose.pitch = 0.2 * thrust;
+  pose.x += 0.35 * thrust * Math.sin(pose.yaw);
+  pose.z += 0.35 * thrust * Math.cos(pose.yaw);
+}
+
+/** @param {Placement} pose @param {Actor} actor */
+function fall(pose, { fallen, gait }) {
+  const angle = (fallen * fallen * Math.PI) / 2;
+  if (gait === 'biped') pose.pitch = -angle;
+  else pose.roll = angle;
+  pose.y += 0.22 * fallen;
+  pose.leftArm = 2.9 * fallen;
+  pose.rightArm = -0.4 * fallen;
+  pose.stride = 0.12 * fallen;
+}

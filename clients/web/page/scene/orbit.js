@@ -1,0 +1,43 @@
+import { clamp, easing } from '../maths.js';
+
+/** @import { Vector3 } from '../../sdk/src/index.js' */
+/** @import { Frame } from '../render/frame.js' */
+/** @import { Sightlines } from './sightlines.js' */
+
+const FOCUS_HEIGHT = 2;
+
+/** Keeps the camera behind the character, and out of walls and hills. */
+export class Orbit {
+  /** It starts by looking north. */
+  yaw = Math.PI;
+  pitch = 0.26;
+  distance = 10;
+  #clear = this.distance;
+  #sightlines;
+
+  /** @param {Sightlines} sightlines */
+  constructor(sightlines) {
+    this.#sightlines = sightlines;
+  }
+
+  /** @param {number} yaw @param {number} pitch */
+  turnBy(yaw, pitch) {
+    this.yaw += yaw;
+    this.pitch = clamp(this.pitch + pitch, -0.35, 1.45);
+  }
+
+  /** @param {number} factor */
+  zoomBy(factor) {
+    this.distance = clamp(this.distance * factor, 3, 36);
+  }
+
+  /** @param {Frame} frame @param {Vector3} feet */
+  follow({ camera, elapsed }, { x, y, z }) {
+    camera.turn(this.yaw, this.pitch);
+    camera.lookAt(x, y + FOCUS_HEIGHT, z, this.distance);
+    const { eye, focus } = camera;
+    const clear = Math.max(this.distance * this.#sightlines.clearShare(focus, eye[0], eye[1], eye[2]), 0.8);
+    this.#clear += (clear - this.#clear) * easing(elapsed, clear < this.#clear ? 0.03 : 0.2);
+    camera.lookAt(x, y + FOCUS_HEIGHT, z, this.#clear);
+  }
+}

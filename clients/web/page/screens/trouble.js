@@ -1,0 +1,86 @@
+// Says in plain words why there is no game.
+
+import { MarchlandError } from '../../sdk/src/index.js';
+import { byId, setShown, setText } from '../dom.js';
+import { reasonOf } from '../words.js';
+
+/** Between tries, unless the server has advice. */
+const WAIT_SECONDS = 3;
+
+/** By error code: a heading, and what to make of it. @type {Record<string, string[] | undefined>} */
+const TROUBLES = {
+  UNREACHABLE: [
+    'The server is down',
+    'It does not answer. It may have stopped, or your network may be away.',
+  ],
+  UNAVAILABLE: ['The world is not ready', 'The server answers, but cannot let anyone in just now.'],
+  SHUTTING_DOWN: ['The server is down', 'It is shutting down, and may be back soon.'],
+  FULL: ['The server is full', 'It has as many players as it takes. You get in as soon as there is room.'],
+  WRONG_VERSION: [
+    'The server is of another version',
+    'It speaks another protocol than this page. Reload to get its own page.',
+  ],
+  REPLACED: ['Your character has logged in elsewhere', 'It is now being played in another tab or browser.'],
+  NO_WEBGL2: [
+    'This browser has no WebGL2',
+    'The game draws with it. Turn on hardware acceleration, or try another browser.',
+  ],
+};
+
+/** @type {(code: string, detail: string, button: string) => void} */
+function show(code, detail, button) {
+  const [heading, advice] = TROUBLES[code] ?? [
+    'The game has stopped',
+    'Something went wrong that it could not mend.',
+  ];
+  byId('trouble').dataset.code = code;
+  setText(byId('trouble-heading'), heading);
+  setText(byId('trouble-advice'), advice);
+  setText(byId('trouble-detail'), detail);
+  setText(byId('trouble-countdown'), '');
+  setText(byId('retry'), button);
+  setShown(byId('trouble'), true);
+}
+
+/** For what only a reload can mend. @param {string} code @param {string} [detail] */
+export function showDeadEnd(code, detail = '') {
+  show(code, detail, code === 'REPLACED' ? 'Play here instead' : 'Reload');
+  byId('retry').onclick = () => location.reload();
+}
+
+/** @param {unknown} error */
+export const showFailure = (error) =>
+  showDeadEnd(error instanceof MarchlandError ? error.code : '', reasonOf(error));
+
+/**
+ * Tries until it works or fails for good, and shows the reason and the wait between tries.
+ * @template Result
+ * @param {() => Promise<Result>} attempt
+ */
+export async function persist(attempt) {
+  for (;;) {
+    try {
+      const result = await attempt();
+      setShown(byId('trouble'), false);
+      return result;
+    } catch (error) {
+      if (error instanceof MarchlandError && error.retryable) {
+        await showWait(error);
+      } else {
+        setShown(byId('trouble'), false);
+        throw error;
+      }
+    }
+  }
+}
+
+/** Resolves when it is time to try again, or the player will not wait. @param {MarchlandError} error */
+export async function showWait(error) {
+  show(error.code, reasonOf(error), 'Try now');
+  const impatience = new Promise((resolve) => (byId('retry').onclick = () => resolve(true)));
+  for (let left = Math.ceil(error.retryAfter || WAIT_SECONDS); left > 0; left--) {
+    setText(byId('trouble-countdown'), `Trying again in ${left} s.`);
+    if (await Promise.race([impatience, new Promise((resolve) => setTimeout(resolve, 1000))])) break;
+  }
+  setText(byId('trouble-countdown'), 'Trying again…');
+}
