@@ -7,6 +7,7 @@ import { Chat } from './hud/chat.js';
 import { Minimap } from './hud/minimap.js';
 import { Numbers } from './hud/numbers.js';
 import { Plates } from './hud/plates.js';
+import { Signs } from './hud/signs.js';
 import { Tidings } from './hud/tidings.js';
 import { Toasts } from './hud/toasts.js';
 import { Vitals } from './hud/vitals.js';
@@ -59,6 +60,7 @@ export class Game {
       chat: new Chat(client, this.targeting),
       minimap: new Minimap(client),
       plates: new Plates(client, this.scene),
+      signs: new Signs(client, this.scene.sightlines),
       numbers: new Numbers(client, actors),
       tidings: new Tidings(client),
     };
@@ -92,6 +94,7 @@ export class Game {
     this.renderer.draw(frame, atmosphereOf(this.client.zone));
     if (now - this.#refreshedAt >= REFRESH_MS) this.#refresh();
     hud.plates.follow(frame);
+    hud.signs.follow(frame);
     hud.numbers.follow(frame);
     this.stats.countFrame(now, performance.now());
   }

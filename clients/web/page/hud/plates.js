@@ -5,6 +5,7 @@ import { isDead, isHostile } from '../scene/actor.js';
 import { standingOf } from './vitals.js';
 
 /** @import { Client, Entity } from '../../sdk/src/index.js' */
+/** @import { Camera } from '../render/camera.js' */
 /** @import { Frame } from '../render/frame.js' */
 /** @import { Actor } from '../scene/actor.js' */
 /** @import { Scene } from '../scene/scene.js' */
@@ -17,6 +18,24 @@ function rangeOf(entity) {
   if (entity.kind === 'ground_item') return 20;
   if (!entity.health || (isDead(entity) && entity.kind !== 'player')) return 0;
   return entity.kind === 'player' || isHostile(entity) || entity.health.current < entity.health.max ? 50 : 24;
+}
+
+/**
+ * Leaves out each whose plate would cover an earlier one's. Players keep theirs, so that friends can be found.
+ * @param {Actor[]} actors
+ * @param {Camera} camera
+ */
+function uncluttered(actors, camera) {
+  /** @type {{x: number, y: number}[]} */
+  const taken = [];
+  return actors.filter((actor) => {
+    if (!camera.project(actor.x, actor.y + actor.height, actor.z)) return false;
+    const { x, y } = camera.projected;
+    const isCovering = taken.some((spot) => Math.abs(spot.x - x) < 64 && Math.abs(spot.y - y) < 16);
+    if (isCovering && actor.entity.kind !== 'player') return false;
+    taken.push({ x, y });
+    return true;
+  });
 }
 
 class Plate {
@@ -93,11 +112,14 @@ export class Plates {
       if (actor.entity.id === this.#client.character) return speechOf(actor) !== '';
       return actor.entity === target || actor.distance < rangeOf(actor.entity) || speechOf(actor) !== '';
     };
-    const chosen = actors.shown
+    /** @param {Actor} actor */
+    const rankOf = (actor) => (speechOf(actor) ? -2 : actor.entity === target ? -1 : actor.distance);
+    const candidates = actors.shown
       .filter(deservesOne)
-      .sort((a, b) => a.distance - b.distance)
+      .sort((a, b) => rankOf(a) - rankOf(b))
       .slice(0, MAX_PLATES)
       .filter(({ x, y, z, height }) => sightlines.clearShare(camera.eye, x, y + height, z) === 1);
+    const chosen = uncluttered(candidates, camera);
     for (const [actor, plate] of this.#plates) {
       if (chosen.includes(actor)) continue;
       plate.root.remove();

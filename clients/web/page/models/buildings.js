@@ -98,7 +98,7 @@ export function tower(s, { width, height }) {
   s.cone([radius * 1.5, 0, radius * 1.7], [0, height, 0], ROOFS[1], { sides: 10 });
   s.box([0.08, 2, 0.08], [0, height + radius * 1.6, 0], TIMBER);
   s.box([0.8, 1.6, 0.04], [0, height + radius * 1.6 + 1.5, 0], GOLD, { roll: -Math.PI / 2, taper: [0.1, 1] });
-  s.within([0, 0, radius * 0.96], {}, door);
+  s.within([0, 0, radius * 1.03], {}, door);
   for (let side = 0; side < 5; side++) {
     s.within([0, gallery + 0.8, 0], { yaw: (side * TAU) / 5 + TAU / 20 }, () =>
       s.within([0, 0, radius * 1.1], {}, casement),

@@ -100,7 +100,7 @@ export const greatHelm = (s) => {
 
 /** @type {Design} */
 export const hornedHelm = (s) => {
-  s.box([0.52, 0.22, 0.5], [0, 0.32, 0], IRON, { taper: [0.65, 0.65] });
+  s.box([0.56, 0.24, 0.54], [0, 0.33, 0], IRON, { taper: [0.72, 0.72] });
   for (const side of SIDES) {
     s.cone([0.08, 0.06, 0.2], [side * 0.2, 0.4, 0], BONE, { roll: -side * 1.2, sides: 4 });
     s.cone([0.065, 0, 0.28], [side * 0.37, 0.44, 0], BONE, { roll: -side * 0.15, sides: 4 });

@@ -104,7 +104,7 @@ const COSTUMES = {
     cape: WHITE,
     girth: 1.3,
     size: 1.05,
-    head: [gear.hornedHelm, gear.beard(0xc9622b)],
+    head: [gear.hair(0xc9622b), gear.hornedHelm, gear.beard(0xc9622b)],
     right: gear.axe(SIDES),
   },
   Mage: {

@@ -58,7 +58,7 @@ export class Gathering {
       .filter((entity) => distanceBetween(entity.position, position) < reach)
       .sort((a, b) => distanceBetween(a.position, position) - distanceBetween(b.position, position));
     if (item) {
-      const label = `Pick up ${item.quantity} ${itemName(catalogue, item.asset)}`;
+      const label = `Pick up ${item.quantity > 1 ? `${item.quantity} ` : ''}${itemName(catalogue, item.asset)}`;
       return { label, position: item.position, radius: 0.7, act: () => this.pickUp(item) };
     }
     const object = replica.objectsNear(position, reach).find(({ depleted }) => !depleted);

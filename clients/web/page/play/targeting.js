@@ -27,6 +27,7 @@ export class Targeting {
     client.on('event', ({ kind, subject, other }) => {
       const attacker = client.replica.entities.get(other);
       const isFree = !this.target || isDead(this.target);
+      if (kind === 'teleported' && subject === client.character) this.clear();
       if (kind === 'damaged' && subject === client.character && attacker && isFree) this.target = attacker;
     });
   }

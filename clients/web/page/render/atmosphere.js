@@ -26,12 +26,12 @@ export const DAYLIGHT = {
 /** @type {Atmosphere} */
 export const UNDERGROUND = {
   outdoors: false,
-  zenith: 0x05060b,
+  zenith: 0x0a0c16,
   horizon: 0x0a0c16,
   sunlight: 0x353c58,
   skylight: 0x56608a,
   bounce: 0x34344a,
-  lamps: 2.4,
+  lamps: 1.8,
   visibility: 62,
 };
 

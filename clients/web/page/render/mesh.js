@@ -98,7 +98,7 @@ export class Placement {
     return this;
   }
 
-  /** @type {(floats: Float32Array | number[], at: number) => void} */
+  /** @param {Float32Array} floats @param {number} at */
   write(floats, at) {
     floats[at++] = this.x;
     floats[at++] = this.y;

@@ -13,7 +13,8 @@
 /** @type {Quality[]} */
 const LEVELS = [
   { name: 'high', pixels: 2560 * 1440, distance: 280, detail: 70, rich: true, interval: 0 },
-  { name: 'medium', pixels: 1280 * 720, distance: 160, detail: 40, rich: false, interval: 0 },
+  { name: 'medium', pixels: 1600 * 900, distance: 200, detail: 50, rich: true, interval: 0 },
+  { name: 'plain', pixels: 1280 * 720, distance: 160, detail: 40, rich: false, interval: 0 },
   { name: 'low', pixels: 480 * 270, distance: 60, detail: 18, rich: false, interval: 30 },
 ];
 

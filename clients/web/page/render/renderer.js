@@ -116,6 +116,7 @@ export class Renderer {
     gl.uniformMatrix3fv(program.uniform('axes'), false, camera.axes);
     gl.uniform2fv(program.uniform('spread'), camera.spread);
     gl.uniform3fv(program.uniform('eye'), camera.eye);
+    gl.uniform3fv(program.uniform('focus'), camera.focus);
     gl.uniform3fv(program.uniform('sun'), SUN);
     gl.uniform1f(program.uniform('time'), frame.time);
     gl.uniform1f(program.uniform('reach'), frame.reach);

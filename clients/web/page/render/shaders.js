@@ -45,7 +45,8 @@ vec3 posed() {
   local.yz = joint.yz + spun(local.yz - joint.yz, swing());
   vec3 world = place.xyz + turned(local * scale);
 #ifdef RICH
-  if (int(surface) == ${SURFACE.leafy}) world.x += sin(time * 1.4 + world.x * 0.3 + world.z * 0.2) * min(local.y, 1.5) * 0.06;
+  float gust = sin(time * 1.4 + world.x * 0.3 + world.z * 0.2);
+  if (int(surface) == ${SURFACE.leafy}) world.x += 0.06 * gust * min(local.y, 1.5);
 #endif
   return world;
 }`;
@@ -70,9 +71,10 @@ vec3 lamplight(vec3 world, vec3 facing) {
 export const MODEL = {
   vertex: `${POSE}${AIR}${LAMPS}
 uniform mat4 viewProjection, shadowProjection;
-uniform vec3 eye, skylight, bounce;
+uniform vec3 eye, focus, skylight, bounce;
 uniform float reach, outdoors;
 out vec4 fog;
+out float presence;
 #ifdef RICH
 flat out vec4 paint, facing;
 flat out vec3 ambient, direct;
@@ -95,7 +97,13 @@ void main() {
   }
   float away = distance(world, eye);
   float haze = smoothstep(min(26.0 * outdoors + 6.0, 0.5 * reach), reach, away);
+  // Underground, walls rise into darkness.
+  haze = max(haze, (1.0 - outdoors) * smoothstep(1.0, 6.0, world.y - focus.y));
   fog = vec4(air((world - eye) / away), haze);
+  // Trees that would hide the character lose their leaves.
+  bool isCanopy = int(surface) == ${SURFACE.leafy} && position.y > 2.0;
+  float nearness = distance(place.xz, eye.xz) / min(distance(focus.xz, eye.xz), 12.0);
+  presence = isCanopy ? smoothstep(0.65, 0.8, nearness) : 1.0;
 #ifdef RICH
   shadowPlace = (shadowProjection * vec4(world + facing.xyz * 0.09, 1.0)).xyz * 0.5 + 0.5;
 #else
@@ -104,7 +112,11 @@ void main() {
 }`,
   fragment: `
 in vec4 fog;
+in float presence;
 out vec4 pixel;
+bool isDissolved() {
+  return presence <= 0.99 * fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698)));
+}
 #ifdef RICH
 ${GRAIN}${LAMPS}
 uniform highp sampler2DShadow shadows;
@@ -122,18 +134,21 @@ float sunshine() {
 }
 float masonry() {
   vec3 lean = abs(facing.xyz);
-  vec2 wall = lean.y > 0.7 ? world.xz / 1.25 : vec2(lean.x > lean.z ? world.z : world.x, world.y * 2.0) / 1.3;
+  float along = lean.x > lean.z + 0.02 ? world.z : world.x;
+  vec2 wall = (lean.y > 0.7 ? world.xz : vec2(along, world.y * 2.0)) / 1.25;
   wall.x += 0.5 * floor(wall.y);
   vec2 inset = 0.5 - abs(fract(wall) - 0.5);
   return mix(0.66, 0.9 + 0.2 * grain(floor(wall)), smoothstep(0.01, 0.045, min(inset.x, inset.y)));
 }
 void main() {
+  if (isDissolved()) discard;
   vec3 lit = paint.rgb * sqrt(ambient + direct * sunshine() + lamplight(world, facing.xyz));
   if (int(facing.w) == ${SURFACE.masonry}) lit *= masonry();
   pixel = vec4(mix(lit, fog.rgb, fog.a), 1.0);
 }
 #else
 void main() {
+  if (isDissolved()) discard;
   pixel = vec4(fog.rgb, 1.0);
 }
 #endif`,
@@ -150,7 +165,8 @@ void main() {
   vec3 world = posed();
   gl_Position = viewProjection * vec4(world, 1.0);
   paint = colour * tint;
-  paint.a *= 1.0 - smoothstep(0.5, 1.0, distance(world, eye) / reach);
+  float away = distance(world, eye);
+  paint.a *= smoothstep(1.5, 5.0, away) * (1.0 - smoothstep(0.5, 1.0, away / reach));
 }`,
   fragment: `
 in vec4 paint;
@@ -186,7 +202,8 @@ in vec3 ray;
 out vec4 pixel;
 float billow(vec2 at) {
   vec2 cell = floor(at), share = smoothstep(0.0, 1.0, fract(at)), next = vec2(1.0, 0.0);
-  return mix(mix(grain(cell), grain(cell + next), share.x), mix(grain(cell + next.yx), grain(cell + 1.0), share.x), share.y);
+  float near = mix(grain(cell), grain(cell + next), share.x);
+  return mix(near, mix(grain(cell + next.yx), grain(cell + 1.0), share.x), share.y);
 }
 void main() {
   vec3 direction = normalize(ray);
@@ -194,7 +211,8 @@ void main() {
 #ifdef RICH
   vec2 at = direction.xz / (abs(direction.y) + 0.16) * 1.5 + time * 0.012;
   float cloud = 0.6 * billow(at) + 0.27 * billow(at * 2.3) + 0.13 * billow(at * 5.1);
-  sky = mix(sky, vec3(1.0, 0.99, 0.96), outdoors * 0.85 * smoothstep(0.55, 0.68, cloud) * smoothstep(0.04, 0.2, direction.y));
+  float cover = smoothstep(0.55, 0.68, cloud) * smoothstep(0.04, 0.2, direction.y);
+  sky = mix(sky, vec3(1.0, 0.99, 0.96), 0.85 * outdoors * cover);
 #endif
   pixel = vec4(sky, 1.0);
 }`,

@@ -15,6 +15,8 @@ import { placeOnGround } from './ground.js';
 
 /** Enough for the largest model, and for the way between the latest position and the shown one. */
 const CULLING_RADIUS = 7;
+/** Blob shadows, which must find the slope of the ground, end at this share of the distance for detail. */
+const BLOB_SHARE = 0.7;
 const UNIT_CUBE = { width: 1, height: 1, depth: 1, round: false };
 
 /** Draws the entities in view. */
@@ -94,11 +96,12 @@ export class Actors {
       actor.mesh,
       place(actor.x, actor.y, actor.z).turned(yaw, pitch, roll).scaled(width, height, depth),
     );
-    if (actor.distance < frame.quality.detail) this.#drawShadow(frame, actor, 0.9 * width);
+    this.#drawShadow(frame, actor, 0.9 * width);
   }
 
   /** @param {Frame} frame @param {Actor} actor @param {number} radius */
-  #drawShadow(frame, { x, z }, radius) {
+  #drawShadow(frame, { x, z, distance }, radius) {
+    if (distance > frame.quality.detail * BLOB_SHARE) return;
     const blob = placeOnGround(this.#client.replica, x, z, 0.07).scaled(radius);
     frame.add(BLOB, blob.tinted(0x0c120c, frame.quality.rich ? 0.25 : 0.4));
   }

@@ -1,6 +1,5 @@
 // Poses the limbs of players and NPCs.
 
-import { clamp } from '../maths.js';
 import { isDead } from './actor.js';
 
 /** @import { Frame } from '../render/frame.js' */
@@ -24,7 +23,7 @@ export function animate(pose, actor, animation, { time, elapsed }) {
   actor.fallen = isDead(actor.entity) ? Math.min(actor.fallen + elapsed / FALL_SECONDS, 1) : 0;
   if (actor.fallen > 0) return fall(pose, actor);
 
-  const effort = clamp(actor.speed / 5, 0, 1.3) ** 0.6;
+  const effort = Math.sqrt(Math.min(actor.speed / 5, 1.3));
   pose.stride = 0.8 * effort * Math.sin(actor.phase);
   pose.rightArm = 0.7 * pose.stride + 0.04 * Math.sin(beat * 1.8);
   pose.leftArm = -pose.rightArm;

@@ -17,7 +17,7 @@ const EARTH = 0xc9ab78;
 const CLIFF = 0x918d86;
 const LOWLAND = 0x4a9460;
 const UPLAND = 0xc5c49a;
-const VAULT = 0x8b8a92;
+const VAULT = 0x828a8e;
 
 /** A round trigger at least this wide is taken for a settlement, and given a square and lanes. */
 const SETTLEMENT_RADIUS = 15;

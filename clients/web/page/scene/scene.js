@@ -11,7 +11,7 @@ import { Sightlines } from './sightlines.js';
 /** @import { Client, Point } from '../../sdk/src/index.js' */
 /** @import { Frame } from '../render/frame.js' */
 
-const LANTERN = 0xffd9a0;
+const LANTERN = 0xc4b08e;
 
 /** Turns a client's replica into frames. */
 export class Scene {

@@ -7,7 +7,7 @@ import { dyeOf, measure, meshOf, structureMesh } from '../models/index.js';
 import { OAK, OUTCROP, PINE, SPECIES, flagstone, flowers, remains, tuft } from '../models/nature.js';
 import { atmosphereOf } from '../render/atmosphere.js';
 import { shade } from '../render/colour.js';
-import { place } from '../render/mesh.js';
+import { INSTANCE_FLOATS, place } from '../render/mesh.js';
 import { placeOnGround, settlementsOf } from './ground.js';
 
 /** @import { Chunk, Client, Vector3, WorldObject } from '../../sdk/src/index.js' */
@@ -22,6 +22,8 @@ const PINE_SHARES = new Map([
 const PETALS = [0xffffff, 0xffe066, 0xffffff, 0xf7a8c9];
 const FLAGSTONE_SPACING = 0.85;
 
+const scratch = new Float32Array(INSTANCE_FLOATS);
+
 /** Placements, by mesh. */
 class Layer {
   /** @type {Map<Mesh, number[]>} */
@@ -33,7 +35,8 @@ class Layer {
   add(mesh, placement) {
     const floats = this.#pending.get(mesh) ?? [];
     this.#pending.set(mesh, floats);
-    placement.write(floats, floats.length);
+    placement.write(scratch, 0);
+    floats.push(...scratch);
   }
 
   /** Nothing can be added after this. @param {Frame} frame @param {boolean} near */
@@ -104,13 +107,14 @@ export function decorate({ replica, zone }, chunk, painter) {
   const layer = new Layer();
   const { outdoors } = atmosphereOf(zone);
   const [left, top, seed] = [chunk.x * chunk.size, chunk.z * chunk.size, chunk.x * 7919 + chunk.z * 104729];
-  for (let index = 0; index < Math.min(chunk.size ** 2 / (outdoors ? 6 : 30), 600); index++) {
+  for (let index = 0; index < Math.min(chunk.size ** 2 / (outdoors ? 6 : 45), 600); index++) {
     const x = left + chunk.size * hash(seed, 3 * index);
     const z = top + chunk.size * hash(seed, 3 * index + 1);
     const chance = hash(seed, 3 * index + 2);
     const placement = placeOnGround(replica, x, z, 0, chance * 40).scaled(0.8 + 0.6 * chance);
+    const isSteep = Math.abs((replica.groundAt(x + 0.5, z + 0.5) ?? Infinity) - placement.y) > 0.5;
+    if (isSteep || painter.wearAt(x, z) > 0.3) continue;
     if (!outdoors) layer.add(meshOf(remains), placement);
-    else if (painter.wearAt(x, z) > 0.3) continue;
     else if (noise(x / 9, z / 9) > 0.68)
       layer.add(meshOf(flowers), placement.tinted(choose(PETALS, noise(x / 15, z / 15))));
     else layer.add(meshOf(tuft), placement.tinted(shade(painter.colourAt(x, placement.y, z, 1), 1.08)));
