@@ -1,6 +1,6 @@
 // usage: node benches/page.js [SECONDS]
 //
-// Opens the page in Chromium with 1,000 moving NPCs in the picture, and prints its script time and frame rate.
+// Opens the page in Chromium with 1,000 moving NPCs in the picture, and prints script time and frame rate.
 // MARCHLAND_BIN is the server (target/release/marchland), and CHROMIUM the browser (chromium on the PATH).
 // It draws in software unless GPU=1, which opens a window.
 
@@ -30,7 +30,7 @@ const { startServer } = await import('../clients/web/testing/server.js');
 
 /**
  * Runs in the page before its own scripts, and times each callback that draws a frame or takes a message.
- * Without `drawing`, WebGL gets every call but those that draw, so that script runs as often as a GPU would let it.
+ * Without `drawing`, WebGL's draw calls do nothing, so that frames come as often as a GPU would let them.
  */
 function instrument(drawing) {
   const samples = (globalThis.samples = { frames: [], messages: [] });

@@ -141,6 +141,12 @@ export class Game {
     else this.targeting.target = entity;
   }
 
+  #backOut() {
+    if (this.hud.bag.isOpen) this.hud.bag.toggle();
+    else if (this.gathering.harvesting) this.gathering.cancel();
+    else this.targeting.clear();
+  }
+
   #bindActions() {
     const { bag, chat } = this.hud;
     /** @type {[keys: string[], action: () => unknown, button?: string][]} */
@@ -153,15 +159,7 @@ export class Game {
       [['KeyH'], () => byId('controls').classList.toggle('toggled'), 'controls-button'],
       [['Tab'], () => this.targeting.cycle()],
       [['Enter', 'NumpadEnter'], () => chat.focus()],
-      [
-        ['Escape'],
-        () =>
-          bag.isOpen
-            ? bag.toggle()
-            : this.gathering.harvesting
-              ? this.gathering.cancel()
-              : this.targeting.clear(),
-      ],
+      [['Escape'], () => this.#backOut()],
     ];
     for (const [keys, action, button] of actions) {
       this.controls.bind(keys, action);

@@ -6,7 +6,7 @@ const PERIOD_MS = 1000;
 export class Stats {
   /** Drawn so far. */
   frames = 0;
-  /** Of the last whole period: mean milliseconds of script a frame, bytes a second, and the worst correction. */
+  /** Of the last period: mean milliseconds of script a frame, bytes a second, and the worst correction. */
   summary = { frameRate: 0, script: 0, received: 0, sent: 0, correction: 0 };
   #client;
   #period;

@@ -1,6 +1,6 @@
 import { byId, element, setShown } from '../dom.js';
 
-/** @import { Client, WorldEvent } from '../../sdk/src/index.js' */
+/** @import { Client, Vector3, WorldEvent } from '../../sdk/src/index.js' */
 /** @import { Frame } from '../render/frame.js' */
 /** @import { Actors } from '../scene/actors.js' */
 
@@ -13,7 +13,7 @@ export class Numbers {
   #layer = byId('numbers');
   #client;
   #actors;
-  /** Oldest first. @type {{label: HTMLElement, x: number, y: number, z: number, drift: number, began: number}[]} */
+  /** Oldest first. @type {(Vector3 & {label: HTMLElement, drift: number, began: number})[]} */
   #live = [];
 
   /** @param {Client} client @param {Actors} actors */

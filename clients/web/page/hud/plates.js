@@ -21,7 +21,7 @@ function rangeOf(entity) {
 }
 
 /**
- * Leaves out each whose plate would cover an earlier one's. Players keep theirs, so that friends can be found.
+ * Leaves out each whose plate would cover an earlier one's, but for players: friends must be found.
  * @param {Actor[]} actors
  * @param {Camera} camera
  */

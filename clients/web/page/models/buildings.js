@@ -34,7 +34,10 @@ const door = (s) => {
   s.box([2, FOOTING + 0.08, 0.9], [0, -FOOTING, 0.2], STONE);
 };
 
-/** Beams and windows on a wall that faces +z. @type {(length: number, height: number, hasDoor: boolean) => Design} */
+/**
+ * Beams and windows on a wall that faces +z.
+ * @type {(length: number, height: number, hasDoor: boolean) => Design}
+ */
 const framing = (length, height, hasDoor) => (s) => {
   const bays = 2 * Math.floor(length / 5.5) + 1;
   const bay = length / bays;

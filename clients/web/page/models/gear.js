@@ -1,4 +1,4 @@
-// Things to hold, gripped at the origin and pointing up, and things to wear on a head that stands on the origin.
+// Things to hold, gripped at the origin and pointing up, and things for a head that stands on it.
 
 import { TAU } from '../maths.js';
 import { WHITE } from '../render/colour.js';

@@ -1,7 +1,7 @@
 // Items, bodies and projectiles.
 
 import { WHITE, shade } from '../render/colour.js';
-import { blade, crown } from './gear.js';
+import { crown } from './gear.js';
 import { BONE, CRIMSON, DYED, FLAME, GLOWING, GOLD, HEARTWOOD, IRON, LEATHER } from './palette.js';
 import { STEEL, STONE, TIMBER, WOOD } from './palette.js';
 import { SIDES } from './shape.js';
@@ -83,10 +83,6 @@ export const ITEMS = new Map(
     },
     signet: ring(CRIMSON),
     crown: (s) => s.within([0, -0.38, 0], {}, crown),
-    sword: (s) =>
-      s.within([-0.15, 0.1, 0], { roll: -0.8, scale: 0.6 }, () =>
-        s.within([0, 0, 0], { yaw: ON_END }, blade(0.7)),
-      ),
   }),
 );
 

@@ -26,8 +26,8 @@ export function drawBorders(frame, replica, regions) {
 }
 
 /**
- * @type {(frame: Frame, replica: Replica, startX: number, startZ: number, quarterTurns: number, length: number,
- *   colour: number, opacity: number) => void}
+ * @type {(frame: Frame, replica: Replica, startX: number, startZ: number, quarterTurns: number,
+ *   length: number, colour: number, opacity: number) => void}
  */
 function drawFence(frame, replica, startX, startZ, quarterTurns, length, colour, opacity) {
   const yaw = (quarterTurns * Math.PI) / 2;

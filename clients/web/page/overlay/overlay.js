@@ -55,7 +55,8 @@ export class Overlay {
     setText(byId('stat-region'), here ? `${nameOf(here.place)}, epoch ${here.epoch}` : 'unknown');
     setText(byId('stat-handoffs'), String(own.handoffs));
     byId('nodes').replaceChildren(...this.#legend(here?.node));
-    byId('handoffs').replaceChildren(...this.regions.news.map((line) => element('li', '', line)));
+    byId('takeovers').replaceChildren(...this.regions.changes.map((line) => element('li', '', line)));
+    byId('handoffs').replaceChildren(...this.regions.crossings.map((line) => element('li', '', line)));
   }
 
   /** @param {string | undefined} ownNode */

@@ -1,9 +1,10 @@
 /** @import { Client, Handoff, Inspection, Point, RegionPlace, RegionStatus } from '../../sdk/src/index.js' */
 
-const NODE_COLOURS = [0x2fc8ff, 0xff9d2e, 0xf062d0, 0xf5e94a, 0x8f7bff, 0x3df0b4, 0xffffff, 0xb0f03d];
+/** None is near the red of a stalled region. */
+const NODE_COLOURS = [0x2fc8ff, 0xffe14a, 0xa47bff, 0x3df0b4, 0xffffff, 0x3d5cff, 0xf59be0, 0xb0f03d];
 export const STALLED = 0xff3b3b;
 const MAX_HANDOFFS = 24;
-const MAX_NEWS = 6;
+const MAX_NEWS = 4;
 
 /** @param {RegionPlace} place */
 export const nameOf = ({ x, z }) => `${x},${z}`;
@@ -14,8 +15,10 @@ export class Regions {
   all = [];
   /** Oldest first. `at` is as `Frame.time`. @type {(Handoff & {at: number})[]} */
   handoffs = [];
-  /** Lines for people, newest first. @type {string[]} */
-  news = [];
+  /** Stalls and takeovers, in words, newest first. @type {string[]} */
+  changes = [];
+  /** Likewise for hand-offs, which are so many that they would crowd the others out. @type {string[]} */
+  crossings = [];
   /** A node keeps its colour for good, so that a takeover shows as a change. @type {Map<string, number>} */
   #colours = new Map();
   #client;
@@ -30,7 +33,8 @@ export class Regions {
   forget() {
     this.all = [];
     this.handoffs = [];
-    this.news = [];
+    this.changes = [];
+    this.crossings = [];
   }
 
   /** @param {string} node */
@@ -80,7 +84,8 @@ export class Regions {
       if (before?.node && before.node !== region.node) return `${region.node} took over ${name}`;
       return before?.running && !region.running ? `Region ${name} stalled` : [];
     });
-    this.news = [...changes, ...crossings, ...this.news].slice(0, MAX_NEWS);
+    this.changes = [...changes, ...this.changes].slice(0, MAX_NEWS);
+    this.crossings = [...crossings, ...this.crossings].slice(0, MAX_NEWS);
     this.handoffs = [...this.handoffs, ...handoffs.map((handoff) => ({ ...handoff, at }))].slice(
       -MAX_HANDOFFS,
     );

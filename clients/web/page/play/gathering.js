@@ -58,7 +58,8 @@ export class Gathering {
       .filter((entity) => distanceBetween(entity.position, position) < reach)
       .sort((a, b) => distanceBetween(a.position, position) - distanceBetween(b.position, position));
     if (item) {
-      const label = `Pick up ${item.quantity > 1 ? `${item.quantity} ` : ''}${itemName(catalogue, item.asset)}`;
+      const name = itemName(catalogue, item.asset);
+      const label = item.quantity > 1 ? `Pick up ${item.quantity} ${name}` : `Pick up ${name}`;
       return { label, position: item.position, radius: 0.7, act: () => this.pickUp(item) };
     }
     const object = replica.objectsNear(position, reach).find(({ depleted }) => !depleted);

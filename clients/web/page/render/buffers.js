@@ -2,6 +2,14 @@ import { INSTANCE, INSTANCE_FLOATS, VERTEX, VERTEX_FLOATS } from './mesh.js';
 
 /** @import { Mesh } from './mesh.js' */
 
+/**
+ * @typedef {object} Copy
+ * @property {WebGLVertexArrayObject} array
+ * @property {WebGLBuffer} vertices
+ * @property {WebGLBuffer} instances
+ * @property {number} used the frame in which it last was
+ */
+
 /** A mesh that has not been drawn for so many frames gives up its buffers. */
 const IDLE_FRAMES = 600;
 
@@ -9,7 +17,7 @@ const IDLE_FRAMES = 600;
 export class Buffers {
   #gl;
   #frame = 0;
-  /** @type {Map<Mesh, {array: WebGLVertexArrayObject, vertices: WebGLBuffer, instances: WebGLBuffer, used: number}>} */
+  /** @type {Map<Mesh, Copy>} */
   #copies = new Map();
 
   /** @param {WebGL2RenderingContext} gl */
@@ -52,7 +60,8 @@ export class Buffers {
 
   /**
    * Binds a new buffer to the shader inputs from `location` on.
-   * @type {(layout: Record<string, number>, floats: number, location: number, divisor: number) => WebGLBuffer}
+   * @type {(layout: Record<string, number>, floats: number, location: number, divisor: number)
+   *   => WebGLBuffer}
    */
   #feed(layout, floats, location, divisor) {
     const gl = this.#gl;

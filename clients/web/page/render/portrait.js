@@ -4,7 +4,7 @@ import { WHITE, blue, green, red } from './colour.js';
 import { SURFACE, VERTEX_FLOATS } from './mesh.js';
 
 /** @import { Mesh } from './mesh.js' */
-/** @typedef {{yaw?: number, pitch?: number, tint?: number, above?: number}} View `above` crops to that height */
+/** @typedef {{yaw?: number, pitch?: number, tint?: number, above?: number}} View `above` crops it */
 
 /**
  * Fills a canvas with a mesh, seen from the front without perspective.

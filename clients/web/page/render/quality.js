@@ -22,7 +22,7 @@ const SLOW_FRAME_MS = 40;
 /** So much slowness, net of fast frames, is not a passing hitch. */
 const PATIENCE_MS = 4000;
 
-/** Keeps to the quality that was asked for. Otherwise it starts high, and steps down while frames are slow. */
+/** Keeps to the quality that was asked for, or else starts high and steps down while frames are slow. */
 export class QualityGovernor {
   #fixed;
   #strain = 0;

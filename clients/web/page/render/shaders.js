@@ -1,4 +1,4 @@
-// GLSL. RICH is defined at the best quality. Light is summed as the squares of colours, which is close to linear.
+// GLSL. RICH stands for `Quality.rich`. Light is summed as the squares of colours, which is nearly linear.
 
 import { MAX_LAMPS } from './frame.js';
 import { INSTANCE, LIMB, SURFACE, VERTEX } from './mesh.js';

@@ -1,6 +1,7 @@
 import { easing, hashText, turnBetween } from '../maths.js';
 
 /** @import { Entity, Point, Pose } from '../../sdk/src/index.js' */
+/** @import { Measure } from '../models/buildings.js' */
 /** @import { Mesh } from '../render/mesh.js' */
 
 /** @param {Entity} entity */
@@ -32,7 +33,7 @@ export class Actor {
 
   /**
    * @param {Entity} entity
-   * @param {{mesh: Mesh, tint: number, gait?: string, size?: {width: number, height: number, depth: number}}} look
+   * @param {{mesh: Mesh, tint: number, gait?: string, size?: Measure}} look
    */
   constructor(entity, { mesh, tint, gait, size }) {
     this.entity = entity;

@@ -1,9 +1,9 @@
 import { TAU } from '../maths.js';
 import { BEAM, BLOB, RING } from '../models/effects.js';
 import { bodyMesh, dyeOf, figureOf, itemMesh, measure, projectileMesh } from '../models/index.js';
-import { GOLD } from '../models/palette.js';
+import { GOLD, LEATHER } from '../models/palette.js';
 import { BOLT_LIGHTS } from '../models/things.js';
-import { WHITE } from '../render/colour.js';
+import { WHITE, mix } from '../render/colour.js';
 import { place } from '../render/mesh.js';
 import { Actor, isHostile } from './actor.js';
 import { animate } from './animation.js';
@@ -11,6 +11,7 @@ import { addGlow } from './glow.js';
 import { placeOnGround } from './ground.js';
 
 /** @import { Client, Entity, Pose } from '../../sdk/src/index.js' */
+/** @import { Measure } from '../models/buildings.js' */
 /** @import { Frame } from '../render/frame.js' */
 
 /** Enough for the largest model, and for the way between the latest position and the shown one. */
@@ -90,7 +91,7 @@ export class Actors {
     }
   }
 
-  /** @type {(frame: Frame, actor: Actor, size: {width: number, height: number, depth: number}, pose: Pose) => void} */
+  /** @type {(frame: Frame, actor: Actor, size: Measure, pose: Pose) => void} */
   #drawBody(frame, actor, { width, height, depth }, { yaw, pitch, roll }) {
     frame.add(
       actor.mesh,
@@ -123,8 +124,8 @@ export class Actors {
       return { mesh: bodyMesh(size), tint: WHITE, size };
     }
     // A player wears the colour of its name, and wildlife that of its species.
-    const dye = kind === 'player' ? entity.name : entity.faction === 'wildlife' ? asset : entity.id;
-    return { ...figureOf(entity), tint: dyeOf(dye) };
+    if (entity.faction === 'wildlife') return { ...figureOf(entity), tint: mix(dyeOf(asset), LEATHER, 0.65) };
+    return { ...figureOf(entity), tint: dyeOf(kind === 'player' ? entity.name : entity.id) };
   }
 }
 

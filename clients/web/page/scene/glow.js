@@ -5,7 +5,8 @@ import { place } from '../render/mesh.js';
 
 /**
  * A soft spot of light that faces the camera.
- * @type {(frame: Frame, x: number, y: number, z: number, radius: number, colour: number, strength: number) => void}
+ * @type {(frame: Frame, x: number, y: number, z: number, radius: number, colour: number,
+ *   strength: number) => void}
  */
 export function addGlow(frame, x, y, z, radius, colour, strength) {
   const { yaw, pitch } = frame.camera;

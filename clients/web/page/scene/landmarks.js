@@ -13,13 +13,14 @@ import { placeOnGround, settlementsOf } from './ground.js';
 /** @import { Plan } from '../models/buildings.js' */
 /** @import { Frame } from '../render/frame.js' */
 /** @import { Mesh } from '../render/mesh.js' */
+/** @typedef {{volume: Volume, portal: boolean, wet: boolean, mesh?: Mesh}} Mark */
 
 export const PORTAL_LIGHT = 0xa673ff;
 const WATER_LIGHT = 0x7ae6ff;
 
 export class Landmarks {
   #client;
-  /** @type {{volume: Volume, portal: boolean, wet: boolean, mesh?: Mesh}[]} */
+  /** @type {Mark[]} */
   #marks = [];
 
   /** @param {Client} client */
@@ -61,7 +62,7 @@ export class Landmarks {
   #list() {
     const { zone } = this.#client;
     const settlements = settlementsOf(zone);
-    /** @type {(volume: Volume, plan?: Plan) => {volume: Volume, portal: boolean, wet: boolean, mesh?: Mesh}} */
+    /** @type {(volume: Volume, plan?: Plan) => Mark} */
     const mark = (volume, plan) => ({
       volume,
       portal: plan === kerb,

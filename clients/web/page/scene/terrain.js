@@ -51,7 +51,8 @@ export function terrainMesh({ x: chunkX, z: chunkZ, size, side, heights }, paint
 
 /**
  * Gives three vertices that have their positions a normal and a colour.
- * @type {(v: Float32Array, a: number, originX: number, originZ: number, painter: GroundPainter, paved: boolean) => void}
+ * @type {(v: Float32Array, a: number, originX: number, originZ: number, painter: GroundPainter,
+ *   paved: boolean) => void}
  */
 function finishTriangle(v, a, originX, originZ, painter, paved) {
   const b = a + VERTEX_FLOATS;
