@@ -1,0 +1,124 @@
+import { until } from '../../testing/wait.js';
+
+const VIEWPORT = { width: 640, height: 400 };
+const PATIENCE_MS = 60_000;
+
+/** The camera starts by looking north, which is towards -z. */
+export const [NORTH, SOUTH, EAST, WEST] = ['KeyW', 'KeyS', 'KeyD', 'KeyA'];
+
+/**
+ * Someone with a browser of their own. They act only by keyboard and mouse. What is drawn on the canvas is
+ * read from the page's `marchland` global, and all else from the document.
+ */
+export class Player {
+  /** Uncaught exceptions, and the console's errors, since the last `takeErrors`. */
+  #errors = [];
+
+  /** Opens the page, which closes when the test ends. `query` goes into the address. */
+  static async visit(test, browser, server, query = {}) {
+    const player = await Player.arrive(test, browser);
+    await player.open(server, query);
+    return player;
+  }
+
+  /** As `visit`, and then waits until the character is in the world. */
+  static async join(test, browser, server, name) {
+    const player = await Player.visit(test, browser, server, { name });
+    await player.untilPlaying();
+    return player;
+  }
+
+  /** With a blank page. */
+  static async arrive(test, browser) {
+    const page = await browser.newPage({ viewport: VIEWPORT });
+    test.after(() => page.close());
+    return new Player(page);
+  }
+
+  constructor(page) {
+    this.page = page;
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on('pageerror', (error) => this.#errors.push(error.stack));
+    page.on('console', (line) => {
+      if (line.type() === 'error') this.#errors.push(`${line.text()} (${line.location().url})`);
+    });
+  }
+
+  open({ httpUrl }, query = {}) {
+    return this.page.goto(`${httpUrl}?${new URLSearchParams({ quality: 'low', ...query })}`);
+  }
+
+  async takeErrors() {
+    // What was logged before this has arrived when it returns.
+    await this.page.evaluate(() => {});
+    return this.#errors.splice(0);
+  }
+
+  untilPlaying() {
+    return this.page.locator('body[data-status=ready] #curtain.raised').waitFor({ state: 'attached' });
+  }
+
+  /** Waits until something that matches the selector, and has that text in it, is visible. */
+  async sees(selector, text) {
+    const found = this.page.locator(selector).filter({ hasText: text, visible: true }).first();
+    await found.waitFor();
+    return found;
+  }
+
+  id() {
+    return this.page.evaluate(() => globalThis.marchland.client.character);
+  }
+
+  /** The character as the server last told it. */
+  own() {
+    return this.page.evaluate(() => globalThis.marchland.client.own);
+  }
+
+  /** Where the latest frame shows an entity; undefined if it is not in the picture. */
+  drawn(id) {
+    return this.page.evaluate((wanted) => {
+      const actor = globalThis.marchland.scene.actors.shown.find(({ entity }) => entity.id === wanted);
+      return actor && { x: actor.x, z: actor.z };
+    }, id);
+  }
+
+  /** Holds these keys down until `action` is over. */
+  async holding(keys, action) {
+    for (const key of keys) await this.page.keyboard.down(key);
+    const result = await action();
+    for (const key of keys) await this.page.keyboard.up(key);
+    return result;
+  }
+
+  /** Walks until the server has the character where `hasArrived` wants it, and then until it stands. */
+  async walk(key, hasArrived) {
+    await this.holding([key], () =>
+      until(`${key} leads to ${hasArrived}`, async () => hasArrived((await this.own()).position)),
+    );
+    await this.untilStanding();
+  }
+
+  untilStanding() {
+    return until('the character stands', async () => {
+      const { x, z } = (await this.own()).motion.velocity;
+      return x === 0 && z === 0;
+    });
+  }
+
+  async say(text) {
+    const { keyboard } = this.page;
+    await keyboard.press('Enter');
+    await keyboard.insertText(text);
+    await keyboard.press('Enter');
+  }
+
+  /** Waits until the open bag shows just this, as `{ 0: '3 wood' }`. */
+  async seesInBag(wanted) {
+    for (const [slot, stack] of Object.entries(wanted)) {
+      const [quantity, item] = stack.split(' ');
+      await this.sees(`.slot[data-slot="${slot}"][data-item="${item}"][data-quantity="${quantity}"]`);
+    }
+    const filled = this.page.locator('.slot:not([data-item=""])');
+    await until('the bag holds no more', async () => (await filled.count()) === Object.keys(wanted).length);
+  }
+}

@@ -1,0 +1,92 @@
+import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+
+import { addressesAt, BINARY } from './server.js';
+
+const SHELL = fileURLToPath(new URL('cluster.sh', import.meta.url));
+const ZONE_NODES = ['zone-1', 'zone-2'];
+const SERVICES = ['physics', ...ZONE_NODES, 'gateway-1'];
+/** How many ports in a row scripts/lib/cluster.sh uses. */
+const PORT_COUNT = 42;
+
+async function isFree(port) {
+  const server = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(server, 'listening');
+    await once(server.close(), 'close');
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** They lie below the range that the kernel hands out, so they stay free while a process restarts. */
+async function findPorts() {
+  for (let tries = 0; tries < 100; tries++) {
+    const first = randomInt(10_000, 19_000);
+    const ports = Array.from({ length: PORT_COUNT }, (_, index) => first + index);
+    if ((await Promise.all(ports.map(isFree))).every(Boolean)) return first;
+  }
+  throw new Error(`Found no ${PORT_COUNT} free ports in a row`);
+}
+
+/**
+ * Runs the processes of scripts/cluster on free ports and a new world, and resolves once all are ready.
+ * `game` is the text of a game.toml.
+ */
+export async function startCluster({ game }) {
+  const port = await findPorts();
+  const folder = await mkdtemp(join(tmpdir(), 'marchland-cluster-'));
+  await writeFile(join(folder, 'game.toml'), game);
+  const shell = spawn(SHELL, [folder, String(port)], {
+    env: { ...process.env, CLUSTER_BIN: BINARY, MARCHLAND_GAME: folder },
+  });
+  const exited = once(shell, 'close');
+  const answers = createInterface(shell.stdout)[Symbol.asyncIterator]();
+  let complaints = '';
+  shell.stderr.on('data', (text) => (complaints += text));
+  // A shell that has gone is reported by the command that gets no answer.
+  shell.stdin.on('error', () => {});
+
+  async function run(...words) {
+    shell.stdin.write(`${words.join(' ')}\n`);
+    if (!(await answers.next()).done) return;
+    await exited;
+    throw new Error(`The cluster failed to ${words.join(' ')}:\n${complaints}`);
+  }
+
+  const logOf = (name) => readFile(join(folder, `${name}.log`), 'utf8');
+
+  async function stop() {
+    shell.stdin.end();
+    // It reads no input while it waits for a process to be ready.
+    shell.kill();
+    await exited;
+    await rm(folder, { recursive: true, force: true });
+  }
+
+  await run('bring_up', 'nats', 'redis', ...SERVICES).catch(async (error) => {
+    await stop();
+    throw error;
+  });
+  return {
+    ...addressesAt(port),
+    /** Resolves once the process is ready. */
+    start: (name) => run('bring_up', name),
+    /** Resolves once the process is gone. `signal` is as 'KILL'. */
+    end: (name, signal) => run('end', name, signal),
+    /** The process that has this node id. */
+    async zoneNodeWith(id) {
+      for (const name of ZONE_NODES) if ((await logOf(name)).includes(`is running node="${id}"`)) return name;
+      throw new Error(`No zone node has the id ${id}`);
+    },
+    stop,
+  };
+}
