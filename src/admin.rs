@@ -5,16 +5,21 @@ use std::{
     io::{self, IsTerminal, Read, Write},
     path::Path,
     process::ExitCode,
-    time::{Duration, UNIX_EPOCH},
+    time::{Duration, Instant, UNIX_EPOCH},
 };
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
-use marchland_admin::AdminClient;
+use marchland_admin::{AdminClient, GameStatus};
 use marchland_durability::{BackupFile, Contents};
+use marchland_game::Game;
 use tempfile::NamedTempFile;
 
 use crate::cli::{AdminArgs, AdminCommand};
+
+/// Regions switch within a second, unless the store is away.
+const SWITCH_TIMEOUT: Duration = Duration::from_secs(30);
+const SWITCH_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn run(args: &AdminArgs) -> Result<ExitCode> {
     let token = args.admin_token.as_ref().context("give --admin-token, or set MARCHLAND_ADMIN_TOKEN")?;
@@ -22,8 +27,38 @@ pub fn run(args: &AdminArgs) -> Result<ExitCode> {
     match &args.command {
         AdminCommand::Export { file } => export(&client, file)?,
         AdminCommand::Import { file } => import(&client, file)?,
+        AdminCommand::Publish { folder } => {
+            await_switch(&client, client.publish(&Game::load(folder)?.files)?)?
+        }
+        AdminCommand::Rollback => await_switch(&client, client.roll_back()?)?,
+        AdminCommand::Versions => show_versions(&client.game_status()?),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn await_switch(client: &AdminClient, mut status: GameStatus) -> Result<()> {
+    let deadline = Instant::now() + SWITCH_TIMEOUT;
+    while let behind @ 1.. = status.regions.iter().filter(|it| it.game != status.current).count() {
+        ensure!(
+            Instant::now() < deadline,
+            "version {} is current, but {behind} regions still run another; see `marchland admin versions`, and their nodes' logs",
+            status.current
+        );
+        std::thread::sleep(SWITCH_POLL_INTERVAL);
+        status = client.game_status()?;
+    }
+    eprintln!(
+        "Version {} is current, and all {} running regions have it.",
+        status.current,
+        status.regions.len()
+    );
+    Ok(())
+}
+
+fn show_versions(status: &GameStatus) {
+    println!("current  {}\nhistory  {}\n", status.current, status.history.join(" "));
+    println!("{:<28} {:<18} GAME", "REGION", "NODE");
+    status.regions.iter().for_each(|it| println!("{:<28} {:<18} {}", it.region, it.node, it.game));
 }
 
 fn export(client: &AdminClient, file: &Path) -> Result<()> {

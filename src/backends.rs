@@ -14,9 +14,10 @@ use marchland_replay::Recorder;
 use marchland_space::Label;
 use marchland_store::Store;
 use marchland_telemetry::Readiness;
+use marchland_versions::Versions;
 use marchland_worldgen::fingerprint;
 use marchland_zone::{ZoneNode, physics::GrpcPhysics};
-use tokio::{net::TcpListener, runtime::Handle, time::sleep};
+use tokio::{net::TcpListener, runtime::Handle, sync::watch, time::sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -33,7 +34,9 @@ const BACKUP_PATIENCE: Duration = Duration::from_secs(120);
 const OTHER_WORLD_ADVICE: &str = "run the game that it was made with, or start anew with --world or --data";
 
 pub struct Backends {
+    /// As the process was started with it, and as it is now.
     game: Arc<Game>,
+    current_game: watch::Sender<Arc<Game>>,
     network: Network,
     store: WorldStore,
     lease_store: WorldStore,
@@ -47,7 +50,15 @@ impl Backends {
         marchland_bus::declare_metrics();
         let [store, lease_store, backup_store] = stores.map(WorldStore::new);
         let timekeeper = Arc::new(Timekeeper::start(lease_store.clone()));
-        Self { game, network: Network::new(bus, world), store, lease_store, backup_store, timekeeper }
+        Self {
+            current_game: watch::Sender::new(Arc::clone(&game)),
+            game,
+            network: Network::new(bus, world),
+            store,
+            lease_store,
+            backup_store,
+            timekeeper,
+        }
     }
 
     pub fn cluster(game: Arc<Game>, args: &ClusterArgs) -> Result<Self> {
@@ -58,7 +69,22 @@ impl Backends {
 
     pub fn admin_api(&self, args: &AdminApiArgs, process: &Process) -> Result<Router> {
         let token = args.admin_token.as_deref().map(str::parse).transpose().context("--admin-token")?;
-        Ok(Admin { token, store: self.backup_store.clone(), runtime: process.tick_runtime.clone() }.routes())
+        Ok(Admin {
+            token,
+            store: self.backup_store.clone(),
+            game: Arc::clone(&self.game),
+            runtime: process.tick_runtime.clone(),
+        }
+        .routes())
+    }
+
+    /// Whatever is sent on it, the process's services run.
+    pub fn current_game(&self) -> watch::Sender<Arc<Game>> {
+        self.current_game.clone()
+    }
+
+    pub fn versions(&self) -> Versions {
+        Versions { base: Arc::clone(&self.game), store: self.backup_store.clone() }
     }
 
     pub fn readiness(&self) -> Readiness {
@@ -73,7 +99,10 @@ impl Backends {
             loop {
                 let clock = self.timekeeper.clock().await;
                 match self.store.found_or_join(&fingerprint, fresh_incarnation).await {
-                    Ok(incarnation) => return Ok((clock, incarnation)),
+                    Ok(incarnation) => {
+                        tokio::spawn(self.versions().follow(self.current_game()).await);
+                        return Ok((clock, incarnation));
+                    }
                     Err(Error::Store(cause)) => tracing::warn!("waiting for {cause}"),
                     Err(cause @ Error::OtherWorld { .. }) => bail!("{cause}; {OTHER_WORLD_ADVICE}"),
                     Err(cause) => bail!(cause),
@@ -127,9 +156,9 @@ impl World {
         limits: &LimitArgs,
         stop: CancellationToken,
     ) -> Result<()> {
-        let Backends { game, network, store, .. } = &self.backends;
+        let Backends { current_game, network, store, .. } = &self.backends;
         let gateway = Gateway {
-            game: Arc::clone(game),
+            game: current_game.subscribe(),
             network: network.clone(),
             store: store.clone(),
             clock: self.clock.clone(),
@@ -141,9 +170,9 @@ impl World {
     }
 
     pub async fn run_zone(&self, parts: ZoneParts, stop: CancellationToken) -> Result<()> {
-        let Backends { game, network, store, lease_store, .. } = &self.backends;
+        let Backends { current_game, network, store, lease_store, .. } = &self.backends;
         let node = ZoneNode {
-            game: Arc::clone(game),
+            game: current_game.subscribe(),
             network: network.clone(),
             store: store.clone(),
             lease_store: lease_store.clone(),
@@ -161,7 +190,11 @@ impl World {
 }
 
 /// Starts accepting at once, so that clients who come too early are told so.
-pub fn accept_clients(listener: TcpListener, game: &Game, readiness: Readiness) -> Arrivals {
+pub fn accept_clients(
+    listener: TcpListener,
+    game: watch::Receiver<Arc<Game>>,
+    readiness: Readiness,
+) -> Arrivals {
     log_address("serving clients", &listener);
     let (door, arrivals) = door();
     tokio::spawn(serve_clients(listener, door, game, move || readiness.status().is_ok()));

@@ -14,6 +14,7 @@ use crate::{
     backends::{Backends, ZoneParts, accept_clients},
     cli::DevArgs,
     process::{Process, listen, load_game, reachable},
+    reloading,
     replay::recorder,
 };
 
@@ -36,8 +37,10 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
         [store.clone(), store.clone(), store],
     );
     let (readiness, api) = (backends.readiness(), backends.admin_api(&args.admin, &process)?);
+    let (versions, current_game) = (backends.versions(), backends.current_game());
     let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
-    let arrivals = accept_clients(listener, &game, process.serve_admin(admin, readiness, api));
+    let arrivals =
+        accept_clients(listener, current_game.subscribe(), process.serve_admin(admin, readiness, api));
     // Regions stop after the gateway, so that they save its logouts too.
     let gateway_gone = CancellationToken::new();
     let physics = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
@@ -49,6 +52,10 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     println!("  connect   {url}");
     println!("  metrics   http://{admin_address}/metrics");
     println!("  data      {}", args.data.display());
+    if let Some(folder) = args.game.game.clone() {
+        println!("  game      {}, which reloads when it is saved", folder.display());
+        std::thread::spawn(move || reloading::watch(&folder, &versions, &current_game));
+    }
     println!("Try `marchland bots --url {url}`. Ctrl-C saves and stops.");
 
     if args.bots > 0 {

@@ -1,12 +1,14 @@
 //! The one binary: argument parsing and wiring only.
 
 mod admin;
+mod authoring;
 mod backends;
 mod bots;
 mod cli;
 mod dev;
 mod health;
 mod process;
+mod reloading;
 mod replay;
 mod servers;
 mod services;
@@ -47,6 +49,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Physics(args) => {
             process::serve("physics", &args.logs.clone(), |process| services::physics(args, process))
         }
+        Command::New(args) => authoring::new(&args.folder),
+        Command::Check(args) => authoring::check(&args.folder),
+        Command::Test(args) => authoring::test(&args),
         Command::Bots(args) => bots::run(args),
         Command::Replay(args) => replay::run(&args),
         Command::Admin(args) => admin::run(&args),

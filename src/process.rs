@@ -105,7 +105,7 @@ pub fn log_address(purpose: &str, listener: &TcpListener) {
 }
 
 pub fn load_game(args: &GameArgs) -> Result<Arc<Game>> {
-    Ok(Arc::new(args.game.as_deref().map_or_else(|| Ok(Game::built_in()), Game::load)?))
+    args.game.as_deref().map_or_else(|| Ok(Arc::new(Game::built_in())), crate::authoring::load)
 }
 
 pub fn entropy<const N: usize>() -> Result<[u8; N]> {

@@ -1,7 +1,5 @@
 //! The cluster's services, a process each.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 use axum::Router;
 use marchland_telemetry::Readiness;
@@ -19,11 +17,10 @@ pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
     let Auth::Guest = args.auth;
     let listener = listen(&args.listen, "--listen").await?;
     let admin = listen(&args.admin_listen, "--admin-listen").await?;
-    let game = load_game(&args.game)?;
-    let backends = Backends::cluster(Arc::clone(&game), &args.cluster)?;
+    let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
     let readiness =
         process.serve_admin(admin, backends.readiness(), backends.admin_api(&args.admin, &process)?);
-    let arrivals = accept_clients(listener, &game, readiness);
+    let arrivals = accept_clients(listener, backends.current_game().subscribe(), readiness);
     let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
     world.guard(world.run_gateway(arrivals, &args.limits, process.stop)).await
 }

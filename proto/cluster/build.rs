@@ -11,6 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         // Rare or large, and inside messages that are moved by the thousand.
         .boxed(".marchland.cluster.v1.Spawn.provisional")
         .boxed(".marchland.cluster.v1.Spawn.durable")
+        .boxed(".marchland.cluster.v1.Spawn.audience")
         .boxed(".marchland.cluster.v1.PrivateChange.durable")
         .boxed(".marchland.cluster.v1.Letter.body.arrival")
         .boxed(".marchland.cluster.v1.Mail.letter")

@@ -11,6 +11,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         json.register_file_descriptor(file.clone());
     }
     json.btree_map(["."]).ignore_unknown_fields().build(&[".marchland"])?;
-    prost_build::Config::new().bytes(["."]).btree_map(["."]).compile_fds(descriptors)?;
+    prost_build::Config::new()
+        .bytes(["."])
+        .btree_map(["."])
+        // Rare, and inside what there is one of for every entity.
+        .boxed(".marchland.v1.Description.ties")
+        .compile_fds(descriptors)?;
     Ok(())
 }

@@ -9,7 +9,7 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 pub use self::{
     cluster::ClusterArgs,
-    tools::{AdminArgs, AdminCommand, BotsArgs, HealthArgs, ReplayArgs, Scenario},
+    tools::{AdminArgs, AdminCommand, BotsArgs, FolderArgs, HealthArgs, ReplayArgs, Scenario, TestArgs},
 };
 
 const MAX_BOTS: i64 = 1_000_000;
@@ -62,6 +62,15 @@ pub enum Command {
     /// Run a physics service for zone nodes
     #[command(after_help = "Example:\n  marchland physics --listen 0.0.0.0:7810")]
     Physics(PhysicsArgs),
+    /// Make a small game to start from, with a test and type definitions for editors
+    #[command(after_help = "Example:\n  marchland new my-game")]
+    New(FolderArgs),
+    /// Validate a game, and load its scripts (exit 1 if anything is wrong)
+    #[command(after_help = "Example:\n  marchland check my-game")]
+    Check(FolderArgs),
+    /// Run a game's own Luau tests, on virtual time (exit 1 if one fails)
+    #[command(after_help = "Example:\n  marchland test my-game --filter quest")]
+    Test(TestArgs),
     /// Play a world with many clients, and check what it tells them (exit 1 if it is at fault)
     #[command(after_help = "Example:\n  marchland bots --count 200 --duration 1m --scenario border")]
     Bots(BotsArgs),

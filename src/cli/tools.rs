@@ -7,6 +7,23 @@ use clap::{Args, Subcommand, ValueEnum};
 use super::MAX_BOTS;
 
 #[derive(Args)]
+pub struct FolderArgs {
+    /// The game's folder
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// The game's folder, with its tests in `tests`
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// Run only the tests whose name or file has this in it
+    #[arg(long, env = "MARCHLAND_FILTER", value_name = "TEXT")]
+    pub filter: Option<String>,
+}
+
+#[derive(Args)]
 pub struct BotsArgs {
     /// The gateway, or several with commas
     #[arg(long, env = "MARCHLAND_URL", value_delimiter = ',', default_value = "ws://127.0.0.1:7800/ws")]
@@ -70,6 +87,16 @@ pub enum AdminCommand {
         /// A file that `export` has written, or - for standard input
         file: PathBuf,
     },
+    /// Have every region run this version of the game, with nobody disconnected
+    Publish {
+        /// The game's folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Go back to the version before the last that was published
+    Rollback,
+    /// Show which version of the game each region runs
+    Versions,
 }
 
 #[derive(Args)]

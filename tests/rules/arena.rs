@@ -11,9 +11,9 @@ use marchland_protocol::{
     Attack, Behaviour, Command, Emotion, Entity, EntityKind, ErrorCode, Event, EventKind, OwnState, Stance,
     UseAbility, command::Action, notice,
 };
+use marchland_rehearsal::Regions;
 use marchland_space::{EntityId, Intent, Random, RegionId, Vec2, Vec3, Vec3Swizzles, ZoneId, wire};
 
-use super::regions::Regions;
 use crate::support::games::{Character, at, plain_with};
 
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +85,8 @@ impl Arena {
         if !staging.has_borders {
             game.zones.values_mut().for_each(|zone| zone.region_chunks = 0);
         }
-        let mut regions = Regions::new(game);
+        let (layout, mut regions) = (game.start_zone().1, Regions::new(game.into()));
+        layout.regions_in(layout.bounds).for_each(|region| regions.wake(region));
         regions.is_replayed = staging.tick_rate == 10 && staging.has_borders && !staging.is_restless;
         let (events, shown, slots, players) = Default::default();
         let mut arena = Self { staging, first_tick: regions.tick, regions, events, shown, slots, players };

@@ -9,7 +9,6 @@ mod emotions;
 mod fights;
 mod groups;
 mod navigation;
-mod regions;
 mod spawners;
 mod zones;
 

@@ -7,11 +7,12 @@ use std::{
 
 use marchland_protocol::{
     Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Command, Input, Inspection, ItemStack, Notice,
-    OwnState, Ping, Pong, Say, ServerMessage, Update, UseAbility, Welcome, Zone, command::Action, notice,
+    OwnState, Ping, Pong, Report, Rules, Say, ScriptEvent, ServerMessage, Update, UseAbility, Welcome, Zone,
+    command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 
-use crate::{BadMessage, ClientError, Replica, ViewChanges, login::resume_message};
+use crate::{BadMessage, ClientError, Entity, Replica, ViewChanges, login::resume_message};
 
 /// After this long with nothing to say, a session says that it is still there.
 const KEEPALIVE_SECONDS: u32 = 2;
@@ -55,6 +56,10 @@ pub struct Changes {
     pub chat: Vec<ChatLine>,
     /// The character has gone to another zone, and the session is not ready until that has arrived.
     pub zone_changed: bool,
+    /// From the game's scripts: those for this player alone, which are also among the notices, and then the others.
+    pub script_events: Vec<ScriptEvent>,
+    /// A new version of the game has changed the catalogue or the movement rules.
+    pub rules_changed: bool,
     /// After [`Session::inspect`], in each tick that has news for it.
     pub inspection: Option<Inspection>,
     pub pong: Option<Pong>,
@@ -93,17 +98,25 @@ impl Session {
     }
 
     /// After an error the connection is over; [`ClientError::is_resumable`] says whether the session is.
-    pub fn receive(&mut self, message: ServerMessage) -> Result<Changes, ClientError> {
+    pub fn receive(&mut self, mut message: ServerMessage) -> Result<Changes, ClientError> {
         if let Some(reason) = message.goodbye {
             return Err(ClientError::Goodbye(reason));
         }
         let is_complete = message.update.as_ref().is_some_and(|update| update.ready);
+        let private_values =
+            message.update.as_mut().map(|update| take(&mut update.private_values)).unwrap_or_default();
         let mut changes = message.update.map(|update| self.update(update)).transpose()?.unwrap_or_default();
         changes.pong = message.pong;
         match (message.view, &mut self.incoming) {
             (Some(view), Some((incoming, _))) => drop(incoming.apply(view)?),
             (Some(view), None) => changes.view = self.replica.apply(view)?,
             (None, _) => {}
+        }
+        for news in private_values {
+            match &mut self.incoming {
+                Some((incoming, _)) => incoming.confide(news, &mut ViewChanges::default())?,
+                None => self.replica.confide(news, &mut changes.view)?,
+            }
         }
         if let Some((incoming, zone)) = self.incoming.take_if(|_| is_complete) {
             changes.zone_changed = std::mem::replace(&mut self.zone, zone) != self.zone;
@@ -203,6 +216,18 @@ impl Session {
         }))
     }
 
+    /// A command: sends an event to the game's scripts. The result has their reply.
+    pub fn emit(&mut self, event: ScriptEvent) -> u64 {
+        self.command(Action::Emit(event))
+    }
+
+    /// Says where an entity is over which this player has authority. Only the latest for each is sent.
+    pub fn report(&mut self, entity: EntityId, position: Vec3, yaw: f32) {
+        let report = Report { entity: entity.into(), position: wire::vector3(position), yaw };
+        self.outbox.reports.retain(|earlier| earlier.entity != report.entity);
+        self.outbox.reports.extend((position.is_finite() && yaw.is_finite()).then_some(report));
+    }
+
     /// Call it at least once a second while the player is harvesting.
     pub fn keep_harvesting(&mut self) {
         self.outbox.harvest_heartbeat = true;
@@ -269,6 +294,12 @@ impl Session {
         wire::vec3(self.own.position)
     }
 
+    /// The entity that inputs move: the character, or what it possesses.
+    pub fn possessed(&self) -> EntityId {
+        let parent = self.replica.entity(self.character).and_then(Entity::parent);
+        parent.filter(|_| self.own.possessing).unwrap_or(self.character)
+    }
+
     /// The slots that are not empty.
     pub fn inventory(&self) -> &BTreeMap<u32, ItemStack> {
         &self.inventory
@@ -281,6 +312,14 @@ impl Session {
 
     fn update(&mut self, mut update: Update) -> Result<Changes, BadMessage> {
         let zone_changed = update.zone.is_some() && self.incoming.is_none();
+        let rules_changed = update.rules.is_some();
+        if let Some(Rules { view_distance, movement, catalogue }) = update.rules {
+            self.catalogue = catalogue.clone().unwrap_or_default();
+            (self.welcome.view_distance, self.welcome.movement, self.welcome.catalogue) =
+                (view_distance, movement, catalogue);
+            let replica = self.incoming.as_mut().map_or(&mut self.replica, |(replica, _)| replica);
+            replica.set_object_types(self.catalogue.objects.clone());
+        }
         if let Some(entered) = update.zone {
             let (replica, zone) = self
                 .incoming
@@ -300,17 +339,23 @@ impl Session {
         }
         // A new connection repeats those whose acknowledgement was lost.
         update.notices.retain(|notice| notice.number > self.last_notice);
+        let mut script_events = Vec::new();
         for notice in &update.notices {
             (self.last_notice, self.outbox.notice_ack) = (notice.number, notice.number);
-            if let Some(notice::Body::Result(result)) = &notice.body {
-                self.awaiting.remove(&result.command);
+            match &notice.body {
+                Some(notice::Body::Result(result)) => drop(self.awaiting.remove(&result.command)),
+                Some(notice::Body::ScriptEvent(event)) => script_events.push(event.clone()),
+                _ => {}
             }
         }
+        script_events.extend(update.script_events);
         Ok(Changes {
             tick: Some(update.tick),
             notices: update.notices,
             inventory_changed,
             chat: update.chat,
+            script_events,
+            rules_changed,
             inspection: update.inspection,
             zone_changed,
             ..Changes::default()

@@ -1,12 +1,14 @@
 use std::{error::Error, iter, time::Duration};
 
 use bytes::Bytes;
+use marchland_game::Files;
 use reqwest::{
-    Method, Url,
+    Method, StatusCode, Url,
     blocking::{Client, ClientBuilder},
+    header,
 };
 
-use crate::{BACKUP, ROOT, refusal::Refusal};
+use crate::{BACKUP, GAME, GameStatus, ROLLBACK, ROOT, game::Upload, refusal::Refusal};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// For the largest backup on a slow link.
@@ -19,7 +21,7 @@ pub enum ClientError {
     #[error("no answer from {0}: {1}")]
     Unreachable(String, String),
     #[error("{0} answered {1}; is that the --admin-listen address of a gateway, or of `dev`?")]
-    Stranger(String, reqwest::StatusCode),
+    Stranger(String, StatusCode),
     #[error("{0}")]
     Refused(String),
 }
@@ -50,9 +52,31 @@ impl AdminClient {
         self.request(Method::PUT, BACKUP, backup).map(drop)
     }
 
+    pub fn game_status(&self) -> Result<GameStatus, ClientError> {
+        self.about_the_game(Method::GET, GAME, Vec::new())
+    }
+
+    pub fn publish(&self, files: &Files) -> Result<GameStatus, ClientError> {
+        self.about_the_game(
+            Method::PUT,
+            GAME,
+            serde_json::to_vec(&Upload::of(files)).expect("it is all text"),
+        )
+    }
+
+    pub fn roll_back(&self) -> Result<GameStatus, ClientError> {
+        self.about_the_game(Method::POST, ROLLBACK, Vec::new())
+    }
+
+    fn about_the_game(&self, method: Method, path: &str, body: Vec<u8>) -> Result<GameStatus, ClientError> {
+        let answer = self.request(method, path, body.into())?;
+        serde_json::from_slice(&answer).map_err(|_| ClientError::Stranger(self.url.clone(), StatusCode::OK))
+    }
+
     fn request(&self, method: Method, path: &str, body: Bytes) -> Result<Bytes, ClientError> {
-        let request =
-            self.http.request(method, format!("{}{path}", self.url)).bearer_auth(&self.token).body(body);
+        let media_type = if path == BACKUP { "application/octet-stream" } else { "application/json" };
+        let request = self.http.request(method, format!("{}{path}", self.url)).bearer_auth(&self.token);
+        let request = request.header(header::CONTENT_TYPE, media_type).body(body);
         let response = request.send().and_then(|response| Ok((response.status(), response.bytes()?)));
         match response.map_err(|cause| unreachable(&self.url, &cause))? {
             (status, body) if status.is_success() => Ok(body),

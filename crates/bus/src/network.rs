@@ -23,6 +23,8 @@ pub enum Topic {
     Inbox(RegionId),
     /// What is said aloud in a zone, for gateways.
     Chat(ZoneId),
+    /// What is said to the whole world, for every gateway.
+    Gateways,
     /// Every zone node.
     Nodes,
 }
@@ -99,6 +101,7 @@ impl Network {
             Topic::Border(region) => format!("{world}.border.{region}"),
             Topic::Inbox(region) => format!("{world}.inbox.{region}"),
             Topic::Chat(zone) => format!("{world}.chat.{zone}"),
+            Topic::Gateways => format!("{world}.gateways"),
             Topic::Nodes => format!("{world}.nodes"),
         }
     }

@@ -6,6 +6,7 @@ mod commits;
 mod identity;
 mod leases;
 mod mail;
+mod releases;
 mod schema;
 mod tenure;
 mod timekeeper;

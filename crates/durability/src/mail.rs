@@ -26,7 +26,7 @@ impl Postbag {
         batch
             .append(schema::mail_head(region), schema::mailbox(region), letter.encode_to_vec())
             .put(schema::awake(region), "");
-        if let Some(Ok(character)) = letter.carried_character().map(EntityId::try_from) {
+        for character in letter.carried_characters().flat_map(EntityId::try_from) {
             batch.put(schema::directory(character), region.to_string());
         }
         self.0.push((region, letter));

@@ -3,7 +3,9 @@
 use std::str::FromStr;
 
 use bytes::Bytes;
-use marchland_cluster_proto::{Account, FORMAT, Lease, Letter, Load, Ownership, Record, World};
+use marchland_cluster_proto::{
+    Account, FORMAT, GameFiles, Lease, Letter, Load, Ownership, Record, Releases, World,
+};
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Cell, Fields};
 
@@ -24,10 +26,12 @@ pub const MAIL_CURSORS: &str = "mail-cursors";
 pub const DIRECTORY: &str = "directory";
 pub const OFFLINE: &str = "offline";
 pub const ACCOUNTS: &str = "accounts";
+pub const RELEASES: &str = "releases";
+pub const GAMES: &str = "games";
 
 /// The tables that a backup holds, with each region's records and mailbox. The others say only who runs what.
-pub const LASTING: [&str; 8] =
-    [ACCOUNTS, AWAKE, DIRECTORY, LOADS, MAIL_CURSORS, MAIL_HEADS, OFFLINE, SET_ASIDE];
+pub const LASTING: [&str; 10] =
+    [ACCOUNTS, AWAKE, DIRECTORY, GAMES, LOADS, MAIL_CURSORS, MAIL_HEADS, OFFLINE, RELEASES, SET_ASIDE];
 
 /// The [`World`].
 pub fn world() -> Cell {
@@ -91,6 +95,16 @@ pub fn account(id: &str) -> Cell {
     Cell::new(ACCOUNTS, id)
 }
 
+/// The [`Releases`] over the game whose hash is `base`.
+pub fn releases(base: &str) -> Cell {
+    Cell::new(RELEASES, base)
+}
+
+/// The [`GameFiles`] of one of those.
+pub fn game(base: &str, hash: &str) -> Cell {
+    Cell::new(GAMES, format!("{base}/{hash}"))
+}
+
 /// A message that is stored, and so says which format it has.
 pub trait Stored: prost::Message + Default {
     const NAME: &str;
@@ -110,7 +124,7 @@ macro_rules! stored {
     )*};
 }
 
-stored!(Account, Lease, Letter, Load, Ownership, Record, World);
+stored!(Account, GameFiles, Lease, Letter, Load, Ownership, Record, Releases, World);
 
 pub fn decode<T: Stored>((field, value): &(String, Bytes)) -> Result<T, Error> {
     let unreadable = |cause| Error::Unreadable { what: format!("{} {field}", T::NAME), cause };

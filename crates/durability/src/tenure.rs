@@ -37,17 +37,19 @@ impl Tenure {
 
 impl WorldStore {
     /// Raises the region's epoch, which fences out its last owner, and then reads it. `None` if the
-    /// region should not be running, or another node with a lease has it.
+    /// region should not be running, or another node with a lease has it. `game` is the hash of the
+    /// version that it will run.
     pub async fn claim(
         &self,
         region: RegionId,
         node: &NodeId,
         token: u64,
+        game: String,
     ) -> Result<Option<(Tenure, Saved)>, Error> {
         let [last_load, owner] =
             self.read([schema::load(region), schema::owner(region)].map(Query::Cell)).await?;
         let epoch = schema::message::<Load>(&last_load)?.map_or(0, |load| load.epoch) + 1;
-        let load = Load { format: FORMAT, epoch, token };
+        let load = Load { format: FORMAT, epoch, token, game };
 
         let mut batch = Batch::default();
         if let Some(other) = schema::message::<Ownership>(&owner)?.filter(|owner| owner.node != *node) {
@@ -99,7 +101,10 @@ impl WorldStore {
         batch
             .expect(schema::mail_head(region), all_mail_applied)
             // Fences this tenure out, so that a retry cannot take "asleep, then woken" for "mail waits".
-            .put(schema::load(region), Load { token: !tenure.load.token, ..tenure.load }.encode_to_vec())
+            .put(
+                schema::load(region),
+                Load { token: !tenure.load.token, ..tenure.load.clone() }.encode_to_vec(),
+            )
             .delete(schema::owner(region))
             .delete(schema::awake(region));
         (persistently(|| self.store.write(&batch)).await == Outcome::Refused(1)).then_some(tenure)

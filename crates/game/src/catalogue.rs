@@ -1,11 +1,14 @@
 //! What clients are told about a game.
 
+use std::collections::BTreeMap;
+
 use marchland_protocol::{
-    self as protocol, BodyType, Catalogue, ClassType, ItemType, MovementRules, ObjectType, SkillType, Volume,
+    self as protocol, BodyType, Catalogue, ClassType, ItemType, MovementRules, ObjectType, Rules, SkillType,
+    Volume,
 };
 use marchland_space::{Layout, Solid};
 
-use crate::{Game, Skill, SolidShape};
+use crate::{Game, Skill, SolidShape, Zone};
 
 impl Game {
     /// Its lists are in the order of the game's own tables, so indices into either agree.
@@ -14,7 +17,7 @@ impl Game {
             id: id.clone(),
             name: item.name.as_ref().unwrap_or(id).clone(),
             max_stack: item.max_stack,
-            usable: item.restores.is_some(),
+            usable: item.is_usable(),
         });
         let objects = self.objects.iter().map(|(id, object)| ObjectType {
             id: id.clone(),
@@ -44,6 +47,22 @@ impl Game {
             max_energy: self.players.energy.max,
             ground_item_lifetime: self.ground_items.lifetime,
         }
+    }
+
+    pub fn rules(&self) -> Rules {
+        Rules {
+            view_distance: self.view.distance,
+            movement: Some(self.movement_rules()),
+            catalogue: Some(self.catalogue()),
+        }
+    }
+
+    /// Whether clients would be sent the same zones and chunks.
+    pub fn has_the_ground_of(&self, other: &Self) -> bool {
+        let visible =
+            |zone: &Zone| Zone { spawners: BTreeMap::new(), waypoints: BTreeMap::new(), ..zone.clone() };
+        (&self.objects, &self.biomes) == (&other.objects, &other.biomes)
+            && self.zones.values().map(visible).eq(other.zones.values().map(visible))
     }
 
     pub fn describe_zone(&self, layout: Layout) -> protocol::Zone {

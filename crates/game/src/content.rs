@@ -16,13 +16,21 @@ pub struct Item {
     pub name: Option<String>,
     /// 1 makes every item of this type an instance with an id of its own.
     pub max_stack: u32,
-    /// What using one gives. Without it, the item cannot be used.
+    /// What using one gives.
     pub restores: Option<Restores>,
+    /// It can be used though it restores nothing: scripts give it its effect.
+    pub usable: bool,
+}
+
+impl Item {
+    pub fn is_usable(&self) -> bool {
+        self.usable || self.restores.is_some()
+    }
 }
 
 impl Default for Item {
     fn default() -> Self {
-        Self { name: None, max_stack: 99, restores: None }
+        Self { name: None, max_stack: 99, restores: None, usable: false }
     }
 }
 

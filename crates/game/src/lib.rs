@@ -3,6 +3,7 @@
 mod authored;
 mod catalogue;
 mod content;
+mod folder;
 mod heightmap;
 mod load;
 mod npc;
@@ -20,10 +21,11 @@ use serde::Deserialize;
 pub use crate::{
     authored::{PlacedObject, PlacedSolid, Portal, Trigger, Waypoint},
     content::{Biome, BodyKind, Item, ObjectKind, Restores, SolidShape, Span},
+    folder::{SCRIPTS_FOLDER, TESTS_FOLDER, is_script, luau_files},
     heightmap::Heightmap,
     load::{Files, GameError},
     npc::{Faction, Loot, Npc, Role, Routine},
-    rules::{Chat, Combat, Gauge, GroundItems, Harvest, Movement, Players, View},
+    rules::{Chat, Combat, Gauge, GroundItems, Harvest, Movement, Players, Scripts, View},
     skill::{Class, Projectile, Skill},
     spawner::{Spawner, Step},
     zone::{Area, Circle, Instancing, Terrain, Zone},
@@ -64,6 +66,7 @@ pub struct Game {
     pub ground_items: GroundItems,
     pub combat: Combat,
     pub chat: Chat,
+    pub scripts: Scripts,
     pub classes: BTreeMap<String, Class>,
     pub items: BTreeMap<String, Item>,
     pub objects: BTreeMap<String, ObjectKind>,
@@ -71,9 +74,12 @@ pub struct Game {
     pub npcs: BTreeMap<String, Npc>,
     pub bodies: BTreeMap<String, BodyKind>,
     pub zones: BTreeMap<String, Zone>,
-    /// What it was made from, for recordings.
+    /// What it was made from, and its scripts.
     #[serde(skip)]
     pub files: Files,
+    /// Names this version of the game, by the contents of those files.
+    #[serde(skip)]
+    pub hash: String,
 }
 
 impl Default for Game {
@@ -89,6 +95,7 @@ impl Default for Game {
             ground_items: GroundItems::default(),
             combat: Combat::default(),
             chat: Chat::default(),
+            scripts: Scripts::default(),
             classes: BTreeMap::new(),
             bodies: BTreeMap::new(),
             items: BTreeMap::new(),
@@ -97,6 +104,7 @@ impl Default for Game {
             npcs: BTreeMap::new(),
             zones: [("overworld".into(), Zone::default())].into(),
             files: Files::new(),
+            hash: String::new(),
         }
     }
 }

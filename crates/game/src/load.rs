@@ -5,14 +5,16 @@ use std::{
 };
 
 use bytes::Bytes;
+use rust_embed::Embed;
+use sha2::{Digest, Sha256};
 
-use crate::{Game, Heightmap, skill, validate};
+use crate::{Game, Heightmap, is_script, luau_files, skill, validate};
 
 const FILE_NAME: &str = "game.toml";
-const BUILT_IN: [(&str, &[u8]); 2] = [
-    (FILE_NAME, include_bytes!("../default/game.toml")),
-    ("maps/crypt.png", include_bytes!("../default/maps/crypt.png")),
-];
+
+#[derive(Embed)]
+#[folder = "default"]
+struct BuiltIn;
 
 /// By their paths in the game's folder.
 pub type Files = BTreeMap<String, Bytes>;
@@ -29,18 +31,37 @@ pub enum GameError {
 
 impl Game {
     pub fn built_in() -> Self {
-        let files = BUILT_IN.map(|(name, bytes)| (name.into(), Bytes::from_static(bytes)));
-        Self::from_files(&files.into()).expect("the default game is valid")
+        let files = BuiltIn::iter()
+            .filter_map(|name| Some((name.to_string(), BuiltIn::get(&name)?.data.to_vec().into())));
+        Self::from_files(&files.collect()).expect("the default game is valid")
     }
 
     pub fn load(folder: &Path) -> Result<Self, GameError> {
-        Self::assemble(folder.join(FILE_NAME), |name| fs::read(folder.join(name)).map(Bytes::from))
+        let read = |name: &str| fs::read(folder.join(name)).map(Bytes::from);
+        let unreadable = |path: PathBuf| |cause| GameError::Unreadable { path, cause };
+        let mut game = Self::assemble(folder.join(FILE_NAME), read)?;
+        for name in
+            luau_files(folder).map_err(unreadable(folder.into()))?.into_iter().filter(|it| is_script(it))
+        {
+            let source = read(&name).map_err(unreadable(folder.join(&name)))?;
+            game.files.insert(name, source);
+        }
+        Ok(game.hashed())
     }
 
     pub fn from_files(files: &Files) -> Result<Self, GameError> {
-        Self::assemble(FILE_NAME.into(), |name| {
-            files.get(name).cloned().ok_or(io::ErrorKind::NotFound.into())
-        })
+        let read = |name: &str| files.get(name).cloned().ok_or(io::ErrorKind::NotFound.into());
+        let mut game = Self::assemble(FILE_NAME.into(), read)?;
+        game.files.extend(files.clone().into_iter().filter(|(name, _)| is_script(name)));
+        Ok(game.hashed())
+    }
+
+    fn hashed(self) -> Self {
+        let parts = self.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+        let hash = parts.fold(Sha256::new(), |hash, part| {
+            hash.chain_update((part.len() as u64).to_le_bytes()).chain_update(part)
+        });
+        Self { hash: hex::encode(&hash.finalize()[..8]), ..self }
     }
 
     /// `path` is for errors.
@@ -115,10 +136,13 @@ mod tests {
             .replace("\"maps/crypt.png\"", r"'maps\crypt.png'");
         fs::write(folder.path().join(FILE_NAME), &text).unwrap();
         fs::create_dir(folder.path().join("maps")).unwrap();
-        fs::write(folder.path().join(BUILT_IN[1].0), BUILT_IN[1].1).unwrap();
+        fs::write(folder.path().join("maps/crypt.png"), include_bytes!("../default/maps/crypt.png")).unwrap();
         let mut loaded = Game::load(folder.path()).unwrap();
         loaded.zones.get_mut("crypt").unwrap().terrain.heightmap = Some("maps/crypt.png".into());
-        assert_eq!(loaded, Game { files: loaded.files.clone(), ..Game::built_in() });
+        assert_eq!(
+            loaded,
+            Game { files: loaded.files.clone(), hash: loaded.hash.clone(), ..Game::built_in() }
+        );
     }
 
     #[test]

@@ -165,3 +165,21 @@ impl Default for Chat {
         Self { near: 30.0, burst: 5, interval: 1.0 }
     }
 }
+
+/// What one handler may use, with all that it sets off.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scripts {
+    /// Calls, returns and rounds of loops.
+    pub work: u32,
+    /// Of each region's VM, in MiB.
+    pub memory: u32,
+    /// Spawns, messages, letters and whatever else waits for the scope to succeed.
+    pub effects: u32,
+}
+
+impl Default for Scripts {
+    fn default() -> Self {
+        Self { work: 500_000, memory: 32, effects: 4096 }
+    }
+}

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::{Area, Circle, Routine};
 
-/// Keeps up `count` of one of `npc`, `group` and `body`.
+/// Keeps up `count` of one of `npc`, `group`, `body` and `prop`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Spawner {
@@ -12,6 +12,8 @@ pub struct Spawner {
     /// NPCs that start together, and share targets.
     pub group: Vec<String>,
     pub body: Option<String>,
+    /// Any name: the class by which scripts know it.
+    pub prop: Option<String>,
     pub count: u32,
     /// Without either of these, they start anywhere in the zone.
     pub at: Option<[f32; 2]>,
@@ -39,6 +41,7 @@ impl Default for Spawner {
             npc: None,
             group: Vec::new(),
             body: None,
+            prop: None,
             count: 1,
             at: None,
             area: None,
@@ -55,9 +58,13 @@ impl Default for Spawner {
 }
 
 impl Spawner {
-    /// The archetypes, or the kind of body, of each of the `count`.
+    /// The archetypes, or the kind of body or prop, of each of the `count`.
     pub fn kinds(&self) -> &[String] {
-        self.npc.as_ref().or(self.body.as_ref()).map_or(&self.group, std::slice::from_ref)
+        self.npc
+            .as_ref()
+            .or(self.body.as_ref())
+            .or(self.prop.as_ref())
+            .map_or(&self.group, std::slice::from_ref)
     }
 
     pub fn members(&self) -> u32 {

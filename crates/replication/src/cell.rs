@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, mem::take};
 
 use marchland_protocol::{
     ChunkEvents, ChunkSnapshot, ChunkStatic, DemeanourChange, Entity, Event, HealthChange, Occupant, Pose,
-    View, motion,
+    Value, ValueChange, View, motion,
 };
 use marchland_space::{ChunkPos, ZoneId};
 use prost::Message;
@@ -110,6 +110,7 @@ impl Cell {
             pose: None,
             health: row.health,
             demeanour: row.demeanour,
+            values: row.values.clone(),
         };
         let arrival = Some(Entity { pose: Some(row.pose), ..entity.clone() });
         let slot = self.occupants.insert(entity);
@@ -124,10 +125,31 @@ impl Cell {
         self.overwrite(slot, Pose::default());
     }
 
-    pub fn update(&mut self, slot: usize, row: &Row) {
-        if std::mem::replace(&mut self.poses[slot], row.pose) != row.pose {
+    /// Call when the row has a new revision. Returns its slot, which a new description changes.
+    pub fn revise(&mut self, slot: usize, row: &Row) -> usize {
+        let occupant = &mut self.occupants[slot];
+        if occupant.description != row.description {
+            self.dismiss(slot);
+            return self.admit(row);
+        }
+        if occupant.values != row.values {
+            let before = std::mem::replace(&mut occupant.values, row.values.clone());
+            let set = row.values.iter().filter(|&(name, value)| before.get(name) != Some(value));
+            let removed =
+                before.keys().filter(|&name| !row.values.contains_key(name)).map(|name| (name, &Value::NIL));
+            let values = set.chain(removed).map(|(name, value)| (name.clone(), value.clone())).collect();
+            self.events().values.push(ValueChange { slot: slot as u32, values });
+        }
+        slot
+    }
+
+    pub fn update_pose(&mut self, slot: usize, pose: Pose) {
+        if std::mem::replace(&mut self.poses[slot], pose) != pose {
             self.baselines.iter_mut().for_each(|baseline| baseline.is_behind = true);
         }
+    }
+
+    pub fn update_condition(&mut self, slot: usize, row: &Row) {
         if std::mem::replace(&mut self.occupants[slot].health, row.health) != row.health {
             self.events().healths.push(HealthChange { slot: slot as u32, health: row.health });
         }
@@ -149,6 +171,10 @@ impl Cell {
             true => self.depleted.insert(index),
             false => self.depleted.remove(&index),
         };
+    }
+
+    pub fn forget_ground(&mut self) {
+        self.static_block = Block::default();
     }
 
     pub fn static_block(&mut self, generate: impl FnOnce() -> ChunkStatic) -> &[u8] {

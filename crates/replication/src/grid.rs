@@ -22,6 +22,7 @@ pub(crate) struct Place {
     zone: ZoneId,
     /// Where the row may go without changing chunk.
     range: Rect,
+    revision: u64,
 }
 
 pub struct Grid {
@@ -34,16 +35,33 @@ pub struct Grid {
     keys: HashMap<(ZoneId, ChunkPos), usize>,
     /// Counts flushes. Rate tiers go by it rather than by the tick, which can skip.
     pub(crate) beat: u64,
+    /// How often a new version of the game has changed what chunks hold.
+    pub(crate) ground_version: u32,
 }
 
 impl Grid {
     pub fn new(game: Arc<Game>) -> Self {
-        let generators = game.zones.iter().filter_map(|(name, zone)| {
-            let id = ZoneId { name: name.parse().ok()?, instance: zone.instances.is_some().into() };
-            Some((id.name, Generator::new(&game, id)?))
-        });
-        let zones = generators.collect();
-        Self { game, zones, cells: Slab::new(), keys: HashMap::default(), beat: 0 }
+        Self {
+            zones: generators(&game),
+            game,
+            cells: Slab::new(),
+            keys: HashMap::default(),
+            beat: 0,
+            ground_version: 0,
+        }
+    }
+
+    /// If its chunks differ, every viewer drops all that it holds and is sent them anew.
+    pub fn adopt(&mut self, game: Arc<Game>) {
+        if !game.has_the_ground_of(&self.game) {
+            (self.zones, self.ground_version) = (generators(&game), self.ground_version + 1);
+            self.cells.iter_mut().for_each(|(_, cell)| cell.forget_ground());
+        }
+        self.game = game;
+    }
+
+    pub fn ground_version(&self) -> u32 {
+        self.ground_version
     }
 
     pub fn layout(&self, zone: ZoneId) -> Option<Layout> {
@@ -65,15 +83,29 @@ impl Grid {
 
     pub(crate) fn update(&mut self, row: &mut Row) {
         let point = wire::position(&row.pose).xz();
-        if let Some(place) = row.place.filter(|place| place.range.contains(point) && place.zone == row.zone) {
-            return self.cells[place.key].update(place.slot, row);
+        let stays =
+            |place: &Place| place.range.contains(point) && place.zone == row.zone && !row.has_own_rules();
+        if let Some(mut place) = row.place.filter(stays) {
+            let cell = &mut self.cells[place.key];
+            if std::mem::replace(&mut place.revision, row.revision) != row.revision {
+                place.slot = cell.revise(place.slot, row);
+                row.place = Some(place);
+            }
+            cell.update_pose(place.slot, row.pose);
+            return cell.update_condition(place.slot, row);
         }
         self.remove(row);
-        if let Some(layout) = self.layout(row.zone) {
+        if let Some(layout) = self.layout(row.zone).filter(|_| !row.has_own_rules()) {
             let chunk = layout.chunk_at(point);
             let (key, range) =
                 (self.key_of(row.zone, chunk), layout.chunk_area(chunk).grown(STICKINESS_METRES));
-            row.place = Some(Place { key, slot: self.cells[key].admit(row), zone: row.zone, range });
+            row.place = Some(Place {
+                key,
+                slot: self.cells[key].admit(row),
+                zone: row.zone,
+                range,
+                revision: row.revision,
+            });
         }
     }
 
@@ -109,4 +141,12 @@ impl Grid {
         let (generator, chunk) = (self.zones.get(&cell.zone.name), cell.chunk);
         cell.static_block(|| generator.map_or_else(ChunkStatic::default, |generator| generator.packed(chunk)))
     }
+}
+
+fn generators(game: &Arc<Game>) -> BTreeMap<Label, Generator> {
+    let generators = game.zones.iter().filter_map(|(name, zone)| {
+        let id = ZoneId { name: name.parse().ok()?, instance: zone.instances.is_some().into() };
+        Some((id.name, Generator::new(game, id)?))
+    });
+    generators.collect()
 }

@@ -7,7 +7,7 @@ use marchland_space::{ChunkPos, ChunkRect, Layout, Rect, Vec2, ZoneId};
 use crate::{cell::Tier, grid::Grid, message::MessageWriter};
 
 /// A chunk leaves view at this many times the distance at which it enters.
-const LEAVE_FACTOR: f32 = 1.1;
+pub(crate) const LEAVE_FACTOR: f32 = 1.1;
 /// Spreads a new view over about a second, so that a rush of logins delays nobody's tick.
 const NEW_CHUNK_BYTES_PER_SECOND: usize = 256 << 10;
 
@@ -29,6 +29,7 @@ impl Eye {
 #[derive(Clone, Copy, PartialEq)]
 struct Window {
     zone: ZoneId,
+    ground_version: u32,
     centre: ChunkPos,
     enter: ChunkRect,
     keep: ChunkRect,
@@ -92,14 +93,22 @@ impl Viewer {
         let distance = grid.game.view.distance as f32 * layout.chunk_size;
         let [enter, keep] =
             [1.0, LEAVE_FACTOR].map(|factor| layout.chunks_in(Rect::around(*point, distance * factor)));
-        let window = Window { zone: layout.zone, centre: layout.chunk_at(*point), enter, keep };
+        let window = Window {
+            zone: layout.zone,
+            ground_version: grid.ground_version,
+            centre: layout.chunk_at(*point),
+            enter,
+            keep,
+        };
         let before = self.window.replace(window);
         if before == self.window {
             return;
         }
 
-        let same_zone = before.is_some_and(|before| before.zone == window.zone);
-        for dropped in self.held.extract_if(.., |held| !(same_zone && keep.contains(held.chunk))) {
+        let same_ground = before.is_some_and(|before| {
+            (before.zone, before.ground_version) == (window.zone, window.ground_version)
+        });
+        for dropped in self.held.extract_if(.., |held| !(same_ground && keep.contains(held.chunk))) {
             grid.cells[dropped.key].viewers -= 1;
             message.drop_chunk(dropped.key as u32);
         }

@@ -8,6 +8,7 @@ use crate::{
     combat::past::Past,
     entity::{Entities, to_record},
     output::saving,
+    scripts::Scripts,
     setting::Dice,
 };
 
@@ -25,11 +26,12 @@ impl Region {
             strips: strips.values().cloned().collect(),
             passing: passing.clone(),
             past: world.resource::<Past>().to_messages(),
+            breakers: world.resource::<Scripts>().vm().breakers(),
         }
     }
 
     pub fn restore(ground: Ground, checkpoint: Checkpoint) -> Result<Self, LoadError> {
-        let Checkpoint { state, asked, mail_cursor, dice, strips, passing, past } = checkpoint;
+        let Checkpoint { state, asked, mail_cursor, dice, strips, passing, past, breakers } = checkpoint;
         let mut region =
             Self::load(ground, vec![("checkpoint".into(), state.unwrap_or_default())], mail_cursor, dice)?;
         region
@@ -43,6 +45,7 @@ impl Region {
         strips.into_iter().for_each(|strip| ghosts.receive(strip));
         ghosts.passing = passing;
         region.world.insert_resource(Past::from_messages(past));
+        region.world.resource_mut::<Scripts>().vm_mut().restore_breakers(&breakers);
         Ok(region)
     }
 }

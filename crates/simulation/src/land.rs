@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use bevy_ecs::prelude::*;
 use marchland_game::{GHOST_MARGIN_METRES, Game};
 use marchland_protocol::MovementRules;
+use marchland_scripting::Vm;
 use marchland_space::{
     Chunk, ChunkPos, ChunkRect, Land, Layout, Object, ObjectId, Rect, RegionId, Solid, Vec2, Vec3,
     Vec3Swizzles, facing,
@@ -30,6 +31,7 @@ pub struct Terrain {
 pub struct Ground {
     pub(crate) setting: Setting,
     pub(crate) terrain: Terrain,
+    pub(crate) vm: Vm,
 }
 
 impl Ground {
@@ -42,6 +44,7 @@ impl Ground {
         let bounds = area.grown(GHOST_MARGIN_METRES).intersection(layout.bounds);
         let extent = layout.chunks_in(bounds.grown(HORIZON_METRES));
         Ok(Self {
+            vm: Vm::load(game, region.zone)?,
             setting: Setting {
                 game: Arc::clone(game),
                 region,
@@ -56,6 +59,10 @@ impl Ground {
                 chunks: extent.iter().map(|_| OnceLock::new()).collect(),
             },
         })
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.setting.game
     }
 
     /// Generates one more chunk each time that it is advanced.

@@ -21,6 +21,7 @@ mod physics;
 mod players;
 mod region;
 mod schedule;
+mod scripts;
 mod setting;
 mod spatial;
 mod spawners;
@@ -34,4 +35,5 @@ pub use crate::{
     land::Ground,
     phase::Phase,
     region::{Census, ENTITY_KINDS, LoadError, Region, TickOutput},
+    scripts::ScriptLog,
 };

@@ -1,12 +1,23 @@
 //! What players and NPCs share when they move.
 
 use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
-use marchland_space::{Intent, Motion, Mover, Stride, Vec3, Vec3Swizzles};
+use marchland_space::{Intent, Land, Motion, Mover, Stride, Vec3, Vec3Swizzles};
 
 use crate::{
-    entity::NetId, footing::Footing, harvest::Harvesting, land::Terrain, npcs::Mind, physics::sweeps::Sweeps,
-    players::timers::Timers, setting::Setting, vitals::Health,
+    border::handoff,
+    entity::{NetId, traits},
+    footing::Footing,
+    harvest::Harvesting,
+    land::Terrain,
+    npcs::Mind,
+    physics::{bodies::Rigid, sweeps::Sweeps},
+    players::timers::Timers,
+    setting::Setting,
+    vitals::Health,
 };
+
+/// One that is put no higher than this above the ground stands on it.
+const STANDING_METRES: f32 = 0.05;
 
 #[derive(Component, Clone, Copy, PartialEq)]
 pub struct Placement {
@@ -76,6 +87,24 @@ impl Stepper<'_> {
         self.sweeps.consider(body.id.0, body.entity, stride);
         stride
     }
+}
+
+/// Moves anything at once, within the zone. A mover is not put under the ground, and falls from above it.
+pub fn put_at(world: &mut World, entity: Entity, wanted: Vec3) {
+    let terrain = world.resource::<Terrain>();
+    let point = terrain.layout().bounds.grown(-0.1).nearest(wanted.xz());
+    let ground = world.entity(entity).contains::<Movement>().then(|| terrain.distant_ground_at(point));
+    let parts = world
+        .entity_mut(entity)
+        .into_components_mut::<(&mut Placement, Option<&mut Movement>, Option<&mut Rigid>)>();
+    let Ok((mut placement, movement, rigid)) = parts else { return };
+    placement.position = Vec3::new(point.x, ground.map_or(wanted.y, |ground| ground.max(wanted.y)), point.y);
+    if let Some((mut movement, ground)) = movement.zip(ground) {
+        movement.motion.grounded = wanted.y <= ground + STANDING_METRES;
+    }
+    rigid.into_iter().for_each(|mut rigid| rigid.0.motion.get_or_insert_default().asleep = false);
+    traits::note_change(world, entity);
+    handoff::note_displacement(world, entity);
 }
 
 type Animated<'a> =

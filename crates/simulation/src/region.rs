@@ -7,13 +7,14 @@ use marchland_clock::{Stopwatch, TickRate};
 use marchland_cluster_proto::{BorderStrip, Commit, Frame, Record, StepRequest, StepResponse, TickInput};
 use marchland_game::{GHOST_MARGIN_METRES, Game};
 use marchland_protocol::EntityKind;
-use marchland_space::{Random, RegionId};
+use marchland_scripting::{Field, Value};
+use marchland_space::{EntityId, ObjectId, Random, RegionId, Vec2, Vec3};
 
 use crate::{
-    border::{ghosts::Ghosts, post::Post, strip},
+    border::{ghosts::Ghosts, handoff::Displaced, post::Post, strip},
     causes::{Cause, Causes},
     combat::{deaths::Deaths, past::Past, projectiles::Flights, strikes::Strikes},
-    entity::{self, Departures, Entities},
+    entity::{self, Departures, Entities, authority::Reports, family::Families, traits::Dormant},
     harvest::{Endings, objects},
     land::Ground,
     npcs::{self, calling::Callings, deeds::Deeds, paths::Roads},
@@ -25,6 +26,7 @@ use crate::{
     physics::{Exchange, rays::Rays, scene::Scene, sweeps::Sweeps},
     players::{Inputs, walking::Footprints},
     schedule,
+    scripts::{self, ScriptLog, Scripts, dossiers::DormantDossiers, index::Index, orders::Forwardings},
     setting::{Dice, Setting, Tick},
     spatial::SpatialIndex,
     spawners::{self, Spawning},
@@ -36,13 +38,14 @@ pub struct TickOutput {
     pub frame: Frame,
     pub strip: Option<BorderStrip>,
     pub commit: Option<Commit>,
+    pub scripts: ScriptLog,
 }
 
 /// How many entities there are of each kind. Ghosts are not counted.
 pub type Census = [(&'static str, usize); ENTITY_KINDS.len()];
 
 /// With their names in traces and metrics.
-pub const ENTITY_KINDS: [(&str, EntityKind); 8] = [
+pub const ENTITY_KINDS: [(&str, EntityKind); 9] = [
     ("player", EntityKind::Player),
     ("npc", EntityKind::Npc),
     ("enemy", EntityKind::Enemy),
@@ -51,6 +54,7 @@ pub const ENTITY_KINDS: [(&str, EntityKind); 8] = [
     ("projectile", EntityKind::Projectile),
     ("ground_item", EntityKind::GroundItem),
     ("object", EntityKind::Object),
+    ("prop", EntityKind::Prop),
 ];
 
 #[derive(Debug, thiserror::Error)]
@@ -59,6 +63,8 @@ pub enum LoadError {
     NoSuchRegion,
     #[error("record {0} holds an entity that has no id, has no role, or is there twice")]
     BadEntity(String),
+    #[error(transparent)]
+    Script(#[from] marchland_scripting::Fault),
 }
 
 pub struct Region {
@@ -117,7 +123,8 @@ impl Region {
         let committed_tick = world.resource::<Saving>().committed_tick;
         let frame = Frame { committed_tick, ..take(&mut world.resource_mut::<Draft>().frame) };
         let strip = world.resource_mut::<strip::Outgoing>().0.take();
-        let output = TickOutput { frame, strip, commit: saving::cut_commit(world) };
+        let scripts = take(&mut world.resource_mut::<Scripts>().log);
+        let output = TickOutput { frame, strip, scripts, commit: saving::cut_commit(world) };
         world.clear_trackers();
         self.stopwatch.lap(Phase::Sync.name(), "cut_commit");
         output
@@ -137,6 +144,26 @@ impl Region {
         entities.count(EntityKind::Player) + entities.count(EntityKind::Projectile) > 0
             || self.world.resource::<Instance>().0.is_some()
             || npcs::any_is_engrossed(&mut self.world)
+    }
+
+    /// The latest from each neighbour.
+    pub fn strips(&self) -> impl Iterator<Item = &BorderStrip> {
+        self.world.resource::<Ghosts>().strips.values()
+    }
+
+    /// Its own, in the order of their ids.
+    pub fn entities(&self) -> impl Iterator<Item = EntityId> {
+        self.world.resource::<Entities>().in_order().map(|(id, _)| id)
+    }
+
+    /// As scripts would read it. `None` also if the entity is not here.
+    pub fn read(&self, id: EntityId, field: &Field) -> Option<Value> {
+        scripts::read(&self.world, self.world.entity(self.world.resource::<Entities>().get(id)?), field)
+    }
+
+    /// Of those of this type that it knows of and that can be harvested now.
+    pub fn nearest_object(&self, point: Vec2, kind: &str) -> Option<(ObjectId, Vec3)> {
+        objects::nearest(&self.world, point, kind)
     }
 
     pub fn census(&self) -> Census {
@@ -165,6 +192,7 @@ impl Region {
         world.resource_mut::<Draft>().frame = Frame { tick, keyframe, ..Frame::default() };
         world.resource_mut::<Causes>().applied.clear();
         world.resource_mut::<Inputs>().arrived = input.players;
+        world.resource_mut::<Reports>().0 = input.reports;
 
         let mut saving = world.resource_mut::<Saving>();
         (saving.landed, saving.committing, saving.everything) =
@@ -179,8 +207,11 @@ impl Region {
     }
 }
 
-fn empty_world(Ground { setting, terrain }: Ground, seed: u64) -> World {
+fn empty_world(Ground { setting, terrain, vm }: Ground, seed: u64) -> World {
     let mut world = World::new();
+    world.register_disabling_component::<Dormant>();
+    world.insert_resource(Index::for_queries(vm.declarations().queries.len()));
+    world.insert_resource(Scripts::new(vm));
     world.insert_resource(SpatialIndex::new(setting.area.grown(GHOST_MARGIN_METRES)));
     world.insert_resource(Roads::of(&setting));
     world.insert_resource(Triggers::of(&setting, &terrain));
@@ -192,12 +223,16 @@ fn empty_world(Ground { setting, terrain }: Ground, seed: u64) -> World {
     world.init_resource::<Deaths>();
     world.init_resource::<Deeds>();
     world.init_resource::<Departures>();
+    world.init_resource::<Displaced>();
+    world.init_resource::<DormantDossiers>();
     world.init_resource::<Draft>();
     world.init_resource::<Endings>();
     world.init_resource::<Entities>();
     world.init_resource::<Exchange>();
+    world.init_resource::<Families>();
     world.init_resource::<Flights>();
     world.init_resource::<Footprints>();
+    world.init_resource::<Forwardings>();
     world.init_resource::<Gates>();
     world.init_resource::<Ghosts>();
     world.init_resource::<Inputs>();
@@ -205,6 +240,7 @@ fn empty_world(Ground { setting, terrain }: Ground, seed: u64) -> World {
     world.init_resource::<Past>();
     world.init_resource::<Post>();
     world.init_resource::<Rays>();
+    world.init_resource::<Reports>();
     world.init_resource::<Saving>();
     world.init_resource::<Scene>();
     world.init_resource::<Spawning>();

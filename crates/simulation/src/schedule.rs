@@ -6,7 +6,7 @@ use marchland_clock::Stopwatch;
 use crate::{
     border::{ghosts, handoff, post, strip},
     combat::{deaths, past, projectiles, strikes},
-    entity,
+    entity::{self, authority, family},
     harvest::{self, objects},
     items::ground,
     movement,
@@ -15,6 +15,7 @@ use crate::{
     phase::Phase,
     physics::{self, bodies, sweeps},
     players::{self, commands, notices, session, timers, walking},
+    scripts::{orders, upkeep},
     spatial, spawners, vitals,
     zones::{instances, portals, triggers},
 };
@@ -23,22 +24,33 @@ pub fn before_physics(stopwatch: &Stopwatch) -> [Schedule; 3] {
     let input = Phase::Input
         .timed_by(stopwatch)
         .then(saving::release_committed_state)
+        .then(upkeep::renew_budget)
         .then(ghosts::fade_old_ghosts)
         .then(ghosts::mirror_ghosts)
         .then(timers::count_down_timers)
         .then(post::follow_addressees)
         .then(post::apply_mail)
+        .then(orders::age_forwardings)
         .then(past::remember_positions)
         .then(players::accept_inputs)
         .then(session::refresh_sessions)
+        .then(session::greet_ready_players)
         .then(notices::forget_acknowledged_notices)
         .then(walking::earn_step_credit)
         .then(walking::move_players)
         .then(walking::settle_quiet_players)
+        .then(authority::apply_reports)
+        .then(authority::revoke_lapsed_licences)
         .then(commands::apply_commands);
     let pre_update = Phase::PreUpdate.timed_by(stopwatch).then(spatial::index_figures);
     let update = Phase::Update
         .timed_by(stopwatch)
+        .then(upkeep::run_lifecycle_hooks)
+        .only_if(upkeep::can_save)
+        .then(upkeep::ring_timers)
+        .only_if(upkeep::can_save)
+        .then(upkeep::run_systems)
+        .only_if(upkeep::can_save)
         .then(npcs::count_down_minds)
         .then(brain::make_decisions)
         .then(paths::find_paths)
@@ -67,11 +79,13 @@ pub fn after_physics(stopwatch: &Stopwatch) -> [Schedule; 2] {
         .then(ground::expire_ground_items)
         .then(objects::regrow_objects)
         .then(spawners::fill_vacancies)
+        .then(family::carry_children)
         .then(movement::animate_movers)
         .then(session::retire_absent_characters)
         .then(deaths::respawn_characters)
         .then(portals::pass_portals)
         .then(instances::close_if_empty)
+        .then(upkeep::take_leave)
         .then(handoff::hand_off_crossers)
         .then(entity::despawn_departures);
     let sync = Phase::Sync

@@ -3,11 +3,12 @@
 //! Most figures move or change in most ticks, so the index is sorted anew each tick rather than patched.
 //! Its order within a cell is not fixed: whoever picks one of several must break ties by id.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, query::Allow};
 use marchland_space::{Rect, Vec2};
 
 use crate::{
     border::ghosts::Ghosts,
+    entity::traits::Dormant,
     figure::{Figure, IsFigure, Looks},
 };
 
@@ -100,7 +101,11 @@ pub fn nearest<'a>(point: Vec2, figures: impl Iterator<Item = &'a Figure>) -> Op
     figures.min_by(|a, b| distance(a).total_cmp(&distance(b)).then(a.id.cmp(&b.id)))
 }
 
-pub fn index_figures(mut index: ResMut<SpatialIndex>, own: Query<Looks, IsFigure>, ghosts: Res<Ghosts>) {
+pub fn index_figures(
+    mut index: ResMut<SpatialIndex>,
+    own: Query<Looks, (IsFigure, Allow<Dormant>)>,
+    ghosts: Res<Ghosts>,
+) {
     let had_any = !index.figures.is_empty();
     index.figures.clear();
     own.iter().for_each(|looks| index.figures.push(looks.figure()));

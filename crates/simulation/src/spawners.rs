@@ -5,9 +5,11 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{EntityRecord, Letter, Origin, Vacancy, entity_record::Role, letter::Body};
+use marchland_cluster_proto::{
+    EntityRecord, Letter, Origin, PropRecord, Vacancy, entity_record::Role, letter::Body,
+};
 use marchland_game::Spawner;
-use marchland_space::{EntityId, Motion, Random, Vec2, Vec3Swizzles, facing, wire};
+use marchland_space::{EntityId, Motion, Random, Vec2, Vec3, Vec3Swizzles, facing, wire};
 
 use crate::{
     border::post,
@@ -138,6 +140,10 @@ fn place(world: &mut World, id: EntityId, origin: Origin) {
             + 0.05;
         (record.position, record.role) =
             (wire::vector3(position), Some(Role::Body(Rigid::upright(kind, yaw))));
+    } else if plan.spawner.prop.is_some() {
+        let position = Vec3::new(start.x, terrain.distant_ground_at(start), start.y);
+        (record.position, record.role) =
+            (wire::vector3(position), Some(Role::Prop(PropRecord { class: kind })));
     } else {
         let position = terrain.free_spot(start, game.movement.radius);
         let home =
@@ -163,14 +169,19 @@ fn top_of_pile(world: &mut World, point: Vec2, radius: f32) -> f32 {
     tops.fold(f32::NEG_INFINITY, f32::max)
 }
 
-/// Takes an NPC or a body out of the world for good, and has its spawner make another.
+/// Takes it out of the world for good, and has its spawner make another.
 pub fn destroy(world: &mut World, entity: Entity) {
     let id = world.entity(entity).part::<NetId>().0;
     world.resource_mut::<Departures>().0.insert(id, Departure::Destroyed);
-    if let Some(Spawned(origin)) = world.get(entity) {
+    release(world, entity);
+}
+
+/// It is its spawner's no longer.
+pub fn release(world: &mut World, entity: Entity) {
+    if let Some(Spawned(origin)) = world.entity_mut(entity).take() {
         let spawner = world.resource::<Setting>().zone().spawners.get(&origin.spawner);
         let due_at_millis = world.resource::<Tick>().millis_in(spawner.map_or(0.0, |it| it.respawn_time));
-        let vacancy = Vacancy { origin: Some(origin.clone()), due_at_millis };
+        let vacancy = Vacancy { origin: Some(origin), due_at_millis };
         receive_vacancy(world, vacancy);
     }
 }

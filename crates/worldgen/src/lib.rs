@@ -53,6 +53,7 @@ impl Generator {
         let area = self.layout.chunk_area(position);
         let biome = self.relief.biome_at(area.centre()).and_then(|place| self.zone().biomes.get(place));
         let mut chunk = ChunkStatic {
+            personal: false,
             key: 0,
             structures: Vec::new(),
             x: position.x,

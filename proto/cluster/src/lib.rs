@@ -24,19 +24,18 @@ impl Letter {
 
     /// The character that it follows, makes or carries.
     pub fn character(&self) -> Option<&bytes::Bytes> {
-        self.carried_character().or(Some(&self.addressee).filter(|id| !id.is_empty()))
+        self.carried_characters().next().or(Some(&self.addressee).filter(|id| !id.is_empty()))
     }
 
-    pub fn carried_character(&self) -> Option<&bytes::Bytes> {
-        match self.body.as_ref()? {
-            letter::Body::Newcomer(newcomer) => Some(&newcomer.character),
-            letter::Body::Arrival(entity)
-                if matches!(entity.role, Some(entity_record::Role::Character(_))) =>
-            {
-                Some(&entity.id)
-            }
-            _ => None,
-        }
+    pub fn carried_characters(&self) -> impl Iterator<Item = &bytes::Bytes> {
+        let (newcomer, arrival) = match &self.body {
+            Some(letter::Body::Newcomer(newcomer)) => (Some(&newcomer.character), None),
+            Some(letter::Body::Arrival(entity)) => (None, Some(&**entity)),
+            _ => (None, None),
+        };
+        let entities = arrival.into_iter().flat_map(|entity| std::iter::once(entity).chain(&entity.family));
+        let characters = entities.filter(|it| matches!(it.role, Some(entity_record::Role::Character(_))));
+        newcomer.into_iter().chain(characters.map(|it| &it.id))
     }
 
     pub fn is_handoff(&self) -> bool {

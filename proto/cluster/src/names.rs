@@ -20,6 +20,7 @@ pub fn command(command: &Command) -> &'static str {
         Some(Action::Attack(_)) => "attack",
         Some(Action::UseAbility(_)) => "use_ability",
         Some(Action::Say(_)) => "say",
+        Some(Action::Emit(_)) => "emit",
         None => "unknown",
     }
 }
@@ -40,6 +41,9 @@ pub fn letter(letter: &Letter) -> &'static str {
         Some(Body::HarvestEnded(_)) => "harvest_ended",
         Some(Body::Whisper(_)) => "whisper",
         Some(Body::Recall(_)) => "recall",
+        Some(Body::CloseInstance(_)) => "close_instance",
+        Some(Body::Beacon(_)) => "beacon",
+        Some(Body::Order(_)) => "order",
         None => "unknown",
     }
 }

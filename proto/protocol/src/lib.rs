@@ -2,6 +2,7 @@
 
 mod error;
 pub mod motion;
+mod script;
 
 #[allow(clippy::all, reason = "generated")]
 mod generated {
@@ -10,6 +11,7 @@ mod generated {
 }
 
 pub use generated::*;
+pub use script::{MAX_NAME_BYTES, MAX_VALUE_BYTES, MAX_VALUE_DEPTH};
 
 /// The WebSocket subprotocol that carries protobuf in binary messages.
 pub const SUBPROTOCOL: &str = "marchland.v1";

@@ -11,7 +11,10 @@ use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode};
 use marchland_space::{RegionId, ZoneId};
 use marchland_telemetry::{Parent, Traced, span};
-use tokio::{sync::mpsc, time::timeout};
+use tokio::{
+    sync::{mpsc, watch},
+    time::timeout,
+};
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span};
 
@@ -29,7 +32,8 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A gateway, as its seams and settings. It reaches the outside through nothing else.
 pub struct Gateway {
-    pub game: Arc<Game>,
+    /// The current version.
+    pub game: watch::Receiver<Arc<Game>>,
     pub network: Network,
     pub store: WorldStore,
     pub clock: Clock,
@@ -59,7 +63,9 @@ impl Gateway {
     /// Runs until `stop`, then logs everyone out and says goodbye.
     pub async fn run(self, mut arrivals: Arrivals, stop: CancellationToken) {
         let (clock, (frames, mut pages)) = (self.clock.clone(), mpsc::channel(FRAME_QUEUE));
-        let hub = Hub::new(clock.now(), Arc::clone(&self.game), self.seed, self.max_connections);
+        let (mut game, _worldwide) = (self.game.clone(), self.network.subscribe(Topic::Gateways, &frames));
+        let hub =
+            Hub::new(clock.now(), Arc::clone(&game.borrow_and_update()), self.seed, self.max_connections);
         let mut driver = Driver {
             seams: self,
             hub,
@@ -92,6 +98,9 @@ impl Gateway {
             let now = clock.now();
             events.drain(..).for_each(|(session, event)| driver.hub.handle_connection(now, session, event));
             if rang {
+                if game.has_changed().unwrap_or(false) {
+                    driver.hub.handle_game(Arc::clone(&game.borrow_and_update()));
+                }
                 driver.hub.handle_timeout(now);
             }
             driver.apply_effects();
@@ -113,7 +122,8 @@ impl Driver {
             (Topic::Frames(region), Some(Body::FramePage(page))) => {
                 self.hub.handle_page(self.seams.clock.now(), region, page)
             }
-            (Topic::Chat(zone), Some(Body::Speech(speech))) => self.hub.handle_speech(zone, speech),
+            (Topic::Chat(zone), Some(Body::Speech(speech))) => self.hub.handle_speech(Some(zone), speech),
+            (Topic::Gateways, Some(Body::Speech(speech))) => self.hub.handle_speech(None, speech),
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ use std::{io, sync::Arc};
 use axum::{Json, Router, http::header, routing::get, serve::ListenerExt};
 use marchland_game::Game;
 use marchland_protocol::ServerInfo;
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, sync::watch};
 
 use crate::{Door, page, websocket};
 
@@ -15,7 +15,7 @@ pub type Readiness = Arc<dyn Fn() -> bool + Send + Sync>;
 pub fn serve_clients<Ready: Fn() -> bool + Send + Sync + 'static>(
     listener: TcpListener,
     door: Door,
-    game: &Game,
+    game: watch::Receiver<Arc<Game>>,
     is_ready: Ready,
 ) -> impl Future<Output = io::Result<()>> + use<Ready> {
     let is_ready: Readiness = Arc::new(is_ready);
@@ -25,13 +25,12 @@ pub fn serve_clients<Ready: Fn() -> bool + Send + Sync + 'static>(
 }
 
 /// A browser is not told why a WebSocket was refused, so a page from any origin may ask here.
-fn info(game: &Game, is_ready: Readiness) -> Router {
-    let info = ServerInfo {
-        game: game.name.clone(),
-        subprotocols: websocket::SUBPROTOCOLS.map(String::from).into(),
-        classes: game.catalogue().classes,
-        ready: false,
-    };
+fn info(game: watch::Receiver<Arc<Game>>, is_ready: Readiness) -> Router {
     let headers = [(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (header::CACHE_CONTROL, "no-store")];
-    Router::new().route("/info", get(async move || (headers, Json(ServerInfo { ready: is_ready(), ..info }))))
+    let answer = async move || {
+        let (game, subprotocols) = (game.borrow(), websocket::SUBPROTOCOLS.map(String::from).into());
+        let classes = game.catalogue().classes;
+        (headers, Json(ServerInfo { game: game.name.clone(), subprotocols, classes, ready: is_ready() }))
+    };
+    Router::new().route("/info", get(answer))
 }

@@ -83,6 +83,8 @@ impl Encoding {
             (Ok(Message::Binary(_)), Self::Json) => {
                 Err(format!("binary needs the subprotocol {SUBPROTOCOL}"))
             }
+            // A browser cannot give up a connection without a close frame.
+            (Ok(Message::Close(Some(CloseFrame { code: CLOSE_CODE_BASE, .. }))), _) => return None,
             (Ok(Message::Close(_)), _) => return Some(Incoming::Leave),
             (Ok(Message::Ping(_) | Message::Pong(_)), _) => return None,
             (Err(error), _) => match error.source()?.downcast_ref()? {

@@ -14,14 +14,15 @@ use marchland_clock::Clock;
 use marchland_durability::WorldStore;
 use marchland_game::Game;
 use marchland_replay::Recorder;
-use tokio::runtime::Handle;
+use tokio::{runtime::Handle, sync::watch};
 
 pub use crate::meters::declare_metrics;
 use crate::physics::Physics;
 
 /// A zone node, as its seams and settings. It reaches the outside through nothing else.
 pub struct ZoneNode {
-    pub game: Arc<Game>,
+    /// The current version. Each region that runs another saves itself, and loads again.
+    pub game: watch::Receiver<Arc<Game>>,
     pub network: Network,
     pub store: WorldStore,
     /// The same world on a connection of its own, so that no large commit delays a lease.
@@ -35,4 +36,10 @@ pub struct ZoneNode {
     pub recorder: Option<Arc<Recorder>>,
     /// Must differ from run to run: the node's id and its load tokens come from it.
     pub seed: u64,
+}
+
+impl ZoneNode {
+    fn current_game(&self) -> Arc<Game> {
+        Arc::clone(&self.game.borrow())
+    }
 }

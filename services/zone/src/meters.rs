@@ -35,6 +35,11 @@ pub fn declare_metrics() {
     declare::counter("marchland_tick_overruns_total", "Ticks that ended after the next was due.");
     declare::counter("marchland_skipped_ticks_total", "Ticks that late regions gave up.");
     declare::counter("marchland_handoffs_total", "Entities sent to another region.");
+    declare::counter("marchland_script_failures_total", "Handlers that have failed, and were rolled back.");
+    declare::gauge(
+        "marchland_script_handlers_off",
+        "Handlers that keep failing and are switched off, in each region.",
+    );
     declare::counter("marchland_keyframes_total", "Keyframes published.");
     declare::counter("marchland_region_moves_total", "Regions signed over to another node.");
     declare::counter("marchland_region_failures_total", "Panics, and loads that failed.");

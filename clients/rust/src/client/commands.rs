@@ -8,7 +8,7 @@ use std::{
 
 use marchland_protocol::{
     Attack, CancelHarvest, ChatChannel, CommandResult, DropItems, Error, ErrorCode, GiveItems, HarvestEnded,
-    MergeItems, MoveItems, PickUp, Say, SplitItems, UseAbility, UseItem, command::Action,
+    MergeItems, MoveItems, PickUp, Say, ScriptEvent, SplitItems, UseAbility, UseItem, Value, command::Action,
 };
 use marchland_space::{EntityId, ObjectId};
 use tokio::sync::{mpsc::error::TrySendError, oneshot, watch};
@@ -102,6 +102,11 @@ impl Client {
     pub fn whisper(&self, to: EntityId, text: impl Into<String>) -> Pending {
         let channel = ChatChannel::Whisper.into();
         self.command(Action::Say(Say { channel, text: text.into(), target: to.into() }))
+    }
+
+    /// Sends an event to the game's scripts. The result has their `reply`.
+    pub fn emit(&self, name: impl Into<String>, data: impl Into<Value>) -> Pending {
+        self.command(Action::Emit(ScriptEvent::new(name, data)))
     }
 
     fn seen_micros(&self, target: EntityId) -> u64 {

@@ -6,7 +6,7 @@ mod task;
 
 use std::{sync::Arc, time::Instant};
 
-use marchland_space::Intent;
+use marchland_space::{EntityId, Intent, Vec3};
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::{Notify, mpsc, watch};
 
@@ -83,6 +83,12 @@ impl Client {
     pub fn steer(&self, intent: Intent) {
         self.read(|scene| scene.steer(Instant::now(), intent));
         self.shared.steered.notify_one();
+    }
+
+    /// Says where an entity is over which this player has authority. Call it once a tick while that moves.
+    pub fn report(&self, entity: EntityId, position: Vec3, yaw: f32) {
+        // The next makes up for one that is dropped.
+        let _ = self.requests.try_send(Request::Report(entity, position, yaw));
     }
 
     pub fn status(&self) -> Status {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Instant};
 use marchland_protocol::{
     CommandResult, Error, HarvestEnded, Notice, StartHarvest, command::Action, notice::Body,
 };
-use marchland_space::ObjectId;
+use marchland_space::{EntityId, ObjectId, Vec3};
 use tokio::{
     select,
     sync::{mpsc, oneshot, watch},
@@ -23,6 +23,7 @@ pub type Answer<T> = oneshot::Sender<Result<T, Error>>;
 pub enum Request {
     Command(Action, Answer<CommandResult>),
     Harvest(ObjectId, Answer<HarvestEnded>),
+    Report(EntityId, Vec3, f32),
     Inspect(bool),
     Leave,
 }
@@ -109,6 +110,7 @@ impl Task {
                 let start = Action::StartHarvest(StartHarvest { object: Some(object.into()) });
                 self.askers.insert(scene.command(start), Asker::Harvest(object, answer));
             }
+            Request::Report(entity, position, yaw) => scene.report(entity, position, yaw),
             Request::Inspect(on) => scene.inspect(on),
             Request::Leave => self.is_leaving = true,
         }

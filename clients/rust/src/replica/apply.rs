@@ -35,6 +35,13 @@ impl Replica {
                 entity.demeanour = change.demeanour;
                 restated.insert(entity.id);
             }
+            for change in events.values {
+                let entity = self.occupant(events.key, change.slot)?;
+                changes.values.extend(change.values.keys().map(|name| (entity.id, name.clone())));
+                entity.values.extend(change.values);
+                entity.values.retain(|_, value| value.kind.is_some());
+                restated.insert(entity.id);
+            }
             changes.events.extend(events.happened);
             if !events.depleted.is_empty() || !events.regrown.is_empty() {
                 let held = self.chunk_mut(events.key)?;
@@ -62,14 +69,20 @@ impl Replica {
         let mut taken = Vec::new();
         for &key in &view.dropped {
             let held = self.chunks.remove(&key).ok_or(BadMessage::UnknownChunk(key))?;
-            self.keys.remove(&held.chunk.position);
-            changes.chunks_left.push(held.chunk.position);
+            if let Some(chunk) = held.chunk {
+                self.keys.remove(&chunk.position);
+                changes.chunks_left.push(chunk.position);
+            }
             taken.extend(held.slots);
         }
         for packed in &view.statics {
-            let chunk = Chunk::unpack(packed, &self.layout, &self.object_types)?;
-            self.keys.insert(chunk.position, packed.key);
-            changes.chunks_entered.push(chunk.position);
+            let chunk = (!packed.personal)
+                .then(|| Chunk::unpack(packed, &self.layout, &self.object_types))
+                .transpose()?;
+            if let Some(chunk) = &chunk {
+                self.keys.insert(chunk.position, packed.key);
+                changes.chunks_entered.push(chunk.position);
+            }
             let held = HeldChunk { chunk, slots: Vec::new(), depleted: BTreeSet::new() };
             taken.extend(self.chunks.insert(packed.key, held).into_iter().flat_map(|old| old.slots));
         }
@@ -105,11 +118,23 @@ impl Replica {
                 return Err(BadMessage::Doubled(id));
             }
             let (description, pose) = (sent.description.unwrap_or_default(), sent.pose.unwrap_or_default());
+            match unplaced.remove(&id) {
+                Some(before) => {
+                    changes.updated.push(id);
+                    changes.note_values(id, &before.values, &sent.values);
+                }
+                None => changes.entered.push(id),
+            }
             let slots = &mut self.chunk_mut(key)?.slots;
             slots.resize(slots.len().max(slot as usize + 1), None);
-            slots[slot as usize] =
-                Some(Entity { id, description, pose, health: sent.health, demeanour: sent.demeanour });
-            if unplaced.remove(&id).is_some() { &mut changes.updated } else { &mut changes.entered }.push(id);
+            slots[slot as usize] = Some(Entity {
+                id,
+                description,
+                pose,
+                health: sent.health,
+                demeanour: sent.demeanour,
+                values: sent.values,
+            });
         }
         Ok(())
     }
@@ -127,7 +152,9 @@ impl Replica {
 impl HeldChunk {
     fn set_depleted(&mut self, depleted: BTreeSet<u32>, changes: &mut ViewChanges) {
         let changed = self.depleted.symmetric_difference(&depleted);
-        changes.objects.extend(changed.map(|&index| ObjectId { chunk: self.chunk.position, index }));
+        changes.objects.extend(
+            changed.filter_map(|&index| Some(ObjectId { chunk: self.chunk.as_ref()?.position, index })),
+        );
         self.depleted = depleted;
     }
 }

@@ -7,10 +7,14 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
-use marchland_protocol::{Demeanour, Description, EntityKind, Event, Health, ObjectType, Pose};
+use marchland_protocol::{
+    Demeanour, Description, EntityKind, Event, Health, ObjectType, Pose, PrivateValues, Value,
+};
 use marchland_space::{
     Chunk, ChunkPos, EntityId, Land, Layout, Object, ObjectId, Quat, Rect, Vec2, Vec3, Vec3Swizzles, wire,
 };
+
+use crate::BadMessage;
 
 /// Terrain, objects and entities in view. It is [`Land`], so the movement step can predict on it.
 #[derive(Debug)]
@@ -21,11 +25,13 @@ pub struct Replica {
     places: BTreeMap<EntityId, (u32, u32)>,
     chunks: HashMap<u32, HeldChunk>,
     keys: HashMap<ChunkPos, u32>,
+    private_values: BTreeMap<EntityId, BTreeMap<String, Value>>,
 }
 
 #[derive(Debug)]
 struct HeldChunk {
-    chunk: Chunk,
+    /// `None` for the personal chunk, which is no place.
+    chunk: Option<Chunk>,
     slots: Vec<Option<Entity>>,
     depleted: BTreeSet<u32>,
 }
@@ -39,11 +45,27 @@ pub struct Entity {
     pub health: Option<Health>,
     /// Of an NPC.
     pub demeanour: Option<Demeanour>,
+    /// Its public script values. [`Replica::value`] finds private ones too.
+    pub values: BTreeMap<String, Value>,
 }
 
 impl Entity {
     pub fn kind(&self) -> EntityKind {
         self.description.kind()
+    }
+
+    /// The character of the player who owns it.
+    pub fn owner(&self) -> Option<EntityId> {
+        (&self.description.ties.as_ref()?.owner).try_into().ok()
+    }
+
+    /// The character of the player who reports where it is.
+    pub fn authority(&self) -> Option<EntityId> {
+        (&self.description.ties.as_ref()?.authority).try_into().ok()
+    }
+
+    pub fn parent(&self) -> Option<EntityId> {
+        (&self.description.ties.as_ref()?.parent).try_into().ok()
     }
 
     pub fn position(&self) -> Vec3 {
@@ -75,6 +97,21 @@ pub struct ViewChanges {
     pub chunks_entered: Vec<ChunkPos>,
     /// Those that have been harvested, or have grown back.
     pub objects: Vec<ObjectId>,
+    /// The script values, public or private, that have changed on entities that were known before.
+    pub values: Vec<(EntityId, String)>,
+}
+
+impl ViewChanges {
+    fn note_values(
+        &mut self,
+        id: EntityId,
+        before: &BTreeMap<String, Value>,
+        after: &BTreeMap<String, Value>,
+    ) {
+        let names = after.keys().chain(before.keys().filter(|&name| !after.contains_key(name)));
+        self.values
+            .extend(names.filter(|&name| before.get(name) != after.get(name)).map(|name| (id, name.clone())));
+    }
 }
 
 impl Replica {
@@ -85,11 +122,27 @@ impl Replica {
             places: BTreeMap::new(),
             chunks: HashMap::default(),
             keys: HashMap::default(),
+            private_values: BTreeMap::new(),
         }
     }
 
     pub(crate) fn enter_zone(&mut self, layout: Layout) {
         self.layout = layout;
+    }
+
+    pub(crate) fn set_object_types(&mut self, object_types: Vec<ObjectType>) {
+        self.object_types = object_types;
+    }
+
+    pub(crate) fn confide(
+        &mut self,
+        news: PrivateValues,
+        changes: &mut ViewChanges,
+    ) -> Result<(), BadMessage> {
+        let id = EntityId::try_from(&news.entity)?;
+        changes.note_values(id, &self.private_values.remove(&id).unwrap_or_default(), &news.values);
+        self.private_values.extend((!news.values.is_empty()).then_some((id, news.values)));
+        Ok(())
     }
 
     /// Becomes `newer`, and says how that differs.
@@ -103,9 +156,15 @@ impl Replica {
         for entity in self.entities() {
             match older.entity(entity.id) {
                 None => changes.entered.push(entity.id),
-                Some(before) if before != entity => changes.updated.push(entity.id),
+                Some(before) if before != entity => {
+                    changes.updated.push(entity.id);
+                    changes.note_values(entity.id, &before.values, &entity.values);
+                }
                 Some(_) => {}
             }
+        }
+        for &id in BTreeSet::from_iter(older.private_values.keys().chain(self.private_values.keys())) {
+            changes.note_values(id, older.private_values(id), self.private_values(id));
         }
         changes.left = older.entities().filter(|entity| self.entity(entity.id).is_none()).cloned().collect();
         changes
@@ -115,6 +174,15 @@ impl Replica {
         self.places.get(&id).and_then(|place| self.entity_in(*place))
     }
 
+    /// A script value: public, or private if the entity is this player's.
+    pub fn value(&self, id: EntityId, name: &str) -> Option<&Value> {
+        self.private_values(id).get(name).or_else(|| self.entity(id)?.values.get(name))
+    }
+
+    pub fn private_values(&self, id: EntityId) -> &BTreeMap<String, Value> {
+        self.private_values.get(&id).unwrap_or(const { &BTreeMap::new() })
+    }
+
     /// In the order of their ids. The player's own character is one of them.
     pub fn entities(&self) -> impl Iterator<Item = &Entity> {
         self.places.values().filter_map(|place| self.entity_in(*place))
@@ -122,7 +190,7 @@ impl Replica {
 
     /// In no particular order. [`Land`] finds one by its position, and the ground and solids near a point.
     pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
-        self.chunks.values().map(|held| &held.chunk)
+        self.chunks.values().filter_map(|held| held.chunk.as_ref())
     }
 
     /// The objects within `distance` of `point`, depleted or not.
@@ -158,6 +226,6 @@ impl Land for Replica {
     }
 
     fn chunk(&self, position: ChunkPos) -> Option<&Chunk> {
-        self.held(position).map(|held| &held.chunk)
+        self.held(position)?.chunk.as_ref()
     }
 }

@@ -2,7 +2,6 @@ use marchland_protocol::{self as protocol, ChunkEvents, ChunkSnapshot, ChunkStat
 use marchland_space::Random;
 
 use super::*;
-use crate::BadMessage;
 
 fn id() -> EntityId {
     EntityId::random(&mut Random::new(1))

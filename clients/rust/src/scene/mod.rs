@@ -12,7 +12,7 @@ use std::{
 };
 
 use marchland_protocol::{ClientMessage, ServerMessage, Welcome, command::Action};
-use marchland_space::{EntityId, Intent, Mover, Quat};
+use marchland_space::{EntityId, Intent, Mover, Quat, Vec3};
 use parking_lot::Mutex;
 
 pub use self::interpolation::Transform;
@@ -22,6 +22,9 @@ use self::{
     prediction::Predictor,
 };
 use crate::{BadMessage, Changes, ClientError, Entity, Session};
+
+/// An entity and all the ancestors that it can have.
+const MAX_LINEAGE: usize = 9;
 
 /// Adds prediction, interpolation and the server's clock to the [`Session`] that it dereferences to.
 #[derive(Debug)]
@@ -49,16 +52,22 @@ impl Scene {
         self.predictor.lock().steer(self.seconds(now), intent, &self.session);
     }
 
-    /// The player's character, predicted.
+    /// What the player's inputs move, predicted. While `own().carried`, use [`Self::pose_of`] instead.
     pub fn own_pose(&self, now: Instant) -> Mover {
         self.predictor.lock().shown(self.seconds(now), &self.session)
     }
 
-    /// Where to draw an entity: predicted if it is the player's character, else interpolated.
+    /// Where to draw an entity: predicted if the player's inputs move it or what carries it, else interpolated.
     pub fn pose_of(&self, now: Instant, entity: &Entity) -> Transform {
-        if entity.id == self.character() {
+        let lineage = std::iter::successors(Some(entity), |child| self.replica().entity(child.parent()?));
+        let moved = lineage.take(MAX_LINEAGE).find(|member| member.id == self.possessed());
+        if let Some(moved) = moved.filter(|_| !self.own().carried) {
             let Mover { position, yaw, .. } = self.own_pose(now);
-            return Transform { position, rotation: Quat::from_rotation_y(yaw) };
+            let turn = Quat::from_rotation_y(yaw - moved.yaw());
+            return Transform {
+                position: position + turn * (entity.position() - moved.position()),
+                rotation: turn * entity.rotation(),
+            };
         }
         self.interpolator.transform(self.seconds(now), &self.session, entity)
     }
@@ -123,6 +132,10 @@ impl Scene {
 
     pub fn keep_harvesting(&mut self) {
         self.session.keep_harvesting();
+    }
+
+    pub fn report(&mut self, entity: EntityId, position: Vec3, yaw: f32) {
+        self.session.report(entity, position, yaw);
     }
 
     pub fn inspect(&mut self, on: bool) {

@@ -115,7 +115,7 @@ impl Predictor {
         for &intent in &self.unacknowledged {
             self.mover.step(allowed(intent, session), &rules(session), session.replica());
         }
-        if self.teleports.replace(own.teleports) != Some(own.teleports) {
+        if self.teleports.replace(own.teleports) != Some(own.teleports) || own.carried {
             self.offset = (now, Vec3::ZERO);
             return 0.0;
         }
@@ -149,7 +149,10 @@ impl Predictor {
         let (intent, motion) = (allowed(self.steering, session), self.mover.motion);
         let has_turned = can_move(session) && intent.aim() != (motion.aim_yaw, motion.aim_pitch);
         let wants_to_move = intent.direction() != Vec2::ZERO || intent.jump;
-        self.teleports.is_some() && session.is_ready() && (wants_to_move || has_turned || !motion.grounded)
+        self.teleports.is_some()
+            && session.is_ready()
+            && !session.own().carried
+            && (wants_to_move || has_turned || !motion.grounded)
     }
 
     /// Out of touch with the server, the character walks on for a second and then waits.
@@ -176,7 +179,7 @@ fn rules(session: &Session) -> MovementRules {
 }
 
 fn can_move(session: &Session) -> bool {
-    session.own().respawn_in.is_none() && session.own().stunned_for <= 0.0
+    !session.own().carried && session.own().respawn_in.is_none() && session.own().stunned_for <= 0.0
 }
 
 /// What the server will make of it.

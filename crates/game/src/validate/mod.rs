@@ -25,6 +25,9 @@ pub(crate) fn problems(game: &Game) -> Vec<String> {
     check.within("chat.near", game.chat.near, 0.0..=1e4);
     check.within("chat.burst", game.chat.burst, 1..=1000);
     check.within("chat.interval", game.chat.interval, 0.0..=3600.0);
+    check.within("scripts.work", game.scripts.work, 1000..=100_000_000);
+    check.within("scripts.memory", game.scripts.memory, 4..=1024);
+    check.within("scripts.effects", game.scripts.effects, 16..=1_000_000);
     check.players();
     check.classes();
     check.bodies();

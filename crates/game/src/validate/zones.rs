@@ -115,11 +115,16 @@ impl Checker<'_> {
 
     fn spawner(&mut self, zone: &Zone, spawner: &Spawner) {
         let game = self.game;
-        let given = [spawner.npc.is_some(), !spawner.group.is_empty(), spawner.body.is_some()];
+        let given = [
+            spawner.npc.is_some(),
+            !spawner.group.is_empty(),
+            spawner.body.is_some(),
+            spawner.prop.is_some(),
+        ];
         self.require(
             "npc",
             given.iter().filter(|&&it| it).count() == 1,
-            "or group or body: give exactly one of them",
+            "or group, body or prop: give exactly one of them",
         );
         spawner.npc.iter().for_each(|npc| self.names("npc", npc, "npcs", &game.npcs));
         spawner.group.iter().for_each(|npc| self.names("group", npc, "npcs", &game.npcs));

@@ -28,7 +28,9 @@ impl Table {
     pub fn handoffs_seen_by(&self, eye: &Eye, view_distance: u32) -> Vec<Handoff> {
         let (zone, reach) = (eye.layout.zone, view_distance as f32 * eye.layout.chunk_size);
         let describe = |&Crossing { entity, from, to }: &Crossing| {
-            let position = wire::position(&self.row(entity).filter(|row| row.zone == zone)?.pose);
+            let position = wire::position(
+                &self.row(entity).filter(|row| row.zone == zone && !row.has_own_rules())?.pose,
+            );
             ((position.xz() - eye.point).abs().max_element() < reach).then(|| Handoff {
                 entity: entity.into(),
                 position: wire::vector3(position),

@@ -46,11 +46,15 @@ impl Table {
         let key = *self.by_id.entry(id).or_insert_with(|| self.rows.insert(Row::new(id, region.zone)));
         let row = &mut self.rows[key];
         if spawn.handoffs >= row.handoffs {
+            self.concerns.unlist(key, row);
+            self.revision += 1;
+            (row.values, row.audience, row.revision) = (entity.values, spawn.audience, self.revision);
             (row.zone, row.handoffs) = (region.zone, spawn.handoffs);
             (row.description, row.pose, row.health) =
                 (entity.description, entity.pose.unwrap_or_default(), entity.health);
             row.demeanour = entity.demeanour;
             (row.provisional, row.durable) = (spawn.provisional, spawn.durable);
+            self.concerns.list(key, row);
             self.set_owner(key, owner);
         }
     }

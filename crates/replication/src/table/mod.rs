@@ -1,6 +1,7 @@
 //! One table of entities, merged from the frames of every region that a gateway watches. A row
 //! outlives a change of owner, which is what makes borders invisible.
 
+mod concerns;
 mod inspection;
 mod merge;
 mod row;
@@ -9,11 +10,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use marchland_cluster_proto::{FramePage, PlacedEvent};
+use marchland_protocol::Event;
 use marchland_space::{EntityId, ObjectId, RegionId, ZoneId};
 use slab::Slab;
 
 pub use self::row::Row;
 use self::{
+    concerns::Concerns,
     inspection::Crossing,
     row::{Owner, Transit},
 };
@@ -34,6 +37,10 @@ pub struct Table {
     /// With whether the object is depleted now.
     changed_objects: Vec<(ZoneId, ObjectId, bool)>,
     events: Vec<(ZoneId, PlacedEvent)>,
+    personal_events: Vec<(EntityId, Event)>,
+    concerns: Concerns,
+    /// The latest of any row.
+    revision: u64,
     /// Since the last settling, and in the tick that it settled.
     new_crossings: Vec<Crossing>,
     crossings: Vec<Crossing>,
@@ -75,6 +82,9 @@ impl Table {
             awaited: BTreeSet::new(),
             changed_objects: Vec::new(),
             events: Vec::new(),
+            personal_events: Vec::new(),
+            concerns: Concerns::default(),
+            revision: 0,
             new_crossings: Vec::new(),
             crossings: Vec::new(),
         }
@@ -123,12 +133,13 @@ impl Table {
     pub fn settle(&mut self, tick: u64, grid: &mut Grid) {
         self.give_up_on_overdue_rows(tick);
         self.crossings = std::mem::take(&mut self.new_crossings);
+        let mut gone = Vec::new();
         for key in self.changed.drain(..) {
             let row = &mut self.rows[key];
             row.changed = false;
             if row.owner == Owner::Gone {
                 grid.remove(row);
-                self.by_id.remove(&self.rows.remove(key).id);
+                gone.push(key);
             } else {
                 grid.update(row);
             }
@@ -136,7 +147,12 @@ impl Table {
         self.changed_objects
             .drain(..)
             .for_each(|(zone, object, depleted)| grid.set_depleted(zone, object, depleted));
-        self.events.drain(..).for_each(|(zone, event)| grid.announce(zone, event));
+        self.route_events(grid);
+        for key in gone {
+            let row = self.rows.remove(key);
+            self.concerns.unlist(key, &row);
+            self.by_id.remove(&row.id);
+        }
     }
 
     fn give_up_on_overdue_rows(&mut self, tick: u64) {

@@ -1,5 +1,7 @@
-use marchland_cluster_proto::{Durable, Provisional};
-use marchland_protocol::{Demeanour, Description, Health, Pose};
+use std::collections::BTreeMap;
+
+use marchland_cluster_proto::{Audience, Durable, Provisional};
+use marchland_protocol::{Demeanour, Description, EntityKind, Health, Pose, Ties, Value};
 use marchland_space::{EntityId, RegionId, ZoneId};
 
 use crate::grid::Place;
@@ -14,6 +16,10 @@ pub struct Row {
     pub(crate) description: Option<Description>,
     pub(crate) health: Option<Health>,
     pub(crate) demeanour: Option<Demeanour>,
+    pub(crate) values: BTreeMap<String, Value>,
+    pub(crate) audience: Option<Box<Audience>>,
+    /// New whenever its description, values or audience may have changed.
+    pub(crate) revision: u64,
     pub(crate) handoffs: u32,
     pub(crate) owner: Owner,
     /// Where clients last saw it.
@@ -53,6 +59,9 @@ impl Row {
             description: None,
             health: None,
             demeanour: None,
+            values: BTreeMap::new(),
+            audience: None,
+            revision: 0,
             handoffs: 0,
             owner: Owner::Gone,
             place: None,
@@ -64,6 +73,52 @@ impl Row {
         self.description.as_ref().map_or("", |description| &description.name)
     }
 
+    pub fn is_moved_by(&self, character: EntityId) -> bool {
+        self.ties().is_some_and(|ties| is(&ties.authority, character))
+    }
+
+    /// It is in no chunk's blocks, and each client's personal view decides.
+    pub(crate) fn has_own_rules(&self) -> bool {
+        self.audience.as_ref().is_some_and(|it| {
+            it.restricted || !it.always_for.is_empty() || it.cull_distance.is_some() || it.priority.is_some()
+        })
+    }
+
+    pub(crate) fn is_restricted(&self) -> bool {
+        self.audience.as_ref().is_some_and(|it| it.restricted)
+    }
+
+    pub(crate) fn may_be_seen_by(&self, character: EntityId) -> bool {
+        self.audience
+            .as_ref()
+            .is_none_or(|it| !it.restricted || it.only_for.iter().any(|id| is(id, character)))
+    }
+
+    pub fn is_always_seen_by(&self, character: EntityId) -> bool {
+        self.audience.as_ref().is_some_and(|it| it.always_for.iter().any(|id| is(id, character)))
+    }
+
+    /// The character whose player gets its private values.
+    pub(crate) fn confidant(&self) -> Option<EntityId> {
+        self.audience.as_ref().filter(|it| !it.private_values.is_empty())?;
+        let is_character = self.description.as_ref()?.kind() == EntityKind::Player;
+        if is_character { Some(self.id) } else { (&self.ties()?.owner).try_into().ok() }
+    }
+
+    /// The characters whose players it means more to than to others.
+    pub(super) fn concerned(&self) -> Vec<EntityId> {
+        let listed = self.audience.iter().flat_map(|it| it.only_for.iter().chain(&it.always_for));
+        listed
+            .chain(self.ties().map(|ties| &ties.authority))
+            .flat_map(EntityId::try_from)
+            .chain(self.confidant())
+            .collect()
+    }
+
+    fn ties(&self) -> Option<&Ties> {
+        self.description.as_ref()?.ties.as_deref()
+    }
+
     /// The region that has the entity, or will have it next.
     pub fn region(&self) -> Option<RegionId> {
         match self.owner {
@@ -72,4 +127,8 @@ impl Row {
             Owner::Gone => None,
         }
     }
+}
+
+fn is(id: &[u8], character: EntityId) -> bool {
+    id == character.0.as_bytes()
 }

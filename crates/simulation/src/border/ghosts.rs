@@ -1,7 +1,7 @@
 //! Neighbours' entities near the border, read-only. Each tick's strip is absolute, so a lost one
 //! needs no repair.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::OnceLock};
 
 use bevy_ecs::prelude::*;
 use foldhash::HashMap;
@@ -13,6 +13,7 @@ use super::strip;
 use crate::{
     entity::{self, Entities},
     figure::Figure,
+    scripts::dossiers::{self, Mirror},
     setting::{Setting, Tick},
 };
 
@@ -28,6 +29,8 @@ pub struct Ghosts {
     mirrored: HashMap<EntityId, Mirrored>,
     /// The regions that `mirrored` points to.
     owners: Vec<RegionId>,
+    /// Once a script has asked, in this tick.
+    dossiers: OnceLock<Mirror>,
 }
 
 struct Mirrored {
@@ -60,7 +63,17 @@ impl Ghosts {
         })
     }
 
+    pub fn dossiers(&self, setting: &Setting) -> &Mirror {
+        self.dossiers.get_or_init(|| {
+            let passing =
+                self.passing.iter().filter_map(|passing| Some((passing.to.parse().ok()?, &passing.dossier)));
+            let strips = self.strips.iter().map(|(&region, strip)| (region, &strip.dossiers));
+            Mirror::of(passing.chain(strips), setting.area.grown(GHOST_MARGIN_METRES))
+        })
+    }
+
     fn mirror(&mut self, setting: &Setting, own: &Entities) {
+        self.dossiers.take();
         self.mirrored.clear();
         self.owners.clear();
         let near = setting.area.grown(GHOST_MARGIN_METRES);
@@ -104,12 +117,17 @@ pub fn sight_item(world: &World, id: EntityId) -> Option<(RegionId, GhostItem)> 
 }
 
 pub(super) fn remember_passing(world: &mut World, entity: Entity, to: RegionId) {
-    let (Some(figure), mut packed) = (Figure::of(world.entity(entity)), Vec::new()) else { return };
-    figure.pack(&mut packed);
+    let (mut packed, mut dossier) = (Vec::new(), Vec::new());
+    Figure::of(world.entity(entity)).inspect(|figure| figure.pack(&mut packed));
+    dossiers::write(world, world.entity(entity), &mut dossier);
+    if packed.is_empty() && dossier.is_empty() {
+        return;
+    }
     let passing = PassingGhost {
         tick: world.resource::<Tick>().number,
         to: to.to_string(),
         figure: packed.into(),
+        dossier: dossier.into(),
         body: strip::body_of(world.entity(entity)),
     };
     world.resource_mut::<Ghosts>().passing.push(passing);

@@ -20,8 +20,9 @@ use crate::{
     entity,
     harvest::{self, objects},
     items::{self, gifts, ground},
-    output::saving::Saving,
+    output::{audience, saving::Saving},
     players::{Actor, chat, session},
+    scripts::orders,
     setting::Setting,
     spawners,
     zones::{instances, portals, travel},
@@ -65,14 +66,20 @@ impl Post {
 
 /// A letter for something in this region is delivered before this returns.
 pub fn send(world: &mut World, to: RegionId, mut letter: Letter) {
-    letter.trace = letter.trace.or_else(|| causes::current(world));
     let addressee_is_here =
         EntityId::try_from(&letter.addressee).is_ok_and(|id| entity::find(world, id).is_some());
     if addressee_is_here || to == world.resource::<Setting>().region {
+        letter.trace = letter.trace.or_else(|| causes::current(world));
         deliver(world, letter);
     } else {
-        world.resource_mut::<Post>().outgoing.push(Posting { region: to.to_string(), letter: Some(letter) });
+        send_later(world, to, letter);
     }
+}
+
+/// By the store, even to this region.
+pub fn send_later(world: &mut World, to: RegionId, mut letter: Letter) {
+    letter.trace = letter.trace.or_else(|| causes::current(world));
+    world.resource_mut::<Post>().outgoing.push(Posting { region: to.to_string(), letter: Some(letter) });
 }
 
 /// Answers a command that was awaiting this.
@@ -117,12 +124,17 @@ pub fn follow_addressees(world: &mut World) {
             // There is no such character. Those who wait for an answer get one; anything else stays, with
             // what it holds.
             (Err(_), _) => {
-                let can_bounce =
-                    |held: &Held| matches!(held.letter.body, Some(Body::Gift(_) | Body::Whisper(_)));
+                let can_bounce = |held: &Held| {
+                    matches!(
+                        held.letter.body,
+                        Some(Body::Gift(_) | Body::Whisper(_) | Body::Order(_) | Body::Beacon(_))
+                    )
+                };
                 for letter in release(world, |held| is_answered(held) && can_bounce(held)) {
                     match letter.body {
                         Some(Body::Gift(gift)) => gifts::bounce(world, gift),
                         Some(Body::Whisper(whisper)) => chat::bounce(world, whisper),
+                        Some(Body::Order(order)) => orders::abandon(world, order),
                         _ => {}
                     }
                 }
@@ -162,6 +174,8 @@ fn deliver_to_region(world: &mut World, body: Option<Body>) {
         Some(Body::ObjectClaim(claim)) => objects::receive_claim(world, claim),
         Some(Body::Effect(effect)) => effects::receive(world, effect),
         Some(Body::Vacancy(vacancy)) => spawners::receive_vacancy(world, vacancy),
+        Some(Body::Order(order)) => orders::receive(world, order),
+        Some(Body::CloseInstance(_)) => instances::receive_closing_order(world),
         Some(Body::InstanceClosed(closed)) => portals::receive_closing(world, &closed),
         _ => {}
     }
@@ -175,23 +189,31 @@ fn deliver_to_character(actor: &mut Actor, body: Option<Body>) {
         Some(Body::Settlement(settlement)) => items::receive_settlement(actor, settlement),
         Some(Body::HarvestEnded(ending)) => harvest::receive_ending(actor, ending),
         Some(Body::Whisper(whisper)) => chat::receive_whisper(actor, whisper),
+        Some(Body::Order(order)) => orders::receive(actor.world, order),
+        Some(Body::Beacon(beacon)) => audience::receive_beacon(actor, beacon),
         Some(Body::Recall(_)) => instances::receive_recall(actor),
         _ => {}
     }
 }
 
-/// Spawns an entity, and gives it the letters that were waiting for it.
-fn admit(world: &mut World, record: EntityRecord) {
-    let (id, teleported) = (record.id.clone(), record.teleported);
-    if !spawners::is_retired(world, record.origin.as_ref())
-        && let Some(entity) = entity::spawn(world, record)
-    {
-        if teleported {
-            travel::touch_down(world, entity);
+/// Spawns an entity and its family, and gives them the letters that were waiting for them.
+fn admit(world: &mut World, mut root: EntityRecord) {
+    let family = take(&mut root.family);
+    let mut ids = Vec::new();
+    for record in std::iter::once(root).chain(family) {
+        let teleported = record.teleported;
+        ids.push(record.id.clone());
+        if !spawners::is_retired(world, record.origin.as_ref())
+            && let Some(entity) = entity::spawn(world, record)
+        {
+            if teleported {
+                travel::touch_down(world, entity);
+            }
+            instances::note_admission(world, entity, teleported);
+            audience::signal(world, entity, true);
         }
-        instances::note_admission(world, entity, teleported);
     }
-    for letter in release(world, |held| held.letter.addressee == id) {
+    for letter in release(world, |held| ids.contains(&held.letter.addressee)) {
         deliver(world, letter);
     }
 }

@@ -1,18 +1,19 @@
 //! What a region shows its neighbours: the state of all that is near its border.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, query::Allow};
 use marchland_cluster_proto::{BorderStrip, GhostBody, GhostItem};
 use marchland_game::GHOST_MARGIN_METRES;
 use marchland_space::{Vec2, Vec3Swizzles, wire};
 
 use super::ghosts::Ghosts;
 use crate::{
-    entity::{Handoffs, NetId, Parts},
+    entity::{Handoffs, NetId, Parts, traits::Dormant},
     figure::{IsFigure, Looks},
     harvest::objects::Depleted,
     items::ground::GroundItem,
     movement::Placement,
     physics::bodies::Rigid,
+    scripts::dossiers::{self, DormantDossiers, Filed},
     setting::{Setting, Tick},
 };
 
@@ -22,10 +23,14 @@ pub struct Outgoing(pub Option<BorderStrip>);
 
 type HasDetails = Or<(With<Depleted>, With<GroundItem>, With<Rigid>)>;
 
+type Placed<'a> = (Entity, &'a Placement);
+
 pub fn draw_strip(
+    world: &World,
     (tick, setting, ghosts): (Res<Tick>, Res<Setting>, Res<Ghosts>),
-    figures: Query<Looks, IsFigure>,
+    figures: Query<Looks, (IsFigure, Allow<Dormant>)>,
     things: Query<EntityRef, HasDetails>,
+    (filed, dormant): (Query<Placed, With<Filed>>, Query<Placed, With<Dormant>>),
     mut published_any: Local<bool>,
 ) -> Option<BorderStrip> {
     // Nobody is beyond the edge of the zone.
@@ -44,11 +49,21 @@ pub fn draw_strip(
         strip.items.extend(item_of(thing));
         strip.bodies.extend(body_of(thing));
     }
+    let file = |mut encoded: Vec<u8>, (entity, placement): Placed| {
+        if is_near_border(placement) {
+            dossiers::write(world, world.entity(entity), &mut encoded);
+        }
+        encoded
+    };
+    let of_the_dormant =
+        world.resource::<DormantDossiers>().0.get_or_init(|| dormant.iter().fold(Vec::new(), file));
+    let mut encoded = filed.iter().fold(of_the_dormant.clone(), file);
     for passing in &ghosts.passing {
+        encoded.extend_from_slice(&passing.dossier);
         packed.extend_from_slice(&passing.figure);
         strip.bodies.extend(passing.body.clone());
     }
-    strip.figures = packed.into();
+    (strip.figures, strip.dossiers) = (packed.into(), encoded.into());
     let any = strip != BorderStrip::default();
     (std::mem::replace(&mut *published_any, any) || any).then(|| BorderStrip {
         region: setting.region.to_string(),

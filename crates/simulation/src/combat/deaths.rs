@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use marchland_protocol::{EventKind, HarvestOutcome};
+use marchland_scripting::{Field, Value};
 use marchland_space::EntityId;
 
 use crate::{
-    entity::{self, NetId},
+    entity::{self, Entities, NetId, Parts, family, traits},
     harvest,
     items::{self, ground, inventory::Inventory},
     npcs::{Npc, reactions},
@@ -16,6 +17,7 @@ use crate::{
         saving,
     },
     players::{Actor, timers::Timers},
+    scripts::rules,
     setting::{Dice, Setting, Tick},
     vitals::{Health, Stats},
     zones::travel,
@@ -25,20 +27,48 @@ use crate::{
 #[derive(Resource, Default)]
 pub struct Deaths(pub BTreeMap<EntityId, Option<EntityId>>);
 
+/// Scripts may answer one death with another. After this many such rounds, they are no longer told.
+const MAX_ROUNDS: usize = 16;
+
 pub fn resolve_deaths(world: &mut World) {
-    for (id, killer) in std::mem::take(&mut world.resource_mut::<Deaths>().0) {
-        let Some(entity) = entity::find(world, id) else { continue };
-        events::announce(world, entity, event(EventKind::Died, killer));
-        // The death joins the commit that holds its loot, or a crash could yield that twice.
-        saving::touch(world, entity);
-        if let Some(mut actor) = Actor::find(world, id) {
-            harvest::end(&mut actor, HarvestOutcome::Hurt);
-            let Timers(timers) = actor.part_mut::<Timers>().into_inner();
-            (timers.dead_for, timers.stunned_for, timers.concealed_for) = (0.0, 0.0, 0.0);
-        } else {
-            reactions::die(world, entity);
-            drop_loot(world, entity);
+    for round in 0..=MAX_ROUNDS {
+        let deaths = std::mem::take(&mut world.resource_mut::<Deaths>().0);
+        if deaths.is_empty() {
+            return;
         }
+        for (id, killer) in deaths {
+            let Some(entity) = world.resource::<Entities>().get(id).filter(|_| !entity::is_doomed(world, id))
+            else {
+                continue;
+            };
+            // The death joins the commit that holds its loot, or a crash could yield that twice.
+            saving::touch(world, entity);
+            let data = || [("killer", killer.map(Value::Entity))];
+            let is_alive = |world: &World| world.entity(entity).part::<Health>().is_alive();
+            if round < MAX_ROUNDS && !is_alive(world) && rules::ask(world, entity, "death", data).is_err() {
+                world
+                    .get_mut::<Health>(entity)
+                    .into_iter()
+                    .for_each(|mut it| it.current = it.current.max(1.0));
+            }
+            if !is_alive(world) {
+                die(world, entity, killer);
+                (round < MAX_ROUNDS).then(|| rules::tell(world, entity, "died", data));
+            }
+        }
+    }
+}
+
+fn die(world: &mut World, entity: Entity, killer: Option<EntityId>) {
+    events::announce(world, entity, event(EventKind::Died, killer));
+    family::detach(world, entity);
+    [Field::Dormant, Field::Authority].into_iter().for_each(|field| traits::set(world, entity, field, None));
+    if let Some(mut timers) = world.get_mut::<Timers>(entity) {
+        (timers.0.dead_for, timers.0.stunned_for, timers.0.concealed_for) = (0.0, 0.0, 0.0);
+        harvest::end(&mut Actor { world, entity }, HarvestOutcome::Hurt);
+    } else {
+        reactions::die(world, entity);
+        drop_loot(world, entity);
     }
 }
 

@@ -3,11 +3,12 @@
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::Hit;
 use marchland_protocol::{Event, EventKind};
+use marchland_scripting::{Field, Value};
 use marchland_space::{EntityId, wire};
 
 use super::deaths::Deaths;
 use crate::{
-    entity::{NetId, Parts},
+    entity::{NetId, Parts, traits},
     npcs::reactions,
     output::{
         events::{self, event},
@@ -15,17 +16,26 @@ use crate::{
     },
     physics::bodies,
     players::{session::Session, timers::Timers},
+    scripts::rules,
     vitals::Health,
 };
 
 /// The dead take no hits, so nothing dies twice. Nor do the offline.
-pub fn take(world: &mut World, entity: Entity, hit: Hit) {
+pub fn take(world: &mut World, entity: Entity, mut hit: Hit) {
     if world.get::<Timers>(entity).is_some() && world.get::<Session>(entity).is_none() {
         return;
     }
     bodies::apply_impulse(world, entity, wire::vec3(hit.impulse));
-    let Some(before) = world.get::<Health>(entity).copied().filter(Health::is_alive) else { return };
     let source = hit.source.as_ref().and_then(|source| EntityId::try_from(&source.id).ok());
+    let data = |amount: f32| move || [("amount", Some(amount.into())), ("source", source.map(Value::Entity))];
+    let health = |world: &World| world.get::<Health>(entity).copied().filter(Health::is_alive);
+    if hit.damage > 0.0 && health(world).is_some() {
+        let Ok(altered) = rules::ask(world, entity, "damage", data(hit.damage)) else { return };
+        let amount = altered.and_then(|data| data.get("amount")?.number());
+        hit.damage = amount.map_or(hit.damage, |amount| amount.clamp(0.0, f32::MAX.into()) as f32);
+    }
+    let Some(before) = health(world) else { return };
+    traits::set(world, entity, Field::Dormant, None);
     let healed = hit.heal.min(before.gauge.max - before.current);
     let damage = reactions::parry(world.entity(entity), &hit).min(before.current + healed);
 
@@ -52,5 +62,8 @@ pub fn take(world: &mut World, entity: Entity, hit: Hit) {
         (timers.0.stunned_for, timers.0.concealed_for) = (timers.0.stunned_for.max(hit.stun), 0.0);
     } else {
         reactions::react(world, entity, &hit, damage / after.gauge.max);
+    }
+    if damage > 0.0 {
+        rules::tell(world, entity, "damaged", data(damage));
     }
 }

@@ -1,13 +1,15 @@
 //! How entities enter and leave a region's World.
 
+pub mod authority;
+pub mod family;
 mod record;
+pub mod traits;
 
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
-use bytes::Bytes;
 use foldhash::HashMap;
-use marchland_cluster_proto::EntityRecord;
+use marchland_cluster_proto::{EntityRecord, PropRecord};
 use marchland_protocol::EntityKind;
 use marchland_space::{EntityId, RegionId, Vec2, wire};
 
@@ -15,7 +17,14 @@ pub use self::record::to_record;
 use crate::{
     border::{ghosts, handoff},
     movement::Placement,
-    output::{frame, saving},
+    output::{audience, frame, saving},
+    players::Character,
+    scripts::{
+        index,
+        orders::{self, Forwardings},
+    },
+    setting::Setting,
+    spawners,
     zones::{instances, travel},
 };
 
@@ -28,9 +37,9 @@ pub struct Handoffs(pub u32);
 #[derive(Component, Clone, Copy)]
 pub struct Kind(pub EntityKind);
 
-/// What scripts keep on an entity. It is saved and carried, and never read here.
+/// A thing that does only what scripts make it do.
 #[derive(Component)]
-pub struct Values(pub BTreeMap<String, Bytes>);
+pub struct Prop(pub PropRecord);
 
 /// The other direction of [`NetId`].
 #[derive(Resource, Default)]
@@ -52,6 +61,10 @@ impl Entities {
 
     pub fn contains(&self, id: EntityId) -> bool {
         self.by_id.contains_key(&id)
+    }
+
+    pub fn len(&self) -> usize {
+        self.by_id.len()
     }
 
     pub fn count(&self, kind: EntityKind) -> usize {
@@ -78,6 +91,15 @@ pub fn find(world: &World, id: EntityId) -> Option<Entity> {
     world.resource::<Entities>().get(id).filter(|_| !leaving)
 }
 
+/// Whether it is still in the World, but is destroyed at the end of this tick.
+pub fn is_doomed(world: &World, id: EntityId) -> bool {
+    matches!(world.resource::<Departures>().0.get(&id), Some(Departure::Destroyed))
+}
+
+pub fn any_is_leaving(world: &World) -> bool {
+    !world.resource::<Departures>().0.is_empty()
+}
+
 /// The one way in: for new entities, saved ones and those handed over. `None` if the record has no
 /// id or no role, or if its entity is here already.
 pub fn spawn(world: &mut World, record: EntityRecord) -> Option<Entity> {
@@ -93,29 +115,77 @@ pub fn spawn(world: &mut World, record: EntityRecord) -> Option<Entity> {
     entities.by_id.insert(id, entity);
     *entities.counts.entry(kind).or_default() += 1;
     ghosts::forget(world, id);
+    world.resource_mut::<Forwardings>().0.remove(&id);
     saving::enrol(world, entity);
+    traits::enrol(world, entity);
+    index::enrol(world, entity);
+    if kind == EntityKind::Prop || world.entity(entity).contains::<traits::Traits>() {
+        handoff::note_displacement(world, entity);
+    }
     Some(entity)
 }
 
 /// The one way out.
 pub fn despawn_departures(world: &mut World) {
+    family::part_leavers(world);
     for (id, departure) in std::mem::take(&mut world.resource_mut::<Departures>().0) {
-        let Some(entity) = world.resource_mut::<Entities>().by_id.remove(&id) else { continue };
-        let Kind(kind) = *world.entity(entity).part();
-        *world.resource_mut::<Entities>().counts.entry(kind).or_default() -= 1;
+        let Some(root) = world.resource::<Entities>().get(id) else { continue };
+        let members = [vec![root], family::companions(world, root, departure)].concat();
+        if let Departure::Destroyed | Departure::Offline = departure {
+            members.iter().for_each(|&member| audience::signal(world, member, false));
+        }
+        // Spawners count only what is in their zone.
+        let leaving_the_zone = match departure {
+            Departure::Teleport(to, _) if to.zone != world.resource::<Setting>().region.zone => &members[..],
+            Departure::Destroyed => &members[1..],
+            _ => &[],
+        };
+        leaving_the_zone.iter().for_each(|&member| spawners::release(world, member));
+        members.iter().for_each(|&member| frame::retract(world, member, departure));
+        // From here on, letters for them are held.
+        members.iter().for_each(|&member| unlist(world, member));
         match departure {
             Departure::Destroyed => {}
             Departure::Offline => {
-                saving::save_offline(world, entity);
+                saving::save_offline(world, &members);
                 instances::note_absence(world, id);
             }
-            Departure::Teleport(to, point) => travel::send_afar(world, entity, to, point),
-            Departure::Handoff(to) => handoff::send_away(world, entity, to),
+            Departure::Teleport(to, point) => travel::send_afar(world, &members, to, point),
+            Departure::Handoff(to) => handoff::send_away(world, &members, to),
         }
-        frame::retract(world, entity, departure);
-        saving::withdraw(world, entity);
-        world.despawn(entity);
+        members.into_iter().for_each(|member| despawn(world, member, departure));
     }
+}
+
+/// The first's record, with the others' inside it.
+pub fn to_family_record(
+    world: &World,
+    members: &[Entity],
+    adapt: impl Fn(EntityRecord) -> EntityRecord,
+) -> EntityRecord {
+    let mut records = members.iter().map(|&member| adapt(to_record(world.entity(member))));
+    let root = records.next().unwrap_or_default();
+    EntityRecord { family: records.collect(), ..root }
+}
+
+fn unlist(world: &mut World, entity: Entity) {
+    let (NetId(id), Kind(kind)) = (*world.entity(entity).part(), *world.entity(entity).part());
+    let mut entities = world.resource_mut::<Entities>();
+    entities.by_id.remove(&id);
+    *entities.counts.entry(kind).or_default() -= 1;
+}
+
+fn despawn(world: &mut World, entity: Entity, departure: Departure) {
+    let id = world.entity(entity).part::<NetId>().0;
+    if let Departure::Handoff(to) | Departure::Teleport(to, _) = departure
+        && !world.entity(entity).contains::<Character>()
+    {
+        orders::leave_address(world, id, to);
+    }
+    traits::withdraw(world, entity);
+    index::withdraw(world, id);
+    saving::withdraw(world, entity);
+    world.despawn(entity);
 }
 
 /// For components that every entity of its kind has from [`spawn`] on.

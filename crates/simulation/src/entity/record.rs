@@ -8,7 +8,11 @@ use marchland_game::{Faction, Game, Gauge};
 use marchland_protocol::EntityKind;
 use marchland_space::wire;
 
-use super::{Handoffs, Kind, NetId, Parts, Values};
+use super::{
+    Handoffs, Kind, NetId, Parts, Prop,
+    authority::Licence,
+    traits::{self, Traits},
+};
 use crate::{
     combat::projectiles::Projectile,
     harvest::{Harvesting, objects::Depleted},
@@ -32,6 +36,7 @@ pub fn to_record(entity: EntityRef) -> EntityRecord {
         EntityKind::GroundItem => Role::GroundItem(entity.part::<GroundItem>().0.clone()),
         EntityKind::Body => Role::Body(entity.part::<Rigid>().0.clone()),
         EntityKind::Projectile => Role::Projectile(entity.part::<Projectile>().0.clone()),
+        EntityKind::Prop => Role::Prop(entity.part::<Prop>().0.clone()),
         EntityKind::Object | EntityKind::Unspecified => Role::Object(entity.part::<Depleted>().0.clone()),
     };
     EntityRecord {
@@ -42,7 +47,9 @@ pub fn to_record(entity: EntityRef) -> EntityRecord {
         motion: entity.get::<Movement>().map(|movement| movement.motion.into()),
         health: entity.get::<Health>().map_or(0.0, |health| health.current),
         inventory: entity.get::<Inventory>().map(Inventory::to_message),
-        values: entity.get::<Values>().map(|values| values.0.clone()).unwrap_or_default(),
+        fields: traits::to_messages(&Traits::of(entity).0),
+        licence: entity.get::<Licence>().map(|licence| licence.0),
+        family: Vec::new(),
         role: Some(role),
         origin: entity.get::<Spawned>().map(|spawned| spawned.0.clone()),
         inside: entity.get::<Inside>().map(|inside| inside.0.clone()).unwrap_or_default(),
@@ -59,7 +66,7 @@ fn character_record(entity: EntityRef) -> CharacterRecord {
         mana: stats.mana,
         energy: stats.energy,
         generation: character.generation,
-        session: entity.get::<Session>().map(|session| session.0),
+        session: entity.get::<Session>().map(|session| session.0.clone()),
         command_mark: character.command_mark,
         last_notice: notices.last,
         notices: notices.unacknowledged.clone(),
@@ -68,6 +75,7 @@ fn character_record(entity: EntityRef) -> CharacterRecord {
         in_portal: character.in_portal,
         entrance: character.entrance.clone(),
         teleports: character.teleports,
+        beacons: character.beacons.clone(),
     }
 }
 
@@ -77,8 +85,11 @@ pub(super) fn furnish(entity: &mut EntityWorldMut, record: EntityRecord) -> Enti
     if let Some(inventory) = record.inventory {
         entity.insert(Inventory::from_message(inventory));
     }
-    if !record.values.is_empty() {
-        entity.insert(Values(record.values));
+    if !record.fields.is_empty() {
+        entity.insert(Traits(traits::from_messages(&record.fields)));
+    }
+    if let Some(licence) = record.licence {
+        entity.insert(Licence(licence));
     }
     let living = |gauge: Gauge, speed| {
         let motion = record.motion.unwrap_or_default().into();
@@ -113,6 +124,7 @@ pub(super) fn furnish(entity: &mut EntityWorldMut, record: EntityRecord) -> Enti
         Some(Role::Object(object)) => with(entity, Depleted(object), EntityKind::Object),
         Some(Role::Body(body)) => with(entity, Rigid(body), EntityKind::Body),
         Some(Role::Projectile(projectile)) => with(entity, Projectile(projectile), EntityKind::Projectile),
+        Some(Role::Prop(prop)) => with(entity, Prop(prop), EntityKind::Prop),
         None => unreachable!("`spawn` refuses a record with no role"),
     };
     if let Some(origin) = record.origin {
@@ -142,9 +154,10 @@ fn furnish_character(entity: &mut EntityWorldMut, record: CharacterRecord, game:
         in_portal,
         entrance,
         teleports,
+        beacons,
     } = record;
     entity.insert((
-        Character { name, class, generation, command_mark, in_portal, entrance, teleports },
+        Character { name, class, generation, command_mark, in_portal, entrance, teleports, beacons },
         Timers(timers.unwrap_or_default()),
         Stats { mana: mana.min(game.players.mana.max), energy: energy.min(game.players.energy.max) },
         Notices { last: last_notice, unacknowledged: notices },

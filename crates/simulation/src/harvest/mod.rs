@@ -5,6 +5,7 @@ pub mod objects;
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{HarvestRecord, Letter, ObjectClaim, letter::Body};
 use marchland_protocol::{Error, ErrorCode, HarvestEnded, HarvestOutcome, notice};
+use marchland_scripting::Value;
 use marchland_space::{EntityId, ObjectId, wire};
 
 use crate::{
@@ -13,6 +14,7 @@ use crate::{
     items,
     movement::Placement,
     players::{Actor, Character},
+    scripts::rules,
     setting::{Setting, Tick},
     vitals::Health,
 };
@@ -39,6 +41,9 @@ pub fn start(actor: &mut Actor, object: ObjectId) -> Result<(), Error> {
     if objects::looks_depleted(actor.world, object) {
         return Err(Error::new(ErrorCode::Depleted, "it has not grown back yet"));
     }
+    let data =
+        || [("item", Some(kind.resource.as_str().into())), ("position", Some(Value::Vector(position)))];
+    rules::ask(actor.world, actor.entity, "harvest", data)?;
     end(actor, HarvestOutcome::Cancelled);
     let harvest = HarvestRecord {
         object: Some(object.into()),
@@ -123,6 +128,8 @@ pub fn receive_ending(actor: &mut Actor, ending: HarvestEnded) {
     let items = ending.items.clone();
     actor.notify(notice::Body::HarvestEnded(ending));
     if let Some(items) = items {
-        items::receive(actor, items, None);
+        items::receive(actor, items.clone(), None);
+        let data = || [("item", Some(items.item.as_str().into())), ("quantity", Some(items.quantity.into()))];
+        rules::tell(actor.world, actor.entity, "harvested", data);
     }
 }

@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{EntityRecord, ObjectClaim, ObjectRecord, entity_record::Role, letter::Body};
 use marchland_game::{ObjectKind, Span};
 use marchland_protocol::{HarvestEnded, HarvestOutcome, ItemStack};
-use marchland_space::{ObjectId, Vec3, wire};
+use marchland_space::{Land, ObjectId, Vec2, Vec3, Vec3Swizzles, wire};
 
 use crate::{
     border::{ghosts::Ghosts, post},
@@ -28,6 +28,26 @@ pub(super) fn describe(world: &World, id: ObjectId) -> Option<(Vec3, ObjectKind)
 pub(super) fn looks_depleted(world: &World, id: ObjectId) -> bool {
     let zone = world.resource::<Setting>().region.zone;
     entity::find(world, id.entity_id(zone)).is_some() || world.resource::<Ghosts>().is_depleted(id)
+}
+
+pub fn nearest(world: &World, point: Vec2, kind: &str) -> Option<(ObjectId, Vec3)> {
+    let (terrain, kind) = (
+        world.resource::<Terrain>(),
+        world.resource::<Setting>().game.objects.keys().position(|id| id == kind)?,
+    );
+    let chunks =
+        terrain.layout().chunks_in(terrain.bounds()).iter().filter_map(|position| terrain.chunk(position));
+    let objects = chunks.flat_map(|chunk| {
+        chunk
+            .objects
+            .iter()
+            .zip(0..)
+            .map(|(object, index)| (ObjectId { chunk: chunk.position, index }, object))
+    });
+    let ripe = objects
+        .filter(|&(id, object)| object.kind == kind && !looks_depleted(world, id))
+        .map(|(id, object)| (id, object.position));
+    ripe.min_by(|(_, a), (_, b)| a.xz().distance(point).total_cmp(&b.xz().distance(point)))
 }
 
 /// The first claim to reach the owner gets the yield.

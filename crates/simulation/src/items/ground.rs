@@ -11,7 +11,7 @@ use marchland_space::{EntityId, Land, Rect, Vec2, Vec3, Vec3Swizzles, wire};
 use super::inventory::Inventory;
 use crate::{
     border::{
-        ghosts,
+        ghosts, handoff,
         post::{self, settle},
     },
     entity::{self, Departure, Departures, NetId, Parts},
@@ -33,27 +33,39 @@ pub fn drop_items(actor: &mut Actor, slot: u32, quantity: u32) -> Result<Outcome
     Ok(Outcome::Done(CommandResult { items: Some(items), ground_item, ..CommandResult::default() }))
 }
 
-/// Leaves `items` at the feet of a player or an NPC, or on the ground below them or `aside` of them.
+/// Leaves `items` at the feet of an entity, or on the ground below it or `aside` of it.
 pub fn put_down(world: &mut World, owner: Entity, items: ItemStack, aside: Vec2) -> EntityId {
     let (owner, terrain) = (world.entity(owner), world.resource::<Terrain>());
     let mut position = owner.part::<Placement>().position;
-    if aside != Vec2::ZERO || !owner.part::<Movement>().motion.grounded {
+    if aside != Vec2::ZERO
+        || owner.get::<Movement>().is_none_or(|it| !it.motion.grounded)
+        || owner.contains::<entity::traits::Carried>()
+    {
         let point = terrain.bounds().grown(-0.1).nearest(position.xz() + aside);
         position = Vec3::new(point.x, terrain.ground_at(point).unwrap_or(position.y), point.y);
     }
-    let role = Some(Role::GroundItem(GroundItemRecord {
+    put_at(world, position, items, Some(owner.part::<NetId>().0))
+}
+
+pub fn put_at(world: &mut World, position: Vec3, items: ItemStack, dropped_by: Option<EntityId>) -> EntityId {
+    let (role, id) =
+        (Some(role(world, items, dropped_by)), EntityId::random(&mut world.resource_mut::<Dice>().0));
+    let record =
+        EntityRecord { id: id.into(), position: wire::vector3(position), role, ..EntityRecord::default() };
+    if let Some(entity) = entity::spawn(world, record).filter(|_| dropped_by.is_none()) {
+        handoff::note_displacement(world, entity);
+    }
+    id
+}
+
+pub fn role(world: &World, items: ItemStack, dropped_by: Option<EntityId>) -> Role {
+    Role::GroundItem(GroundItemRecord {
         stack: Some(items),
         expires_at_millis: world
             .resource::<Tick>()
             .millis_in(world.resource::<Setting>().game.ground_items.lifetime),
-        dropped_by: owner.part::<NetId>().0.into(),
-    }));
-    let id = EntityId::random(&mut world.resource_mut::<Dice>().0);
-    entity::spawn(
-        world,
-        EntityRecord { id: id.into(), position: wire::vector3(position), role, ..EntityRecord::default() },
-    );
-    id
+        dropped_by: dropped_by.map(Into::into).unwrap_or_default(),
+    })
 }
 
 /// Leaves several stacks apart from each other, so that each can be seen.

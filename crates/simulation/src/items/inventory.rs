@@ -37,6 +37,24 @@ impl Inventory {
         Ok(ItemStack { quantity, ..stack })
     }
 
+    pub fn count(&self, item: &str) -> u64 {
+        self.0.values().filter(|stack| stack.item == item).map(|stack| u64::from(stack.quantity)).sum()
+    }
+
+    /// As many as there are, up to `quantity`, from the first slots that have any.
+    pub fn take_any(&mut self, item: &str, mut quantity: u32) -> Vec<ItemStack> {
+        let slots = Vec::from_iter(
+            self.0
+                .iter()
+                .filter(|(_, stack)| stack.item == item)
+                .map(|(&slot, stack)| (slot, stack.quantity)),
+        );
+        let take = |(slot, held): (u32, u32)| {
+            self.take(slot, held.min(quantity)).ok().inspect(|taken| quantity -= taken.quantity)
+        };
+        slots.into_iter().filter_map(take).collect()
+    }
+
     pub fn take_all(&mut self) -> Vec<ItemStack> {
         std::mem::take(&mut self.0).into_values().collect()
     }

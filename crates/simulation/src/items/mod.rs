@@ -15,6 +15,7 @@ use marchland_space::{EntityId, Vec2};
 use self::inventory::Inventory;
 use crate::{
     players::{Actor, commands::Outcome},
+    scripts::rules,
     setting::{Dice, Setting},
     vitals::{Health, Stats},
 };
@@ -28,14 +29,16 @@ pub fn mint(world: &mut World, item: &str, quantity: u32) -> ItemStack {
     items
 }
 
+/// None of an item that the game does not define.
+pub fn mint_stacks(world: &mut World, item: &str, quantity: u32) -> Vec<ItemStack> {
+    let max_stack = world.resource::<Setting>().game.max_stack(item);
+    let starts = (0..if max_stack > 0 { quantity } else { 0 }).step_by(max_stack.max(1) as usize);
+    starts.map(|minted| mint(world, item, max_stack.min(quantity - minted))).collect()
+}
+
 pub fn grant_starting_items(actor: &mut Actor) {
-    let game = actor.game();
-    for (item, &quantity) in &game.players.starting_items {
-        let max_stack = game.max_stack(item);
-        for granted in (0..quantity).step_by(max_stack as usize) {
-            let items = mint(actor.world, item, max_stack.min(quantity - granted));
-            receive(actor, items, None);
-        }
+    for (item, &quantity) in &actor.game().players.starting_items {
+        mint_stacks(actor.world, item, quantity).into_iter().for_each(|items| receive(actor, items, None));
     }
 }
 
@@ -50,9 +53,21 @@ pub fn receive(actor: &mut Actor, items: ItemStack, preferred_slot: Option<u32>)
 
 pub fn use_one(actor: &mut Actor, slot: u32) -> Result<Outcome, Error> {
     let game = actor.game();
-    let item = &actor.part::<Inventory>().stack(slot)?.item;
-    let restores = game.items.get(item).and_then(|item| item.restores);
-    let restores = restores.ok_or_else(|| Error::new(ErrorCode::NotUsable, "that item has no use"))?;
+    let item = actor.part::<Inventory>().stack(slot)?.item.clone();
+    let kind = game.items.get(&item).filter(|kind| kind.is_usable());
+    let restores = kind
+        .ok_or_else(|| Error::new(ErrorCode::NotUsable, "that item has no use"))?
+        .restores
+        .unwrap_or_default();
+    let data = || [("item", Some(item.as_str().into()))];
+    rules::ask(actor.world, actor.entity, "use", data)?;
+    // A behaviour may have taken it.
+    actor
+        .part::<Inventory>()
+        .stack(slot)
+        .ok()
+        .filter(|stack| stack.item == item)
+        .ok_or_else(|| Error::new(ErrorCode::InvalidSlot, "the item has gone"))?;
     let used = actor.part_mut::<Inventory>().take(slot, 1)?;
 
     let health = actor.part_mut::<Health>().into_inner();
@@ -60,6 +75,7 @@ pub fn use_one(actor: &mut Actor, slot: u32) -> Result<Outcome, Error> {
     let stats = actor.part_mut::<Stats>().into_inner();
     stats.mana = (stats.mana + restores.mana).min(game.players.mana.max);
     stats.energy = (stats.energy + restores.energy).min(game.players.energy.max);
+    rules::tell(actor.world, actor.entity, "used", data);
     Ok(Outcome::Done(CommandResult { items: Some(used), ..CommandResult::default() }))
 }
 

@@ -2,6 +2,7 @@
 
 use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
 use marchland_game as game;
+use marchland_scripting::Field;
 use marchland_space::{EntityId, Random, Vec2, Vec3Swizzles};
 
 use super::{
@@ -13,7 +14,10 @@ use super::{
 use crate::{
     border::ghosts::Ghosts,
     combat::strikes::Strikes,
-    entity::{Entities, NetId},
+    entity::{
+        Entities, NetId,
+        traits::{Passive, Traits},
+    },
     items::inventory::Inventory,
     land::Terrain,
     movement::Placement,
@@ -51,6 +55,7 @@ pub struct Thinker {
     placement: &'static mut Placement,
     health: &'static mut Health,
     bag: Option<&'static Inventory>,
+    traits: Option<&'static Traits>,
 }
 
 /// One NPC, for the length of one decision.
@@ -63,11 +68,12 @@ pub(super) struct Brain<'a, 'w> {
     pub placement: Placement,
     pub health: Health,
     pub bag: Option<&'a Inventory>,
+    pub traits: &'a Traits,
     pub random: Random,
     pub outside: &'a mut Outside<'w>,
 }
 
-pub fn make_decisions(mut outside: Outside, mut npcs: Query<Thinker>) {
+pub fn make_decisions(mut outside: Outside, mut npcs: Query<Thinker, Without<Passive>>) {
     let number = outside.tick.number;
     let [calm, fighting] =
         [CALM_RATE, FIGHTING_RATE].map(|rate| (outside.setting.game.tick_rate / rate).max(1));
@@ -89,6 +95,7 @@ pub fn make_decisions(mut outside: Outside, mut npcs: Query<Thinker>) {
             placement: *it.placement,
             health: *it.health,
             bag: it.bag,
+            traits: it.traits.unwrap_or(Traits::NONE),
             random: Random::new(it.id.0.seed()).with(number),
             outside: &mut outside,
         };
@@ -169,8 +176,11 @@ impl Brain<'_, '_> {
 
     pub fn pace(&self) -> f32 {
         let word = self.mind.behaviour;
-        (if word.urgent() { self.kind.chase_speed } else { self.kind.speed })
-            * if word.stealthy() { 0.5 } else { 1.0 }
+        self.traits.number(&Field::Speed).unwrap_or(if word.urgent() {
+            self.kind.chase_speed
+        } else {
+            self.kind.speed
+        }) * if word.stealthy() { 0.5 } else { 1.0 }
     }
 
     /// Finds a way there, unless it is on one already, and says how that is going.

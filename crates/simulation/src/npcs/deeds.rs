@@ -5,15 +5,20 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use marchland_protocol::{ChatChannel, ChatLine};
+use marchland_scripting::{Field, Value};
 use marchland_space::{EntityId, ObjectId, RegionId, Vec2};
 
 use super::Npc;
 use crate::{
-    entity::{self, Departure, Departures, Parts},
+    entity::{
+        self, Departure, Departures, Parts,
+        traits::{self, Traits},
+    },
     harvest::objects,
     items::{ground, inventory::Inventory},
     movement::Placement,
     players::chat,
+    scripts::rules,
     setting::Setting,
     spawners,
     vitals::Health,
@@ -27,6 +32,8 @@ pub enum Deed {
     Harvest(ObjectId),
     Unload,
     LeapTo(Vec2),
+    /// It is at the goal that a script gave it.
+    Arrive,
     /// Its corpse has lain long enough.
     Decay,
 }
@@ -53,6 +60,11 @@ pub fn carry_out_deeds(world: &mut World) {
             }
             Deed::CrossInto(region) => {
                 _ = world.resource_mut::<Departures>().0.insert(id, Departure::Handoff(region))
+            }
+            Deed::Arrive => {
+                let goal = Traits::of(world.entity(entity)).vector(&Field::Goal);
+                traits::set(world, entity, Field::Goal, None);
+                rules::tell(world, entity, "arrived", || [("goal", goal.map(Value::Vector))]);
             }
             Deed::Harvest(object) => harvest(world, entity, object),
             Deed::Unload => {

@@ -5,6 +5,7 @@ use marchland_space::{Intent, Vec2, Vec3Swizzles};
 
 use super::{Mind, Npc, words::Progress};
 use crate::{
+    entity::traits::Passive,
     movement::{Body, Stepper},
     setting::Tick,
 };
@@ -53,7 +54,9 @@ impl Legs {
     }
 }
 
-pub fn walk_npcs(tick: Res<Tick>, mut stepper: Stepper, mut npcs: Query<(Body, &Npc, &mut Mind, &mut Legs)>) {
+type Walker<'a> = (Body, &'a Npc, &'a mut Mind, &'a mut Legs);
+
+pub fn walk_npcs(tick: Res<Tick>, mut stepper: Stepper, mut npcs: Query<Walker, Without<Passive>>) {
     for (mut body, npc, mut mind, mut legs) in &mut npcs {
         if !mind.is_active(&tick) {
             continue;

@@ -69,6 +69,15 @@ impl Mind {
         Faction::from_bits(self.social.faction())
     }
 
+    pub fn has_fallen(&self) -> bool {
+        self.combat.stance() == Stance::Dead
+    }
+
+    /// Has it decide in the next tick, whether or not that is its turn.
+    pub fn startle(&mut self) {
+        self.startled = true;
+    }
+
     pub fn demeanour(&self) -> Demeanour {
         Demeanour {
             emotion: public_number(self.emotional.emotion()),

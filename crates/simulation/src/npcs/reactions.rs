@@ -3,6 +3,7 @@
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::Hit;
 use marchland_game::Routine;
+use marchland_scripting::Field;
 use marchland_space::{EntityId, Vec2, Vec3Swizzles, facing};
 
 use super::{
@@ -11,7 +12,7 @@ use super::{
     record::point,
     words::{Behaviour, CombatWord, Emotion, Priority, Stance, tenths},
 };
-use crate::{figure::short_hash, movement::Placement, setting::Tick};
+use crate::{border::ghosts, entity::traits, figure::short_hash, movement::Placement, setting::Tick};
 
 /// What being hurt by a player takes off an NPC's disposition.
 const GRUDGE: i8 = 60;
@@ -69,6 +70,22 @@ pub fn react(world: &mut World, entity: Entity, hit: &Hit, harm: f32) {
             }
         }
         mind.startled = true;
+    }
+}
+
+/// Has it fight one that it can know of, whatever it thinks of that one.
+pub fn set_on(world: &mut World, entity: Entity, target: EntityId) {
+    let (now, Some((_, target))) = (world.resource::<Tick>().short_clock(), ghosts::sight(world, target))
+    else {
+        return;
+    };
+    traits::set(world, entity, Field::Dormant, None);
+    let parts = world.entity_mut(entity).into_components_mut::<(&Npc, &Placement, &mut Mind, &mut Legs)>();
+    if let Some((npc, placement, mut mind, mut legs)) =
+        parts.ok().filter(|(_, _, mind, _)| !mind.has_fallen())
+    {
+        mind.take_on(target.id, target.point(), npc, placement.position.xz(), &mut legs, now);
+        mind.startle();
     }
 }
 

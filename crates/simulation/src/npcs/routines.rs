@@ -3,7 +3,8 @@
 use std::f32::consts::{PI, TAU};
 
 use marchland_game::{Faction, Routine};
-use marchland_space::{Vec2, facing};
+use marchland_scripting::Field;
+use marchland_space::{Vec2, Vec3Swizzles, facing};
 
 use super::{
     brain::Brain,
@@ -37,6 +38,13 @@ impl Brain<'_, '_> {
         if self.mind.feels(Emotion::Confused) {
             self.placement.yaw += 1.0;
             return self.legs.halt();
+        }
+        if let Some(goal) = self.traits.vector(&Field::Goal) {
+            self.take_up(Behaviour::Scripted, Priority::Routine);
+            if self.make_for(goal.xz()) {
+                self.try_to(Deed::Arrive);
+            }
+            return;
         }
         if let Some(player) = self.object_of_curiosity() {
             self.take_up(Behaviour::Follow, Priority::Curiosity);

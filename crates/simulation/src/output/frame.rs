@@ -1,18 +1,22 @@
 //! Builds each tick's frame from change detection, once, however many gateways watch.
 
-use bevy_ecs::prelude::*;
+use std::collections::BTreeSet;
+
+use bevy_ecs::{prelude::*, query::Allow};
 use marchland_cluster_proto::{Frame, Handoff, PrivateChange, Provisional, Spawn, poses};
 use marchland_protocol::{self as protocol, Demeanour, DemeanourChange, HealthChange, Pose};
+use marchland_space::EntityId;
 use slab::Slab;
 
 use super::{
+    audience,
     private::{Committed, Own},
     public,
 };
 use crate::{
-    entity::{Departure, Handoffs, NetId, Parts},
+    entity::{Departure, Entities, Handoffs, NetId, Parts, traits::Dormant},
     harvest::objects::Depleted,
-    movement::{Animation, Placement},
+    movement::{Animation, Movement, Placement},
     npcs::Mind,
     physics::bodies::Rigid,
     setting::{Setting, Tick},
@@ -23,6 +27,8 @@ use crate::{
 pub struct Draft {
     pub frame: Frame,
     slots: Slab<()>,
+    /// Those to describe in full again.
+    restated: BTreeSet<EntityId>,
 }
 
 /// What gateways were last told, so that changes too small to show are not sent.
@@ -39,7 +45,7 @@ pub struct PublishedPrivately(Provisional);
 
 type Moved = Or<(Changed<Placement>, Changed<Animation>, Changed<Rigid>)>;
 type Posed<'a> = (&'a Placement, Option<&'a Animation>, Option<&'a Rigid>, &'a mut Published);
-type Replicated = (With<NetId>, Without<Depleted>);
+type Replicated = (With<NetId>, Without<Depleted>, Allow<Dormant>);
 
 pub fn is_delta(draft: Res<Draft>) -> bool {
     !draft.frame.keyframe
@@ -82,14 +88,17 @@ pub fn publish_demeanours(
 }
 
 pub fn publish_private_state(
-    tick: Res<Tick>,
-    setting: Res<Setting>,
+    (tick, setting, entities): (Res<Tick>, Res<Setting>, Res<Entities>),
     mut draft: ResMut<Draft>,
+    bodies: Query<(&Placement, &Movement)>,
     mut players: Query<(Own, Ref<Committed>, &Published, &mut PublishedPrivately)>,
 ) {
     for (own, committed, published, mut last) in &mut players {
-        let provisional =
-            last.set_if_neq(PublishedPrivately(own.provisional(&tick, &setting.game))).then_some(last.0);
+        let body_of =
+            |id| bodies.get(entities.get(id)?).ok().map(|(&placement, &movement)| (placement, movement));
+        let provisional = last
+            .set_if_neq(PublishedPrivately(own.provisional(&tick, &setting.game, body_of)))
+            .then(|| last.0.clone());
         let durable = committed.is_changed().then(|| Box::new(committed.0.clone()));
         if provisional.is_some() || durable.is_some() {
             draft.frame.privates.push(PrivateChange { slot: published.slot, provisional, durable });
@@ -103,14 +112,25 @@ pub fn publish_depleted_objects(mut draft: ResMut<Draft>, objects: Query<Ref<Dep
     draft.frame.depleted.extend(news.filter_map(|depleted| depleted.0.object));
 }
 
-/// Describes new entities in full; in a keyframe, all of them.
+/// For a change that frames have no shorter word for.
+pub fn restate(world: &mut World, entity: Entity) {
+    if let Ok((id, _)) = world.entity(entity).get_components::<(&NetId, &Published)>() {
+        let id = id.0;
+        world.resource_mut::<Draft>().restated.insert(id);
+    }
+}
+
+/// Describes new and restated entities in full; in a keyframe, all of them.
 pub fn publish_spawns(
     world: &mut World,
     all: &mut QueryState<Entity, Replicated>,
     new: &mut QueryState<Entity, (Replicated, Without<Published>)>,
 ) {
     let keyframe = world.resource::<Draft>().frame.keyframe;
-    let entities: Vec<_> = if keyframe { all.iter(world).collect() } else { new.iter(world).collect() };
+    let restated = std::mem::take(&mut world.resource_mut::<Draft>().restated);
+    let restated = restated.into_iter().filter_map(|id| world.resource::<Entities>().get(id));
+    let entities: Vec<_> =
+        if keyframe { all.iter(world).collect() } else { new.iter(world).chain(restated).collect() };
     for entity in entities {
         let known = world.get::<Published>(entity).map(|published| published.slot);
         let slot = known.unwrap_or_else(|| world.resource_mut::<Draft>().slots.insert(()) as u32);
@@ -124,7 +144,7 @@ pub fn publish_spawns(
         let mut entity = world.entity_mut(entity);
         entity.insert(Published { slot, pose, health, demeanour });
         if let Some(provisional) = &spawn.provisional {
-            entity.insert(PublishedPrivately(**provisional));
+            entity.insert(PublishedPrivately(Provisional::clone(provisional)));
         }
         world.resource_mut::<Draft>().frame.spawns.push(spawn);
     }
@@ -139,7 +159,7 @@ pub fn retract(world: &mut World, entity: Entity, departure: Departure) {
     let slot = entity.get::<Published>().map(|published| published.slot);
     let object = entity.get::<Depleted>().and_then(|depleted| depleted.0.object);
 
-    let Draft { frame, slots } = world.resource_mut::<Draft>().into_inner();
+    let Draft { frame, slots, .. } = world.resource_mut::<Draft>().into_inner();
     frame.regrown.extend(object);
     match departure {
         Departure::Handoff(to) | Departure::Teleport(to, _) => {
@@ -156,14 +176,18 @@ pub fn retract(world: &mut World, entity: Entity, departure: Departure) {
 
 fn describe(world: &World, entity: Entity) -> Spawn {
     let entity = world.entity(entity);
+    let body_of = |id| {
+        let body = world.entity(world.resource::<Entities>().get(id)?);
+        Some((*body.get::<Placement>()?, *body.get::<Movement>()?))
+    };
     Spawn {
+        audience: audience::of(world, entity),
         slot: 0,
         handoffs: entity.part::<Handoffs>().0,
-        entity: Some(public::entity(entity, &world.resource::<Setting>().game)),
-        provisional: entity
-            .get_components::<Own>()
-            .ok()
-            .map(|own| Box::new(own.provisional(world.resource(), &world.resource::<Setting>().game))),
+        entity: Some(public::entity(world, entity)),
+        provisional: entity.get_components::<Own>().ok().map(|own| {
+            Box::new(own.provisional(world.resource(), &world.resource::<Setting>().game, body_of))
+        }),
         durable: entity.get::<Committed>().map(|committed| Box::new(committed.0.clone())),
     }
 }

@@ -4,10 +4,13 @@ use bevy_ecs::{prelude::*, query::QueryData};
 use marchland_cluster_proto::{Durable, Provisional};
 use marchland_game::Game;
 use marchland_protocol::OwnState;
-use marchland_space::wire;
+use marchland_space::{EntityId, wire};
 
 use crate::{
-    entity::{Handoffs, Parts},
+    entity::{
+        Handoffs, Parts,
+        traits::{Passive, Traits},
+    },
     harvest::Harvesting,
     items::inventory::Inventory,
     movement::{Movement, Placement},
@@ -42,22 +45,34 @@ pub struct Own {
     timers: &'static Timers,
     handoffs: &'static Handoffs,
     harvesting: Option<&'static Harvesting>,
+    traits: Option<&'static Traits>,
+    is_passive: Has<Passive>,
 }
 
 impl OwnItem<'_, '_> {
-    pub fn provisional(&self, tick: &Tick, game: &Game) -> Provisional {
-        let Timers(timers) = self.timers;
+    /// `body_of` finds the entity that it possesses.
+    pub fn provisional(
+        &self,
+        tick: &Tick,
+        game: &Game,
+        body_of: impl FnOnce(EntityId) -> Option<(Placement, Movement)>,
+    ) -> Provisional {
+        let (Timers(timers), steed) =
+            (self.timers, self.traits.and_then(Traits::possessed).and_then(body_of));
+        let (placement, movement) = steed.unwrap_or((*self.placement, *self.movement));
         let own = OwnState {
             input_ack: self.session.0.input_ack,
-            position: wire::vector3(self.placement.position),
-            yaw: self.placement.yaw,
-            motion: Some(self.movement.motion.into()),
-            move_speed: self.movement.speed,
+            position: wire::vector3(placement.position),
+            yaw: placement.yaw,
+            motion: Some(movement.motion.into()),
+            move_speed: movement.speed,
             energy: self.stats.energy,
             mana: self.stats.mana,
             harvest_progress: self.harvesting.map(Harvesting::progress),
             handoffs: self.handoffs.0,
             teleports: self.character.teleports,
+            possessing: steed.is_some(),
+            carried: self.is_passive && steed.is_none(),
             saving_paused: tick.store_away,
             attack_cooldown: timers.attack_cooldown,
             ability_cooldown: timers.ability_cooldown,
@@ -65,6 +80,11 @@ impl OwnItem<'_, '_> {
             respawn_in: (!self.health.is_alive())
                 .then(|| (game.combat.respawn_time - timers.dead_for).max(0.0)),
         };
-        Provisional { generation: self.character.generation, own: Some(own) }
+        Provisional {
+            generation: self.character.generation,
+            own: Some(own),
+            beacons: self.character.beacons.iter().map(|beacon| beacon.region.clone()).collect(),
+            kicked: self.session.0.kicked.clone(),
+        }
     }
 }

@@ -3,23 +3,32 @@
 use bevy_ecs::prelude::*;
 use marchland_game::Game;
 use marchland_protocol::{self as protocol, Description, Pose};
+use marchland_scripting::{Field, Visibility};
 use marchland_space::{EulerRot, wire};
 
+use super::audience;
 use crate::{
     combat::projectiles::Projectile,
-    entity::{Kind, NetId, Parts},
+    entity::{Kind, NetId, Parts, Prop, traits::Traits},
     items::ground::GroundItem,
     movement::{Animation, Placement},
     npcs::{Mind, Npc, words::public_number},
     physics::bodies::Rigid,
     players::Character,
+    setting::Setting,
     vitals::Health,
 };
 
-pub fn entity(entity: EntityRef, game: &Game) -> protocol::Entity {
+pub fn entity(world: &World, entity: EntityRef) -> protocol::Entity {
+    let (kind, ties) = (entity.part::<Kind>().0.into(), audience::ties(world, entity));
     protocol::Entity {
         id: entity.part::<NetId>().0.into(),
-        description: Some(Description { kind: entity.part::<Kind>().0.into(), ..description(entity, game) }),
+        description: Some(Description {
+            kind,
+            ties,
+            ..description(entity, &world.resource::<Setting>().game)
+        }),
+        values: audience::values(world, entity, Visibility::Public),
         pose: Some(pose(entity.part(), entity.get(), entity.get())),
         health: entity.get().map(health),
         demeanour: entity.get().map(Mind::demeanour),
@@ -43,7 +52,13 @@ pub fn health(health: &Health) -> protocol::Health {
     protocol::Health { current: health.current.ceil() as u32, max: health.gauge.max.ceil() as u32 }
 }
 
-fn description(entity: EntityRef, game: &Game) -> Description {
+pub fn description(entity: EntityRef, game: &Game) -> Description {
+    let (traits, given) = (Traits::of(entity), description_by_role(entity, game));
+    let text = |field, given| traits.text(&field).map_or(given, str::to_owned);
+    Description { name: text(Field::Name, given.name), asset: text(Field::Asset, given.asset), ..given }
+}
+
+fn description_by_role(entity: EntityRef, game: &Game) -> Description {
     let named = |name: Option<&String>, asset: &String| Description {
         name: name.unwrap_or(asset).clone(),
         asset: asset.clone(),
@@ -66,6 +81,8 @@ fn description(entity: EntityRef, game: &Game) -> Description {
         named(game.bodies.get(&body.kind).and_then(|kind| kind.name.as_ref()), &body.kind)
     } else if let Some(projectile) = entity.get::<Projectile>() {
         Description { source: projectile.source(), ..named(None, &projectile.0.asset) }
+    } else if let Some(Prop(prop)) = entity.get() {
+        named(None, &prop.class)
     } else {
         Description::default()
     }

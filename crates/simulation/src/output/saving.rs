@@ -18,13 +18,14 @@ use marchland_space::{ChunkPos, EntityId, Random, Vec3Swizzles};
 use super::private::{self, Committed};
 use crate::{
     border::post::Post,
-    entity::{self, NetId, Parts, to_record},
+    entity::{self, NetId, Parts, authority::Licence, to_record, traits::Traits},
     harvest::{self, Harvesting},
     items::inventory::Inventory,
     movement::Placement,
     npcs::{Mind, Npc},
     physics::bodies::Rigid,
     players::{Actor, Character, notices::Notices, session::Session, timers::Timers},
+    scripts::orders::Forwardings,
     setting::{Setting, Tick},
     spawners::Spawning,
     vitals::{Health, Stats},
@@ -34,7 +35,7 @@ use crate::{
 /// Which record holds an entity.
 #[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RecordKey {
-    /// The region's own state: held letters, spawners, gates and its life as an instance.
+    /// The region's own state: held letters, spawners, gates, forwardings and its life as an instance.
     Region,
     Entity(EntityId),
     /// NPCs are many and all move, so those that entered the World in one chunk share a record.
@@ -115,9 +116,11 @@ pub fn withdraw(world: &mut World, entity: Entity) {
     saving.dirty.insert(key);
 }
 
-pub fn save_offline(world: &mut World, entity: Entity) {
-    harvest::end(&mut Actor { world, entity }, HarvestOutcome::Cancelled);
-    let record = to_record(world.entity_mut(entity).remove::<Session>().as_readonly());
+/// A character, and after it what it carries.
+pub fn save_offline(world: &mut World, members: &[Entity]) {
+    harvest::end(&mut Actor { world, entity: members[0] }, HarvestOutcome::Cancelled);
+    world.entity_mut(members[0]).remove::<Session>();
+    let record = entity::to_family_record(world, members, |record| record);
     world.resource_mut::<Saving>().offline.insert(record.id.clone(), Some(Record::of(vec![record])));
 }
 
@@ -133,7 +136,7 @@ pub fn release_committed_state(world: &mut World) {
     }
 }
 
-type ValueChanged = Or<(Changed<Character>, Changed<Inventory>, Changed<Notices>)>;
+type ValueChanged = Or<(Changed<Character>, Changed<Inventory>, Changed<Notices>, Changed<Traits>)>;
 type Drifted = Or<(
     Changed<Placement>,
     Changed<Health>,
@@ -142,6 +145,7 @@ type Drifted = Or<(
     Changed<Timers>,
     Changed<Mind>,
     Changed<Rigid>,
+    Changed<Licence>,
 )>;
 
 pub fn mark_changes_of_value(mut saving: ResMut<Saving>, changed: Query<&RecordKey, ValueChanged>) {
@@ -229,6 +233,7 @@ pub fn region_record(world: &World) -> Record {
         vacancies: vacancies.clone(),
         gates: world.resource::<Gates>().0.clone(),
         instance: world.resource::<Instance>().0.clone(),
+        forwardings: world.resource::<Forwardings>().to_messages(),
         ..Record::of(Vec::new())
     }
 }
@@ -240,6 +245,7 @@ pub fn restore_region(world: &mut World, record: Record) {
     spawning.seeded.extend(record.seeded.into_iter().map(|next| (next.spawner.clone(), next)));
     spawning.vacancies.extend(record.vacancies);
     world.resource_mut::<Gates>().0.extend(record.gates);
+    world.resource_mut::<Forwardings>().restore(&record.forwardings);
     if record.instance.is_some() {
         world.resource_mut::<Instance>().0 = record.instance;
     }

@@ -44,7 +44,7 @@ impl Rigid {
         self.0.motion.map_or(Quat::IDENTITY, rotation_of)
     }
 
-    fn velocity(&self) -> Vec3 {
+    pub fn velocity(&self) -> Vec3 {
         wire::vec3(self.0.motion.and_then(|motion| motion.velocity))
     }
 

@@ -49,10 +49,11 @@ pub fn say(actor: &mut Actor, command: u64, say: Say) -> Result<Outcome, Error> 
 }
 
 pub fn speak(world: &mut World, position: Vec3, line: ChatLine) {
-    world
-        .resource_mut::<Saving>()
-        .speeches
-        .push(Speech { line: Some(line), position: wire::vector3(position) });
+    world.resource_mut::<Saving>().speeches.push(Speech {
+        line: Some(line),
+        position: wire::vector3(position),
+        ..Speech::default()
+    });
 }
 
 pub fn receive_whisper(actor: &mut Actor, whisper: Whisper) {

@@ -10,6 +10,7 @@ use crate::{
     combat::commands as combat,
     harvest,
     items::{self, gifts, ground, inventory::Inventory},
+    scripts::rules,
     setting::Tick,
     vitals::Health,
 };
@@ -53,11 +54,11 @@ fn apply_command(actor: &mut Actor, Command { number, action }: Command) {
     actor.notify(notice::Body::Result(CommandResult { command: number, ..result }));
 }
 
-/// A refusal has changed nothing.
+/// A refusal has changed nothing, but for what a script that has vetoed it wrote.
 fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Outcome, Error> {
     let action =
         action.ok_or_else(|| Error::new(ErrorCode::Unsupported, "this server does not know that command"))?;
-    if !matches!(action, Action::Say(_)) {
+    if !matches!(action, Action::Say(_) | Action::Emit(_)) {
         check_able(actor)?;
     }
     if actor.world.resource::<Tick>().store_away && !matches!(action, Action::CancelHarvest(_)) {
@@ -82,6 +83,7 @@ fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Out
         Action::Attack(it) => combat::attack(actor, number, &it),
         Action::UseAbility(it) => combat::use_ability(actor, number, &it),
         Action::Say(it) => chat::say(actor, number, it),
+        Action::Emit(event) => rules::emit(actor, &event),
     }
 }
 

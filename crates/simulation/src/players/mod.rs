@@ -10,7 +10,7 @@ pub mod walking;
 use std::sync::Arc;
 
 use bevy_ecs::{component::Mutable, prelude::*};
-use marchland_cluster_proto::{Entrance, PlayerInput, ReplyTo};
+use marchland_cluster_proto::{Beacon, Entrance, PlayerInput, ReplyTo};
 use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode};
 use marchland_space::{EntityId, Vec3};
@@ -36,6 +36,8 @@ pub struct Character {
     /// How it came into the instance that it is in.
     pub entrance: Option<Entrance>,
     pub teleports: u32,
+    /// Oldest first.
+    pub beacons: Vec<Beacon>,
 }
 
 /// What players sent for this tick, from their characters' current logins only.
@@ -51,7 +53,7 @@ pub fn accept_inputs(world: &mut World) {
     let accepted = arrived.into_iter().filter_map(|input| {
         let entity = entity::find(world, EntityId::try_from(&input.character).ok()?)?;
         let current = world.get::<Character>(entity)?.generation == input.generation;
-        (current && world.get::<session::Session>(entity).is_some()).then_some((entity, input))
+        (current && world.get::<session::Session>(entity)?.0.kicked.is_none()).then_some((entity, input))
     });
     world.resource_mut::<Inputs>().accepted = accepted.collect();
 }

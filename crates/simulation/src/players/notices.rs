@@ -11,7 +11,9 @@ use super::{Actor, Inputs};
 const MAX_FROM_OTHERS: usize = COMMAND_WINDOW;
 /// A command causes at most three notices, and one harvest may be older than the window. So only a
 /// client that does not acknowledge gets here; its oldest notice is forgotten.
-const KEPT: usize = 3 * (COMMAND_WINDOW + 1) + MAX_FROM_OTHERS;
+const KEPT: usize = 3 * (COMMAND_WINDOW + 1) + MAX_FROM_OTHERS + MAX_FROM_SCRIPTS;
+/// Past this many, the oldest message from a script is forgotten.
+const MAX_FROM_SCRIPTS: usize = 64;
 
 #[derive(Component)]
 pub struct Notices {
@@ -34,8 +36,12 @@ impl Actor<'_> {
         let notices = self.part_mut::<Notices>().into_inner();
         notices.last += 1;
         notices.unacknowledged.push(Notice { number: notices.last, body: Some(body) });
-        if notices.unacknowledged.len() > KEPT {
-            notices.unacknowledged.remove(0);
+        let is_a_scripts = |notice: &Notice| matches!(notice.body, Some(Body::ScriptEvent(_)));
+        let kept = &mut notices.unacknowledged;
+        if kept.iter().filter(|notice| is_a_scripts(notice)).count() > MAX_FROM_SCRIPTS {
+            kept.iter().position(is_a_scripts).map(|oldest| kept.remove(oldest));
+        } else if kept.len() > KEPT {
+            kept.remove(0);
         }
     }
 }

@@ -6,15 +6,23 @@ use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{
     CharacterRecord, EntityRecord, Login, Logout, Newcomer, SessionRecord, entity_record::Role,
 };
+use marchland_scripting::{Field, Moment, PLAYER_PREFIX};
 use marchland_space::{Motion, Vec2, wire};
 
 use super::{Actor, Character, Inputs};
 use crate::{
-    entity::{self, Departure, Departures, NetId},
+    entity::{
+        self, Departure, Departures, NetId,
+        traits::{self, Traits},
+    },
     items,
     land::Terrain,
+    scripts::{dossiers, index, rules},
     setting::{Setting, Tick},
 };
+
+/// Long enough for its gateway to hear why.
+const KICK_SECONDS: f32 = 1.0;
 
 /// A character without one is in the World only to receive its mail.
 #[derive(Component)]
@@ -46,20 +54,67 @@ pub fn create_character(world: &mut World, newcomer: Newcomer) {
 }
 
 pub fn log_in(actor: &mut Actor, login: Login) {
-    if login.generation > actor.part::<Character>().generation {
-        actor.part_mut::<Character>().generation = login.generation;
-        let fresh = SessionRecord {
-            credited_at_millis: actor.world.resource::<Tick>().millis,
-            ..SessionRecord::default()
-        };
-        let session = actor
-            .world
-            .get::<Session>(actor.entity)
-            .filter(|_| login.resumed)
-            .map_or(fresh, |session| session.0);
-        let session =
-            SessionRecord { time_left: actor.game().players.stale_timeout, closed: false, ..session };
-        actor.world.entity_mut(actor.entity).insert(Session(session));
+    if login.generation <= actor.part::<Character>().generation {
+        return;
+    }
+    actor.part_mut::<Character>().generation = login.generation;
+    let time_left = actor.game().players.stale_timeout;
+    if let Some(mut session) = actor.world.get_mut::<Session>(actor.entity).filter(|_| login.resumed) {
+        if session.0.kicked.is_none() {
+            (session.0.time_left, session.0.closed) = (time_left, false);
+        }
+        return;
+    }
+    end(actor.world, actor.entity);
+    let credited_at_millis = actor.world.resource::<Tick>().millis;
+    let session = Session(SessionRecord { credited_at_millis, time_left, ..SessionRecord::default() });
+    actor.world.entity_mut(actor.entity).insert(session);
+    note_presence(actor.world, actor.entity);
+    rules::mark(actor, Moment::Joined);
+}
+
+/// Its player has left, and takes its own values with it. Does nothing if it has none.
+pub fn end(world: &mut World, entity: Entity) {
+    if world.entity_mut(entity).take::<Session>().is_none() {
+        return;
+    }
+    note_presence(world, entity);
+    rules::mark(&mut Actor { world, entity }, Moment::Left);
+    let is_the_players = |field: &&Field| match field {
+        Field::Value(name) => name.starts_with(PLAYER_PREFIX),
+        other => **other == Field::Authority,
+    };
+    for field in Vec::from_iter(Traits::of(world.entity(entity)).0.keys().filter(is_the_players).cloned()) {
+        traits::set(world, entity, field, None);
+    }
+}
+
+fn note_presence(world: &mut World, entity: Entity) {
+    dossiers::refile(world, entity);
+    index::review(world, entity);
+}
+
+pub fn kick(actor: &mut Actor, reason: String) {
+    if let Some(mut session) = actor.world.get_mut::<Session>(actor.entity) {
+        (session.0.kicked, session.0.closed, session.0.time_left) = (Some(reason), true, KICK_SECONDS);
+        actor.part_mut::<Character>().set_changed();
+    }
+}
+
+pub fn greet_ready_players(world: &mut World) {
+    let is_news = |entity| world.get::<Session>(entity).is_some_and(|session| !session.0.ready);
+    let ready =
+        world.resource::<Inputs>().accepted.iter().filter(|(entity, sent)| sent.ready && is_news(*entity));
+    for entity in Vec::from_iter(ready.map(|&(entity, _)| entity)) {
+        // Two batches may have said so.
+        if world
+            .get_mut::<Session>(entity)
+            .is_some_and(|mut session| !std::mem::replace(&mut session.0.ready, true))
+        {
+            let mut actor = Actor { world, entity };
+            actor.part_mut::<Character>().set_changed();
+            rules::mark(&mut actor, Moment::Ready);
+        }
     }
 }
 

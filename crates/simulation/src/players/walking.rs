@@ -1,12 +1,17 @@
 //! Turns players' inputs into steps. Each step is paid for with a tick of real time.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, system::SystemParam};
 use marchland_game::INPUT_LIFETIME_SECONDS;
+use marchland_scripting::Field;
 use marchland_space::{EntityId, Intent, Vec3};
 
 use super::{Inputs, session::Session, timers::Timers};
 use crate::{
-    movement::{Body, Stepper},
+    entity::{
+        Entities,
+        traits::{Passive, Traits},
+    },
+    movement::{Body, BodyItem, Stepper},
     setting::{Setting, Tick},
     vitals::{Health, Stats},
 };
@@ -28,30 +33,46 @@ pub fn earn_step_credit(tick: Res<Tick>, setting: Res<Setting>, mut sessions: Qu
     }
 }
 
+/// What each character's inputs move.
+#[derive(SystemParam)]
+pub struct Bodies<'w, 's> {
+    entities: Res<'w, Entities>,
+    passive: Query<'w, 's, &'static Traits, With<Passive>>,
+    bodies: Query<'w, 's, Body>,
+}
+
+impl<'s> Bodies<'_, 's> {
+    /// Itself, or what it possesses. `None` if something else moves that.
+    fn of(&mut self, character: Entity) -> Option<BodyItem<'_, 's>> {
+        let Ok(traits) = self.passive.get(character) else { return self.bodies.get_mut(character).ok() };
+        let steed = self.entities.get(traits.possessed()?)?;
+        let is_taken =
+            self.passive.get(steed).is_ok_and(|it| it.has(&Field::Parent) || it.has(&Field::Authority));
+        self.bodies.get_mut(steed).ok().filter(|_| !is_taken)
+    }
+}
+
 /// An input that cannot be paid for stays unacknowledged, so its gateway sends it again.
 pub fn move_players(
     inputs: Res<Inputs>,
     mut footprints: ResMut<Footprints>,
-    mut stepper: Stepper,
-    mut players: Query<(Body, &Health, &Timers, &mut Session, &mut Stats)>,
+    (mut stepper, mut bodies): (Stepper, Bodies),
+    mut players: Query<(&Health, &Timers, &mut Session, &mut Stats)>,
 ) {
     footprints.0.clear();
     for (entity, sent) in &inputs.accepted {
-        let Ok((mut body, health, timers, mut session, mut stats)) = players.get_mut(*entity) else {
-            continue;
-        };
-        let (last_ack, session) = (session.0.input_ack, &mut session.0);
+        let Ok((health, timers, mut session, mut stats)) = players.get_mut(*entity) else { continue };
+        let (last_ack, session, mut body) = (session.0.input_ack, &mut session.0, bodies.of(*entity));
         for input in &sent.inputs {
             if input.sequence > session.input_ack && session.step_credit > 0 {
-                footprints
-                    .0
-                    .extend((session.input_ack != last_ack).then_some((body.id.0, body.placement.position)));
-                (session.input_ack, session.step_credit, session.quiet) =
-                    (input.sequence, session.step_credit - 1, 0.0);
+                let is_first = std::mem::replace(&mut session.input_ack, input.sequence) == last_ack;
+                (session.step_credit, session.quiet) = (session.step_credit - 1, 0.0);
+                let Some(body) = &mut body else { continue };
+                footprints.0.extend((!is_first).then_some((body.id.0, body.placement.position)));
                 let can_move = health.is_alive() && !timers.is_stunned();
                 let intent = Intent::try_from(input).ok().filter(|_| can_move).unwrap_or_default();
                 let (speed, mut energy) = (body.movement.speed, stats.energy);
-                stepper.step(&mut body, intent, speed, &mut energy);
+                stepper.step(body, intent, speed, &mut energy);
                 stats.set_if_neq(Stats { energy, ..*stats });
             }
         }
@@ -59,12 +80,19 @@ pub fn move_players(
 }
 
 /// A player who falls silent stops walking, and cannot hang in the air.
-pub fn settle_quiet_players(tick: Res<Tick>, mut stepper: Stepper, mut players: Query<(Body, &mut Session)>) {
-    for (mut body, mut session) in &mut players {
+pub fn settle_quiet_players(
+    tick: Res<Tick>,
+    (mut stepper, mut bodies): (Stepper, Bodies),
+    mut players: Query<(Entity, &mut Session)>,
+) {
+    for (entity, mut session) in &mut players {
+        let quiet = session.0.quiet;
+        session.0.quiet += tick.seconds;
+        let Some(mut body) = bodies.of(entity) else { continue };
         let motion = body.movement.motion;
-        if motion.grounded && session.0.quiet > JITTER_SECONDS {
+        if motion.grounded && quiet > JITTER_SECONDS {
             body.movement.motion.velocity = Vec3::ZERO;
-        } else if session.0.quiet > INPUT_LIFETIME_SECONDS as f32 {
+        } else if quiet > INPUT_LIFETIME_SECONDS as f32 {
             stepper.step(
                 &mut body,
                 Intent::default().aiming(motion.aim_yaw, motion.aim_pitch),
@@ -72,6 +100,5 @@ pub fn settle_quiet_players(tick: Res<Tick>, mut stepper: Stepper, mut players: 
                 &mut 0.0,
             );
         }
-        session.0.quiet += tick.seconds;
     }
 }

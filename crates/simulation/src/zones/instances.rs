@@ -54,6 +54,16 @@ pub fn receive_recall(actor: &mut Actor) {
     }
 }
 
+/// Sends everyone home, and has it close as soon as they have gone.
+pub fn receive_closing_order(world: &mut World) {
+    let Some(instance) = &mut world.resource_mut::<Instance>().into_inner().0 else { return };
+    instance.is_closing = true;
+    world.resource_mut::<Saving>().touch_region();
+    for (id, _) in world.resource::<Entities>().in_order() {
+        Actor::find(world, id).into_iter().for_each(|mut actor| send_home(&mut actor));
+    }
+}
+
 pub fn send_home(actor: &mut Actor) {
     if let Some(entrance) = actor.part::<Character>().entrance.clone() {
         send_to_entrance(actor.world, actor.entity, &entrance);
@@ -72,7 +82,7 @@ pub fn close_if_empty(world: &mut World, players: &mut QueryState<(), With<Sessi
         (players.iter(world).next().is_none(), world.resource());
     let Some(instance) = &mut world.resource_mut::<Instance>().into_inner().0 else { return };
     instance.empty_for = if is_empty { instance.empty_for + seconds } else { 0.0 };
-    if !is_empty || instance.empty_for < rules.close_after || store_away {
+    if !is_empty || (instance.empty_for < rules.close_after && !instance.is_closing) || store_away {
         return;
     }
 

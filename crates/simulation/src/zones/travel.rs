@@ -1,13 +1,13 @@
 //! Leaps to anywhere in the world. One to another region is a hand-off like any other.
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::EntityRecord;
+use marchland_cluster_proto::{EntityRecord, Entrance};
 use marchland_protocol::{EventKind, HarvestOutcome};
 use marchland_space::{Motion, RegionId, Vec2, Vec3, Vec3Swizzles, ZoneId, wire};
 
 use crate::{
     border::handoff,
-    entity::{Departure, Departures, NetId, Parts, to_record},
+    entity::{Departure, Departures, NetId, Parts, family, traits},
     harvest,
     land::Terrain,
     movement::{Movement, Placement},
@@ -28,36 +28,55 @@ pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, point: Option<V
     };
     let point = point.unwrap_or_else(|| world.resource_mut::<Dice>().0.point_in(area));
     let point = layout.bounds.grown(-0.1).nearest(point);
-    if let Some(mut character) = world.get_mut::<Character>(entity) {
-        // It may arrive in a portal, which must not send it straight on.
-        character.in_portal = true;
-        character.entrance.take_if(|_| zone.instance == 0);
-        harvest::end(&mut Actor { world, entity }, HarvestOutcome::Moved);
+    family::detach(world, entity);
+    let members = [vec![entity], family::descendants(world, entity)].concat();
+    for &entity in &members {
+        if let Some(mut character) = world.get_mut::<Character>(entity) {
+            // It may arrive in a portal, which must not send it straight on.
+            character.in_portal = true;
+            character.entrance.take_if(|_| zone.instance == 0);
+            harvest::end(&mut Actor { world, entity }, HarvestOutcome::Moved);
+        }
     }
 
     let (id, to) = (world.entity(entity).part::<NetId>().0, layout.region_at(point));
-    if to == world.resource::<Setting>().region {
+    if to != world.resource::<Setting>().region {
+        world.resource_mut::<Departures>().0.insert(id, Departure::Teleport(to, point));
+        return;
+    }
+    for entity in members {
         world
-            .entity_mut(entity)
-            .get_mut::<Placement>()
+            .get_mut::<Placement>(entity)
             .into_iter()
             .for_each(|mut it| it.position = Vec3::new(point.x, 0.0, point.y));
         touch_down(world, entity);
-    } else {
-        world.resource_mut::<Departures>().0.insert(id, Departure::Teleport(to, point));
     }
 }
 
-pub fn send_afar(world: &mut World, entity: Entity, to: RegionId, point: Vec2) {
-    let mut record = EntityRecord {
+/// Characters that it sends into an instance come back to where they are now.
+pub fn teleport_for_script(world: &mut World, entity: Entity, zone: ZoneId, point: Option<Vec2>) {
+    let (region, position) =
+        (world.resource::<Setting>().region.to_string(), world.entity(entity).part::<Placement>().position);
+    for member in [vec![entity], family::descendants(world, entity)].concat() {
+        if let Some(mut character) = world.get_mut::<Character>(member).filter(|_| zone.instance != 0) {
+            character.entrance.get_or_insert(Entrance {
+                region: region.clone(),
+                position: wire::vector3(position),
+                ..Entrance::default()
+            });
+        }
+    }
+    teleport(world, entity, zone, point);
+}
+
+pub fn send_afar(world: &mut World, members: &[Entity], to: RegionId, point: Vec2) {
+    let stays_in_zone = to.zone == world.resource::<Setting>().region.zone;
+    handoff::post_family(world, members, to, |record| EntityRecord {
         position: wire::vector3(Vec3::new(point.x, 0.0, point.y)),
         teleported: true,
-        ..to_record(world.entity(entity))
-    };
-    if to.zone != world.resource::<Setting>().region.zone {
-        record.inside.clear();
-    }
-    handoff::post_entity(world, record, to);
+        inside: if stays_in_zone { record.inside } else { Vec::new() },
+        ..record
+    });
 }
 
 /// Puts an entity that has just leapt on free ground, which only the region that it leapt to knows.
@@ -75,5 +94,6 @@ pub fn touch_down(world: &mut World, entity: Entity) {
         character.teleports = character.teleports.wrapping_add(1);
     }
     saving::touch(world, entity);
+    traits::note_change(world, entity);
     events::announce(world, entity, event(EventKind::Teleported, None));
 }

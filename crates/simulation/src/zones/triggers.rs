@@ -15,6 +15,7 @@ use crate::{
     movement::Placement,
     output::events::{self, event},
     players::{timers::Timers, walking::Footprints},
+    scripts::rules,
     setting::{Setting, Tick},
     spatial::SpatialIndex,
 };
@@ -83,6 +84,12 @@ fn visit(world: &mut World, entity: Entity, now: &[String]) {
         world.entity_mut(entity).remove::<Inside>();
     } else if !entered.is_empty() || !left.is_empty() {
         world.entity_mut(entity).insert(Inside(now.to_vec()));
+    }
+
+    for (action, name) in
+        left.iter().map(|name| ("leave", name)).chain(entered.iter().map(|name| ("enter", name)))
+    {
+        rules::tell(world, entity, action, || [("trigger", Some(name.as_str().into()))]);
     }
 
     if world.get::<Timers>(entity).is_some_and(|timers| timers.0.trigger_cooldown == 0.0)

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use marchland_clock::Time;
 use marchland_protocol::{Error, ErrorCode, Inventory, OwnState, Update};
-use marchland_replication::{Eye, Grid, MessageWriter, Row, Viewer};
+use marchland_replication::{Eye, Grid, MessageWriter, PersonalView, Table, Viewer};
+use marchland_space::EntityId;
 
 use crate::outlet::Outlet;
 
@@ -14,6 +15,7 @@ const MAX_STALL: Duration = Duration::from_secs(15);
 #[derive(Default)]
 pub struct Downlink {
     pub viewer: Viewer,
+    personal: PersonalView,
     own: Option<OwnState>,
     inventory: Option<Inventory>,
     last_notice: u64,
@@ -41,17 +43,19 @@ impl Downlink {
         Ok(false)
     }
 
-    /// Writes the view, and returns the private part. `row` is absent while the character is being
-    /// looked for.
+    /// Writes the view, and returns the private part. The character has no row while it is being looked for.
     pub fn compose(
         &mut self,
-        row: Option<&Row>,
+        character: EntityId,
         eye: &Eye,
-        grid: &mut Grid,
+        (table, grid): (&Table, &mut Grid),
         writer: &mut MessageWriter,
     ) -> Update {
         self.viewer.compose(grid, eye, writer);
-        let mut update = Update::default();
+        self.personal.compose(character, (table, grid), eye, writer);
+        let mut update =
+            Update { private_values: self.personal.confide(character, table), ..Update::default() };
+        let row = table.row(character);
         if let Some(provisional) = row.and_then(|row| row.provisional.as_ref()) {
             update.own = news(&mut self.own, provisional.own.as_ref());
         }

@@ -7,6 +7,7 @@ mod chatter;
 mod downlink;
 mod guests;
 mod inspector;
+mod reports;
 mod session;
 mod traces;
 mod uplink;
@@ -17,8 +18,8 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use marchland_clock::{TickRate, Time};
 use marchland_cluster_proto::{FramePage, InputBatch, Logout, Speech, TraceContext};
 use marchland_durability::{Admission, Applicant, Presence};
-use marchland_game::{COMMAND_WINDOW, Game};
-use marchland_protocol::{Error, ErrorCode, Welcome};
+use marchland_game::Game;
+use marchland_protocol::{Error, ErrorCode, Rules};
 use marchland_replication::{Grid, MessageWriter, Table};
 use marchland_space::{EntityId, RegionId, ZoneId};
 use metrics::{counter, gauge};
@@ -66,8 +67,8 @@ pub struct Hub {
 /// What all sessions use.
 struct Shared {
     game: Arc<Game>,
-    /// The part that is the same for everyone.
-    welcome: Welcome,
+    /// Sessions tell by its address whether their clients have it.
+    rules: Arc<Rules>,
     guests: Guests,
     chatter: Chatter,
     watchlist: Watchlist,
@@ -80,16 +81,8 @@ struct Shared {
 impl Hub {
     pub fn new(now: Time, game: Arc<Game>, seed: [u8; 32], max_connections: usize) -> Self {
         let rate = TickRate(game.tick_rate);
-        let welcome = Welcome {
-            tick_rate: game.tick_rate,
-            command_window: COMMAND_WINDOW as u32,
-            view_distance: game.view.distance,
-            movement: Some(game.movement_rules()),
-            catalogue: Some(game.catalogue()),
-            ..Welcome::default()
-        };
         let shared = Shared {
-            welcome,
+            rules: Arc::new(game.rules()),
             guests: Guests::new(seed),
             chatter: Chatter::default(),
             watchlist: Watchlist::default(),
@@ -156,7 +149,17 @@ impl Hub {
         }
     }
 
-    pub fn handle_speech(&mut self, zone: ZoneId, speech: Speech) {
+    /// A new version, with the same geometry and tick rate.
+    pub fn handle_game(&mut self, game: Arc<Game>) {
+        if game.rules() != *self.shared.rules {
+            self.shared.rules = Arc::new(game.rules());
+        }
+        self.shared.grid.adopt(Arc::clone(&game));
+        self.shared.game = game;
+    }
+
+    /// With no zone, it is for the whole world.
+    pub fn handle_speech(&mut self, zone: Option<ZoneId>, speech: Speech) {
         self.shared.chatter.add(zone, speech);
     }
 

@@ -1,20 +1,21 @@
 //! One connection's way from connected, through loading, to ready.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use marchland_clock::Time;
 use marchland_cluster_proto::Logout;
 use marchland_durability::{Admission, Credentials, Presence};
+use marchland_game::COMMAND_WINDOW;
 use marchland_protocol::{
-    ClientMessage, CommandResult, Error, ErrorCode, Pong, ServerMessage, Update, Welcome, notice,
+    ClientMessage, CommandResult, Error, ErrorCode, Pong, Rules, ServerMessage, Update, Welcome, notice,
 };
-use marchland_replication::Eye;
+use marchland_replication::{Eye, Row};
 use marchland_space::{EntityId, RegionId, Vec3Swizzles, ZoneId, wire};
 use prost::Message;
 
 use super::{
-    Effect, Errand, Shared, downlink::Downlink, guests::Tokens, inspector::Inspector, traces::Traces,
-    uplink::Uplink,
+    Effect, Errand, Shared, downlink::Downlink, guests::Tokens, inspector::Inspector, reports::Reports,
+    traces::Traces, uplink::Uplink,
 };
 use crate::{connection::SessionId, meters, outlet::Outlet};
 
@@ -55,11 +56,13 @@ struct Login {
 
 struct Play {
     uplink: Uplink,
+    reports: Reports,
     downlink: Downlink,
     eye: Eye,
     surveyed_at: Time,
-    /// The last that the client was told of.
-    zone: ZoneId,
+    /// The last that the client was told of. The zone is with the version of its ground.
+    zone: (ZoneId, u32),
+    rules: Arc<Rules>,
     /// `None` once the client has the whole view of that zone.
     loading_since: Option<Time>,
 }
@@ -109,6 +112,12 @@ impl Session {
         }
         if let Some(wanted) = message.inspect.take() {
             self.inspector = wanted.then(Inspector::default);
+        }
+        if let Some((play, login)) = self.play.as_mut().zip(self.login.as_ref()) {
+            message
+                .reports
+                .drain(..)
+                .try_for_each(|it| play.reports.receive(login.character, it, &shared.table))?;
         }
         match &mut self.play {
             Some(play) => play.uplink.receive(now, message, |command| {
@@ -170,6 +179,18 @@ impl Session {
             login.region,
             play.uplink.outstanding(now, login.character, login.generation),
         );
+        play.reports.pass_on(now, login.character, &shared.table, &mut shared.watchlist);
+        // Followed from region to region, since a beacon takes a moment longer than its entity.
+        let followed = shared
+            .table
+            .rows_concerning(login.character)
+            .filter(|row| row.is_always_seen_by(login.character));
+        let beacons = row.and_then(|row| row.provisional.as_ref()).into_iter().flat_map(|it| &it.beacons);
+        for region in followed.filter_map(Row::region).chain(beacons.flat_map(|region| region.parse())) {
+            if region.zone == play.eye.layout.zone {
+                shared.watchlist.want(now, region, None);
+            }
+        }
         if now - play.surveyed_at >= SURVEY_INTERVAL {
             play.surveyed_at = now;
             play.regions_in_view(shared).for_each(|region| shared.watchlist.want(now, region, None));
@@ -179,9 +200,12 @@ impl Session {
     /// After a tick: sends the client its message, and returns its size.
     pub fn flush(&mut self, now: Time, tick: u64, shared: &mut Shared) -> Result<usize, Error> {
         let row = self.login.as_ref().and_then(|login| shared.table.row(login.character));
-        let latest = row.and_then(|row| row.provisional.as_ref()).map(|provisional| provisional.generation);
-        if latest > self.login.as_ref().map(|login| login.generation) {
-            return Err(replaced());
+        match row.and_then(|row| row.provisional.as_ref()).zip(self.login.as_ref()) {
+            Some((latest, login)) if latest.generation > login.generation => return Err(replaced()),
+            Some((latest, login)) if latest.generation == login.generation && latest.kicked.is_some() => {
+                return Err(Error::new(ErrorCode::Kicked, latest.kicked.clone().unwrap_or_default()));
+            }
+            _ => {}
         }
         self.follow_character(now, shared);
         self.check_deadlines(now)?;
@@ -199,17 +223,28 @@ impl Session {
         {
             play.uplink.acknowledge(provisional.own.map_or(0, |own| own.input_ack), durable.command_mark);
         }
-        let mut update = play.downlink.compose(row, &play.eye, &mut shared.grid, &mut shared.writer);
+        let mut update = play.downlink.compose(
+            login.character,
+            &play.eye,
+            (&shared.table, &mut shared.grid),
+            &mut shared.writer,
+        );
         (update.tick, update.time_micros) = (tick, now.micros());
-        update.chat = shared.chatter.heard_at(&play.eye, shared.game.chat.near);
+        update.chat = shared.chatter.lines_at(&play.eye, shared.game.chat.near);
+        update.script_events = shared.chatter.events_at(&play.eye);
+        if !Arc::ptr_eq(&play.rules, &shared.rules) {
+            (update.rules, play.rules) = (Some(Rules::clone(&shared.rules)), Arc::clone(&shared.rules));
+        }
         if let Some(inspector) = &mut self.inspector {
             update.inspection = inspector.news(&shared.table, tick, &play.eye, shared.game.view.distance);
         }
-        if std::mem::replace(&mut play.zone, play.eye.layout.zone) != play.zone {
+        if std::mem::replace(&mut play.zone, (play.eye.layout.zone, shared.grid.ground_version()))
+            != play.zone
+        {
             (update.zone, play.loading_since) = (Some(shared.game.describe_zone(play.eye.layout)), Some(now));
         } else if play.loading_since.is_some() && play.downlink.viewer.has_whole_view() {
             update.ready = play.regions_in_view(shared).all(|region| shared.table.is_live(region, tick));
-            play.loading_since.take_if(|_| update.ready);
+            play.loading_since.take_if(|_| update.ready).inspect(|_| play.uplink.note_ready());
         }
         results_in(&update).for_each(meters::count_result);
         let _replies = Vec::from_iter(results_in(&update).filter_map(|result| self.traces.reply(result)));
@@ -256,6 +291,7 @@ impl Session {
             row.durable.as_ref().filter(|durable| durable.generation == login.generation)
         {
             let Tokens { token, resume_token } = self.tokens.take().unwrap_or_default();
+            let Rules { view_distance, movement, catalogue } = Rules::clone(&shared.rules);
             let welcome = Some(Welcome {
                 character: login.character.into(),
                 token,
@@ -263,7 +299,11 @@ impl Session {
                 time_micros: now.micros(),
                 command_mark: durable.command_mark,
                 zone: Some(shared.game.describe_zone(layout)),
-                ..shared.welcome.clone()
+                tick_rate: shared.game.tick_rate,
+                command_window: COMMAND_WINDOW as u32,
+                view_distance,
+                movement,
+                catalogue,
             });
             self.outlet.send(ServerMessage { welcome, ..ServerMessage::default() }.encode_to_vec().into());
             self.traces.end_login(row);
@@ -271,7 +311,9 @@ impl Session {
             self.play = Some(Play {
                 uplink,
                 downlink: Downlink::default(),
-                zone: layout.zone,
+                reports: Reports::default(),
+                zone: (layout.zone, shared.grid.ground_version()),
+                rules: Arc::clone(&shared.rules),
                 loading_since: Some(self.opened_at),
                 eye,
                 surveyed_at: Time::default(),

@@ -11,7 +11,7 @@ use marchland_clock::Time;
 use marchland_cluster_proto::{PlayerInput, TraceContext, TracedCommand};
 use marchland_game::{COMMAND_WINDOW, INPUT_LIFETIME_SECONDS, MAX_CHAT_CHARS};
 use marchland_protocol::{
-    Attack, ClientMessage, Command, Error, ErrorCode, Input, Say, UseAbility, command::Action,
+    Attack, ClientMessage, Command, Error, ErrorCode, Input, Say, ScriptEvent, UseAbility, command::Action,
 };
 use marchland_space::{EntityId, Intent};
 
@@ -29,6 +29,8 @@ pub struct Uplink {
     notice_ack: u64,
     harvest_heartbeat: bool,
     heard: bool,
+    /// The client has had a whole view.
+    ready: bool,
 }
 
 impl Uplink {
@@ -42,6 +44,7 @@ impl Uplink {
             notice_ack: 0,
             harvest_heartbeat: false,
             heard: false,
+            ready: false,
         }
     }
 
@@ -58,6 +61,10 @@ impl Uplink {
         self.harvest_heartbeat |= message.harvest_heartbeat;
         self.heard = true;
         Ok(())
+    }
+
+    pub fn note_ready(&mut self) {
+        (self.ready, self.heard) = (true, true);
     }
 
     /// Inputs are done once applied; commands only once that is saved.
@@ -79,6 +86,7 @@ impl Uplink {
                 .map(|it| TracedCommand { resent: replace(&mut it.resent, true), ..it.clone() })
                 .collect(),
             notice_ack: self.notice_ack,
+            ready: self.ready,
             harvest_heartbeat: take(&mut self.harvest_heartbeat),
         })
     }
@@ -110,6 +118,11 @@ impl Uplink {
                 // The region refuses it all the same, and it is sent again every tick until then.
                 text.truncate(text.char_indices().nth(MAX_CHAT_CHARS + 1).map_or(text.len(), |(end, _)| end));
                 Some(&*target).filter(|it| !it.is_empty())
+            }
+            Some(Action::Emit(event)) if !event.is_valid() => {
+                // Likewise.
+                *event = ScriptEvent::default();
+                None
             }
             _ => None,
         };

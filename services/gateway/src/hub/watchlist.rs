@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, mem::take, time::Duration};
 
 use marchland_clock::Time;
-use marchland_cluster_proto::{InputBatch, PlayerInput};
+use marchland_cluster_proto::{AuthorityReport, InputBatch, PlayerInput};
 use marchland_replication::Table;
 use marchland_space::RegionId;
 use prost::Message;
@@ -18,6 +18,7 @@ const GREETING_INTERVAL: Duration = Duration::from_secs(1);
 const WAKE_AFTER: Duration = Duration::from_millis(250);
 /// Well under the bus's limit on a message.
 const BATCH_BYTES: usize = 256 << 10;
+const REPORTS_PER_BATCH: usize = BATCH_BYTES / 64;
 
 #[derive(Default)]
 pub struct Watchlist(BTreeMap<RegionId, Watch>);
@@ -30,6 +31,7 @@ struct Watch {
     /// When it was last known to be running, or last woken.
     awake_at: Time,
     inputs: Vec<PlayerInput>,
+    reports: Vec<AuthorityReport>,
 }
 
 impl Watchlist {
@@ -37,6 +39,11 @@ impl Watchlist {
         let watch = self.0.entry(region).or_insert_with(|| Watch { awake_at: now, ..Watch::default() });
         watch.wanted_at = now;
         watch.inputs.extend(input);
+    }
+
+    pub fn report(&mut self, now: Time, region: RegionId, report: AuthorityReport) {
+        self.want(now, region, None);
+        self.0.entry(region).or_default().reports.push(report);
     }
 
     pub fn send_batches(&mut self, now: Time, tick: u64, table: &mut Table, effects: &mut Vec<Effect>) {
@@ -59,8 +66,15 @@ impl Watchlist {
                 watch.greeted_at = now;
                 let batches = split(take(&mut watch.inputs)).into_iter();
                 effects.extend(batches.map(|players| {
-                    Effect::Send(region, InputBatch { wants_keyframe: table.needs_keyframe(region), players })
+                    let wants_keyframe = table.needs_keyframe(region);
+                    Effect::Send(region, InputBatch { wants_keyframe, players, reports: Vec::new() })
                 }));
+            }
+            for reports in take(&mut watch.reports).chunks(REPORTS_PER_BATCH) {
+                effects.push(Effect::Send(
+                    region,
+                    InputBatch { reports: reports.into(), ..InputBatch::default() },
+                ));
             }
         }
         if !silent.is_empty() {

@@ -1,10 +1,11 @@
-//! The life of one region on this node. Waking, failover, a planned move and the reload after a panic
-//! all load it in the same way; it ends by sleeping, moving on, being halted or being fenced out.
+//! The life of one region on this node. Waking, failover, a planned move, a new version of the game and the
+//! reload after a panic all load it in the same way; it ends by sleeping, moving on, being halted or being fenced out.
 
 mod cost;
 mod mailbox;
 mod quarantine;
 mod runner;
+mod script_log;
 mod store_lane;
 pub mod timing;
 mod traces;
@@ -69,6 +70,7 @@ pub enum Reason {
     Orphaned,
     Offered,
     Crash,
+    NewVersion,
 }
 
 impl Reason {
@@ -78,6 +80,7 @@ impl Reason {
             Self::Orphaned => "orphaned",
             Self::Offered => "offered",
             Self::Crash => "crash",
+            Self::NewVersion => "new_version",
         }
     }
 }
@@ -87,6 +90,8 @@ enum Ending {
     Asleep,
     Moved,
     Halted,
+    /// It is saved, so that it can be loaded with another version of the game.
+    Outdated,
     Fenced,
     NotClaimed,
 }
@@ -113,7 +118,7 @@ pub struct Life {
     inbox: mpsc::Receiver<Received>,
     _subscriptions: Vec<Subscription>,
     last_watched: Time,
-    /// The latest from each neighbour while a move was being prepared, so that its first tick has ghosts.
+    /// The latest from each neighbour before a move or a new version, so that its first tick has ghosts.
     early_strips: BTreeMap<String, BorderStrip>,
     physics: Link,
     quarantine: Quarantine,
@@ -131,7 +136,8 @@ impl Life {
         halt: CancellationToken,
     ) -> Self {
         let (sender, inbox) = mpsc::channel(INBOX);
-        let neighbours = seams.game.zone(id.zone).into_iter().flat_map(|(_, layout)| layout.neighbours(id));
+        let neighbours =
+            seams.current_game().zone(id.zone).map(|(_, layout)| layout.neighbours(id)).into_iter().flatten();
         let topics = neighbours.map(Topic::Border).chain([Topic::Inbox(id)]);
         let _subscriptions = topics.map(|topic| seams.network.subscribe(topic, &sender)).collect();
         let (physics, quarantine) = (Link::new(Arc::clone(&seams.physics)), Quarantine::default());
@@ -167,6 +173,10 @@ impl Life {
             let attempt = AssertUnwindSafe(attempt).catch_unwind().await;
             reason = Reason::Crash;
             match attempt.unwrap_or(Err(Failure::Panic)) {
+                Ok(Ending::Outdated) => {
+                    (reason, self.physics) = (Reason::NewVersion, Link::new(Arc::clone(&self.seams.physics)));
+                    continue;
+                }
                 Ok(ending) => return tracing::debug!(?ending, "unloaded"),
                 Err(Failure::Store(Error::Store(cause))) => {
                     return tracing::warn!(%cause, "the region could not be claimed");
@@ -186,7 +196,7 @@ impl Life {
 
     /// Warms terrain and physics while the owner plays on, and waits for it to sign the region over.
     async fn prepare_for_move(&mut self) -> Option<Ground> {
-        let ground = Ground::new(&self.seams.game, self.id).ok()?;
+        let ground = Ground::new(&self.seams.current_game(), self.id).ok()?;
         for () in ground.warm() {
             yield_now().await;
         }
@@ -219,10 +229,13 @@ impl Life {
 
     /// `None` if another node has the region, or it should not be running.
     async fn load(&mut self, warmed: Option<Ground>) -> Result<Option<(Region, u64, StoreLane)>, Failure> {
-        let ZoneNode { game, store, network, .. } = &*self.seams;
-        let ground = warmed.map_or_else(|| Ground::new(game, self.id), Ok)?;
+        let (ZoneNode { store, network, .. }, game) = (&*self.seams, self.seams.current_game());
+        let ground = warmed
+            .filter(|ground| ground.game().hash == game.hash)
+            .map_or_else(|| Ground::new(&game, self.id), Ok)?;
         let token = self.random.next_u64();
-        let Some((tenure, mut saved)) = store.claim(self.id, &self.node, token).await? else {
+        let Some((tenure, mut saved)) = store.claim(self.id, &self.node, token, game.hash.clone()).await?
+        else {
             return Ok(None);
         };
         match self.quarantine.take_convicted() {
@@ -235,7 +248,7 @@ impl Life {
         let (epoch, lane) =
             (tenure.load.epoch, StoreLane::new(store.clone(), network.clone(), tenure, &saved));
         let region = Region::load(ground, saved.records, saved.mail_cursor, token)?;
-        tracing::debug!(epoch, "loaded");
+        tracing::debug!(epoch, game = game.hash, "loaded");
         Ok(Some((region, epoch, lane)))
     }
 
@@ -253,6 +266,7 @@ impl Life {
             marchland.epoch = tracing::field::Empty,
             marchland.node = self.node,
             marchland.reason = reason.name(),
+            marchland.game = self.seams.current_game().hash,
         );
         let loaded = self.load(warmed).instrument(span.clone()).await;
         let Some((region, epoch, lane)) = loaded.inspect_err(|cause| span.fail("load_failed", cause))? else {

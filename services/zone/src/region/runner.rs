@@ -18,6 +18,7 @@ use tracing::{Instrument, Span};
 
 use super::{
     Destination, Ending, Life,
+    script_log::ScriptReporter,
     store_lane::StoreLane,
     timing::{OUTPUT, PHYSICS, Timing},
     traces::{TickSpans, Tracer},
@@ -30,7 +31,7 @@ const CATCH_UP_TICKS: u64 = 3;
 const WATCH_TIMEOUT: Duration = Duration::from_secs(3);
 /// The share of a tick that physics gets to answer in.
 const PHYSICS_SHARE: f32 = 0.2;
-/// A planned move is called off, and ticking goes on, if the store takes longer than this over it.
+/// A planned move or a change of version is put off, and ticking goes on, if the store takes longer than this over it.
 const MOVE_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct Runner<'a> {
@@ -51,6 +52,7 @@ pub struct Runner<'a> {
     tape: Option<Tape>,
     meters: Meters,
     tracer: Tracer,
+    script_reporter: ScriptReporter,
 }
 
 impl<'a> Runner<'a> {
@@ -62,7 +64,7 @@ impl<'a> Runner<'a> {
         lane: StoreLane,
         load: Option<TraceContext>,
     ) -> Self {
-        let (rate, loaded_at) = (TickRate(life.seams.game.tick_rate), life.seams.clock.now());
+        let (rate, loaded_at) = (TickRate(region.game().tick_rate), life.seams.clock.now());
         let mut tracer = Tracer::new(life.seams.network.clone(), life.id, epoch, life.node.clone());
         tracer.occasion = load;
         Self {
@@ -79,6 +81,7 @@ impl<'a> Runner<'a> {
             moving: None,
             meters: Meters::new(),
             tracer,
+            script_reporter: ScriptReporter::new(),
         }
     }
 
@@ -105,13 +108,22 @@ impl<'a> Runner<'a> {
 
             let mut input = self.gather(tick)?;
             let successor = self.court_successor();
-            input.save_everything = successor.is_some();
+            let is_outdated =
+                self.life.seams.game.borrow().hash != self.region.game().hash && !self.lane.is_committing();
+            input.save_everything = successor.is_some() || is_outdated;
             self.tick(input).await;
             if let Some(node) = successor {
                 let span = span!(Parent::of(&self.moving.as_ref().and_then(Span::trace)), "sign over");
                 if timeout(MOVE_TIMEOUT, self.hand_over(node).instrument(span)).await.unwrap_or(Ok(false))? {
                     return Ok(Ending::Moved);
                 }
+            }
+            if is_outdated
+                && timeout(MOVE_TIMEOUT, self.lane.finish_commit()).await.ok().transpose()?.is_some()
+            {
+                self.life.early_strips =
+                    self.region.strips().map(|strip| (strip.region.clone(), strip.clone())).collect();
+                return Ok(Ending::Outdated);
             }
             if self.try_to_sleep().await {
                 return Ok(Ending::Asleep);
@@ -142,6 +154,7 @@ impl<'a> Runner<'a> {
                     life.last_watched = now;
                     input.keyframe |= batch.wants_keyframe;
                     input.players.extend(batch.players);
+                    input.reports.extend(batch.reports);
                 }
                 _ => {}
             }
@@ -187,7 +200,7 @@ impl<'a> Runner<'a> {
         response
     }
 
-    fn publish(&mut self, TickOutput { mut frame, strip, commit }: TickOutput, spans: &TickSpans) {
+    fn publish(&mut self, TickOutput { mut frame, strip, commit, scripts }: TickOutput, spans: &TickSpans) {
         let (network, id) = (&self.life.seams.network, self.life.id);
         self.frames_sent += 1;
         if frame.keyframe {
@@ -206,6 +219,7 @@ impl<'a> Runner<'a> {
             self.lane.start_commit(commit, spans);
         }
         self.meters.note_frame(&frame);
+        self.script_reporter.report(self.life.seams.clock.now(), scripts);
         self.region.stopwatch().lap(OUTPUT, "publish");
     }
 

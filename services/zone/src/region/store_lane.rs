@@ -106,7 +106,8 @@ impl StoreLane {
             self.network.send(Topic::Inbox(posted.region), Body::Mail(posted.mail));
         }
         for speech in self.speeches.drain(..) {
-            self.network.send(Topic::Chat(self.region.zone), Body::Speech(speech));
+            let topic = if speech.worldwide { Topic::Gateways } else { Topic::Chat(self.region.zone) };
+            self.network.send(topic, Body::Speech(speech));
         }
         self.commit_seconds.record(self.commit_started.elapsed());
         (self.landed, self.tenure, self.commit_spans) = (Some(committed.found), Some(tenure), None);

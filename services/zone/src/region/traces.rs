@@ -184,7 +184,7 @@ impl Tracer {
             marchland.epoch = self.epoch,
             marchland.to.region = %to,
             marchland.entity = name(entity),
-            marchland.player = name(letter.carried_character()),
+            marchland.player = name(letter.carried_characters().next()),
         )
     }
 

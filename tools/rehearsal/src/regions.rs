@@ -4,13 +4,14 @@ use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    BorderStrip, Commit, EntityRecord, Frame, Letter, Mail, PlayerInput, Record, Speech, TickInput,
-    Whereabouts, entity_record::Role, letter::Body,
+    AuthorityReport, BorderStrip, Commit, EntityRecord, Frame, Letter, Mail, PlayerInput, Record, Speech,
+    TickInput, Whereabouts,
 };
 use marchland_game::Game;
 use marchland_physics::Scene;
+use marchland_scripting::Fault;
 use marchland_simulation::{Ground, Region};
-use marchland_space::RegionId;
+use marchland_space::{RegionId, ZoneId};
 
 pub struct Regions {
     pub game: Arc<Game>,
@@ -24,7 +25,12 @@ pub struct Regions {
     pub is_replayed: bool,
     pub physics_requests: usize,
     pub commits: usize,
-    pub speeches: Vec<Speech>,
+    pub speeches: Vec<(ZoneId, Speech)>,
+    /// For the next tick.
+    pub reports: Vec<AuthorityReport>,
+    /// Of scripts.
+    pub faults: Vec<Fault>,
+    pub printed: Vec<String>,
     pub offline: BTreeMap<Bytes, EntityRecord>,
     directory: BTreeMap<Bytes, RegionId>,
     saved: BTreeMap<RegionId, Saved>,
@@ -48,11 +54,11 @@ struct Running {
 }
 
 impl Regions {
-    pub fn new(game: Game) -> Self {
-        let layout = game.start_zone().1;
+    /// None runs until it is woken, or gets mail. The game's scripts must load.
+    pub fn new(game: Arc<Game>) -> Self {
         Self {
             tick: 1_000_000 * u64::from(game.tick_rate),
-            game: Arc::new(game),
+            game,
             watched: true,
             store_away: false,
             has_physics: true,
@@ -63,19 +69,31 @@ impl Regions {
             speeches: Vec::new(),
             offline: BTreeMap::new(),
             directory: BTreeMap::new(),
-            saved: layout.regions_in(layout.bounds).map(|region| (region, Saved::default())).collect(),
+            saved: BTreeMap::new(),
+            reports: Vec::new(),
+            faults: Vec::new(),
+            printed: Vec::new(),
             running: BTreeMap::new(),
             reloads: false,
             strips: Vec::new(),
         }
     }
 
+    pub fn wake(&mut self, region: RegionId) {
+        self.saved.entry(region).or_default();
+    }
+
+    pub fn running(&self) -> impl Iterator<Item = &Region> {
+        self.running.values().map(|running| &running.region)
+    }
+
+    /// Whether any letter has yet to be applied.
+    pub fn has_mail(&self) -> bool {
+        self.saved.values().any(|saved| saved.cursor < saved.mail.len() as u64)
+    }
+
     pub fn post(&mut self, region: RegionId, letter: Letter) {
-        if let Some(Body::Arrival(entity)) = &letter.body
-            && let Some(Role::Character(_)) = entity.role
-        {
-            self.directory.insert(entity.id.clone(), region);
-        }
+        self.directory.extend(letter.carried_characters().map(|character| (character.clone(), region)));
         self.saved.entry(region).or_default().mail.push(letter);
     }
 
@@ -103,14 +121,16 @@ impl Regions {
         if take(&mut self.reloads) {
             self.running.clear();
         }
-        let strips = take(&mut self.strips);
+        let (strips, reports) = (take(&mut self.strips), take(&mut self.reports));
         let (mut frames, mut commits) = (Vec::new(), Vec::new());
         for (&id, saved) in &self.saved {
+            let ground =
+                || Ground::new(&self.game, id).expect("the game has this region, and its scripts load");
             let running = self.running.entry(id).or_insert_with(|| {
                 let (records, seed) =
                     (saved.records.clone().into_iter().collect(), self.tick * 100 + frames.len() as u64);
                 let region =
-                    Region::load(Ground::new(&self.game, id).unwrap(), records, saved.cursor, seed).unwrap();
+                    Region::load(ground(), records, saved.cursor, seed).expect("it has saved them itself");
                 Running {
                     region,
                     twin: None,
@@ -128,6 +148,7 @@ impl Regions {
                     .map(|(letter, number)| Mail { number, letter: Some(Box::new(letter.clone())) })
                     .collect(),
                 players: players.to_vec(),
+                reports: reports.clone(),
                 strips: strips.iter().filter(is_a_neighbours).cloned().collect(),
                 watched: self.watched,
                 committing: self.store_away,
@@ -138,22 +159,24 @@ impl Regions {
             };
             if self.is_replayed && self.tick.is_multiple_of(13) {
                 running.twin = Some(
-                    Region::restore(Ground::new(&self.game, id).unwrap(), running.region.checkpoint())
-                        .unwrap(),
+                    Region::restore(ground(), running.region.checkpoint()).expect("it has saved that itself"),
                 );
             }
             running.twin.iter_mut().for_each(|twin| drop(twin.begin(input.clone())));
             let request = running.region.begin(input);
             self.physics_requests += usize::from(request.is_some());
             running.scene = self.has_physics.then(|| running.scene.take().unwrap_or_default());
-            let response =
-                request.zip(running.scene.as_mut()).map(|(request, scene)| scene.step(request).unwrap());
+            let response = request
+                .zip(running.scene.as_mut())
+                .map(|(request, scene)| scene.step(request).expect("a region asks only what is sound"));
             let response = response.filter(|_| !self.physics_is_late);
             let output = running.region.finish(response.clone());
             if let Some(twin) = &mut running.twin {
                 twin.finish(response);
                 assert_eq!(twin.checkpoint(), running.region.checkpoint(), "the replay differs");
             }
+            self.faults.extend(output.scripts.faults);
+            self.printed.extend(output.scripts.printed);
             self.strips.extend(output.strip);
             commits.extend(output.commit.map(|commit| (id, commit)));
             frames.push((id, output.frame));
@@ -164,7 +187,7 @@ impl Regions {
 
     fn land(&mut self, id: RegionId, commit: Commit) {
         self.commits += 1;
-        let saved = self.saved.get_mut(&id).unwrap();
+        let saved = self.saved.entry(id).or_default();
         saved.cursor = commit.mail_cursor;
         for change in commit.records {
             saved.records.remove(&change.key);
@@ -176,15 +199,18 @@ impl Regions {
                 .extend(change.record.map(|mut record| (change.character, record.entities.remove(0))));
         }
         for posting in commit.postings {
-            self.post(posting.region.parse().unwrap(), posting.letter.unwrap());
+            self.post(
+                posting.region.parse().expect("regions address letters with a `RegionId`"),
+                posting.letter.unwrap_or_default(),
+            );
         }
-        self.speeches.extend(commit.speeches);
+        self.speeches.extend(commit.speeches.into_iter().map(|speech| (id.zone, speech)));
         let found = commit.lookups.into_iter().map(|character| Whereabouts {
             region: self.directory.get(&character).map(RegionId::to_string).unwrap_or_default(),
             offline: self.offline.get(&character).cloned(),
             character,
         });
-        self.running.get_mut(&id).unwrap().next =
-            TickInput { landed: true, found: found.collect(), ..TickInput::default() };
+        let next = TickInput { landed: true, found: found.collect(), ..TickInput::default() };
+        self.running.entry(id).and_modify(|running| running.next = next);
     }
 }

@@ -1,0 +1,219 @@
+-- Type definitions of Marchland's script API, for luau-lsp. The server does not read this file.
+
+-- A boolean, finite number, text, vector or entity, or a list or table of those.
+type Value = any
+type Visibility = "public" | "private" | "local"
+type Kind = "player" | "npc" | "enemy" | "boss" | "prop" | "body" | "ground_item" | "projectile"
+
+-- Each name in `every`, `some` and `none` is a tag's or a value's.
+type Terms = { kind: Kind?, class: string?, every: { string }?, some: { string }?, none: { string }? }
+declare class DeclaredQuery end
+type Query = DeclaredQuery | Terms
+
+declare class Entity
+	id: string
+	exists: boolean
+	kind: Kind
+	class: string
+	name: string
+	asset: string
+	position: vector
+	yaw: number
+	velocity: vector
+	health: number
+	maxHealth: number
+	mana: number
+	energy: number
+	speed: number?
+	quantity: number?
+	owner: any
+	authority: any
+	replicated: boolean
+	dormant: boolean
+	onlyFor: { any }?
+	alwaysFor: { any }?
+	cullDistance: number?
+	priority: number?
+	parent: Entity?
+	children: { Entity }
+	offset: vector?
+	goal: vector?
+	player: any
+
+	function get(self, name: string): Value
+	function set(self, name: string, value: Value): ()
+	function add(self, name: string, amount: number): ()
+	function append(self, name: string, item: Value): ()
+	function remove(self, name: string, item: Value): ()
+	function values(self): { [string]: Value }
+	function hasTag(self, tag: string): boolean
+	function addTag(self, tag: string): ()
+	function removeTag(self, tag: string): ()
+	function tags(self): { string }
+	function matches(self, query: Query): boolean
+	function distanceTo(self, other: Entity): number
+
+	function destroy(self): ()
+	function attach(self, parent: Entity, offset: vector?): ()
+	function detach(self): ()
+	function teleport(self, position: vector?, zone: string?): ()
+	function send(self, action: string, data: Value): ()
+	function bubble(self, action: string, data: Value): ()
+
+	function count(self, item: string): number
+	function items(self): { [string]: number }
+	function give(self, item: string, quantity: number?): ()
+	function take(self, item: string, quantity: number?): boolean
+	function transfer(self, to: Entity, item: string, quantity: number?): boolean
+
+	function damage(self, amount: number, source: Entity?): ()
+	function heal(self, amount: number, source: Entity?): ()
+	function stun(self, seconds: number, source: Entity?): ()
+	function push(self, impulse: vector): ()
+	function attack(self, target: Entity): ()
+	function say(self, text: string): ()
+end
+
+-- It stands for its character wherever an entity is wanted, but has values of its own.
+declare class Player extends Entity
+	character: Entity
+	possessed: Entity
+	online: boolean
+
+	function possess(self, npc: Entity?, offset: vector?): ()
+	function message(self, name: string, data: Value): ()
+	function kick(self, reason: string?): ()
+end
+
+-- It has exactly one of `npc`, `prop`, `body` and `item`, and may set any property that can be set.
+type Spec = {
+	npc: string?,
+	prop: string?,
+	body: string?,
+	item: string?,
+	quantity: number?,
+	position: vector?,
+	parent: Entity?,
+	replace: Entity?,
+	values: { [string]: Value }?,
+	tags: { string }?,
+	[string]: any,
+}
+
+type Change = { entity: Entity, kind: "insert" | "update" | "delete", values: { [string]: Value }, removed: { string } }
+type RayHit = { position: vector, distance: number, entity: Entity? }
+
+declare Entity: {
+	declare: (name: string, visibility: Visibility) -> (),
+	onChange: (name: string, handler: (entity: Entity, now: Value, before: Value) -> ()) -> (),
+	query: (terms: Terms) -> DeclaredQuery,
+	spawn: (spec: Spec) -> Entity,
+	find: (id: string) -> Entity?,
+	all: (query: Query?) -> { Entity },
+	ofClass: (class: string) -> { Entity },
+	withTag: (tag: string) -> { Entity },
+	near: (position: vector, radius: number, query: Query?) -> { Entity },
+	nearest: (position: vector, radius: number, query: Query?) -> Entity?,
+}
+
+declare Character: {
+	all: () -> { Entity },
+	near: (position: vector, radius: number) -> { Entity },
+}
+
+declare Player: {
+	declare: (name: string, visibility: Visibility) -> (),
+	onJoined: (handler: (player: Player) -> ()) -> (),
+	onReady: (handler: (player: Player) -> ()) -> (),
+	onLeft: (handler: (player: Player) -> ()) -> (),
+	all: () -> { Player },
+	of: (character: Entity | string) -> Player?,
+}
+
+declare System: {
+	add: (name: string, query: Query?, handler: (entities: { Entity }, seconds: number) -> ()) -> (),
+	watch: (name: string, query: Query?, hooks: { enter: ((Entity) -> ())?, leave: ((Entity) -> ())? }) -> (),
+}
+
+declare Behaviour: {
+	on: (action: string, query: Query?, handler: (entity: Entity, data: Value, target: Entity) -> ...any, priority: number?) -> (),
+	sendAll: (targets: { Entity }, action: string, data: Value) -> (),
+}
+
+declare Scope: {
+	run: (body: () -> ...any) -> (boolean, any),
+	refuse: (reason: string?) -> never,
+	observe: (values: { string }, handler: (changes: { Change }) -> ()) -> (),
+}
+
+declare Events: {
+	on: (name: string, handler: (data: Value) -> ()) -> (),
+	emit: (name: string, data: Value) -> (),
+	onClient: (name: string, handler: (player: Player, data: Value) -> ...Value) -> (),
+	sendNear: (position: vector, radius: number, name: string, data: Value) -> (),
+	sendZone: (name: string, data: Value) -> (),
+	sendAll: (name: string, data: Value) -> (),
+}
+
+declare Timer: {
+	on: (name: string, handler: (entity: Entity, data: Value) -> ()) -> (),
+	delay: (entity: Entity, name: string, seconds: number, data: Value) -> (),
+	interval: (entity: Entity, name: string, seconds: number, data: Value) -> (),
+	clear: (entity: Entity, name: string) -> (),
+	remaining: (entity: Entity, name: string) -> number?,
+	now: () -> number,
+	tickLength: () -> number,
+}
+
+declare Zone: {
+	name: () -> string,
+	id: () -> string,
+	bounds: () -> (vector, vector),
+	isActive: () -> boolean,
+	entities: (query: Query?) -> { Entity },
+	ground: (position: vector) -> vector,
+	waypoint: (name: string) -> vector,
+	cast: (from: vector, to: vector) -> RayHit?,
+	createInstance: (zone: string, key: string) -> string,
+	closeInstance: (id: string) -> (),
+}
+
+-- The rest is for the files in `tests`, which have none of the above.
+
+declare class TestEntity
+	[string]: any
+
+	function get(self, name: string): Value
+	function set(self, name: string, value: Value): ()
+	function hasTag(self, tag: string): boolean
+	function count(self, item: string): number
+	function give(self, item: string, quantity: number?): ()
+	function send(self, action: string, data: Value): ()
+	function damage(self, amount: number, source: TestEntity?): ()
+	function teleport(self, position: vector?, zone: string?): ()
+	function handOff(self): ()
+
+	function emit(self, name: string, data: Value): (boolean, Value)
+	function use(self, item: string): (boolean, string?)
+	function attack(self, target: TestEntity): (boolean, string?)
+	function pickUp(self, target: TestEntity): (boolean, string?)
+	function harvest(self, object: string): (boolean, string?)
+	function walkTo(self, position: vector): ()
+	function events(self): { { name: string, data: Value } }
+	function leave(self): ()
+	function rejoin(self): ()
+end
+
+declare class TestWorld
+	function join(self, name: string, position: vector?, class: string?): TestEntity
+	function all(self, class: string): { TestEntity }
+	function find(self, class: string): TestEntity
+	function wait(self, seconds: number): ()
+	function waitUntil(self, condition: () -> any, seconds: number?): ()
+	function crash(self): ()
+	function reload(self): ()
+	function failures(self): { string }
+end
+
+declare function test(name: string, body: (world: TestWorld) -> ()): ()
+declare function expect(actual: any, expected: any): ()

@@ -1,0 +1,128 @@
+//! The world as one call of the API has it.
+
+use marchland_cluster_proto::task;
+use marchland_game::Game;
+use marchland_space::{EntityId, Random, Vec3, ZoneId};
+use mlua::{Error, Lua, Result, Value as LuaValue};
+
+use super::invalid;
+use crate::{
+    Effect, Field, Host, Setting, Value,
+    scope::{Handle, Invalid, Operation, Scope},
+    vm::{
+        Shared, State,
+        budget::Budget,
+        convert::{self, Subject},
+    },
+};
+
+pub struct Context<'a> {
+    pub lua: &'a Lua,
+    pub game: &'a Game,
+    pub zone: ZoneId,
+    pub budget: &'a Budget,
+    pub host: &'a mut dyn Host,
+    pub scope: &'a mut Scope,
+    pub setting: Setting,
+    pub random: &'a mut Random,
+    pub subject: Option<Handle>,
+    pub shared: &'a Shared,
+}
+
+impl Context<'_> {
+    /// `act` must not run Luau code, which could enter again.
+    pub fn enter<T>(lua: &Lua, shared: &Shared, act: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
+        let State { host, scope, setting, random, subject, .. } = &mut *shared.state.lock();
+        let (host, Shared { game, zone, budget, .. }) = (host.as_deref_mut().ok_or_else(no_world)?, shared);
+        let (zone, setting, subject) = (*zone, *setting, *subject);
+        let result =
+            act(&mut Context { lua, game, zone, budget, host, scope, setting, random, subject, shared })?;
+        budget.charge(scope.take_work())?;
+        budget.check_load(scope.load()).map(|()| result)
+    }
+
+    /// On the world's clock, in seconds.
+    pub fn now(&self) -> f64 {
+        self.setting.millis as f64 / 1000.0
+    }
+
+    pub fn handle(&mut self, id: EntityId) -> Handle {
+        self.scope.handle(self.host, id)
+    }
+
+    pub fn read(&self, entity: Handle, field: &Field) -> Option<Value> {
+        self.scope.read(self.host, entity, field)
+    }
+
+    pub fn position(&self, entity: Handle) -> Result<Vec3> {
+        self.read(entity, &Field::Position).and_then(|it| it.vector()).ok_or_else(absent)
+    }
+
+    pub fn write(&mut self, entity: Handle, field: Field, operation: Operation) -> Result<()> {
+        self.budget.check_depth(self.setting.depth)?;
+        Ok(self.scope.write(self.host, entity, field, operation)?)
+    }
+
+    pub fn set(&mut self, entity: Handle, field: Field, value: Option<Value>) -> Result<()> {
+        self.write(entity, field, Operation::Set(value))
+    }
+
+    pub fn order(&mut self, entity: Handle, task: task::Kind) -> Result<()> {
+        self.budget.check_depth(self.setting.depth)?;
+        Ok(self.scope.order(entity, task)?)
+    }
+
+    pub fn queue(&mut self, effect: Effect) -> Result<()> {
+        self.budget.check_depth(self.setting.depth).map(|()| self.scope.queue(effect))
+    }
+
+    pub fn value(&self, value: LuaValue) -> Result<Option<Value>> {
+        convert::from_luau(self.lua, value, &|it| {
+            Subject::of(it).map(|subject| self.scope.id(subject.handle))
+        })
+    }
+
+    pub fn luau(&mut self, value: Option<&Value>) -> Result<LuaValue> {
+        convert::to_luau(self.lua, value, &mut |id| Ok(Subject::entity(self.handle(id)).into()))
+    }
+
+    pub fn is_kind(&self, entity: Handle, kinds: &[&str]) -> bool {
+        self.read(entity, &Field::Kind)
+            .is_some_and(|kind| kind.text().is_some_and(|kind| kinds.contains(&kind)))
+    }
+
+    /// One that is too far away to be seen passes: its own region does what fits it.
+    pub fn require_kind(&self, entity: Handle, kinds: &[&str], what: &str) -> Result<()> {
+        match self.read(entity, &Field::Kind) {
+            Some(Value::Text(kind)) if !kinds.contains(&kind.as_str()) => {
+                Err(invalid(format!("{what} is for the kinds {}, and this is a {kind}", kinds.join(", "))))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl From<Invalid> for Error {
+    fn from(complaint: Invalid) -> Self {
+        invalid(complaint)
+    }
+}
+
+pub fn no_world() -> Error {
+    invalid("there is no world while the scripts load: do this in a handler")
+}
+
+pub fn absent() -> Error {
+    invalid("the entity is far away or no more; `exists` tells")
+}
+
+pub mod kinds {
+    pub const ALL: &[&str] = &["player", "npc", "enemy", "boss", "prop", "body", "ground_item", "projectile"];
+    pub const PLAYER: &[&str] = &["player"];
+    pub const NPC: &[&str] = &["npc", "enemy", "boss"];
+    pub const LIVING: &[&str] = &["player", "npc", "enemy", "boss"];
+    /// Those that neither physics nor their flight moves.
+    pub const CARRIABLE: &[&str] = &["player", "npc", "enemy", "boss", "prop", "ground_item"];
+    pub const WITH_BAG: &[&str] = &["player", "npc", "enemy", "boss", "prop"];
+    pub const MAY_REST: &[&str] = &["npc", "enemy", "boss", "prop"];
+}

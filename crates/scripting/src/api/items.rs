@@ -1,0 +1,90 @@
+//! Bags. A scope keeps count of what it has asked for, and the items themselves move once it has succeeded.
+
+use marchland_cluster_proto::{Take, task};
+use marchland_protocol::ItemStack;
+use mlua::Result;
+
+use super::{Api, Context, context::kinds, invalid, within};
+use crate::{
+    Field,
+    scope::{Handle, Operation},
+};
+
+/// What does not fit in a bag becomes entities, so one call makes no more stacks than this.
+const MAX_STACKS: u32 = 100;
+
+pub fn install(api: &Api) -> Result<()> {
+    api.function(":count", |context, (entity, item): (Handle, String)| count(context, entity, &item))?;
+    api.function(":items", |context, entity: Handle| {
+        let counts = context.lua.create_table()?;
+        for item in context.game.items.keys() {
+            counts
+                .raw_set(item.as_str(), Some(count(context, entity, item)?).filter(|&count| count > 0.0))?;
+        }
+        context.budget.charge(context.game.items.len()).map(|()| counts)
+    })?;
+    api.function(":give", |context, (entity, item, quantity): (Handle, String, Option<f64>)| {
+        let quantity = checked(context, entity, &item, quantity)?;
+        context.write(entity, Field::Item(item.as_str().into()), Operation::Add(quantity.into()))?;
+        context.order(entity, task::Kind::Give(ItemStack { item, quantity, ..ItemStack::default() }))
+    })?;
+    api.function(":take", |context, (entity, item, quantity)| take(context, entity, None, item, quantity))?;
+    api.function(":transfer", |context, (from, to, item, quantity)| {
+        take(context, from, Some(to), item, quantity)
+    })
+}
+
+impl Context<'_> {
+    /// For what needs an answer at once, which no letter gives. It refuses by the same rule everywhere, so that
+    /// a script which works in the middle of a region also works at its border.
+    pub fn require_at_hand(&mut self, entity: Handle, what: &str) -> Result<()> {
+        let mut root = |member| self.scope.ancestors(self.host, member).pop().unwrap_or(member);
+        let is_kin = self.subject.is_none_or(|subject| root(subject) == root(entity));
+        match self.scope.is_inserted(entity) || (is_kin && self.scope.is_here(entity)) {
+            true => Ok(()),
+            false => Err(invalid(format!(
+                "`{what}` works on the entity that the handler is about, and on its family. Any other may be \
+                 across a border: send it an action, and do this in the behaviour"
+            ))),
+        }
+    }
+}
+
+fn count(context: &mut Context, entity: Handle, item: &str) -> Result<f64> {
+    context.require_at_hand(entity, "count, take or transfer")?;
+    Ok(context.read(entity, &Field::Item(item.into())).and_then(|count| count.number()).unwrap_or(0.0))
+}
+
+/// Returns whether there were enough. If not, it takes none.
+fn take(
+    context: &mut Context,
+    from: Handle,
+    to: Option<Handle>,
+    item: String,
+    quantity: Option<f64>,
+) -> Result<bool> {
+    let (quantity, field) =
+        (checked(context, to.unwrap_or(from), &item, quantity)?, Field::Item(item.as_str().into()));
+    if count(context, from, &item)? < quantity.into() {
+        return Ok(false);
+    }
+    to.map_or(Ok(()), |to| context.write(to, field.clone(), Operation::Add(quantity.into())))?;
+    context.write(from, field, Operation::Add(-f64::from(quantity)))?;
+    let to = to.map(|to| context.scope.id(to).into()).unwrap_or_default();
+    context.order(from, task::Kind::Take(Take { item, quantity, to })).map(|()| true)
+}
+
+fn checked(context: &Context, holder: Handle, item: &str, quantity: Option<f64>) -> Result<u32> {
+    context.require_kind(holder, kinds::WITH_BAG, "a bag")?;
+    let stack = context
+        .game
+        .items
+        .get(item)
+        .ok_or_else(|| invalid(format!("game.toml has no [items.{item}]")))?
+        .max_stack;
+    let quantity =
+        within("the quantity", quantity.unwrap_or(1.0), 1.0..=stack.saturating_mul(MAX_STACKS).into())?;
+    (quantity.fract() == 0.0)
+        .then_some(quantity as u32)
+        .ok_or_else(|| invalid("the quantity is not a whole number"))
+}

@@ -1,0 +1,187 @@
+//! All that scripts can call. `docs/script-api.md` and `marchland.d.luau` describe it, and a test holds both
+//! to what is installed here.
+
+mod actions;
+mod context;
+mod declaring;
+mod events;
+mod items;
+mod players;
+mod properties;
+mod search;
+mod spawning;
+#[cfg(test)]
+mod tests;
+mod timers;
+mod values;
+mod zones;
+
+use std::sync::Arc;
+
+use mlua::{Error, FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Table, Value as LuaValue, Variadic};
+
+pub use self::{context::Context, properties::property_fields};
+use crate::vm::{Declarations, MAX_REPORTS, Shared, handlers::Caller};
+
+/// Gives entities and players their members. It is Luau, so that finding a method calls no Rust.
+const METATABLE: &str = r#"
+    local methods, getters, setters = ...
+    return {
+        __index = function(self, key)
+            return methods[key] or (getters[key] or error(`an entity has no member "{key}"; read a value with :get("{key}")`, 0))(self)
+        end,
+        __newindex = function(self, key, value)
+            (setters[key] or error(`"{key}" cannot be assigned to; write a value with :set("{key}", value)`, 0))(self, value)
+        end,
+        __tostring = getters.id,
+        __metatable = false,
+    }
+"#;
+
+/// Where functions are put, by their paths: `Zone.name` is a global's, `:get` is a method, and `.yaw` and
+/// `=yaw` read and write a property.
+struct Api<'a> {
+    lua: &'a Lua,
+    shared: &'a Arc<Shared>,
+    methods: Table,
+    getters: Table,
+    setters: Table,
+}
+
+pub(crate) fn install(lua: &Lua, shared: &Arc<Shared>) -> Result<()> {
+    let Api { methods, getters, setters, .. } = build(lua, shared)?;
+    let metatable = lua.load(METATABLE).set_name("=entity").call((methods, getters, setters))?;
+    lua.set_type_metatable::<mlua::LightUserData>(Some(metatable));
+    Ok(())
+}
+
+fn build<'a>(lua: &'a Lua, shared: &'a Arc<Shared>) -> Result<Api<'a>> {
+    let api = Api {
+        lua,
+        shared,
+        methods: lua.create_table()?,
+        getters: lua.create_table()?,
+        setters: lua.create_table()?,
+    };
+    let parts = [
+        actions::install,
+        declaring::install,
+        events::install,
+        items::install,
+        players::install,
+        properties::install,
+        search::install,
+        spawning::install,
+        timers::install,
+        values::install,
+        zones::install,
+        install_standard_functions,
+    ];
+    parts.into_iter().try_for_each(|install| install(&api)).map(|()| api)
+}
+
+/// Those of Luau's own that would reach outside, or differ in a replay.
+fn install_standard_functions(api: &Api) -> Result<()> {
+    api.plain("print", |lua, shared, values: Variadic<LuaValue>| {
+        let tostring: Function = lua.globals().get("tostring")?;
+        let words: Result<Vec<String>> = values.into_iter().map(|value| tostring.call(value)).collect();
+        let (line, printed) =
+            (words?.join(" ").chars().take(1000).collect(), &mut shared.state.lock().printed);
+        printed.extend((printed.len() < MAX_REPORTS).then_some(line));
+        Ok(())
+    })?;
+    api.lua.globals().get::<Table>("math")?.raw_remove("randomseed")?;
+    api.plain("math.random", |_, shared, bounds: (Option<i32>, Option<i32>)| {
+        let unit = (shared.state.lock().random.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
+        let (least, most) = match bounds {
+            (None, _) => return Ok(unit),
+            (Some(most), None) => (1.0, f64::from(most)),
+            (Some(least), Some(most)) => (f64::from(least), f64::from(most)),
+        };
+        (least <= most)
+            .then(|| least + (unit * (most - least + 1.0)).floor())
+            .ok_or_else(|| invalid("the interval is empty"))
+    })
+}
+
+impl Api<'_> {
+    /// One that reads or writes the world.
+    fn function<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        path: &str,
+        call: impl Fn(&mut Context, A) -> Result<R> + Send + 'static,
+    ) -> Result<()> {
+        self.plain(path, move |lua, shared, arguments| {
+            Context::enter(lua, shared, |context| call(context, arguments))
+        })
+    }
+
+    /// One that runs other handlers.
+    fn calling<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        path: &str,
+        call: impl Fn(Caller, A) -> Result<R> + Send + 'static,
+    ) -> Result<()> {
+        self.plain(path, move |lua, shared, arguments| {
+            let caller = Caller { lua, shared, runner: shared.runner.get().ok_or_else(context::no_world)? };
+            caller.with(|context| context.budget.check_depth(context.setting.depth))?;
+            call(caller, arguments)
+        })
+    }
+
+    /// One that is called while the scripts load.
+    fn declaring<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        path: &'static str,
+        call: impl Fn(&mut Declarations, A) -> Result<R> + Send + 'static,
+    ) -> Result<()> {
+        self.plain(path, move |_, shared, arguments| match &mut *shared.declaring.lock() {
+            Some(declarations) => call(declarations, arguments),
+            None => Err(invalid(format!("call {path} at the top of a file, not in a handler"))),
+        })
+    }
+
+    fn plain<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        path: &str,
+        call: impl Fn(&Lua, &Shared, A) -> Result<R> + Send + 'static,
+    ) -> Result<()> {
+        let (shared, globals) = (Arc::clone(self.shared), self.lua.globals());
+        let function = self.lua.create_function(move |lua, arguments| call(lua, &shared, arguments))?;
+        match path.split_at(path.find([':', '.', '=']).map_or(0, |end| end + 1)) {
+            ("", name) => globals.raw_set(name, function),
+            (":", name) => self.methods.raw_set(name, function),
+            (".", name) => self.getters.raw_set(name, function),
+            ("=", name) => self.setters.raw_set(name, function),
+            (global, name) => {
+                let global = global.trim_end_matches('.');
+                let table =
+                    globals.raw_get::<Option<Table>>(global)?.map_or_else(|| self.lua.create_table(), Ok)?;
+                table.raw_set(name, function)?;
+                globals.raw_set(global, table)
+            }
+        }
+    }
+}
+
+fn invalid(complaint: impl std::fmt::Display) -> Error {
+    Error::runtime(complaint)
+}
+
+fn within(what: &str, number: f64, range: std::ops::RangeInclusive<f64>) -> Result<f64> {
+    let complaint =
+        || invalid(format!("{what} is {number}, and must be from {} to {}", range.start(), range.end()));
+    range.contains(&number).then_some(number).ok_or_else(complaint)
+}
+
+/// A misspelt key would otherwise be passed over in silence.
+fn check_keys(what: &str, table: &Table, known: &[&str]) -> Result<()> {
+    table.for_each(|key: LuaValue, _: LuaValue| match key.as_string().map(|key| key.to_string_lossy()) {
+        Some(key) if known.contains(&key.as_str()) => Ok(()),
+        key => Err(invalid(format!(
+            "{what} has no key `{}`; its keys are {}",
+            key.unwrap_or("[1]".into()),
+            known.join(", ")
+        ))),
+    })
+}

@@ -1,0 +1,78 @@
+//! Players and their characters.
+
+use marchland_cluster_proto::task;
+use mlua::{Result, Value as LuaValue};
+
+use super::{
+    Api, Context,
+    context::kinds,
+    invalid, properties,
+    search::{self, Given},
+};
+use crate::{
+    Field, Query, Value,
+    scope::Handle,
+    vm::convert::{Point, Subject},
+};
+
+const MAX_REASON_CHARS: usize = 200;
+
+pub fn install(api: &Api) -> Result<()> {
+    api.function("Character.all", |context, ()| Ok(search::all(context, &characters())))?;
+    api.function("Character.near", |context, (centre, radius)| {
+        search::near(context, centre, radius, &characters())
+    })?;
+    api.function("Player.all", |context, ()| {
+        Ok(Vec::from_iter(search::all(context, &characters()).into_iter().map(Subject::player)))
+    })?;
+    api.function("Player.of", |context, who: LuaValue| {
+        let named = who.as_string().and_then(|id| search::parse_id(&id.to_string_lossy()));
+        let character = Subject::of(&who).map(|it| it.handle).or_else(|| Some(context.handle(named?)));
+        let may_be_one = |&it: &Handle| !context.scope.exists(it) || context.is_kind(it, kinds::PLAYER);
+        Ok(character.filter(may_be_one).map(Subject::player))
+    })?;
+
+    api.function(".character", |_, player: Handle| Ok(player))?;
+    api.function(".online", |context, player| Ok(context.read(player, &Field::Online) == Some(Value::TRUE)))?;
+    api.function(".player", |context, entity| {
+        let character = context.is_kind(entity, kinds::PLAYER).then_some(entity);
+        Ok(character.or_else(|| possessor(context, entity)).map(Subject::player))
+    })?;
+    api.function(".possessed", |context, player| {
+        let is_possessing = context.read(player, &Field::Possessing).is_some();
+        Ok(context.scope.parent(context.host, player).filter(|_| is_possessing).unwrap_or(player))
+    })?;
+    api.function(":possess", possess)?;
+    api.function(":kick", |context, (player, reason): (Handle, Option<String>)| {
+        context.require_kind(player, kinds::PLAYER, "`kick`")?;
+        let reason = reason.as_deref().unwrap_or("the game has sent the player away");
+        context.order(player, task::Kind::Kick(reason.chars().take(MAX_REASON_CHARS).collect()))
+    })
+}
+
+fn characters() -> Given {
+    Query { kind: Some("player".into()), awake: true, ..Query::default() }.into()
+}
+
+fn possessor(context: &mut Context, entity: Handle) -> Option<Handle> {
+    let children = context.scope.children(context.host, entity);
+    children.into_iter().find(|&child| context.read(child, &Field::Possessing).is_some())
+}
+
+/// The character becomes the NPC's child, so the two cross borders together and the session stays where it is.
+fn possess(
+    context: &mut Context,
+    (player, target, offset): (Handle, Option<Handle>, Option<Point>),
+) -> Result<()> {
+    context.require_kind(player, kinds::PLAYER, "`possess`")?;
+    let Some(target) = target.filter(|&target| target != player) else {
+        return properties::detach(context, player);
+    };
+    context.require_kind(target, kinds::NPC, "being possessed")?;
+    if possessor(context, target).is_some_and(|other| other != player) {
+        return Err(invalid("another player possesses it; its `player` tells"));
+    }
+    properties::attach(context, player, target, offset)?;
+    context.set(target, Field::Dormant, None)?;
+    context.set(player, Field::Possessing, Some(Value::TRUE))
+}

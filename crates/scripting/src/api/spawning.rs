@@ -1,0 +1,134 @@
+//! Entities' beginnings and ends.
+
+use marchland_game::Faction;
+use marchland_space::EntityId;
+use mlua::{Result, Table, Value as LuaValue};
+
+use super::{Api, Context, check_keys, context::kinds, invalid, properties, within};
+use crate::{
+    Field, Value,
+    scope::Handle,
+    vm::convert::{Name, Point},
+};
+
+const CLASS_KEYS: [&str; 4] = ["npc", "prop", "body", "item"];
+const OTHER_KEYS: [&str; 5] = ["quantity", "values", "tags", "parent", "replace"];
+
+pub fn install(api: &Api) -> Result<()> {
+    api.function("Entity.spawn", spawn)?;
+    api.function(":destroy", |context, entity| context.destroy(entity))
+}
+
+impl Context<'_> {
+    /// Props that it carries go with it. Its other children are set down.
+    pub fn destroy(&mut self, entity: Handle) -> Result<()> {
+        if self.is_kind(entity, kinds::PLAYER) {
+            return Err(invalid("a character cannot be destroyed; its player can be kicked"));
+        }
+        self.budget.check_depth(self.setting.depth)?;
+        let children =
+            if self.scope.is_here(entity) { self.scope.children(self.host, entity) } else { Vec::new() };
+        self.scope.delete(self.host, entity);
+        children.into_iter().try_for_each(|child| match self.is_kind(child, &["prop"]) {
+            true => self.destroy(child),
+            false => properties::detach(self, child),
+        })
+    }
+}
+
+/// What is wrong with the spec leaves no half-made entity, also inside `pcall`.
+fn spawn(context: &mut Context, spec: Table) -> Result<Handle> {
+    let mark = context.scope.begin();
+    let spawned = make(context, &spec);
+    if spawned.is_ok() {
+        context.scope.commit(mark)
+    } else {
+        context.scope.roll_back(mark)
+    }
+    spawned
+}
+
+fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
+    let settable = || properties::PROPERTIES.iter().filter(|property| property.is_settable());
+    let keys = Vec::from_iter(CLASS_KEYS.into_iter().chain(OTHER_KEYS).chain(settable().map(|it| it.name)));
+    check_keys("Entity.spawn", spec, &keys)?;
+    context.budget.check_depth(context.setting.depth)?;
+
+    let parent: Option<Handle> = spec.raw_get("parent")?;
+    let position = match (spec.raw_get("position")?, parent) {
+        (Some(Point(position)), _) => position,
+        (None, Some(parent)) => context.position(parent)?,
+        (None, None) => return Err(invalid("Entity.spawn needs a position or a parent")),
+    };
+    let mut fields = identity(context, spec)?;
+    fields.extend([(Field::Position, Value::Vector(position)), (Field::Yaw, Value::Number(0.0))]);
+    let entity = match spec.raw_get("replace")? {
+        Some(old) => replaceable(context, old, spec)?,
+        None => {
+            let id = EntityId::random(context.random);
+            context.handle(id)
+        }
+    };
+    context.scope.insert(context.host, entity, fields);
+
+    for property in settable() {
+        match spec.raw_get(property.name)? {
+            LuaValue::Nil => {}
+            given => property.set(context, entity, given)?,
+        }
+    }
+    if let Some(values) = spec.raw_get::<Option<Table>>("values")? {
+        values
+            .for_each(|Name(name), value| context.set(entity, Field::Value(name), context.value(value)?))?;
+    }
+    for Name(tag) in spec.raw_get::<Option<Vec<Name>>>("tags")?.unwrap_or_default() {
+        context.set(entity, Field::Tag(tag), Some(Value::TRUE))?;
+    }
+    parent.map_or(Ok(()), |parent| properties::attach(context, entity, parent, spec.raw_get("offset")?))?;
+    Ok(entity)
+}
+
+/// What follows from its class, so that the scope can read that back.
+fn identity(context: &Context, spec: &Table) -> Result<Vec<(Field, Value)>> {
+    let given =
+        CLASS_KEYS.map(|key| Some(spec.raw_get::<Option<Name>>(key).transpose()?.map(|name| (key, name.0))));
+    let [(key, class)] = &given.into_iter().flatten().collect::<Result<Vec<_>>>()?[..] else {
+        return Err(invalid(format!("Entity.spawn needs exactly one of {}", CLASS_KEYS.join(", "))));
+    };
+    let (game, class) = (context.game, class.as_str());
+    let undefined = |table| invalid(format!("game.toml has no [{table}.{class}]"));
+    let mut fields = vec![(Field::Class, class.into())];
+    let kind = match *key {
+        "npc" => {
+            let npc = game.npcs.get(class).ok_or_else(|| undefined("npcs"))?;
+            fields.extend([Field::Health, Field::MaxHealth].map(|field| (field, npc.health.max.into())));
+            match npc.faction {
+                Faction::Hostile => "enemy",
+                Faction::Boss => "boss",
+                _ => "npc",
+            }
+        }
+        "item" => {
+            let most = game.items.get(class).ok_or_else(|| undefined("items"))?.max_stack;
+            let quantity = spec.raw_get::<Option<u32>>("quantity")?.unwrap_or(1);
+            fields.push((
+                Field::Quantity,
+                Value::Number(within("quantity", quantity.into(), 1.0..=most.into())?),
+            ));
+            "ground_item"
+        }
+        "body" => game.bodies.get(class).map(|_| "body").ok_or_else(|| undefined("bodies"))?,
+        _ => "prop",
+    };
+    fields.push((Field::Kind, kind.into()));
+    Ok(fields)
+}
+
+fn replaceable(context: &mut Context, old: Handle, spec: &Table) -> Result<Handle> {
+    let was_a_prop =
+        context.scope.original(context.host, old, &Field::Kind).is_none_or(|kind| kind == "prop".into());
+    match was_a_prop && spec.contains_key("prop")? {
+        true => context.require_at_hand(old, "replace").map(|()| old),
+        false => Err(invalid("only a prop can be replaced, and only by a prop")),
+    }
+}

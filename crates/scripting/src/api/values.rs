@@ -1,0 +1,61 @@
+//! Values and tags. A player's values are its character's, under names of their own.
+
+use mlua::{Result, Value as LuaValue};
+use smol_str::format_smolstr;
+
+use super::{Api, Context, invalid, within};
+use crate::{
+    Field, PLAYER_PREFIX, Value,
+    scope::{Handle, Operation},
+    vm::convert::{Name, Subject},
+};
+
+pub fn install(api: &Api) -> Result<()> {
+    api.function(":get", |context, (subject, name): (Subject, Name)| {
+        context.luau(context.read(subject.handle, &field(subject, name)).as_ref())
+    })?;
+    api.function(":set", |context, (subject, name, value): (Subject, Name, LuaValue)| {
+        context.set(subject.handle, field(subject, name), context.value(value)?)
+    })?;
+    api.function(":add", |context, (subject, name, amount): (Subject, Name, f64)| {
+        let amount = within("the amount", amount, -1e300..=1e300)?;
+        context.write(subject.handle, field(subject, name), Operation::Add(amount))
+    })?;
+    api.function(":append", |context, (subject, name, value): (Subject, Name, LuaValue)| {
+        context.write(subject.handle, field(subject, name), Operation::Append(item(context, value)?))
+    })?;
+    api.function(":remove", |context, (subject, name, value): (Subject, Name, LuaValue)| {
+        context.write(subject.handle, field(subject, name), Operation::Remove(item(context, value)?))
+    })?;
+    api.function(":values", |context, subject: Subject| {
+        let values = context.lua.create_table()?;
+        for (field, value) in context.scope.fields(context.host, subject.handle) {
+            if let Field::Value(name) = field
+                && name.starts_with(PLAYER_PREFIX) == subject.is_player
+            {
+                values.raw_set(name.trim_start_matches(PLAYER_PREFIX), context.luau(Some(&value))?)?;
+            }
+        }
+        Ok(values)
+    })?;
+
+    api.function(":hasTag", |context, (entity, Name(tag))| {
+        Ok(context.read(entity, &Field::Tag(tag)).is_some())
+    })?;
+    api.function(":addTag", |context, (entity, Name(tag))| {
+        context.set(entity, Field::Tag(tag), Some(Value::TRUE))
+    })?;
+    api.function(":removeTag", |context, (entity, Name(tag))| context.set(entity, Field::Tag(tag), None))?;
+    api.function(":tags", |context, entity: Handle| {
+        let tag = |(field, _)| if let Field::Tag(tag) = field { Some(tag.to_string()) } else { None };
+        Ok(Vec::from_iter(context.scope.fields(context.host, entity).into_iter().filter_map(tag)))
+    })
+}
+
+fn field(subject: Subject, Name(name): Name) -> Field {
+    Field::Value(if subject.is_player { format_smolstr!("{PLAYER_PREFIX}{name}") } else { name })
+}
+
+fn item(context: &Context, value: LuaValue) -> Result<Value> {
+    context.value(value)?.ok_or_else(|| invalid("a list cannot hold nil"))
+}

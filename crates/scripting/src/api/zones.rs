@@ -1,0 +1,82 @@
+//! The zone that a handler runs in, and the ways to others.
+
+use marchland_cluster_proto::{Point as GroundPoint, Teleport, task};
+use marchland_game::Zone;
+use marchland_space::{Random, Vec2, Vec3, Vec3Swizzles, ZoneId};
+use mlua::{Result, Table};
+
+use super::{Api, Context, invalid, within};
+use crate::{Effect, RayHit, scope::Handle, vm::convert::Point};
+
+/// A region knows the ground for a little more than this beyond its border.
+const MAX_RAY_METRES: f64 = 100.0;
+/// In units of a budget: far from the region, ground has to be generated.
+const GROUND_WORK: usize = 20;
+
+pub fn install(api: &Api) -> Result<()> {
+    api.function("Zone.name", |context, ()| Ok(context.zone.name.to_string()))?;
+    api.function("Zone.id", |context, ()| Ok(context.zone.to_string()))?;
+    api.function("Zone.isActive", |context, ()| Ok(context.setting.is_watched))?;
+    api.function("Zone.bounds", |context, ()| {
+        let bounds = here(context).bounds.rect();
+        Ok(<(_, _)>::from([bounds.min, bounds.max].map(|corner| Point(Vec3::new(corner.x, 0.0, corner.y)))))
+    })?;
+    api.function("Zone.ground", |context, Point(point)| on_ground(context, point.xz()))?;
+    api.function("Zone.waypoint", |context, name: String| {
+        let waypoint = here(context).waypoints.get(&name);
+        on_ground(
+            context,
+            waypoint.ok_or_else(|| invalid(format!("this zone has no waypoint `{name}`")))?.at.into(),
+        )
+    })?;
+    api.function("Zone.cast", cast)?;
+
+    api.function("Zone.createInstance", |context, (name, key): (String, String)| {
+        let instance = Random::named(0, &key).next_u64().max(1);
+        let id = name
+            .parse()
+            .ok()
+            .map(|name| ZoneId { name, instance })
+            .filter(|&id| context.game.zone(id).is_some());
+        Ok(id.ok_or_else(|| invalid(format!("game.toml has no zone `{name}` with instances")))?.to_string())
+    })?;
+    api.function("Zone.closeInstance", |context, id: String| match zone_id(context, &id)? {
+        ZoneId { instance: 0, .. } => Err(invalid(format!("`{id}` is not an instance"))),
+        instance => context.queue(Effect::CloseInstance(instance)),
+    })?;
+    api.function(":teleport", |context, (entity, position, zone): (Handle, Option<Point>, Option<String>)| {
+        let zone = zone.map_or(Ok(context.zone), |zone| zone_id(context, &zone))?.to_string();
+        let point = position.map(|Point(position)| GroundPoint { x: position.x, z: position.z });
+        context.order(entity, task::Kind::Teleport(Teleport { zone, point }))
+    })
+}
+
+fn here<'a>(context: &Context<'a>) -> &'a Zone {
+    &context.game.zones[context.zone.name.as_str()]
+}
+
+fn zone_id(context: &Context, text: &str) -> Result<ZoneId> {
+    let id = text.parse().ok().filter(|&id| context.game.zone(id).is_some());
+    id.ok_or_else(|| {
+        invalid(format!("there is no zone `{text}`; one with instances is named by Zone.createInstance"))
+    })
+}
+
+fn on_ground(context: &Context, point: Vec2) -> Result<Point> {
+    let point = here(context).bounds.rect().grown(-0.01).nearest(point);
+    context
+        .budget
+        .charge(GROUND_WORK)
+        .map(|()| Point(Vec3::new(point.x, context.host.ground(point), point.y)))
+}
+
+fn cast(context: &mut Context, (Point(from), Point(to)): (Point, Point)) -> Result<Option<Table>> {
+    let length = within("the ray's length", from.distance(to).into(), 0.0..=MAX_RAY_METRES)?;
+    context.budget.charge(GROUND_WORK + length as usize)?;
+    let Some(RayHit { position, entity }) = context.host.cast(from, to) else { return Ok(None) };
+    let hit = context.lua.create_table()?;
+    hit.raw_set("position", Point(position))?;
+    hit.raw_set("distance", from.distance(position))?;
+    hit.raw_set("entity", entity.map(|id| context.handle(id)))?;
+    Ok(Some(hit))
+}

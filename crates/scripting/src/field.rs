@@ -1,0 +1,120 @@
+//! To scripts, an entity is a map from fields to values. So one overlay, one coalescing rule and one kind of
+//! letter serve for all that they can change.
+
+use std::{collections::BTreeMap, fmt, str::FromStr};
+
+use smol_str::SmolStr;
+
+use crate::Value;
+
+/// Begins the names of the values of a character's player. No other name has a dot.
+pub const PLAYER_PREFIX: &str = "player.";
+
+pub type Fields = BTreeMap<Field, Value>;
+
+macro_rules! fields {
+    (named { $($(#[$named_doc:meta])* $named:ident $prefix:literal,)* } plain { $($(#[$doc:meta])* $plain:ident $name:literal,)* }) => {
+        /// How each is written is part of the stored format.
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Field {
+            $($(#[$named_doc])* $named(SmolStr),)*
+            $($(#[$doc])* $plain,)*
+        }
+
+        impl fmt::Display for Field {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self {
+                    $(Self::$named(name) => write!(f, "{}:{name}", $prefix),)*
+                    $(Self::$plain => f.write_str($name),)*
+                }
+            }
+        }
+
+        impl FromStr for Field {
+            type Err = ();
+
+            fn from_str(text: &str) -> Result<Self, ()> {
+                match (text, text.split_once(':')) {
+                    $((_, Some(($prefix, name))) => Ok(Self::$named(name.into())),)*
+                    $(($name, None) => Ok(Self::$plain),)*
+                    _ => Err(()),
+                }
+            }
+        }
+    };
+}
+
+fields! {
+    named {
+        Value "value",
+        Tag "tag",
+        /// A [`Timer`].
+        Timer "timer",
+        /// The lifecycle hook of this name has seen the entity enter.
+        Watch "watch",
+        /// How many the bag holds. A scope writes it only to read it back: items move by tasks.
+        Item "item",
+    }
+    plain {
+        Kind "kind",
+        Class "class",
+        Name "name",
+        Asset "asset",
+        Position "position",
+        Yaw "yaw",
+        Velocity "velocity",
+        Health "health",
+        MaxHealth "max_health",
+        Mana "mana",
+        Energy "energy",
+        Speed "speed",
+        /// Of a ground item.
+        Quantity "quantity",
+        /// A character whose player is in the world.
+        Online "online",
+        Owner "owner",
+        Authority "authority",
+        ServerOnly "server_only",
+        Dormant "dormant",
+        OnlyFor "only_for",
+        AlwaysFor "always_for",
+        CullDistance "cull_distance",
+        Priority "priority",
+        Parent "parent",
+        /// From the parent, turning with it.
+        Offset "offset",
+        /// A character whose inputs move its parent.
+        Possessing "possessing",
+        /// For how many ticks a child has looked for its parent.
+        Astray "astray",
+        /// Where an NPC is to walk.
+        Goal "goal",
+    }
+}
+
+impl Field {
+    /// Whether a query may match differently once it has come or gone.
+    pub fn shapes_queries(&self) -> bool {
+        matches!(self, Self::Value(_) | Self::Tag(_) | Self::Dormant)
+    }
+}
+
+/// Times are on the world's clock, in seconds.
+#[derive(Clone, Debug)]
+pub struct Timer {
+    pub due: f64,
+    pub interval: Option<f64>,
+    pub data: Option<Value>,
+}
+
+impl Timer {
+    pub fn from_value(value: &Value) -> Option<Self> {
+        let (due, interval) = (value.get("due")?.number()?, value.get("interval").and_then(Value::number));
+        Some(Self { due, interval, data: value.get("data").cloned() })
+    }
+
+    pub(crate) fn into_value(self) -> Value {
+        let (due, interval) = (Some(Value::Number(self.due)), self.interval.map(Value::Number));
+        Value::table([("due", due), ("interval", interval), ("data", self.data)])
+    }
+}

@@ -1,0 +1,48 @@
+//! The world, as scripts read it.
+
+use std::any::Any;
+
+use marchland_space::{EntityId, Vec2, Vec3};
+
+use crate::{Field, Fields, Value};
+
+/// Where a host has an entity. The numbers are the host's own, and hold for one job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    Here(u64),
+    /// A neighbour's: it can be read, and a write to it becomes a letter.
+    Ghost(u64),
+    /// Far away, or no more. A letter may still find it.
+    Unknown,
+}
+
+pub struct RayHit {
+    pub position: Vec3,
+    pub entity: Option<EntityId>,
+}
+
+/// Lists come in the order of ids.
+pub trait Host: Any + Send {
+    fn locate(&self, id: EntityId) -> Place;
+
+    fn read(&self, place: Place, field: &Field) -> Option<Value>;
+
+    /// All that scripts have set on it.
+    fn fields(&self, place: Place) -> &Fields;
+
+    fn children(&self, parent: EntityId) -> Vec<EntityId>;
+
+    /// The region's own entities that match one of the declared queries. Without one, all of them.
+    fn members(&self, query: Option<usize>) -> Vec<(EntityId, Place)>;
+
+    fn count_members(&self, query: Option<usize>) -> usize;
+
+    /// The region's own, within `radius` on the ground plane.
+    fn near(&mut self, centre: Vec2, radius: f32) -> Vec<(EntityId, Place)>;
+
+    fn ghosts(&self) -> Vec<(EntityId, Place)>;
+
+    fn ground(&self, point: Vec2) -> f32;
+
+    fn cast(&self, from: Vec3, to: Vec3) -> Option<RayHit>;
+}

@@ -1,0 +1,210 @@
+//! An overlay on the host. Scopes within scopes are marks in one log of how to undo each write, so a read
+//! costs the same at any depth.
+
+mod batch;
+mod search;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::mem::{replace, take};
+
+use foldhash::HashMap;
+use marchland_space::EntityId;
+
+pub use self::{
+    batch::{Batch, Change, ChangeKind, Edit, Effect},
+    write::Operation,
+};
+use crate::{Field, Host, Place, Value};
+
+/// Names an entity for the length of one job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Handle(pub usize);
+
+/// Why a write cannot be made. It has changed nothing.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub String);
+
+#[derive(Default)]
+pub struct Scope {
+    slots: Vec<Slot>,
+    /// For lookups only: its order differs from run to run.
+    handles: HashMap<EntityId, Handle>,
+    effects: Vec<Effect>,
+    undo: Vec<Undo>,
+    /// How many inner scopes are open. The outermost needs no log, since it fails by being dropped.
+    nesting: usize,
+    /// About how many bytes have been written, and how many entities inserted. Neither is ever undone.
+    weight: usize,
+    insertions: usize,
+    search: search::Memory,
+}
+
+struct Slot {
+    id: EntityId,
+    place: Place,
+    life: Life,
+    edits: Vec<Edit>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Life {
+    /// As the host has it, but for the edits.
+    Kept,
+    /// It has nothing but the edits.
+    Inserted,
+    Deleted,
+}
+
+enum Undo {
+    Added(Handle),
+    Overwritten(Handle, usize, Option<Value>),
+    Reborn(Handle, Life, Vec<Edit>),
+}
+
+/// Where an inner scope began.
+#[must_use]
+pub struct Mark {
+    undo: usize,
+    effects: usize,
+}
+
+impl Scope {
+    pub fn handle(&mut self, host: &dyn Host, id: EntityId) -> Handle {
+        self.handles.get(&id).copied().unwrap_or_else(|| self.handle_at(id, host.locate(id)))
+    }
+
+    pub fn id(&self, handle: Handle) -> EntityId {
+        self.slots[handle.0].id
+    }
+
+    pub fn exists(&self, handle: Handle) -> bool {
+        let Slot { life, place, .. } = self.slots[handle.0];
+        life == Life::Inserted || (life == Life::Kept && place != Place::Unknown)
+    }
+
+    /// Whether it is this region's to change.
+    pub fn is_here(&self, handle: Handle) -> bool {
+        self.is_inserted(handle) || matches!(self.slots[handle.0].place, Place::Here(_))
+    }
+
+    pub fn is_inserted(&self, handle: Handle) -> bool {
+        self.slots[handle.0].life == Life::Inserted
+    }
+
+    pub fn read(&self, host: &dyn Host, handle: Handle, field: &Field) -> Option<Value> {
+        let slot = &self.slots[handle.0];
+        match slot.edits.iter().find(|edit| edit.field == *field) {
+            Some(edit) => edit.after.clone(),
+            None if slot.life == Life::Kept => host.read(slot.place, field),
+            None => None,
+        }
+    }
+
+    /// As the host has it, whatever the scope has done.
+    pub fn original(&self, host: &dyn Host, handle: Handle, field: &Field) -> Option<Value> {
+        host.read(self.slots[handle.0].place, field)
+    }
+
+    /// All that scripts have set on it, in order.
+    pub fn fields(&self, host: &dyn Host, handle: Handle) -> Vec<(Field, Value)> {
+        let slot = &self.slots[handle.0];
+        let mut fields = Vec::from_iter(host.fields(slot.place).keys());
+        fields.extend(slot.edits.iter().map(|edit| &edit.field));
+        fields.sort();
+        fields.dedup();
+        fields
+            .into_iter()
+            .filter_map(|field| Some((field.clone(), self.read(host, handle, field)?)))
+            .collect()
+    }
+
+    pub fn queue(&mut self, effect: Effect) {
+        self.weight += effect.weight();
+        self.effects.push(effect);
+    }
+
+    /// How many effects and insertions wait, and about how many bytes they and all writes take.
+    pub fn load(&self) -> (usize, usize) {
+        (self.effects.len() + self.insertions, self.weight)
+    }
+
+    pub fn is_nested(&self) -> bool {
+        self.nesting > 0
+    }
+
+    pub fn begin(&mut self) -> Mark {
+        self.nesting += 1;
+        Mark { undo: self.undo.len(), effects: self.effects.len() }
+    }
+
+    /// Its writes become those of the scope around it.
+    pub fn commit(&mut self, _: Mark) {
+        self.nesting -= 1;
+        if self.nesting == 0 {
+            self.undo.clear();
+        }
+    }
+
+    pub fn roll_back(&mut self, mark: Mark) {
+        self.nesting -= 1;
+        self.effects.truncate(mark.effects);
+        self.search.forget_positions();
+        for undo in self.undo.drain(mark.undo..).rev() {
+            match undo {
+                Undo::Added(handle) => drop(self.slots[handle.0].edits.pop()),
+                Undo::Overwritten(handle, index, value) => self.slots[handle.0].edits[index].after = value,
+                Undo::Reborn(handle, life, edits) => {
+                    (self.slots[handle.0].life, self.slots[handle.0].edits) = (life, edits);
+                }
+            }
+        }
+    }
+
+    /// Ends the outermost scope, and leaves this ready for the next. To roll that back, drop the batch.
+    pub fn finish(&mut self) -> Batch {
+        let changes = self.slots.drain(..).filter_map(Change::of).collect();
+        self.handles.clear();
+        self.undo.clear();
+        (self.nesting, self.weight, self.insertions, self.search) = Default::default();
+        Batch { changes, effects: take(&mut self.effects) }
+    }
+
+    fn handle_at(&mut self, id: EntityId, place: Place) -> Handle {
+        *self.handles.entry(id).or_insert_with(|| {
+            self.slots.push(Slot { id, place, life: Life::Kept, edits: Vec::new() });
+            Handle(self.slots.len() - 1)
+        })
+    }
+
+    /// `current` is what a read would give now.
+    fn put(&mut self, handle: Handle, field: Field, current: Option<Value>, after: Option<Value>) {
+        self.weight += after.as_ref().map_or(0, Value::weight);
+        self.search.note_write(handle, &field, current.is_some() != after.is_some());
+        let edits = &mut self.slots[handle.0].edits;
+        let undo = match edits.iter().position(|edit| edit.field == field) {
+            Some(index) => Undo::Overwritten(handle, index, replace(&mut edits[index].after, after)),
+            None => {
+                edits.push(Edit { field, before: current, after });
+                Undo::Added(handle)
+            }
+        };
+        self.undo.extend(self.is_nested().then_some(undo));
+    }
+
+    /// Takes every field away, so that the batch tells what each was before.
+    fn begin_life(&mut self, host: &dyn Host, handle: Handle, life: Life) {
+        let slot = &mut self.slots[handle.0];
+        let removal = |(field, value): (&Field, &Value)| Edit {
+            field: field.clone(),
+            before: Some(value.clone()),
+            after: None,
+        };
+        let edits = replace(&mut slot.edits, host.fields(slot.place).iter().map(removal).collect());
+        let undo = Undo::Reborn(handle, replace(&mut slot.life, life), edits);
+        self.undo.extend(self.is_nested().then_some(undo));
+        self.search.note_reshaped(handle);
+    }
+}

@@ -1,0 +1,204 @@
+-- What a game's tests can call. Each function asks the rig, which runs the world until it has an answer.
+local register, ask, fields = ...
+
+local Entity, World = {}, {}
+local known = {}
+
+local function wrap(id)
+	known[id] = known[id] or setmetatable({ id = id }, Entity)
+	return known[id]
+end
+
+local function call(operation, arguments)
+	return ask(operation, arguments, wrap)
+end
+
+local function read(entity, field)
+	return call("read", { entity = entity, field = field })
+end
+
+function Entity.__index(entity, key)
+	if key == "exists" then
+		return read(entity, "kind") ~= nil
+	end
+	return rawget(Entity, key) or read(entity, fields[key] or error(`an entity has no member "{key}"`, 0))
+end
+
+function Entity.__newindex(entity, key, value)
+	local field = fields[key] or error(`an entity has no property "{key}"`, 0)
+	call("write", { entity = entity, field = field, value = value or nil })
+end
+
+function Entity.__tostring(entity)
+	return `{entity.name or "an entity that is gone"} ({entity.id})`
+end
+
+function Entity:get(name)
+	return read(self, `value:{name}`)
+end
+
+function Entity:set(name, value)
+	call("write", { entity = self, field = `value:{name}`, value = value })
+end
+
+function Entity:hasTag(tag)
+	return read(self, `tag:{tag}`) ~= nil
+end
+
+function Entity:count(item)
+	return read(self, `item:{item}`) or 0
+end
+
+function Entity:give(item, quantity)
+	call("give", { entity = self, item = item, quantity = quantity or 1 })
+end
+
+function Entity:send(name, data)
+	call("send", { entity = self, name = name, data = data })
+end
+
+function Entity:damage(amount, source)
+	call("damage", { entity = self, amount = amount, source = source })
+end
+
+function Entity:teleport(position, zone)
+	call("teleport", { entity = self, position = position, zone = zone })
+end
+
+function Entity:handOff()
+	call("hand_off", { entity = self })
+end
+
+-- What a player does returns true and the reply, or false and why not.
+local function command(operation, arguments)
+	local result = call(operation, arguments)
+	if result.refusal then
+		return false, result.refusal
+	end
+	return true, result.reply
+end
+
+function Entity:emit(name, data)
+	return command("emit", { entity = self, name = name, data = data })
+end
+
+function Entity:use(item)
+	return command("use", { entity = self, item = item })
+end
+
+function Entity:attack(target)
+	return command("attack", { entity = self, target = target })
+end
+
+function Entity:pickUp(target)
+	return command("pick_up", { entity = self, target = target })
+end
+
+function Entity:harvest(object)
+	return command("harvest", { entity = self, object = object })
+end
+
+function Entity:walkTo(position)
+	call("walk", { entity = self, position = position })
+end
+
+function Entity:events()
+	return call("events", { entity = self })
+end
+
+function Entity:leave()
+	call("leave", { entity = self })
+end
+
+function Entity:rejoin()
+	call("rejoin", { entity = self })
+end
+
+function World:join(name, position, class)
+	return call("join", { name = name, position = position, class = class })
+end
+
+function World:all(class)
+	return call("find", { class = class })
+end
+
+function World:find(class)
+	return self:all(class)[1] or error(`there is no {class} near a player, and no spawner places one`, 0)
+end
+
+function World:wait(seconds)
+	call("wait", { seconds = seconds })
+end
+
+function World:waitUntil(condition, seconds)
+	local deadline = call("wait", { seconds = 0 }) + (seconds or 60)
+	while not condition() do
+		if call("tick") > deadline then
+			error(`it has not come to that in {seconds or 60} s`, 0)
+		end
+	end
+end
+
+function World:crash()
+	call("crash")
+end
+
+function World:reload()
+	call("reload")
+end
+
+function World:failures()
+	return call("failures")
+end
+
+local function isRecord(value)
+	return type(value) == "table" and getmetatable(value) == nil
+end
+
+local function show(value)
+	if not isRecord(value) then
+		return if type(value) == "string" then string.format("%q", value) else tostring(value)
+	end
+	local parts = {}
+	for key, item in value do
+		table.insert(parts, if type(key) == "number" then show(item) else `{key} = {show(item)}`)
+	end
+	if #value == 0 then
+		table.sort(parts)
+	end
+	return "{ " .. table.concat(parts, ", ") .. " }"
+end
+
+local function areEqual(one, other)
+	if not (isRecord(one) and isRecord(other)) then
+		return one == other
+	end
+	for _, pair in { { one, other }, { other, one } } do
+		for key, value in pair[1] do
+			if not areEqual(value, pair[2][key]) then
+				return false
+			end
+		end
+	end
+	return true
+end
+
+return {
+	test = function(name, body)
+		register(name, body, function()
+			body(World)
+		end)
+	end,
+	expect = function(actual, expected)
+		if not areEqual(actual, expected) then
+			error(`expected {show(expected)}, got {show(actual)}`, 0)
+		end
+	end,
+	print = function(...)
+		local words = table.pack(...)
+		for index = 1, words.n do
+			words[index] = if type(words[index]) == "string" then words[index] else show(words[index])
+		end
+		call("print", { line = table.concat(words, " ") })
+	end,
+}

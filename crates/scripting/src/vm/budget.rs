@@ -1,0 +1,106 @@
+//! What one handler may use, with all that it sets off. Work is counted in interrupts rather than time, so
+//! that a replay stops at the same place. Once any part has run out, every interrupt fails, which `pcall`
+//! cannot outlast.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use marchland_game::Scripts;
+use mlua::{Error, Lua, Result, VmState};
+use parking_lot::Mutex;
+
+/// Handlers within handlers, and handlers set off by the effects of handlers.
+pub const MAX_DEPTH: u32 = 16;
+/// Memory is looked at once in this many interrupts. The VM's own limit, at twice ours, stops a leap.
+const MEMORY_INTERVAL: u32 = 16;
+
+pub struct Budget {
+    limits: Scripts,
+    /// One thread at a time runs a VM, so loads and stores suffice.
+    work_left: AtomicU32,
+    /// Of the earlier jobs that share this budget.
+    effects: AtomicU32,
+    /// What has run out, unless it was work.
+    excess: Mutex<Option<String>>,
+}
+
+impl Budget {
+    pub fn new(limits: Scripts) -> Self {
+        Self { limits, work_left: limits.work.into(), effects: 0.into(), excess: Mutex::default() }
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        (self.limits.memory as usize) << 20
+    }
+
+    pub fn renew(&self) {
+        if self.is_spent() {
+            *self.excess.lock() = None;
+        }
+        self.work_left.store(self.limits.work, Relaxed);
+        self.effects.store(0, Relaxed);
+    }
+
+    pub fn work_left(&self) -> u32 {
+        self.work_left.load(Relaxed)
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.work_left() == 0
+    }
+
+    pub fn interrupt(&self, lua: &Lua) -> Result<VmState> {
+        self.charge(1)?;
+        let is_over = || lua.used_memory() > self.memory_bytes();
+        if self.work_left().is_multiple_of(MEMORY_INTERVAL)
+            && is_over()
+            && lua.gc_collect().is_ok_and(|()| is_over())
+        {
+            return Err(
+                self.exceed(format!("it uses over {} MiB of memory (scripts.memory)", self.limits.memory))
+            );
+        }
+        Ok(VmState::Continue)
+    }
+
+    pub fn charge(&self, work: usize) -> Result<()> {
+        let left = self.work_left().saturating_sub(work.try_into().unwrap_or(u32::MAX));
+        self.work_left.store(left, Relaxed);
+        if left > 0 {
+            return Ok(());
+        }
+        let endless = || {
+            format!("it has not ended after {} steps (scripts.work); is a loop endless?", self.limits.work)
+        };
+        Err(Error::runtime(self.excess.lock().clone().unwrap_or_else(endless)))
+    }
+
+    /// With what the scope holds so far.
+    pub fn check_load(&self, (effects, bytes): (usize, usize)) -> Result<()> {
+        if self.effects.load(Relaxed) as usize + effects > self.limits.effects as usize {
+            return Err(self.exceed(format!("it has over {} effects (scripts.effects)", self.limits.effects)));
+        }
+        if bytes > self.memory_bytes() {
+            return Err(
+                self.exceed(format!("it has written over {} MiB (scripts.memory)", self.limits.memory))
+            );
+        }
+        Ok(())
+    }
+
+    pub fn charge_effects(&self, effects: usize) {
+        self.effects.fetch_add(effects as u32, Relaxed);
+    }
+
+    pub fn check_depth(&self, depth: u32) -> Result<()> {
+        match depth < MAX_DEPTH {
+            true => Ok(()),
+            false => Err(self
+                .exceed(format!("{MAX_DEPTH} handlers have each set off the next; do they do so for ever?"))),
+        }
+    }
+
+    fn exceed(&self, excess: String) -> Error {
+        self.work_left.store(0, Relaxed);
+        Error::runtime(self.excess.lock().get_or_insert(excess))
+    }
+}

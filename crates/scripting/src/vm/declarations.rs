@@ -1,0 +1,133 @@
+//! What a game's scripts register while they load.
+
+use std::collections::BTreeMap;
+
+use mlua::{Function, Value as LuaValue};
+use smol_str::SmolStr;
+
+use crate::Query;
+
+/// Handlers and queries go by their numbers, which are the same in every VM of one version of the game.
+#[derive(Default)]
+pub struct Declarations {
+    pub(crate) handlers: Vec<Handler>,
+    /// The host keeps the members of each.
+    pub queries: Vec<Query>,
+    pub(crate) visibilities: BTreeMap<SmolStr, Visibility>,
+    /// Each a handler and a query.
+    pub(crate) systems: Vec<(usize, usize)>,
+    pub(crate) watches: Vec<Watch>,
+    /// By action, in the order in which they run.
+    pub(crate) behaviours: BTreeMap<SmolStr, Vec<Behaviour>>,
+    pub(crate) observers: Vec<Observer>,
+    pub(crate) listeners: BTreeMap<SmolStr, Vec<usize>>,
+    pub(crate) client_events: BTreeMap<SmolStr, usize>,
+    pub(crate) timers: BTreeMap<SmolStr, usize>,
+    pub(crate) moments: BTreeMap<Moment, Vec<usize>>,
+}
+
+pub(crate) struct Handler {
+    pub function: Function,
+    /// For reports.
+    pub description: String,
+}
+
+/// Lifecycle hooks.
+pub(crate) struct Watch {
+    pub name: SmolStr,
+    pub query: Query,
+    pub enter: Option<usize>,
+    pub leave: Option<usize>,
+}
+
+pub(crate) struct Behaviour {
+    pub handler: usize,
+    pub query: Query,
+    pub priority: f64,
+}
+
+pub(crate) struct Observer {
+    pub handler: usize,
+    pub interest: Vec<SmolStr>,
+    /// It is called for each entity that has changed, rather than with the batch.
+    pub is_change_callback: bool,
+}
+
+/// Who is told of a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Visibility {
+    Public,
+    Private,
+    #[default]
+    Local,
+}
+
+/// In a player's session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Moment {
+    Joined,
+    Ready,
+    Left,
+}
+
+impl Declarations {
+    /// A game with none needs none of the upkeep that scripts do.
+    pub fn has_handlers(&self) -> bool {
+        !self.handlers.is_empty()
+    }
+
+    pub fn visibility(&self, value: &str) -> Visibility {
+        self.visibilities.get(value).copied().unwrap_or_default()
+    }
+
+    pub fn count_systems(&self) -> usize {
+        self.systems.len()
+    }
+
+    /// Each lifecycle hook's name and query.
+    pub fn watches(&self) -> impl Iterator<Item = (&SmolStr, &Query)> {
+        self.watches.iter().map(|watch| (&watch.name, &watch.query))
+    }
+
+    /// The values that each observer cares for.
+    pub fn interests(&self) -> impl Iterator<Item = &[SmolStr]> {
+        self.observers.iter().map(|observer| &observer.interest[..])
+    }
+
+    pub fn has_behaviour(&self, action: &str) -> bool {
+        self.behaviours.contains_key(action)
+    }
+
+    pub fn has_client_event(&self, name: &str) -> bool {
+        self.client_events.contains_key(name)
+    }
+
+    pub fn has_timer(&self, name: &str) -> bool {
+        self.timer_handler(name).is_some()
+    }
+
+    pub fn count_handlers_of(&self, moment: Moment) -> usize {
+        self.moments.get(&moment).map_or(0, Vec::len)
+    }
+
+    /// Timers `burn:1` and `burn:2` are both handled by `burn`.
+    pub(crate) fn timer_handler(&self, name: &str) -> Option<usize> {
+        self.timers.get(name.split(':').next()?).copied()
+    }
+
+    pub(crate) fn add_handler(&mut self, function: Function, description: String) -> usize {
+        self.handlers.push(Handler { function, description });
+        self.handlers.len() - 1
+    }
+
+    pub(crate) fn add_query(&mut self, query: Query) -> usize {
+        self.queries.iter().position(|known| *known == query).unwrap_or_else(|| {
+            self.queries.push(query);
+            self.queries.len() - 1
+        })
+    }
+
+    pub(crate) fn functions(&self) -> impl Iterator<Item = LuaValue> {
+        self.handlers.iter().map(|handler| LuaValue::Function(handler.function.clone()))
+    }
+}

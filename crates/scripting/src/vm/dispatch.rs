@@ -1,0 +1,87 @@
+//! Takes an action to the behaviours that want it.
+
+use marchland_cluster_proto::{Act, task};
+use marchland_protocol::ScriptEvent;
+use mlua::{Result, Value as LuaValue};
+
+use super::handlers::{Caller, Halt};
+use crate::{Value, scope::Handle};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    /// The target, and then each child with all its descendants.
+    Down,
+    /// The target, and then its ancestors.
+    Up,
+    /// The built-in rules ask only whom they concern.
+    Direct,
+}
+
+pub struct Action<'a> {
+    pub name: &'a str,
+    /// Each behaviour gets it as the one before has left it.
+    pub data: Option<Value>,
+    pub route: Route,
+}
+
+impl Caller<'_> {
+    /// Returns the reason, perhaps empty, if a behaviour has stopped it. One that fails is passed over.
+    pub fn dispatch(self, target: Handle, action: &mut Action) -> Result<Option<String>> {
+        let behaviours = self.runner.declarations.behaviours.get(action.name).map_or(&[][..], Vec::as_slice);
+        let (mut next, mut later) = (Some(target), Vec::new());
+        while let Some(entity) = next {
+            if self.with(|context| context.forward(entity, action))? {
+                next = later.pop();
+                continue;
+            }
+            for behaviour in behaviours {
+                if !self.with(|context| Ok(context.scope.matches(context.host, entity, &behaviour.query)))? {
+                    continue;
+                }
+                let data = self.with(|context| context.luau(action.data.as_ref()))?;
+                let outcome = self.call(
+                    behaviour.handler,
+                    Some(entity),
+                    |_| Ok((entity, &data, target)),
+                    |context, (verdict, reason)| {
+                        let reason =
+                            reason.as_string().map(|reason| reason.to_string_lossy()).unwrap_or_default();
+                        let altered = data.is_table().then(|| context.value(data.clone())).transpose()?;
+                        Ok((altered, (verdict == LuaValue::Boolean(false)).then_some(reason)))
+                    },
+                );
+                match outcome {
+                    Ok((_, Some(reason))) | Err(Halt::Refused(reason)) => return Ok(Some(reason)),
+                    Ok((Some(altered), None)) => action.data = altered,
+                    Ok((None, None)) | Err(Halt::Failed) => {}
+                    Err(Halt::Exhausted) => self.shared.budget.charge(1)?,
+                }
+            }
+            self.with(|context| {
+                match action.route {
+                    Route::Down => {
+                        later.extend(context.scope.children(context.host, entity).into_iter().rev())
+                    }
+                    Route::Up => later.extend(context.scope.parent(context.host, entity)),
+                    Route::Direct => {}
+                }
+                context.budget.charge(1)
+            })?;
+            next = later.pop();
+        }
+        Ok(None)
+    }
+}
+
+impl crate::api::Context<'_> {
+    /// Sends the action on by letter, if the entity is another region's.
+    fn forward(&mut self, entity: Handle, action: &Action) -> Result<bool> {
+        if self.scope.is_here(entity) {
+            return Ok(false);
+        }
+        let event =
+            ScriptEvent { name: action.name.into(), data: action.data.as_ref().map(Value::to_message) };
+        self.order(entity, task::Kind::Act(Act { action: Some(event), bubbles: action.route == Route::Up }))
+            .map(|()| true)
+    }
+}

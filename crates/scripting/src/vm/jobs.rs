@@ -1,0 +1,247 @@
+//! The occasions on which a region runs scripts. Each is one outermost scope.
+
+use marchland_cluster_proto::{Act, Write};
+use marchland_space::EntityId;
+use mlua::{IntoLuaMulti, Lua, Result, Table};
+use smol_str::SmolStr;
+
+use super::{
+    Moment, Shared,
+    convert::Subject,
+    dispatch::{Action, Route},
+    fault::Fault,
+    handlers::{Caller, Halt, Runner},
+};
+use crate::{
+    Change, ChangeKind, Edit, Field, Timer, Value,
+    api::Context,
+    scope::{Handle, Operation},
+};
+
+/// Numbers are places in the [`Declarations`](crate::Declarations).
+pub enum Job<'a> {
+    System(usize),
+    Timer(EntityId, &'a SmolStr),
+    /// The entity has entered the query of a lifecycle hook, or left it.
+    Watch {
+        number: usize,
+        entity: EntityId,
+        enters: bool,
+    },
+    /// What a batch has for this observer.
+    Observer(usize, &'a [Change]),
+    /// For one of the moment's handlers.
+    Moment(Moment, usize, EntityId),
+    ClientEvent {
+        character: EntityId,
+        name: &'a str,
+        data: Option<Value>,
+    },
+    /// A built-in rule asks the entity's behaviours, or tells them. The verdict has the data as they leave it.
+    Rule {
+        entity: EntityId,
+        name: &'a str,
+        data: Value,
+    },
+    /// These three have come by letter.
+    Act(EntityId, &'a Act),
+    Write(EntityId, &'a Write),
+    Destroy(EntityId),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Verdict {
+    /// With a reply, or a rule's data.
+    Done(Option<Value>),
+    /// A behaviour has stopped the action, for this reason.
+    Stopped(String),
+    Refused(String),
+    Failed,
+}
+
+impl Verdict {
+    pub fn keeps_writes(&self) -> bool {
+        matches!(self, Self::Done(_) | Self::Stopped(_))
+    }
+}
+
+impl From<Halt> for Verdict {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Refused(reason) => Self::Refused(reason),
+            Halt::Failed | Halt::Exhausted => Self::Failed,
+        }
+    }
+}
+
+impl Job<'_> {
+    pub(super) fn run(self, lua: &Lua, shared: &Shared, runner: &Runner) -> Verdict {
+        let (caller, entity) = (Caller { lua, shared, runner }, self.entity());
+        shared.state.lock().culprit = entity;
+        let subject = caller.with(|context| Ok(entity.map(|id| context.handle(id))));
+        subject.and_then(|subject| self.carry_out(caller, subject)).unwrap_or_else(|error| {
+            let mut state = shared.state.lock();
+            // If a handler has spent the budget, it has said so.
+            if state.faults.is_empty() {
+                state.report(Fault { handler: "what another handler has set off".into(), ..error.into() });
+            }
+            Verdict::Failed
+        })
+    }
+
+    fn entity(&self) -> Option<EntityId> {
+        match *self {
+            Self::System(_) | Self::Observer(..) => None,
+            Self::Timer(entity, _)
+            | Self::Watch { entity, .. }
+            | Self::Moment(.., entity)
+            | Self::ClientEvent { character: entity, .. }
+            | Self::Rule { entity, .. }
+            | Self::Act(entity, _)
+            | Self::Write(entity, _)
+            | Self::Destroy(entity) => Some(entity),
+        }
+    }
+
+    fn carry_out(self, caller: Caller, subject: Option<Handle>) -> Result<Verdict> {
+        let (declared, done) = (&caller.runner.declarations, Verdict::Done(None));
+        let Some(entity) = subject else {
+            return Ok(match self {
+                Self::System(number) => run_system(caller, number),
+                Self::Observer(number, changes) => observe(caller, number, changes),
+                _ => done,
+            });
+        };
+        Ok(match self {
+            Self::Timer(_, name) => ring(caller, entity, name)?,
+            Self::Watch { number, enters, .. } => {
+                let watch = &declared.watches[number];
+                caller.with(|context| {
+                    context.set(entity, Field::Watch(watch.name.clone()), enters.then_some(Value::TRUE))
+                })?;
+                let handler = if enters { watch.enter } else { watch.leave };
+                handler.map_or(done, |handler| once(caller, handler, subject, |_| Ok(entity)))
+            }
+            Self::Moment(moment, number, _) => {
+                once(caller, declared.moments[&moment][number], subject, |_| Ok(Subject::player(entity)))
+            }
+            Self::ClientEvent { name, data, .. } => {
+                let arguments =
+                    |context: &mut Context| Ok((Subject::player(entity), context.luau(data.as_ref())?));
+                let reply =
+                    caller.call(declared.client_events[name], subject, arguments, |context, (reply, _)| {
+                        context.value(reply)
+                    });
+                reply.map_or_else(Verdict::from, Verdict::Done)
+            }
+            Self::Rule { name, data, .. } => {
+                act(caller, entity, Action { name, data: Some(data), route: Route::Direct })?
+            }
+            Self::Act(_, Act { action: Some(action), bubbles }) => {
+                let (data, route) = (
+                    action.data.as_ref().and_then(Value::from_message),
+                    if *bubbles { Route::Up } else { Route::Down },
+                );
+                act(caller, entity, Action { name: &action.name, data, route })?
+            }
+            Self::Write(_, Write { field, operation: Some(operation) }) => {
+                let write = field.parse().ok().zip(Operation::from_message(operation));
+                caller.with(|context| {
+                    write.map_or(Ok(()), |(field, operation)| context.write(entity, field, operation))
+                })?;
+                done
+            }
+            Self::Destroy(_) => caller.with(|context| context.destroy(entity)).map(|()| done)?,
+            _ => done,
+        })
+    }
+}
+
+/// For a handler that nobody waits for. A refusal undoes its writes, and it still counts as having run.
+fn once<A: IntoLuaMulti>(
+    caller: Caller,
+    handler: usize,
+    subject: Option<Handle>,
+    arguments: impl FnOnce(&mut Context) -> Result<A>,
+) -> Verdict {
+    match caller.call(handler, subject, arguments, |_, _| Ok(())) {
+        Ok(()) | Err(Halt::Refused(_)) => Verdict::Done(None),
+        Err(halt) => halt.into(),
+    }
+}
+
+fn act(caller: Caller, target: Handle, mut action: Action) -> Result<Verdict> {
+    Ok(caller.dispatch(target, &mut action)?.map_or(Verdict::Done(action.data), Verdict::Stopped))
+}
+
+fn run_system(caller: Caller, number: usize) -> Verdict {
+    let (handler, query) = caller.runner.declarations.systems[number];
+    once(caller, handler, None, |context| {
+        let members =
+            context.scope.all(context.host, &caller.runner.declarations.queries[query], Some(query));
+        Ok((context.lua.create_sequence_from(members)?, 1.0 / f64::from(context.game.tick_rate)))
+    })
+}
+
+/// The timer is taken off in the same scope, so it stays if its handler fails.
+fn ring(caller: Caller, entity: Handle, name: &SmolStr) -> Result<Verdict> {
+    let field = Field::Timer(name.clone());
+    let timer =
+        caller.with(|context| Ok(context.read(entity, &field).as_ref().and_then(Timer::from_value)))?;
+    let Some((timer, handler)) = timer.zip(caller.runner.declarations.timer_handler(name)) else {
+        return Ok(Verdict::Done(None));
+    };
+    caller.with(|context| {
+        // Beats that were missed, as in a sleeping region, are not made up.
+        let beats = |interval: f64| ((context.now() - timer.due) / interval).floor().max(0.0) + 1.0;
+        let next = timer
+            .interval
+            .map(|interval| Timer { due: timer.due + beats(interval) * interval, ..timer.clone() });
+        context.set(entity, field, next.map(Timer::into_value))
+    })?;
+    Ok(once(caller, handler, Some(entity), |context| Ok((entity, context.luau(timer.data.as_ref())?))))
+}
+
+fn observe(caller: Caller, number: usize, changes: &[Change]) -> Verdict {
+    let observer = &caller.runner.declarations.observers[number];
+    if !observer.is_change_callback {
+        return once(caller, observer.handler, None, |context| {
+            let described: Result<Vec<_>> = changes.iter().map(|change| describe(context, change)).collect();
+            context.lua.create_sequence_from(described?)
+        });
+    }
+    for change in changes.iter().filter(|change| change.kind != ChangeKind::Delete) {
+        for Edit { before, after, .. } in change.edits.iter().filter(|edit| edit.before != edit.after) {
+            caller.shared.state.lock().culprit = Some(change.id);
+            let Ok(entity) = caller.with(|context| Ok(context.handle(change.id))) else {
+                return Verdict::Failed;
+            };
+            once(caller, observer.handler, Some(entity), |context| {
+                Ok((entity, context.luau(after.as_ref())?, context.luau(before.as_ref())?))
+            });
+        }
+    }
+    if caller.shared.budget.is_spent() { Verdict::Failed } else { Verdict::Done(None) }
+}
+
+fn describe(context: &mut Context, change: &Change) -> Result<Table> {
+    let (described, values, removed) =
+        (context.lua.create_table()?, context.lua.create_table()?, context.lua.create_table()?);
+    for edit in &change.edits {
+        match (&edit.field, &edit.after) {
+            (Field::Value(name), Some(value)) => values.raw_set(name.as_str(), context.luau(Some(value))?)?,
+            (Field::Value(name), None) => removed.raw_push(name.as_str())?,
+            _ => {}
+        }
+    }
+    let kind = match change.kind {
+        ChangeKind::Insert => "insert",
+        ChangeKind::Update => "update",
+        ChangeKind::Delete => "delete",
+    };
+    described.raw_set("entity", context.handle(change.id))?;
+    described.raw_set("kind", kind)?;
+    described.raw_set("values", values)?;
+    described.raw_set("removed", removed)?;
+    Ok(described)
+}

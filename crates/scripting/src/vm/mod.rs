@@ -1,0 +1,188 @@
+//! One region's Luau VM.
+
+mod breakers;
+pub(crate) mod budget;
+pub(crate) mod convert;
+pub(crate) mod declarations;
+pub(crate) mod dispatch;
+pub(crate) mod fault;
+pub(crate) mod handlers;
+mod jobs;
+pub(crate) mod sandbox;
+mod stateless;
+
+use std::{
+    mem::take,
+    sync::{Arc, OnceLock},
+};
+
+use marchland_cluster_proto::Breaker;
+use marchland_game::{Game, SCRIPTS_FOLDER};
+use marchland_space::{Random, ZoneId};
+use mlua::Lua;
+use parking_lot::Mutex;
+
+use self::{breakers::Breakers, budget::Budget, handlers::Runner};
+pub use self::{
+    declarations::{Declarations, Moment, Visibility},
+    fault::Fault,
+    jobs::{Job, Verdict},
+};
+use crate::{
+    Batch, Host, api,
+    scope::{Handle, Scope},
+};
+
+/// The most faults, and the most printed lines, that a job reports. Later ones are dropped.
+pub(crate) const MAX_REPORTS: usize = 64;
+
+pub struct Vm {
+    lua: Lua,
+    shared: Arc<Shared>,
+    runner: Arc<Runner>,
+}
+
+/// When and why a job runs.
+#[derive(Clone, Copy, Default)]
+pub struct Setting {
+    /// On the world's clock.
+    pub millis: u64,
+    /// Someone is looking at the region.
+    pub is_watched: bool,
+    /// Of `math.random`, and of the ids of new entities.
+    pub seed: u64,
+    /// How many handlers have led to this job, one causing the next.
+    pub depth: u32,
+    /// The last job has set it off, and it has what that left of its budget.
+    pub shares_budget: bool,
+}
+
+pub struct Outcome {
+    /// Empty unless the verdict is [`Verdict::Done`] or [`Verdict::Stopped`].
+    pub batch: Batch,
+    pub verdict: Verdict,
+    pub faults: Vec<Fault>,
+    /// What `print` was given.
+    pub printed: Vec<String>,
+    /// How much of its budget it has used.
+    pub work: u32,
+}
+
+/// What the API's functions reach.
+pub(crate) struct Shared {
+    pub game: Arc<Game>,
+    pub zone: ZoneId,
+    pub budget: Arc<Budget>,
+    pub state: Mutex<State>,
+    /// While the scripts load.
+    pub declaring: Mutex<Option<Declarations>>,
+    /// From then on.
+    pub runner: OnceLock<Arc<Runner>>,
+}
+
+/// Of the job that is running.
+pub(crate) struct State {
+    pub host: Option<Box<dyn Host>>,
+    pub scope: Scope,
+    pub setting: Setting,
+    pub random: Random,
+    /// The entity that the running handler is about, which is therefore here whatever the borders.
+    pub subject: Option<Handle>,
+    /// The entity or player that the whole job is about.
+    pub culprit: Option<marchland_space::EntityId>,
+    pub breakers: Breakers,
+    /// Where the budget ran out, while the handlers around that place are failing in turn.
+    pub exhaustion: Option<Fault>,
+    pub faults: Vec<Fault>,
+    pub printed: Vec<String>,
+}
+
+impl State {
+    pub fn report(&mut self, fault: Fault) {
+        self.faults.extend((self.faults.len() < MAX_REPORTS).then_some(fault));
+    }
+}
+
+impl Vm {
+    /// Runs every file in the game's `scripts`, and then freezes all that they have made.
+    pub fn load(game: &Arc<Game>, zone: ZoneId) -> Result<Self, Fault> {
+        let budget = Arc::new(Budget::new(game.scripts));
+        let state = State {
+            host: None,
+            scope: Scope::default(),
+            setting: Setting::default(),
+            random: Random::new(game.seed),
+            subject: None,
+            culprit: None,
+            breakers: Breakers::default(),
+            exhaustion: None,
+            faults: Vec::new(),
+            printed: Vec::new(),
+        };
+        let shared = Arc::new(Shared {
+            game: Arc::clone(game),
+            zone,
+            budget: Arc::clone(&budget),
+            state: Mutex::new(state),
+            declaring: Mutex::new(Some(Declarations::default())),
+            runner: OnceLock::new(),
+        });
+        let (lua, modules) = sandbox::create(&game.files, &budget, |lua| api::install(lua, &shared))?;
+        let guard = fault::Guard::new(&lua)?;
+        for path in
+            game.files.keys().filter(|path| path.starts_with(SCRIPTS_FOLDER) && path.ends_with(".luau"))
+        {
+            budget.renew();
+            modules.run(&lua, &guard, path)?;
+        }
+        let declarations = shared.declaring.lock().take().unwrap_or_default();
+        let locals = stateless::freeze(&lua, modules.close().chain(declarations.functions()))?;
+        let runner =
+            Arc::clone(shared.runner.get_or_init(|| Arc::new(Runner { declarations, guard, locals })));
+        Ok(Self { lua, shared, runner })
+    }
+
+    /// Whether the game's scripts load. They cannot ask where they are while they do, so one zone stands for all.
+    pub fn check(game: &Arc<Game>) -> Result<(), Fault> {
+        Self::load(game, game.start_zone().1.zone).map(drop)
+    }
+
+    pub fn declarations(&self) -> &Declarations {
+        &self.runner.declarations
+    }
+
+    /// The host is lent for the length of the job, and comes back unchanged.
+    pub fn run(&mut self, host: Box<dyn Host>, setting: Setting, job: Job) -> (Box<dyn Host>, Outcome) {
+        let Shared { budget, state, .. } = &*self.shared;
+        if !setting.shares_budget {
+            budget.renew();
+        }
+        let work_before = budget.work_left();
+        {
+            let mut state = state.lock();
+            (state.host, state.setting, state.random) = (Some(host), setting, Random::new(setting.seed));
+        }
+        let verdict = job.run(&self.lua, &self.shared, &self.runner);
+
+        let mut state = state.lock();
+        let batch = Some(state.scope.finish()).filter(|_| verdict.keeps_writes()).unwrap_or_default();
+        budget.charge_effects(batch.effects.len());
+        let (faults, printed) = (take(&mut state.faults), take(&mut state.printed));
+        let outcome = Outcome { batch, verdict, faults, printed, work: work_before - budget.work_left() };
+        (state.host.take().expect("it was lent above"), outcome)
+    }
+
+    /// The only state that outlasts a job: which handlers have been failing.
+    pub fn breakers(&self) -> Vec<Breaker> {
+        self.shared.state.lock().breakers.to_messages()
+    }
+
+    pub fn restore_breakers(&mut self, breakers: &[Breaker]) {
+        self.shared.state.lock().breakers = Breakers::from_messages(breakers);
+    }
+
+    /// Forgets old failures, and returns how many handlers are still switched off, for anyone.
+    pub fn review_breakers(&mut self, millis: u64) -> usize {
+        self.shared.state.lock().breakers.review(millis)
+    }
+}

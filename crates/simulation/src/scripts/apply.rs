@@ -1,0 +1,104 @@
+//! Carries out a batch: its changes, then its effects, and then its observers.
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{CloseInstance, Letter, letter::Body};
+use marchland_scripting::{Batch, Change, ChangeKind, Edit, Effect, Field, Job, Place, Value};
+use marchland_space::{RegionId, Vec3};
+
+use super::{bags, declared, orders, spawning};
+use crate::{
+    border::post,
+    combat::deaths::Deaths,
+    entity::{NetId, Parts, traits},
+    movement::{self, Placement},
+    npcs::Mind,
+    output::saving::{self, Saving},
+    spawners,
+    vitals::{Health, Stats},
+};
+
+pub fn apply_batch(world: &mut World, Batch { changes, effects }: Batch) {
+    let news = |interest| Vec::from_iter(changes.iter().filter_map(|change| change.filtered(interest)));
+    let observed =
+        Vec::from_iter(declared(world).interests().map(news).enumerate().filter(|(_, it)| !it.is_empty()));
+
+    let mut destroyed = Vec::new();
+    for Change { id, place, kind, edits } in changes {
+        let entity = if let Place::Here(bits) = place { Some(Entity::from_bits(bits)) } else { None };
+        match (kind, entity) {
+            (ChangeKind::Insert, old) => spawning::insert(world, id, old, edits),
+            (ChangeKind::Update, Some(entity)) => update(world, entity, edits),
+            (ChangeKind::Delete, Some(entity)) => destroyed.push(entity),
+            _ => {}
+        }
+    }
+    destroyed.iter().for_each(|&entity| spawners::destroy(world, entity));
+
+    let mut tasks = Vec::new();
+    for effect in effects {
+        match effect {
+            Effect::Task(target, task) => tasks.push((target, task)),
+            Effect::Broadcast(speech) => world.resource_mut::<Saving>().speeches.push(speech),
+            Effect::CloseInstance(zone) => {
+                post::send_later(
+                    world,
+                    RegionId { zone, x: 0, z: 0 },
+                    Letter::to_region(Body::CloseInstance(CloseInstance {})),
+                );
+            }
+        }
+    }
+    orders::carry_out(world, tasks);
+    destroyed.into_iter().for_each(|entity| bags::spill(world, entity));
+
+    for (number, changes) in observed {
+        super::run(world, Job::Observer(number, &changes));
+    }
+}
+
+pub fn update(world: &mut World, entity: Entity, edits: impl IntoIterator<Item = Edit>) {
+    for Edit { field, after, .. } in edits {
+        let number = after.as_ref().and_then(Value::number).unwrap_or(0.0) as f32;
+        match field {
+            Field::Position => {
+                movement::put_at(world, entity, after.and_then(|it| it.vector()).unwrap_or(Vec3::ZERO))
+            }
+            Field::Yaw => {
+                world
+                    .get_mut::<Placement>(entity)
+                    .into_iter()
+                    .for_each(|mut placement| placement.yaw = number);
+                traits::note_change(world, entity);
+            }
+            Field::Health => set_health(world, entity, number),
+            Field::Mana | Field::Energy => {
+                if let Some(mut stats) = world.get_mut::<Stats>(entity) {
+                    *(if field == Field::Mana { &mut stats.mana } else { &mut stats.energy }) = number;
+                }
+                saving::touch(world, entity);
+            }
+            Field::Kind
+            | Field::Class
+            | Field::Velocity
+            | Field::MaxHealth
+            | Field::Quantity
+            | Field::Online
+            | Field::Item(_) => {}
+            field => traits::set(world, entity, field, after),
+        }
+    }
+}
+
+/// A character can be brought back to life. An NPC that has fallen cannot.
+fn set_health(world: &mut World, entity: Entity, wanted: f32) {
+    let (id, has_fallen) =
+        (world.entity(entity).part::<NetId>().0, world.get::<Mind>(entity).is_some_and(Mind::has_fallen));
+    let Some(mut health) = world.get_mut::<Health>(entity).filter(|_| !has_fallen) else { return };
+    let was_alive = health.is_alive();
+    health.current = wanted.clamp(0.0, health.gauge.max);
+    if was_alive && !health.is_alive() {
+        world.resource_mut::<Deaths>().0.insert(id, None);
+    }
+    saving::touch(world, entity);
+    traits::note_change(world, entity);
+}

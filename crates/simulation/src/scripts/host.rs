@@ -1,0 +1,207 @@
+//! The World, as scripts read it.
+
+use bevy_ecs::{prelude::*, query::Allow};
+use marchland_game::Game;
+use marchland_protocol::EntityKind;
+use marchland_scripting::{Field, Host, Place, RayHit, Value};
+use marchland_space::{EntityId, Footprint, Solid, Vec2, Vec3, Vec3Swizzles, wire};
+
+use super::index::Index;
+use crate::{
+    ENTITY_KINDS,
+    border::ghosts::Ghosts,
+    combat::projectiles::Projectile,
+    entity::{
+        self, Entities, Kind, NetId, Parts, Prop,
+        family::Families,
+        traits::{Dormant, Traits},
+    },
+    figure::{Figure, marks},
+    harvest::objects::Depleted,
+    items::{ground::GroundItem, inventory::Inventory},
+    land::Terrain,
+    movement::{Movement, Placement},
+    npcs::Npc,
+    output::public,
+    physics::bodies::Rigid,
+    players::{Character, session::Session},
+    setting::Setting,
+    spatial::SpatialIndex,
+    vitals::{Health, Stats},
+};
+
+/// A ray takes a body for an upright cylinder of this radius and twice this height.
+const BODY_METRES: f32 = 0.5;
+
+type Placed = QueryState<(Entity, &'static NetId, &'static Placement), (Without<Depleted>, Allow<Dormant>)>;
+
+#[derive(Default)]
+pub struct Lent {
+    pub world: World,
+    placed: Option<Placed>,
+}
+
+fn here(entity: Entity) -> Place {
+    Place::Here(entity.to_bits())
+}
+
+impl Lent {
+    fn ghost_list(&self) -> &super::dossiers::Mirror {
+        self.world.resource::<Ghosts>().dossiers(self.world.resource())
+    }
+
+    fn is_there(&self, id: EntityId) -> bool {
+        !entity::is_doomed(&self.world, id) || self.world.resource::<Index>().taking_leave == Some(id)
+    }
+}
+
+impl Host for Lent {
+    fn locate(&self, id: EntityId) -> Place {
+        match self.world.resource::<Entities>().get(id) {
+            Some(entity) if self.is_there(id) && !self.world.entity(entity).contains::<Depleted>() => {
+                here(entity)
+            }
+            Some(_) => Place::Unknown,
+            None => self.ghost_list().place_of(id).map_or(Place::Unknown, |index| Place::Ghost(index as u64)),
+        }
+    }
+
+    fn read(&self, place: Place, field: &Field) -> Option<Value> {
+        match place {
+            Place::Here(bits) => {
+                read(&self.world, self.world.get_entity(Entity::from_bits(bits)).ok()?, field)
+            }
+            Place::Ghost(index) => self.ghost_list().0[index as usize].fields.get(field).cloned(),
+            Place::Unknown => None,
+        }
+    }
+
+    fn fields(&self, place: Place) -> &marchland_scripting::Fields {
+        match place {
+            Place::Here(bits) => &Traits::of(self.world.entity(Entity::from_bits(bits))).0,
+            Place::Ghost(index) => &self.ghost_list().0[index as usize].fields,
+            Place::Unknown => &Traits::NONE.0,
+        }
+    }
+
+    fn children(&self, parent: EntityId) -> Vec<EntityId> {
+        let mut children = Vec::from_iter(self.world.resource::<Families>().children(parent));
+        if !self.world.resource::<Entities>().contains(parent) {
+            let is_its = |fields: &marchland_scripting::Fields| {
+                fields.get(&Field::Parent) == Some(&Value::Entity(parent))
+            };
+            children.extend(
+                self.ghost_list().0.iter().filter(|ghost| is_its(&ghost.fields)).map(|ghost| ghost.id),
+            );
+        }
+        children
+    }
+
+    fn members(&self, query: Option<usize>) -> Vec<(EntityId, Place)> {
+        let place = |(id, entity)| (id, here(entity));
+        let mut members = match query {
+            Some(query) => Vec::from_iter(self.world.resource::<Index>().members(query).map(place)),
+            None => {
+                let all = self.world.resource::<Entities>().in_order();
+                all.filter(|&(_, entity)| !self.world.entity(entity).contains::<Depleted>())
+                    .map(place)
+                    .collect()
+            }
+        };
+        if entity::any_is_leaving(&self.world) {
+            members.retain(|&(id, _)| self.is_there(id));
+        }
+        members
+    }
+
+    fn count_members(&self, query: Option<usize>) -> usize {
+        query.map_or(self.world.resource::<Entities>().len(), |query| {
+            self.world.resource::<Index>().members(query).len()
+        })
+    }
+
+    fn near(&mut self, centre: Vec2, radius: f32) -> Vec<(EntityId, Place)> {
+        let placed = self.placed.get_or_insert_with(|| self.world.query_filtered()).iter(&self.world);
+        let near = placed
+            .filter(|(.., placement)| placement.position.xz().distance_squared(centre) <= radius * radius);
+        let mut near = Vec::from_iter(near.map(|(entity, id, _)| (id.0, here(entity))));
+        near.retain(|&(id, _)| self.is_there(id));
+        // Handles are numbered as they are met, and their numbers order tables, so this must not vary.
+        near.sort_by_key(|&(id, _)| id);
+        near
+    }
+
+    fn ghosts(&self) -> Vec<(EntityId, Place)> {
+        let ghosts =
+            self.ghost_list().0.iter().zip(0..).map(|(ghost, index)| (ghost.id, Place::Ghost(index)));
+        ghosts.filter(|&(id, _)| !self.world.resource::<Entities>().contains(id)).collect()
+    }
+
+    fn ground(&self, point: Vec2) -> f32 {
+        self.world.resource::<Terrain>().distant_ground_at(point)
+    }
+
+    /// Figures are where they stood at the start of the tick. One that the ray begins in is passed through.
+    fn cast(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
+        let rules = self.world.resource::<Setting>().movement;
+        let meets = |figure: &Figure| {
+            let (sunk, height, radius) = match figure.has(marks::BODY) {
+                true => (BODY_METRES, 2.0 * BODY_METRES, BODY_METRES),
+                false => (0.0, rules.height, rules.radius),
+            };
+            let shape = Solid {
+                base: figure.position - Vec3::Y * sunk,
+                height,
+                footprint: Footprint::Circle { radius },
+            };
+            Some((shape.cast(from, to).filter(|&share| share > 0.0)?, Some(figure.id)))
+        };
+        let (middle, reach) =
+            (from.xz().midpoint(to.xz()), from.distance(to) / 2.0 + rules.radius + BODY_METRES);
+        let figures =
+            self.world.resource::<SpatialIndex>().around(middle, reach, !marks::FALLEN).filter_map(meets);
+        let hits = figures.chain(self.world.resource::<Terrain>().cast(from, to).map(|share| (share, None)));
+        let (share, entity) = hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
+        Some(RayHit { position: from.lerp(to, share), entity })
+    }
+}
+
+pub fn read(world: &World, entity: EntityRef, field: &Field) -> Option<Value> {
+    let game = || -> &Game { &world.resource::<Setting>().game };
+    Some(match field {
+        Field::Position => Value::Vector(entity.part::<Placement>().position),
+        Field::Yaw => entity.part::<Placement>().yaw.into(),
+        Field::Kind => ENTITY_KINDS.iter().find(|(_, kind)| *kind == entity.part::<Kind>().0)?.0.into(),
+        Field::Class => class_of(entity)?.into(),
+        Field::Name => public::description(entity, game()).name.as_str().into(),
+        Field::Asset => public::description(entity, game()).asset.as_str().into(),
+        Field::Velocity => Value::Vector(velocity_of(entity)),
+        Field::Health => entity.get::<Health>()?.current.into(),
+        Field::MaxHealth => entity.get::<Health>()?.gauge.max.into(),
+        Field::Mana => entity.get::<Stats>()?.mana.into(),
+        Field::Energy => entity.get::<Stats>()?.energy.into(),
+        Field::Speed if entity.contains::<Movement>() => entity.part::<Movement>().speed.into(),
+        Field::Quantity => entity.get::<GroundItem>()?.0.stack.as_ref()?.quantity.into(),
+        Field::Online => Value::Boolean(entity.get::<Character>().map(|_| entity.contains::<Session>())?),
+        Field::Item(item) => Value::Number(entity.get::<Inventory>()?.count(item) as f64),
+        field => entity.get::<Traits>()?.0.get(field)?.clone(),
+    })
+}
+
+pub fn velocity_of(entity: EntityRef) -> Vec3 {
+    let flight = || entity.get::<Projectile>().map(|it| wire::vec3(it.0.velocity));
+    let own =
+        entity.get::<Movement>().map(|it| it.motion.velocity).or_else(|| entity.get().map(Rigid::velocity));
+    own.or_else(flight).unwrap_or_default()
+}
+
+fn class_of(entity: EntityRef<'_>) -> Option<&str> {
+    Some(match entity.part::<Kind>().0 {
+        EntityKind::Player => &entity.get::<Character>()?.class,
+        EntityKind::Prop => &entity.get::<Prop>()?.0.class,
+        EntityKind::Body => &entity.get::<Rigid>()?.0.kind,
+        EntityKind::GroundItem => &entity.get::<GroundItem>()?.0.stack.as_ref()?.item,
+        EntityKind::Projectile => &entity.get::<Projectile>()?.0.asset,
+        _ => &entity.get::<Npc>()?.calling.archetype,
+    })
+}

@@ -1,0 +1,110 @@
+//! Runs the game's scripts. A job reads the World through `host`, and `apply` carries out its batch, which
+//! may set off further jobs.
+
+mod apply;
+mod bags;
+pub mod dossiers;
+mod host;
+pub mod index;
+pub mod orders;
+pub mod rules;
+mod spawning;
+pub mod upkeep;
+
+use std::{
+    any::Any,
+    mem::{replace, swap},
+};
+
+use bevy_ecs::prelude::*;
+use marchland_scripting::{Declarations, Fault, Job, Verdict, Vm};
+
+use self::host::Lent;
+pub use self::host::read;
+use crate::setting::{Dice, Setting, Tick};
+
+/// Of each kind, in one tick's log. Later ones are only counted.
+const MAX_LINES: usize = 32;
+/// Once a tick has used this many handlers' budgets, timers, hooks and clients' events wait for the next.
+const BUDGETS_PER_TICK: u64 = 4;
+
+#[derive(Resource)]
+pub struct Scripts {
+    /// Out of the World while a job has that. The box is for lending it.
+    idle: Option<(Vm, Box<Lent>)>,
+    /// How many jobs have led to the next, and whether it is one that the last has set off.
+    depth: u32,
+    is_chained: bool,
+    work_this_tick: u64,
+    pub log: ScriptLog,
+}
+
+/// What scripts have had to say in one tick.
+#[derive(Debug, Default)]
+pub struct ScriptLog {
+    pub faults: Vec<Fault>,
+    pub failures: u64,
+    pub printed: Vec<String>,
+    /// How many handlers are switched off just now.
+    pub switched_off: usize,
+}
+
+impl Scripts {
+    pub fn new(vm: Vm) -> Self {
+        Self {
+            idle: Some((vm, Box::default())),
+            depth: 0,
+            is_chained: false,
+            work_this_tick: 0,
+            log: ScriptLog::default(),
+        }
+    }
+
+    pub fn vm(&self) -> &Vm {
+        &self.idle.as_ref().expect("a job reads the World, and calls none of its rules").0
+    }
+
+    pub fn vm_mut(&mut self) -> &mut Vm {
+        &mut self.idle.as_mut().expect("a job reads the World, and calls none of its rules").0
+    }
+}
+
+pub fn declared(world: &World) -> &Declarations {
+    world.resource::<Scripts>().vm().declarations()
+}
+
+pub fn run(world: &mut World, job: Job) -> Verdict {
+    let (&Tick { millis, watched, .. }, &Scripts { depth, is_chained, .. }) =
+        (world.resource(), world.resource());
+    let seed = world.resource_mut::<Dice>().0.next_u64();
+    let setting =
+        marchland_scripting::Setting { millis, is_watched: watched, seed, depth, shares_budget: is_chained };
+
+    // The VM's functions outlive any borrow, so it gets the World itself for the length of the job.
+    let (mut vm, mut lent) = world.resource_mut::<Scripts>().idle.take().expect("jobs do not nest");
+    swap(world, &mut lent.world);
+    let (lent, outcome) = vm.run(lent, setting, job);
+    let mut lent = (lent as Box<dyn Any>).downcast::<Lent>().expect("the VM returns what it was lent");
+    swap(world, &mut lent.world);
+
+    let Scripts { idle, work_this_tick, log, .. } = world.resource_mut::<Scripts>().into_inner();
+    (*idle, *work_this_tick) = (Some((vm, lent)), *work_this_tick + u64::from(outcome.work));
+    log.failures += outcome.faults.len() as u64;
+    log.faults.extend(outcome.faults.into_iter().take(MAX_LINES - log.faults.len()));
+    log.printed.extend(outcome.printed.into_iter().take(MAX_LINES - log.printed.len()));
+    at_depth(world, (depth + 1, true), |world| apply::apply_batch(world, outcome.batch));
+    outcome.verdict
+}
+
+fn at_depth(world: &mut World, (depth, is_chained): (u32, bool), act: impl FnOnce(&mut World)) {
+    let scripts = world.resource_mut::<Scripts>().into_inner();
+    let outer = (replace(&mut scripts.depth, depth), replace(&mut scripts.is_chained, is_chained));
+    act(world);
+    let scripts = world.resource_mut::<Scripts>().into_inner();
+    (scripts.depth, scripts.is_chained) = outer;
+}
+
+fn has_time(world: &World) -> bool {
+    let budget = u64::from(world.resource::<Setting>().game.scripts.work);
+    world.resource::<Scripts>().work_this_tick < BUDGETS_PER_TICK * budget
+}

@@ -1,0 +1,191 @@
+//! Tasks, which reach their entity once, wherever it is.
+//!
+//! An order for a character follows it as any letter does. One for another entity goes to the region that was
+//! seen to have it, and each region that has just handed that on keeps a forwarding address, in the same commit.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{Forwarding, Letter, Order, Task, letter::Body, task::Kind};
+use marchland_protocol::{ChatChannel, ChatLine, notice};
+use marchland_scripting::{Field, Job};
+use marchland_space::{EntityId, RegionId, Vec3, wire};
+
+use super::{Scripts, bags::Deliveries, declared};
+use crate::{
+    border::{ghosts::Ghosts, handoff, post},
+    combat::hits,
+    entity::{self, Entities, NetId, Parts},
+    items::ground,
+    movement::Placement,
+    npcs::{reactions, record::point},
+    output::{
+        public,
+        saving::{self, Saving},
+    },
+    players::{Actor, chat, session},
+    setting::Setting,
+    zones::travel,
+};
+
+/// Far longer than a letter is under way. It counts only while the region runs, and so reads its mail.
+const FORWARDING_SECONDS: u32 = 30;
+/// It ends the chase after an entity that has been destroyed, while neighbours still show it.
+const MAX_HOPS: u32 = 32;
+
+/// Where each has gone, and for how many more ticks that is kept.
+#[derive(Resource, Default)]
+pub struct Forwardings(pub BTreeMap<EntityId, (RegionId, u32)>);
+
+impl Forwardings {
+    pub fn to_messages(&self) -> Vec<Forwarding> {
+        let message = |(&id, &(region, ticks_left)): (&EntityId, &(RegionId, u32))| Forwarding {
+            entity: id.into(),
+            region: region.to_string(),
+            ticks_left,
+        };
+        self.0.iter().map(message).collect()
+    }
+
+    pub fn restore(&mut self, messages: &[Forwarding]) {
+        let entry = |it: &Forwarding| {
+            Some((EntityId::try_from(&it.entity).ok()?, (it.region.parse().ok()?, it.ticks_left)))
+        };
+        self.0.extend(messages.iter().filter_map(entry));
+    }
+}
+
+pub fn leave_address(world: &mut World, id: EntityId, to: RegionId) {
+    if declared(world).has_handlers() {
+        let ticks = FORWARDING_SECONDS * world.resource::<Setting>().game.tick_rate;
+        world.resource_mut::<Forwardings>().0.insert(id, (to, ticks));
+        world.resource_mut::<Saving>().touch_region();
+    }
+}
+
+pub fn age_forwardings(mut forwardings: ResMut<Forwardings>) {
+    forwardings.0.retain(|_, (_, ticks_left)| {
+        *ticks_left = ticks_left.saturating_sub(1);
+        *ticks_left > 0
+    });
+}
+
+/// Items move first, since any other task may set off a script that would find them where they were.
+pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>) {
+    let (mut deliveries, mut others, mut abroad) =
+        (Deliveries::default(), Vec::new(), BTreeMap::<_, Order>::new());
+    let mut pending = Vec::from_iter(tasks.into_iter().rev().map(|(target, task)| (target, task, None)));
+    while let Some((target, task, sent_from)) = pending.pop() {
+        let Some(entity) = world.resource::<Entities>().get(target) else {
+            let order = abroad.entry(target).or_default();
+            order.tasks.push(task);
+            order.sent_from = order.sent_from.or(sent_from);
+            continue;
+        };
+        match task.kind {
+            Some(Kind::Give(items)) => deliveries.mint(world, entity, &items.item, items.quantity),
+            Some(Kind::Deliver(items)) if entity::is_doomed(world, target) => {
+                ground::put_at(world, world.entity(entity).part::<Placement>().position, items, None);
+            }
+            Some(Kind::Deliver(items)) => deliveries.add(entity, items),
+            Some(Kind::Take(take)) => {
+                let (taken, from) = (
+                    deliveries.take(world, entity, &take),
+                    world.entity(entity).part::<Placement>().position,
+                );
+                let delivery = |items| {
+                    Some((
+                        EntityId::try_from(&take.to).ok()?,
+                        Task { kind: Some(Kind::Deliver(items)) },
+                        wire::vector3(from),
+                    ))
+                };
+                pending.extend(taken.into_iter().rev().filter_map(delivery));
+            }
+            kind => others.extend(kind.map(|kind| (entity, kind))),
+        }
+    }
+    deliveries.complete(world);
+    let depth = world.resource::<Scripts>().depth;
+    abroad
+        .into_iter()
+        .for_each(|(target, order)| send(world, target, Order { target: target.into(), depth, ..order }));
+    others.into_iter().for_each(|(entity, task)| perform(world, entity, task));
+}
+
+pub fn receive(world: &mut World, order: Order) {
+    let Ok(target) = EntityId::try_from(&order.target) else { return };
+    match world.resource::<Entities>().get(target) {
+        Some(_) if entity::is_doomed(world, target) => abandon(world, order),
+        Some(entity) => {
+            // The letter is used up by the next commit, so what it did must be in that commit too.
+            saving::touch(world, entity);
+            let tasks = order.tasks.into_iter().map(|task| (target, task)).collect();
+            super::at_depth(world, (order.depth, false), |world| carry_out(world, tasks));
+        }
+        None if order.hops < MAX_HOPS => send(world, target, order),
+        None => abandon(world, order),
+    }
+}
+
+/// For one whose target is no more. Items that exist already fall to the ground where they were sent from.
+pub fn abandon(world: &mut World, order: Order) {
+    for task in order.tasks {
+        if let Some(Kind::Deliver(items)) = task.kind {
+            ground::put_at(world, wire::vec3(order.sent_from), items, None);
+        }
+    }
+}
+
+fn send(world: &mut World, target: EntityId, order: Order) {
+    let (setting, order) = (world.resource::<Setting>(), Order { hops: order.hops + 1, ..order });
+    let ghost = || world.resource::<Ghosts>().dossiers(setting).get(target);
+    let (to, follows_character) = match world.resource::<Forwardings>().0.get(&target) {
+        Some(&(region, _)) => (region, false),
+        None => match ghost() {
+            Some(ghost) => (ghost.owner, ghost.fields.contains_key(&Field::Online)),
+            // If it is no character either, the letter comes back.
+            None => (setting.region, true),
+        },
+    };
+    let addressee = if follows_character { target.into() } else { bytes::Bytes::new() };
+    post::send(world, to, Letter::to_character(addressee, Body::Order(order)));
+}
+
+fn perform(world: &mut World, entity: Entity, task: Kind) {
+    let (id, position): (_, Vec3) =
+        (world.entity(entity).part::<NetId>().0, world.entity(entity).part::<Placement>().position);
+    let is_character = world.entity(entity).contains::<crate::players::Character>();
+    match task {
+        Kind::Say(text) => {
+            let name = public::description(world.entity(entity), &world.resource::<Setting>().game).name;
+            chat::speak(
+                world,
+                position,
+                ChatLine { channel: ChatChannel::Near.into(), speaker: id.into(), name, text },
+            );
+        }
+        _ if entity::is_doomed(world, id) => {}
+        Kind::Write(write) => drop(super::run(world, Job::Write(id, &write))),
+        Kind::Act(act) => drop(super::run(world, Job::Act(id, &act))),
+        Kind::Destroy(_) => drop(super::run(world, Job::Destroy(id))),
+        Kind::Hit(hit) => {
+            saving::touch(world, entity);
+            hits::take(world, entity, hit);
+        }
+        Kind::Teleport(to) => {
+            to.zone.parse().into_iter().for_each(|zone| {
+                travel::teleport_for_script(world, entity, zone, to.point.map(|it| point(Some(it))))
+            });
+        }
+        Kind::Attack(target) => EntityId::try_from(&target)
+            .into_iter()
+            .for_each(|target| reactions::set_on(world, entity, target)),
+        Kind::Message(event) if is_character => {
+            Actor { world, entity }.notify(notice::Body::ScriptEvent(event))
+        }
+        Kind::Kick(reason) if is_character => session::kick(&mut Actor { world, entity }, reason),
+        Kind::ForceHandoff(_) => handoff::force(world, entity),
+        Kind::Message(_) | Kind::Kick(_) | Kind::Give(_) | Kind::Deliver(_) | Kind::Take(_) => {}
+    }
+}

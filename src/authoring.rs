@@ -1,0 +1,67 @@
+//! `marchland new`, `check` and `test`.
+
+use std::{fs, path::Path, process::ExitCode, sync::Arc};
+
+use anyhow::{Context, Result, ensure};
+use marchland_game::{Game, TESTS_FOLDER, luau_files};
+use marchland_rehearsal::Stage;
+use marchland_scripting::{TYPE_DEFINITIONS, Vm, testing::Suite};
+use rust_embed::Embed;
+
+use crate::cli::TestArgs;
+
+#[derive(Embed)]
+#[folder = "template"]
+struct Template;
+
+pub fn new(folder: &Path) -> Result<ExitCode> {
+    let name = folder.display();
+    let is_free = !folder.exists() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
+    ensure!(is_free, "{name} is there already, and is not an empty folder");
+    let files = Template::iter().filter_map(|path| Some((path.clone(), Template::get(&path)?.data)));
+    for (path, bytes) in files.chain([("marchland.d.luau".into(), TYPE_DEFINITIONS.as_bytes().into())]) {
+        let path = folder.join(&*path);
+        let written =
+            fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, bytes));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    println!("Made a game in {name}.");
+    println!("  marchland test {name}");
+    println!("  marchland dev --game {name} --data {}", folder.join(".world").display());
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn check(folder: &Path) -> Result<ExitCode> {
+    let game = load(folder)?;
+    let scripts = game.files.keys().filter(|path| path.ends_with(".luau")).count();
+    println!("{} is valid: version {}, {} zones, {scripts} scripts.", game.name, game.hash, game.zones.len());
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn test(TestArgs { folder, filter }: &TestArgs) -> Result<ExitCode> {
+    let game = load(folder)?;
+    let mut files = game.files.clone();
+    for path in luau_files(folder)?.into_iter().filter(|path| path.starts_with(TESTS_FOLDER)) {
+        let source = fs::read(folder.join(&path)).with_context(|| format!("cannot read {path}"))?;
+        files.insert(path, source.into());
+    }
+
+    let (suite, mut passed, mut failed) = (Suite::load(&files)?, 0, 0);
+    for test in suite.tests().filter(|test| filter.as_ref().is_none_or(|filter| test.title.contains(filter)))
+    {
+        let report = suite.run(&test, Box::new(Stage::new(Arc::clone(&game))));
+        println!("{} {}", if report.faults.is_empty() { "ok    " } else { "FAILED" }, test.title);
+        report.printed.iter().for_each(|line| println!("    {line}"));
+        report.faults.iter().for_each(|fault| println!("    {}", fault.to_string().replace('\n', "\n    ")));
+        *(if report.faults.is_empty() { &mut passed } else { &mut failed }) += 1;
+    }
+    ensure!(passed + failed > 0, "there is no test to run in {}", folder.join(TESTS_FOLDER).display());
+    println!("{passed} passed, {failed} failed.");
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+pub fn load(folder: &Path) -> Result<Arc<Game>> {
+    let game = Arc::new(Game::load(folder)?);
+    Vm::check(&game)?;
+    Ok(game)
+}

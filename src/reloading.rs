@@ -1,0 +1,55 @@
+//! Has `dev` run its game's folder again whenever that is saved.
+
+use std::{
+    fs,
+    path::Path,
+    sync::Arc,
+    thread::sleep,
+    time::{Duration, SystemTime},
+};
+
+use marchland_game::{Game, luau_files};
+use marchland_versions::Versions;
+use tokio::sync::watch;
+
+/// Polling works alike on every system, in containers and on network drives.
+const INTERVAL: Duration = Duration::from_millis(200);
+
+/// Each file's path, and its size and time if it is there.
+type Stamps = Vec<(String, Option<(u64, SystemTime)>)>;
+
+/// Blocks for ever.
+pub fn watch(folder: &Path, versions: &Versions, current: &watch::Sender<Arc<Game>>) {
+    // None at first, in case it has been saved since it was loaded.
+    let (mut tried, mut hash, mut last) = (None, versions.base.hash.clone(), Stamps::new());
+    loop {
+        sleep(INTERVAL);
+        let stamps = stamps(folder, &current.borrow().clone());
+        // An editor may save in several steps, so it waits until nothing has changed for a moment.
+        if std::mem::replace(&mut last, stamps.clone()) != stamps
+            || tried.replace(stamps) == Some(last.clone())
+        {
+            continue;
+        }
+        match Game::load(folder).map_err(Into::into).and_then(|game| versions.admit(game)) {
+            Ok(game) if game.hash == hash => {}
+            Ok(game) => {
+                println!("Reloaded: version {}.", game.hash);
+                hash.clone_from(&game.hash);
+                current.send_replace(game);
+            }
+            Err(cause) => {
+                eprintln!("Not reloaded, so the last version goes on: {cause}");
+                hash.clear();
+            }
+        }
+    }
+}
+
+fn stamps(folder: &Path, game: &Game) -> Stamps {
+    let stamp = |path: String| {
+        let stamp = fs::metadata(folder.join(&path)).and_then(|it| Ok((it.len(), it.modified()?)));
+        (path, stamp.ok())
+    };
+    game.files.keys().cloned().chain(luau_files(folder).unwrap_or_default()).map(stamp).collect()
+}

@@ -1,0 +1,228 @@
+//! Regions with fake players, who are told what a gateway would tell their clients.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use marchland_cluster_proto::{
+    Durable, Letter, Login, Logout, Newcomer, Order, PlayerInput, Task, TracedCommand, letter::Body, task,
+};
+use marchland_game::Game;
+use marchland_protocol::{Command, CommandResult, HarvestEnded, ScriptEvent, command::Action, notice};
+use marchland_scripting::{Field, Value};
+use marchland_simulation::Region;
+use marchland_space::{EntityId, Intent, Random, Rect, RegionId, Vec2, Vec3, Vec3Swizzles, wire};
+
+use crate::Regions;
+
+/// The regions within this distance of a player run.
+const WAKING_METRES: f32 = 64.0;
+/// In seconds of virtual time: for anything that a test waits for, and for a whole test.
+const PATIENCE: f64 = 120.0;
+const MAX_SECONDS: f64 = 24.0 * 3600.0;
+/// NPCs may keep letters in flight for ever, so the mail is not waited for longer than this many ticks.
+const MAX_SETTLING_TICKS: usize = 10;
+
+pub type Outcome<T> = Result<T, String>;
+
+pub struct Stage {
+    pub(crate) regions: Regions,
+    first_tick: u64,
+    players: BTreeMap<EntityId, Player>,
+    /// By region and slot, for the players' characters.
+    slots: BTreeMap<(RegionId, u32), EntityId>,
+}
+
+#[derive(Default)]
+pub(crate) struct Player {
+    generation: u64,
+    pub intent: Intent,
+    /// Until its result has come.
+    command: Option<Command>,
+    result: Option<CommandResult>,
+    last_notice: u64,
+    pub durable: Durable,
+    pub harvest: Option<HarvestEnded>,
+    pub events: Vec<ScriptEvent>,
+}
+
+impl Stage {
+    /// The game's scripts must load.
+    pub fn new(game: Arc<Game>) -> Self {
+        let regions = Regions::new(game);
+        Self { first_tick: regions.tick, regions, players: BTreeMap::new(), slots: BTreeMap::new() }
+    }
+
+    /// In seconds since the test began.
+    pub(crate) fn now(&self) -> f64 {
+        (self.regions.tick - self.first_tick) as f64 / f64::from(self.regions.game.tick_rate)
+    }
+
+    pub(crate) fn step(&mut self, save_everything: bool) -> Outcome<()> {
+        if self.now() > MAX_SECONDS {
+            return Err("a test may take no more than a day of the world's time".into());
+        }
+        let input = |(&id, player): (&EntityId, &Player)| PlayerInput {
+            character: id.into(),
+            generation: player.generation,
+            inputs: vec![player.intent.into_input(self.regions.tick)],
+            commands: Vec::from_iter(
+                player
+                    .command
+                    .clone()
+                    .map(|it| TracedCommand { command: Some(it), ..TracedCommand::default() }),
+            ),
+            notice_ack: player.last_notice,
+            harvest_heartbeat: true,
+            ready: true,
+        };
+        let inputs = Vec::from_iter(self.players.iter().map(input));
+        for (region, frame) in self.regions.step(&inputs, save_everything) {
+            for spawn in frame.spawns {
+                self.slots.remove(&(region, spawn.slot));
+                if let Some((id, durable)) =
+                    spawn.entity.and_then(|it| EntityId::try_from(&it.id).ok()).zip(spawn.durable)
+                {
+                    self.slots.insert((region, spawn.slot), id);
+                    self.tell(id, *durable);
+                }
+            }
+            for change in frame.privates {
+                self.slots
+                    .get(&(region, change.slot))
+                    .copied()
+                    .zip(change.durable)
+                    .into_iter()
+                    .for_each(|(id, it)| self.tell(id, *it));
+            }
+        }
+        self.look_around();
+        Ok(())
+    }
+
+    pub(crate) fn until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) -> Outcome<()> {
+        let deadline = self.now() + PATIENCE;
+        while !holds(self) {
+            (self.now() < deadline).then_some(()).ok_or_else(|| format!("gave up waiting for {what}"))?;
+            self.step(false)?;
+        }
+        Ok(())
+    }
+
+    /// Runs until what has been set off has reached everyone.
+    pub(crate) fn settle(&mut self) -> Outcome<()> {
+        for _ in 0..MAX_SETTLING_TICKS {
+            self.step(false)?;
+            if !self.regions.has_mail() {
+                break;
+            }
+        }
+        (0..2).try_for_each(|_| self.step(false))
+    }
+
+    /// One that is between two regions is waited for.
+    pub(crate) fn read(&mut self, id: EntityId, field: &Field) -> Outcome<Option<Value>> {
+        Ok(self.find_region(id)?.and_then(|_| self.region_of(id)?.read(id, field)))
+    }
+
+    pub(crate) fn position(&self, id: EntityId) -> Option<Vec3> {
+        self.region_of(id)?.read(id, &Field::Position)?.vector()
+    }
+
+    pub(crate) fn region_of(&self, id: EntityId) -> Option<&Region> {
+        self.regions.running().find(|region| region.read(id, &Field::Kind).is_some())
+    }
+
+    /// As a script of another region would.
+    pub(crate) fn order(&mut self, id: EntityId, task: task::Kind) -> Outcome<()> {
+        let region = self.find_region(id)?.ok_or("that entity is not in the world")?;
+        let order = Order { target: id.into(), tasks: vec![Task { kind: Some(task) }], ..Order::default() };
+        self.regions.post(region, Letter::to_region(Body::Order(order)));
+        self.settle()
+    }
+
+    pub(crate) fn join(&mut self, name: &str, class: &str, point: Option<Vec2>) -> Outcome<EntityId> {
+        let ((zone, layout), mut random) =
+            (self.regions.game.start_zone(), Random::new(self.players.len() as u64));
+        let point =
+            layout.bounds.grown(-1.0).nearest(point.unwrap_or_else(|| random.point_in(zone.spawn_area())));
+        let id = EntityId::random(&mut random);
+        let newcomer =
+            Newcomer { character: id.into(), name: name.into(), class: class.into(), x: point.x, z: point.y };
+        self.regions.post(layout.region_at(point), Letter::to_region(Body::Newcomer(newcomer)));
+        self.players.insert(id, Player { generation: 1, ..Player::default() });
+        self.settle().map(|()| id)
+    }
+
+    pub(crate) fn leave(&mut self, id: EntityId) -> Outcome<()> {
+        let logout = Logout { generation: self.player(id)?.generation, linger: false };
+        self.write_to_character(id, Body::Logout(logout))
+    }
+
+    pub(crate) fn rejoin(&mut self, id: EntityId) -> Outcome<()> {
+        let player = self.player(id)?;
+        player.generation += 1;
+        let login = Login { generation: player.generation, resumed: false };
+        self.write_to_character(id, Body::Login(login))
+    }
+
+    pub(crate) fn command(&mut self, id: EntityId, action: Action) -> Outcome<CommandResult> {
+        let player = self.player(id)?;
+        player.command = Some(Command { number: player.durable.command_mark + 1, action: Some(action) });
+        self.until("a command's result; is the player in the world?", |stage| {
+            stage.players[&id].command.is_none()
+        })?;
+        self.settle()?;
+        Ok(self.player(id)?.result.take().unwrap_or_default())
+    }
+
+    pub(crate) fn player(&mut self, id: EntityId) -> Outcome<&mut Player> {
+        self.players.get_mut(&id).ok_or_else(|| "only a player can do that".into())
+    }
+
+    fn find_region(&mut self, id: EntityId) -> Outcome<Option<RegionId>> {
+        for _ in 0..MAX_SETTLING_TICKS {
+            if self.region_of(id).is_none() && self.regions.has_mail() {
+                self.step(false)?;
+            }
+        }
+        Ok(self.region_of(id).map(Region::id))
+    }
+
+    fn write_to_character(&mut self, id: EntityId, body: Body) -> Outcome<()> {
+        self.regions.post(self.regions.region_of(&id.into()), Letter::to_character(id, body));
+        self.settle()
+    }
+
+    fn tell(&mut self, id: EntityId, durable: Durable) {
+        let Some(player) = self.players.get_mut(&id) else { return };
+        for notice in durable.notices.iter().filter(|notice| notice.number > player.last_notice) {
+            match notice.body.clone() {
+                Some(notice::Body::Result(result)) => (player.command, player.result) = (None, Some(result)),
+                Some(notice::Body::HarvestEnded(ended)) => player.harvest = Some(ended),
+                Some(notice::Body::ScriptEvent(event)) => player.events.push(event),
+                _ => {}
+            }
+        }
+        player.last_notice =
+            durable.notices.iter().fold(player.last_notice, |last, notice| last.max(notice.number));
+        player.durable = durable;
+    }
+
+    /// Wakes the regions around each player, and gives it the events that have been sent to many.
+    fn look_around(&mut self) {
+        let speeches = std::mem::take(&mut self.regions.speeches);
+        for id in Vec::from_iter(self.players.keys().copied()) {
+            let zone = self.region_of(id).and_then(|region| self.regions.game.zone(region.id().zone));
+            let Some(((_, layout), position)) = zone.zip(self.position(id)) else { continue };
+            layout
+                .regions_in(Rect::around(position.xz(), WAKING_METRES))
+                .for_each(|region| self.regions.wake(region));
+            let heard = speeches.iter().filter(|(zone, it)| {
+                let is_near = it
+                    .radius
+                    .is_none_or(|radius| wire::vec3(it.position).xz().distance(position.xz()) <= radius);
+                it.worldwide || (*zone == layout.zone && is_near)
+            });
+            self.players.entry(id).or_default().events.extend(heard.filter_map(|(_, it)| it.event.clone()));
+        }
+    }
+}
