@@ -13,9 +13,11 @@ import { EAST, NORTH, Player, WEST } from './support/player.js';
 const PEN = `
 view.distance = 1
 harvest.heartbeat_timeout = 30
-players = { linger = 60 }
+players.linger = 60
 items.wood = {}
-objects.tree = { per_chunk = [0, 0], resource = "wood", yields = [3, 3], harvest_time = 1, respawn_time = 600 }
+
+[objects]
+tree = { per_chunk = [0, 0], resource = "wood", yields = [3, 3], harvest_time = 1, respawn_time = 600 }
 
 [zones.overworld]
 bounds = { centre = [0, 14], size = [20, 8] }

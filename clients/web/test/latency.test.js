@@ -7,7 +7,7 @@ import { startServer } from '../testing/server.js';
 import { until } from '../testing/wait.js';
 import { EAST, NORTH, Player, SOUTH } from './support/player.js';
 
-/** Whoever goes north-east from the start meets the wall, slides to its end, and comes to a border at x = 0. */
+/** Going north-east from the start, one meets the wall, slides to its end, and crosses a border at x = 0. */
 const HILLS = `
 view.distance = 2
 
@@ -30,7 +30,7 @@ function watchNextFrame() {
       const onFrame = () => {
         if (frame.now <= pressedAt) return requestAnimationFrame(onFrame);
         const to = places();
-        resolve({ drawn: to.drawn - from.drawn, told: to.told - from.told, after: frame.now - pressedAt });
+        resolve({ drawn: to.drawn - from.drawn, told: to.told - from.told, ms: frame.now - pressedAt });
       };
       requestAnimationFrame(onFrame);
     };
@@ -60,7 +60,7 @@ describe('with 150 ms of added round trip', { timeout: 300_000 }, () => {
   test('own movement answers in the next frame', async (t) => {
     const ada = await Player.join(t, browser, proxy, 'Ada');
     const watch = await ada.page.evaluateHandle(watchNextFrame);
-    const { drawn, told, after: ms } = await ada.holding([SOUTH], () => watch.evaluate(({ answer }) => answer));
+    const { drawn, told, ms } = await ada.holding([SOUTH], () => watch.evaluate(({ answer }) => answer));
 
     t.diagnostic(`${ms.toFixed(1)} ms after the key, it was drawn ${drawn.toFixed(3)} m further on`);
     assert.ok(drawn > 0, 'the character has not moved');
@@ -68,7 +68,7 @@ describe('with 150 ms of added round trip', { timeout: 300_000 }, () => {
     assert.deepEqual(await ada.takeErrors(), []);
   });
 
-  test('walking over open ground, along a solid and across a border needs no correction over 10 cm', async (t) => {
+  test('open ground, sliding along a solid and crossing a border need no correction over 10 cm', async (t) => {
     const ada = await Player.join(t, browser, proxy, 'Ada');
     const record = await ada.page.evaluateHandle(recordWalk);
     await ada.holding([NORTH, EAST], () =>

@@ -5,7 +5,7 @@ import { launchBrowser } from '../testing/browser.js';
 import { startServer } from '../testing/server.js';
 import { NORTH, Player } from './support/player.js';
 
-/** North of the start is a portal, to an ogre who stands still until he is struck, and then kills at a blow. */
+/** North of the start is a portal, to an ogre who waits until he is struck, and then kills at a blow. */
 const GLADE = `
 name = "Glade"
 view.distance = 1

@@ -61,7 +61,8 @@ describe('a page says so when its server', { timeout: 300_000 }, () => {
     // The gateway is the real one, so it is the page that is made to be of another version.
     await ada.page.route('**/sdk/src/wire/json.js', async (route) => {
       const response = await route.fetch();
-      await route.fulfill({ response, body: (await response.text()).replaceAll('marchland.v1', 'marchland.v0') });
+      const body = (await response.text()).replaceAll('marchland.v1', 'marchland.v0');
+      await route.fulfill({ response, body });
     });
     await ada.open(server, { name: 'Ada' });
     await ada.sees('#trouble', 'The server is of another version');

@@ -15,6 +15,8 @@ const ZONE_NODES = ['zone-1', 'zone-2'];
 const SERVICES = ['physics', ...ZONE_NODES, 'gateway-1'];
 /** How many ports in a row scripts/lib/cluster.sh uses. */
 const PORT_COUNT = 42;
+/** Ends the wait for a process that runs, but is never ready. */
+const PATIENCE_MS = 120_000;
 
 async function isFree(port) {
   const server = createServer().listen(port, '127.0.0.1');
@@ -57,7 +59,10 @@ export async function startCluster({ game }) {
 
   async function run(...words) {
     shell.stdin.write(`${words.join(' ')}\n`);
-    if (!(await answers.next()).done) return;
+    const deadline = setTimeout(() => shell.kill(), PATIENCE_MS);
+    const { done: hasGone } = await answers.next();
+    clearTimeout(deadline);
+    if (!hasGone) return;
     await exited;
     throw new Error(`The cluster failed to ${words.join(' ')}:\n${complaints}`);
   }

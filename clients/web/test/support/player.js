@@ -4,7 +4,10 @@ const VIEWPORT = { width: 640, height: 400 };
 const PATIENCE_MS = 60_000;
 
 /** The camera starts by looking north, which is towards -z. */
-export const [NORTH, SOUTH, EAST, WEST] = ['KeyW', 'KeyS', 'KeyD', 'KeyA'];
+export const NORTH = 'KeyW';
+export const SOUTH = 'KeyS';
+export const EAST = 'KeyD';
+export const WEST = 'KeyA';
 
 /**
  * Someone with a browser of their own. They act only by keyboard and mouse. What is drawn on the canvas is
