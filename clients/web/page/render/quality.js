@@ -7,15 +7,16 @@
  * @property {number} distance in metres, to where the fog hides everything
  * @property {number} detail in metres, to where small things and small parts are drawn
  * @property {boolean} rich cast shadows, clouds, masonry and flowers
+ * @property {boolean} sparing triangles cost more than the script that leaves them out
  * @property {number} interval the least time between frames, in milliseconds
  */
 
 /** @type {Quality[]} */
 const LEVELS = [
-  { name: 'high', pixels: 2560 * 1440, distance: 280, detail: 70, rich: true, interval: 0 },
-  { name: 'medium', pixels: 1600 * 900, distance: 200, detail: 50, rich: true, interval: 0 },
-  { name: 'plain', pixels: 1280 * 720, distance: 160, detail: 40, rich: false, interval: 0 },
-  { name: 'low', pixels: 480 * 270, distance: 60, detail: 18, rich: false, interval: 30 },
+  { name: 'high', pixels: 2560 * 1440, distance: 280, detail: 70, rich: true, sparing: false, interval: 0 },
+  { name: 'medium', pixels: 1600 * 900, distance: 200, detail: 50, rich: true, sparing: false, interval: 0 },
+  { name: 'plain', pixels: 1280 * 720, distance: 160, detail: 40, rich: false, sparing: false, interval: 0 },
+  { name: 'low', pixels: 480 * 270, distance: 55, detail: 16, rich: false, sparing: true, interval: 60 },
 ];
 
 const SLOW_FRAME_MS = 40;
@@ -42,6 +43,8 @@ export class QualityGovernor {
     this.#strain = Math.max(this.#strain + strain, 0);
     if (this.#strain < PATIENCE_MS) return;
     this.#strain = 0;
-    this.quality = LEVELS[LEVELS.indexOf(this.quality) + 1] ?? this.quality;
+    const lower = LEVELS[LEVELS.indexOf(this.quality) + 1];
+    // A level that holds frames back would make nothing smoother.
+    if (lower?.interval === 0) this.quality = lower;
   }
 }

@@ -21,6 +21,8 @@ import { terrainMesh } from './terrain.js';
 
 /** The share of the time that may go into meshing chunks that have come into sight. */
 const BUILDING_SHARE = 0.15;
+/** Beyond this share of the reach, the fog leaves little to see. */
+const CLEAR_SHARE = 0.85;
 
 /** Draws the chunks in view. */
 export class Landscape {
@@ -65,8 +67,14 @@ export class Landscape {
     if (!terrain) return;
     frame.add(terrain, place(chunk.x * chunk.size, 0, chunk.z * chunk.size));
     plot.scenery ??= furnish(this.#client, chunk);
-    plot.scenery.large.draw(frame, near);
-    if (near) plot.scenery.small.draw(frame, true);
+    const { large, small } = plot.scenery;
+    if (frame.quality.sparing) {
+      large.drawSparingly(frame, frame.reach * CLEAR_SHARE);
+      small.drawSparingly(frame, frame.quality.detail * 1.5);
+    } else {
+      large.draw(frame, near);
+      if (near) small.draw(frame, true);
+    }
     if (decorated && painter) (plot.decoration ??= decorate(this.#client, chunk, painter)).draw(frame, true);
     for (const { x, y, z } of plot.scenery.torches) {
       frame.addLamp(x, y, z, 17, FLAME);

@@ -7,12 +7,11 @@ import { dyeOf, measure, meshOf, structureMesh } from '../models/index.js';
 import { OAK, OUTCROP, PINE, SPECIES, flagstone, flowers, remains, tuft } from '../models/nature.js';
 import { atmosphereOf } from '../render/atmosphere.js';
 import { shade } from '../render/colour.js';
-import { INSTANCE_FLOATS, place } from '../render/mesh.js';
+import { place } from '../render/mesh.js';
 import { placeOnGround, settlementsOf } from './ground.js';
+import { Layer } from './layer.js';
 
 /** @import { Chunk, Client, Vector3, WorldObject } from '../../sdk/src/index.js' */
-/** @import { Frame } from '../render/frame.js' */
-/** @import { Mesh, Placement } from '../render/mesh.js' */
 /** @import { GroundPainter } from './ground.js' */
 
 const PINE_SHARES = new Map([
@@ -21,36 +20,6 @@ const PINE_SHARES = new Map([
 ]);
 const PETALS = [0xffffff, 0xffe066, 0xffffff, 0xf7a8c9];
 const FLAGSTONE_SPACING = 0.85;
-
-const scratch = new Float32Array(INSTANCE_FLOATS);
-
-/** Placements, by mesh. */
-class Layer {
-  /** @type {Map<Mesh, number[]>} */
-  #pending = new Map();
-  /** @type {{mesh: Mesh, placements: Float32Array}[] | undefined} */
-  #packed;
-
-  /** @param {Mesh} mesh @param {Placement} placement */
-  add(mesh, placement) {
-    const floats = this.#pending.get(mesh) ?? [];
-    this.#pending.set(mesh, floats);
-    placement.write(scratch, 0);
-    floats.push(...scratch);
-  }
-
-  /** Nothing can be added after this. @param {Frame} frame @param {boolean} near */
-  draw(frame, near) {
-    if (!this.#packed) {
-      this.#packed = [...this.#pending].map(([mesh, floats]) => ({
-        mesh,
-        placements: new Float32Array(floats),
-      }));
-      this.#pending.clear();
-    }
-    for (const { mesh, placements } of this.#packed) frame.addAll(near ? mesh : mesh.far, placements);
-  }
-}
 
 /** A chunk's objects and structures. @param {Client} client @param {Chunk} chunk */
 export function furnish({ replica }, chunk) {
