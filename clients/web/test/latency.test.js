@@ -7,9 +7,12 @@ import { startServer } from '../testing/server.js';
 import { until } from '../testing/wait.js';
 import { EAST, NORTH, Player, SOUTH } from './support/player.js';
 
+const SPEED = 5;
+
 /** Going north-east from the start, one meets the wall, slides to its end, and crosses a border at x = 0. */
 const HILLS = `
 view.distance = 2
+movement.speed = ${SPEED}
 
 [zones.overworld]
 bounds.size = [512, 512]
@@ -63,8 +66,9 @@ describe('with 150 ms of added round trip', { timeout: 300_000 }, () => {
     const { drawn, told, ms } = await ada.holding([SOUTH], () => watch.evaluate(({ answer }) => answer));
 
     t.diagnostic(`${ms.toFixed(1)} ms after the key, it was drawn ${drawn.toFixed(3)} m further on`);
-    assert.ok(drawn > 0, 'the character has not moved');
-    assert.ok(drawn > told, 'the picture waited for the server');
+    // A frame may be very late on a busy machine, and a client does not make up for all of a long stall.
+    const due = (SPEED * Math.min(ms, 100)) / 1000;
+    assert.ok(drawn - told > 0.8 * due, `it is drawn ${drawn - told} m ahead of the server, not ${due} m`);
     assert.deepEqual(await ada.takeErrors(), []);
   });
 
