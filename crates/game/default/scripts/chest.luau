@@ -6,7 +6,7 @@ local Interact = require("../lib/interact")
 local Page = require("../lib/page")
 
 local CONTENTS = { coin = 40, potion = 1, charm = 1 }
-local REFILL_SECONDS = 60
+local REFILL_SECONDS = 30
 local EMPTY = "The chest is empty. Come back later."
 
 Interact.add("chest", {

@@ -41,7 +41,6 @@ local function accept(character: Entity)
 		due = Timer.now() + SECONDS,
 	}
 	character:set("quest", quest)
-	Timer.delay(character, "wilt", SECONDS)
 end
 
 local function deliver(character: Entity)
@@ -50,7 +49,6 @@ local function deliver(character: Entity)
 	character:give("key")
 	character:addTag(DONE)
 	character:set("quest", nil)
-	Timer.clear(character, "wilt")
 end
 
 Interact.add("elder", {
@@ -75,6 +73,15 @@ Behaviour.on("harvested", { kind = "player", every = { "quest" } }, function(cha
 		local quest: Quest = character:get("quest")
 		quest.progress = math.min(quest.progress + harvest.quantity, HERBS)
 		character:set("quest", quest)
+	end
+end)
+
+-- The timer follows the quest, so it always agrees with the countdown that the player sees.
+Entity.onChange("quest", function(character, quest: Quest?)
+	if quest then
+		Timer.delay(character, "wilt", math.max(quest.due - Timer.now(), 0))
+	else
+		Timer.clear(character, "wilt")
 	end
 end)
 

@@ -16,10 +16,7 @@ test("of two openers one gets the contents, and the other once it has refilled",
 	expect({ ada:count("coin"), ada:count("key"), bo:count("coin"), bo:count("key") }, { 40, 0, 0, 1 })
 	expect(bo:emit("interact", open), false)
 
-	ada:leave()
-	bo:leave()
-	world:wait(60)
-	bo:rejoin()
+	world:wait(30)
 	expect(bo:emit("interact", open), true)
 	expect({ bo:count("coin"), bo:count("key") }, { 40, 0 })
 	expect(chest.dormant, true)

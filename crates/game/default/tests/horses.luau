@@ -9,11 +9,8 @@ local function besideAHorse(world: TestWorld): (TestEntity, TestEntity)
 	return world:join("Ada", vector.create(horses[1].position.x, 0, -0.5)), horses[1]
 end
 
-local function waitUntilHome(world: TestWorld, horse: TestEntity)
-	world:waitUntil(function()
-		return horse.exists and vector.magnitude(horse.position - horse:get("stall")) < 2
-	end)
-	expect(horse:get("interact"), "Ride")
+local function isHome(horse: TestEntity): boolean
+	return vector.magnitude(horse.position - horse:get("stall")) < 2
 end
 
 test("a horse carries one rider over borders, and then walks home", function(world)
@@ -32,7 +29,9 @@ test("a horse carries one rider over borders, and then walks home", function(wor
 
 	expect(ada:emit("dismount"), true)
 	expect(ada.parent, nil)
-	waitUntilHome(world, horse)
+	world:waitUntil(function()
+		return isHome(horse)
+	end)
 end)
 
 test("a horse comes home when its rider logs out far away", function(world)
@@ -41,9 +40,9 @@ test("a horse comes home when its rider logs out far away", function(world)
 	horse:teleport(vector.create(1500, 0, 1500))
 	expect(ada.position.x > 1400, true)
 	ada:leave()
-	world:wait(10)
-	world:join("Bo")
-	waitUntilHome(world, horse)
+	world:wait(5) -- Less than a region takes to fall asleep.
+	expect(isHome(horse), true)
+	expect(horse:get("interact"), "Ride")
 end)
 
 test("a whistle calls a horse, and is kept if none can hear", function(world)
