@@ -3,7 +3,7 @@
 
 local REACH = 7
 
--- Clients are told of public values. The page offers `interact` as a prompt, and shows `status` under the name.
+-- Clients are told of public values. The page shows `interact` as a prompt, and `status` under the name.
 Entity.declare("interact", "public")
 Entity.declare("status", "public")
 

@@ -20,6 +20,7 @@ test("a horse carries one rider over borders, and then walks home", function(wor
 	bo:emit("interact", { target = horse })
 	expect(ada.parent, horse)
 	expect(bo.parent, nil)
+	expect(bo:events()[1].data.text, "That horse is taken.")
 
 	ada:walkTo(vector.create(10, 0, -8))
 	horse:handOff()
