@@ -1,20 +1,22 @@
 import { seconds } from './driver.js';
 import { MarchlandError } from './error.js';
+import { ownPoseAt, poseAt, possessedBy } from './session/poses.js';
 import { intentOf } from './space/intent.js';
-import { badArgument, entityId, finite, objectId, text, uint32 } from './wire/arguments.js';
+import { badArgument, entityId, finite, float, objectId, place, text, uint32 } from './wire/arguments.js';
+import { toValue } from './wire/value.js';
 
 /** @import { Driver } from './driver.js' */
 /** @import * as api from './types.js' */
 
 /** Well above what the server takes, and well below what would make a message too long to be answered. */
 const MAX_TEXT_LENGTH = 4000;
+/** A message of over 32 kB would end the connection. */
+const MAX_EVENT_BYTES = 31_000;
 
 /** A character in the world. `connect` makes one. */
 export class Client {
   #driver;
   #session;
-  /** @type {api.Pose} */
-  #ownPose = { position: { x: 0, y: 0, z: 0 }, yaw: 0, pitch: 0, roll: 0 };
 
   /**
    * @private
@@ -39,6 +41,8 @@ export class Client {
 
   /** The id of the player's character. */
   get character() { return this.#session.welcome.character; }
+  /** The id of the entity that steering moves: the character, or what it possesses. */
+  get possessed() { return possessedBy(this.#session); }
   /** A secret that brings the same character back. */
   get token() { return this.#session.welcome.token; }
   get tickRate() { return this.#session.welcome.tickRate; }
@@ -125,12 +129,12 @@ export class Client {
   }
 
   /**
-   * Where to draw the player's character.
+   * Where to draw the player's character, or what it possesses.
    * @param {number} [now] As `performance.now()`.
    * @returns {api.OwnPose}
    */
   ownPose(now = performance.now()) {
-    return this.#session.predictor.poseAt(finite('now', now) / 1000);
+    return ownPoseAt(this.#session, finite('now', now) / 1000);
   }
 
   /**
@@ -140,11 +144,38 @@ export class Client {
    * @returns {api.Pose}
    */
   poseOf(entity, now = performance.now()) {
-    const pose = this.#session.interpolator.poseOf(entity, finite('now', now) / 1000);
+    const pose = poseAt(this.#session, entity, finite('now', now) / 1000);
     if (!pose) throw badArgument('entity', "one of this client's entities", entity);
-    if (entity.id !== this.character) return pose;
-    const { position, yaw } = this.ownPose(now);
-    return Object.assign(this.#ownPose, { position, yaw });
+    return pose;
+  }
+
+  /**
+   * Says where an entity is whose `authority` is this character, and does nothing for any other. The latest
+   * for each goes with the next tick.
+   * @param {string} id
+   * @param {api.Vector3} position
+   * @param {number} [yaw] As it is, unless given.
+   */
+  report(id, position, yaw) {
+    const report = { entity: entityId(id), position: place(position) };
+    const entity = this.replica.entities.get(id.toLowerCase());
+    const heading = float('yaw', yaw ?? entity?.yaw ?? 0);
+    if (entity?.authority !== this.character) return;
+    this.#session.placements.set(entity.id, { ...report, yaw: heading });
+  }
+
+  /**
+   * Sends an event to the game's scripts, and resolves with their reply.
+   * @param {string} name
+   * @param {api.Data} [data]
+   * @returns {Promise<api.Value | undefined>}
+   */
+  async emit(name, data) {
+    const emit = { name: text('name', name), data: toValue('data', data) };
+    if (new TextEncoder().encode(JSON.stringify(emit)).length > MAX_EVENT_BYTES) {
+      throw new MarchlandError('INVALID_VALUE', 'the event is too large');
+    }
+    return /** @type {{reply?: api.Value}} */ (await this.#command({ emit })).reply;
   }
 
   /**

@@ -2,6 +2,7 @@
 // The .proto files say what each field means. Any union here may gain members.
 
 /** @import { MarchlandError } from './error.js' */
+/** @import { EntityRef, Vector } from './values.js' */
 /** @import * as names from './wire/names.js' */
 
 /** @typedef {typeof names.KINDS[number]} EntityKind */
@@ -13,6 +14,13 @@
 
 /** @typedef {{x: number, y: number, z: number}} Vector3 */
 /** @typedef {{x: number, z: number}} Point A place on the ground plane. */
+
+/** @typedef {boolean | number | string | Vector | EntityRef | ValueList | Values} Value A script's. */
+/** @typedef {Value[]} ValueList */
+/** @typedef {{[name: string]: Value | undefined}} Values A table. It has no prototype. */
+/** @typedef {Value | Entity | null | undefined | DataList | {[name: string]: Data}} Data To send. */
+/** @typedef {Data[]} DataList */
+/** @typedef {{name: string, data?: Value}} ScriptEvent */
 
 /**
  * @typedef {object} Solid An upright obstacle: a cylinder if it has a radius, else a box.
@@ -91,6 +99,8 @@
  * @property {number} stepHeight
  */
 
+/** @typedef {{viewDistance: number, movement: MovementRules, catalogue: Catalogue}} Rules */
+
 /**
  * @typedef {object} Motion
  * @property {Vector3} velocity
@@ -119,6 +129,8 @@
  * @property {number} stunnedFor
  * @property {number} [respawnIn] While dead.
  * @property {number} teleports
+ * @property {boolean} possessing Steering moves its parent, whose position, yaw, motion and speed these are.
+ * @property {boolean} carried Steering moves nothing.
  */
 
 /**
@@ -147,6 +159,9 @@
  * @property {number} quantity
  * @property {Faction} faction
  * @property {string} source
+ * @property {string} owner The character of the player who owns it.
+ * @property {string} authority The character of the player who reports where it is.
+ * @property {string} parent What carries it.
  * @property {Vector3} position The latest. `Client.poseOf` says where to draw it.
  * @property {number} yaw
  * @property {number} pitch
@@ -155,6 +170,7 @@
  * @property {number} blend From 0 to 1.
  * @property {Health} [health]
  * @property {Demeanour} [demeanour]
+ * @property {Values} values Its public script values, and the private ones if it is the player's.
  */
 
 /** @typedef {{chunkX: number, chunkZ: number, index: number}} ObjectId */
@@ -242,6 +258,9 @@
  * @property {[status: Status, error?: MarchlandError]} status
  * @property {[metres: number]} correction
  * @property {[inspection: Inspection]} inspection
+ * @property {[entity: Entity, name: string, now: Value | undefined, before: Value | undefined]} value
+ * @property {[event: ScriptEvent]} scriptEvent
+ * @property {[rules: Rules]} rules
  */
 
 /** @typedef {{enter?: (entity: Entity) => void, leave?: (entity: Entity) => void}} QueryListeners */

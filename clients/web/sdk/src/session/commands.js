@@ -1,12 +1,12 @@
 import { MarchlandError } from '../error.js';
 
-/** @import { CommandResult } from '../types.js' */
+/** @import { CommandResult, Value } from '../types.js' */
 /** @import { SentResult } from '../wire/server.js' */
 
 /**
  * @typedef {object} Command
  * @property {object} action One of the fields of `Command.action`, as `{useItem: {slot: 3}}`.
- * @property {(result: CommandResult) => void} resolve
+ * @property {(result: CommandResult & {reply?: Value}) => void} resolve
  * @property {(error: MarchlandError) => void} reject
  */
 
@@ -55,11 +55,11 @@ export class Commands {
   }
 
   /** @param {SentResult} result One that is not awaited answers a command of an earlier login. */
-  handleResult({ command: number, refusal, items, groundItem }) {
+  handleResult({ command: number, refusal, items, groundItem, reply }) {
     const command = this.#unanswered.get(number);
     this.#unanswered.delete(number);
     if (refusal) command?.reject(refusal);
-    else command?.resolve({ items, groundItem });
+    else command?.resolve({ items, groundItem, ...(reply !== undefined && { reply }) });
   }
 
   /**

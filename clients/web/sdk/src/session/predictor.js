@@ -79,10 +79,15 @@ export class Predictor {
    * @param {number} tickRate
    */
   resume(rules, tickRate) {
-    this.#slicer.stepSeconds = rules.stepSeconds;
-    this.#rules = rules;
+    this.adopt(rules);
     this.#maxPending = tickRate;
     this.#lastSent = 0;
+  }
+
+  /** @param {MovementRules} rules */
+  adopt(rules) {
+    this.#slicer.stepSeconds = rules.stepSeconds;
+    this.#rules = rules;
   }
 
   /**
@@ -100,7 +105,10 @@ export class Predictor {
     if (givesUp) this.#updatesWithoutAck = 0;
     if (!news && !givesUp) return undefined;
 
-    const hasLeapt = !this.#hasHeard || own.teleports !== this.#own.teleports;
+    const hasNewTie = own.possessing !== this.#own.possessing || own.carried !== this.#own.carried;
+    // Whoever is let go must fall, and keys that were held meanwhile count again.
+    if (hasNewTie) this.#slicer.wake(now);
+    const hasLeapt = !this.#hasHeard || own.teleports !== this.#own.teleports || hasNewTie || own.carried;
     const before = this.#predicted.position;
     this.#hasHeard ||= Boolean(news);
     this.#pending = givesUp ? [] : pending;
@@ -135,6 +143,7 @@ export class Predictor {
    */
   advance(now) {
     for (let intent; (intent = this.#slicer.poll(now)); ) {
+      if (this.#own.carried) return this.#slicer.rest();
       if (this.#pending.length >= this.#maxPending) continue;
       this.#pending.push({ sequence: ++this.#lastSequence, intent });
       this.#predicted = this.#step(intent, this.#rules);
@@ -157,6 +166,7 @@ export class Predictor {
    * @param {MovementRules} rules
    */
   #step(intent, rules) {
+    if (this.#own.carried) return this.#predicted;
     const canMove = this.#own.respawnIn === undefined && this.#own.stunnedFor <= 0;
     return step(this.#predicted, canMove ? intent : STILL, rules, this.#land);
   }

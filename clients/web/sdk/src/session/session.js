@@ -7,7 +7,7 @@ import { Commands } from './commands.js';
 import { Harvests } from './harvests.js';
 import { Predictor } from './predictor.js';
 
-/** @import { Events, ItemStack } from '../types.js' */
+/** @import { Events, ItemStack, Rules } from '../types.js' */
 /** @import { SentNotice, ServerMessage, Update, Welcome } from '../wire/server.js' */
 /** @import { View } from '../wire/world.js' */
 
@@ -15,6 +15,9 @@ import { Predictor } from './predictor.js';
  * An event's name and arguments.
  * @typedef {{[Name in keyof Events]: [Name, ...Events[Name]]}[keyof Events]} Report
  */
+
+/** So many fit in a message, however long their numbers are. */
+const MAX_PLACEMENTS = 128;
 
 /**
  * One login, from its welcome on and over any number of connections. It has no socket and no clock: messages
@@ -30,7 +33,10 @@ export class Session {
   inventory = new Map();
   /** Whether the client wants `Update.inspection`. */
   inspects = false;
+  /** @type {Map<string, object>} By entity: the latest of the protocol's `Report`s that is not yet sent. */
+  placements = new Map();
   #toldInspects = false;
+  #hasNewRules = false;
   /** @type {Scene | undefined} After a resume, the view that is arriving. The old one is shown meanwhile. */
   #incoming;
   #lastNotice = 0;
@@ -57,6 +63,7 @@ export class Session {
 
   /** @param {Welcome} welcome The answer to a hello with the resume token. */
   resume(welcome) {
+    this.#hasNewRules ||= JSON.stringify(rulesOf(welcome)) !== JSON.stringify(rulesOf(this.welcome));
     this.welcome = { ...welcome, token: this.welcome.token };
     this.#incoming = new Scene(welcome.zone, welcome.catalogue);
     this.commands.resume(welcome);
@@ -80,6 +87,9 @@ export class Session {
     const reports = [];
     this.tick = update.tick;
     this.own = update.own ?? this.own;
+    if (update.rules) this.#adopt(update.rules);
+    if (this.#hasNewRules) reports.push(['rules', rulesOf(this.welcome)]);
+    this.#hasNewRules = false;
     this.#applyView(now, update, view, reports);
 
     const correction = this.predictor.reconcile(now, update.own);
@@ -91,6 +101,7 @@ export class Session {
       reports.push(['inventory', this.inventory]);
     }
     for (const notice of update.notices) this.#applyNotice(notice, reports);
+    for (const event of update.scriptEvents) reports.push(['scriptEvent', event]);
     for (const line of update.chat) reports.push(['chat', line]);
     if (update.inspection) reports.push(['inspection', update.inspection]);
     return reports;
@@ -103,8 +114,11 @@ export class Session {
    */
   pollMessages(now) {
     const [inputs, ping] = [this.predictor.pollInputs(now), this.clock.pollPing(now)];
+    const placements = [...this.placements].slice(0, MAX_PLACEMENTS);
+    for (const [id] of placements) this.placements.delete(id);
     const message = {
       ...(inputs.length > 0 && { inputs }),
+      ...(placements.length > 0 && { reports: placements.map(([, placement]) => placement) }),
       ...(ping && { ping }),
       ...(this.harvests.pollHeartbeat(now) && { harvestHeartbeat: true }),
       ...(this.#lastNotice > this.#ackedNotice && { noticeAck: String(this.#lastNotice) }),
@@ -117,6 +131,14 @@ export class Session {
     return Object.keys(message).length > 0 ? [message, ...commands] : commands;
   }
 
+  /** @param {NonNullable<Update['rules']>} rules */
+  #adopt(rules) {
+    this.welcome = { ...this.welcome, ...rules };
+    (this.#incoming ?? this.scene).catalogue = rules.catalogue;
+    this.predictor.adopt(rules.movement);
+    this.#hasNewRules = true;
+  }
+
   /**
    * @param {number} now
    * @param {Update} update
@@ -127,7 +149,7 @@ export class Session {
     const { scene, interpolator } = this;
     const [zoneBefore, incoming] = [scene.land.zone, this.#incoming];
     if (update.zone) (incoming ?? scene).land.zone = update.zone;
-    let changes = (incoming ?? scene).apply(view);
+    let changes = (incoming ?? scene).apply(view, update.privateValues);
     if (incoming) changes = update.ready ? scene.replace(incoming) : new ViewChanges();
     if (update.ready) this.#incoming = undefined;
 
@@ -150,6 +172,7 @@ export class Session {
     for (const object of changes.objects) reports.push(['object', object]);
     for (const entity of changes.entered) reports.push(['enter', entity]);
     for (const entity of changes.updated) reports.push(['update', entity]);
+    for (const change of changes.values) reports.push(['value', ...change]);
     for (const event of changes.happened) reports.push(['event', event]);
   }
 
@@ -157,12 +180,14 @@ export class Session {
    * @param {SentNotice} notice
    * @param {Report[]} reports
    */
-  #applyNotice({ number, result, harvestEnded, received, spilled, whisper, portalRefusal }, reports) {
+  #applyNotice(notice, reports) {
+    const { number, result, harvestEnded, received, spilled, whisper, portalRefusal, scriptEvent } = notice;
     // A new connection repeats those whose acknowledgement was lost.
     if (number <= this.#lastNotice) return;
     this.#lastNotice = number;
     if (result) this.commands.handleResult(result);
     if (whisper) reports.push(['chat', whisper]);
+    if (scriptEvent) reports.push(['scriptEvent', scriptEvent]);
     if (harvestEnded) {
       this.harvests.handleEnd(harvestEnded);
       reports.push(['notice', { type: 'harvest_ended', ...harvestEnded }]);
@@ -172,3 +197,6 @@ export class Session {
     if (portalRefusal) reports.push(['notice', { type: 'portal_refusal', ...portalRefusal }]);
   }
 }
+
+/** @type {(welcome: Welcome) => Rules} */
+const rulesOf = ({ viewDistance, movement, catalogue }) => ({ viewDistance, movement, catalogue });

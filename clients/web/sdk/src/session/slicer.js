@@ -33,7 +33,7 @@ export class Slicer {
     const before = this.steering;
     const keys = /** @type {(keyof Intent)[]} */ (Object.keys(intent));
     if (keys.every((key) => intent[key] === before[key])) return;
-    const slice = (this.#slice ??= { start: now, summed: 0, x: 0, z: 0 });
+    const slice = this.wake(now);
     const seconds = Math.max(0, now - slice.start - slice.summed);
     slice.x += before.x * seconds;
     slice.z += before.z * seconds;
@@ -64,6 +64,14 @@ export class Slicer {
     const elapsed = Math.max(now - slice.start, slice.summed);
     const seconds = Math.min(elapsed, this.stepSeconds + MAX_CATCH_UP_SECONDS);
     return seconds > 0 ? { seconds, intent: this.#mean(slice, seconds) } : undefined;
+  }
+
+  /**
+   * Makes a slice, though the steering has not changed.
+   * @param {number} now
+   */
+  wake(now) {
+    return (this.#slice ??= { start: now, summed: 0, x: 0, z: 0 });
   }
 
   /** Makes no more slices until the steering changes. */

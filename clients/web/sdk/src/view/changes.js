@@ -1,4 +1,4 @@
-/** @import { Chunk, Entity, WorldEvent, WorldObject } from '../types.js' */
+/** @import { Chunk, Entity, Events, WorldEvent, WorldObject } from '../types.js' */
 
 /** What one message did to the view. An entity that only changed chunk is `updated`. */
 export class ViewChanges {
@@ -16,6 +16,8 @@ export class ViewChanges {
   objects = new Set();
   /** @type {WorldEvent[]} */
   happened = [];
+  /** @type {Events['value'][]} Of entities that were already in view. */
+  values = [];
 
   /**
    * @param {Entity} entity

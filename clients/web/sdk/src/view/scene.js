@@ -1,13 +1,15 @@
 import { isSameChunk, unpackChunk } from '../space/chunk.js';
 import { Land, placeKey } from '../space/land.js';
+import { replicated } from '../wire/value.js';
 import { METRES_PER_UNIT, RADIANS_PER_UNIT } from '../wire/world.js';
 import { ViewChanges } from './changes.js';
+import { Ledger } from './ledger.js';
 import { animationOf, applyMotion, blendOf } from './motion.js';
 
-/** @import { Catalogue, Chunk, Entity, Zone } from '../types.js' */
+/** @import { Catalogue, Chunk, Entity, Values, Zone } from '../types.js' */
 /** @import { Occupant, View } from '../wire/world.js' */
 
-/** @typedef {{chunk: Chunk, slots: (Entity | undefined)[]}} HeldChunk */
+/** @typedef {{chunk?: Chunk, slots: (Entity | undefined)[]}} HeldChunk The personal one has only slots. */
 
 /** Far more than a chunk ever holds. It keeps a bad message from taking all memory. */
 const MAX_SLOT = 2 ** 20;
@@ -18,6 +20,7 @@ export class Scene {
   entities = new Map();
   /** @type {Map<number, HeldChunk>} By the keys of the present connection. */
   #held = new Map();
+  #ledger = new Ledger();
 
   /**
    * @param {Zone} zone
@@ -31,29 +34,33 @@ export class Scene {
   /**
    * Everything is taken out before anything is put in, so an entity that changes chunk never seems to leave.
    * @param {View} view
+   * @param {{entity: string, values: Values}[]} privateValues
    */
-  apply(view) {
+  apply(view, privateValues) {
     const changes = new ViewChanges();
     this.#vacate(view, changes);
     for (const { key, occupants, depleted } of view.snapshots) {
       const { chunk } = this.#heldChunk(key);
       const harvested = new Set(depleted);
-      chunk.objects.forEach((_, index) => setDepleted(chunk, index, harvested.has(index), changes));
+      chunk?.objects.forEach((_, index) => setDepleted(chunk, index, harvested.has(index), changes));
       for (const occupant of occupants) this.#place(key, occupant, changes);
     }
-    for (const { key, arrivals, healths, demeanours, depleted, regrown, happened } of view.events) {
+    for (const { key, arrivals, healths, demeanours, depleted, regrown, happened, values } of view.events) {
       const { chunk } = this.#heldChunk(key);
       for (const occupant of arrivals) this.#place(key, occupant, changes);
       for (const { slot, health } of healths) changes.updating(this.#occupant(key, slot)).health = health;
       for (const { slot, demeanour } of demeanours) {
         changes.updating(this.#occupant(key, slot)).demeanour = demeanour;
       }
+      for (const it of values) this.#ledger.changePublic(this.#occupant(key, it.slot).id, it.values);
       for (const index of depleted) setDepleted(chunk, index, true, changes);
       for (const index of regrown) setDepleted(chunk, index, false, changes);
       for (const event of happened) changes.happened.push(event);
     }
     applyMotion(view.motion, (key, slot) => changes.updating(this.#occupant(key, slot)));
     for (const { id } of changes.left) this.entities.delete(id);
+    for (const { entity, values } of privateValues) this.#ledger.setPrivate(entity, values);
+    this.#ledger.settle(this.entities, changes);
     return changes;
   }
 
@@ -66,6 +73,8 @@ export class Scene {
     changes.left = new Set(this.entities.values());
     const stale = new Set(this.land.chunks.values());
     for (const held of newer.#held.values()) {
+      held.slots = held.slots.map((entity) => entity && this.#admit(entity, changes));
+      if (!held.chunk) continue;
       const known = this.land.chunks.get(placeKey(held.chunk.x, held.chunk.z));
       if (known && isSameChunk(known, held.chunk)) {
         held.chunk.objects.forEach(({ depleted }, index) => setDepleted(known, index, depleted, changes));
@@ -74,7 +83,6 @@ export class Scene {
       } else {
         changes.chunksEntered.add(held.chunk);
       }
-      held.slots = held.slots.map((entity) => entity && this.#admit(entity, changes));
     }
     changes.chunksLeft = [...stale];
     for (const { id } of changes.left) this.entities.delete(id);
@@ -83,6 +91,9 @@ export class Scene {
     this.#held = newer.#held;
     this.land.zone = newer.land.zone;
     this.catalogue = newer.catalogue;
+    this.#ledger = newer.#ledger;
+    this.#ledger.touchAll();
+    this.#ledger.settle(this.entities, changes);
     return changes;
   }
 
@@ -100,12 +111,17 @@ export class Scene {
       const held = this.#heldChunk(key);
       empty(held);
       this.#held.delete(key);
+      if (!held.chunk) return;
       this.land.chunks.delete(placeKey(held.chunk.x, held.chunk.z));
       changes.chunksLeft.push(held.chunk);
     };
     view.dropped.forEach(drop);
     for (const packed of view.statics) {
       if (this.#held.has(packed.key)) drop(packed.key);
+      if (packed.personal) {
+        this.#held.set(packed.key, { slots: [] });
+        continue;
+      }
       const place = placeKey(packed.x, packed.z);
       if (this.land.chunks.has(place)) throw new Error(`chunk ${packed.x}, ${packed.z} has two keys`);
       const chunk = unpackChunk(packed, this.land.zone.chunkSize, this.catalogue);
@@ -133,6 +149,7 @@ export class Scene {
       throw new Error(`slot ${slot} of chunk key ${key} is not free`);
     }
     slots[slot] = this.#admit(unpackEntity(entity), changes);
+    this.#ledger.setPublic(entity.id, entity.values);
   }
 
   /**
@@ -144,12 +161,14 @@ export class Scene {
     const known = this.entities.get(sent.id);
     if (!known) {
       this.entities.set(sent.id, sent);
+      replicated.add(sent);
       changes.entered.add(sent);
       return sent;
     }
     if (!changes.left.delete(known)) throw new Error(`entity ${sent.id} is in two places`);
     return Object.assign(changes.updating(known), sent, {
       position: Object.assign(known.position, sent.position),
+      values: known.values,
     });
   }
 
@@ -172,12 +191,13 @@ export class Scene {
 }
 
 /**
- * @param {Chunk} chunk
+ * @param {Chunk | undefined} chunk
  * @param {number} index
  * @param {boolean} depleted
  * @param {ViewChanges} changes
  */
 function setDepleted(chunk, index, depleted, changes) {
+  if (!chunk) throw new Error('the personal chunk has no objects');
   const object = chunk.objects[index];
   if (!object) throw new Error(`chunk ${chunk.x}, ${chunk.z} has no object ${index}`);
   if (object.depleted !== depleted && !changes.chunksEntered.has(chunk)) changes.objects.add(object);
@@ -188,11 +208,11 @@ function setDepleted(chunk, index, depleted, changes) {
  * @param {Occupant['entity']} sent
  * @returns {Entity}
  */
-function unpackEntity({ id, description, pose, health, demeanour }) {
+function unpackEntity({ id, description, pose, health, demeanour, values }) {
   if (!id) throw new Error('an entity has no id');
-  const { kind, name, asset, quantity, faction, source } = description;
+  const { kind, name, asset, quantity, faction, source, ties: { owner, authority, parent } } = description;
   return {
-    id, kind, name, asset, quantity, faction, source,
+    id, kind, name, asset, quantity, faction, source, owner, authority, parent,
     position: { x: pose.x * METRES_PER_UNIT, y: pose.y * METRES_PER_UNIT, z: pose.z * METRES_PER_UNIT },
     yaw: pose.yaw * RADIANS_PER_UNIT,
     pitch: pose.pitch * RADIANS_PER_UNIT,
@@ -201,5 +221,6 @@ function unpackEntity({ id, description, pose, health, demeanour }) {
     blend: blendOf(pose.blend),
     health,
     demeanour,
+    values,
   };
 }

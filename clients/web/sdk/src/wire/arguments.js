@@ -3,7 +3,10 @@
 
 import { isUuid, toBase64 } from './ids.js';
 
-/** @import { ObjectId } from '../types.js' */
+/** @import { ObjectId, Vector3 } from '../types.js' */
+
+/** As JSON spells it, which is a little above its exact value. */
+const MAX_FLOAT = 3.4028235e38;
 
 /**
  * @param {string} name
@@ -22,6 +25,15 @@ export function badArgument(name, wanted, value) {
  */
 export function finite(name, value) {
   if (!Number.isFinite(value)) throw badArgument(name, 'a finite number', value);
+  return value;
+}
+
+/**
+ * @param {string} name
+ * @param {number} value
+ */
+export function float(name, value) {
+  if (!(Math.abs(finite(name, value)) <= MAX_FLOAT)) throw badArgument(name, 'a 32-bit float', value);
   return value;
 }
 
@@ -67,6 +79,12 @@ export function callable(name, value) {
 export function entityId(id) {
   if (!isUuid(id)) throw badArgument('id', "an entity's id, which is a UUID string", id);
   return toBase64(id);
+}
+
+/** @param {Vector3} position */
+export function place(position) {
+  if (position?.x === undefined) throw badArgument('position', '{x, y, z}', position);
+  return { x: float('x', position.x), y: float('y', position.y), z: float('z', position.z) };
 }
 
 /** @param {ObjectId} id */

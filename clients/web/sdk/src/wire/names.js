@@ -1,7 +1,7 @@
 // The protocol's enums as the SDK spells them. The first of each stands for any value that is not known.
 
 export const KINDS = /** @type {const} */ ([
-  'unspecified', 'player', 'npc', 'object', 'ground_item', 'enemy', 'boss', 'body', 'projectile',
+  'unspecified', 'player', 'npc', 'object', 'ground_item', 'enemy', 'boss', 'body', 'projectile', 'prop',
 ]);
 
 export const FACTIONS = /** @type {const} */ ([

@@ -59,7 +59,7 @@ export function id(value) {
 }
 
 /** @type {Reader<Record<string, unknown>>} */
-function record(value) {
+export function record(value) {
   const read = value ?? {};
   if (typeof read !== 'object' || Array.isArray(read)) throw mismatch('an object', value);
   return /** @type {Record<string, unknown>} */ (read);

@@ -5,6 +5,7 @@ import { CHANNELS, OUTCOMES } from './names.js';
 import {
   enumeration, flag, id, integer, list, message, number, optional, positive, text,
 } from './readers.js';
+import { scriptEvent, value, values } from './value.js';
 import { itemStack, motion, movementRules, objectId, solid, vector3, view, zone } from './world.js';
 
 const errorFields = message({
@@ -14,9 +15,9 @@ const errorFields = message({
   retryAfter: number,
 });
 
-/** @param {unknown} value */
-function error(value) {
-  const fields = errorFields(value);
+/** @param {unknown} sent */
+function error(sent) {
+  const fields = errorFields(sent);
   return new MarchlandError(fields.code, fields.message, fields);
 }
 
@@ -68,6 +69,8 @@ export const ownState = message({
   stunnedFor: number,
   respawnIn: optional(number),
   teleports: integer,
+  possessing: flag,
+  carried: flag,
 });
 
 const chatLine = message({
@@ -82,6 +85,7 @@ const result = message({
   refusal: optional(error),
   items: optional(itemStack),
   groundItem: id,
+  reply: value,
 });
 
 const harvestEnded = message({
@@ -98,6 +102,7 @@ const notice = message({
   spilled: optional(message({ groundItem: id, items: itemStack })),
   whisper: optional(chatLine),
   portalRefusal: optional(message({ portal: text, reason: error })),
+  scriptEvent: optional(scriptEvent),
 });
 
 const regionPlace = message({ x: integer, z: integer });
@@ -116,6 +121,9 @@ const update = message({
   ready: flag,
   chat: list(chatLine),
   inspection: optional(inspection),
+  privateValues: list(message({ entity: id, values })),
+  scriptEvents: list(scriptEvent),
+  rules: optional(message({ viewDistance: integer, movement: movementRules, catalogue })),
 });
 
 export const serverMessage = message({

@@ -4,6 +4,7 @@ import { BEHAVIOURS, EMOTIONS, EVENT_KINDS, FACTIONS, KINDS, STANCES } from './n
 import {
   enumeration, flag, id, integer, list, message, number, optional, positive, text, textMap,
 } from './readers.js';
+import { valueEntries, values } from './value.js';
 
 /** Quantised lengths and angles. */
 export const METRES_PER_UNIT = 1 / 64;
@@ -78,6 +79,7 @@ const entity = message({
     quantity: integer,
     faction: enumeration('FACTION', FACTIONS),
     source: id,
+    ties: message({ owner: id, authority: id, parent: id }),
   }),
   pose: message({
     x: integer,
@@ -91,6 +93,7 @@ const entity = message({
   }),
   health,
   demeanour,
+  values,
 });
 
 const occupant = message({ slot: integer, entity });
@@ -104,6 +107,7 @@ export const chunkStatic = message({
   biome: integer,
   objects: list(message({ type: integer, x: integer, z: integer, yaw: integer, scale: integer })),
   structures: list(message({ id: text, asset: text, solid })),
+  personal: flag,
 });
 
 const event = message({
@@ -123,6 +127,7 @@ const chunkEvents = message({
   regrown: integers,
   demeanours: list(message({ slot: integer, demeanour })),
   happened: list(event),
+  values: list(message({ slot: integer, values: valueEntries })),
 });
 
 export const view = message({

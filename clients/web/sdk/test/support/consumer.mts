@@ -1,6 +1,6 @@
 // Type-checked against the packed declarations, and never run.
 
-import { connect, MarchlandError, serverInfo } from '@marchland/client';
+import { connect, EntityRef, MarchlandError, serverInfo, Vector } from '@marchland/client';
 import type { Client, Entity, ErrorCode, Vector3 } from '@marchland/client';
 import { codec } from '@marchland/client/binary';
 
@@ -22,6 +22,12 @@ try {
   console.log(code === 'TOO_FAR');
 }
 
+const reply = await client.emit('aim', { at: new Vector(1, 2, 3), whom: [...players], twice: true });
+if (reply instanceof EntityRef) client.report(reply.id, places[0], 0);
+client.on('value', (entity, name, now) => now === entity.values[name]);
+
+// @ts-expect-error A function is no value.
+await client.emit('aim', () => {});
 // @ts-expect-error There is no such event.
 client.on('entre', () => {});
 // @ts-expect-error There is no such kind.
