@@ -4,9 +4,11 @@ import { byId, byIdAs } from './dom.js';
 import { ActionBar } from './hud/action-bar.js';
 import { Bag } from './hud/bag.js';
 import { Chat } from './hud/chat.js';
+import { Dialogue } from './hud/dialogue.js';
 import { Minimap } from './hud/minimap.js';
 import { Numbers } from './hud/numbers.js';
 import { Plates } from './hud/plates.js';
+import { QuestTracker } from './hud/quest.js';
 import { Signs } from './hud/signs.js';
 import { Tidings } from './hud/tidings.js';
 import { Toasts } from './hud/toasts.js';
@@ -15,6 +17,7 @@ import { Overlay } from './overlay/overlay.js';
 import { Combat } from './play/combat.js';
 import { Controls } from './play/controls.js';
 import { Gathering } from './play/gathering.js';
+import { Interaction } from './play/interaction.js';
 import { Targeting, isPrey } from './play/targeting.js';
 import { atmosphereOf } from './render/atmosphere.js';
 import { Camera } from './render/camera.js';
@@ -48,12 +51,16 @@ export class Game {
 
     const { actors, orbit } = this.scene;
     const toasts = new Toasts(client);
+    const dialogue = new Dialogue(client, toasts);
     this.targeting = new Targeting(client, actors);
     this.combat = new Combat(client, this.targeting, toasts);
-    this.gathering = new Gathering(client, actors, toasts);
+    this.interaction = new Interaction(client, dialogue, toasts);
+    this.gathering = new Gathering(client, actors, toasts, this.interaction);
     this.controls = new Controls(client, orbit, canvas, (x, y) => this.#click(x, y));
     this.hud = {
       toasts,
+      dialogue,
+      quest: new QuestTracker(client),
       vitals: new Vitals(client),
       actionBar: new ActionBar(client, this.combat, this.gathering),
       bag: new Bag(client, this.targeting, toasts),
@@ -110,10 +117,12 @@ export class Game {
     this.#refreshedAt = frame.now;
     if (this.controls.isHeld(ATTACK_KEYS)) this.combat.keepAttacking();
     this.gathering.refresh();
-    overlay.refresh(frame);
+    overlay.refresh(frame, target);
     hud.vitals.refresh(actors.get(this.client.character), target && actors.get(target.id));
     hud.actionBar.refresh();
     hud.bag.refresh();
+    hud.dialogue.refresh();
+    hud.quest.refresh();
     hud.minimap.refresh(frame, overlay.isOpen ? overlay.regions : undefined);
     hud.plates.refresh(frame, target);
     hud.tidings.refresh(this.renderer.lost);
@@ -142,18 +151,21 @@ export class Game {
   }
 
   #backOut() {
-    if (this.hud.bag.isOpen) this.hud.bag.toggle();
+    if (this.hud.dialogue.isOpen) this.hud.dialogue.close();
+    else if (this.hud.bag.isOpen) this.hud.bag.toggle();
     else if (this.gathering.harvesting) this.gathering.cancel();
     else this.targeting.clear();
   }
 
   #bindActions() {
-    const { bag, chat } = this.hud;
+    const { bag, chat, dialogue } = this.hud;
+    this.controls.intercept = (code) => dialogue.handleKey(code);
     /** @type {[keys: string[], action: () => unknown, button?: string][]} */
     const actions = [
       [ATTACK_KEYS, () => this.combat.attack(), 'attack'],
       [['Digit2', 'KeyQ'], () => this.combat.useAbility(), 'ability'],
       [['KeyE'], () => this.gathering.use(), 'prompt'],
+      [['KeyX'], () => this.interaction.dismount(), 'dismount'],
       [['KeyI', 'KeyB'], () => bag.toggle(), 'bag-button'],
       [['KeyO', 'F3'], () => this.overlay.toggle(), 'overlay-button'],
       [['KeyH'], () => byId('controls').classList.toggle('toggled'), 'controls-button'],

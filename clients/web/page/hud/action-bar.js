@@ -27,6 +27,7 @@ export class ActionBar {
     this.#showSkill('ability', this.#combat.skills?.ability, own.abilityCooldown);
     setShown(byId('prompt'), offer !== undefined);
     if (offer) setText(byId('prompt-text'), offer.label);
+    setShown(byId('dismount'), own.possessing);
     setShown(byId('harvest'), own.harvestProgress !== undefined);
     const caption = harvesting ? `Gathering ${itemName(catalogue, harvesting.type.resource)}` : 'Gathering';
     this.#progress.set(100 * (own.harvestProgress ?? 0), 100, caption);

@@ -28,6 +28,7 @@ export class Bag {
     this.#toasts = toasts;
     this.#fill();
     client.on('inventory', () => this.#fill());
+    client.on('rules', () => this.#fill());
     byId('use').addEventListener('click', () => this.#use(this.#selected));
     byId('give').addEventListener('click', (event) => this.#give(this.#selected, event.shiftKey));
     byId('drop').addEventListener('click', (event) => this.#drop(this.#selected, event.shiftKey));
@@ -67,10 +68,10 @@ export class Bag {
     this.#slots.forEach((slot, index) => {
       const stack = inventory.get(index);
       const [item, quantity] = [stack?.item ?? '', String(stack?.quantity ?? 0)];
-      if (slot.dataset.item === item && slot.dataset.quantity === quantity) return;
-      Object.assign(slot.dataset, { item, quantity });
       slot.ariaLabel = stack ? stackName(catalogue, stack) : 'Empty slot';
       slot.title = stack ? itemName(catalogue, item) : '';
+      if (slot.dataset.item === item && slot.dataset.quantity === quantity) return;
+      Object.assign(slot.dataset, { item, quantity });
       slot.replaceChildren(
         ...(stack ? [itemIcon(item), element('b', '', stack.quantity > 1 ? quantity : '')] : []),
       );

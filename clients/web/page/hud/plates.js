@@ -2,6 +2,7 @@
 
 import { byId, element, setShown, setText } from '../dom.js';
 import { isDead, isHostile } from '../scene/actor.js';
+import { asText } from '../values.js';
 import { standingOf } from './vitals.js';
 
 /** @import { Client, Entity } from '../../sdk/src/index.js' */
@@ -16,6 +17,7 @@ const SPEECH_SECONDS = 7;
 /** How far from the camera it has a plate. Bystanders have one only close up. @param {Entity} entity */
 function rangeOf(entity) {
   if (entity.kind === 'ground_item') return 20;
+  if (!entity.health && (entity.values.interact || entity.values.status)) return 24;
   if (!entity.health || (isDead(entity) && entity.kind !== 'player')) return 0;
   return entity.kind === 'player' || isHostile(entity) || entity.health.current < entity.health.max ? 50 : 24;
 }
@@ -41,9 +43,10 @@ function uncluttered(actors, camera) {
 class Plate {
   speech = element('bdi', 'speech');
   name = element('bdi', 'name');
+  status = element('bdi', 'status');
   fill = element('i', 'fill');
   bar = element('div', 'bar', this.fill);
-  root = element('div', 'plate', this.speech, this.name, this.bar);
+  root = element('div', 'plate', this.speech, this.name, this.status, this.bar);
   x = NaN;
   y = NaN;
 
@@ -59,6 +62,7 @@ class Plate {
     const { entity, distance } = this.actor;
     const { name, quantity, health } = entity;
     setText(this.name, quantity > 1 ? `${quantity} ${name}` : name);
+    setText(this.status, asText(entity.values.status));
     setText(this.speech, speech);
     setShown(this.bar, !!health && (isTarget || isHostile(entity) || health.current < health.max));
     if (health) this.fill.style.transform = `scaleX(${health.current / health.max})`;
@@ -109,7 +113,8 @@ export class Plates {
     };
     /** @param {Actor} actor */
     const deservesOne = (actor) => {
-      if (actor.entity.id === this.#client.character) return speechOf(actor) !== '';
+      const { character, possessed } = this.#client;
+      if (actor.entity.id === character || actor.entity.id === possessed) return speechOf(actor) !== '';
       return actor.entity === target || actor.distance < rangeOf(actor.entity) || speechOf(actor) !== '';
     };
     /** @param {Actor} actor */

@@ -1,9 +1,11 @@
 // Where the player is, and what is amiss: the connection, saving, a stun, death.
 
-import { byId, element, setShown, setText } from '../dom.js';
+import { byId, setShown, setText } from '../dom.js';
 import { settlementsOf } from '../scene/ground.js';
 import { distanceBetween } from '../maths.js';
+import { asTable, asText } from '../values.js';
 import { titleOf } from '../words.js';
+import { showBanner } from './banner.js';
 
 /** @import { Client } from '../../sdk/src/index.js' */
 
@@ -20,6 +22,9 @@ export class Tidings {
   constructor(client) {
     this.#client = client;
     client.on('status', () => (this.#statusSince = performance.now()));
+    client.on('scriptEvent', ({ name, data }) => {
+      if (name === 'banner') showBanner(asText(asTable(data)?.text));
+    });
     client.on('event', ({ kind, subject, other }) => {
       if (kind === 'died' && subject === client.character)
         this.#killer = client.replica.entities.get(other)?.name ?? '';
@@ -64,6 +69,6 @@ export class Tidings {
     if (place === this.#place) return;
     this.#place = place;
     setText(byId('place'), place);
-    byId('banner').replaceChildren(element('span', '', place));
+    showBanner(place);
   }
 }

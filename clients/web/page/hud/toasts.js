@@ -1,4 +1,5 @@
 import { appendBounded, byId, element } from '../dom.js';
+import { asTable, asText } from '../values.js';
 import { reasonOf, stackName } from '../words.js';
 import { itemIcon } from './icons.js';
 
@@ -13,7 +14,7 @@ const INTERRUPTIONS = new Map([
   ['no_heartbeat', 'The connection faltered, and you stopped gathering.'],
 ]);
 
-/** Short-lived lines about gains and refusals. */
+/** Short-lived lines about gains and refusals, and from scripts. */
 export class Toasts {
   #list = byId('toasts');
   #client;
@@ -22,6 +23,10 @@ export class Toasts {
   constructor(client) {
     this.#client = client;
     client.on('notice', (notice) => this.#announce(notice));
+    client.on('scriptEvent', ({ name, data }) => {
+      const text = asText(asTable(data)?.text);
+      if (name === 'toast' && text) this.#show(element('li', 'news', text));
+    });
   }
 
   /** @param {string} text @param {string} item */

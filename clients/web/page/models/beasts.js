@@ -1,7 +1,7 @@
 // The NPCs that walk on four legs.
 
 import { WHITE, shade } from '../render/colour.js';
-import { BONE, DARK, DYED } from './palette.js';
+import { BONE, DARK, DYED, GOLD, LEATHER } from './palette.js';
 import { SIDES } from './shape.js';
 
 /**
@@ -86,8 +86,37 @@ const tusks = (s) => {
     s.cone([0.045, 0, 0.28], [side * 0.15, -0.08, 0.38], BONE, { sides: 4, roll: -side * 0.4 });
 };
 
+const MANE = 0x35261f;
+
+/** @type {Design} */
+const mane = (s) => {
+  s.box([0.1, 0.85, 0.16], [0, -0.52, -0.6], MANE, { pitch: 0.45 });
+  s.box([0.26, 0.24, 0.3], [0, -0.17, 0.38], 0x9a5f35, { pitch: 0.3 });
+  s.box([0.29, 0.27, 0.05], [0, -0.17, 0.34], MANE, { pitch: 0.3 });
+};
+
+/** @type {Design} */
+const saddle = (s) => {
+  s.box([0.66, 0.38, 0.66], [0, -0.34, -0.02], WHITE, DYED);
+  s.box([0.68, 0.05, 0.68], [0, -0.36, -0.02], GOLD);
+  s.box([0.44, 0.07, 0.52], [0, 0.04, -0.02], LEATHER);
+  for (const end of SIDES) s.box([0.3, 0.12, 0.07], [0, 0.1, end * 0.26 - 0.02], LEATHER);
+};
+
 /** @type {Record<string, Breed>} */
 const BREEDS = {
+  horse: {
+    fur: 0x9a5f35,
+    pale: 0x6b4128,
+    body: [0.6, 0.58, 1.55],
+    legs: 0.8,
+    neck: 0.68,
+    head: 0.34,
+    ears: 0.18,
+    tail: [0.13, 0.95, 2.55],
+    onHead: mane,
+    onBack: saddle,
+  },
   deer: {
     fur: 0xbf8a52,
     pale: 0xf3e4c8,

@@ -5,6 +5,7 @@ import { BEASTS, STRANGE_BEAST } from './beasts.js';
 import { BUILDINGS, wall } from './buildings.js';
 import { DYES } from './palette.js';
 import { PEOPLE, STRANGERS } from './people.js';
+import { PROPS, waystone } from './props.js';
 import { build } from './shape.js';
 import { ITEMS, arrow, barrel, bolt, crate, sack } from './things.js';
 
@@ -12,7 +13,7 @@ import { ITEMS, arrow, barrel, bolt, crate, sack } from './things.js';
  * @import { Mesh } from '../render/mesh.js'
  * @import { Solid } from '../../sdk/src/index.js'
  * @import { Design } from './shape.js'
- * @typedef {{mesh: Mesh, gait: 'biped' | 'quadruped'}} Figure
+ * @typedef {{mesh: Mesh, gait: 'biped' | 'quadruped', seated?: () => Mesh}} Figure
  */
 
 /** @type {Map<Design | string, Mesh>} */
@@ -38,8 +39,12 @@ export function figureOf({ asset, kind, faction }) {
   const beast = BEASTS.get(asset) ?? (faction === 'wildlife' && !person ? STRANGE_BEAST : undefined);
   if (beast) return { mesh: meshOf(beast), gait: 'quadruped' };
   const stranger = kind === 'player' || kind === 'enemy' || kind === 'boss' ? kind : 'friend';
-  return { mesh: meshOf(person ?? STRANGERS[stranger]), gait: 'biped' };
+  const { standing, seated } = person ?? STRANGERS[stranger];
+  return { mesh: meshOf(standing), gait: 'biped', seated: () => meshOf(seated) };
 }
+
+/** @param {string} asset */
+export const propMesh = (asset) => meshOf(PROPS.get(asset) ?? waystone);
 
 /** @param {string} item */
 export const itemMesh = (item) => meshOf(ITEMS.get(item) ?? sack);

@@ -17,6 +17,7 @@ import { SIDES } from './shape.js';
  * @property {number} [cape]
  * @property {number} [shoulders]
  * @property {boolean} [robed]
+ * @property {boolean} [seated] astride a mount
  * @property {boolean} [bony]
  * @property {number} [girth]
  * @property {number} [size]
@@ -26,6 +27,9 @@ import { SIDES } from './shape.js';
  * @property {Design} [pole] held upright, on the right
  * @property {Design} [offHand] held upright, on the left
  */
+
+/** How far a rider sinks into the saddle. */
+const SITTING_METRES = 0.2;
 
 /** @param {number} colour */
 const cloth = (colour) => (colour === WHITE ? DYED : {});
@@ -54,10 +58,13 @@ function trunk(s, { coat, cape, robed, bony, girth = 1 }) {
 function limbs(s, costume, side) {
   const { coat, sleeves = coat, legs = 0x55463c, skin = SKIN, shoulders, bony, girth = 1 } = costume;
   const thick = bony ? 0.55 : 1;
-  s.limb(side > 0 ? 'leftLeg' : 'rightLeg', [side * 0.14, 0.6, 0], () => {
+  /** @type {Design} */
+  const leg = () => {
     s.box([0.21 * thick, 0.58, 0.23 * thick], [0, -0.58, 0], legs);
     s.box([0.23 * thick, 0.17 * thick, 0.32], [0, -0.6, 0.035], bony ? legs : shade(LEATHER, 0.6));
-  });
+  };
+  if (costume.seated) s.within([side * 0.2, 0.66, 0.02], { roll: side * 0.5, pitch: -0.55 }, leg);
+  else s.limb(side > 0 ? 'leftLeg' : 'rightLeg', [side * 0.14, 0.6, 0], leg);
   s.limb(side > 0 ? 'leftArm' : 'rightArm', [side * (0.29 * girth + 0.09), 1.2, 0], () => {
     s.box([0.18 * thick, 0.5, 0.2 * thick], [0, -0.44, 0], sleeves, cloth(sleeves));
     s.box([0.15, 0.14, 0.16], [0, -0.57, 0.02], skin);
@@ -70,7 +77,7 @@ function limbs(s, costume, side) {
 
 /** @type {(costume: Costume) => Design} */
 const person = (costume) => (s) =>
-  s.within([0, 0, 0], { scale: costume.size }, () => {
+  s.within([0, costume.seated ? -SITTING_METRES : 0, 0], { scale: costume.size }, () => {
     trunk(s, costume);
     for (const side of SIDES) limbs(s, costume, side);
     s.limb('head', [0, 1.29, 0], () => {
@@ -138,6 +145,14 @@ const COSTUMES = {
     sleeves: 0xeee3cb,
     size: 0.92,
     head: [gear.hair(0x6b4428), gear.hat(0xe3c878, 0.44, 0.12, 0.2)],
+  },
+  elder: {
+    coat: 0x3f7a6c,
+    robed: true,
+    cape: 0xd9cdb8,
+    size: 0.94,
+    head: [gear.hair(0xe8e8ee)],
+    pole: gear.staff(0x9df2a8),
   },
   guard: {
     coat: 0x2d559c,
@@ -222,21 +237,24 @@ const COSTUMES = {
   },
 };
 
+/** @param {Costume} costume */
+const postures = (costume) => ({ standing: person(costume), seated: person({ ...costume, seated: true }) });
+
 /** By asset. */
-export const PEOPLE = new Map(Object.entries(COSTUMES).map(([asset, costume]) => [asset, person(costume)]));
+export const PEOPLE = new Map(Object.entries(COSTUMES).map(([asset, costume]) => [asset, postures(costume)]));
 
 /** For assets that have no model of their own. */
 export const STRANGERS = {
-  player: person({ coat: WHITE, cape: WHITE, head: [gear.hair(0x6b4428)], right: gear.blade(0.5) }),
-  friend: person({ coat: WHITE, head: [gear.hair(0x6b4428)] }),
-  enemy: person({
+  player: postures({ coat: WHITE, cape: WHITE, head: [gear.hair(0x6b4428)], right: gear.blade(0.5) }),
+  friend: postures({ coat: WHITE, head: [gear.hair(0x6b4428)] }),
+  enemy: postures({
     coat: CRIMSON,
     sleeves: DARK,
     skin: 0x8fa35f,
     head: [gear.hair(DARK)],
     right: gear.axe([1]),
   }),
-  boss: person({
+  boss: postures({
     coat: DARK,
     cape: CRIMSON,
     skin: 0x8fa35f,

@@ -81,6 +81,30 @@ export const ITEMS = new Map(
       s.ball([0.11, 0.11, 0.07], [0, 0.2, 0.05], 0x49b4dd);
       for (const side of SIDES) s.box([0.025, 0.24, 0.025], [0, 0.37, 0.03], GOLD, { roll: side * 0.5 });
     },
+    key: (s) =>
+      s.within([0, 0.25, 0], { roll: -0.7 }, () => {
+        s.cone([0.13, 0.13, 0.05], [0, 0.2, -0.025], GOLD, { sides: 8, pitch: ON_END });
+        s.cone([0.06, 0.06, 0.06], [0, 0.2, -0.03], TIMBER, { pitch: ON_END });
+        s.box([0.055, 0.4, 0.05], [0, -0.3, 0], GOLD);
+        for (const y of [-0.29, -0.18]) s.box([0.12, 0.06, 0.04], [0.08, y, 0], GOLD);
+      }),
+    whistle: (s) =>
+      s.within([0, 0.22, 0], { roll: 0.35 }, () => {
+        s.cone([0.15, 0.15, 0.16], [-0.1, 0, -0.08], STEEL, { sides: 10, pitch: ON_END });
+        s.box([0.4, 0.08, 0.15], [0.1, 0.065, 0], STEEL);
+        s.box([0.07, 0.06, 0.165], [0.02, 0.095, 0], IRON);
+        s.box([0.03, 0.22, 0.03], [-0.23, -0.02, 0], CRIMSON, { roll: 2.2 });
+      }),
+    tonic(s) {
+      s.cone([0.2, 0.07, 0.34], [0, 0, 0], 0x55d67a, { sides: 8 });
+      s.cone([0.06, 0.075, 0.14], [0, 0.34, 0], 0xcfe9f2);
+      s.cone([0.05, 0.06, 0.08], [0, 0.48, 0], WOOD);
+    },
+    charm(s) {
+      for (const pitch of [0, Math.PI]) s.cone([0.14, 0, 0.2], [0, 0.2, 0], 0xb06bff, { sides: 4, pitch });
+      s.cone([0.155, 0.155, 0.04], [0, 0.18, 0], GOLD, { sides: 4 });
+      for (const side of SIDES) s.box([0.025, 0.24, 0.025], [0, 0.37, 0], LEATHER, { roll: side * 0.6 });
+    },
     signet: ring(CRIMSON),
     crown: (s) => s.within([0, -0.38, 0], {}, crown),
   }),

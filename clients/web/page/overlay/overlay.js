@@ -2,8 +2,9 @@ import { byId, element, setText } from '../dom.js';
 import { css } from '../render/colour.js';
 import { drawBorders, drawHandoffs, drawSolids } from './markings.js';
 import { Regions, nameOf } from './regions.js';
+import { showValues } from './values.js';
 
-/** @import { Client, Solid } from '../../sdk/src/index.js' */
+/** @import { Client, Entity, Solid } from '../../sdk/src/index.js' */
 /** @import { Frame } from '../render/frame.js' */
 /** @import { Stats } from '../stats.js' */
 
@@ -39,10 +40,10 @@ export class Overlay {
     drawSolids(frame, this.#solids);
   }
 
-  /** @param {Frame} frame */
-  refresh(frame) {
+  /** @param {Frame} frame @param {Entity | undefined} target */
+  refresh(frame, target) {
     if (!this.isOpen) return;
-    const { own, replica, roundTrip } = this.#client;
+    const { own, replica, roundTrip, character } = this.#client;
     const { frameRate, script, received, sent, correction } = this.#stats.summary;
     const here = this.regions.at(own.position);
     this.#solids = replica.solidsNear(own.position, SOLIDS_RADIUS);
@@ -54,6 +55,7 @@ export class Overlay {
     setText(byId('stat-entities'), String(replica.entities.size));
     setText(byId('stat-region'), here ? `${nameOf(here.place)}, epoch ${here.epoch}` : 'unknown');
     setText(byId('stat-handoffs'), String(own.handoffs));
+    showValues(replica, target ?? replica.entities.get(character));
     byId('nodes').replaceChildren(...this.#legend(here?.node));
     byId('takeovers').replaceChildren(...this.regions.changes.map((line) => element('li', '', line)));
     byId('handoffs').replaceChildren(...this.regions.crossings.map((line) => element('li', '', line)));

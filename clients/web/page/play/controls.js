@@ -26,6 +26,8 @@ const takesText = (target) => target instanceof HTMLInputElement || target insta
 
 /** Steers the character and the camera, and runs what is bound to other keys. */
 export class Controls {
+  /** Is asked first, and says whether it has taken the key. @type {(code: string) => boolean} */
+  intercept = () => false;
   #client;
   #orbit;
   /** @type {Set<string>} */
@@ -87,10 +89,12 @@ export class Controls {
       return;
     // A button that was reached by keyboard keeps the keys that work it.
     if (target instanceof HTMLButtonElement && ['Tab', 'Enter', 'Space'].includes(code)) return;
+    if (!event.repeat && this.intercept(code)) return event.preventDefault();
     const action = this.#bindings.get(code);
     if (!action && !STEERING_KEYS.includes(code) && !TURNING_KEYS.includes(code)) return;
     event.preventDefault();
-    if (this.#held.has(code)) return;
+    // The repeats of a key that was intercepted must not set off its action.
+    if (this.#held.has(code) || (action && event.repeat)) return;
     this.#held.add(code);
     if (action) action();
     else this.#steer(code === 'Space');

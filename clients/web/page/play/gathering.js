@@ -4,13 +4,14 @@ import { itemName, stackName } from '../words.js';
 /** @import { Client, Entity, Point, WorldObject } from '../../sdk/src/index.js' */
 /** @import { Toasts } from '../hud/toasts.js' */
 /** @import { Actors } from '../scene/actors.js' */
+/** @import { Interaction } from './interaction.js' */
 
 /** @typedef {{label: string, position: Point, radius: number, act: () => Promise<unknown>}} Offer */
 
 /** The server measures reach from where it has the character, which lags a little. */
 const REACH_MARGIN = 0.5;
 
-/** Finds the nearest thing that the player can harvest or pick up. */
+/** Finds the nearest thing that the player can pick up, interact with or harvest. */
 export class Gathering {
   /** What the use key would do now. @type {Offer | undefined} */
   offer;
@@ -19,13 +20,20 @@ export class Gathering {
   #client;
   #actors;
   #toasts;
+  #interaction;
   #loot;
 
-  /** @param {Client} client @param {Actors} actors @param {Toasts} toasts */
-  constructor(client, actors, toasts) {
+  /**
+   * @param {Client} client
+   * @param {Actors} actors
+   * @param {Toasts} toasts
+   * @param {Interaction} interaction
+   */
+  constructor(client, actors, toasts, interaction) {
     this.#client = client;
     this.#actors = actors;
     this.#toasts = toasts;
+    this.#interaction = interaction;
     this.#loot = client.query((entity) => entity.kind === 'ground_item').entities;
   }
 
@@ -62,6 +70,8 @@ export class Gathering {
       const label = item.quantity > 1 ? `Pick up ${item.quantity} ${name}` : `Pick up ${name}`;
       return { label, position: item.position, radius: 0.7, act: () => this.pickUp(item) };
     }
+    const invitation = this.#interaction.nearestOffer(position, reach);
+    if (invitation) return invitation;
     const object = replica.objectsNear(position, reach).find(({ depleted }) => !depleted);
     if (!object) return undefined;
     const label = `Gather ${itemName(catalogue, object.type.resource)}`;

@@ -56,7 +56,7 @@ export class Targeting {
    */
   pick(camera, x, y) {
     const hits = this.#actors.shown.filter((actor) => {
-      if (actor.entity.id === this.#client.character || actor.entity.kind === 'projectile') return false;
+      if (this.#isOwn(actor.entity) || actor.entity.kind === 'projectile') return false;
       if (!camera.project(actor.x, actor.y + (actor.size ? 0 : actor.height / 2), actor.z)) return false;
       const { projected } = camera;
       const across = Math.max(0.7 * projected.scale, LEAST_CLICK_RADIUS);
@@ -66,13 +66,18 @@ export class Targeting {
     return hits.sort((a, b) => a.distance - b.distance)[0]?.entity;
   }
 
+  /** @param {Entity} entity */
+  #isOwn({ id }) {
+    return id === this.#client.character || id === this.#client.possessed;
+  }
+
   /** Others, nearest first. @param {number} radius */
   #within(radius) {
-    const { replica, own, character } = this.#client;
+    const { replica, own } = this.#client;
     /** @param {Entity} entity */
     const distanceTo = (entity) => distanceBetween(entity.position, own.position);
     return [...replica.entities.values()]
-      .filter((entity) => entity.id !== character && distanceTo(entity) <= radius)
+      .filter((entity) => !this.#isOwn(entity) && distanceTo(entity) <= radius)
       .sort((a, b) => distanceTo(a) - distanceTo(b));
   }
 }

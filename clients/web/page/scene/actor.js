@@ -28,16 +28,22 @@ export class Actor {
   hurtAt = -Infinity;
   /** From 0, upright, to 1, lying dead. */
   fallen = 0;
+  /** Of a lid, from 0 to 1. */
+  opened = 0;
   /** What it turns to while it stands still. @type {Point | undefined} */
   facing = undefined;
 
   /**
    * @param {Entity} entity
-   * @param {{mesh: Mesh, tint: number, gait?: string, size?: Measure}} look
+   * @param {{mesh: Mesh, tint: number, gait?: string, size?: Measure, seated?: () => Mesh}} look
    */
-  constructor(entity, { mesh, tint, gait, size }) {
+  constructor(entity, { mesh, tint, gait, size, seated }) {
     this.entity = entity;
+    /** What its look was chosen by. */
+    this.guise = { asset: entity.asset, name: entity.name };
     this.mesh = mesh;
+    /** Of those who can ride. */
+    this.seated = seated;
     this.tint = tint;
     /** Of players and NPCs. */
     this.gait = gait;
@@ -50,6 +56,7 @@ export class Actor {
     /** Where its legs are in their cycle, in radians. */
     this.phase = this.offset;
     this.fallen = Number(isDead(entity));
+    this.opened = Number(entity.values.open === true);
   }
 
   /** @param {Pose} pose @param {number} time */

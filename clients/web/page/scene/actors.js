@@ -1,6 +1,6 @@
-import { TAU } from '../maths.js';
+import { TAU, easing } from '../maths.js';
 import { BEAM, BLOB, RING } from '../models/effects.js';
-import { bodyMesh, dyeOf, figureOf, itemMesh, measure, projectileMesh } from '../models/index.js';
+import { bodyMesh, dyeOf, figureOf, itemMesh, measure, projectileMesh, propMesh } from '../models/index.js';
 import { GOLD, LEATHER } from '../models/palette.js';
 import { BOLT_LIGHTS } from '../models/things.js';
 import { WHITE, mix } from '../render/colour.js';
@@ -18,6 +18,9 @@ import { placeOnGround } from './ground.js';
 const CULLING_RADIUS = 7;
 /** Blob shadows, which must find the slope of the ground, end at this share of the distance for detail. */
 const BLOB_SHARE = 0.7;
+/** A character that is no higher than this over what it possesses has become that, and is no rider. */
+const LEAST_SADDLE_METRES = 0.2;
+const OPEN_LID_RADIANS = 1.8;
 const UNIT_CUBE = { width: 1, height: 1, depth: 1, round: false };
 
 /** Draws the entities in view. */
@@ -33,6 +36,11 @@ export class Actors {
     this.#client = client;
     for (const entity of client.replica.entities.values()) this.#enter(entity);
     client.on('enter', (entity) => this.#enter(entity));
+    client.on('update', (entity) => {
+      const guise = this.#byId.get(entity.id)?.guise;
+      if (guise?.asset !== entity.asset || guise.name !== entity.name) this.#enter(entity);
+    });
+    client.on('rules', () => client.replica.entities.forEach((entity) => this.#enter(entity)));
     client.on('leave', (entity) => this.#byId.delete(entity.id));
   }
 
@@ -45,12 +53,13 @@ export class Actors {
   draw(frame) {
     const { camera } = frame;
     const client = this.#client;
-    const own = this.#byId.get(client.character);
+    const own = this.#byId.get(client.possessed);
     let count = 0;
     for (const actor of this.#byId.values()) {
       const { position } = actor.entity;
       if (actor !== own && !camera.sees(position.x, position.y, position.z, CULLING_RADIUS, frame.reach))
         continue;
+      if (this.#isEmbodied(actor, own)) continue;
       const pose = client.poseOf(actor.entity, frame.now);
       actor.follow(pose, frame.time);
       actor.distance = Math.sqrt((actor.x - camera.eye[0]) ** 2 + (actor.z - camera.eye[2]) ** 2);
@@ -59,13 +68,20 @@ export class Actors {
         this.#drawFigure(
           frame,
           actor,
-          actor === own ? this.#ownAnimation(actor, frame) : actor.entity.animation,
+          actor === own && !client.own.carried ? this.#ownAnimation(actor, frame) : actor.entity.animation,
         );
       else if (actor.size) this.#drawBody(frame, actor, actor.size, pose);
       else if (actor.entity.kind === 'projectile') drawProjectile(frame, actor, pose);
+      else if (actor.entity.kind === 'prop') this.#drawProp(frame, actor);
       else drawItem(frame, actor);
     }
     this.shown.length = count;
+  }
+
+  /** @param {Actor} actor @param {Actor | undefined} possessed */
+  #isEmbodied({ entity }, possessed) {
+    if (entity.id !== this.#client.character || entity.parent !== possessed?.entity.id) return false;
+    return entity.position.y - possessed.entity.position.y < LEAST_SADDLE_METRES;
   }
 
   /** A jump shows at once, before the server has heard of it. @param {Actor} actor @param {Frame} frame */
@@ -76,19 +92,31 @@ export class Actors {
 
   /** @param {Frame} frame @param {Actor} actor @param {string} animation */
   #drawFigure(frame, actor, animation) {
-    const { x, y, z, mesh } = actor;
+    const { x, y, z, seated, entity } = actor;
+    const parent = entity.parent ? this.#byId.get(entity.parent) : undefined;
+    const mount = parent?.gait === 'quadruped' ? parent : undefined;
+    const mesh = mount && seated ? seated() : actor.mesh;
     const near = actor.distance < frame.quality.detail;
     const pose = place(x, y, z).turned(actor.yaw).tinted(actor.tint);
-    animate(pose, actor, animation, frame);
+    animate(pose, actor, mount && animation === 'air' ? 'idle' : animation, frame, mount);
     frame.add(near ? mesh : mesh.far, pose);
     if (!near) return;
-    this.#drawShadow(frame, actor, 0.3 + 0.2 * mesh.height);
+    if (!mount) this.#drawShadow(frame, actor, 0.3 + 0.2 * mesh.height);
     if (animation === 'stunned') drawStars(frame, actor);
     if (animation === 'cast') {
       const swell = (frame.time * 1.4) % 1;
       const ring = placeOnGround(this.#client.replica, x, z, 0.1).scaled(swell * mesh.height * 1.3);
       frame.add(RING, ring.tinted(isHostile(actor.entity) ? 0xff4d6a : GOLD, 1 - swell * swell));
     }
+  }
+
+  /** @param {Frame} frame @param {Actor} actor */
+  #drawProp(frame, actor) {
+    actor.opened += (Number(actor.entity.values.open === true) - actor.opened) * easing(frame.elapsed, 0.15);
+    const pose = place(actor.x, actor.y, actor.z).turned(actor.yaw).tinted(actor.tint);
+    pose.head = OPEN_LID_RADIANS * actor.opened;
+    frame.add(actor.mesh, pose);
+    this.#drawShadow(frame, actor, 1);
   }
 
   /** @type {(frame: Frame, actor: Actor, size: Measure, pose: Pose) => void} */
@@ -116,6 +144,7 @@ export class Actors {
   #lookOf(entity) {
     const { kind, asset } = entity;
     if (kind === 'ground_item' || kind === 'object') return { mesh: itemMesh(asset), tint: dyeOf(asset) };
+    if (kind === 'prop') return { mesh: propMesh(asset), tint: dyeOf(asset) };
     if (kind === 'projectile')
       return { mesh: projectileMesh(asset), tint: BOLT_LIGHTS.get(asset) ?? dyeOf(asset) };
     if (kind === 'body') {

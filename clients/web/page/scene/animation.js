@@ -16,25 +16,41 @@ const FALL_SECONDS = 0.35;
  * @param {Actor} actor
  * @param {string} animation
  * @param {Frame} frame
+ * @param {Actor} [mount] what it sits on
  */
-export function animate(pose, actor, animation, { time, elapsed }) {
+export function animate(pose, actor, animation, { time, elapsed }, mount) {
   const beat = time + actor.offset;
   pose.flash = 0.7 * Math.max(1 - (time - actor.hurtAt) / FLASH_SECONDS, 0);
   actor.fallen = isDead(actor.entity) ? Math.min(actor.fallen + elapsed / FALL_SECONDS, 1) : 0;
   if (actor.fallen > 0) return fall(pose, actor);
 
-  const effort = Math.sqrt(Math.min(actor.speed / 5, 1.3));
+  const effort = effortOf(actor);
   pose.stride = 0.8 * effort * Math.sin(actor.phase);
   pose.rightArm = 0.7 * pose.stride + 0.04 * Math.sin(beat * 1.8);
   pose.leftArm = -pose.rightArm;
   pose.head = 0.04 * Math.sin(beat * 1.3);
   pose.y += 0.07 * effort * Math.abs(Math.cos(actor.phase));
   pose.pitch = actor.gait === 'biped' ? 0.1 * effort * effort : 0.05 * effort * Math.cos(actor.phase);
+  if (mount) sit(pose, actor, mount);
   holdPosture(pose, time - actor.castAt < CAST_SECONDS ? 'cast' : animation, beat);
 
   const strike = (time - actor.struckAt) / STRIKE_SECONDS;
   if (strike < 1) lunge(pose, Math.max(strike, 0));
 }
+
+/**
+ * Holds the reins, and rises and falls with the mount.
+ * @type {(pose: Placement, rider: Actor, mount: Actor) => void}
+ */
+function sit(pose, rider, mount) {
+  const effort = effortOf(mount);
+  pose.y = rider.y + 0.09 * effort * Math.abs(Math.cos(mount.phase));
+  pose.pitch = 0.12 * effort;
+  pose.leftArm = pose.rightArm = 0.7;
+}
+
+/** @param {Actor} actor */
+const effortOf = ({ speed }) => Math.sqrt(Math.min(speed / 5, 1.3));
 
 /** @type {(pose: Placement, animation: string, beat: number) => void} */
 function holdPosture(pose, animation, beat) {

@@ -5,6 +5,9 @@ import { clamp, easing } from '../maths.js';
 /** @import { Sightlines } from './sightlines.js' */
 
 const FOCUS_HEIGHT = 2;
+const GLIDE_SECONDS = 0.2;
+/** Further than this, the camera cuts. */
+const MAX_GLIDE_METRES = 12;
 
 /** Keeps the camera behind the character, and out of walls and hills. */
 export class Orbit {
@@ -14,6 +17,9 @@ export class Orbit {
   distance = 10;
   #clear = this.distance;
   #sightlines;
+  /** What it looked at in the last frame, and how far that was from the feet. */
+  #aim = { x: NaN, y: NaN, z: NaN };
+  #lag = { x: 0, y: 0, z: 0 };
 
   /** @param {Sightlines} sightlines */
   constructor(sightlines) {
@@ -31,8 +37,19 @@ export class Orbit {
     this.distance = clamp(this.distance * factor, 3, 36);
   }
 
+  /** The feet have leapt, as into a saddle. @param {Vector3} feet */
+  glideTo({ x, y, z }) {
+    const lag = { x: this.#aim.x - x, y: this.#aim.y - y, z: this.#aim.z - z };
+    if (Math.hypot(lag.x, lag.y, lag.z) < MAX_GLIDE_METRES) this.#lag = lag;
+  }
+
   /** @param {Frame} frame @param {Vector3} feet */
-  follow({ camera, elapsed }, { x, y, z }) {
+  follow({ camera, elapsed }, feet) {
+    for (const axis of /** @type {const} */ (['x', 'y', 'z'])) {
+      this.#lag[axis] *= 1 - easing(elapsed, GLIDE_SECONDS);
+      this.#aim[axis] = feet[axis] + this.#lag[axis];
+    }
+    const { x, y, z } = this.#aim;
     camera.turn(this.yaw, this.pitch);
     camera.lookAt(x, y + FOCUS_HEIGHT, z, this.distance);
     const { eye, focus } = camera;

@@ -22,8 +22,8 @@ const PIECES = [
   [SPECIES.get('bush')?.whole, -4.6, 1, 2, 1.1],
   [SPECIES.get('grass')?.whole, -7, 7.5, 0, 1.4],
   [SPECIES.get('grass')?.whole, 4, 9.5, 0, 1.4],
-  [PEOPLE.get('guard'), -3, 4.5, 0.2, 1.3],
-  [PEOPLE.get('crier'), 1.8, 4, -0.7, 1.3],
+  [PEOPLE.get('guard')?.standing, -3, 4.5, 0.2, 1.3],
+  [PEOPLE.get('crier')?.standing, 1.8, 4, -0.7, 1.3],
   [BEASTS.get('dog'), -0.6, 8, 1.2, 1.4],
   [BEASTS.get('deer'), 7, 6, -1.2, 1.4],
 ];

@@ -21,11 +21,17 @@ const TROUBLES = {
     'It speaks another protocol than this page. Reload to get its own page.',
   ],
   REPLACED: ['Your character has logged in elsewhere', 'It is now being played in another tab or browser.'],
+  KICKED: ['The game has sent you away', 'Your character is kept, and you may log in again.'],
   NO_WEBGL2: [
     'This browser has no WebGL2',
     'The game draws with it. Turn on hardware acceleration, or try another browser.',
   ],
 };
+
+const WAYS_BACK = new Map([
+  ['REPLACED', 'Play here instead'],
+  ['KICKED', 'Log in again'],
+]);
 
 /** @type {(code: string, detail: string, button: string) => void} */
 function show(code, detail, button) {
@@ -44,7 +50,7 @@ function show(code, detail, button) {
 
 /** For what only a reload can mend. @param {string} code @param {string} [detail] */
 export function showDeadEnd(code, detail = '') {
-  show(code, detail, code === 'REPLACED' ? 'Play here instead' : 'Reload');
+  show(code, detail, WAYS_BACK.get(code) ?? 'Reload');
   byId('retry').onclick = () => location.reload();
 }
 

@@ -1,0 +1,96 @@
+import { EntityRef } from '../../sdk/src/index.js';
+import { byId, element, setShown, setText } from '../dom.js';
+import { distanceBetween } from '../maths.js';
+import { asList, asTable, asText } from '../values.js';
+
+/** @import { Client, Data, Point, Value, Values } from '../../sdk/src/index.js' */
+/** @import { Toasts } from './toasts.js' */
+
+/** So much further off than at the start, or than the reach, the player has walked away. */
+const LEAVING_METRES = 2;
+const MAX_CHOICES = 32;
+/** The choices that have a number key. */
+const KEYED_CHOICES = 9;
+
+/** What a script has someone say, and the player's choices. */
+export class Dialogue {
+  #client;
+  #toasts;
+  /** @type {{speaker?: Value, choices: Values[], spot: Point, range: number} | undefined} */
+  #open;
+  /** The event whose reply is awaited. @type {Promise<unknown> | undefined} */
+  #asking;
+
+  /** @param {Client} client @param {Toasts} toasts */
+  constructor(client, toasts) {
+    this.#client = client;
+    this.#toasts = toasts;
+    client.on('scriptEvent', ({ name, data }) => name === 'dialogue' && this.#show(data));
+    byId('dialogue-close').addEventListener('click', () => this.close());
+  }
+
+  get isOpen() {
+    return this.#open !== undefined;
+  }
+
+  /**
+   * Emits an event, and shows the reply unless the player has closed the panel since.
+   * @param {string} name
+   * @param {Data} data
+   */
+  async ask(name, data) {
+    if (this.#asking) return;
+    const asking = (this.#asking = this.#client.emit(name, data));
+    await this.#toasts.attempt(asking.then((reply) => this.#asking === asking && this.#show(reply)));
+    if (this.#asking === asking) this.#asking = undefined;
+  }
+
+  /** Says whether it has taken the key. @param {string} code */
+  handleKey(code) {
+    const digit = /^(?:Digit|Numpad)([1-9])$/.exec(code)?.[1];
+    if (!digit || !this.#open) return false;
+    this.#choose(Number(digit) - 1);
+    return true;
+  }
+
+  close() {
+    this.#open = this.#asking = undefined;
+    setShown(byId('dialogue'), false);
+  }
+
+  refresh() {
+    const open = this.#open;
+    if (open && distanceBetween(open.spot, this.#client.own.position) > open.range) this.close();
+  }
+
+  /** @param {number} index */
+  #choose(index) {
+    const choice = this.#open?.choices[index];
+    if (choice && !choice.disabled) void this.ask('choose', { target: this.#open?.speaker, id: choice.id });
+  }
+
+  /** @param {Value | undefined} value Anything but a dialogue closes the panel. */
+  #show(value) {
+    const { speaker, title, text, choices: offered } = asTable(value) ?? {};
+    if (!asText(text)) return this.close();
+    const { replica, own, catalogue } = this.#client;
+    const entity = speaker instanceof EntityRef ? replica.entities.get(speaker.id) : undefined;
+    const spot = entity?.position ?? own.position;
+    const range = Math.max(catalogue.reach, distanceBetween(spot, own.position)) + LEAVING_METRES;
+    const choices = asList(offered).slice(0, MAX_CHOICES).map(asTable).filter((choice) => !!choice);
+    this.#open = { speaker, choices, spot, range };
+    setText(byId('dialogue-title'), asText(title) || (entity?.name ?? ''));
+    setText(byId('dialogue-text'), asText(text));
+    byId('choices').replaceChildren(...choices.map((choice, index) => this.#button(choice, index)));
+    setShown(byId('dialogue'), true);
+  }
+
+  /** @param {Values} choice @param {number} index */
+  #button({ text, disabled }, index) {
+    const key = element('kbd', '', index < KEYED_CHOICES ? String(index + 1) : '·');
+    const button = element('button', 'choice', key, element('bdi', '', asText(text)));
+    button.disabled = Boolean(disabled);
+    button.addEventListener('click', () => this.#choose(index));
+    return button;
+  }
+}
