@@ -37,25 +37,17 @@ export class Scene {
 
   /** @param {Frame} frame */
   draw(frame) {
-    const { zone, viewDistance } = this.#client;
+    const { zone, viewDistance, replica, character } = this.#client;
     const { outdoors, visibility } = atmosphereOf(zone);
-    const position = this.#locateCharacter(frame.now);
+    const { position } = this.#client.ownPose(frame.now);
+    const parent = replica.entities.get(character)?.parent ?? '';
+    if (parent !== this.#parent) this.orbit.glideTo(position);
+    this.#parent = parent;
     const reach = Math.min(frame.quality.distance, visibility, (viewDistance - 0.4) * zone.chunkSize);
     frame.reach = reach + this.orbit.distance / 2;
     this.orbit.follow(frame, position);
     if (!outdoors) frame.addLamp(position.x, position.y + 3.2, position.z, 14, LANTERN);
     for (const layer of this.#layers) layer.draw(frame);
-  }
-
-  /** @param {number} now */
-  #locateCharacter(now) {
-    const client = this.#client;
-    const character = client.replica.entities.get(client.character);
-    if (!character) return client.ownPose(now).position;
-    const { position } = client.poseOf(character, now);
-    if (character.parent !== this.#parent) this.orbit.glideTo(position);
-    this.#parent = character.parent;
-    return position;
   }
 
   /**
