@@ -34,9 +34,9 @@ export class Scene {
   /**
    * Everything is taken out before anything is put in, so an entity that changes chunk never seems to leave.
    * @param {View} view
-   * @param {{entity: string, values: Values}[]} privateValues
+   * @param {{entity: string, values: Values}[]} [privateValues]
    */
-  apply(view, privateValues) {
+  apply(view, privateValues = []) {
     const changes = new ViewChanges();
     this.#vacate(view, changes);
     for (const { key, occupants, depleted } of view.snapshots) {
