@@ -33,8 +33,8 @@ pub fn new(folder: &Path) -> Result<ExitCode> {
 
 pub fn check(folder: &Path) -> Result<ExitCode> {
     let game = load(folder)?;
-    let scripts = game.files.keys().filter(|path| path.ends_with(".luau")).count();
-    println!("{} is valid: version {}, {} zones, {scripts} scripts.", game.name, game.hash, game.zones.len());
+    println!("{} is valid. Its version is {}, of:", game.name, game.hash);
+    game.files.keys().for_each(|path| println!("  {path}"));
     Ok(ExitCode::SUCCESS)
 }
 

@@ -2,6 +2,7 @@
 //!
 //! - `contracts`: what both buses and both stores must do alike.
 //! - `rules`: what each rule does, on bare Worlds with no service around them.
+//! - `scripts`: the script API, by Luau tests on the same.
 //! - `world`: what players see. The real services run in this process, on virtual time and on real servers.
 //! - `simulated`: the same services on virtual time, under seeded faults of every kind at once.
 //! - `operations`: what operators see, of the real binary.
@@ -9,6 +10,7 @@
 mod contracts;
 mod operations;
 mod rules;
+mod scripts;
 mod simulated;
 mod support;
 mod world;

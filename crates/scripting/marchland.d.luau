@@ -209,6 +209,7 @@ declare class TestWorld
 	function all(self, class: string): { TestEntity }
 	function find(self, class: string): TestEntity
 	function wait(self, seconds: number): ()
+	function skip(self, seconds: number): ()
 	function waitUntil(self, condition: () -> any, seconds: number?): ()
 	function crash(self): ()
 	function reload(self): ()

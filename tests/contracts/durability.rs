@@ -20,7 +20,7 @@ fn region(x: i32) -> RegionId {
 
 async fn claim(world: &WorldStore, region: RegionId, node: &str) -> Option<Tenure> {
     world.renew_lease(&node.into(), &Lease { format: FORMAT, ..Lease::default() }).await.unwrap();
-    world.claim(region, &node.into(), 7).await.unwrap().map(|(tenure, _)| tenure)
+    world.claim(region, &node.into(), 7, String::new()).await.unwrap().map(|(tenure, _)| tenure)
 }
 
 async fn wake_and_claim(world: &WorldStore, region: RegionId, node: &str) -> Tenure {

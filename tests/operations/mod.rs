@@ -1,3 +1,4 @@
+mod authoring;
 mod backups;
 mod credentials;
 mod exporting;

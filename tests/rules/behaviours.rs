@@ -219,7 +219,7 @@ fn a_scripted_npc_walks_waits_and_speaks_in_order() {
                     .regions
                     .speeches
                     .iter()
-                    .flat_map(|it| &it.line)
+                    .flat_map(|it| &it.1.line)
                     .map(|it| format!("{}: {}", it.name, it.text)),
             );
             assert_eq!(lines, ["Crier: Oyez", "Crier: Hear ye"]);

@@ -122,6 +122,7 @@ impl Auditor {
 impl Contents {
     fn add_entity(&mut self, entity: EntityRecord) {
         self.entities.push(entity.id.clone());
+        entity.family.into_iter().for_each(|member| self.add_entity(member));
         self.add_member(entity.origin);
         entity.inventory.into_iter().flat_map(|bag| bag.slots).for_each(|slot| self.add_items(slot.stack));
         match entity.role.unwrap() {
@@ -131,7 +132,7 @@ impl Contents {
                 // A living hen still has its feather.
                 self.stock.push(("feather".into(), (entity.health > 0.0).into()));
             }
-            Role::Npc(_) | Role::Body(_) | Role::Projectile(_) => {}
+            Role::Npc(_) | Role::Body(_) | Role::Prop(_) | Role::Projectile(_) => {}
             Role::GroundItem(item) => self.add_items(item.stack),
             Role::Object(_) => self.stock.push(("berries".into(), -i64::from(BERRIES_PER_BUSH))),
         }

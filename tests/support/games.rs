@@ -54,6 +54,16 @@ pub fn woods() -> Game {
     plain_with("", r#"objects = ["tree", "bush"]"#)
 }
 
+/// Flat and empty too, with one script. `settings` are top-level lines of game.toml.
+pub fn scripted(settings: &str, script: &str) -> Game {
+    let bounds = if settings.contains("bounds") { "" } else { "zones.overworld.bounds.size = [800, 800]" };
+    let toml = format!(
+        "{settings}\n{bounds}\nitems.wood = {{}}\nzones.overworld.terrain = {{ amplitude = 0, resolution = 1 }}"
+    );
+    let files = [("game.toml", toml), ("scripts/main.luau", script.into())];
+    Game::from_files(&files.map(|(path, text)| (path.into(), text.into())).into()).unwrap()
+}
+
 pub fn stack(item: &str, quantity: u32) -> ItemStack {
     ItemStack { item: item.into(), quantity, ..ItemStack::default() }
 }

@@ -51,7 +51,7 @@ async fn odd_health_a_cooldown_script_values_and_a_full_bag_all_cross(rig: Rig) 
     };
     let bag = [heirloom, stack("no longer in the game", 500)].into_iter().chain(vec![stack("stone", 99); 38]);
     let mut character = at(-2.0, -20.0).carrying(bag).with_health(37.25);
-    character.entity.values.insert("quest".into(), "half done".into());
+    character.entity.fields.insert("value:quest".into(), "half done".into());
     let (runner, watcher) = (cluster.join(character.clone()).await, cluster.join(at(9.0, -20.0)).await);
 
     runner.hold(Intent::walk(EAST).jumping(), 20).await;
@@ -67,8 +67,8 @@ async fn odd_health_a_cooldown_script_values_and_a_full_bag_all_cross(rig: Rig) 
     runner.leave();
     let saved = cluster.offline_record(id).await;
     assert_eq!(
-        (saved.health, saved.inventory, saved.values),
-        (37.25, character.entity.inventory, character.entity.values)
+        (saved.health, saved.inventory, saved.fields),
+        (37.25, character.entity.inventory, character.entity.fields)
     );
 }
 

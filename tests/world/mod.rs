@@ -11,6 +11,7 @@ mod npcs;
 mod physics;
 mod recovery;
 mod replication_property;
+mod scripts;
 mod sessions;
 mod views;
 mod zones;

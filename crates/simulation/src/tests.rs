@@ -142,7 +142,7 @@ fn the_same_inputs_give_the_same_outputs() {
         let mut glade = Glade::new();
         let ticks = (0..100).map(|_| {
             let input = TickInput { watched: true, ..glade.input(Intent::walk(Vec2::ONE), None) };
-            let TickOutput { frame, strip, commit } = glade.run(input);
+            let TickOutput { frame, strip, commit, .. } = glade.run(input);
             (frame, strip, commit)
         });
         ticks.collect::<Vec<_>>()

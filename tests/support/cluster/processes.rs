@@ -10,6 +10,7 @@ use marchland_durability::{Timekeeper, WorldStore};
 use marchland_gateway::{Door, Gateway, door};
 use marchland_space::{Random, RegionId, Vec2};
 use marchland_store::Write;
+use marchland_versions::Versions;
 use marchland_zone::ZoneNode;
 use tokio::runtime::Handle;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
@@ -35,10 +36,13 @@ impl Cluster {
             WorldStore::new(Arc::new(self.faulty(&self.store, &wire))),
             Arc::new(self.faulty(&self.physics, &wire)),
         );
-        let (game, recorder, stopped) = (Arc::clone(&self.game), self.recorder.clone(), stop.clone());
+        let (base, recorder, stopped) = (Arc::clone(&self.game), self.recorder.clone(), stop.clone());
         let task = tokio::spawn(async move {
+            let (current, game) = tokio::sync::watch::channel(Arc::clone(&base));
             let timekeeper = Timekeeper::start(store.clone());
             let clock = timekeeper.clock().await;
+            let following = Versions { base, store: store.clone() }.follow(current).await;
+            let _following = AbortOnDropHandle::new(tokio::spawn(following));
             if service == Service::Gateway {
                 return Gateway {
                     game,
@@ -69,6 +73,10 @@ impl Cluster {
         self.processes
             .insert(number, Process { service, wire, door, stop, task: AbortOnDropHandle::new(task) });
         number
+    }
+
+    pub fn versions(&self) -> Versions {
+        Versions { base: Arc::clone(&self.game), store: self.world() }
     }
 
     /// As SIGTERM does.

@@ -100,11 +100,8 @@ impl Stage {
             }
             "print" => self.regions.printed.push(given.text("line")?.into()),
             "tick" => self.step(false)?,
-            "wait" => {
-                let ticks =
-                    (given.amount("seconds")? * f64::from(self.regions.game.tick_rate)).round() as u64;
-                (0..ticks).try_for_each(|_| self.step(false))?;
-            }
+            "wait" => (0..self.ticks_in(given)?).try_for_each(|_| self.step(false))?,
+            "skip" => self.skip(self.ticks_in(given)?)?,
             // A reload saves all first, and a crash keeps only what has been committed.
             "reload" | "crash" => {
                 (operation == "reload").then(|| self.step(true)).transpose()?;
@@ -197,6 +194,10 @@ impl Stage {
         self.command(player, action).map(describe)
     }
 
+    fn ticks_in(&self, given: &Arguments) -> Outcome<u64> {
+        Ok((given.amount("seconds")? * f64::from(self.regions.game.tick_rate)).round() as u64)
+    }
+
     fn walk(&mut self, player: EntityId, goal: Vec2, near_enough: f32) -> Outcome<()> {
         self.player(player)?;
         self.until("the end of a walk; is something in the way?", |stage| {
@@ -240,7 +241,7 @@ impl Stage {
         let spawners =
             zone.spawners.values().filter(|spawner| spawner.kinds().iter().any(|kind| kind == class));
         for centre in spawners.filter_map(|spawner| spawner.at.or(spawner.area.map(|area| area.centre))) {
-            self.regions.wake(layout.region_at(centre.into()));
+            self.visited.insert(layout.region_at(centre.into()));
         }
         self.settle()?;
         let members = self.regions.running().flat_map(|region| {

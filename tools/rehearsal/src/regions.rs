@@ -1,6 +1,10 @@
 //! Bare regions in lock step, with nothing between them but what a tick takes in and gives out.
 
-use std::{collections::BTreeMap, mem::take, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem::take,
+    sync::Arc,
+};
 
 use bytes::Bytes;
 use marchland_cluster_proto::{
@@ -17,6 +21,8 @@ pub struct Regions {
     pub game: Arc<Game>,
     pub tick: u64,
     pub watched: bool,
+    /// If there is such a list, no others are watched, and those rest unless they have something to do.
+    pub in_sight: Option<BTreeSet<RegionId>>,
     pub store_away: bool,
     pub has_physics: bool,
     /// Physics does its work, but no answer comes in time.
@@ -60,6 +66,7 @@ impl Regions {
             tick: 1_000_000 * u64::from(game.tick_rate),
             game,
             watched: true,
+            in_sight: None,
             store_away: false,
             has_physics: true,
             physics_is_late: false,
@@ -138,6 +145,11 @@ impl Regions {
                     next: TickInput { keyframe: true, ..TickInput::default() },
                 }
             });
+            let is_in_sight = self.in_sight.as_ref().is_none_or(|in_sight| in_sight.contains(&id));
+            let has_news = saved.cursor < saved.mail.len() as u64 || running.next != TickInput::default();
+            if !is_in_sight && !has_news && !save_everything && !running.region.is_busy() {
+                continue;
+            }
             let is_a_neighbours = |strip: &&BorderStrip| {
                 strip.region.parse().is_ok_and(|other: RegionId| other != id && other.zone == id.zone)
             };
@@ -150,7 +162,7 @@ impl Regions {
                 players: players.to_vec(),
                 reports: reports.clone(),
                 strips: strips.iter().filter(is_a_neighbours).cloned().collect(),
-                watched: self.watched,
+                watched: self.watched && is_in_sight,
                 committing: self.store_away,
                 store_away: self.store_away,
                 empty_scene: running.scene.is_none(),

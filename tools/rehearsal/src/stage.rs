@@ -1,6 +1,9 @@
 //! Regions with fake players, who are told what a gateway would tell their clients.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use marchland_cluster_proto::{
     Durable, Letter, Login, Logout, Newcomer, Order, PlayerInput, Task, TracedCommand, letter::Body, task,
@@ -13,8 +16,9 @@ use marchland_space::{EntityId, Intent, Random, Rect, RegionId, Vec2, Vec3, Vec3
 
 use crate::Regions;
 
-/// The regions within this distance of a player run.
+/// The regions within this distance of a player run, and go on for about as long as a zone node's would.
 const WAKING_METRES: f32 = 64.0;
+const WAKEFUL_SECONDS: f64 = 6.0;
 /// In seconds of virtual time: for anything that a test waits for, and for a whole test.
 const PATIENCE: f64 = 120.0;
 const MAX_SECONDS: f64 = 24.0 * 3600.0;
@@ -24,8 +28,11 @@ const MAX_SETTLING_TICKS: usize = 10;
 pub type Outcome<T> = Result<T, String>;
 
 pub struct Stage {
-    pub(crate) regions: Regions,
+    pub regions: Regions,
     first_tick: u64,
+    seen_at: BTreeMap<RegionId, f64>,
+    /// Regions that the test has looked into, which are watched from then on.
+    pub(crate) visited: BTreeSet<RegionId>,
     players: BTreeMap<EntityId, Player>,
     /// By region and slot, for the players' characters.
     slots: BTreeMap<(RegionId, u32), EntityId>,
@@ -48,7 +55,14 @@ impl Stage {
     /// The game's scripts must load.
     pub fn new(game: Arc<Game>) -> Self {
         let regions = Regions::new(game);
-        Self { first_tick: regions.tick, regions, players: BTreeMap::new(), slots: BTreeMap::new() }
+        Self {
+            first_tick: regions.tick,
+            regions,
+            seen_at: BTreeMap::new(),
+            visited: BTreeSet::new(),
+            players: BTreeMap::new(),
+            slots: BTreeMap::new(),
+        }
     }
 
     /// In seconds since the test began.
@@ -96,6 +110,12 @@ impl Stage {
         }
         self.look_around();
         Ok(())
+    }
+
+    /// Moves the clock on while no region runs. That does not count towards the test's time.
+    pub(crate) fn skip(&mut self, ticks: u64) -> Outcome<()> {
+        (self.regions.tick, self.first_tick) = (self.regions.tick + ticks, self.first_tick + ticks);
+        self.settle()
     }
 
     pub(crate) fn until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) -> Outcome<()> {
@@ -209,13 +229,11 @@ impl Stage {
 
     /// Wakes the regions around each player, and gives it the events that have been sent to many.
     fn look_around(&mut self) {
-        let speeches = std::mem::take(&mut self.regions.speeches);
+        let (speeches, mut in_sight) = (std::mem::take(&mut self.regions.speeches), self.visited.clone());
         for id in Vec::from_iter(self.players.keys().copied()) {
             let zone = self.region_of(id).and_then(|region| self.regions.game.zone(region.id().zone));
             let Some(((_, layout), position)) = zone.zip(self.position(id)) else { continue };
-            layout
-                .regions_in(Rect::around(position.xz(), WAKING_METRES))
-                .for_each(|region| self.regions.wake(region));
+            in_sight.extend(layout.regions_in(Rect::around(position.xz(), WAKING_METRES)));
             let heard = speeches.iter().filter(|(zone, it)| {
                 let is_near = it
                     .radius
@@ -224,5 +242,10 @@ impl Stage {
             });
             self.players.entry(id).or_default().events.extend(heard.filter_map(|(_, it)| it.event.clone()));
         }
+        in_sight.iter().for_each(|&region| self.regions.wake(region));
+        let now = self.now();
+        self.seen_at.extend(in_sight.into_iter().map(|region| (region, now)));
+        self.seen_at.retain(|_, seen_at| now - *seen_at < WAKEFUL_SECONDS);
+        self.regions.in_sight = Some(self.seen_at.keys().copied().collect());
     }
 }

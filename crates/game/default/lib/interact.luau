@@ -19,14 +19,9 @@ local REACH = 7
 -- Filled while the scripts load, and frozen after that.
 local interactions: { [string]: Interaction } = {}
 
--- Entities are the only userdata that a client can send.
-local function isEntity(value: any): boolean
-	return type(value) == "userdata"
-end
-
 local function check(character: Entity, data: any): (Entity, Interaction)
 	local target = if type(data) == "table" then data.target else nil
-	if not isEntity(target) or not target.exists or not interactions[target.class] then
+	if typeof(target) ~= "Entity" or not target.exists or not interactions[target.class] then
 		Scope.refuse("There is nothing to use there.")
 	elseif character.health <= 0 then
 		Scope.refuse("You are dead.")

@@ -40,7 +40,7 @@ impl Context<'_> {
     pub fn require_at_hand(&mut self, entity: Handle, what: &str) -> Result<()> {
         let mut root = |member| self.scope.ancestors(self.host, member).pop().unwrap_or(member);
         let is_kin = self.subject.is_none_or(|subject| root(subject) == root(entity));
-        match self.scope.is_inserted(entity) || (is_kin && self.scope.is_here(entity)) {
+        match self.scope.is_new(entity) || (is_kin && self.scope.is_here(entity)) {
             true => Ok(()),
             false => Err(invalid(format!(
                 "`{what}` works on the entity that the handler is about, and on its family. Any other may be \

@@ -34,6 +34,7 @@ const METATABLE: &str = r#"
             (setters[key] or error(`"{key}" cannot be assigned to; write a value with :set("{key}", value)`, 0))(self, value)
         end,
         __tostring = getters.id,
+        __type = "Entity",
         __metatable = false,
     }
 "#;
@@ -51,6 +52,15 @@ struct Api<'a> {
 pub(crate) fn install(lua: &Lua, shared: &Arc<Shared>) -> Result<()> {
     let Api { methods, getters, setters, .. } = build(lua, shared)?;
     let metatable = lua.load(METATABLE).set_name("=entity").call((methods, getters, setters))?;
+    for global in ["Behaviour", "Character", "Entity", "Events", "Player", "Scope", "System", "Timer", "Zone"]
+    {
+        let complain = move |_: &Lua, (_, name): (Table, String)| {
+            Err::<(), _>(invalid(format!("{global} has no function `{name}`")))
+        };
+        let metatable = lua.create_table_from([("__index", lua.create_function(complain)?)])?;
+        metatable.set_readonly(true);
+        lua.globals().get::<Table>(global)?.set_metatable(Some(metatable))?;
+    }
     lua.set_type_metatable::<mlua::LightUserData>(Some(metatable));
     Ok(())
 }

@@ -48,7 +48,7 @@ pub enum Effect {
 }
 
 impl Change {
-    pub(super) fn of(Slot { id, place, life, mut edits }: Slot) -> Option<Self> {
+    pub(super) fn of(Slot { id, place, life, mut edits, .. }: Slot) -> Option<Self> {
         let kind = match (life, place) {
             (Life::Inserted, _) => ChangeKind::Insert,
             (Life::Kept, Place::Here(_)) => ChangeKind::Update,

@@ -46,6 +46,8 @@ struct Slot {
     id: EntityId,
     place: Place,
     life: Life,
+    /// A scope has made it, though perhaps one that has failed since.
+    is_new: bool,
     edits: Vec<Edit>,
 }
 
@@ -87,11 +89,11 @@ impl Scope {
 
     /// Whether it is this region's to change.
     pub fn is_here(&self, handle: Handle) -> bool {
-        self.is_inserted(handle) || matches!(self.slots[handle.0].place, Place::Here(_))
+        self.is_new(handle) || matches!(self.slots[handle.0].place, Place::Here(_))
     }
 
-    pub fn is_inserted(&self, handle: Handle) -> bool {
-        self.slots[handle.0].life == Life::Inserted
+    pub fn is_new(&self, handle: Handle) -> bool {
+        self.slots[handle.0].is_new
     }
 
     pub fn read(&self, host: &dyn Host, handle: Handle, field: &Field) -> Option<Value> {
@@ -174,7 +176,7 @@ impl Scope {
 
     fn handle_at(&mut self, id: EntityId, place: Place) -> Handle {
         *self.handles.entry(id).or_insert_with(|| {
-            self.slots.push(Slot { id, place, life: Life::Kept, edits: Vec::new() });
+            self.slots.push(Slot { id, place, life: Life::Kept, is_new: false, edits: Vec::new() });
             Handle(self.slots.len() - 1)
         })
     }

@@ -58,7 +58,7 @@ impl Scope {
         fields: impl IntoIterator<Item = (Field, Value)>,
     ) {
         self.begin_life(host, handle, Life::Inserted);
-        self.insertions += 1;
+        (self.insertions, self.slots[handle.0].is_new) = (self.insertions + 1, true);
         fields.into_iter().for_each(|(field, value)| self.put(handle, field, None, Some(value)));
     }
 
@@ -112,9 +112,9 @@ impl Scope {
     }
 
     fn check_not_deleted(&self, handle: Handle) -> Result<(), Invalid> {
-        match self.slots[handle.0].life {
-            Life::Deleted => Err(Invalid("the entity has been destroyed".into())),
-            _ => Ok(()),
+        match self.slots[handle.0].life == Life::Deleted || (self.is_new(handle) && !self.exists(handle)) {
+            true => Err(Invalid("the entity has been destroyed".into())),
+            false => Ok(()),
         }
     }
 }

@@ -19,6 +19,7 @@ use crate::{
     },
 };
 
+pub(crate) const PRELUDE: &str = include_str!("prelude.luau");
 /// For one test, whose waiting is in loops of its own.
 const WORK: u32 = 50_000_000;
 
@@ -104,8 +105,7 @@ fn install(lua: &Lua, shared: &Arc<Shared>) -> mlua::Result<()> {
             convert::to_luau(lua, answer.as_ref(), &mut |id| wrap.call(id.to_string()))
         })?;
     let fields = lua.create_table_from(property_fields())?;
-    let globals: Table =
-        lua.load(include_str!("prelude.luau")).set_name("=prelude").call((register, call, fields))?;
+    let globals: Table = lua.load(PRELUDE).set_name("=prelude").call((register, call, fields))?;
     globals.for_each(|name: String, value: LuaValue| lua.globals().raw_set(name, value))
 }
 

@@ -130,6 +130,10 @@ function World:wait(seconds)
 	call("wait", { seconds = seconds })
 end
 
+function World:skip(seconds)
+	call("skip", { seconds = seconds })
+end
+
 function World:waitUntil(condition, seconds)
 	local deadline = call("wait", { seconds = 0 }) + (seconds or 60)
 	while not condition() do

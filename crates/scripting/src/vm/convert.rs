@@ -50,7 +50,7 @@ impl IntoLua for Subject {
 
 impl FromLua for Subject {
     fn from_lua(value: LuaValue, _: &Lua) -> Result<Self> {
-        Self::of(&value).ok_or_else(|| expected("an entity (a method is called with `:`)", &value))
+        Self::of(&value).ok_or_else(|| expected("an entity", &value))
     }
 }
 

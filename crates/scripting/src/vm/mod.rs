@@ -38,7 +38,7 @@ pub(crate) const MAX_REPORTS: usize = 64;
 
 pub struct Vm {
     lua: Lua,
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     runner: Arc<Runner>,
 }
 

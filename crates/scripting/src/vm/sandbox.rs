@@ -115,8 +115,10 @@ impl Modules {
     }
 
     fn compile(&self, lua: &Lua, path: &str) -> Result<mlua::Function> {
-        let source = str::from_utf8(&self.0.files[path])
-            .map_err(|_| Error::runtime(format!("{path} is not UTF-8 text")))?;
+        // Luau would take a control character at the start for the version of bytecode.
+        let source =
+            str::from_utf8(&self.0.files[path]).ok().filter(|text| !text.starts_with(|first| first < '\t'));
+        let source = source.ok_or_else(|| Error::runtime(format!("{path} is not UTF-8 text")))?;
         let (modules, from, environment) = (self.clone(), path.to_owned(), lua.create_table()?);
         let require =
             lua.create_function(move |lua, request: String| modules.require(lua, &from, &request))?;

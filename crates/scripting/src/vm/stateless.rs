@@ -63,7 +63,7 @@ impl Local {
     /// Luau copies a local that is never assigned to into each closure, and shares any other. So a write
     /// through a copy of the function tells which this is.
     fn is_assignable(&self, lua: &Lua) -> Result<bool> {
-        upvalues::set(lua, &self.function.deep_clone()?, self.number, &LuaValue::Table(lua.create_table()?))?;
+        upvalues::set(lua, &self.function.deep_clone()?, self.number, &LuaValue::NULL)?;
         self.restore(lua)
     }
 
@@ -98,6 +98,8 @@ mod upvalues {
         Ok(name.map(|name| (name, value)))
     }
 
+    /// Luau does not tell its collector of a write to a shared upvalue, so the value must be one that it does not
+    /// collect, or that something else has kept alive all along.
     pub fn set(lua: &Lua, function: &Function, number: i32, value: &Value) -> Result<()> {
         // SAFETY: the function is at index 1 and the value on top, which is popped if there is such an upvalue.
         unsafe { lua.exec_raw((function, value), |state| _ = ffi::lua_setupvalue(state, 1, number)) }

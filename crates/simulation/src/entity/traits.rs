@@ -147,6 +147,7 @@ pub fn review(world: &mut World, entity: Entity) {
     if let Some(mut movement) = world.get_mut::<Movement>(entity) {
         movement.speed = speed;
     }
+    dossiers::refile(world, entity);
     mark(world, entity, Carried, is_carried);
     mark(world, entity, Passive, is_passive);
     mark(world, entity, Dormant, is_dormant);

@@ -125,7 +125,7 @@ impl<'a> Runner<'a> {
                     self.region.strips().map(|strip| (strip.region.clone(), strip.clone())).collect();
                 return Ok(Ending::Outdated);
             }
-            if self.try_to_sleep().await {
+            if self.try_to_sleep().await? {
                 return Ok(Ending::Asleep);
             }
             // A region that is behind never waits, and must still let others on this thread run.
@@ -276,16 +276,21 @@ impl<'a> Runner<'a> {
     }
 
     /// This does wait for the store, but with nobody in the region and nobody looking.
-    async fn try_to_sleep(&mut self) -> bool {
+    async fn try_to_sleep(&mut self) -> Result<bool, Fenced> {
         let now = self.life.seams.clock.now();
         if now - self.life.last_watched < WATCH_TIMEOUT || self.region.is_busy() {
             self.busy_at = self.busy_at.max(now);
         }
         // Long enough for the last poses to have been saved.
-        let idle = now - self.busy_at > WATCH_TIMEOUT && self.lane.mailbox.depth() == 0;
-        let Some(tenure) = self.lane.tenure.take_if(|_| idle) else { return false };
+        if now - self.busy_at <= WATCH_TIMEOUT || self.lane.mailbox.depth() > 0 {
+            return Ok(false);
+        }
+        // A script's timer may leave a commit in flight after every tick.
+        timeout(self.rate.period() / 2, self.lane.finish_commit()).await.ok().transpose()?;
+        let has_lookups = self.lane.has_found_addressees();
+        let Some(tenure) = self.lane.tenure.take_if(|_| !has_lookups) else { return Ok(false) };
         self.lane.tenure = self.life.seams.store.sleep(tenure).await;
-        self.lane.tenure.is_none()
+        Ok(self.lane.tenure.is_none())
     }
 
     /// Runs one last tick, early, whose commit holds everything.

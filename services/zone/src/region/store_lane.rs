@@ -56,6 +56,11 @@ impl StoreLane {
         self.commit.is_some()
     }
 
+    /// Whether the next tick will learn where to send letters that the region holds.
+    pub fn has_found_addressees(&self) -> bool {
+        self.landed.as_ref().is_some_and(|found| !found.is_empty())
+    }
+
     /// Fills in what a tick hears of its commits.
     pub fn brief(&mut self, input: &mut TickInput) {
         (input.landed, input.found) = (self.landed.is_some(), self.landed.take().unwrap_or_default());

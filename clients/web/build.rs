@@ -1,0 +1,6 @@
+//! Embedding notices a file that changes, but not one that is added.
+
+fn main() {
+    println!("cargo::rerun-if-changed=page");
+    println!("cargo::rerun-if-changed=sdk/src");
+}
