@@ -6,7 +6,7 @@ use std::{
 };
 
 use marchland_client::{Changes, Client, ClientError, Listener, Login, Membership, Scene, Status};
-use marchland_protocol::{EntityKind, ErrorCode, HarvestOutcome};
+use marchland_protocol::{ChatChannel, EntityKind, ErrorCode, HarvestOutcome};
 use marchland_space::{Intent, Vec2, Vec3Swizzles};
 use tempfile::TempDir;
 use tokio::{
@@ -147,6 +147,14 @@ async fn commands_are_futures_with_coded_errors_and_outlast_their_connection() {
     let (resumes, _listener) = record(&ada, |changes| changes.resumed_after.clone());
     let (objects, _listener) = record(&ada, |changes| changes.view.objects.clone());
     assert_eq!(ada.use_item(9).await.unwrap_err().code(), Some(ErrorCode::InvalidSlot));
+
+    let large = [(); 5].map(|()| ada.emit("unheard-of", "x".repeat(15_000).as_str()));
+    for event in large {
+        assert_eq!(event.await.unwrap_err().code(), Some(ErrorCode::Unsupported));
+    }
+    let huge = "x".repeat(100_000);
+    assert_eq!(ada.emit("a", huge.as_str()).await.unwrap_err().code(), Some(ErrorCode::InvalidValue));
+    assert_eq!(ada.say(ChatChannel::Near, huge).await.unwrap_err().code(), Some(ErrorCode::InvalidText));
 
     // It takes longer than the server waits for a heartbeat.
     let bush = ada.read(|scene| scene.replica().objects_near(scene.position().xz(), 20.0).next().unwrap().0);

@@ -10,13 +10,13 @@ use tempfile::TempDir;
 use tokio::net::TcpStream;
 use tokio_tungstenite::{
     MaybeTlsStream, WebSocketStream, connect_async,
-    tungstenite::{ClientRequestBuilder, Error, Message},
+    tungstenite::{ClientRequestBuilder, Error, Message, protocol::CloseFrame},
 };
 
 use super::{play_until, ready_client};
 use crate::support::{
-    binary::{Running, url},
-    patiently,
+    binary::{Running, metric, url},
+    eventually, patiently,
     servers::free_ports,
 };
 
@@ -102,6 +102,18 @@ async fn a_bad_message_closes_that_one_connection_with_a_reason() {
 
         let step = bystander.session_mut().step(Intent::default());
         play_until(&mut bystander, |session| session.own().input_ack == step).await;
+    }
+}
+
+#[tokio::test]
+async fn a_close_frame_is_a_logout_unless_its_code_is_4000() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let _dev = Running::dev(port, data.path(), "").await;
+    for (code, counted_as) in [(1000, "LEFT"), (4000, "BROKEN")] {
+        let mut socket = Socket::logged_in(port, SUBPROTOCOL).await;
+        socket.0.close(Some(CloseFrame { code: code.into(), reason: "".into() })).await.unwrap();
+        let series = format!("marchland_sessions_closed_total{{code=\"{counted_as}\"}}");
+        eventually(counted_as, async || metric(port + 1, &series).await.filter(|&count| count == 1.0)).await;
     }
 }
 

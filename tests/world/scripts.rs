@@ -1,6 +1,6 @@
 //! What clients get of a game's scripts, and what outlasts a change of node or of version.
 
-use marchland_protocol::{ErrorCode, ScriptEvent, Value, command::Action};
+use marchland_protocol::{ClientMessage, Command, ErrorCode, ScriptEvent, Value, command::Action};
 use marchland_space::{EntityId, Intent, Random, Vec2, Vec3};
 use marchland_versions::VersionError;
 
@@ -296,7 +296,12 @@ async fn bad_events_are_refused_and_a_kicked_player_is_told_why() {
     let (ada, bo) = (cluster.join(at(-9.0, 9.0)).await, cluster.join(at(9.0, 9.0)).await);
     let deep = (0..9).fold(Value::from(1.0), |inner, _| Value::list([inner]));
     for data in [deep, f64::NAN.into(), "x".repeat(20_000).as_str().into(), Value::entity(vec![1])] {
-        assert_eq!(emit(&ada, "pair", data).await, Err(ErrorCode::InvalidValue));
+        assert_eq!(emit(&ada, "pair", data.clone()).await, Err(ErrorCode::InvalidValue));
+        // And as a client would send it that does not check.
+        let rude = cluster.join(at(9.0, 20.0)).await;
+        let command = Command { number: 1, action: Some(Action::Emit(ScriptEvent::new("pair", data))) };
+        rude.send(ClientMessage { commands: vec![command], ..ClientMessage::default() });
+        assert_eq!(rude.result_of(1).await, Err(ErrorCode::InvalidValue));
     }
     assert_eq!(emit(&ada, "unheard-of", ()).await, Err(ErrorCode::Unsupported));
     assert_eq!(emit(&ada, "pair", 3.0).await, Err(ErrorCode::ScriptFailed));

@@ -11,11 +11,14 @@ use marchland_protocol::{
     command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
+use prost::Message;
 
 use crate::{BadMessage, ClientError, Entity, Replica, ViewChanges, login::resume_message};
 
 /// After this long with nothing to say, a session says that it is still there.
 const KEEPALIVE_SECONDS: u32 = 2;
+/// Of one message's 32 kB. Further commands go in the next.
+const MAX_COMMAND_BYTES: usize = 20 << 10;
 
 #[derive(Debug)]
 pub struct Session {
@@ -163,7 +166,15 @@ impl Session {
         let keepalive_due = self.quiet_ticks >= KEEPALIVE_SECONDS.saturating_mul(self.welcome.tick_rate);
         (keepalive_due || self.outbox != ClientMessage::default()).then(|| {
             self.quiet_ticks = 0;
-            take(&mut self.outbox)
+            let mut message = take(&mut self.outbox);
+            let mut bytes = 0;
+            let fitting = message.commands.iter().take_while(|command| {
+                bytes += command.encoded_len();
+                bytes <= MAX_COMMAND_BYTES
+            });
+            self.outbox.commands =
+                message.commands.split_off(fitting.count().max(1).min(message.commands.len()));
+            message
         })
     }
 
@@ -185,7 +196,13 @@ impl Session {
     }
 
     /// Returns the command's number. A notice with its result follows, once the result is saved.
-    pub fn command(&mut self, action: Action) -> u64 {
+    pub fn command(&mut self, mut action: Action) -> u64 {
+        // The server refuses what is left all the same, and the whole might cost the connection.
+        match &mut action {
+            Action::Emit(event) if !event.is_valid() => *event = ScriptEvent::default(),
+            Action::Say(say) => say.text.truncate(say.text.floor_char_boundary(MAX_COMMAND_BYTES)),
+            _ => {}
+        }
         self.last_command += 1;
         self.unsent.push_back(Command { number: self.last_command, action: Some(action) });
         self.last_command

@@ -67,6 +67,7 @@ pub fn install(api: &Api) -> Result<()> {
             if best.is_none_or(is_nearer) {
                 best = Some((distance, entity));
             }
+            Some(distance)
         });
         Ok(best.map(|(_, entity)| entity))
     })?;
@@ -93,6 +94,7 @@ pub fn near(context: &mut Context, Point(centre): Point, radius: f64, given: &Gi
         given.declared,
         |scope, entity, distance| {
             found.push((distance, scope.id(entity), entity));
+            None
         },
     );
     found.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));

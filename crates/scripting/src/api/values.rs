@@ -11,21 +11,21 @@ use crate::{
 };
 
 pub fn install(api: &Api) -> Result<()> {
-    api.function(":get", |context, (subject, name): (Subject, Name)| {
-        context.luau(context.read(subject.handle, &field(subject, name)).as_ref())
+    api.function(":get", |context, (subject, name): (Subject, String)| {
+        context.luau(context.read(subject.handle, &field(subject, &name)?).as_ref())
     })?;
-    api.function(":set", |context, (subject, name, value): (Subject, Name, LuaValue)| {
-        context.set(subject.handle, field(subject, name), context.value(value)?)
+    api.function(":set", |context, (subject, name, value): (Subject, String, LuaValue)| {
+        context.set(subject.handle, field(subject, &name)?, context.value(value)?)
     })?;
-    api.function(":add", |context, (subject, name, amount): (Subject, Name, f64)| {
+    api.function(":add", |context, (subject, name, amount): (Subject, String, f64)| {
         let amount = within("the amount", amount, -1e300..=1e300)?;
-        context.write(subject.handle, field(subject, name), Operation::Add(amount))
+        context.write(subject.handle, field(subject, &name)?, Operation::Add(amount))
     })?;
-    api.function(":append", |context, (subject, name, value): (Subject, Name, LuaValue)| {
-        context.write(subject.handle, field(subject, name), Operation::Append(item(context, value)?))
+    api.function(":append", |context, (subject, name, value): (Subject, String, LuaValue)| {
+        context.write(subject.handle, field(subject, &name)?, Operation::Append(item(context, value)?))
     })?;
-    api.function(":remove", |context, (subject, name, value): (Subject, Name, LuaValue)| {
-        context.write(subject.handle, field(subject, name), Operation::Remove(item(context, value)?))
+    api.function(":remove", |context, (subject, name, value): (Subject, String, LuaValue)| {
+        context.write(subject.handle, field(subject, &name)?, Operation::Remove(item(context, value)?))
     })?;
     api.function(":values", |context, subject: Subject| {
         let values = context.lua.create_table()?;
@@ -52,8 +52,10 @@ pub fn install(api: &Api) -> Result<()> {
     })
 }
 
-fn field(subject: Subject, Name(name): Name) -> Field {
-    Field::Value(if subject.is_player { format_smolstr!("{PLAYER_PREFIX}{name}") } else { name })
+/// These calls are the commonest, and mlua reads a `String` off the stack faster than a [`Name`].
+fn field(subject: Subject, name: &str) -> Result<Field> {
+    let Name(name) = Name::new(name)?;
+    Ok(Field::Value(if subject.is_player { format_smolstr!("{PLAYER_PREFIX}{name}") } else { name }))
 }
 
 fn item(context: &Context, value: LuaValue) -> Result<Value> {

@@ -189,6 +189,8 @@ impl Scope {
         let undo = match edits.iter().position(|edit| edit.field == field) {
             Some(index) => Undo::Overwritten(handle, index, replace(&mut edits[index].after, after)),
             None => {
+                // Most entities get one edit, and room for four would be allocated.
+                edits.reserve_exact(usize::from(edits.is_empty()));
                 edits.push(Edit { field, before: current, after });
                 Undo::Added(handle)
             }

@@ -67,14 +67,15 @@ impl Scope {
         found
     }
 
-    /// Ghosts too, each with the square of its distance on the ground plane.
+    /// Ghosts too, each with the square of its distance on the ground plane. `visit` may return a lower such
+    /// square to keep within from then on.
     pub fn near(
         &mut self,
         host: &mut dyn Host,
         (centre, radius): (Vec2, f32),
         query: &Query,
         declared: Option<usize>,
-        mut visit: impl FnMut(&Self, Handle, f32),
+        mut visit: impl FnMut(&Self, Handle, f32) -> Option<f32>,
     ) {
         let around;
         let candidates = match declared.filter(|_| host.count_members(declared) <= FEW_MEMBERS) {
@@ -105,10 +106,11 @@ impl Scope {
                 &around
             }
         };
+        let mut limit = radius * radius;
         for &(handle, point) in candidates {
             let distance = point.distance_squared(centre);
-            if distance <= radius * radius {
-                visit(self, handle, distance);
+            if distance <= limit {
+                limit = visit(self, handle, distance).unwrap_or(limit);
             }
         }
     }

@@ -70,13 +70,18 @@ impl FromLua for Handle {
 /// Of a value, a tag, an action or an event.
 pub struct Name(pub SmolStr);
 
-impl FromLua for Name {
-    fn from_lua(value: LuaValue, _: &Lua) -> Result<Self> {
-        let text = value.as_string().ok_or_else(|| expected("a name", &value))?.to_str()?;
-        match (1..=MAX_NAME_BYTES).contains(&text.len()) && !text.contains('.') {
-            true => Ok(Self(SmolStr::new(&*text))),
+impl Name {
+    pub fn new(text: &str) -> Result<Self> {
+        match (1..=MAX_NAME_BYTES).contains(&text.len()) && !text.bytes().any(|byte| byte == b'.') {
+            true => Ok(Self(SmolStr::new(text))),
             false => Err(Error::runtime(format!("a name has from 1 to {MAX_NAME_BYTES} bytes, and no dot"))),
         }
+    }
+}
+
+impl FromLua for Name {
+    fn from_lua(value: LuaValue, _: &Lua) -> Result<Self> {
+        Self::new(&value.as_string().ok_or_else(|| expected("a name", &value))?.to_str()?)
     }
 }
 

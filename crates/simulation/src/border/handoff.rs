@@ -22,6 +22,7 @@ use crate::{
 
 const _: () = assert!(HANDOFF_MARGIN_METRES < GHOST_MARGIN_METRES);
 
+type Uncarried = (Without<Carried>, Allow<Dormant>);
 type Moves = Or<(With<Movement>, With<Rigid>, With<Projectile>)>;
 
 /// Those past the margin that do not move by themselves, so that no system need look at all such.
@@ -39,7 +40,7 @@ pub fn note_displacement(world: &mut World, entity: Entity) {
 pub fn hand_off_crossers(
     (setting, tick, entities): (Res<Setting>, Res<Tick>, Res<Entities>),
     movers: Query<(&NetId, &Placement), (Moves, Without<Carried>)>,
-    any: Query<(&NetId, &Placement), (Without<Carried>, Allow<Dormant>)>,
+    any: Query<(&NetId, &Placement), Uncarried>,
     (mut displaced, mut departures): (ResMut<Displaced>, ResMut<Departures>),
 ) {
     // A letter that cannot be committed would freeze its entity; here it can at least walk the margin.

@@ -14,7 +14,7 @@ use crate::{
     output::{audience, frame, saving},
     scripts::{
         self,
-        dossiers::{self, DormantDossiers},
+        dossiers::{self, DormantDossiers, Filed},
         index,
     },
     setting::Setting,
@@ -92,18 +92,25 @@ pub fn withdraw(world: &mut World, entity: Entity) {
 }
 
 pub fn set(world: &mut World, entity: Entity, field: Field, value: Option<Value>) {
-    let before = match (world.get_mut::<Traits>(entity), value.clone()) {
-        (Some(traits), _) if traits.0.get(&field) == value.as_ref() => return,
-        (Some(mut traits), Some(value)) => traits.0.insert(field.clone(), value),
-        (Some(mut traits), None) => traits.0.remove(&field),
-        (None, Some(value)) => {
-            world.entity_mut(entity).insert(Traits([(field.clone(), value)].into()));
-            None
-        }
-        (None, None) => return,
+    let mut parts = world.entity_mut(entity);
+    if value.is_some() && !parts.contains::<Traits>() {
+        parts.insert(Traits::default());
+    }
+    let Some(mut traits) = parts.get_mut::<Traits>() else { return };
+    let before = match (traits.bypass_change_detection().0.get_mut(&field), &value) {
+        (Some(held), Some(value)) => Some(std::mem::replace(held, value.clone())),
+        (None, Some(value)) => traits.0.insert(field.clone(), value.clone()),
+        (Some(_), None) => traits.0.remove(&field),
+        (None, None) => None,
     };
-    dossiers::refile(world, entity);
-    note_change(world, entity);
+    if before == value {
+        return;
+    }
+    traits.set_changed();
+    parts.get_mut::<Filed>().into_iter().for_each(|mut filed| filed.outdate());
+    if parts.contains::<Dormant>() {
+        note_change(world, entity);
+    }
     relist(world, entity, &field, before.as_ref(), value.as_ref());
     match &field {
         Field::Value(name) if scripts::declared(world).visibility(name) == Visibility::Local => {}

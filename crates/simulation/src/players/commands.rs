@@ -16,6 +16,7 @@ use crate::{
 };
 
 /// How a command that was not refused ends.
+#[expect(clippy::large_enum_variant, reason = "it is returned, and never stored")]
 pub enum Outcome {
     Done(CommandResult),
     /// The result comes later: from physics in this tick, or with the settlement of a letter.

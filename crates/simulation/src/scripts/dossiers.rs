@@ -36,15 +36,19 @@ const SELDOM_CHANGING: [Field; 8] = [
 #[derive(Component, Default)]
 pub struct Filed(OnceLock<Bytes>);
 
+impl Filed {
+    pub fn outdate(&mut self) {
+        self.0.take();
+    }
+}
+
 /// The dossiers of the dormant near the border, so that they cost no more than a copy.
 #[derive(Resource, Default)]
 pub struct DormantDossiers(pub OnceLock<Vec<u8>>);
 
 /// Call when anything but its pose or its gauges has changed.
 pub fn refile(world: &mut World, entity: Entity) {
-    if let Some(mut filed) = world.get_mut::<Filed>(entity).filter(|filed| filed.0.get().is_some()) {
-        filed.0.take();
-    }
+    world.get_mut::<Filed>(entity).into_iter().for_each(|mut filed| filed.outdate());
 }
 
 /// Appends to an encoded `Dossiers`.
