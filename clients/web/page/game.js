@@ -36,6 +36,7 @@ const ATTACK_KEYS = ['Digit1', 'KeyF'];
 export class Game {
   #governor;
   #refreshedAt = -Infinity;
+  #hasExplainedQuality = false;
 
   /** @param {Client} client @param {QualityGovernor} governor */
   constructor(client, governor) {
@@ -65,7 +66,7 @@ export class Game {
       actionBar: new ActionBar(client, this.combat, this.gathering),
       bag: new Bag(client, this.targeting, toasts),
       chat: new Chat(client, this.targeting),
-      minimap: new Minimap(client),
+      minimap: new Minimap(client, actors),
       plates: new Plates(client, this.scene),
       signs: new Signs(client, this.scene.sightlines),
       numbers: new Numbers(client, actors),
@@ -126,6 +127,16 @@ export class Game {
     hud.minimap.refresh(frame, overlay.isOpen ? overlay.regions : undefined);
     hud.plates.refresh(frame, target);
     hud.tidings.refresh(this.renderer.lost);
+    this.#explainQuality();
+  }
+
+  #explainQuality() {
+    if (this.#hasExplainedQuality || !this.#governor.hasLowered || this.client.status !== 'ready') return;
+    this.#hasExplainedQuality = true;
+    this.hud.toasts.advise(
+      `Graphics are set to ${this.#governor.quality.name} for this machine. ` +
+        'To choose, add &quality=high, medium, plain or low to the address.',
+    );
   }
 
   #markChoices() {

@@ -5,7 +5,7 @@
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** `RogueHooded` and `rogue_hooded` both give "Rogue hooded". @param {string} id */
+/** `OldMine` and `old_mine` both give "Old mine". @param {string} id */
 export const titleOf = (id) =>
   capitalised(
     id
@@ -13,6 +13,9 @@ export const titleOf = (id) =>
       .replace(/[_-]/g, ' ')
       .toLowerCase(),
   );
+
+/** A class has only an id, and one of the standard ones reads backwards. @param {string} id */
+export const className = (id) => (id === 'RogueHooded' ? 'Hooded rogue' : titleOf(id));
 
 /** @param {Catalogue} catalogue @param {string} item */
 export const itemName = ({ items }, item) => items.find(({ id }) => id === item)?.name ?? titleOf(item);

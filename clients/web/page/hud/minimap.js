@@ -10,6 +10,7 @@ import { standingOf } from './vitals.js';
 /** @import { Chunk, Client, Point } from '../../sdk/src/index.js' */
 /** @import { Regions } from '../overlay/regions.js' */
 /** @import { Frame } from '../render/frame.js' */
+/** @import { Actors } from '../scene/actors.js' */
 
 const DOTS = { player: '#6fc3ff', friendly: '#c9f5b0', neutral: '#ffe28a', hostile: '#ff4a3d' };
 const MAX_DOTS = 200;
@@ -22,14 +23,16 @@ export class Minimap {
     this.#canvas.getContext('2d', { willReadFrequently: true })
   );
   #client;
+  #actors;
   /** @type {WeakMap<Chunk, OffscreenCanvas>} */
   #tiles = new WeakMap();
   /** From the middle to the edge. */
   #range = 1;
 
-  /** @param {Client} client */
-  constructor(client) {
+  /** @param {Client} client @param {Actors} actors */
+  constructor(client, actors) {
     this.#client = client;
+    this.#actors = actors;
   }
 
   /** @param {Frame} frame @param {Regions | undefined} regions */
@@ -47,7 +50,7 @@ export class Minimap {
     this.#drawEntities(position);
     this.#drawPortals(position);
     pen.setTransform(middle / 100, 0, 0, middle / 100, middle, middle);
-    this.#drawPlayer(yaw, frame.camera.yaw);
+    this.#drawPlayer(this.#actors.get(this.#client.possessed)?.yaw ?? yaw, frame.camera.yaw);
     setText(byId('coordinates'), `${Math.round(position.x)}, ${Math.round(position.z)}`);
   }
 

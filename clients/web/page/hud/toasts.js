@@ -34,6 +34,11 @@ export class Toasts {
     this.#show(element('li', 'gain', itemIcon(item), text));
   }
 
+  /** Stays long enough to be acted on. @param {string} text */
+  advise(text) {
+    this.#show(element('li', 'advice', text));
+  }
+
   /** @param {string} text */
   refuse(text) {
     const last = this.#list.lastElementChild;

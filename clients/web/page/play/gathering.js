@@ -38,12 +38,13 @@ export class Gathering {
   }
 
   refresh() {
-    this.offer = this.harvesting || this.#client.own.respawnIn !== undefined ? undefined : this.#findOffer();
+    this.offer = this.#isFree ? this.#findOffer() : undefined;
   }
 
   use() {
     this.refresh();
-    void this.offer?.act();
+    if (this.offer) void this.offer.act();
+    else if (this.#isFree) this.#toasts.refuse('Nothing is in reach.');
   }
 
   cancel() {
@@ -55,6 +56,10 @@ export class Gathering {
     const result = await this.#toasts.attempt(this.#client.pickUp(item.id));
     if (result?.items)
       this.#toasts.gain(`+${stackName(this.#client.catalogue, result.items)}`, result.items.item);
+  }
+
+  get #isFree() {
+    return !this.harvesting && this.#client.own.respawnIn === undefined;
   }
 
   /** Loot comes first, since it does not last. @returns {Offer | undefined} */

@@ -35,6 +35,11 @@ export class QualityGovernor {
     this.quality = named ?? LEVELS[software ? LEVELS.length - 1 : 0];
   }
 
+  /** It has chosen less than the best, unasked. */
+  get hasLowered() {
+    return !this.#fixed && this.quality !== LEVELS[0];
+  }
+
   /** @param {number} milliseconds since the last frame */
   observe(milliseconds) {
     if (this.#fixed) return;

@@ -69,13 +69,18 @@ export class Actor {
     this.z = position.z;
     this.shownAt = time;
     if (!isContinuous || !this.gait) {
-      this.yaw = yaw;
+      this.yaw = this.#heading(yaw);
       return;
     }
     this.speed += (stride / elapsed - this.speed) * easing(elapsed, 0.08);
     this.phase += elapsed * (4 + 1.35 * this.speed);
-    if (this.speed > 0.5 && time - this.struckAt > 0.4) this.facing = undefined;
-    const heading = this.facing ? Math.atan2(this.facing.x - this.x, this.facing.z - this.z) : yaw;
-    this.yaw += turnBetween(this.yaw, heading) * easing(elapsed, 0.06);
+    const isUnderWay = this.speed > 0.5 || this.entity.parent;
+    if (isUnderWay && time - this.struckAt > 0.4) this.facing = undefined;
+    this.yaw += turnBetween(this.yaw, this.#heading(yaw)) * easing(elapsed, 0.06);
+  }
+
+  /** @param {number} yaw the entity's own */
+  #heading(yaw) {
+    return this.facing ? Math.atan2(this.facing.x - this.x, this.facing.z - this.z) : yaw;
   }
 }

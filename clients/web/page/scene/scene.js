@@ -12,6 +12,7 @@ import { Sightlines } from './sightlines.js';
 /** @import { Frame } from '../render/frame.js' */
 
 const LANTERN = 0xc4b08e;
+const GAZE_METRES = 100;
 
 /** Turns a client's replica into frames. */
 export class Scene {
@@ -19,6 +20,7 @@ export class Scene {
   #layers;
   /** What carried the character in the last frame. */
   #parent = '';
+  #hasOpened = false;
 
   /** @param {Client} client */
   constructor(client) {
@@ -46,8 +48,21 @@ export class Scene {
     const reach = Math.min(frame.quality.distance, visibility, (viewDistance - 0.4) * zone.chunkSize);
     frame.reach = reach + this.orbit.distance / 2;
     this.orbit.follow(frame, position);
+    if (!this.#hasOpened) this.#openFromBehind(position);
     if (!outdoors) frame.addLamp(position.x, position.y + 3.2, position.z, 14, LANTERN);
     for (const layer of this.#layers) layer.draw(frame);
+  }
+
+  /**
+   * Only walking turns a body, so until then the character is drawn looking where the camera does.
+   * @param {Point} feet
+   */
+  #openFromBehind({ x, z }) {
+    const own = this.actors.get(this.#client.character);
+    if (!own) return;
+    this.#hasOpened = true;
+    const { yaw } = this.orbit;
+    own.facing = { x: x + GAZE_METRES * Math.sin(yaw), z: z + GAZE_METRES * Math.cos(yaw) };
   }
 
   /**

@@ -3,7 +3,7 @@ import { picture } from '../hud/icons.js';
 import { tokenOf } from '../login.js';
 import { figureOf, meshOf } from '../models/index.js';
 import { DYES } from '../models/palette.js';
-import { titleOf } from '../words.js';
+import { className } from '../words.js';
 import { DIORAMA_GREEN, diorama } from './diorama.js';
 
 /** @import { ClassType, ServerInfo } from '../../sdk/src/index.js' */
@@ -58,7 +58,7 @@ function card({ id, attack, ability }, index, checked) {
     'class',
     radio,
     picture(mesh, 200, 240, { tint: DYES[index % DYES.length], pitch: 0.15 }),
-    element('b', '', titleOf(id)),
+    element('b', '', className(id)),
     element('span', '', attack.name),
     element('span', 'ability', ability?.name ?? ''),
   );
