@@ -45,6 +45,11 @@ fn players_and_the_built_in_rules() {
 }
 
 #[test]
+fn corners() {
+    run("corners");
+}
+
+#[test]
 fn faults() {
     run("faults");
 }

@@ -30,7 +30,7 @@ const PUPPETRY: &str = r#"
     Behaviour.on("edit", nil, function(entity, edits)
         for name, value in edits do
             if name == "x" then entity.position = at(edits)
-            elseif name == "hurt" then entity:damage(value) edits.victim:damage(value, entity)
+            elseif name == "hurt" then entity:say("SPIRIT") entity:give("wood", 4000) entity:damage(value) edits.victim:damage(value, entity)
             elseif name == "shown" or name == "own" then entity:set(name, value or nil)
             elseif name ~= "of" and name ~= "victim" then entity[name] = value or nil end
         end

@@ -18,6 +18,8 @@ use crate::{
 
 /// One that is put no higher than this above the ground stands on it.
 const STANDING_METRES: f32 = 0.05;
+/// Nothing is put higher or lower: physics would refuse the whole region's requests.
+pub const MAX_HEIGHT_METRES: f32 = 20_000.0;
 
 #[derive(Component, Clone, Copy, PartialEq)]
 pub struct Placement {
@@ -91,7 +93,8 @@ impl Stepper<'_> {
 
 /// Moves anything at once, within the zone. A mover is not put under the ground, and falls from above it.
 pub fn put_at(world: &mut World, entity: Entity, wanted: Vec3) {
-    let terrain = world.resource::<Terrain>();
+    let (terrain, wanted) =
+        (world.resource::<Terrain>(), wanted.with_y(wanted.y.clamp(-MAX_HEIGHT_METRES, MAX_HEIGHT_METRES)));
     let point = terrain.layout().bounds.grown(-0.1).nearest(wanted.xz());
     let ground = world.entity(entity).contains::<Movement>().then(|| terrain.distant_ground_at(point));
     let parts = world

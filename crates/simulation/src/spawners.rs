@@ -20,7 +20,7 @@ use crate::{
     output::saving::Saving,
     physics::bodies::Rigid,
     setting::{Dice, Setting, Tick},
-    zones::instances::Instance,
+    zones::instances,
 };
 
 /// How far apart those start who share a spot.
@@ -97,7 +97,7 @@ pub fn is_retired(world: &World, origin: Option<&Origin>) -> bool {
 pub fn seed_new_spawners(world: &mut World) {
     let setting = world.resource::<Setting>();
     let is_instance = setting.region.zone.instance != 0;
-    if is_instance && world.resource::<Instance>().0.is_none() {
+    if instances::is_closed(world) {
         return;
     }
     for spawner in Vec::from_iter(setting.zone().spawners.keys().cloned()) {

@@ -55,6 +55,7 @@ Events.onClient("dismount", function(player)
 		Scope.refuse("You are not riding.")
 	end
 	player:possess(nil)
+	player:teleport(horse.position + vector.create(math.cos(horse.yaw), 0, -math.sin(horse.yaw)))
 	free(horse)
 end)
 

@@ -97,6 +97,18 @@ pub fn property_fields() -> impl Iterator<Item = (&'static str, String)> {
     plain.chain([("parent", Field::Parent.to_string())])
 }
 
+impl Context<'_> {
+    /// For a write that has come by letter, from where the entity's kind may not have been known.
+    pub fn require_settable(&self, entity: Handle, field: &Field) -> Result<()> {
+        match (field, PROPERTIES.iter().find(|it| it.field == *field && it.is_settable())) {
+            (_, Some(property)) => self.require_kind(entity, property.kinds, property.name),
+            (Field::Parent, _) => self.require_kind(entity, kinds::CARRIABLE, "being attached"),
+            (Field::Possessing, _) => self.require_kind(entity, kinds::PLAYER, "`possess`"),
+            _ => Ok(()),
+        }
+    }
+}
+
 pub fn attach(context: &mut Context, child: Handle, parent: Handle, offset: Option<Point>) -> Result<()> {
     context.require_kind(child, kinds::CARRIABLE, "being attached")?;
     context.position(parent)?;

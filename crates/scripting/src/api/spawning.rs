@@ -1,5 +1,6 @@
 //! Entities' beginnings and ends.
 
+use marchland_cluster_proto::{Destroy, task};
 use marchland_game::Faction;
 use marchland_space::EntityId;
 use mlua::{Result, Table, Value as LuaValue};
@@ -28,6 +29,10 @@ impl Context<'_> {
         self.budget.check_depth(self.setting.depth)?;
         let children =
             if self.scope.is_here(entity) { self.scope.children(self.host, entity) } else { Vec::new() };
+        if self.scope.is_new(entity) && self.scope.has_used_bag(entity) {
+            // It must come to be for a moment, or the items that pass through its bag would be lost.
+            return self.order(entity, task::Kind::Destroy(Destroy {}));
+        }
         self.scope.delete(self.host, entity);
         children.into_iter().try_for_each(|child| match self.is_kind(child, &["prop"]) {
             true => self.destroy(child),
@@ -63,7 +68,11 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
     let mut fields = identity(context, spec)?;
     fields.extend([(Field::Position, Value::Vector(position)), (Field::Yaw, Value::Number(0.0))]);
     let entity = match spec.raw_get("replace")? {
-        Some(old) => replaceable(context, old, spec)?,
+        Some(old) => {
+            let counts = context.game.items.keys().map(|item| Field::Item(item.into()));
+            fields.extend(counts.filter_map(|field| Some((field.clone(), context.read(old, &field)?))));
+            replaceable(context, old, spec)?
+        }
         None => {
             let id = EntityId::random(context.random);
             context.handle(id)
@@ -127,7 +136,7 @@ fn identity(context: &Context, spec: &Table) -> Result<Vec<(Field, Value)>> {
 fn replaceable(context: &mut Context, old: Handle, spec: &Table) -> Result<Handle> {
     let was_a_prop =
         context.scope.original(context.host, old, &Field::Kind).is_none_or(|kind| kind == "prop".into());
-    match was_a_prop && spec.contains_key("prop")? {
+    match was_a_prop && !spec.raw_get::<LuaValue>("prop")?.is_nil() {
         true => context.require_at_hand(old, "replace").map(|()| old),
         false => Err(invalid("only a prop can be replaced, and only by a prop")),
     }

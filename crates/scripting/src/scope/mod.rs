@@ -96,6 +96,10 @@ impl Scope {
         self.slots[handle.0].is_new
     }
 
+    pub fn has_used_bag(&self, handle: Handle) -> bool {
+        self.slots[handle.0].edits.iter().any(|edit| matches!(edit.field, Field::Item(_)))
+    }
+
     pub fn read(&self, host: &dyn Host, handle: Handle, field: &Field) -> Option<Value> {
         let slot = &self.slots[handle.0];
         match slot.edits.iter().find(|edit| edit.field == *field) {

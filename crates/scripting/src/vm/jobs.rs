@@ -145,10 +145,14 @@ impl Job<'_> {
                 act(caller, entity, Action { name: &action.name, data, route })?
             }
             Self::Write(_, Write { field, operation: Some(operation) }) => {
-                let write = field.parse().ok().zip(Operation::from_message(operation));
-                caller.with(|context| {
-                    write.map_or(Ok(()), |(field, operation)| context.write(entity, field, operation))
-                })?;
+                if let Some((field, operation)) = field.parse().ok().zip(Operation::from_message(operation)) {
+                    // Taking away what it cannot have does no harm, and `attach` does so.
+                    let sets = !matches!(operation, Operation::Set(None));
+                    caller.with(|context| {
+                        sets.then(|| context.require_settable(entity, &field)).transpose()?;
+                        context.write(entity, field, operation)
+                    })?;
+                }
                 done
             }
             Self::Destroy(_) => caller.with(|context| context.destroy(entity)).map(|()| done)?,

@@ -60,6 +60,9 @@ pub fn resolve_deaths(world: &mut World) {
 }
 
 fn die(world: &mut World, entity: Entity, killer: Option<EntityId>) {
+    // A behaviour may have revived it and killed it again.
+    let id = world.entity(entity).part::<NetId>().0;
+    world.resource_mut::<Deaths>().0.remove(&id);
     events::announce(world, entity, event(EventKind::Died, killer));
     family::detach(world, entity);
     [Field::Dormant, Field::Authority].into_iter().for_each(|field| traits::set(world, entity, field, None));

@@ -14,9 +14,13 @@ use crate::{
         ghosts, handoff,
         post::{self, settle},
     },
-    entity::{self, Departure, Departures, NetId, Parts},
+    entity::{
+        self, Departure, Departures, NetId, Parts,
+        traits::{Carried, Traits},
+    },
     land::Terrain,
     movement::{Movement, Placement},
+    output::audience,
     players::{
         Actor,
         commands::{Outcome, refused},
@@ -39,12 +43,17 @@ pub fn put_down(world: &mut World, owner: Entity, items: ItemStack, aside: Vec2)
     let mut position = owner.part::<Placement>().position;
     if aside != Vec2::ZERO
         || owner.get::<Movement>().is_none_or(|it| !it.motion.grounded)
-        || owner.contains::<entity::traits::Carried>()
+        || owner.contains::<Carried>()
     {
         let point = terrain.bounds().grown(-0.1).nearest(position.xz() + aside);
         position = Vec3::new(point.x, terrain.ground_at(point).unwrap_or(position.y), point.y);
     }
-    put_at(world, position, items, Some(owner.part::<NetId>().0))
+    put_at(
+        world,
+        position,
+        items,
+        (!audience::is_restricted(Traits::of(owner))).then(|| owner.part::<NetId>().0),
+    )
 }
 
 pub fn put_at(world: &mut World, position: Vec3, items: ItemStack, dropped_by: Option<EntityId>) -> EntityId {

@@ -4,11 +4,9 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
-use marchland_protocol::{ChatChannel, ChatLine};
 use marchland_scripting::{Field, Value};
-use marchland_space::{EntityId, ObjectId, RegionId, Vec2};
+use marchland_space::{EntityId, ObjectId, RegionId, Vec2, Vec3};
 
-use super::Npc;
 use crate::{
     entity::{
         self, Departure, Departures, Parts,
@@ -16,7 +14,6 @@ use crate::{
     },
     harvest::objects,
     items::{ground, inventory::Inventory},
-    movement::Placement,
     players::chat,
     scripts::rules,
     setting::Setting,
@@ -33,7 +30,7 @@ pub enum Deed {
     Unload,
     LeapTo(Vec2),
     /// It is at the goal that a script gave it.
-    Arrive,
+    Arrive(Vec3),
     /// Its corpse has lain long enough.
     Decay,
 }
@@ -48,23 +45,15 @@ pub fn carry_out_deeds(world: &mut World) {
             Deed::Decay => spawners::destroy(world, entity),
             // It was killed after it had decided.
             _ if !world.entity(entity).part::<Health>().is_alive() => {}
-            Deed::Say(text) => {
-                let npc = world.entity(entity);
-                let (name, position) =
-                    (npc.part::<Npc>().calling.name().clone(), npc.part::<Placement>().position);
-                chat::speak(
-                    world,
-                    position,
-                    ChatLine { channel: ChatChannel::Near.into(), speaker: id.into(), name, text },
-                );
-            }
+            Deed::Say(text) => chat::speak_as(world, entity, text),
             Deed::CrossInto(region) => {
                 _ = world.resource_mut::<Departures>().0.insert(id, Departure::Handoff(region))
             }
-            Deed::Arrive => {
-                let goal = Traits::of(world.entity(entity)).vector(&Field::Goal);
+            // It has been given another since it decided.
+            Deed::Arrive(goal) if Traits::of(world.entity(entity)).vector(&Field::Goal) != Some(goal) => {}
+            Deed::Arrive(goal) => {
                 traits::set(world, entity, Field::Goal, None);
-                rules::tell(world, entity, "arrived", || [("goal", goal.map(Value::Vector))]);
+                rules::tell(world, entity, "arrived", || [("goal", Some(Value::Vector(goal)))]);
             }
             Deed::Harvest(object) => harvest(world, entity, object),
             Deed::Unload => {

@@ -42,7 +42,7 @@ impl Brain<'_, '_> {
         if let Some(goal) = self.traits.vector(&Field::Goal) {
             self.take_up(Behaviour::Scripted, Priority::Routine);
             if self.make_for(goal.xz()) {
-                self.try_to(Deed::Arrive);
+                self.try_to(Deed::Arrive(goal));
             }
             return;
         }

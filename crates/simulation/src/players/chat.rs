@@ -13,7 +13,13 @@ use super::{
     session::Session,
     timers::Timers,
 };
-use crate::{border::post, output::saving::Saving, setting::Setting};
+use crate::{
+    border::post,
+    entity::{NetId, Parts, traits::Traits},
+    movement::Placement,
+    output::{audience, public, saving::Saving},
+    setting::Setting,
+};
 
 pub fn say(actor: &mut Actor, command: u64, say: Say) -> Result<Outcome, Error> {
     let (game, text) = (actor.game(), say.text.trim());
@@ -48,7 +54,22 @@ pub fn say(actor: &mut Actor, command: u64, say: Say) -> Result<Outcome, Error> 
     Ok(Outcome::Awaiting)
 }
 
-pub fn speak(world: &mut World, position: Vec3, line: ChatLine) {
+/// For what a game has an entity say. Near chat reaches all, so one that is hidden from any stays silent.
+pub fn speak_as(world: &mut World, speaker: Entity, text: String) {
+    let speaker = world.entity(speaker);
+    if !audience::is_restricted(Traits::of(speaker)) {
+        let name = public::description(speaker, &world.resource::<Setting>().game).name;
+        let line = ChatLine {
+            channel: ChatChannel::Near.into(),
+            speaker: speaker.part::<NetId>().0.into(),
+            name,
+            text,
+        };
+        speak(world, speaker.part::<Placement>().position, line);
+    }
+}
+
+fn speak(world: &mut World, position: Vec3, line: ChatLine) {
     world.resource_mut::<Saving>().speeches.push(Speech {
         line: Some(line),
         position: wire::vector3(position),

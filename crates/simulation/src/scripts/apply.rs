@@ -5,7 +5,7 @@ use marchland_cluster_proto::{CloseInstance, Letter, letter::Body};
 use marchland_scripting::{Batch, Change, ChangeKind, Edit, Effect, Field, Job, Place, Value};
 use marchland_space::{RegionId, Vec3};
 
-use super::{bags, declared, orders, spawning};
+use super::{declared, orders, spawning};
 use crate::{
     border::post,
     combat::deaths::Deaths,
@@ -17,22 +17,29 @@ use crate::{
     vitals::{Health, Stats},
 };
 
-pub fn apply_batch(world: &mut World, Batch { changes, effects }: Batch) {
+pub fn apply_batch(world: &mut World, Batch { changes, effects }: Batch, is_a_systems: bool) {
+    // A batch is in one commit. Only one that does no more than walking does can wait for the soft save.
+    let is_pose = |edit: &Edit| matches!(edit.field, Field::Position | Field::Yaw);
+    let only_moves = |change: &Change| change.kind == ChangeKind::Update && change.edits.iter().all(is_pose);
+    let may_wait = is_a_systems && effects.is_empty() && changes.iter().all(only_moves);
     let news = |interest| Vec::from_iter(changes.iter().filter_map(|change| change.filtered(interest)));
     let observed =
         Vec::from_iter(declared(world).interests().map(news).enumerate().filter(|(_, it)| !it.is_empty()));
 
-    let mut destroyed = Vec::new();
     for Change { id, place, kind, edits } in changes {
         let entity = if let Place::Here(bits) = place { Some(Entity::from_bits(bits)) } else { None };
         match (kind, entity) {
             (ChangeKind::Insert, old) => spawning::insert(world, id, old, edits),
-            (ChangeKind::Update, Some(entity)) => update(world, entity, edits),
-            (ChangeKind::Delete, Some(entity)) => destroyed.push(entity),
+            (ChangeKind::Update, Some(entity)) => {
+                if !may_wait && edits.iter().any(is_pose) {
+                    saving::touch(world, entity);
+                }
+                update(world, entity, edits);
+            }
+            (ChangeKind::Delete, Some(entity)) => spawners::destroy(world, entity),
             _ => {}
         }
     }
-    destroyed.iter().for_each(|&entity| spawners::destroy(world, entity));
 
     let mut tasks = Vec::new();
     for effect in effects {
@@ -49,7 +56,6 @@ pub fn apply_batch(world: &mut World, Batch { changes, effects }: Batch) {
         }
     }
     orders::carry_out(world, tasks);
-    destroyed.into_iter().for_each(|entity| bags::spill(world, entity));
 
     for (number, changes) in observed {
         super::run(world, Job::Observer(number, &changes));

@@ -80,6 +80,8 @@ pub fn run(world: &mut World, job: Job) -> Verdict {
     let setting =
         marchland_scripting::Setting { millis, is_watched: watched, seed, depth, shares_budget: is_chained };
 
+    let is_system = matches!(job, Job::System(_));
+
     // The VM's functions outlive any borrow, so it gets the World itself for the length of the job.
     let (mut vm, mut lent) = world.resource_mut::<Scripts>().idle.take().expect("jobs do not nest");
     swap(world, &mut lent.world);
@@ -92,7 +94,7 @@ pub fn run(world: &mut World, job: Job) -> Verdict {
     log.failures += outcome.faults.len() as u64;
     log.faults.extend(outcome.faults.into_iter().take(MAX_LINES - log.faults.len()));
     log.printed.extend(outcome.printed.into_iter().take(MAX_LINES - log.printed.len()));
-    at_depth(world, (depth + 1, true), |world| apply::apply_batch(world, outcome.batch));
+    at_depth(world, (depth + 1, true), |world| apply::apply_batch(world, outcome.batch, is_system));
     outcome.verdict
 }
 

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{Forwarding, Letter, Order, Task, letter::Body, task::Kind};
-use marchland_protocol::{ChatChannel, ChatLine, notice};
+use marchland_protocol::notice;
 use marchland_scripting::{Field, Job};
-use marchland_space::{EntityId, RegionId, Vec3, wire};
+use marchland_space::{EntityId, RegionId, wire};
 
 use super::{Scripts, bags::Deliveries, declared};
 use crate::{
@@ -19,11 +19,8 @@ use crate::{
     items::ground,
     movement::Placement,
     npcs::{reactions, record::point},
-    output::{
-        public,
-        saving::{self, Saving},
-    },
-    players::{Actor, chat, session},
+    output::saving::{self, Saving},
+    players::{Actor, Character, chat, session},
     setting::Setting,
     zones::travel,
 };
@@ -153,18 +150,10 @@ fn send(world: &mut World, target: EntityId, order: Order) {
 }
 
 fn perform(world: &mut World, entity: Entity, task: Kind) {
-    let (id, position): (_, Vec3) =
-        (world.entity(entity).part::<NetId>().0, world.entity(entity).part::<Placement>().position);
-    let is_character = world.entity(entity).contains::<crate::players::Character>();
+    let id = world.entity(entity).part::<NetId>().0;
+    let is_character = world.entity(entity).contains::<Character>();
     match task {
-        Kind::Say(text) => {
-            let name = public::description(world.entity(entity), &world.resource::<Setting>().game).name;
-            chat::speak(
-                world,
-                position,
-                ChatLine { channel: ChatChannel::Near.into(), speaker: id.into(), name, text },
-            );
-        }
+        Kind::Say(text) => chat::speak_as(world, entity, text),
         _ if entity::is_doomed(world, id) => {}
         Kind::Write(write) => drop(super::run(world, Job::Write(id, &write))),
         Kind::Act(act) => drop(super::run(world, Job::Act(id, &act))),

@@ -11,8 +11,9 @@ use super::{apply, dossiers, index};
 use crate::{
     border::handoff,
     entity::{self, Prop},
-    items::{self, ground, inventory::Inventory},
+    items::{self, ground},
     land::Terrain,
+    movement::MAX_HEIGHT_METRES,
     npcs,
     output::{frame, saving},
     physics::bodies::Rigid,
@@ -26,7 +27,7 @@ pub fn insert(world: &mut World, id: EntityId, old: Option<Entity>, mut edits: V
     let number = |field| given(field).and_then(Value::number).unwrap_or(0.0);
     let (kind, class) = (text(Field::Kind), text(Field::Class));
     if let Some(entity) = old {
-        world.entity_mut(entity).insert(Prop(PropRecord { class })).remove::<Inventory>();
+        world.entity_mut(entity).insert(Prop(PropRecord { class }));
         apply::update(world, entity, edits);
         dossiers::refile(world, entity);
         index::review(world, entity);
@@ -36,6 +37,7 @@ pub fn insert(world: &mut World, id: EntityId, old: Option<Entity>, mut edits: V
 
     let (game, terrain) = (Arc::clone(&world.resource::<Setting>().game), world.resource::<Terrain>());
     let wanted = given(Field::Position).and_then(Value::vector).unwrap_or_default();
+    let wanted = wanted.with_y(wanted.y.clamp(-MAX_HEIGHT_METRES, MAX_HEIGHT_METRES));
     let point = terrain.layout().bounds.grown(-0.1).nearest(wanted.xz());
     let on_ground = || Vec3::new(point.x, terrain.distant_ground_at(point), point.y);
     let mut record =

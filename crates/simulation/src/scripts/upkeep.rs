@@ -7,15 +7,17 @@ use marchland_scripting::{Field, Job};
 use marchland_space::EntityId;
 
 use super::{
-    Scripts, declared, has_time,
+    Scripts, bags, declared, has_time,
     index::{self, Index},
     run,
 };
 use crate::{
     combat::deaths,
-    entity::{self, Departure, Departures, Entities, traits::Traits},
+    entity::{self, Departure, Departures, Entities, Prop, family, traits::Traits},
     players::session,
     setting::Tick,
+    spawners,
+    zones::instances,
 };
 
 /// Farewells that destroy more entities are followed up this many times.
@@ -66,10 +68,11 @@ pub fn run_systems(world: &mut World) {
     }
 }
 
-/// Tells scripts of those who are about to go for good, while they can still be read.
+/// Tells scripts of those who are about to go for good, while they can still be read. The destroyed
+/// take their props with them, and leave their bags behind.
 pub fn take_leave(world: &mut World) {
     let mut told = BTreeSet::new();
-    for _ in 0..if declared(world).has_handlers() { MAX_ROUNDS } else { 0 } {
+    for _ in 0..MAX_ROUNDS {
         deaths::resolve_deaths(world);
         let departures = world.resource::<Departures>().0.iter();
         let leaving =
@@ -80,7 +83,16 @@ pub fn take_leave(world: &mut World) {
         for (id, departure) in leaving {
             match (departure, world.resource::<Entities>().get(id)) {
                 (Departure::Offline, Some(entity)) => session::end(world, entity),
-                (Departure::Destroyed, Some(entity)) => leave_watches(world, id, entity),
+                (Departure::Destroyed, Some(entity)) => {
+                    leave_watches(world, id, entity);
+                    let props = Vec::from_iter(
+                        family::children_of(world, entity).filter(|&it| world.entity(it).contains::<Prop>()),
+                    );
+                    props.into_iter().for_each(|prop| spawners::destroy(world, prop));
+                    if !instances::is_closed(world) {
+                        bags::spill(world, entity);
+                    }
+                }
                 _ => {}
             }
         }

@@ -22,6 +22,10 @@ use crate::{
 #[derive(Resource, Default)]
 pub struct Instance(pub Option<InstanceRecord>);
 
+pub fn is_closed(world: &World) -> bool {
+    world.resource::<Setting>().region.zone.instance != 0 && world.resource::<Instance>().0.is_none()
+}
+
 /// Call for every entity that comes by letter, or back from being offline.
 pub fn note_admission(world: &mut World, entity: Entity, from_afar: bool) {
     let Some(character) = world.get::<Character>(entity) else { return };

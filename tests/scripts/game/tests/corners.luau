@@ -1,0 +1,75 @@
+local function at(x, z)
+	return vector.create(x, 0, z)
+end
+
+local function spawn(player, spec)
+	return select(2, assert(player:emit("spawn", spec)))
+end
+
+local function lying(world, item)
+	local total = 0
+	for _, stack in world:all(item) do
+		total += stack.quantity
+	end
+	return total
+end
+
+test("a body that is put out of all bounds does not stop physics", function(world)
+	local ada = world:join("Ada")
+	local crate = spawn(ada, { body = "crate", position = vector.create(-9, 3e38, 9) })
+	crate.position = vector.create(-9, 1e12, 9)
+	assert(crate.position.y < 20000)
+end)
+
+test("a spec's metatable is not consulted", function(world)
+	local chest = world:find("chest")
+	chest:send("sly")
+	expect(chest:get("refused"), true)
+end)
+
+test("what a command has moved stays moved after a crash", function(world)
+	local ada = world:join("Ada")
+	local door = spawn(ada, { prop = "door", position = at(-9, 9) })
+	for z = 10, 14 do
+		ada:emit("assign", { of = door, property = "position", value = at(-9, z) })
+		world:crash()
+		expect(door.position, at(-9, z))
+	end
+end)
+
+test("items pass through a prop that is replaced, or made and destroyed, in the same scope", function(world)
+	local ada, chest = world:join("Ada"), world:find("chest")
+	chest:give("coin", 4)
+	chest:send("open", ada)
+	expect({ ada:count("coin"), chest:count("coin"), chest:get("left") }, { 3, 1, 1 })
+	ada:emit("parcel")
+	expect({ ada:count("coin"), lying(world, "coin"), #world:all("parcel") }, { 6, 2, 0 })
+end)
+
+test("an NPC dies once, and as it decays leaves its bag and its props' bags", function(world)
+	local ada, horse = world:join("Ada"), world:find("horse")
+	local pack = spawn(ada, { prop = "pack", parent = horse, values = { glow = true, witness = ada } })
+	pack:give("coin", 3)
+	horse:set("twice", true)
+	horse:damage(99)
+	horse:give("coin", 2)
+	world:wait(4)
+	expect({ lying(world, "sword"), lying(world, "coin"), ada:get("left") }, { 1, 5, { "pack" } })
+end)
+
+test("a character cannot be made dormant, however far away", function(world)
+	local ada, bo = world:join("Ada"), world:join("Bo", at(300, 300))
+	ada:emit("assign", { of = bo, property = "dormant", value = true })
+	assert(string.find(world:failures()[1], "this is a player"))
+	bo:walkTo(at(305, 300))
+end)
+
+test("an NPC whose goal changes as it arrives goes on to the new one", function(world)
+	local ada, horses = world:join("Ada"), {}
+	for index = 1, 2 do
+		horses[index] = spawn(ada, { npc = "horse", position = at(-20, 20), dormant = true, values = { relay = true } })
+		horses[index].goal = at(-20, 20)
+	end
+	ada:emit("rouse", horses)
+	expect(#(horses[1]:get("log") or {}) + #(horses[2]:get("log") or {}), 1)
+end)
