@@ -108,7 +108,7 @@ test("a game with sub-folders is played, and spans carry the Secret's header and
   const network = Network.during(t);
   const exports = await startCollector(t, network);
   const files = readdirSync(path.join(ROOT, 'crates/game/default'), { recursive: true }).filter(path.extname);
-  const items = files.map((file) => ({ key: path.basename(file), path: file }));
+  const items = files.map((file) => ({ key: file.replaceAll('/', '.'), path: file }));
   const game = Object.fromEntries(items.map((item) => [item.key, read(`crates/game/default/${item.path}`)]));
   const objects = await render({ tracing: EXTERNAL.tracing, game: { volume: { configMap: { name: 'game', items } } } });
   const release = new Release(network, objects, { configMaps: { game }, secrets: { passwords: PASSWORDS } });
