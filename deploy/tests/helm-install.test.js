@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { startApiServer } from './support/kube-api.js';
 import { CHART, find, ofKind, parseObjects, podsOf } from './support/kube-chart.js';
-import { EVERYTHING, EXTERNAL } from './support/kube-values.js';
+import { EVERYTHING, EXTERNAL, JWT } from './support/kube-values.js';
 import { Network } from './support/network.js';
 
 const list = (items) => ({ apiVersion: 'v1', kind: 'List', items });
@@ -103,8 +103,9 @@ test('a release in a namespace that enforces the restricted standard', async (t)
     assert.deepEqual(await servers(), before);
   });
 
-  await t.test('upgrades to external servers, and drops the bundled ones', async () => {
-    await helm('upgrade', { ...EVERYTHING, ...EXTERNAL, auth: { mode: 'jwt' } });
+  await t.test('upgrades to jwt, TLS and external servers, and drops the bundled ones', async () => {
+    const gateway = { ...EVERYTHING.gateway, tlsSecretName: 'play' };
+    assert.match(await helm('upgrade', { ...EVERYTHING, ...EXTERNAL, ...JWT, gateway }), /logs nobody in/);
     assert.equal(await admitPods(), 4);
     assert.ok(!(await stored()).some(isBundled));
   });

@@ -4,7 +4,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { ofKind, podsOf, portOf, render, selectedBy } from './support/kube-chart.js';
 import { allows } from './support/kube-policies.js';
-import { EVERYTHING, EXTERNAL } from './support/kube-values.js';
+import { EVERYTHING, EXTERNAL, JWT } from './support/kube-values.js';
+import { IDENTIFIERS } from './support/mapping.js';
 
 const USUAL_PORTS = { nats: 4222, tls: 4222, redis: 6379, rediss: 6379, http: 80, https: 443 };
 const elsewhere = (namespace) => ({ namespace, labels: {} });
@@ -14,7 +15,8 @@ const named = (objects, name) => podsOf(objects).find((pod) => pod.container.nam
 function connections(objects) {
   return podsOf(objects).flatMap((from) => {
     const { args = [], env = [] } = from.container;
-    const settings = [...args, ...env.map((variable) => variable.value ?? '')].flatMap((text) => text.split(','));
+    const values = env.filter(({ name }) => !IDENTIFIERS.includes(name)).map(({ value }) => value ?? '');
+    const settings = [...args, ...values].flatMap((text) => text.split(','));
     return settings.flatMap((setting) => {
       const [, scheme, host, written] = setting.match(/^(?:(\w+):\/\/)?([a-z][\w.-]*)(?::(\d+))?(?:\/|$)/) ?? [];
       if (!scheme && !written) return [];
@@ -32,6 +34,7 @@ const CASES = {
   'the defaults': [{}, 7],
   'everything on': [EVERYTHING, 10],
   'external servers': [{ ...EXTERNAL, ...restricted }, 10],
+  'a JWKS URL': [{ ...JWT, ...restricted }, 7],
   'URLs without ports': [
     {
       ...restricted,
@@ -82,4 +85,13 @@ test('restrictEgress closes the ports that nothing names', async () => {
   const open = (objects) => [25, 8443].filter((port) => allows(objects, named(objects, 'zone'), elsewhere('shop'), port));
   assert.deepEqual(open(await render()), [25, 8443]);
   assert.deepEqual(open(await render(EVERYTHING)), [8443]);
+});
+
+test("only gateways may reach the issuer's port", async () => {
+  const objects = await render({ ...JWT, ...restricted });
+  const reaching = podsOf(objects).filter((pod) => allows(objects, pod, elsewhere('login'), 9443));
+  assert.deepEqual(
+    reaching.map((pod) => pod.container.name),
+    ['gateway'],
+  );
 });

@@ -7,13 +7,24 @@ import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'yaml';
 import { CHART, find, ofKind, podsOf, render, selectedBy, selects, template } from './support/kube-chart.js';
-import { EVERYTHING, EXTERNAL } from './support/kube-values.js';
+import { EVERYTHING, EXTERNAL, JWT } from './support/kube-values.js';
 import { output, ROOT, run } from './support/programs.js';
 
 const read = (file) => readFileSync(path.resolve(ROOT, file), 'utf8');
 const secret = { name: 'secret', key: 'key' };
 const nats = (external) => ({ nats: { external: { url: 'nats://bus', ...external } } });
 const redis = (external) => ({ redis: { external: { url: 'redis://store', ...external } } });
+const jwt = (changes) => ({ auth: { mode: 'jwt', jwt: { ...JWT.auth.jwt, ...changes } } });
+const auth = { mode: 'guest' };
+const ingress = { enabled: true, host: 'play.example.com' };
+const limits = (values) => ({ gateway: { limits: values } });
+const extraEnv = (name, value) => ({ gateway: { extraEnv: [{ name, value }] } });
+
+/** The values of a service's variables, by name. */
+async function variablesOf(service, values) {
+  const { env } = podsOf(await render(values)).find((pod) => pod.container.name === service).container;
+  return Object.fromEntries(env.map(({ name, value, valueFrom }) => [name, value ?? valueFrom]));
+}
 
 /** The names of the pods that a change of values would replace. */
 async function replacedBy(before, after) {
@@ -23,7 +34,7 @@ async function replacedBy(before, after) {
 }
 
 test('helm lint passes', async () => {
-  for (const values of [{}, EXTERNAL, EVERYTHING]) {
+  for (const values of [{}, EXTERNAL, EVERYTHING, JWT]) {
     const report = await output(['helm', 'lint', '--strict', CHART, '--values', '-'], { input: JSON.stringify(values) });
     assert.match(report, /0 chart\(s\) failed/);
   }
@@ -35,6 +46,22 @@ const REFUSALS = [
   [{ gateway: { maxRegions: 3 } }, /\/gateway'.*'maxRegions' not allowed/],
   [{ zone: { replicas: -1 } }, /\/zone\/replicas/],
   [{ auth: { mode: 'none' } }, /\/auth\/mode.*'guest', 'jwt'/],
+  [{ auth: { mode: 'jwt' } }, /needs auth.jwt.issuer\n.*needs auth.jwt.audiences\n.*needs keys/],
+  [{ auth: { jwt: { hmacSecret: secret } } }, /would let anyone in as a guest/],
+  [{ auth, ...extraEnv('MARCHLAND_JWT_KEYS', '/keys') }, /would let anyone in as a guest/],
+  [{ service: { type: 'LoadBalancer' } }, /open to the outside need auth.mode/],
+  [{ ingress }, /open to the outside need auth.mode.*\n.*ingress.enabled needs gateway.trustedProxies/],
+  [jwt({ audiences: ['one,two', ' '] }), /audiences has "one,two".*\n.*audiences has " "/],
+  [jwt({ hmacSecret: 'in the clear' }), /\/auth\/jwt\/hmacSecret/],
+  [{ ...JWT, ...extraEnv('MARCHLAND_JWT_SECRET', 'in the clear') }, /use auth.jwt.hmacSecret/],
+  [jwt({ keysSecret: secret }), /only one of jwksUrl and keysSecret/],
+  [jwt({ jwksUrl: 'login.example.com/keys' }), /jwksUrl is not a URL like/],
+  [jwt({ jwksUrl: 'https://world:password@login/keys' }), /jwksUrl holds credentials/],
+  [{ gateway: { allowedOrigins: ['example.com'] } }, /allowedOrigins has "example.com": an origin has a scheme/],
+  [{ gateway: { trustedProxies: ['proxy'] } }, /trustedProxies has "proxy", which is neither an address/],
+  [limits({ maxConnectionsPerAddress: 0 }), /\/gateway\/limits\/maxConnectionsPerAddress.*got 0, want 1/],
+  [limits({ maxConections: 5 }), /'maxConections' not allowed/],
+  [limits({ idleTimeout: 30 }), /idleTimeout is 30: it must be a time from 1s to 365d/],
   [{ world: 'My World' }, /\/world/],
   [{ admin: { tokenSecret: { name: 'admin' } } }, /\/admin\/tokenSecret.*'key' required/],
   [{ tracing: { sampleRatio: 2 } }, /\/tracing\/sampleRatio/],
@@ -86,10 +113,48 @@ test("the images are the workspace's version, and the servers of docker-compose.
 });
 
 test('jwt is passed on, and then no test logs in as a guest', async () => {
-  const pods = podsOf(await render({ auth: { mode: 'jwt' } }));
+  const pods = podsOf(await render(JWT));
   const commands = pods.map((pod) => pod.container.args?.join(' ') ?? '');
   assert.ok(commands.includes('gateway --auth jwt'));
   assert.ok(!commands.some((command) => command.startsWith('bots')));
+});
+
+test('extraEnv can give the keys', async () => {
+  const valueFrom = { secretKeyRef: secret };
+  const gateway = { extraEnv: [{ name: 'MARCHLAND_JWKS_URL', valueFrom }] };
+  const values = { ...jwt({ jwksUrl: '', hmacSecret: {} }), gateway };
+  assert.deepEqual((await variablesOf('gateway', values)).MARCHLAND_JWKS_URL, valueFrom);
+});
+
+test('no proxy is trusted unless it is named', async () => {
+  const trusted = async (values) => (await variablesOf('gateway', values)).MARCHLAND_TRUSTED_PROXIES;
+  assert.equal(await trusted({}), undefined);
+  assert.equal(await trusted({ gateway: { trustedProxies: ['192.0.2.7', '::1/128'] } }), '192.0.2.7,::1/128');
+});
+
+test("a Service that is open to the outside keeps players' addresses", async () => {
+  const policy = async (service) =>
+    find(await render({ auth, service }), 'Service', 'marchland-gateway').spec.externalTrafficPolicy;
+  assert.equal(await policy({}), undefined);
+  assert.equal(await policy({ type: 'NodePort' }), 'Local');
+  assert.equal(await policy({ type: 'LoadBalancer', externalTrafficPolicy: 'Cluster' }), 'Cluster');
+});
+
+test('with TLS at the gateway, the Ingress speaks it, and no test connects in the plain', async () => {
+  for (const [tlsSecretName, expected] of [
+    ['', ['kubernetes.io/ws', undefined, undefined, ['health', 'play']]],
+    ['play', ['https', 'HTTPS', 'marchland-gateway', ['health']]],
+  ]) {
+    const objects = await render({ auth, ingress, gateway: { tlsSecretName, trustedProxies: ['10.42.0.0/16'] } });
+    const { annotations } = ofKind(objects, 'Ingress')[0].metadata;
+    const found = [
+      find(objects, 'Service', 'marchland-gateway').spec.ports[0].appProtocol,
+      annotations['nginx.ingress.kubernetes.io/backend-protocol'],
+      annotations['nginx.org/ssl-services'],
+      ofKind(objects, 'Pod').map((pod) => pod.spec.containers[0].name),
+    ];
+    assert.deepEqual(found, expected);
+  }
 });
 
 test('a NATS token is a variable, and a creds file is mounted', async () => {
@@ -110,6 +175,8 @@ test('a change replaces only the pods that it concerns', async () => {
   assert.deepEqual(await replacedBy({}, { game: { revision: 'b' } }), ['gateway', 'zone']);
   assert.deepEqual(await replacedBy({}, { image: { tag: 'next' } }), ['gateway', 'physics', 'zone']);
   assert.deepEqual(await replacedBy({}, { admin: EXTERNAL.admin }), ['gateway']);
+  const door = { ...jwt({ jwksUrl: '', keysSecret: secret }), gateway: { tlsSecretName: 'play' } };
+  assert.deepEqual(await replacedBy({}, door), ['gateway']);
 });
 
 test('each service surges before it shrinks, and has time to drain', async () => {

@@ -11,8 +11,20 @@ image:
 world: marchland
 
 auth:
-  # guest lets anyone in. The gateway does not have jwt yet, and refuses to start with it.
-  mode: guest
+  # guest lets anyone in, and jwt whoever has a token from your issuer. Empty is guest, and is refused once an
+  # Ingress or service.type opens the gateways to the outside.
+  mode: ""
+  # For mode jwt, which needs an issuer, an audience and keys.
+  jwt:
+    # What a token's iss must be.
+    issuer: ""
+    # Its aud must name one of these.
+    audiences: []
+    # Public keys, for RS256 and ES256: where the issuer publishes its JWKS, or else a JWKS or PEM file.
+    jwksUrl: ""
+    keysSecret: {}
+    # For HS256, beside those or alone. 32 bytes or more.
+    hmacSecret: {}
 
 admin:
   # 16 characters or more. Without it the admin API, and so backup, is off.
@@ -44,6 +56,17 @@ tracing:
 
 # Clients connect to gateways.
 gateway:
+  # A kubernetes.io/tls Secret, which turns on TLS for the client port. A renewal needs no restart.
+  tlsSecretName: ""
+  # Other sites whose pages may connect, such as https://example.com or https://*.example.com.
+  allowedOrigins: []
+  # The addresses or ranges whose X-Forwarded-For is believed. An Ingress needs those of its controller.
+  trustedProxies: []
+  # Each gateway counts for itself. A limit that is left out has the default that `marchland gateway --help` shows.
+  # Numbers: maxConnections, maxConnectionsPerAddress, maxLoginsPerMinute, maxMessageBytes, maxBytesPerSecond,
+  # maxMessagesPerSecond, maxInputsPerSecond, maxCommandsPerSecond, maxValueBytes, maxValueDepth.
+  # Times, such as 30s, 5m, 12h or 7d: loginTimeout, idleTimeout, resumeLifetime.
+  limits: {}
   # Not used while autoscaling is on.
   replicas: 2
   autoscaling:
@@ -131,6 +154,8 @@ physics:
 service:
   type: ClusterIP
   port: 7800
+  # For NodePort and LoadBalancer. With Cluster, gateways see the addresses of nodes in place of players'.
+  externalTrafficPolicy: Local
   annotations: {}
 
 ingress:

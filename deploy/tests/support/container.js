@@ -1,7 +1,7 @@
 // A local process that stands in for a container.
 
 import { spawn } from 'node:child_process';
-import { mapDefaultAddress, mapHosts, mapPaths } from './mapping.js';
+import { IDENTIFIERS, mapDefaultAddress, mapHosts, mapPaths } from './mapping.js';
 import { locate, PATH, run } from './programs.js';
 import { Hopeless, until } from './wait.js';
 
@@ -73,6 +73,7 @@ export class Container {
 
   #env() {
     const variables = Object.entries(this.#spec.env);
-    return Object.fromEntries(variables.map(([name, value]) => [name, this.#map(value, ['0.0.0.0'])]));
+    const mapped = (name, value) => (IDENTIFIERS.includes(name) ? value : this.#map(value, ['0.0.0.0']));
+    return Object.fromEntries(variables.map(([name, value]) => [name, mapped(name, value)]));
   }
 }

@@ -1,7 +1,7 @@
 // Does for rendered objects what a kubelet and cluster DNS would, with processes in place of containers.
 
 import assert from 'node:assert/strict';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import path from 'node:path';
 import { ofKind, podsOf, portOf, selectedBy } from './kube-chart.js';
@@ -12,6 +12,8 @@ export class Release {
   #network;
   #pods;
   #existing;
+  /** For each volume of Secrets or ConfigMaps, a function that fills it. */
+  #projections = [];
 
   /** `existing` is what the user has made: `{ secrets, configMaps }`, each as `{ NAME: { KEY: content } }`. */
   constructor(network, objects, existing = {}) {
@@ -70,6 +72,12 @@ export class Release {
     return container.stop({ grace: seconds * 1000 });
   }
 
+  /** Running pods get the new contents in their volumes, and not in their variables. */
+  changeSecret(name, contents) {
+    this.#existing.secrets[name] = contents;
+    for (const fill of this.#projections) fill();
+  }
+
   /** Like `helm test`. Resolves to the exit status of each test, by name. */
   async test() {
     const statuses = {};
@@ -107,26 +115,29 @@ export class Release {
     if (pod.owner.spec.volumeClaimTemplates?.some((claim) => claim.metadata.name === name)) return folder;
     const { configMap, projected } = pod.spec.volumes.find((volume) => volume.name === name);
     const files = (source, kind) => source.items.map((it) => [it.path, this.#existing[kind][source.name][it.key]]);
-    const contents = configMap
-      ? files(configMap, 'configMaps')
-      : projected.sources.flatMap(({ secret }) => files(secret, 'secrets'));
-    project(folder, contents);
+    const contents = () =>
+      configMap ? files(configMap, 'configMaps') : projected.sources.flatMap(({ secret }) => files(secret, 'secrets'));
+    const fill = () => project(folder, contents());
+    this.#projections.push(fill);
+    fill();
     return folder;
   }
 }
 
 const hostOf = (pod) => `${pod.name} pod`;
 
-/** Lays files out as a kubelet does: behind two symbolic links. */
+/** Lays files out as a kubelet does: behind two symbolic links, of which one is swapped to change them all. */
 function project(folder, contents) {
+  const version = mkdtempSync(path.join(folder, '..version'));
   for (const [file, content] of contents) {
-    const target = path.join(folder, '..version', file);
+    const target = path.join(version, file);
     mkdirSync(path.dirname(target), { recursive: true });
     writeFileSync(target, content);
   }
-  symlinkSync('..version', path.join(folder, '..data'));
+  symlinkSync(path.basename(version), path.join(folder, '..data_tmp'));
+  renameSync(path.join(folder, '..data_tmp'), path.join(folder, '..data'));
   for (const top of new Set(contents.map(([file]) => file.split('/')[0]))) {
-    symlinkSync(`..data/${top}`, path.join(folder, top));
+    if (!existsSync(path.join(folder, top))) symlinkSync(`..data/${top}`, path.join(folder, top));
   }
 }
 

@@ -19,6 +19,19 @@ export const EXTERNAL = {
   tracing: { endpoint: 'http://collector:4318', sampleRatio: 1, headersSecret: key('passwords', 'headers') },
 };
 
+/** Logins by JWT, with keys of two kinds. */
+export const JWT = {
+  auth: {
+    mode: 'jwt',
+    jwt: {
+      issuer: 'https://login.example.com/',
+      audiences: ['world', 'shop'],
+      jwksUrl: 'https://login.example.com:9443/keys',
+      hmacSecret: key('passwords', 'hmac'),
+    },
+  },
+};
+
 const placement = {
   nodeSelector: { pool: 'games' },
   tolerations: [{ key: 'games', operator: 'Exists' }],
@@ -49,15 +62,21 @@ const service = {
 
 const namespace = (name) => ({ namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': name } } });
 
-/** Every optional object and field, with the bundled servers. */
+/** Every optional object and field, with the bundled servers. It has no JWTs or TLS, which keep bots out. */
 export const EVERYTHING = {
   image: { repository: 'games/marchland', tag: '1' },
+  auth: { mode: 'guest' },
   imagePullSecrets: [{ name: 'registry' }],
   serviceAccountName: 'world',
   admin: EXTERNAL.admin,
   tracing: EXTERNAL.tracing,
   game: { volume: { persistentVolumeClaim: { claimName: 'games' } }, path: 'field', revision: 7 },
-  gateway: service,
+  gateway: {
+    ...service,
+    allowedOrigins: ['https://example.com'],
+    trustedProxies: ['10.42.0.0/16'],
+    limits: { maxConnections: 2000, idleTimeout: '1m' },
+  },
   zone: service,
   physics: service,
   nats: { bundled: placement },

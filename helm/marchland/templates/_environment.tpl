@@ -33,12 +33,37 @@
 {{- end }}
 {{- if eq $service "gateway" }}
 {{- include "marchland.secretEnv" (list "MARCHLAND_ADMIN_TOKEN" $values.admin.tokenSecret) }}
+{{- include "marchland.doorEnv" $values }}
 {{- end }}
 {{- if eq $service "zone" }}
 - { name: MARCHLAND_PHYSICS, value: "{{ include "marchland.name" (list $root "physics") }}:7810" }
 - { name: MARCHLAND_MAX_REGIONS, value: "{{ int64 $values.zone.maxRegions }}" }
 {{- end }}
 {{- include "marchland.tracingEnv" $values.tracing }}
+{{- end }}
+
+{{/* Who may come in at a gateway. Takes the values. */}}
+{{- define "marchland.doorEnv" -}}
+{{- $variables := dict
+  "JWT_ISSUER" .auth.jwt.issuer
+  "JWT_AUDIENCE" (join "," .auth.jwt.audiences)
+  "JWKS_URL" .auth.jwt.jwksUrl
+  "JWT_KEYS" (and .auth.jwt.keysSecret "/credentials/jwt-keys")
+  "TLS_CERT" (and .gateway.tlsSecretName "/credentials/tls-cert")
+  "TLS_KEY" (and .gateway.tlsSecretName "/credentials/tls-key")
+  "ALLOWED_ORIGINS" (join "," .gateway.allowedOrigins)
+  "TRUSTED_PROXIES" (join "," .gateway.trustedProxies)
+-}}
+{{- range $name, $value := $variables }}
+{{- with $value }}
+- { name: MARCHLAND_{{ $name }}, value: {{ quote . }} }
+{{- end }}
+{{- end }}
+{{- range $name, $value := .gateway.limits }}
+{{- /* Helm reads numbers as floats, and would write a million as 1e+06. */}}
+- { name: MARCHLAND_{{ snakecase $name | upper }}, value: {{ kindIs "string" $value | ternary $value (int64 $value) | quote }} }
+{{- end }}
+{{- include "marchland.secretEnv" (list "MARCHLAND_JWT_SECRET" .auth.jwt.hmacSecret) }}
 {{- end }}
 
 {{/* Takes a variable's name and a Secret's key, which may be empty. */}}
@@ -81,18 +106,33 @@
 {{- end }}
 {{- end }}
 
-{{/* The volumes of a gateway or a zone node. Each is mounted at /NAME. Takes the root. */}}
+{{/*
+The volumes of a gateway or a zone node. Each is mounted whole at /NAME, because a subPath would not follow a
+Secret that is renewed.
+*/}}
 {{- define "marchland.volumes" -}}
-{{- with .Values.game.volume }}
+{{- $values := (first .).Values -}}
+{{- with $values.game.volume }}
 - {{ merge (dict "name" "game") . | toJson }}
 {{- end }}
-{{- $sources := list }}
+{{- $files := dict }}
 {{- range $server := list "nats" "redis" }}
 {{- range $file := list "ca" "cert" "key" "creds" }}
-{{- with get (get $.Values $server).external (print $file "Secret") }}
-{{- $item := dict "key" .key "path" (print $server "-" $file) }}
-{{- $sources = append $sources (dict "secret" (dict "name" .name "items" (list $item))) }}
+{{- $_ := set $files (print $server "-" $file) (get (get $values $server).external (print $file "Secret")) }}
 {{- end }}
+{{- end }}
+{{- $sources := list }}
+{{- if eq (last .) "gateway" }}
+{{- $_ := set $files "jwt-keys" $values.auth.jwt.keysSecret }}
+{{- with $values.gateway.tlsSecretName }}
+{{- /* One source, so that the two are of the same renewal. */}}
+{{- $items := list (dict "key" "tls.crt" "path" "tls-cert") (dict "key" "tls.key" "path" "tls-key") }}
+{{- $sources = append $sources (dict "secret" (dict "name" . "items" $items)) }}
+{{- end }}
+{{- end }}
+{{- range $path, $secret := $files }}
+{{- with $secret }}
+{{- $sources = append $sources (dict "secret" (dict "name" .name "items" (list (dict "key" .key "path" $path)))) }}
 {{- end }}
 {{- end }}
 {{- with $sources }}

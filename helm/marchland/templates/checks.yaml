@@ -1,4 +1,4 @@
-{{- /* Refuses values that are each valid, but do not go together. It renders nothing. */}}
+{{- /* Refuses values that do not go together, or whose fault the schema could not explain. It renders nothing. */}}
 {{- $faults := list }}
 
 {{- /* A StatefulSet's name has room for 52 characters, and a Service's starts with a letter. */}}
@@ -18,6 +18,8 @@
 {{- end }}
 {{- end }}
 {{- end }}
+
+{{- $faults = concat $faults (include "marchland.doorFaults" .Values | splitList "\n" | compact) }}
 
 {{- range $server, $tls := dict "nats" "tls://" "redis" "rediss://" }}
 {{- $external := (get $.Values $server).external }}

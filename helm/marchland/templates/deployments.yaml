@@ -3,7 +3,7 @@
 {{- $annotations := deepCopy ($values.podAnnotations | default dict) }}
 {{- $volumes := list }}
 {{- if ne $service "physics" }}
-{{- $volumes = include "marchland.volumes" $ | fromYamlArray }}
+{{- $volumes = include "marchland.volumes" (list $ $service) | fromYamlArray }}
 {{- with $.Values.game.revision }}{{ $_ := set $annotations "marchland/game-revision" (toString .) }}{{ end }}
 {{- end }}
 {{- $mounts := list }}
@@ -49,7 +49,7 @@ spec:
             - {{ $service }}
             {{- if eq $service "gateway" }}
             - --auth
-            - {{ $.Values.auth.mode }}
+            - {{ $.Values.auth.mode | default "guest" }}
             {{- end }}
           env:
             {{- include "marchland.env" (list $ $service) | nindent 12 }}

@@ -77,6 +77,9 @@ spec:
     {{ include "marchland.egressToUrl" . }}
     {{- end }}
     {{- end }}
+    {{- if and (eq $component "gateway") $.Values.auth.jwt.jwksUrl }}
+    {{ include "marchland.egressToUrl" $.Values.auth.jwt.jwksUrl }}
+    {{- end }}
     {{- if and $service $.Values.tracing.endpoint }}
     {{ include "marchland.egressToUrl" $.Values.tracing.endpoint }}
     {{- end }}

@@ -8,10 +8,17 @@ metadata:
   {{- end }}
 spec:
   type: {{ .Values.service.type }}
+  {{- if ne .Values.service.type "ClusterIP" }}
+  externalTrafficPolicy: {{ .Values.service.externalTrafficPolicy }}
+  {{- end }}
   selector:
     {{- include "marchland.selectorLabels" (list . "gateway") | nindent 4 }}
   ports:
-    - { name: clients, port: {{ .Values.service.port }}, targetPort: clients, appProtocol: kubernetes.io/ws }
+    - name: clients
+      port: {{ .Values.service.port }}
+      targetPort: clients
+      {{- /* Contour goes by this alone, and does not know kubernetes.io/wss. */}}
+      appProtocol: {{ if .Values.gateway.tlsSecretName }}https{{ else }}kubernetes.io/ws{{ end }}
 ---
 apiVersion: v1
 kind: Service

@@ -1,7 +1,10 @@
 {{- $gateway := include "marchland.name" (list . "gateway") }}
 {{- $tests := dict "health" (list "health" "--admin-listen" (print $gateway "-admin:7801")) }}
-{{- /* Bots log in as guests. In this scenario they only roam, which any game allows. */}}
-{{- if eq .Values.auth.mode "guest" }}
+{{- /*
+Bots log in as guests, and would refuse a certificate that is not for the Service's name. In this scenario they
+only roam, which any game allows.
+*/}}
+{{- if and (ne .Values.auth.mode "jwt") (not .Values.gateway.tlsSecretName) }}
 {{- $url := printf "ws://%s:%d/ws" $gateway (int .Values.service.port) }}
 {{- $_ := set $tests "play" (list "bots" "--url" $url "--count" "2" "--duration" "5s" "--scenario" "field") }}
 {{- end }}

@@ -1,0 +1,52 @@
+// A client at a gateway's door, and the issuer that it gets tokens from.
+
+import { createHmac, generateKeyPairSync, sign } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import WebSocket from 'ws';
+
+export const ISSUER = 'https://login.example.com/';
+export const AUDIENCE = 'world';
+export const HMAC_SECRET = 'a-secret-of-thirty-two-bytes-or-more';
+
+const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+export const PUBLIC_KEY = publicKey.export({ type: 'spki', format: 'pem' });
+
+const SIGNERS = {
+  ES256: (text) => sign('sha256', Buffer.from(text), { key: privateKey, dsaEncoding: 'ieee-p1363' }),
+  HS256: (text) => createHmac('sha256', HMAC_SECRET).update(text).digest(),
+};
+
+/** A JWT that is good for an hour, unless `claims` say otherwise. */
+export function token(alg, claims) {
+  const header = alg === 'ES256' ? { alg, kid: 'first' } : { alg };
+  const payload = { iss: ISSUER, aud: AUDIENCE, sub: alg, exp: Math.floor(Date.now() / 1000) + 3600, ...claims };
+  const text = [header, payload].map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+  return `${text}.${SIGNERS[alg](text).toString('base64url')}`;
+}
+
+/** Serves the public key as a JWKS, at http://issuer:8080, until the test `t` ends. */
+export async function startIssuer(t, network) {
+  const keys = [{ ...publicKey.export({ format: 'jwk' }), kid: 'first', alg: 'ES256', use: 'sig' }];
+  const server = createServer((_, response) => response.end(JSON.stringify({ keys })));
+  await once(server.listen(8080, network.addHost('issuer')[0]), 'listening');
+  t.after(() => server.close().closeAllConnections());
+}
+
+/**
+ * Says `hello`, and resolves to `welcome`, the code of a goodbye, or the status that refused the upgrade. The other
+ * options are those of `ws`. The connection lasts until the test `t` ends.
+ */
+export function logIn(t, url, { hello = {}, ...options } = {}) {
+  const socket = new WebSocket(url, 'marchland.v1.json', options);
+  t.after(() => socket.terminate());
+  return new Promise((resolve, reject) => {
+    socket.on('open', () => socket.send(JSON.stringify({ hello })));
+    socket.once('message', (text) => {
+      const message = JSON.parse(text);
+      resolve(message.goodbye?.code.replace('ERROR_CODE_', '') ?? Object.keys(message)[0]);
+    });
+    socket.on('unexpected-response', (_, response) => resolve(response.statusCode));
+    socket.on('error', reject).on('close', () => reject(new Error('The gateway closed without an answer')));
+  });
+}
