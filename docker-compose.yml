@@ -34,6 +34,30 @@ x-world: &world
   MARCHLAND_REDIS: redis://redis:6379
   MARCHLAND_GAME: ${MARCHLAND_GAME:+/game}
 
+# With no value here, each is passed on from the shell or .env, if it is set.
+x-door: &door
+  MARCHLAND_JWT_ISSUER:
+  MARCHLAND_JWT_AUDIENCE:
+  MARCHLAND_JWT_SECRET:
+  MARCHLAND_JWT_KEYS:
+  MARCHLAND_JWKS_URL:
+  MARCHLAND_TLS_CERT:
+  MARCHLAND_TLS_KEY:
+  MARCHLAND_ALLOWED_ORIGINS:
+  MARCHLAND_MAX_CONNECTIONS:
+  MARCHLAND_MAX_CONNECTIONS_PER_ADDRESS:
+  MARCHLAND_MAX_LOGINS_PER_MINUTE:
+  MARCHLAND_MAX_MESSAGE_BYTES:
+  MARCHLAND_MAX_BYTES_PER_SECOND:
+  MARCHLAND_MAX_MESSAGES_PER_SECOND:
+  MARCHLAND_MAX_INPUTS_PER_SECOND:
+  MARCHLAND_MAX_COMMANDS_PER_SECOND:
+  MARCHLAND_MAX_VALUE_BYTES:
+  MARCHLAND_MAX_VALUE_DEPTH:
+  MARCHLAND_LOGIN_TIMEOUT:
+  MARCHLAND_IDLE_TIMEOUT:
+  MARCHLAND_RESUME_LIFETIME:
+
 # Compose has no optional mounts, so with no game named, this mounts a folder that nothing reads.
 x-game: &game
   type: bind
@@ -46,13 +70,27 @@ x-game: &game
 services:
   gateway:
     <<: *marchland
-    command: [gateway, --auth, guest]
+    # These two are flags, because even an unset variable under `environment` would hide that of the env_file.
+    command: >-
+      gateway
+      ${MARCHLAND_AUTH:+--auth "${MARCHLAND_AUTH}"}
+      ${MARCHLAND_TRUSTED_PROXIES:+--trusted-proxies "${MARCHLAND_TRUSTED_PROXIES}"}
+    # Defaults that are safe only on loopback. No other GATEWAY_HOST has such a file.
+    env_file:
+      - { path: "./deploy/compose/${GATEWAY_HOST:-127.0.0.1}.env", required: false }
     environment:
-      <<: [*telemetry, *world]
+      <<: [*telemetry, *world, *door]
       MARCHLAND_LISTEN: 0.0.0.0:7800
       MARCHLAND_ADMIN_LISTEN: 0.0.0.0:7801
       MARCHLAND_ADMIN_TOKEN: ${MARCHLAND_ADMIN_TOKEN:-}
-    volumes: [*game]
+    volumes:
+      - *game
+      # A folder, because the mount of a file would not follow a renewal. By default it is one that nothing reads.
+      - type: bind
+        source: ${GATEWAY_KEYS:-./deploy/compose}
+        target: /keys
+        read_only: true
+        bind: { create_host_path: false }
     ports: ["${GATEWAY_HOST:-127.0.0.1}:${GATEWAY_PORT:-7800}:7800"]
     stop_grace_period: 10s
     depends_on:

@@ -47,6 +47,41 @@ test('opening the gateway to other hosts opens nothing else', async () => {
   );
 });
 
+/** What the gateway is told by a flag, or else by its variable. */
+async function setting(flag, env) {
+  const { command, environment } = (await composeConfig({ env })).services.gateway;
+  const at = command.indexOf(`--${flag}`);
+  return at < 0 ? environment[`MARCHLAND_${flag.replaceAll('-', '_').toUpperCase()}`] : command[at + 1];
+}
+
+test('guests and private addresses are trusted by default only while no other host can connect', async () => {
+  const defaults = (GATEWAY_HOST) =>
+    Promise.all(['auth', 'trusted-proxies'].map((it) => setting(it, { GATEWAY_HOST })));
+  for (const host of ['', '127.0.0.1']) {
+    assert.deepEqual(await defaults(host), ['guest', '10.0.0.0/8,172.16.0.0/12,192.168.0.0/16']);
+  }
+  for (const host of ['0.0.0.0', '192.168.1.5', '[::]']) assert.deepEqual(await defaults(host), [undefined, undefined]);
+});
+
+test('variables replace those defaults', async () => {
+  for (const GATEWAY_HOST of ['', '0.0.0.0']) {
+    const env = { GATEWAY_HOST, MARCHLAND_AUTH: 'jwt', MARCHLAND_TRUSTED_PROXIES: '192.0.2.7, ::1' };
+    assert.equal(await setting('auth', env), 'jwt');
+    assert.equal(await setting('trusted-proxies', env), '192.0.2.7, ::1');
+  }
+});
+
+test("each variable of the gateway's door reaches it, and no other service", async () => {
+  const names = [...readText('src/cli/door.rs').matchAll(/env = "(\w+)"/g)].map(([, name]) => name);
+  assert.ok(names.length > 0);
+  const env = Object.fromEntries(['MARCHLAND_AUTH', ...names].map((name) => [name, `<${name}>`]));
+  const all = Object.entries((await composeConfig({ env })).services);
+  for (const value of Object.values(env)) {
+    const having = all.filter(([, service]) => JSON.stringify(service).includes(value)).map(([name]) => name);
+    assert.deepEqual(having, ['gateway'], value);
+  }
+});
+
 test('upstream images are pinned to exact versions', () => {
   for (const [name, service] of Object.entries(services)) {
     if (OURS.includes(name)) assert.equal(service.build.context, ROOT);

@@ -2,12 +2,17 @@
 
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { playBots } from './support/bots.js';
 import { Compose, OURS } from './support/compose.js';
+import { AUDIENCE, ISSUER, logIn, PUBLIC_KEY, token } from './support/door.js';
+import { createAuthority } from './support/kube-certificates.js';
 import { scrape, total } from './support/metrics.js';
+import { Network } from './support/network.js';
 import { until } from './support/wait.js';
 
 /** A metric's value on each container of a service. */
@@ -92,6 +97,37 @@ test('scaled, and with a game folder', async (t) => {
     ticks.map((count) => count > 0),
     [true, true, true],
   );
+});
+
+test('with JWTs, TLS and an origin', async (t) => {
+  const keys = Network.during(t).folder();
+  const authority = await createAuthority(keys);
+  await authority.issue('play');
+  writeFileSync(path.join(keys, 'issuer.pem'), PUBLIC_KEY);
+  const env = {
+    GATEWAY_KEYS: keys,
+    MARCHLAND_AUTH: 'jwt',
+    MARCHLAND_JWT_ISSUER: ISSUER,
+    MARCHLAND_JWT_AUDIENCE: AUDIENCE,
+    MARCHLAND_JWT_KEYS: '/keys/issuer.pem',
+    MARCHLAND_TLS_CERT: '/keys/play.crt',
+    MARCHLAND_TLS_KEY: '/keys/play.key',
+    MARCHLAND_ALLOWED_ORIGINS: 'https://example.org',
+    MARCHLAND_TRUSTED_PROXIES: '192.0.2.7,10.0.0.0/8',
+  };
+  const compose = await Compose.during(t, { env, scale: { zone: 1 } });
+  await compose.up();
+  const enter = (hello, origin) =>
+    logIn(t, `wss://${compose.published('gateway')}/ws`, { hello, origin, ca: authority.text, servername: 'play' });
+
+  assert.equal(await enter({ token: token('ES256') }, 'https://example.org'), 'welcome');
+  assert.equal(await enter({ token: token('ES256') }, 'https://example.net'), 403);
+  assert.equal(await enter({}), 'INVALID_TOKEN');
+});
+
+test('a gateway that is open to other hosts does not start without a choice of who may log in', async (t) => {
+  const compose = await Compose.during(t, { env: { GATEWAY_HOST: '0.0.0.0' }, scale: { zone: 1 } });
+  await assert.rejects(compose.up(), /gateway ended with 2:.*--auth/s);
 });
 
 test("every service sends its traces to Jaeger's address", async (t) => {

@@ -99,9 +99,10 @@ export class Compose {
     const { build, entrypoint, command, environment } = this.services[name];
     // The commands for NATS and Redis name their program, and Prometheus's image has it as the entry point.
     const base = build ? image() : { entrypoint: name === 'prometheus' ? [name] : [] };
+    const variables = Object.entries({ ...base.env, ...environment }).filter(([, value]) => value !== null);
     this.network.start(name, {
       command: [...(entrypoint ?? base.entrypoint), ...(command ?? base.cmd)],
-      env: { ...base.env, ...environment },
+      env: Object.fromEntries(variables),
       mounts: { ...this.mounts(name), ...mounts },
     });
   }
