@@ -1,17 +1,13 @@
 import { seconds } from './driver.js';
 import { MarchlandError } from './error.js';
 import { ownPoseAt, poseAt, possessedBy } from './session/poses.js';
+import { fitsAlone } from './session/room.js';
 import { intentOf } from './space/intent.js';
 import { badArgument, entityId, finite, float, objectId, place, text, uint32 } from './wire/arguments.js';
 import { toValue } from './wire/value.js';
 
 /** @import { Driver } from './driver.js' */
 /** @import * as api from './types.js' */
-
-/** Well above what the server takes, and well below what would make a message too long to be answered. */
-const MAX_TEXT_LENGTH = 4000;
-/** A message of over 32 kB would end the connection. */
-const MAX_EVENT_BYTES = 31_000;
 
 /** A character in the world. `connect` makes one. */
 export class Client {
@@ -43,7 +39,7 @@ export class Client {
   get character() { return this.#session.welcome.character; }
   /** The id of the entity that steering moves: the character, or what it possesses. */
   get possessed() { return possessedBy(this.#session); }
-  /** A secret that brings the same character back. */
+  /** The account's secret: a guest's, to be kept, or the JWT that was given. */
   get token() { return this.#session.welcome.token; }
   get tickRate() { return this.#session.welcome.tickRate; }
   /** In chunks, in each direction. */
@@ -62,6 +58,8 @@ export class Client {
   get status() { return this.#driver.status; }
   /** Of the latest update. */
   get tick() { return this.#session.tick; }
+  /** Far entities move up to this many times less often than usual, to keep within the byte budget. */
+  get slowdown() { return this.#session.interpolator.slowdown; }
   /** In seconds, of the latest ping. */
   get roundTrip() { return this.#session.clock.roundTrip; }
   /** Of messages, over all connections. */
@@ -172,9 +170,7 @@ export class Client {
    */
   async emit(name, data) {
     const emit = { name: text('name', name), data: toValue('data', data) };
-    if (new TextEncoder().encode(JSON.stringify(emit)).length > MAX_EVENT_BYTES) {
-      throw new MarchlandError('INVALID_VALUE', 'the event is too large');
-    }
+    if (!this.#fits({ emit })) throw new MarchlandError('INVALID_VALUE', 'the event is too large');
     return /** @type {{reply?: api.Value}} */ (await this.#command({ emit })).reply;
   }
 
@@ -263,7 +259,7 @@ export class Client {
    */
   async say(line, channel = 'near') {
     if (channel !== 'near' && channel !== 'zone') throw badArgument('channel', '"near" or "zone"', channel);
-    return this.#command({ say: { channel: `CHAT_CHANNEL_${channel.toUpperCase()}`, text: chatText(line) } });
+    return this.#say({ channel: `CHAT_CHANNEL_${channel.toUpperCase()}`, text: text('text', line) });
   }
 
   /**
@@ -271,8 +267,21 @@ export class Client {
    * @param {string} line
    */
   async whisper(id, line) {
-    const say = { channel: 'CHAT_CHANNEL_WHISPER', target: entityId(id), text: chatText(line) };
+    return this.#say({ channel: 'CHAT_CHANNEL_WHISPER', target: entityId(id), text: text('text', line) });
+  }
+
+  /** @param {object} say */
+  #say(say) {
+    if (!this.#fits({ say })) throw new MarchlandError('INVALID_TEXT', 'the text is too long');
     return this.#command({ say });
+  }
+
+  /**
+   * A message that is too long would end the connection.
+   * @param {object} action
+   */
+  #fits(action) {
+    return fitsAlone(action, this.#session.welcome.maxMessageBytes);
   }
 
   /**
@@ -298,10 +307,3 @@ const slots = (from, to) => ({ from: uint32('from', from), to: uint32('to', to) 
 
 /** @type {(slot: number, quantity: number) => object} */
 const portion = (slot, quantity) => ({ slot: uint32('slot', slot), quantity: uint32('quantity', quantity) });
-
-/** @param {string} line */
-function chatText(line) {
-  const checked = text('text', line);
-  if (checked.length > MAX_TEXT_LENGTH) throw new MarchlandError('INVALID_TEXT', 'the text is too long');
-  return checked;
-}

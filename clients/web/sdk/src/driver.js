@@ -13,7 +13,7 @@ const LEAVE_PATIENCE_MS = 5000;
 export const seconds = () => performance.now() / 1000;
 
 /**
- * Gives a session its connections and its time. All but inputs is sent when a message comes, because a
+ * Gives a session its connections and its time. Whatever is due is sent when a message comes, because a
  * browser slows the timers of a background tab, and not its sockets.
  */
 export class Driver {
@@ -31,9 +31,10 @@ export class Driver {
 
   /**
    * @param {Dialler} dialler
-   * @param {{connection: Connection, welcome: Welcome}} login
+   * @param {Connection} connection
+   * @param {Welcome} welcome
    */
-  constructor(dialler, { connection, welcome }) {
+  constructor(dialler, connection, welcome) {
     this.#dialler = dialler;
     this.bytes = dialler.transport.bytes;
     this.session = new Session(seconds(), welcome);
@@ -71,6 +72,8 @@ export class Driver {
       new Promise((resolve) => (timer = setTimeout(resolve, LEAVE_PATIENCE_MS))),
     ]);
     clearTimeout(timer);
+    // Or the last acknowledgement might be held back.
+    this.session.resetPace();
     this.flush();
     const closed = this.#connection?.leave();
     this.#close();
@@ -126,7 +129,7 @@ export class Driver {
       return this.#close(failure instanceof MarchlandError ? failure : unreachable(String(failure), failure));
     }
     if (this.status === 'closed') return login.connection.leave();
-    this.session.resume(login.welcome);
+    this.session.resume(login.answer);
     this.#attach(login.connection);
   }
 
@@ -154,9 +157,9 @@ export class Driver {
     this.observers.checkWaits();
   }
 
-  /** Wakes for the next input. */
+  /** Wakes for the next input, or for what has been held back. */
   #setAlarm() {
-    const at = this.status === 'closed' ? undefined : this.session.predictor.nextInputAt;
+    const at = this.status === 'closed' ? undefined : this.session.nextPollAt;
     if (at === this.#alarm?.at) return;
     clearTimeout(this.#alarm?.timer);
     this.#alarm = undefined;

@@ -3,10 +3,11 @@ export const SERVER_CODES = /** @type {const} */ ([
   'REPLACED', 'STALE', 'TOO_SLOW', 'LIMIT_EXCEEDED', 'SHUTTING_DOWN', 'FULL', 'UNSUPPORTED', 'NO_SUCH_TARGET',
   'TOO_FAR', 'DEAD', 'INVALID_SLOT', 'INVALID_QUANTITY', 'BAG_FULL', 'NOT_USABLE', 'DEPLETED',
   'NOT_HARVESTING', 'BUSY', 'COOLING_DOWN', 'NOT_ENOUGH_MANA', 'NO_LINE_OF_SIGHT', 'STUNNED',
-  'INVALID_TARGET', 'INVALID_TEXT', 'KICKED', 'REFUSED', 'SCRIPT_FAILED', 'INVALID_VALUE',
+  'INVALID_TARGET', 'INVALID_TEXT', 'KICKED', 'REFUSED', 'SCRIPT_FAILED', 'INVALID_VALUE', 'NAME_TAKEN',
+  'NO_SUCH_CHARACTER', 'ROSTER_FULL', 'TOKEN_EXPIRED',
 ]);
 
-/** @typedef {'UNREACHABLE' | 'WRONG_VERSION' | 'BAD_MESSAGE' | 'CLOSED'} ClientErrorCode */
+/** @typedef {'UNREACHABLE' | 'WRONG_VERSION' | 'ORIGIN_REFUSED' | 'BAD_MESSAGE' | 'CLOSED'} ClientErrorCode */
 /** @typedef {typeof SERVER_CODES[number] | ClientErrorCode} ErrorCode */
 
 /** Why a command was refused, or a connection ended or could not be made. */

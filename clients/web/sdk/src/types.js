@@ -266,7 +266,24 @@
 /** @typedef {{enter?: (entity: Entity) => void, leave?: (entity: Entity) => void}} QueryListeners */
 /** @typedef {{entities: ReadonlySet<Entity>, stop: () => void}} Query */
 
-/** @typedef {{game: string, subprotocols: string[], ready: boolean, classes: ClassType[]}} ServerInfo */
+/**
+ * @typedef {object} ServerInfo
+ * @property {string} game
+ * @property {string[]} subprotocols
+ * @property {boolean} ready
+ * @property {ClassType[]} classes
+ * @property {typeof names.AUTH_MODES[number]} auth
+ * @property {boolean} originRefused The page that asks may not connect.
+ */
+
+/** @typedef {{id: string, name: string, class: string}} RosterEntry */
+
+/**
+ * @typedef {object} Roster
+ * @property {string} token The account's: a guest's, to be kept, or the JWT that was given.
+ * @property {RosterEntry[]} characters Oldest first.
+ * @property {number} maxCharacters
+ */
 
 /**
  * @typedef {object} Codec Turns objects in the form of proto3 JSON into a subprotocol's messages, and back.
@@ -276,14 +293,26 @@
  */
 
 /**
- * @typedef {object} ConnectOptions
- * @property {string} [name] Of a new character.
- * @property {string} [class] Of a new character; the catalogue's first unless given.
- * @property {string} [token] Brings back an earlier character, in place of `name` and `class`.
+ * A gateway's http(s) base, or the ws(s) URL of its `/ws`; or several, to be tried in turn.
+ * @typedef {string | URL | (string | URL)[]} Gateways
+ */
+
+/**
+ * @typedef {object} DialOptions
  * @property {Codec} [codec] JSON unless given.
  * @property {new (url: string, protocols: string[]) => unknown} [WebSocket] The global one unless given.
- * @property {number} [resumeFor] Seconds to try resuming for: 120 unless given, and 0 turns it off.
- * @property {AbortSignal} [signal] Gives up connecting. It has no effect after that.
+ * @property {AbortSignal} [signal] Gives up waiting for the server's answer. It has no effect after that.
  */
+
+/**
+ * @typedef {object} LoginOptions
+ * @property {string} [token] The account's: a JWT, or a guest's. Without one, it is a new guest.
+ * @property {string} [character] The id of one of its characters; the one played last unless given.
+ * @property {string} [name] For an account that has no character yet; the server makes one up unless given.
+ * @property {string} [class] Likewise; the catalogue's first unless given.
+ * @property {number} [resumeFor] Seconds to try resuming for: 120 unless given, and 0 turns it off.
+ */
+
+/** @typedef {DialOptions & LoginOptions} ConnectOptions */
 
 export {};

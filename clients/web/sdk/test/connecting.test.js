@@ -11,7 +11,7 @@ import { startImpostor } from './support/impostor.js';
 import { flatChunk, WELCOME } from './support/messages.js';
 import { join, record, yard } from './support/play.js';
 
-const logIn = (url, options) => connect(url, { name: 'Ada', WebSocket, resumeFor: 0, ...options });
+const logIn = (url, options) => connect(url, { WebSocket, resumeFor: 0, ...options });
 const welcomeWith = (message) => (_, send) => [{ welcome: WELCOME }, message].forEach(send);
 
 describe('connecting', { timeout: 120_000 }, () => {
@@ -41,6 +41,7 @@ describe('connecting', { timeout: 120_000 }, () => {
   test('a gateway that takes no WebSocket is asked why', async (t) => {
     const answers = {
       WRONG_VERSION: { subprotocols: ['marchland.v2.json'], ready: true },
+      ORIGIN_REFUSED: { subprotocols: ['marchland.v1.json'], originRefused: true },
       UNAVAILABLE: { subprotocols: ['marchland.v1.json'] },
       UNREACHABLE: undefined,
     };
@@ -85,6 +86,18 @@ describe('connecting', { timeout: 120_000 }, () => {
     await join(t, (await startImpostor(t, { greet })).url);
     assert.equal(hellos[1].resumeToken, 'resume');
     assert.ok(hellos[1].at - hellos[0].at > 390);
+  });
+
+  test('a session that has outlived its resume token closes with TOKEN_EXPIRED', async (t) => {
+    const server = await startServer({ game: yard(10), args: ['--resume-lifetime', '1s'] });
+    t.after(() => server.stop());
+    const proxy = await startProxy(server.port);
+    t.after(() => proxy.stop());
+    const ada = await join(t, proxy.url);
+    const { tick } = ada;
+    await ada.until(() => ada.tick > tick + 25);
+    proxy.cut();
+    await assert.rejects(ada.until(() => false), { code: 'TOKEN_EXPIRED', retryable: false });
   });
 
   test('a signal gives up connecting', async (t) => {

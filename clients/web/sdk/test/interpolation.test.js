@@ -2,13 +2,15 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { Timeline } from '../src/view/timeline.js';
-import { assertNear, eastwards, flatChunk, newSession, occupant, sentId } from './support/messages.js';
+import {
+  assertNear, eastwards, flatChunk, newSession, occupant, readWelcome, sentId,
+} from './support/messages.js';
 
 /** At tick 1, entity 7 stands `x` metres from the viewer. */
 function watching(x) {
   const { session, tell, entity } = newSession();
   tell({ view: { statics: [flatChunk(1)], snapshots: [{ key: 1, occupants: [occupant(0, 7, x)] }] } });
-  return { tell, poseAt: (now) => session.interpolator.poseOf(entity(7), now) };
+  return { session, tell, entity, poseAt: (now) => session.interpolator.poseOf(entity(7), now) };
 }
 
 test('a near entity is shown a tick back, and is not carried on past its last pose', () => {
@@ -26,6 +28,42 @@ test('a far entity, told every eighth tick, moves at an even speed', () => {
     tell({ view: { motion: tick % 8 === 1 ? eastwards(1, 4) : [] } });
     if (tick >= 9) assertNear(poseAt(tick / 10 + 0.05).position.x, 250 + (tick + 0.5 - 9) / 2);
   }
+});
+
+test('a slowdown lengthens the period from nothing nearby to all of it at 10 m, until a resume', () => {
+  for (const [metres, slowdown, ticks] of [[0, 8, 1], [5, 4, 2.5], [10, 4, 4], [50, 2, 4], [50, 8, 8]]) {
+    const { session, tell, entity } = watching(metres);
+    const ticksBack = () => session.tick - 10 * session.interpolator.shownTime(entity(7), session.tick / 10);
+    const settle = () => Array.from({ length: 8 }, () => tell({}));
+    const usual = ticksBack();
+    tell({ slowdown });
+    settle();
+    assertNear(ticksBack(), ticks);
+    session.resume(readWelcome());
+    tell({});
+    settle();
+    assertNear(ticksBack(), usual);
+  }
+});
+
+test('a change of slowdown neither takes an entity back nor makes it leap', () => {
+  const { session, tell, entity } = watching(10);
+  let last = session.interpolator.shownTime(entity(7), 0.175);
+  for (let tick = 2; tick < 40; tick++) {
+    tell({ slowdown: { 8: 8, 24: 1 }[tick] });
+    for (const quarter of [0, 1, 2, 3]) {
+      const shown = session.interpolator.shownTime(entity(7), (tick + quarter / 4) / 10);
+      assert.ok(shown > last && shown < last + 0.05, `at tick ${tick}`);
+      last = shown;
+    }
+  }
+});
+
+test('two entries for one slot are one move, told once', () => {
+  const { tell, entity, poseAt } = watching(0);
+  const backBy3 = [1, 2, 1, 2 * 64 * 3 - 1, 0, 0];
+  assert.deepEqual(tell({ view: { motion: [...backBy3, ...eastwards(1, 4)] } }), [['update', entity(7)]]);
+  for (const [now, x] of [[0.2, 0], [0.25, 0.5], [0.3, 1]]) assertNear(poseAt(now).position.x, x);
 });
 
 test('a move after a rest begins one period before it was told', () => {

@@ -43,7 +43,7 @@ describe('on a bad network', { concurrency: true, timeout: 120_000 }, () => {
 
   test('every command takes effect once, whether it or its result is lost', async (t) => {
     const proxy = await proxied(t);
-    const [ada, bob] = await Promise.all([join(t, proxy.url), join(t, server.url, { name: 'Bob' })]);
+    const [ada, bob] = await Promise.all([join(t, proxy.url), join(t, server.url)]);
     const [statuses, left] = [record(ada, 'status'), record(ada, 'leave')];
     const entity = await ada.until(() => ada.replica.entities.get(bob.character));
     const give = (count) => Array.from({ length: count }, () => ada.giveItems(0, 1, bob.character));

@@ -29,14 +29,16 @@ describe('the packed SDK, installed in an empty folder', { concurrency: true, ti
   });
   after(() => rm(folder, { recursive: true, force: true }));
 
-  test('runs its README example', async (t) => {
+  test('runs its README example, twice in one world', async (t) => {
     const server = await startServer();
     t.after(() => server.stop());
     const readme = await readFile(join(folder, 'node_modules/@marchland/client/README.md'), 'utf8');
     await writeFile(join(folder, 'gather.mjs'), readme.match(/```js\n(.*?)```/s)[1]);
     // That it ends by itself shows that no timer outlives leaving.
-    const output = await run(process.execPath, '--experimental-websocket', 'gather.mjs', server.url);
-    assert.match(output, /^Ada is in overworld, and sees \d+ entities\nHarvested \d+ \w+\n$/);
+    for (let runs = 0; runs < 2; runs++) {
+      const output = await run(process.execPath, '--experimental-websocket', 'gather.mjs', server.url);
+      assert.match(output, /^Guest \w+ is in overworld, and sees \d+ entities\nHarvested \d+ \w+\n$/);
+    }
   });
 
   test('has declarations that a strict TypeScript program checks against', async () => {

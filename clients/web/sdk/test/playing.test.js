@@ -5,7 +5,7 @@ import { startServer } from '../../testing/server.js';
 import { codec } from '../binary/index.js';
 import { serverInfo } from '../src/index.js';
 import { assertNear, uuid } from './support/messages.js';
-import { held, join, nearest, record, yard } from './support/play.js';
+import { held, join, nameOf, nearest, record, yard } from './support/play.js';
 
 for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec } })) {
   describe(`playing in ${encoding}`, { concurrency: true, timeout: 120_000 }, () => {
@@ -16,7 +16,7 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
 
     test('a login has the game, its character and the clock, and a token brings it back', async (t) => {
       const info = await serverInfo(server.url);
-      const ada = await join(t, server.httpUrl, { ...options, class: 'Mage' });
+      const ada = await join(t, server.httpUrl, { ...options, name: 'Ada', class: 'Mage' });
       assert.deepEqual([info.game, info.classes.length], ['Yard', ada.catalogue.classes.length]);
       const { kind, name, asset, health } = ada.replica.entities.get(ada.character);
       assert.deepEqual([kind, name, asset, health.max], ['player', 'Ada', 'Mage', 100]);
@@ -36,7 +36,7 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
     });
 
     test('items are split, moved, merged, dropped, picked up and given', async (t) => {
-      const [ada, bob] = await Promise.all([play(t), play(t, { name: 'Bob' })]);
+      const [ada, bob] = await Promise.all([play(t), play(t)]);
       const notices = record(bob, 'notice');
       await Promise.all([ada.splitItems(0, 1, 10), ada.moveItems(1, 5), ada.splitItems(5, 6, 4)]);
       await ada.mergeItems(6, 0);
@@ -67,7 +67,7 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
     });
 
     test('players fight and chat', async (t) => {
-      const [ada, bob] = await Promise.all([play(t), play(t, { name: 'Bob' })]);
+      const [ada, bob] = await Promise.all([play(t), play(t)]);
       const [events, lines] = [record(bob, 'event'), record(bob, 'chat')];
       const target = await ada.until(() => ada.replica.entities.get(bob.character));
       await ada.attack(target.id);
@@ -80,7 +80,8 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
       await ada.whisper(bob.character, 'cut \ud83d');
       await bob.until(() => lines.length === 3);
       const heard = lines.map(({ channel, name, text }) => `${channel} ${name}: ${text}`).sort();
-      assert.deepEqual(heard, ['near Ada: <b>né</b>', 'whisper Ada: cut \ufffd', 'zone Ada: all']);
+      const who = nameOf(ada);
+      assert.deepEqual(heard, [`near ${who}: <b>né</b>`, `whisper ${who}: cut \ufffd`, `zone ${who}: all`]);
     });
 
     test('refusals have codes, bad arguments are named, and neither costs the connection', async (t) => {

@@ -85,7 +85,7 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
       }
       assert.deepEqual(await ada.emit('echo', { x: 1, y: null }), table({ x: 1 }));
       const named = await ada.emit('types', { at: new Vector(0, 0, 0), who: self(ada) });
-      assert.deepEqual(named, ['vector', 'Ada']);
+      assert.deepEqual(named, ['vector', self(ada).name]);
     });
 
     test('bad data is never sent, and refusals have codes', async (t) => {
@@ -106,7 +106,7 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
     });
 
     test('public values reach all, private ones the owner, and a new name keeps the object', async (t) => {
-      const [ada, bob] = await Promise.all([play(t), play(t, { name: 'Bob' })]);
+      const [ada, bob] = await Promise.all([play(t), play(t)]);
       const values = { colour: 'red', secret: [1] };
       const box = await spawn(ada, { prop: 'box', owner: self(ada), values });
       const bobs = await bob.until(() => bob.replica.entities.get(box.id));
@@ -140,7 +140,7 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
     test('a resume tells of the values that changed meanwhile, and of no others', async (t) => {
       const proxy = await startProxy(server.port);
       t.after(() => proxy.stop());
-      const [ada, bob] = await Promise.all([join(t, proxy.url, options), play(t, { name: 'Bob' })]);
+      const [ada, bob] = await Promise.all([join(t, proxy.url, options), play(t)]);
       const spec = { prop: 'box', owner: self(ada), onlyFor: [self(ada)] };
       const box = await spawn(ada, { ...spec, values: { colour: 'red', secret: { pin: 1 } } });
       await ada.until(() => box.values.secret);
@@ -154,7 +154,7 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
     });
 
     test('events come for one player and for all', async (t) => {
-      const [ada, bob] = await Promise.all([play(t), play(t, { name: 'Bob' })]);
+      const [ada, bob] = await Promise.all([play(t), play(t)]);
       const [adas, bobs] = [record(ada, 'scriptEvent'), record(bob, 'scriptEvent')];
       await ada.emit('announce', 5);
       await Promise.all([ada.until(() => adas.length === 2), bob.until(() => bobs.length)]);

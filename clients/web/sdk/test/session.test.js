@@ -40,8 +40,7 @@ test('a resume sends again what was not saved, and passes over notices that were
 
   session.resume(readWelcome({ commandMark: '1', token: '' }));
   assert.deepEqual(session.pollMessages(0), [
-    { noticeAck: '1', inspect: true },
-    { commands: [{ number: '2', cancelHarvest: {} }] },
+    { commands: [{ number: '2', cancelHarvest: {} }], noticeAck: '1', inspect: true },
   ]);
   assert.deepEqual(tell({ notices: [gift] }), []);
   assert.equal(session.welcome.token, 'login');

@@ -3,7 +3,7 @@ import { serverMessage } from '../wire/server.js';
 import { explainFailedOpen } from './info.js';
 
 /** @import { Codec } from '../types.js' */
-/** @import { ServerMessage, Welcome } from '../wire/server.js' */
+/** @import { ServerMessage } from '../wire/server.js' */
 
 /**
  * @typedef {object} Transport What all the connections of a client share.
@@ -12,6 +12,7 @@ import { explainFailedOpen } from './info.js';
  * @property {{received: number, sent: number}} bytes
  */
 
+/** @typedef {{hello?: object, rosterRequest?: {create?: object, delete?: string}}} Opening */
 /** @typedef {(news: ServerMessage | MarchlandError) => void} Listener An error is the last that it hears. */
 
 /** A gateway sends a message every tick, so after this long without one it is gone. */
@@ -23,6 +24,9 @@ const LOOK_MS = 250;
 
 const CLOSE_NORMAL = 1000;
 const CLOSE_ABANDONED = 4000;
+
+/** A gateway says these before it has done anything. */
+const TURNED_AWAY = ['FULL', 'LIMIT_EXCEEDED', 'INVALID_TOKEN'];
 
 const utf8 = new TextEncoder();
 
@@ -41,16 +45,18 @@ export class Connection {
   #backlog = [];
 
   /**
-   * Says hello, and waits for the welcome. Call `listen` straight after.
+   * Sends the opening, and waits for its answer. Call `listen` or `leave` straight after.
+   * @template {'welcome' | 'roster'} Field
    * @param {string} url
-   * @param {object} hello
+   * @param {Opening} opening
+   * @param {Field} field That of the answer.
    * @param {Transport} transport
    * @param {AbortSignal} [signal]
-   * @returns {Promise<{connection: Connection, welcome: Welcome}>}
+   * @returns {Promise<{connection: Connection, answer: NonNullable<ServerMessage[Field]>}>}
    */
-  static async open(url, hello, transport, signal) {
+  static async open(url, opening, field, transport, signal) {
     signal?.throwIfAborted();
-    const connection = new Connection(url, hello, transport);
+    const connection = new Connection(url, opening, transport);
     const abort = () => connection.abandon(unreachable('connecting was given up'));
     signal?.addEventListener('abort', abort);
     /** @type {ServerMessage | MarchlandError} */
@@ -61,21 +67,23 @@ export class Connection {
       };
     });
     signal?.removeEventListener('abort', abort);
-    if (!(first instanceof MarchlandError) && first.welcome) return { connection, welcome: first.welcome };
+    const answer = first instanceof MarchlandError ? undefined : first[field];
+    if (answer) return { connection, answer };
 
-    let failure = first instanceof MarchlandError ? first : badMessage('the first message is no welcome');
+    let failure = first instanceof MarchlandError ? first : badMessage(`the first message is no ${field}`);
     connection.abandon(failure);
     if (!connection.#hasOpened) failure = await explainFailedOpen(url, transport.codec.subprotocol, signal);
+    else if (opening.rosterRequest?.create || opening.rosterRequest?.delete) failure = ofSentChange(failure);
     signal?.throwIfAborted();
     throw failure;
   }
 
   /**
    * @param {string} url
-   * @param {object} hello
+   * @param {Opening} opening
    * @param {Transport} transport
    */
-  constructor(url, hello, transport) {
+  constructor(url, opening, transport) {
     this.#transport = transport;
     const socket = /** @type {WebSocket & {terminate?: () => void}} */ (
       new transport.WebSocket(url, [transport.codec.subprotocol])
@@ -85,7 +93,7 @@ export class Connection {
     socket.onopen = () => {
       this.#hasOpened = true;
       this.#patienceMs = WELCOME_MS;
-      this.send({ hello });
+      this.send(opening);
     };
     socket.onmessage = ({ data }) => this.#receive(data);
     socket.onerror = socket.onclose = () => this.#end(unreachable('the connection was lost'));
@@ -160,6 +168,16 @@ export class Connection {
   #deliver() {
     for (let news; this.#listener && (news = this.#backlog.shift()); ) this.#listener(news);
   }
+}
+
+/**
+ * A change to a roster that may have been made must not be tried again blindly.
+ * @param {MarchlandError} failure
+ */
+function ofSentChange(failure) {
+  if (!failure.retryable || TURNED_AWAY.includes(failure.code)) return failure;
+  const message = `${failure.message}, so the change may or may not have been made`;
+  return new MarchlandError(failure.code, message, { cause: failure });
 }
 
 /** @param {string | ArrayBuffer | Uint8Array} data */

@@ -1,7 +1,11 @@
 import { MarchlandError } from '../error.js';
+import { badArgument, callable } from '../wire/arguments.js';
+import { json } from '../wire/json.js';
+import { addressOf } from './address.js';
 import { Connection } from './connection.js';
 
-/** @import { Transport } from './connection.js' */
+/** @import { ConnectOptions, Gateways } from '../types.js' */
+/** @import { Opening, Transport } from './connection.js' */
 
 /**
  * The longest pause before a try at resuming doubles from the first of these to the second. The pause is a
@@ -11,6 +15,28 @@ const FIRST_BACK_OFF_SECONDS = 0.1;
 const MAX_BACK_OFF_SECONDS = 3;
 /** A longer timer would fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Checks what the caller has passed.
+ * @param {Gateways} url
+ * @param {ConnectOptions} options
+ */
+export function diallerFor(url, { codec = json, WebSocket = globalThis.WebSocket, resumeFor = 120 }) {
+  const urls = [url].flat().map((each) => addressOf(each).socket);
+  if (urls.length === 0) throw new TypeError('url must name at least one gateway');
+  if (!WebSocket) {
+    throw new TypeError(
+      'there is no global WebSocket: use Node 22 or later, run Node 20 with --experimental-websocket, ' +
+        'or pass the class of the package "ws" as the option WebSocket',
+    );
+  }
+  callable('WebSocket', WebSocket);
+  callable('codec.decode', codec?.decode);
+  if (typeof resumeFor !== 'number' || !(resumeFor >= 0)) {
+    throw badArgument('resumeFor', 'a number of seconds from 0 up', resumeFor);
+  }
+  return new Dialler(urls, { WebSocket, codec, bytes: { received: 0, sent: 0 } }, resumeFor);
+}
 
 /** Makes a client's connections, to any of its gateways. */
 export class Dialler {
@@ -31,13 +57,15 @@ export class Dialler {
 
   /**
    * Tries each gateway once.
-   * @param {object} hello
+   * @template {'welcome' | 'roster'} Field
+   * @param {Opening} opening
+   * @param {Field} field That of the answer.
    * @param {AbortSignal} [signal]
    */
-  async logIn(hello, signal) {
+  async call(opening, field, signal) {
     for (let untried = this.#urls.length - 1; ; untried--) {
       try {
-        return await Connection.open(this.#urls[0], hello, this.transport, signal);
+        return await Connection.open(this.#urls[0], opening, field, this.transport, signal);
       } catch (failure) {
         if (untried === 0 || !isRetryable(failure)) throw failure;
       }
@@ -60,13 +88,14 @@ export class Dialler {
    */
   async resume(resumeToken, cause, attempt) {
     const deadline = setTimeout(() => attempt.abort(), Math.min(this.#resumeFor * 1000, MAX_TIMER_MS));
+    const opening = { hello: { resumeToken } };
     let last = cause;
     try {
       for (let backOff = FIRST_BACK_OFF_SECONDS; ; backOff = Math.min(2 * backOff, MAX_BACK_OFF_SECONDS)) {
         await pause(last.retryAfter + backOff * Math.random(), attempt.signal);
         this.#rotate();
         try {
-          return await Connection.open(this.#urls[0], { resumeToken }, this.transport, attempt.signal);
+          return await Connection.open(this.#urls[0], opening, 'welcome', this.transport, attempt.signal);
         } catch (failure) {
           if (attempt.signal.aborted) throw last;
           if (!isRetryable(failure)) throw failure;

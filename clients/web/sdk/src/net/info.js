@@ -55,6 +55,11 @@ export async function explainFailedOpen(url, subprotocol, signal) {
     const spoken = info.subprotocols.join(', ') || 'none';
     return new MarchlandError('WRONG_VERSION', `this client speaks ${subprotocol}, and the server ${spoken}`);
   }
+  if (info.originRefused) {
+    const origin = /** @type {{origin?: string}} */ (globalThis).origin ?? 'this origin';
+    const advice = `the gateway takes no page from ${origin}: add it to the gateway's --allowed-origins`;
+    return new MarchlandError('ORIGIN_REFUSED', advice);
+  }
   if (!info.ready) return new MarchlandError('UNAVAILABLE', 'the world is not ready', { retryable: true });
   return unreachable(`the server is up, but no WebSocket could be opened to ${url}`);
 }

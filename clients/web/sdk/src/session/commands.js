@@ -1,7 +1,8 @@
 import { MarchlandError } from '../error.js';
+import { fitsAlone } from './room.js';
 
 /** @import { CommandResult, Value } from '../types.js' */
-/** @import { SentResult } from '../wire/server.js' */
+/** @import { SentResult, Welcome } from '../wire/server.js' */
 
 /**
  * @typedef {object} Command
@@ -21,7 +22,7 @@ export class Commands {
   #lastSent;
   #window;
 
-  /** @param {{commandMark: number, commandWindow: number}} welcome */
+  /** @param {Welcome} welcome */
   constructor({ commandMark, commandWindow }) {
     this.#lastNumber = this.#lastSent = commandMark;
     this.#window = commandWindow;
@@ -41,15 +42,20 @@ export class Commands {
     }
   }
 
-  /** Those that may be sent now. */
-  poll() {
+  /**
+   * Those that may be sent now.
+   * @param {(command: object) => boolean} fits
+   */
+  poll(fits) {
     const due = [];
     let room = this.#window;
     for (const [number, { action }] of this.#unanswered) {
       if (room-- <= 0) break;
       if (number <= this.#lastSent) continue;
+      const command = { number: String(number), ...action };
+      if (!fits(command)) break;
       this.#lastSent = number;
-      due.push({ number: String(number), ...action });
+      due.push(command);
     }
     return due;
   }
@@ -64,11 +70,17 @@ export class Commands {
 
   /**
    * What the server has not saved is sent again. The results of the rest are on their way.
-   * @param {{commandMark: number, commandWindow: number}} welcome
+   * @param {Welcome} welcome
    */
-  resume({ commandMark, commandWindow }) {
+  resume({ commandMark, commandWindow, maxMessageBytes }) {
     this.#lastSent = commandMark;
     this.#window = commandWindow;
+    for (const [number, command] of this.#unanswered) {
+      if (number <= commandMark || fitsAlone(command.action, maxMessageBytes)) continue;
+      // Its number cannot be skipped, so it goes empty, to be refused.
+      const error = new MarchlandError('INVALID_VALUE', 'the command is too large for this gateway');
+      this.#unanswered.set(number, { ...command, action: {}, reject: () => command.reject(error) });
+    }
   }
 
   /** @param {MarchlandError} error */

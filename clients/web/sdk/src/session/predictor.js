@@ -65,12 +65,19 @@ export class Predictor {
   /**
    * The inputs that have not been sent on this connection.
    * @param {number} now
+   * @param {(input: object) => boolean} [fits]
    */
-  pollInputs(now) {
+  pollInputs(now, fits = () => true) {
     this.advance(now);
-    const unsent = this.#pending.filter(({ sequence }) => sequence > this.#lastSent);
-    this.#lastSent = this.#lastSequence;
-    return unsent.map(({ sequence, intent }) => toInput(intent, sequence));
+    const due = [];
+    for (const { sequence, intent } of this.#pending) {
+      if (sequence <= this.#lastSent) continue;
+      const input = toInput(intent, sequence);
+      if (!fits(input)) break;
+      this.#lastSent = sequence;
+      due.push(input);
+    }
+    return due;
   }
 
   /**

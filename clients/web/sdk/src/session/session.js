@@ -5,7 +5,10 @@ import { ownState } from '../wire/server.js';
 import { Clock } from './clock.js';
 import { Commands } from './commands.js';
 import { Harvests } from './harvests.js';
+import { bytePace, messagePace } from './pace.js';
+import { Placements } from './placements.js';
 import { Predictor } from './predictor.js';
+import { roomIn, sizeOf } from './room.js';
 
 /** @import { Events, ItemStack, Rules } from '../types.js' */
 /** @import { SentNotice, ServerMessage, Update, Welcome } from '../wire/server.js' */
@@ -15,9 +18,6 @@ import { Predictor } from './predictor.js';
  * An event's name and arguments.
  * @typedef {{[Name in keyof Events]: [Name, ...Events[Name]]}[keyof Events]} Report
  */
-
-/** So many fit in a message, however long their numbers are. */
-const MAX_PLACEMENTS = 128;
 
 /**
  * One login, from its welcome on and over any number of connections. It has no socket and no clock: messages
@@ -33,8 +33,11 @@ export class Session {
   inventory = new Map();
   /** Whether the client wants `Update.inspection`. */
   inspects = false;
-  /** @type {Map<string, object>} By entity: the latest of the protocol's `Report`s that is not yet sent. */
-  placements = new Map();
+  placements = new Placements();
+  #pace;
+  #bytePace = bytePace();
+  /** @type {number | undefined} */
+  #heldUntil;
   #toldInspects = false;
   #hasNewRules = false;
   /** @type {Scene | undefined} After a resume, the view that is arriving. The old one is shown meanwhile. */
@@ -48,6 +51,7 @@ export class Session {
    */
   constructor(now, welcome) {
     this.welcome = welcome;
+    this.#pace = messagePace(welcome.tickRate);
     this.scene = new Scene(welcome.zone, welcome.catalogue);
     this.clock = new Clock(now, welcome.timeMicros);
     this.commands = new Commands(welcome);
@@ -59,6 +63,7 @@ export class Session {
   /** The connection has ended. */
   interrupt() {
     this.status = 'resuming';
+    this.#heldUntil = undefined;
   }
 
   /** @param {Welcome} welcome The answer to a hello with the resume token. */
@@ -67,7 +72,9 @@ export class Session {
     this.welcome = { ...welcome, token: this.welcome.token };
     this.#incoming = new Scene(welcome.zone, welcome.catalogue);
     this.commands.resume(welcome);
+    this.resetPace();
     this.interpolator.tickRate = welcome.tickRate;
+    this.interpolator.slowdown = 1;
     this.predictor.resume(welcome.movement, welcome.tickRate);
     this.#ackedNotice = 0;
     this.#toldInspects = false;
@@ -87,6 +94,8 @@ export class Session {
     const reports = [];
     this.tick = update.tick;
     this.own = update.own ?? this.own;
+    this.interpolator.slowdown = update.slowdown ?? this.interpolator.slowdown;
+    this.placements.beginTick();
     if (update.rules) this.#adopt(update.rules);
     if (this.#hasNewRules) reports.push(['rules', rulesOf(this.welcome)]);
     this.#hasNewRules = false;
@@ -108,17 +117,53 @@ export class Session {
   }
 
   /**
-   * What to send now. The pings among it keep the character from going stale.
+   * What to send now. What the pace holds back goes later, in fewer messages.
    * @param {number} now
    * @returns {object[]}
    */
   pollMessages(now) {
-    const [inputs, ping] = [this.predictor.pollInputs(now), this.clock.pollPing(now)];
-    const placements = [...this.placements].slice(0, MAX_PLACEMENTS);
-    for (const [id] of placements) this.placements.delete(id);
+    this.predictor.advance(now);
+    const messages = [];
+    for (let message; now >= this.#pace.nextAt && (message = this.#pollMessage(now)); ) {
+      this.#pace.spend(now, 1);
+      messages.push(message);
+    }
+    this.#heldUntil = now < this.#pace.nextAt ? this.#pace.nextAt : undefined;
+    return messages;
+  }
+
+  /** When `pollMessages` may next have something, if nothing else happens. */
+  get nextPollAt() {
+    const input = this.predictor.nextInputAt;
+    return this.#heldUntil === undefined ? input : Math.min(this.#heldUntil, input ?? Infinity);
+  }
+
+  resetPace() {
+    this.#pace = messagePace(this.welcome.tickRate);
+    this.#bytePace = bytePace();
+    this.#heldUntil = undefined;
+  }
+
+  /**
+   * As much as fits in one. The pings among it keep the character from going stale.
+   * @param {number} now
+   */
+  #pollMessage(now) {
+    const fits = roomIn(this.welcome.maxMessageBytes);
+    const inputs = this.predictor.pollInputs(now, fits);
+    // What must wait for bytes needs no alarm, since the next update brings a poll.
+    const affords = (/** @type {object} */ item) => {
+      if (now < this.#bytePace.nextAt || !fits(item)) return false;
+      this.#bytePace.spend(now, sizeOf(item));
+      return true;
+    };
+    const commands = this.commands.poll(affords);
+    const reports = this.placements.poll(affords);
+    const ping = this.clock.pollPing(now);
     const message = {
       ...(inputs.length > 0 && { inputs }),
-      ...(placements.length > 0 && { reports: placements.map(([, placement]) => placement) }),
+      ...(commands.length > 0 && { commands }),
+      ...(reports.length > 0 && { reports }),
       ...(ping && { ping }),
       ...(this.harvests.pollHeartbeat(now) && { harvestHeartbeat: true }),
       ...(this.#lastNotice > this.#ackedNotice && { noticeAck: String(this.#lastNotice) }),
@@ -126,9 +171,7 @@ export class Session {
     };
     this.#ackedNotice = this.#lastNotice;
     this.#toldInspects = this.inspects;
-    // A message each, because a window full of long chat lines would be over the size limit.
-    const commands = this.commands.poll().map((command) => ({ commands: [command] }));
-    return Object.keys(message).length > 0 ? [message, ...commands] : commands;
+    return Object.keys(message).length > 0 ? message : undefined;
   }
 
   /** @param {NonNullable<Update['rules']>} rules */

@@ -81,6 +81,13 @@ export function entityId(id) {
   return toBase64(id);
 }
 
+/** @param {string} id */
+export function characterId(id) {
+  // It is not quoted, in case it is the token that is passed beside it.
+  if (!isUuid(id)) throw new TypeError("character must be a character's id, which is a UUID string");
+  return toBase64(id);
+}
+
 /** @param {Vector3} position */
 export function place(position) {
   if (position?.x === undefined) throw badArgument('position', '{x, y, z}', position);

@@ -32,6 +32,8 @@ export const OUTCOMES = /** @type {const} */ ([
   'unspecified', 'completed', 'cancelled', 'moved', 'no_heartbeat', 'hurt', 'depleted',
 ]);
 
+export const AUTH_MODES = /** @type {const} */ (['unspecified', 'guest', 'jwt']);
+
 /** In the order of `Pose.animation`. */
 export const ANIMATIONS = /** @type {const} */ ([
   'idle', 'walk', 'run', 'air', 'harvest', 'dead', 'stunned', 'cast', 'defend', 'sneak',

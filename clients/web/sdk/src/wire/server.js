@@ -1,12 +1,15 @@
-// Readers for server.proto, chat.proto, error.proto and inspection.proto.
+// Readers for server.proto, account.proto, chat.proto, error.proto and inspection.proto.
 
 import { MarchlandError, SERVER_CODES } from '../error.js';
-import { CHANNELS, OUTCOMES } from './names.js';
+import { AUTH_MODES, CHANNELS, OUTCOMES } from './names.js';
 import {
   enumeration, flag, id, integer, list, message, number, optional, positive, text,
 } from './readers.js';
 import { scriptEvent, value, values } from './value.js';
 import { itemStack, motion, movementRules, objectId, solid, vector3, view, zone } from './world.js';
+
+/** A gateway's default, for one that does not tell its own. */
+const MESSAGE_BYTES = 32_768;
 
 const errorFields = message({
   code: enumeration('ERROR_CODE', SERVER_CODES),
@@ -51,6 +54,13 @@ const welcome = message({
   movement: movementRules,
   catalogue,
   zone,
+  maxMessageBytes: (sent) => integer(sent) || MESSAGE_BYTES,
+});
+
+const roster = message({
+  token: text,
+  characters: list(message({ id, name: text, class: text })),
+  maxCharacters: integer,
 });
 
 export const ownState = message({
@@ -124,6 +134,7 @@ const update = message({
   privateValues: list(message({ entity: id, values })),
   scriptEvents: list(scriptEvent),
   rules: optional(message({ viewDistance: integer, movement: movementRules, catalogue })),
+  slowdown: optional(positive),
 });
 
 export const serverMessage = message({
@@ -132,6 +143,7 @@ export const serverMessage = message({
   view,
   pong: optional(message({ echo: integer, timeMicros: integer })),
   goodbye: optional(error),
+  roster: optional(roster),
 });
 
 export const serverInfo = message({
@@ -139,6 +151,8 @@ export const serverInfo = message({
   subprotocols: list(text),
   ready: flag,
   classes: list(classType),
+  auth: enumeration('AUTH_MODE', AUTH_MODES),
+  originRefused: flag,
 });
 
 /** @typedef {ReturnType<typeof serverMessage>} ServerMessage */

@@ -1,14 +1,16 @@
 // Type-checked against the packed declarations, and never run.
 
 import { connect, EntityRef, MarchlandError, serverInfo, Vector } from '@marchland/client';
-import type { Client, Entity, ErrorCode, Vector3 } from '@marchland/client';
+import { createCharacter, deleteCharacter, listCharacters } from '@marchland/client';
+import type { Client, Entity, ErrorCode, Roster, Vector3 } from '@marchland/client';
 import { codec } from '@marchland/client/binary';
 
 const url = process.argv[2];
 declare const process: { argv: string[] };
 
 const { classes } = await serverInfo(url);
-const client: Client = await connect([url], { name: 'Ada', class: classes[0].id, codec, WebSocket });
+const { token, characters }: Roster = await createCharacter(url, { name: 'Ada', class: classes[0].id });
+const client: Client = await connect([url], { token, character: characters[0].id, codec, WebSocket });
 const players: ReadonlySet<Entity> = client.query(({ kind }) => kind === 'player').entities;
 const places: Vector3[] = [...players].map((player) => client.poseOf(player).position);
 const object = await client.until(() => client.replica.objectsNear(places[0], 5).at(0));
@@ -26,6 +28,10 @@ const reply = await client.emit('aim', { at: new Vector(1, 2, 3), whom: [...play
 if (reply instanceof EntityRef) client.report(reply.id, places[0], 0);
 client.on('value', (entity, name, now) => now === entity.values[name]);
 
+await deleteCharacter(url, { token, character: client.character });
+
+// @ts-expect-error Only an account has characters.
+await listCharacters(url, {});
 // @ts-expect-error A function is no value.
 await client.emit('aim', () => {});
 // @ts-expect-error There is no such event.

@@ -7,7 +7,7 @@ import { addressesAt } from '../../../testing/server.js';
 
 /**
  * A gateway that behaves as no real one can be made to. It answers `/info` with `info`. With `greet`, it
- * takes WebSockets, and calls that with each hello and a function that sends.
+ * takes WebSockets, and calls that with each hello, a function that sends, and the socket.
  */
 export async function startImpostor(test, { info, greet }) {
   const server = createServer((request, response) => {
@@ -17,7 +17,7 @@ export async function startImpostor(test, { info, greet }) {
   const sockets = greet && new WebSocketServer({ server });
   sockets?.on('connection', (socket) => {
     const send = (message) => socket.send(message.constructor === Object ? JSON.stringify(message) : message);
-    socket.once('message', (data) => greet(JSON.parse(data).hello, send));
+    socket.once('message', (data) => greet(JSON.parse(data).hello, send, socket));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   test.after(() => {

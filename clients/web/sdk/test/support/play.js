@@ -36,13 +36,15 @@ chunk_size = 32
 spawn = { centre = [5, 5], size = [1, 1] }
 `;
 
-/** A client that is ready, and leaves when the test ends. */
+/** A client that is ready, and leaves when the test ends. Names are unique, so by default it gives none. */
 export async function join(test, url, options = {}) {
-  const client = await connect(url, { name: 'Ada', WebSocket, ...options });
+  const client = await connect(url, { WebSocket, ...options });
   test.after(() => client.leave());
   await client.ready();
   return client;
 }
+
+export const nameOf = (client) => client.replica.entities.get(client.character).name;
 
 /** The first argument of each such event from now on. */
 export function record(client, name) {
