@@ -63,6 +63,28 @@ groups:
           summary: A zone node has lost its lease, and others have taken its regions.
           runbook: docs/runbook.md#marchlandnodeevicted
 
+      # A client is told FULL, unless so many sockets are open that its own is closed at once.
+      - alert: MarchlandGatewayFull
+        expr: |
+          sum by (namespace, instance) (
+            rate(marchland_sessions_closed_total{code="FULL"}[2m])
+            or rate(marchland_sockets_refused_total{reason="full"}[2m])
+          ) > 0
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} is full, and keeps turning clients away."
+          runbook: docs/runbook.md#marchlandgatewayfull
+
+      # A failed refresh is tried again every 5 s, so the count stops rising as soon as one succeeds.
+      - alert: MarchlandKeyRefreshFailing
+        expr: rate(marchland_key_refreshes_total{outcome="failed"}[2m]) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot refresh the issuer's keys."
+          runbook: docs/runbook.md#marchlandkeyrefreshfailing
+
   - name: marchland-ticks
     rules:
       - alert: MarchlandTicksOverrunning
@@ -91,6 +113,15 @@ groups:
         annotations:
           summary: Physics misses {{ $value | humanizePercentage }} of the requests from {{ $labels.instance }}.
           runbook: docs/runbook.md#marchlandphysicsmissing
+
+      # A handler that always fails is switched off for a minute after five tries, so it counts only five a minute.
+      - alert: MarchlandScriptsFailing
+        expr: sum by (namespace) (rate(marchland_script_failures_total[5m])) * 60 > 2
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Scripts fail {{ $value | humanize }} times a minute.
+          runbook: docs/runbook.md#marchlandscriptsfailing
 
   - name: marchland-durability
     rules:

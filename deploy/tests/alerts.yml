@@ -123,6 +123,49 @@ tests:
               runbook: docs/runbook.md#marchlandnodeevicted
       - { eval_time: 14m, alertname: MarchlandNodeEvicted, exp_alerts: [] }
 
+  - name: a gateway stays full, is full for a moment, or refuses for other reasons
+    interval: 1m
+    input_series:
+      - { series: 'marchland_sessions_closed_total{instance="bad", code="FULL"}', values: 0+3x10 }
+      - { series: 'marchland_sockets_refused_total{instance="bad", reason="full"}', values: 0x10 }
+      - { series: 'marchland_sessions_closed_total{instance="swamped", code="FULL"}', values: 0x10 }
+      - { series: 'marchland_sockets_refused_total{instance="swamped", reason="full"}', values: 0+3x10 }
+      - { series: 'marchland_sessions_closed_total{instance="burst", code="FULL"}', values: 0x3 500x6 }
+      - { series: 'marchland_sessions_closed_total{instance="fine", code="LIMIT_EXCEEDED"}', values: 0+600x10 }
+      - { series: 'marchland_sockets_refused_total{instance="fine", reason="address"}', values: 0+600x10 }
+      - { series: 'marchland_sockets_refused_total{instance="fine", reason="origin"}', values: 0+600x10 }
+    alert_rule_test:
+      - { eval_time: 3m, alertname: MarchlandGatewayFull, exp_alerts: [] }
+      - eval_time: 5m
+        alertname: MarchlandGatewayFull
+        exp_alerts: &full
+          - exp_labels: { severity: critical, instance: swamped }
+            exp_annotations:
+              summary: "swamped is full, and keeps turning clients away."
+              runbook: docs/runbook.md#marchlandgatewayfull
+          - exp_labels: { severity: critical, instance: bad }
+            exp_annotations:
+              summary: "bad is full, and keeps turning clients away."
+              runbook: docs/runbook.md#marchlandgatewayfull
+      - { eval_time: 7m, alertname: MarchlandGatewayFull, exp_alerts: *full }
+
+  - name: the issuer is away for a quarter of an hour, or for five minutes
+    interval: 1m
+    input_series:
+      - { series: 'marchland_key_refreshes_total{instance="bad", outcome="failed"}', values: 0+12x15 180x5 }
+      - { series: 'marchland_key_refreshes_total{instance="fine", outcome="failed"}', values: 0+12x5 60x15 }
+      - { series: 'marchland_key_refreshes_total{instance="fine", outcome="ok"}', values: 0+1x20 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: MarchlandKeyRefreshFailing, exp_alerts: [] }
+      - eval_time: 12m
+        alertname: MarchlandKeyRefreshFailing
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad, outcome: failed }
+            exp_annotations:
+              summary: "bad cannot refresh the issuer's keys."
+              runbook: docs/runbook.md#marchlandkeyrefreshfailing
+      - { eval_time: 18m, alertname: MarchlandKeyRefreshFailing, exp_alerts: [] }
+
   - name: ticks overrun often, rarely, or never run
     interval: 1m
     input_series:
@@ -174,6 +217,23 @@ tests:
             exp_annotations:
               summary: "Physics misses 20% of the requests from bad."
               runbook: docs/runbook.md#marchlandphysicsmissing
+
+  - name: one handler always fails, or scripts fail now and then, or until a rollback
+    interval: 1m
+    input_series:
+      - { series: 'marchland_script_failures_total{namespace="bad", instance="a"}', values: 0+5x20 }
+      - { series: 'marchland_script_failures_total{namespace="bad", instance="b"}', values: 0x20 }
+      - { series: 'marchland_script_failures_total{namespace="fine", instance="a"}', values: 0+1x20 }
+      - { series: 'marchland_script_failures_total{namespace="burst", instance="a"}', values: 0x8 400 800x10 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: MarchlandScriptsFailing, exp_alerts: [] }
+      - eval_time: 19m
+        alertname: MarchlandScriptsFailing
+        exp_alerts:
+          - exp_labels: { severity: warning, namespace: bad }
+            exp_annotations:
+              summary: "Scripts fail 5 times a minute."
+              runbook: docs/runbook.md#marchlandscriptsfailing
 
   - name: many commits are slow, or very few
     interval: 1m

@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { stringify } from 'yaml';
 import { playBots } from './support/bots.js';
 import { Compose, OURS } from './support/compose.js';
+import { logIn } from './support/door.js';
 import { readText, readYaml } from './support/files.js';
 import { scrape } from './support/metrics.js';
 import { dashboard, groupings, panelQueries, ruleQueries, rules, selectors } from './support/queries.js';
@@ -74,7 +75,8 @@ test('panels fill the grid without overlapping, and use the data sources that th
 });
 
 test('on a running world', async (t) => {
-  const compose = await Compose.during(t, { profiles: ['metrics'], scale: { zone: 3 } });
+  const env = { MARCHLAND_MAX_CONNECTIONS: '10' };
+  const compose = await Compose.during(t, { env, profiles: ['metrics'], scale: { zone: 3 } });
   await compose.up();
   const served = {};
   for (const name of OURS) served[name] = await scrape(compose.network.running(name)[0], compose.adminPort(name));
@@ -143,6 +145,12 @@ test('on a running world', async (t) => {
       (await alerts()).filter((name) => /Absent|No[A-Zt]/.test(name)),
       [],
     );
+  });
+
+  await t.test('a client that finds the gateway full starts its alert', async (it) => {
+    assert.ok(!(await alerts()).includes('MarchlandGatewayFull'));
+    await until('it is full', async () => (await logIn(it, compose.url)) === 'FULL');
+    await until('it is pending', async () => (await alerts()).includes('MarchlandGatewayFull'));
   });
 
   await t.test('stopping the zone nodes raises their alert, which the dashboard lists', async () => {
