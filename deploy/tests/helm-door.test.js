@@ -3,11 +3,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { AUDIENCE, HMAC_SECRET, ISSUER, logIn, PUBLIC_KEY, startIssuer, token } from './support/door.js';
+import { AUDIENCE, HMAC_SECRET, ISSUER, JWKS_URL, logIn, PUBLIC_KEY, startIssuer, token } from './support/door.js';
 import { readText } from './support/files.js';
 import { createAuthority } from './support/kube-certificates.js';
 import { podsOf, render, template } from './support/kube-chart.js';
 import { Release } from './support/kube-release.js';
+import { scrape, total } from './support/metrics.js';
 import { Network } from './support/network.js';
 import { run } from './support/programs.js';
 
@@ -90,27 +91,42 @@ test('both refuse origins and proxies that could never match', async () => {
 
 test('behind an Ingress, with a JWKS URL and a secret', async (t) => {
   const network = Network.during(t);
-  await startIssuer(t, network);
+  const issuer = await startIssuer(t, network);
+  issuer.isAway = true;
   const objects = await render({
     ...ONE_OF_EACH,
-    auth: jwt({ jwksUrl: 'http://issuer:8080/keys', hmacSecret: { name: 'login', key: 'hmac' } }),
+    auth: jwt({ jwksUrl: JWKS_URL, hmacSecret: { name: 'login', key: 'hmac' } }),
     ingress: { enabled: true, host: 'play.example.com' },
     gateway: {
       replicas: 1,
       allowedOrigins: ['https://example.org', 'https://*.example.net'],
       trustedProxies: ['127.0.0.0/8', 'fc00::/7'],
       limits: { maxConnectionsPerAddress: 2 },
+      extraEnv: [{ name: 'SSL_CERT_FILE', value: '/trust/ca.crt' }],
+      extraVolumes: [{ name: 'trust', configMap: { name: 'trust', items: [{ key: 'ca', path: 'ca.crt' }] } }],
+      extraVolumeMounts: [{ name: 'trust', mountPath: '/trust' }],
     },
   });
-  const release = new Release(network, objects, { secrets: { login: { hmac: HMAC_SECRET } } });
+  const existing = { secrets: { login: { hmac: HMAC_SECRET } }, configMaps: { trust: { ca: issuer.authority } } };
+  const release = new Release(network, objects, existing);
   await release.install();
-  const url = `ws://${release.running('gateway')[0].address}:7800/ws`;
+  const [gateway] = release.running('gateway');
+  const url = `ws://${gateway.address}:7800/ws`;
   let players = 0;
   const enter = (during, headers) =>
     logIn(during, url, { hello: { token: token('HS256', { sub: `player-${++players}` }) }, headers });
 
   await t.test('helm test passes', async () => {
     assert.deepEqual(await release.test(), { health: 0 });
+  });
+
+  await t.test('an issuer that is away shows as the runbook says, and its return needs no restart', async (it) => {
+    const answer = () => logIn(it, url, { hello: { token: token('ES256', { sub: 'early' }) } });
+    assert.equal(await answer(), 'UNAVAILABLE');
+    assert.ok(total(await scrape(gateway, 7801), 'marchland_key_refreshes_total', { outcome: 'failed' }) > 0);
+    await gateway.until('logs why', () => /the issuer's keys cannot be read.*503/.test(gateway.log));
+    issuer.isAway = false;
+    await gateway.until('has the keys', async () => (await answer()) === 'welcome');
   });
 
   await t.test('tokens of both kinds log in, and neither a guest nor a token for another audience does', async (it) => {

@@ -2,10 +2,13 @@
 
 import { createHmac, generateKeyPairSync, sign } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
 import WebSocket from 'ws';
+import { createAuthority } from './kube-certificates.js';
 
 export const ISSUER = 'https://login.example.com/';
+export const JWKS_URL = 'https://issuer:8443/keys';
 export const AUDIENCE = 'world';
 export const HMAC_SECRET = 'a-secret-of-thirty-two-bytes-or-more';
 
@@ -25,12 +28,22 @@ export function token(alg, claims) {
   return `${text}.${SIGNERS[alg](text).toString('base64url')}`;
 }
 
-/** Serves the public key as a JWKS, at http://issuer:8080, until the test `t` ends. */
+/**
+ * Serves the public key at `JWKS_URL` until the test `t` ends, or 503 while `isAway` is set on what this resolves to.
+ * Its `authority` is the certificate to trust.
+ */
 export async function startIssuer(t, network) {
+  const [address] = network.addHost('issuer');
+  const authority = await createAuthority(network.folder());
+  const { cert, key } = await authority.issue('issuer', { address });
+  const issuer = { isAway: false, authority: authority.text };
   const keys = [{ ...publicKey.export({ format: 'jwk' }), kid: 'first', alg: 'ES256', use: 'sig' }];
-  const server = createServer((_, response) => response.end(JSON.stringify({ keys })));
-  await once(server.listen(8080, network.addHost('issuer')[0]), 'listening');
+  const server = createServer({ cert: readFileSync(cert), key: readFileSync(key) }, (_, response) =>
+    issuer.isAway ? response.writeHead(503).end() : response.end(JSON.stringify({ keys })),
+  );
+  await once(server.listen(new URL(JWKS_URL).port, address), 'listening');
   t.after(() => server.close().closeAllConnections());
+  return issuer;
 }
 
 /**
