@@ -3,9 +3,9 @@
 use std::{fs, path::Path, process::ExitCode, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
-use marchland_game::{Game, TESTS_FOLDER, luau_files};
+use marchland_game::{Game, GameError, TESTS_FOLDER, luau_files, normal_path, read_file};
 use marchland_rehearsal::Stage;
-use marchland_scripting::{TYPE_DEFINITIONS, Vm, testing::Suite};
+use marchland_scripting::{TYPE_DEFINITIONS, Vm, syntax_errors, testing::Suite};
 use rust_embed::Embed;
 
 use crate::cli::TestArgs;
@@ -42,8 +42,8 @@ pub fn test(TestArgs { folder, filter }: &TestArgs) -> Result<ExitCode> {
     let game = load(folder)?;
     let mut files = game.files.clone();
     for path in luau_files(folder)?.into_iter().filter(|path| path.starts_with(TESTS_FOLDER)) {
-        let source = fs::read(folder.join(&path)).with_context(|| format!("cannot read {path}"))?;
-        files.insert(path, source.into());
+        let source = read_file(folder, &path).with_context(|| format!("cannot read {path}"))?;
+        files.insert(normal_path(&path), source);
     }
 
     let (suite, mut passed, mut failed) = (Suite::load(&files)?, 0, 0);
@@ -61,7 +61,15 @@ pub fn test(TestArgs { folder, filter }: &TestArgs) -> Result<ExitCode> {
 }
 
 pub fn load(folder: &Path) -> Result<Arc<Game>> {
-    let game = Arc::new(Game::load(folder)?);
+    let game = Arc::new(read(folder)?);
     Vm::check(&game)?;
     Ok(game)
+}
+
+/// Runs no script.
+pub fn read(folder: &Path) -> Result<Game, GameError> {
+    Game::load(folder).map_err(|mut error| {
+        error.problems.extend(syntax_errors(&error.scripts));
+        error
+    })
 }

@@ -9,7 +9,7 @@ use marchland_bus::{Bus, Network};
 use marchland_clock::Clock;
 use marchland_durability::{Error, Timekeeper, WorldStore};
 use marchland_game::Game;
-use marchland_gateway::{Arrivals, Gateway, door, serve_clients};
+use marchland_gateway::{Arrivals, Auth, Gateway};
 use marchland_replay::Recorder;
 use marchland_space::Label;
 use marchland_store::Store;
@@ -17,12 +17,12 @@ use marchland_telemetry::Readiness;
 use marchland_versions::Versions;
 use marchland_worldgen::fingerprint;
 use marchland_zone::{ZoneNode, physics::GrpcPhysics};
-use tokio::{net::TcpListener, runtime::Handle, sync::watch, time::sleep};
+use tokio::{runtime::Handle, sync::watch, time::sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    cli::{AdminApiArgs, ClusterArgs, LimitArgs},
-    process::{Process, entropy, log_address},
+    cli::{AdminApiArgs, ClusterArgs},
+    process::{Process, entropy},
     servers,
 };
 
@@ -152,8 +152,7 @@ impl World {
 
     pub async fn run_gateway(
         &self,
-        arrivals: Arrivals,
-        limits: &LimitArgs,
+        (auth, arrivals): (Auth, Arrivals),
         stop: CancellationToken,
     ) -> Result<()> {
         let Backends { current_game, network, store, .. } = &self.backends;
@@ -162,8 +161,8 @@ impl World {
             network: network.clone(),
             store: store.clone(),
             clock: self.clock.clone(),
+            auth,
             seed: entropy()?,
-            max_connections: limits.max_connections as usize,
         };
         // As a task, it shares a thread with the connections that it wakes.
         Ok(tokio::spawn(gateway.run(arrivals, stop)).await?)
@@ -187,16 +186,4 @@ impl World {
         ensure!(saved, "the store is away, so regions stay as their last commits left them");
         Ok(())
     }
-}
-
-/// Starts accepting at once, so that clients who come too early are told so.
-pub fn accept_clients(
-    listener: TcpListener,
-    game: watch::Receiver<Arc<Game>>,
-    readiness: Readiness,
-) -> Arrivals {
-    log_address("serving clients", &listener);
-    let (door, arrivals) = door();
-    tokio::spawn(serve_clients(listener, door, game, move || readiness.status().is_ok()));
-    arrivals
 }

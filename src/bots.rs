@@ -16,7 +16,10 @@ const CLEAR_LINE: &str = "\r\x1b[K";
 
 pub fn run(args: cli::BotsArgs) -> Result<ExitCode> {
     for url in &args.url {
-        ensure!(url.starts_with("ws://"), "--url {url:?} is not a URL like ws://HOST:PORT/ws");
+        ensure!(
+            url.starts_with("ws://") || url.starts_with("wss://"),
+            "--url {url:?} is not a URL like ws://HOST:PORT/ws"
+        );
     }
     let scenario = match args.scenario {
         cli::Scenario::Border => Scenario::Border,

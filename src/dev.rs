@@ -2,7 +2,7 @@
 
 use std::{net::Ipv4Addr, sync::Arc};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
 use marchland_bots::{Plan, Scenario, Swarm};
 use marchland_bus::LocalBus;
 use marchland_store::EmbeddedStore;
@@ -11,24 +11,35 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    backends::{Backends, ZoneParts, accept_clients},
-    cli::DevArgs,
+    backends::{Backends, ZoneParts},
+    cli::{AuthMode, DevArgs},
+    entrance::Entrance,
     process::{Process, listen, load_game, reachable},
     reloading,
     replay::recorder,
 };
 
-pub async fn run(args: DevArgs, process: Process) -> Result<()> {
+/// So that a client can be developed on a web server of its own.
+const LOCAL_ORIGINS: [&str; 2] = ["http://localhost:*", "http://127.0.0.1:*"];
+
+pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     marchland_gateway::declare_metrics();
     marchland_zone::declare_metrics();
     marchland_physics::declare_metrics();
+    for origin in LOCAL_ORIGINS {
+        args.door.edge.allowed_origins.push(origin.parse().map_err(|cause| anyhow!("{origin}: {cause}"))?);
+    }
+    let entrance = Entrance::new(args.auth, args.door)?;
+    let is_open = args.auth == AuthMode::Guest && entrance.tls.is_none();
+    ensure!(is_open || args.bots == 0, "--bots goes with neither --auth jwt nor TLS");
+    let secure = if entrance.tls.is_some() { "s" } else { "" };
     let game = load_game(&args.game)?;
     let recorder = recorder(&args.record)?;
     let store = Arc::new(EmbeddedStore::open(&args.data)?);
     let (listener, admin) =
         (listen(&args.listen, "--listen").await?, listen(&args.admin_listen, "--admin-listen").await?);
     let (address, admin_address) = (reachable(listener.local_addr()?), reachable(admin.local_addr()?));
-    let url = format!("ws://{address}/ws");
+    let url = format!("ws{secure}://{address}/ws");
 
     let backends = Backends::new(
         Arc::clone(&game),
@@ -40,7 +51,7 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     let (versions, current_game) = (backends.versions(), backends.current_game());
     let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
     let arrivals =
-        accept_clients(listener, current_game.subscribe(), process.serve_admin(admin, readiness, api));
+        entrance.open(listener, current_game.subscribe(), process.serve_admin(admin, readiness, api));
     // Regions stop after the gateway, so that they save its logouts too.
     let gateway_gone = CancellationToken::new();
     let physics = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
@@ -48,7 +59,7 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     tokio::spawn(marchland_physics::serve(physics, CancellationToken::new()));
 
     println!("{} is running.", game.name);
-    println!("  play      http://{address}/");
+    println!("  play      http{secure}://{address}/");
     println!("  connect   {url}");
     println!("  metrics   http://{admin_address}/metrics");
     println!("  data      {}", args.data.display());
@@ -56,7 +67,8 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
         println!("  game      {}, which reloads when it is saved", folder.display());
         std::thread::spawn(move || reloading::watch(&folder, &versions, &current_game));
     }
-    println!("Try `marchland bots --url {url}`. Ctrl-C saves and stops.");
+    let hint = if is_open { format!("Try `marchland bots --url {url}`. ") } else { String::new() };
+    println!("{hint}Ctrl-C saves and stops.");
 
     if args.bots > 0 {
         let plan =
@@ -66,7 +78,7 @@ pub async fn run(args: DevArgs, process: Process) -> Result<()> {
     }
     let gateway = async {
         let _gone = gateway_gone.drop_guard_ref();
-        world.run_gateway(arrivals, &args.limits, process.stop.clone()).await
+        world.run_gateway(arrivals, process.stop.clone()).await
     };
     let parts = ZoneParts {
         physics: physics_client,

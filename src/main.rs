@@ -6,6 +6,7 @@ mod backends;
 mod bots;
 mod cli;
 mod dev;
+mod entrance;
 mod health;
 mod process;
 mod reloading;

@@ -39,11 +39,11 @@ pub fn redis(args: &ClusterArgs) -> Result<RedisStore> {
     RedisStore::new(&args.redis, args.world).and_then(|store| store.with_access(access)).context("--redis")
 }
 
-fn certificate(flag: &str, path: &Option<PathBuf>) -> Result<Option<PathBuf>> {
+pub fn certificate(flag: &str, path: &Option<PathBuf>) -> Result<Option<PathBuf>> {
     holding::<CertificateDer>("certificate", flag, path)
 }
 
-fn key(flag: &str, path: &Option<PathBuf>) -> Result<Option<PathBuf>> {
+pub fn key(flag: &str, path: &Option<PathBuf>) -> Result<Option<PathBuf>> {
     holding::<PrivateKeyDer>("private key", flag, path)
 }
 

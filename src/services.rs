@@ -6,23 +6,24 @@ use marchland_telemetry::Readiness;
 use marchland_zone::physics::GrpcPhysics;
 
 use crate::{
-    backends::{Backends, ZoneParts, accept_clients},
-    cli::{Auth, GatewayArgs, PhysicsArgs, ZoneArgs},
+    backends::{Backends, ZoneParts},
+    cli::{GatewayArgs, PhysicsArgs, ZoneArgs},
+    entrance::Entrance,
     process::{Process, listen, load_game, log_address},
     replay::recorder,
 };
 
 pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
     marchland_gateway::declare_metrics();
-    let Auth::Guest = args.auth;
+    let entrance = Entrance::new(args.auth, args.door)?;
     let listener = listen(&args.listen, "--listen").await?;
     let admin = listen(&args.admin_listen, "--admin-listen").await?;
     let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
     let readiness =
         process.serve_admin(admin, backends.readiness(), backends.admin_api(&args.admin, &process)?);
-    let arrivals = accept_clients(listener, backends.current_game().subscribe(), readiness);
+    let arrivals = entrance.open(listener, backends.current_game().subscribe(), readiness);
     let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
-    world.guard(world.run_gateway(arrivals, &args.limits, process.stop)).await
+    world.guard(world.run_gateway(arrivals, process.stop)).await
 }
 
 pub async fn zone(args: ZoneArgs, process: Process) -> Result<()> {

@@ -5,9 +5,11 @@
 //! - `scripts`: the script API, by Luau tests on the same.
 //! - `world`: what players see. The real services run in this process, on virtual time and on real servers.
 //! - `simulated`: the same services on virtual time, under seeded faults of every kind at once.
+//! - `fuzzed`: the fuzz targets, on seeded mutations of their examples.
 //! - `operations`: what operators see, of the real binary.
 
 mod contracts;
+mod fuzzed;
 mod operations;
 mod rules;
 mod scripts;

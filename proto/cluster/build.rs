@@ -15,6 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .boxed(".marchland.cluster.v1.PrivateChange.durable")
         .boxed(".marchland.cluster.v1.Letter.body.arrival")
         .boxed(".marchland.cluster.v1.Mail.letter")
+        .boxed(".marchland.cluster.v1.TracedCommand.refusal")
         .boxed(".marchland.cluster.v1.EntityRecord.role.character")
         .extern_path(".marchland.v1", "::marchland_protocol")
         .compile_fds(protox::compile(files, ["proto", &public])?)?;

@@ -1,14 +1,17 @@
 //! The command line. It is public: a flag, once released, stays.
 
 mod cluster;
+mod door;
+mod parsing;
 mod tools;
 
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 pub use self::{
     cluster::ClusterArgs,
+    door::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
     tools::{AdminArgs, AdminCommand, BotsArgs, FolderArgs, HealthArgs, ReplayArgs, Scenario, TestArgs},
 };
 
@@ -24,26 +27,6 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub dev: DevArgs,
-}
-
-impl Cli {
-    /// An empty variable counts as unset, because that is all that compose files and charts can say.
-    pub fn from_environment() -> Self {
-        fn without_empty_variables(command: clap::Command) -> clap::Command {
-            let is_empty = |name| std::env::var_os(name).is_some_and(|value| value.is_empty());
-            command
-                .mut_args(|arg| {
-                    if arg.get_env().map(ToOwned::to_owned).is_some_and(is_empty) {
-                        arg.env(None)
-                    } else {
-                        arg
-                    }
-                })
-                .mut_subcommands(without_empty_variables)
-        }
-        Self::from_arg_matches(&without_empty_variables(Self::command()).get_matches())
-            .unwrap_or_else(|it| it.exit())
-    }
 }
 
 #[derive(Subcommand)]
@@ -99,8 +82,9 @@ pub struct DevArgs {
     /// Fill the world with this many roaming bots
     #[arg(long, env = "MARCHLAND_BOTS", value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=MAX_BOTS))]
     pub bots: u32,
-    #[command(flatten)]
-    pub limits: LimitArgs,
+    /// Who may log in
+    #[arg(long, env = "MARCHLAND_AUTH", value_name = "MODE", default_value = "guest")]
+    pub auth: AuthMode,
     #[command(flatten)]
     pub admin: AdminApiArgs,
     #[command(flatten)]
@@ -109,6 +93,8 @@ pub struct DevArgs {
     pub game: GameArgs,
     #[command(flatten)]
     pub logs: LogArgs,
+    #[command(flatten)]
+    pub door: DoorArgs,
 }
 
 #[derive(Args)]
@@ -121,9 +107,7 @@ pub struct GatewayArgs {
     pub admin_listen: String,
     /// Who may log in
     #[arg(long, env = "MARCHLAND_AUTH", value_name = "MODE")]
-    pub auth: Auth,
-    #[command(flatten)]
-    pub limits: LimitArgs,
+    pub auth: AuthMode,
     #[command(flatten)]
     pub admin: AdminApiArgs,
     #[command(flatten)]
@@ -132,6 +116,8 @@ pub struct GatewayArgs {
     pub game: GameArgs,
     #[command(flatten)]
     pub logs: LogArgs,
+    #[command(flatten)]
+    pub door: DoorArgs,
 }
 
 #[derive(Args)]
@@ -184,13 +170,6 @@ pub struct RecordArgs {
 }
 
 #[derive(Args)]
-pub struct LimitArgs {
-    /// The most clients at once. Others are told that the gateway is full
-    #[arg(long, env = "MARCHLAND_MAX_CONNECTIONS", value_name = "N", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
-    pub max_connections: u32,
-}
-
-#[derive(Args)]
 pub struct AdminApiArgs {
     /// Turns on the admin API, for whoever has this secret
     #[arg(long, env = "MARCHLAND_ADMIN_TOKEN", hide_env_values = true, value_name = "TOKEN")]
@@ -212,12 +191,6 @@ pub struct LogArgs {
     /// How log lines are written to standard error
     #[arg(long, env = "MARCHLAND_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     pub log_format: LogFormat,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Auth {
-    /// Anyone. A new player gets a token that brings the same character back
-    Guest,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

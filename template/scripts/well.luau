@@ -18,7 +18,7 @@ System.watch("wells", { class = "well" }, {
 -- The page sends this when a player presses E. A client can send anything, so check it all.
 Events.onClient("interact", function(player, data)
 	local target = if type(data) == "table" then data.target else nil
-	if type(target) ~= "userdata" or player:distanceTo(target) > REACH then
+	if typeof(target) ~= "Entity" or player:distanceTo(target) > REACH then
 		Scope.refuse("There is nothing in reach.")
 	elseif player.health <= 0 then
 		Scope.refuse("You are dead.")

@@ -1,6 +1,7 @@
 mod authoring;
 mod backups;
 mod credentials;
+mod edge;
 mod exporting;
 mod keeping;
 mod metrics;
@@ -9,6 +10,7 @@ mod playing;
 mod sdk;
 mod sockets;
 mod starting;
+mod tokens;
 mod traces;
 
 use std::fs;

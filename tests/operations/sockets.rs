@@ -2,67 +2,19 @@
 
 use futures_util::{SinkExt, StreamExt};
 use marchland_client::Login;
-use marchland_protocol::{ClientMessage, ErrorCode, Input, SUBPROTOCOL, SUBPROTOCOL_JSON, ServerMessage};
+use marchland_protocol::{ClientMessage, ErrorCode, Input, SUBPROTOCOL, SUBPROTOCOL_JSON};
 use marchland_space::Intent;
-use prost::Message as _;
-use serde_json::{Value, json};
+use serde_json::json;
 use tempfile::TempDir;
-use tokio::net::TcpStream;
-use tokio_tungstenite::{
-    MaybeTlsStream, WebSocketStream, connect_async,
-    tungstenite::{ClientRequestBuilder, Error, Message, protocol::CloseFrame},
-};
+use tokio_tungstenite::tungstenite::{Message, protocol::CloseFrame};
 
 use super::{play_until, ready_client};
 use crate::support::{
     binary::{Running, metric, url},
-    eventually, patiently,
+    eventually,
     servers::free_ports,
+    socket::{Socket, binary, text},
 };
-
-struct Socket(WebSocketStream<MaybeTlsStream<TcpStream>>);
-
-impl Socket {
-    async fn open(port: u16, protocol: &str) -> Result<Self, Error> {
-        Ok(Self(
-            connect_async(ClientRequestBuilder::new(url(port).parse().unwrap()).with_sub_protocol(protocol))
-                .await?
-                .0,
-        ))
-    }
-
-    async fn logged_in(port: u16, protocol: &str) -> Self {
-        let mut socket = Self::open(port, protocol).await.unwrap();
-        let hello = match protocol {
-            SUBPROTOCOL => binary(Login::guest("Ada").message()),
-            _ => text(json!({ "hello": { "name": "Ada" } })),
-        };
-        socket.0.send(hello).await.unwrap();
-        socket.find("/welcome").await;
-        socket
-    }
-
-    /// Reads until a message has something at `pointer`, whichever its encoding.
-    async fn find(&mut self, pointer: &str) -> Value {
-        loop {
-            let message = match patiently(pointer, self.0.next()).await.unwrap().unwrap() {
-                Message::Text(text) => serde_json::from_str(&text).unwrap(),
-                other => serde_json::to_value(ServerMessage::decode(other.into_data()).unwrap()).unwrap(),
-            };
-            if let Some(found) = Value::pointer(&message, pointer) {
-                return found.clone();
-            }
-        }
-    }
-}
-
-fn binary(message: ClientMessage) -> Message {
-    Message::binary(message.encode_to_vec())
-}
-
-fn text(message: Value) -> Message {
-    Message::text(message.to_string())
-}
 
 fn step(input: Input) -> Message {
     binary(ClientMessage { inputs: vec![Input { sequence: 1, ..input }], ..ClientMessage::default() })
@@ -132,8 +84,6 @@ async fn a_json_client_plays_and_an_unknown_subprotocol_is_told_the_known_ones()
         json!({ "item": "berries", "quantity": 1 })
     );
 
-    let Err(Error::Http(response)) = Socket::open(port, "marchland.v9").await else {
-        panic!("it was accepted")
-    };
-    assert_eq!(response.status(), 400);
+    let unknown = Socket::open(&url(port), &[("Sec-WebSocket-Protocol", "marchland.v9")]).await;
+    assert_eq!(unknown.err(), Some(400));
 }

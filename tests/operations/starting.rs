@@ -117,7 +117,7 @@ async fn what_keeps_a_service_from_starting_is_said_in_one_line() {
         (format!("zone --admin-listen {taken}"), format!("{taken} is in use")),
         ("dev --data file".into(), "cannot use file as the data folder".into()),
         ("dev --listen 7800".into(), "cannot listen on 7800 (--listen)".into()),
-        ("dev --game nowhere".into(), "cannot read nowhere/game.toml".into()),
+        ("dev --game nowhere".into(), "nowhere/game.toml: cannot read it".into()),
         ("zone --redis localhost".into(), "--redis: not a URL".into()),
         ("zone --nats http://localhost".into(), "--nats: not a URL".into()),
         ("zone --physics localhost".into(), "--physics: \"localhost\" is not an address".into()),

@@ -346,7 +346,7 @@ impl Arena {
     }
 
     pub fn log_out(&mut self, player: EntityId) {
-        let logout = Logout { generation: self.players[&player].generation, linger: false };
+        let logout = Logout { generation: self.players[&player].generation, ..Logout::default() };
         self.regions
             .post(self.regions.region_of(&player.into()), Letter::to_character(player, Body::Logout(logout)));
         self.until(|it| !it.exists(player));

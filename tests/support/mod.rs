@@ -4,8 +4,10 @@ pub mod cluster;
 pub mod collector;
 pub mod faults;
 pub mod games;
+pub mod issuer;
 pub mod player;
 pub mod servers;
+pub mod socket;
 pub mod truth;
 
 use std::time::Duration;

@@ -5,9 +5,9 @@ use std::{collections::BTreeMap, sync::Arc, sync::Mutex};
 use bytes::Bytes;
 use futures_util::{sink, stream};
 use marchland_client::{ClientError, Entity, Session};
-use marchland_gateway::{Door, Incoming, Outgoing};
+use marchland_gateway::{Address, Door, Incoming, Outgoing};
 use marchland_protocol::{
-    ChatLine, ClientMessage, CommandResult, ErrorCode, Event, EventKind, HarvestEnded, ItemStack,
+    ChatLine, ClientMessage, CommandResult, Error, ErrorCode, Event, EventKind, HarvestEnded, ItemStack,
     ServerMessage, StartHarvest, command::Action, notice::Body,
 };
 use marchland_space::{EntityId, Intent, Land, ObjectId, Vec2, Vec3, Vec3Swizzles, ZoneId};
@@ -47,20 +47,24 @@ struct Connection {
 }
 
 impl Connection {
-    fn open(door: Door, history: Arc<Mutex<History>>, news: Arc<Notify>) -> Self {
+    fn open(door: Door, address: Option<Address>, history: Arc<Mutex<History>>, news: Arc<Notify>) -> Self {
         let ((uplink, mut sent), (downlink, mut received)) = (mpsc::unbounded_channel(), mpsc::channel(1));
         let outgoing = sink::unfold(downlink, async |downlink, outgoing| {
             downlink.send(outgoing).await.map(|()| downlink)
         });
-        tokio::spawn(door.serve(stream::poll_fn(move |context| sent.poll_recv(context)), outgoing));
+        tokio::spawn(door.serve(address, stream::poll_fn(move |context| sent.poll_recv(context)), outgoing));
 
         let ((reading, mut may_read), replies) = (watch::channel(true), uplink.clone());
         let reader = tokio::spawn(async move {
             while may_read.wait_for(|&reading| reading).await.is_ok()
-                && let Some(Outgoing::Message(bytes)) = received.recv().await
+                && let Some(outgoing) = received.recv().await
             {
-                let reply = history.lock().unwrap().record(bytes);
-                reply.into_iter().for_each(|reply| drop(replies.send(Incoming::Message(reply))));
+                let reply = match outgoing {
+                    Outgoing::Message(bytes) => history.lock().unwrap().record(bytes).map(Incoming::Message),
+                    Outgoing::Ping(echo) => Some(Incoming::Pong(echo)),
+                    Outgoing::Close(_) => break,
+                };
+                reply.into_iter().for_each(|reply| drop(replies.send(reply)));
                 news.notify_waiters();
             }
             history.lock().unwrap().end(ClientError::Connection("it broke".into()));
@@ -71,14 +75,18 @@ impl Connection {
 }
 
 impl Player {
-    pub fn connect(door: Door) -> Self {
+    pub fn connect(door: Door, address: Option<Address>) -> Self {
         let (history, news) = (Arc::default(), Arc::default());
-        Self { connection: Connection::open(door, Arc::clone(&history), Arc::clone(&news)), history, news }
+        Self {
+            connection: Connection::open(door, address, Arc::clone(&history), Arc::clone(&news)),
+            history,
+            news,
+        }
     }
 
     /// Breaks the old connection, if it still stands.
     pub fn resume(&mut self, door: Door) {
-        self.connection = Connection::open(door, Arc::clone(&self.history), Arc::clone(&self.news));
+        self.connection = Connection::open(door, None, Arc::clone(&self.history), Arc::clone(&self.news));
         let mut history = self.history.lock().unwrap();
         (history.ended, history.is_welcomed) = (None, false);
         self.send(history.session.as_ref().unwrap().resume_message());
@@ -142,11 +150,15 @@ impl Player {
     }
 
     pub async fn goodbye(&self) -> ErrorCode {
-        let code = |history: &History| match &history.ended {
-            Some(ClientError::Goodbye(reason)) => Some(reason.code()),
+        self.reason_for_goodbye().await.code()
+    }
+
+    pub async fn reason_for_goodbye(&self) -> Error {
+        let reason = |history: &History| match &history.ended {
+            Some(ClientError::Goodbye(reason)) => Some(reason.clone()),
             _ => None,
         };
-        self.find("a goodbye", code).await
+        self.find("a goodbye", reason).await
     }
 
     pub fn id(&self) -> EntityId {

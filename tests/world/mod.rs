@@ -1,10 +1,13 @@
+mod accounts;
 mod backups;
 mod borders;
+mod budgets;
 mod chat;
 mod default_game;
 mod fights;
 mod harvest;
 mod items;
+mod limits;
 mod movement;
 mod moves;
 mod npcs;

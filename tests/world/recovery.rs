@@ -230,6 +230,7 @@ async fn letters_that_crash_their_region_or_cannot_be_read_are_set_aside_whole()
             name: name.into(),
             x: 5.0,
             z: 5.0,
+            generation: 1,
             ..Newcomer::default()
         };
         Letter::to_region(letter::Body::Newcomer(newcomer)).encode_to_vec()

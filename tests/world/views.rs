@@ -2,7 +2,7 @@
 
 use marchland_client::Login;
 use marchland_clock::TickRate;
-use marchland_protocol::{ClientMessage, EntityKind, ErrorCode};
+use marchland_protocol::{ClientMessage, EntityKind};
 use marchland_space::{ChunkPos, EntityId, Intent, Land, Vec2};
 
 use super::{assert_near, drop_items, move_items};
@@ -12,7 +12,6 @@ use crate::{
         cluster::{Rig, VIRTUAL},
         faults::Fate,
         games::{at, plain, plain_with, stack},
-        player::Player,
     },
 };
 
@@ -157,31 +156,4 @@ async fn a_view_rides_out_a_long_silence_of_the_bus() {
     assert_near(player.position(), -9.0, 3.0);
     assert_eq!(player.history(|history| history.vanished.len()), 0);
     assert_eq!(player.session(|session| session.replica().entities().count()), 61);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_client_that_falls_behind_is_resynced_and_one_that_stays_behind_is_closed() {
-    let cluster = VIRTUAL.start(plain_with(
-        "view.rate_tiers = false\nnpcs.dancer.leash = 5",
-        r#"spawners.fair = { npc = "dancer", count = 1500, area = { centre = [99, 99], size = [99, 99] } }"#,
-    ));
-    let cluster = cluster.await;
-    let (slow, stuck, prompt) =
-        tokio::join!(cluster.join(at(3.0, 3.0)), cluster.join(at(3.0, 3.0)), cluster.join(at(3.0, 3.0)));
-    let backlog_from = slow.history(|history| history.messages.len());
-    slow.set_reading(false);
-    stuck.set_reading(false);
-    prompt.ticks(100).await;
-    slow.set_reading(true);
-    let present = prompt.tick();
-    slow.until("the present", |session| session.tick() > present).await;
-
-    assert!(slow.history(|history| history.messages.len() - backlog_from < 60), "the backlog is bounded");
-    let view = |player: &Player| player.session(|it| Vec::from_iter(it.replica().entities().cloned()));
-    prompt.until("the same tick", |session| session.tick() == slow.tick()).await;
-    assert!(view(&slow) == view(&prompt) && slow.history(|history| history.vanished.is_empty()));
-
-    prompt.ticks(95).await;
-    stuck.set_reading(true);
-    assert_eq!(stuck.goodbye().await, ErrorCode::TooSlow);
 }

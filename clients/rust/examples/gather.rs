@@ -12,7 +12,8 @@ use marchland_client::{
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let url = std::env::args().nth(1).unwrap_or_else(|| "ws://127.0.0.1:7800/ws".into());
-    let client = Client::connect(&url, Login::guest("Ada")).await?;
+    // Names are unique, and with none the server makes one up.
+    let client = Client::connect(&url, Login::guest("")).await?;
     client.ready().await?;
 
     let (bush, place) = client.read(nearest_bush).ok_or("no bush in sight")?;

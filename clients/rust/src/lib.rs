@@ -11,6 +11,7 @@ mod error;
 mod link;
 mod login;
 mod replica;
+mod roster;
 mod scene;
 mod session;
 mod socket;
@@ -25,6 +26,7 @@ pub use crate::{
     link::Traffic,
     login::{Detail, Login},
     replica::{Entity, Replica, ViewChanges},
+    roster::{create_character, delete_character, list_characters},
     scene::{Scene, Transform},
     session::{Changes, Session},
 };

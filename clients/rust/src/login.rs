@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use marchland_protocol::{ClientMessage, Hello};
+use marchland_space::EntityId;
 
 /// Who logs in.
 #[derive(Clone)]
@@ -20,17 +21,31 @@ pub enum Detail {
 }
 
 impl Login {
-    /// A new guest with a new character.
+    /// A new guest with a new character. Names are unique; with an empty one, the server makes one up.
     pub fn guest(name: impl Into<String>) -> Self {
         Self::new(Hello { name: name.into(), ..Hello::default() })
     }
 
-    /// The character that an earlier welcome's token stands for.
+    /// The account of a JWT, or of a guest's token from an earlier welcome.
     pub fn token(token: impl Into<String>) -> Self {
         Self::new(Hello { token: token.into(), ..Hello::default() })
     }
 
-    /// The class of a new character.
+    /// Which of the account's [characters](crate::list_characters) to play, if not the last.
+    #[must_use]
+    pub fn character(mut self, character: EntityId) -> Self {
+        self.hello.character = character.into();
+        self
+    }
+
+    /// The name of the character that is made if the account has none.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.hello.name = name.into();
+        self
+    }
+
+    /// The class of that character.
     #[must_use]
     pub fn class(mut self, class: impl Into<String>) -> Self {
         self.hello.class = class.into();

@@ -6,9 +6,9 @@ use std::{
 };
 
 use marchland_protocol::{
-    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Command, Input, Inspection, ItemStack, Notice,
-    OwnState, Ping, Pong, Report, Rules, Say, ScriptEvent, ServerMessage, Update, UseAbility, Welcome, Zone,
-    command::Action, notice,
+    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Command, Input, Inspection, ItemStack,
+    MAX_VALUE_DEPTH, Notice, OwnState, Ping, Pong, Report, Rules, Say, ScriptEvent, ServerMessage, Update,
+    UseAbility, Welcome, Zone, command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 use prost::Message;
@@ -17,8 +17,12 @@ use crate::{BadMessage, ClientError, Entity, Replica, ViewChanges, login::resume
 
 /// After this long with nothing to say, a session says that it is still there.
 const KEEPALIVE_SECONDS: u32 = 2;
-/// Of one message's 32 kB. Further commands go in the next.
-const MAX_COMMAND_BYTES: usize = 20 << 10;
+/// Of one message, for all but its commands: a second's inputs at the highest tick rate, and some reports.
+const RESERVED_BYTES: usize = 6 << 10;
+/// The least `Welcome.max_message_bytes`.
+const MIN_MESSAGE_BYTES: usize = 8 << 10;
+/// How many messages a tick are sent for nothing but reports, so that calling at every frame breaks no limit.
+const REPORTS_PER_TICK: u8 = 2;
 
 #[derive(Debug)]
 pub struct Session {
@@ -35,6 +39,8 @@ pub struct Session {
     inventory: BTreeMap<u32, ItemStack>,
     outbox: ClientMessage,
     quiet_ticks: u32,
+    reports_left: u8,
+    slowdown: u32,
     is_inspecting: bool,
     last_input: u64,
     /// A second's worth at most, to be sent again after a resume.
@@ -88,6 +94,8 @@ impl Session {
             inventory: BTreeMap::new(),
             outbox: ClientMessage::default(),
             quiet_ticks: 0,
+            reports_left: REPORTS_PER_TICK,
+            slowdown: 1,
             is_inspecting: false,
             incoming: None,
             last_input: 0,
@@ -150,7 +158,7 @@ impl Session {
             ..ClientMessage::default()
         };
         self.incoming = Some((replica, zone));
-        self.catalogue = catalogue;
+        (self.catalogue, self.slowdown) = (catalogue, 1);
         self.welcome = Welcome { token: take(&mut self.welcome.token), ..welcome };
         Ok(())
     }
@@ -164,18 +172,23 @@ impl Session {
             self.outbox.commands.push(command);
         }
         let keepalive_due = self.quiet_ticks >= KEEPALIVE_SECONDS.saturating_mul(self.welcome.tick_rate);
-        (keepalive_due || self.outbox != ClientMessage::default()).then(|| {
-            self.quiet_ticks = 0;
-            let mut message = take(&mut self.outbox);
-            let mut bytes = 0;
-            let fitting = message.commands.iter().take_while(|command| {
-                bytes += command.encoded_len();
-                bytes <= MAX_COMMAND_BYTES
-            });
-            self.outbox.commands =
-                message.commands.split_off(fitting.count().max(1).min(message.commands.len()));
-            message
-        })
+        let reports = take(&mut self.outbox.reports);
+        let is_due = keepalive_due
+            || self.outbox != ClientMessage::default()
+            || (!reports.is_empty() && self.reports_left > 0);
+        if !is_due {
+            self.outbox.reports = reports;
+            return None;
+        }
+        (self.quiet_ticks, self.reports_left) =
+            (0, self.reports_left.saturating_sub((!reports.is_empty()).into()));
+        let (mut message, mut bytes) = (ClientMessage { reports, ..take(&mut self.outbox) }, 0);
+        let fitting = message.commands.iter().take_while(|command| {
+            bytes += command.encoded_len();
+            bytes <= self.room_for_commands()
+        });
+        self.outbox.commands = message.commands.split_off(fitting.count().max(1).min(message.commands.len()));
+        Some(message)
     }
 
     /// Takes one step; call it once a tick while the player moves. Returns the input's sequence number,
@@ -198,9 +211,12 @@ impl Session {
     /// Returns the command's number. A notice with its result follows, once the result is saved.
     pub fn command(&mut self, mut action: Action) -> u64 {
         // The server refuses what is left all the same, and the whole might cost the connection.
+        let room = self.room_for_commands();
         match &mut action {
-            Action::Emit(event) if !event.is_valid() => *event = ScriptEvent::default(),
-            Action::Say(say) => say.text.truncate(say.text.floor_char_boundary(MAX_COMMAND_BYTES)),
+            Action::Emit(event) if event.check(room, MAX_VALUE_DEPTH).is_err() => {
+                *event = ScriptEvent::default()
+            }
+            Action::Say(say) => say.text.truncate(say.text.floor_char_boundary(room)),
             _ => {}
         }
         self.last_command += 1;
@@ -327,6 +343,15 @@ impl Session {
         self.unsent.len() + self.awaiting.len()
     }
 
+    /// How many times as long as usual the server's periods of motion may be, to keep this client's byte budget.
+    pub fn slowdown(&self) -> u32 {
+        self.slowdown
+    }
+
+    fn room_for_commands(&self) -> usize {
+        (self.welcome.max_message_bytes as usize).max(MIN_MESSAGE_BYTES) - RESERVED_BYTES
+    }
+
     fn update(&mut self, mut update: Update) -> Result<Changes, BadMessage> {
         let zone_changed = update.zone.is_some() && self.incoming.is_none();
         let rules_changed = update.rules.is_some();
@@ -346,6 +371,8 @@ impl Session {
             *zone = entered;
         }
         (self.tick, self.quiet_ticks) = (update.tick, self.quiet_ticks.saturating_add(1));
+        (self.reports_left, self.slowdown) =
+            (REPORTS_PER_TICK, update.slowdown.unwrap_or(self.slowdown).max(1));
         self.ready = update.ready || (self.ready && !zone_changed);
         self.own = update.own.unwrap_or(self.own);
         self.unacknowledged_inputs.retain(|input| input.sequence > self.own.input_ack);

@@ -38,17 +38,30 @@ impl Socket {
         hello: &ClientMessage,
         detail: Detail,
     ) -> Result<(Self, Welcome), ClientError> {
+        let (socket, answer) = Self::ask(url, hello, detail).await?;
+        Ok((
+            socket,
+            answer
+                .welcome
+                .ok_or_else(|| BadMessage::Undecodable("the first message is no welcome".into()))?,
+        ))
+    }
+
+    /// Connects, says the first message, and waits for its answer.
+    pub async fn ask(
+        url: &str,
+        first: &ClientMessage,
+        detail: Detail,
+    ) -> Result<(Self, ServerMessage), ClientError> {
         let address = url.parse().map_err(|cause| ClientError::connection(format!("{url:?}: {cause}")))?;
         let request = ClientRequestBuilder::new(address).with_sub_protocol(SUBPROTOCOL);
         let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0);
         let connected =
             timeout(SILENCE, connect_async_with_config(request, Some(config), true)).await.map_err(silent)?;
         let mut socket = Self { stream: connected.map_err(refused)?.0, detail, heard_at: Instant::now() };
-        socket.send(|| Some(hello.clone())).await?;
-        match timeout(WELCOME_TIMEOUT, socket.read()).await.map_err(silent)??.0 {
-            ServerMessage { welcome: Some(welcome), .. } => Ok((socket, welcome)),
-            _ => Err(BadMessage::Undecodable("the first message is no welcome".into()).into()),
-        }
+        socket.send(|| Some(first.clone())).await?;
+        let (answer, _) = timeout(WELCOME_TIMEOUT, socket.read()).await.map_err(silent)??;
+        Ok((socket, answer))
     }
 
     /// Asks for the message only once it can be taken, so that cancelling loses none. Returns its size.
@@ -127,7 +140,7 @@ struct PrivatePart {
 
 impl From<PrivatePart> for ServerMessage {
     fn from(PrivatePart { welcome, update, pong, goodbye }: PrivatePart) -> Self {
-        Self { welcome, update, pong, goodbye, view: None }
+        Self { welcome, update, pong, goodbye, ..Self::default() }
     }
 }
 

@@ -1,40 +1,49 @@
 //! Logging in and out. Both are letters, so they reach the character wherever it is.
 
 use bytes::Bytes;
+use marchland_clock::Time;
 use marchland_cluster_proto::{Account, FORMAT, Letter, Login, Logout, Newcomer, TraceContext, letter::Body};
-use marchland_space::{EntityId, RegionId};
+use marchland_protocol::{self as protocol, ErrorCode, RosterEntry};
+use marchland_space::{EntityId, RegionId, Vec2};
 use marchland_store::{Batch, Outcome, Query};
 use prost::Message;
 
-use crate::{Error, Posted, WorldStore, mail::Postbag, schema};
+use crate::{Error, Posted, Recruit, Verdict, WorldStore, mail::Postbag, roster, schema};
+
+/// Someone whose token stands for this account.
+#[derive(Clone, Debug)]
+pub struct Holder {
+    pub account: String,
+    /// If not, the token is good only if the account exists.
+    pub may_be_new: bool,
+}
 
 #[derive(Clone, Debug)]
 pub struct Applicant {
-    pub account: String,
     /// The hash of the secret that resumes this session.
     pub resume_key: Bytes,
-    pub credentials: Credentials,
+    pub visit: Visit,
+    /// Where a character starts that has never been played.
+    pub birthplace: (RegionId, Vec2),
 }
 
 #[derive(Clone, Debug)]
-pub enum Credentials {
-    /// Makes the account, and this character in this region.
-    Newcomer(RegionId, Newcomer),
+pub enum Visit {
     /// Starts a new session, which ends the right to resume the last.
-    Owner,
+    Fresh {
+        /// Without one, the last that was played.
+        character: Option<EntityId>,
+        /// For an account that has none.
+        first: Verdict<Recruit>,
+        resumable_until: Time,
+    },
     /// Needs the `resume_key` of the latest session.
-    Resume,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Rejection {
-    NoSuchAccount,
-    /// The character has logged in afresh since the session to be resumed.
-    Replaced,
+    Resume { now: Time },
 }
 
 #[derive(Debug)]
 pub struct Admission {
+    pub holder: Holder,
     pub character: EntityId,
     pub generation: u64,
     pub region: RegionId,
@@ -44,65 +53,56 @@ pub struct Admission {
 /// What the store knows of an account's character.
 #[derive(Clone, Copy, Debug)]
 pub struct Presence {
-    pub region: RegionId,
+    /// `None` once it has been deleted.
+    pub region: Option<RegionId>,
     pub offline: bool,
     /// Of the account's latest login.
     pub generation: u64,
+}
+
+/// A change to an account, which lands whole and only on the account as it was read.
+pub(crate) struct Amendment {
+    pub account: Account,
+    pub batch: Batch,
+    pub postbag: Postbag,
 }
 
 impl WorldStore {
     /// Raises the account's generation and posts the login, atomically.
     pub async fn log_in(
         &self,
+        holder: &Holder,
         applicant: &Applicant,
         trace: Option<TraceContext>,
-    ) -> Result<Result<Admission, Rejection>, Error> {
-        let resumed = matches!(applicant.credentials, Credentials::Resume);
-        let cell = schema::account(&applicant.account);
-        // Only another login to the same account, which then succeeded, sends us round again.
+    ) -> Result<Verdict<Admission>, Error> {
         loop {
-            let [seen] = self.read([Query::Cell(cell.clone())]).await?;
-            let (character, generation, region, letter) =
-                match (schema::message(&seen)?, &applicant.credentials) {
-                    (Some(Account { resume_key, .. }), Credentials::Resume)
-                        if resume_key != applicant.resume_key =>
-                    {
-                        return Ok(Err(Rejection::Replaced));
-                    }
-                    (Some(Account { character, generation, .. }), _) => {
-                        let (character, generation) = (character_id(&character)?, generation + 1);
-                        let letter =
-                            Letter::to_character(character, Body::Login(Login { generation, resumed }));
-                        (
-                            character,
-                            generation,
-                            self.presence(&applicant.account, character).await?.region,
-                            letter,
-                        )
-                    }
-                    (None, Credentials::Newcomer(region, newcomer)) => {
-                        let letter = Letter::to_region(Body::Newcomer(newcomer.clone()));
-                        (character_id(&newcomer.character)?, 1, *region, letter)
-                    }
-                    (None, _) => return Ok(Err(Rejection::NoSuchAccount)),
-                };
-
-            let (mut batch, mut postbag) = (Batch::default(), Postbag::default());
-            let account = Account {
-                format: FORMAT,
-                character: character.into(),
-                generation,
-                resume_key: applicant.resume_key.clone(),
+            let Some(mut amendment) = self.amend(holder).await? else { return Ok(Err(unknown_token())) };
+            let last_played = amendment.account.character.clone();
+            let RosterEntry { id, name, class } = match self.choose(&mut amendment, applicant).await? {
+                Ok(chosen) => chosen,
+                Err(refusal) => return Ok(Err(refusal)),
             };
-            batch.expect(cell.clone(), schema::raw(&seen)).put(cell.clone(), account.encode_to_vec());
-            postbag.add(&mut batch, region, Letter { trace: trace.clone(), ..letter });
-            if let Outcome::Written(numbers) = self.store.write(&batch).await? {
-                return Ok(Ok(Admission {
-                    character,
-                    generation,
-                    region,
-                    posted: postbag.numbered(numbers),
-                }));
+            let (character, generation) = (character_id(&id)?, amendment.account.generation + 1);
+            (amendment.account.character, amendment.account.generation) = (id.clone(), generation);
+            if !last_played.is_empty() && last_played != id {
+                self.dismiss(&mut amendment, &last_played, Logout { generation, ..Logout::default() })
+                    .await?;
+            }
+
+            let resumed = matches!(applicant.visit, Visit::Resume { .. });
+            let (region, letter) = match self.region_of(character).await? {
+                Some(region) => {
+                    (region, Letter::to_character(id, Body::Login(Login { generation, resumed })))
+                }
+                None => {
+                    let (region, Vec2 { x, y: z }) = applicant.birthplace;
+                    let newcomer = Newcomer { character: id, name, class, x, z, generation };
+                    (region, Letter::to_region(Body::Newcomer(newcomer)))
+                }
+            };
+            amendment.postbag.add(&mut amendment.batch, region, Letter { trace: trace.clone(), ..letter });
+            if let Some(posted) = self.enact(holder, amendment).await? {
+                return Ok(Ok(Admission { holder: holder.clone(), character, generation, region, posted }));
             }
         }
     }
@@ -125,14 +125,91 @@ impl WorldStore {
     pub async fn presence(&self, account: &str, character: EntityId) -> Result<Presence, Error> {
         let cells = [schema::account(account), schema::directory(character), schema::offline(character)];
         let [account, region, offline] = self.read(cells.map(Query::Cell)).await?;
-        let missing =
-            || Error::Unreadable { what: format!("character {character}"), cause: "it is missing".into() };
         Ok(Presence {
-            region: schema::text(&region)?.ok_or_else(missing)?,
+            region: schema::text(&region)?,
             offline: !offline.is_empty(),
-            generation: schema::message::<Account>(&account)?.ok_or_else(missing)?.generation,
+            generation: schema::message::<Account>(&account)?.unwrap_or_default().generation,
         })
     }
+
+    /// `None` if the account should be there, and is not.
+    pub(crate) async fn amend(&self, holder: &Holder) -> Result<Option<Amendment>, Error> {
+        let (cell, mut batch) = (schema::account(&holder.account), Batch::default());
+        let [seen] = self.read([Query::Cell(cell.clone())]).await?;
+        batch.expect(cell, schema::raw(&seen));
+        let fresh = holder.may_be_new.then(|| Account { format: FORMAT, ..Account::default() });
+        let account = schema::message(&seen)?.or(fresh);
+        Ok(account.map(|account| Amendment { account, batch, postbag: Postbag::default() }))
+    }
+
+    /// `None` if someone else has changed the account or taken the name meanwhile. Since theirs has landed, going
+    /// round again makes progress.
+    pub(crate) async fn enact(
+        &self,
+        holder: &Holder,
+        amendment: Amendment,
+    ) -> Result<Option<Vec<Posted>>, Error> {
+        let Amendment { account, mut batch, postbag } = amendment;
+        batch.put(schema::account(&holder.account), account.encode_to_vec());
+        Ok(match self.store.write(&batch).await? {
+            Outcome::Written(numbers) => Some(postbag.numbered(numbers)),
+            Outcome::Refused(_) => None,
+        })
+    }
+
+    /// Does nothing to a character that has never been played.
+    pub(crate) async fn dismiss(
+        &self,
+        amendment: &mut Amendment,
+        id: &Bytes,
+        logout: Logout,
+    ) -> Result<(), Error> {
+        if let Some(region) = self.region_of(character_id(id)?).await? {
+            let letter = Letter::to_character(id.clone(), Body::Logout(logout));
+            amendment.postbag.add(&mut amendment.batch, region, letter);
+        }
+        Ok(())
+    }
+
+    async fn region_of(&self, character: EntityId) -> Result<Option<RegionId>, Error> {
+        let [region] = self.read([Query::Cell(schema::directory(character))]).await?;
+        schema::text(&region)
+    }
+
+    async fn choose(
+        &self,
+        amendment: &mut Amendment,
+        applicant: &Applicant,
+    ) -> Result<Verdict<RosterEntry>, Error> {
+        let account = &mut amendment.account;
+        match &applicant.visit {
+            Visit::Resume { .. } if account.resume_key != applicant.resume_key => Ok(Err(replaced())),
+            Visit::Resume { now } if now.micros() > account.resumable_until_micros => Ok(Err(
+                protocol::Error::new(ErrorCode::TokenExpired, "the session is too old to resume: log in"),
+            )),
+            Visit::Resume { .. } => Ok(roster::find(account, &account.character)),
+            Visit::Fresh { character, first, resumable_until } => {
+                account.resume_key.clone_from(&applicant.resume_key);
+                account.resumable_until_micros = resumable_until.micros();
+                match (character, account.characters.first(), first) {
+                    (Some(chosen), ..) => Ok(roster::find(account, &(*chosen).into())),
+                    (None, Some(oldest), _) => {
+                        Ok(roster::find(account, &account.character).or(Ok(oldest.clone())))
+                    }
+                    (None, None, Ok(recruit)) => self.enlist(amendment, recruit).await,
+                    (None, None, Err(refusal)) => Ok(Err(refusal.clone())),
+                }
+            }
+        }
+    }
+}
+
+pub fn replaced() -> protocol::Error {
+    protocol::Error::new(ErrorCode::Replaced, "the account has logged in somewhere else")
+}
+
+pub(crate) fn unknown_token() -> protocol::Error {
+    protocol::Error::new(ErrorCode::InvalidToken, "this world knows no such token")
 }
 
 fn character_id(bytes: &Bytes) -> Result<EntityId, Error> {

@@ -89,16 +89,17 @@ fn changes(tenure: &Tenure, commit: &Commit) -> Batch {
 
     let records =
         commit.records.iter().map(|change| (Cell::new(schema::records(region), &change.key), &change.record));
-    let offline = commit.offline.iter().map(|change| {
-        let character =
-            EntityId::try_from(&change.character).expect("regions name characters with an `EntityId`");
-        (schema::offline(character), &change.record)
-    });
+    let id = |bytes| EntityId::try_from(bytes).expect("regions name characters with an `EntityId`");
+    let offline =
+        commit.offline.iter().map(|change| (schema::offline(id(&change.character)), &change.record));
     for (cell, record) in records.chain(offline) {
         match record {
             Some(record) => batch.put(cell, record.encode_to_vec()),
             None => batch.delete(cell),
         };
+    }
+    for character in commit.deleted.iter().map(id) {
+        batch.delete(schema::offline(character)).delete(schema::directory(character));
     }
 
     if commit.mail_cursor > tenure.mail_cursor {

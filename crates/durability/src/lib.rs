@@ -6,7 +6,9 @@ mod commits;
 mod identity;
 mod leases;
 mod mail;
+mod names;
 mod releases;
+mod roster;
 mod schema;
 mod tenure;
 mod timekeeper;
@@ -16,11 +18,13 @@ use std::{sync::Arc, time::Duration};
 use marchland_store::{Fields, Query, Store, StoreError};
 
 pub use crate::{
-    accounts::{Admission, Applicant, Credentials, Presence, Rejection},
+    accounts::{Admission, Applicant, Holder, Presence, Visit, replaced},
     backup::{BackupError, BackupFile, Contents},
     commits::{Committed, Fenced},
     leases::{NodeId, Survey},
     mail::Posted,
+    names::Name,
+    roster::{Recruit, RosterChange},
     tenure::{Saved, Tenure},
     timekeeper::Timekeeper,
 };
@@ -37,6 +41,9 @@ pub enum Error {
     #[error("the stored world was made with {key} = {stored}, and this game has {wanted}")]
     OtherWorld { key: String, stored: String, wanted: String },
 }
+
+/// The store has answered, and this is what the client is told.
+pub type Verdict<T> = Result<T, marchland_protocol::Error>;
 
 /// Everything that one world keeps.
 #[derive(Clone)]

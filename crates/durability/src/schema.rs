@@ -9,7 +9,7 @@ use marchland_cluster_proto::{
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Cell, Fields};
 
-use crate::{Error, NodeId};
+use crate::{Error, NodeId, names};
 
 /// Node → [`Lease`].
 pub const LEASES: &str = "leases";
@@ -26,12 +26,13 @@ pub const MAIL_CURSORS: &str = "mail-cursors";
 pub const DIRECTORY: &str = "directory";
 pub const OFFLINE: &str = "offline";
 pub const ACCOUNTS: &str = "accounts";
+pub const NAMES: &str = "names";
 pub const RELEASES: &str = "releases";
 pub const GAMES: &str = "games";
 
 /// The tables that a backup holds, with each region's records and mailbox. The others say only who runs what.
-pub const LASTING: [&str; 10] =
-    [ACCOUNTS, AWAKE, DIRECTORY, GAMES, LOADS, MAIL_CURSORS, MAIL_HEADS, OFFLINE, RELEASES, SET_ASIDE];
+pub const LASTING: [&str; 11] =
+    [ACCOUNTS, AWAKE, DIRECTORY, GAMES, LOADS, MAIL_CURSORS, MAIL_HEADS, NAMES, OFFLINE, RELEASES, SET_ASIDE];
 
 /// The [`World`].
 pub fn world() -> Cell {
@@ -93,6 +94,11 @@ pub fn offline(character: EntityId) -> Cell {
 /// An [`Account`].
 pub fn account(id: &str) -> Cell {
     Cell::new(ACCOUNTS, id)
+}
+
+/// The id of the character that has this name, or one that counts as the same.
+pub fn name(name: &str) -> Cell {
+    Cell::new(NAMES, names::key(name))
 }
 
 /// The [`Releases`] over the game whose hash is `base`.

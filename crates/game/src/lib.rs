@@ -6,7 +6,9 @@ mod content;
 mod folder;
 mod heightmap;
 mod load;
+mod manifest;
 mod npc;
+mod problem;
 mod rules;
 mod skill;
 mod spawner;
@@ -21,10 +23,11 @@ use serde::Deserialize;
 pub use crate::{
     authored::{PlacedObject, PlacedSolid, Portal, Trigger, Waypoint},
     content::{Biome, BodyKind, Item, ObjectKind, Restores, SolidShape, Span},
-    folder::{SCRIPTS_FOLDER, TESTS_FOLDER, is_script, luau_files},
+    folder::{SCRIPTS_FOLDER, TESTS_FOLDER, is_script, luau_files, normal_path, read_file},
     heightmap::Heightmap,
-    load::{Files, GameError},
+    load::Files,
     npc::{Faction, Loot, Npc, Role, Routine},
+    problem::{GameError, Problem, nearest},
     rules::{Chat, Combat, Gauge, GroundItems, Harvest, Movement, Players, Scripts, View},
     skill::{Class, Projectile, Skill},
     spawner::{Spawner, Step},

@@ -1,16 +1,24 @@
+//! Puts a game together from its files, or says all that is wrong with them.
+
 use std::{
     collections::BTreeMap,
-    fs, io,
-    path::{Component, Path, PathBuf},
+    io,
+    path::{Component, Path},
 };
 
 use bytes::Bytes;
 use rust_embed::Embed;
 use sha2::{Digest, Sha256};
 
-use crate::{Game, Heightmap, is_script, luau_files, skill, validate};
+use crate::{
+    Game, GameError, Heightmap, Problem, folder, is_script, luau_files,
+    manifest::{FILE_NAME, Manifest},
+    normal_path, read_file, skill,
+    validate::{self, Flaw},
+};
 
-const FILE_NAME: &str = "game.toml";
+/// Every region compiles them.
+const MAX_SCRIPTS_MIB: usize = 32;
 
 #[derive(Embed)]
 #[folder = "default"]
@@ -19,15 +27,7 @@ struct BuiltIn;
 /// By their paths in the game's folder.
 pub type Files = BTreeMap<String, Bytes>;
 
-#[derive(Debug, thiserror::Error)]
-pub enum GameError {
-    #[error("cannot read {path}: {cause}")]
-    Unreadable { path: PathBuf, cause: io::Error },
-    #[error("{path}: {cause}")]
-    Syntax { path: PathBuf, cause: Box<toml::de::Error> },
-    #[error("{path} is not a valid game:\n  {}", problems.join("\n  "))]
-    Invalid { path: PathBuf, problems: Vec<String> },
-}
+type Reader<'a> = &'a dyn Fn(&str) -> io::Result<Bytes>;
 
 impl Game {
     pub fn built_in() -> Self {
@@ -37,23 +37,61 @@ impl Game {
     }
 
     pub fn load(folder: &Path) -> Result<Self, GameError> {
-        let read = |name: &str| fs::read(folder.join(name)).map(Bytes::from);
-        let unreadable = |path: PathBuf| |cause| GameError::Unreadable { path, cause };
-        let mut game = Self::assemble(folder.join(FILE_NAME), read)?;
-        for name in
-            luau_files(folder).map_err(unreadable(folder.into()))?.into_iter().filter(|it| is_script(it))
-        {
-            let source = read(&name).map_err(unreadable(folder.join(&name)))?;
-            game.files.insert(name, source);
-        }
-        Ok(game.hashed())
+        // Looked at first, so that a folder which is no game is not searched.
+        let names = read_file(folder, FILE_NAME)
+            .map_err(unreadable(FILE_NAME))
+            .and_then(|_| luau_files(folder).map_err(unreadable("")));
+        let names = names.map_err(|problem| GameError {
+            folder: folder.into(),
+            problems: vec![problem],
+            scripts: Files::new(),
+        })?;
+        Self::assemble(names.iter(), &|name| read_file(folder, name))
+            .map_err(|error| GameError { folder: folder.into(), ..error })
     }
 
     pub fn from_files(files: &Files) -> Result<Self, GameError> {
-        let read = |name: &str| files.get(name).cloned().ok_or(io::ErrorKind::NotFound.into());
-        let mut game = Self::assemble(FILE_NAME.into(), read)?;
-        game.files.extend(files.clone().into_iter().filter(|(name, _)| is_script(name)));
-        Ok(game.hashed())
+        Self::assemble(files.keys(), &|name| {
+            let bytes = files.get(name).ok_or(io::ErrorKind::NotFound)?;
+            folder::check_size(name, bytes.len() as u64).map(|()| bytes.clone())
+        })
+    }
+
+    fn assemble<'a>(names: impl Iterator<Item = &'a String>, read: Reader) -> Result<Self, GameError> {
+        let (game, mut problems) = match read_text(FILE_NAME, read) {
+            Ok(text) => Self::from_manifest(text, read),
+            Err(problem) => (None, vec![problem]),
+        };
+        let scripts = read_scripts(names, read, &mut problems);
+        match game.filter(|_| problems.is_empty()) {
+            Some(game) => {
+                Ok(Self { files: game.files.into_iter().chain(scripts).collect(), ..game }.hashed())
+            }
+            None => Err(GameError { folder: Default::default(), problems, scripts }),
+        }
+    }
+
+    fn from_manifest(text: String, read: Reader) -> (Option<Self>, Vec<Problem>) {
+        let (mut manifest, game) = Manifest::read(&text);
+        let Some(mut game) = game else { return (None, manifest.problems) };
+        game.add_missing_classes();
+        validate::flaws(&game).into_iter().for_each(|flaw| manifest.report(flaw));
+        let mut decoded = BTreeMap::new();
+        for (name, zone) in &mut game.zones {
+            let Some(file) = &mut zone.terrain.heightmap else { continue };
+            *file = normal_path(file);
+            match decoded.entry(file.clone()).or_insert_with(|| read_heightmap(file, read, &mut game.files)) {
+                Ok(heightmap) => zone.heightmap = Some(heightmap.clone()),
+                Err(complaint) => {
+                    let key = format!("zones.{name}.terrain.heightmap");
+                    manifest.report(Flaw { key, complaint: format!("{file:?} {complaint}"), missing: None });
+                }
+            }
+        }
+        let mut problems = manifest.problems;
+        problems.sort_by_key(|problem| problem.line);
+        game.files.insert(FILE_NAME.into(), text.into());
+        (Some(game), problems)
     }
 
     fn hashed(self) -> Self {
@@ -64,27 +102,6 @@ impl Game {
         Self { hash: hex::encode(&hash.finalize()[..8]), ..self }
     }
 
-    /// `path` is for errors.
-    fn assemble(path: PathBuf, read: impl Fn(&str) -> io::Result<Bytes>) -> Result<Self, GameError> {
-        let source = read(FILE_NAME).map_err(|cause| GameError::Unreadable { path: path.clone(), cause })?;
-        let mut game: Self = toml::from_slice(&source)
-            .map_err(|cause| GameError::Syntax { path: path.clone(), cause: Box::new(cause) })?;
-        game.files.insert(FILE_NAME.into(), source);
-        game.add_missing_classes();
-
-        let mut problems = validate::problems(&game);
-        for (name, zone) in &mut game.zones {
-            let Some(file) = &zone.terrain.heightmap else { continue };
-            match read_heightmap(file, &read, &mut game.files) {
-                Ok(heightmap) => zone.heightmap = Some(heightmap),
-                Err(complaint) => {
-                    problems.push(format!("zones.{name}.terrain.heightmap {file:?} {complaint}"))
-                }
-            }
-        }
-        if problems.is_empty() { Ok(game) } else { Err(GameError::Invalid { path, problems }) }
-    }
-
     fn add_missing_classes(&mut self) {
         for (name, class) in skill::built_in_classes() {
             self.classes.entry(name).or_insert(class);
@@ -92,18 +109,40 @@ impl Game {
     }
 }
 
-fn read_heightmap(
-    name: &str,
-    read: impl Fn(&str) -> io::Result<Bytes>,
-    files: &mut Files,
-) -> Result<Heightmap, String> {
-    // As it may have been typed on Windows.
-    let name = name.replace('\\', "/");
-    if !Path::new(&name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+fn read_scripts<'a>(
+    names: impl Iterator<Item = &'a String>,
+    read: Reader,
+    problems: &mut Vec<Problem>,
+) -> Files {
+    let (mut scripts, mut bytes) = (Files::new(), 0);
+    for name in names.filter(|name| is_script(name)) {
+        match read_text(name, read).inspect(|source| bytes += source.len()) {
+            Ok(_) if bytes > MAX_SCRIPTS_MIB << 20 => {
+                let text = format!("with it, the game has over {MAX_SCRIPTS_MIB} MiB of scripts");
+                problems.push(Problem { file: name.clone(), line: None, text });
+                break;
+            }
+            Ok(source) => _ = scripts.insert(normal_path(name), source.into()),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    scripts
+}
+
+fn read_text(name: &str, read: Reader) -> Result<String, Problem> {
+    folder::text(name, &read(name).map_err(unreadable(name))?)
+}
+
+fn unreadable(name: &str) -> impl Fn(io::Error) -> Problem {
+    move |cause| Problem { file: name.into(), line: None, text: format!("cannot read it: {cause}") }
+}
+
+fn read_heightmap(name: &str, read: Reader, files: &mut Files) -> Result<Heightmap, String> {
+    if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         return Err("is not inside the game's folder".into());
     }
-    let file = read(&name).map_err(|cause| format!("cannot be read: {cause}"))?;
-    Heightmap::decode(files.entry(name).or_insert(file))
+    let file = read(name).map_err(|cause| format!("cannot be read: {cause}"))?;
+    Heightmap::decode(files.entry(name.into()).or_insert(file))
 }
 
 impl std::str::FromStr for Game {
@@ -115,86 +154,4 @@ impl std::str::FromStr for Game {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn error(text: &str) -> String {
-        text.parse::<Game>().unwrap_err().to_string()
-    }
-
-    #[test]
-    fn an_empty_file_is_a_game_with_the_default_rules() {
-        let (empty, built_in): (Game, _) = ("".parse().unwrap(), Game::built_in());
-        assert_eq!((empty.tick_rate, empty.view.distance, empty.players.stale_timeout), (10, 6, 300.0));
-        assert_eq!(empty.start_zone().1, built_in.start_zone().1);
-    }
-
-    #[test]
-    fn a_file_saved_on_windows_is_the_same_game() {
-        let folder = tempfile::tempdir().unwrap();
-        let text = format!("\u{feff}{}", include_str!("../default/game.toml").replace('\n', "\r\n"))
-            .replace("\"maps/crypt.png\"", r"'maps\crypt.png'");
-        fs::write(folder.path().join(FILE_NAME), &text).unwrap();
-        fs::create_dir(folder.path().join("maps")).unwrap();
-        fs::write(folder.path().join("maps/crypt.png"), include_bytes!("../default/maps/crypt.png")).unwrap();
-        let mut loaded = Game::load(folder.path()).unwrap();
-        loaded.zones.get_mut("crypt").unwrap().terrain.heightmap = Some("maps/crypt.png".into());
-        assert_eq!(
-            loaded,
-            Game { files: loaded.files.clone(), hash: loaded.hash.clone(), ..Game::built_in() }
-        );
-    }
-
-    #[test]
-    fn a_misspelt_key_is_named_with_its_line() {
-        let error = error("seed = 1\n[movement]\nsped = 3");
-        assert!(error.contains("line 3") && error.contains("sped"), "{error}");
-    }
-
-    #[test]
-    fn what_is_wrong_with_npcs_and_authored_zones_is_named() {
-        for (text, complaint) in [
-            ("npcs.a.attack.cooldown = 30", "npcs.a.attack.cooldown is 30"),
-            ("npcs.a.detection_radius = 40", "npcs.a.detection_radius is 40"),
-            ("npcs.a.roles = ['healer']", "needs an ability that heals"),
-            ("npcs.a.loot = [{ item = 'gold' }]", "\"gold\""),
-            ("npcs.a.behaviour = 'harvest'\nzones.overworld.spawners.s.npc = 'a'", "harvests nothing"),
-            ("npcs.a.behaviour = 'patrol'\nzones.overworld.spawners.s.npc = 'a'", "s.route is empty"),
-            ("npcs.a = {}\nzones.overworld.spawners.s = { npc = 'a', route = ['gate'] }", "\"gate\""),
-            ("zones.overworld.spawners.s.count = 3", "exactly one of"),
-            ("players.classes = ['Bard']", "\"Bard\""),
-            ("players.stale_timeout = 1", "stale_timeout is 1"),
-            ("zones.overworld = { chunk_size = 64, region_chunks = 1 }", "a quarter of view.distance"),
-            ("zones.overworld.instances = {}", "start_zone is instanced"),
-            ("zones.overworld.portals.p.at = [0, 0]", "p.to is missing"),
-            (
-                "zones.overworld.portals.p = { at = [0, 0], to = 'overworld', arrive_at = [0, 9e3] }",
-                "arrive_at",
-            ),
-            ("zones.overworld.solids.s = { at = [0, 0], shape = { height = 1 } }", "either a radius"),
-            ("zones.overworld.terrain.heightmap = '../up.png'", "not inside the game's folder"),
-            ("zones.overworld.terrain.heightmap = 'gone.png'", "\"gone.png\" cannot be read"),
-            ("zones.overworld.terrain.heightmap = 'game.toml'", "not a readable PNG"),
-        ] {
-            assert!(error(text).contains(complaint), "{text}: {}", error(text));
-        }
-    }
-
-    #[test]
-    fn every_bad_value_and_dangling_name_is_reported_at_once() {
-        let error = error(
-            r#"
-            tick_rate = 0
-            movement.speed = nan
-            [zones."The.Deep"]
-            spawn = { centre = [9000, 0], size = [1, 1] }
-            spawners.pack = { npc = "wolf", count = 3 }
-            "#,
-        );
-        for part in
-            ["tick_rate", "movement.speed", "players.start_zone", "\"The.Deep\"", ".spawn ", "\"wolf\""]
-        {
-            assert!(error.contains(part), "{part} is missing from: {error}");
-        }
-    }
-}
+mod tests;

@@ -11,11 +11,13 @@ pub struct View {
     pub distance: u32,
     /// Sends the motion of distant chunks less often.
     pub rate_tiers: bool,
+    /// Bytes a second for each client, kept by lowering those rates further. 0 is no limit.
+    pub byte_budget: u32,
 }
 
 impl Default for View {
     fn default() -> Self {
-        Self { distance: 6, rate_tiers: true }
+        Self { distance: 6, rate_tiers: true, byte_budget: 64_000 }
     }
 }
 
@@ -42,6 +44,8 @@ pub struct Players {
     pub start_zone: String,
     /// The first is the default.
     pub classes: Vec<String>,
+    /// For each account.
+    pub max_characters: u32,
     pub health: Gauge,
     pub mana: Gauge,
     pub energy: Gauge,
@@ -60,6 +64,7 @@ impl Default for Players {
         Self {
             start_zone: "overworld".into(),
             classes: ["Knight", "Barbarian", "Mage", "Rogue", "RogueHooded"].map(String::from).into(),
+            max_characters: 8,
             health: Gauge::HEALTH,
             mana: Gauge { max: 50.0, regen: 2.0 },
             energy: Gauge { max: 100.0, regen: 10.0 },

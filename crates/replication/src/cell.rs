@@ -11,29 +11,11 @@ use marchland_space::{ChunkPos, ZoneId};
 use prost::Message;
 use slab::Slab;
 
-use crate::{message::put_varint, table::Row};
-
-/// How often a client gets a chunk's motion: every 1, 2, 4 or 8 beats.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Tier(u8);
-
-impl Tier {
-    pub const FULL_RATE: Self = Self(0);
-    const ALL: [Self; 4] = [Self(0), Self(1), Self(2), Self(3)];
-
-    pub fn of_ring(ring: u32) -> Self {
-        match ring {
-            0..=1 => Self(0),
-            2 => Self(1),
-            3..=4 => Self(2),
-            _ => Self(3),
-        }
-    }
-
-    pub fn is_due(self, beat: u64) -> bool {
-        beat.is_multiple_of(1 << self.0)
-    }
-}
+use crate::{
+    message::{EVENTS, put_varint},
+    table::Row,
+    tier::Tier,
+};
 
 /// The poses that the clients of one tier hold.
 #[derive(Default)]
@@ -101,6 +83,24 @@ impl Cell {
 
     pub fn is_unused(&self) -> bool {
         self.viewers == 0 && self.occupants.is_empty() && self.depleted.is_empty()
+    }
+
+    /// Of each occupant, with its slot.
+    pub fn poses(&self) -> impl Iterator<Item = (usize, &Pose)> {
+        self.occupants.iter().map(|(slot, _)| (slot, &self.poses[slot]))
+    }
+
+    pub fn pose(&self, slot: usize) -> Pose {
+        self.poses[slot]
+    }
+
+    pub fn baseline(&self, tier: Tier, slot: usize) -> Pose {
+        self.baselines[tier.index()].poses[slot]
+    }
+
+    /// In this beat.
+    pub fn was_vacated(&self, slot: usize) -> bool {
+        self.events.as_ref().is_some_and(|events| events.leaves.contains(&(slot as u32)))
     }
 
     pub fn admit(&mut self, row: &Row) -> usize {
@@ -200,13 +200,16 @@ impl Cell {
     }
 
     pub fn events_block(&mut self) -> &[u8] {
-        let Some(events) = &mut self.events else { return &[] };
-        self.events_block.get_view(|| View { events: vec![take(events)], ..View::default() })
+        let Some(events) = &self.events else { return &[] };
+        self.events_block.get(|bytes| {
+            bytes.push(EVENTS);
+            events.encode_length_delimited(bytes).expect("a Vec has room");
+        })
     }
 
     /// Bare varints, to be joined with other chunks' into one `View.motion`.
     pub fn motion_block(&mut self, tier: Tier) -> &[u8] {
-        let Baseline { poses, is_behind: true, motion } = &mut self.baselines[usize::from(tier.0)] else {
+        let Baseline { poses, is_behind: true, motion } = &mut self.baselines[tier.index()] else {
             return &[];
         };
         motion.get(|bytes| {

@@ -3,14 +3,18 @@
 //! The path, a module a step: a frame is cut into pages and put back in order (`feed`), merged with
 //! other regions' frames (`table`), sorted into chunks (`grid`) whose blocks are encoded once (`cell`),
 //! and those are picked for each client (`viewer`) and joined into one message (`message`). The few entities
-//! that scripts have given rules of their own take another way to each client (`personal`).
+//! that scripts have given rules of their own take another way to each client (`personal`). A client that is
+//! over its `budget` gets chunks less often, and `close_ups` of what is nearest.
 
+mod budget;
 mod cell;
+mod close_ups;
 mod feed;
 mod grid;
 mod message;
 mod personal;
 mod table;
+mod tier;
 mod viewer;
 
 pub use crate::{

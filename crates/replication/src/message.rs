@@ -2,12 +2,13 @@
 //! blocks again.
 
 use bytes::Bytes;
-use marchland_protocol::{ServerMessage, Update};
+use marchland_protocol::{Pose, ServerMessage, Update, motion};
 use prost::Message;
 
-/// Protobuf's keys for `ServerMessage.view`, `View.dropped` (unpacked) and `View.motion` (packed).
+/// Protobuf's keys for `ServerMessage.view`, `View.dropped` (unpacked), `View.events` and `View.motion` (packed).
 const VIEW: u8 = 3 << 3 | 2;
 const DROPPED: u8 = 1 << 3;
+pub(crate) const EVENTS: u8 = 4 << 3 | 2;
 const MOTION: u8 = 5 << 3 | 2;
 
 /// Used for one client after another, so that its buffers are allocated once.
@@ -51,6 +52,10 @@ impl MessageWriter {
 
     pub(crate) fn add_motion(&mut self, block: &[u8]) {
         self.motion.extend_from_slice(block);
+    }
+
+    pub(crate) fn add_sparse_motion(&mut self, key: u32, slots: &[(usize, Pose, Pose)]) {
+        motion::write_sparse_block(key, slots, |number| put_varint(&mut self.motion, number));
     }
 }
 

@@ -10,7 +10,8 @@ use marchland_space::{ChunkPos, EntityId, Vec3Swizzles, wire};
 
 use crate::{
     Eye, Grid, MessageWriter, Row, Table,
-    cell::{Cell, Tier},
+    cell::Cell,
+    tier::{Band, Rates, Tier},
     viewer::LEAVE_FACTOR,
 };
 
@@ -116,7 +117,7 @@ fn tier_of(row: &Row, grid: &Grid, eye: &Eye) -> Tier {
     let ring = eye.layout.chunk_at(wire::position(&row.pose).xz()).ring(eye.layout.chunk_at(eye.point));
     let priority = row.audience.as_ref().and_then(|it| it.priority).unwrap_or(1.0);
     if grid.game.view.rate_tiers {
-        Tier::of_ring((ring.max(1) as f32 / priority) as u32)
+        Rates::USUAL.of(Band::of_ring((ring.max(1) as f32 / priority) as u32))
     } else {
         Tier::FULL_RATE
     }

@@ -4,12 +4,16 @@ use std::cmp::Reverse;
 
 use marchland_space::{ChunkPos, ChunkRect, Layout, Rect, Vec2, ZoneId};
 
-use crate::{cell::Tier, grid::Grid, message::MessageWriter};
+use crate::{
+    budget::Budget,
+    close_ups::CloseUps,
+    grid::Grid,
+    message::MessageWriter,
+    tier::{Band, Rates, Tier},
+};
 
 /// A chunk leaves view at this many times the distance at which it enters.
 pub(crate) const LEAVE_FACTOR: f32 = 1.1;
-/// Spreads a new view over about a second, so that a rush of logins delays nobody's tick.
-const NEW_CHUNK_BYTES_PER_SECOND: usize = 256 << 10;
 
 /// Where a client looks from.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +43,7 @@ struct Held {
     chunk: ChunkPos,
     key: usize,
     tier: Tier,
-    wanted_tier: Tier,
+    band: Band,
 }
 
 #[derive(Default)]
@@ -49,6 +53,8 @@ pub struct Viewer {
     /// In view but not yet sent; the nearest is last.
     missing: Vec<ChunkPos>,
     missed_a_beat: bool,
+    budget: Budget,
+    close_ups: CloseUps,
 }
 
 impl Viewer {
@@ -62,31 +68,68 @@ impl Viewer {
         self.missed_a_beat = true;
     }
 
+    /// Call with the size of each whole message.
+    pub fn charge(&mut self, bytes: usize) {
+        self.budget.note_message(bytes);
+    }
+
+    /// See `Update.slowdown`.
+    pub fn slowdown(&self, grid: &Grid) -> u32 {
+        self.budget.rates(&grid.game).slowdown()
+    }
+
     pub fn compose(&mut self, grid: &mut Grid, eye: &Eye, message: &mut MessageWriter) {
+        let begins_cycle = Tier::SLOWEST.is_due(grid.beat);
+        if begins_cycle {
+            self.budget.begin_cycle(&grid.game);
+        }
         self.move_window(grid, eye, message);
-        let resync = std::mem::take(&mut self.missed_a_beat);
-        for held in &mut self.held {
-            let cell = &mut grid.cells[held.key];
-            if resync {
-                message.add_block(cell.snapshot_block());
-                held.tier = Tier::FULL_RATE;
-                continue;
-            }
-            message.add_block(cell.events_block());
-            if held.tier.is_due(grid.beat) {
-                message.add_motion(cell.motion_block(held.tier));
-                // Both baselines equal the present only on a beat that both tiers share.
-                if held.wanted_tier.is_due(grid.beat) {
-                    held.tier = held.wanted_tier;
-                }
-            }
+        match std::mem::take(&mut self.missed_a_beat) {
+            true => self.resync(grid, message),
+            false => self.send_changes(self.budget.rates(&grid.game), grid, message),
         }
         self.send_missing_chunks(grid, message);
+        if begins_cycle {
+            let rates = self.budget.rates(&grid.game);
+            let is_slowed = |held: &&Held| held.band.is_near() && rates.of(held.band) != Tier::FULL_RATE;
+            self.close_ups.choose(grid, self.held.iter().filter(is_slowed).map(|held| held.key), eye.point);
+        }
     }
 
     /// Lets go of every chunk.
     pub fn close(self, grid: &mut Grid) {
         self.held.iter().for_each(|held| grid.cells[held.key].viewers -= 1);
+    }
+
+    fn send_changes(&mut self, rates: Rates, grid: &mut Grid, message: &mut MessageWriter) {
+        for held in &mut self.held {
+            let (cell, is_due) = (&mut grid.cells[held.key], held.tier.is_due(grid.beat));
+            message.add_block(cell.events_block());
+            if !self.close_ups.is_empty() {
+                self.close_ups.compose(held.key, cell, is_due.then_some(held.tier), message);
+            }
+            if is_due {
+                let motion = cell.motion_block(held.tier);
+                message.add_motion(motion);
+                self.budget.note_motion(held.band, held.tier, motion.len());
+                // Both baselines equal the present only on a beat that both tiers share.
+                if rates.of(held.band).is_due(grid.beat) {
+                    held.tier = rates.of(held.band);
+                }
+            }
+        }
+    }
+
+    /// In one message, so that nothing is missing or doubled meanwhile.
+    fn resync(&mut self, grid: &mut Grid, message: &mut MessageWriter) {
+        self.close_ups = CloseUps::default();
+        self.budget.note_resync();
+        for held in &mut self.held {
+            let snapshot = grid.cells[held.key].snapshot_block();
+            message.add_block(snapshot);
+            self.budget.note_chunks(snapshot.len());
+            held.tier = Tier::FULL_RATE;
+        }
     }
 
     fn move_window(&mut self, grid: &mut Grid, Eye { layout, point }: &Eye, message: &mut MessageWriter) {
@@ -110,11 +153,12 @@ impl Viewer {
         });
         for dropped in self.held.extract_if(.., |held| !(same_ground && keep.contains(held.chunk))) {
             grid.cells[dropped.key].viewers -= 1;
+            self.close_ups.forget_chunk(dropped.key);
             message.drop_chunk(dropped.key as u32);
         }
         let mut missing: Vec<_> = enter.iter().map(Some).collect();
         for held in &mut self.held {
-            held.wanted_tier = window.tier_of(held.chunk, grid);
+            held.band = window.band_of(held.chunk);
             enter.index_of(held.chunk).inspect(|&index| missing[index] = None);
         }
         self.missing = missing.into_iter().flatten().collect();
@@ -123,26 +167,22 @@ impl Viewer {
 
     fn send_missing_chunks(&mut self, grid: &mut Grid, message: &mut MessageWriter) {
         let Some(window) = self.window else { return };
-        let limit = message.view_bytes() + NEW_CHUNK_BYTES_PER_SECOND / grid.game.tick_rate as usize;
-        while message.view_bytes() < limit
+        let (before, room) = (message.view_bytes(), self.budget.room_for_chunks(&grid.game));
+        while message.view_bytes() - before < room
             && let Some(chunk) = self.missing.pop()
         {
             let key = grid.key_of(window.zone, chunk);
             grid.cells[key].viewers += 1;
             message.add_block(grid.static_block(key));
             message.add_block(grid.cells[key].snapshot_block());
-            self.held.push(Held {
-                chunk,
-                key,
-                tier: Tier::FULL_RATE,
-                wanted_tier: window.tier_of(chunk, grid),
-            });
+            self.held.push(Held { chunk, key, tier: Tier::FULL_RATE, band: window.band_of(chunk) });
         }
+        self.budget.note_chunks(message.view_bytes() - before);
     }
 }
 
 impl Window {
-    fn tier_of(&self, chunk: ChunkPos, grid: &Grid) -> Tier {
-        if grid.game.view.rate_tiers { Tier::of_ring(chunk.ring(self.centre)) } else { Tier::FULL_RATE }
+    fn band_of(&self, chunk: ChunkPos) -> Band {
+        Band::of_ring(chunk.ring(self.centre))
     }
 }

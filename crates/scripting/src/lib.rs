@@ -18,7 +18,9 @@ pub use crate::{
     query::Query,
     scope::{Batch, Change, ChangeKind, Edit, Effect},
     value::Value,
-    vm::{Declarations, Fault, Job, Moment, Outcome, Setting, Verdict, Visibility, Vm},
+    vm::{
+        Declarations, Fault, Faults, Job, Moment, Outcome, Setting, Verdict, Visibility, Vm, syntax_errors,
+    },
 };
 
 /// For editors, in the format of luau-lsp.

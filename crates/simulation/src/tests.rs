@@ -35,6 +35,7 @@ impl Glade {
         let (object, index) = chunk.objects.iter().zip(0..).find(|(object, _)| object.kind == kind).unwrap();
         let newcomer = Newcomer {
             character: ADA,
+            generation: 1,
             x: object.position.x - 1.52,
             z: object.position.z,
             ..Newcomer::default()
@@ -52,9 +53,8 @@ impl Glade {
     fn input(&mut self, intent: Intent, action: Option<Action>) -> TickInput {
         self.tick += 1;
         let commands = Vec::from_iter(action.map(|action| TracedCommand {
-            trace: None,
-            resent: false,
             command: Some(Command { number: 1, action: Some(action) }),
+            ..TracedCommand::default()
         }));
         let player = PlayerInput {
             character: ADA,

@@ -7,6 +7,7 @@ use opentelemetry::{Context, trace::TraceContextExt};
 use tracing::Event;
 use tracing_subscriber::{
     EnvFilter, Layer, Registry,
+    filter::{FilterExt, LevelFilter, filter_fn},
     fmt::{FmtContext, FormatEvent, FormatFields, format, format::Writer},
 };
 
@@ -37,7 +38,10 @@ pub fn layer(log_format: LogFormat, filter: &str) -> Result<impl Layer<Registry>
             logs.json().event_format(WithTrace(json, log_format)).boxed()
         }
     };
-    Ok(logs.with_filter(directives))
+    // It logs whole messages, and so tokens. No directive may turn that on.
+    let discreet =
+        filter_fn(|it| !it.target().contains("tungstenite")).with_max_level_hint(LevelFilter::TRACE);
+    Ok(logs.with_filter(directives.and(discreet)))
 }
 
 /// Ends each line that is logged inside a sampled span with the ids that find that span.

@@ -6,7 +6,7 @@ use std::{sync::Arc, time::Duration};
 
 use marchland_durability::WorldStore;
 use marchland_game::{Files, Game, GameError};
-use marchland_scripting::{Fault, Vm};
+use marchland_scripting::{Faults, Vm};
 use marchland_worldgen::fingerprint;
 use tokio::{sync::watch, time::sleep};
 
@@ -17,7 +17,7 @@ pub enum VersionError {
     #[error(transparent)]
     Game(#[from] GameError),
     #[error(transparent)]
-    Script(#[from] Fault),
+    Script(#[from] Faults),
     #[error("{key} is {wanted}, and the running world has {running}; that cannot change while it runs")]
     NeedsRestart { key: String, running: String, wanted: String },
     #[error("no version has been published since the world was started with this game")]

@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{fmt, time::Duration};
 
 use crate::{Error, ErrorCode};
 
@@ -21,6 +21,12 @@ impl Error {
                 | Stunned
         );
         Self { code: code.into(), message: message.into(), retryable, retry_after: 0.0 }
+    }
+
+    /// The same request may succeed after this long.
+    #[must_use]
+    pub fn retry_in(self, wait: Duration) -> Self {
+        Self { retryable: true, retry_after: wait.as_secs_f32(), ..self }
     }
 }
 

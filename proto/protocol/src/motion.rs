@@ -27,6 +27,19 @@ pub fn write_block(key: u32, before: &[Pose], after: &[Pose], mut write: impl Fn
     }
 }
 
+/// Likewise for a few slots, in rising order, each with its pose before and after.
+pub fn write_sparse_block(key: u32, slots: &[(usize, Pose, Pose)], mut write: impl FnMut(u32)) {
+    let changes = slots.iter().filter(|(_, old, new)| old != new);
+    let Some(last_group) = changes.clone().next_back().map(|(slot, ..)| slot / GROUP_SLOTS) else { return };
+    write(key);
+    for group in 0..=last_group {
+        let changes = changes.clone().filter(|(slot, ..)| slot / GROUP_SLOTS == group);
+        let more = if group < last_group { MORE_GROUPS } else { 0 };
+        write(changes.clone().fold(more, |mask, (slot, ..)| mask | 2 << (slot % GROUP_SLOTS)));
+        changes.for_each(|(_, old, new)| write_entry(old, new, &mut write));
+    }
+}
+
 fn write_entry(old: &Pose, new: &Pose, write: &mut impl FnMut(u32)) {
     let shift = [new.x.wrapping_sub(old.x), new.y.wrapping_sub(old.y), new.z.wrapping_sub(old.z)];
     let moved = shift != [0; 3];

@@ -2,7 +2,7 @@
 
 use prost::Message;
 
-use crate::{ScriptEvent, Value, ValueList, ValueTable, value::Kind};
+use crate::{Error, ErrorCode, ScriptEvent, Value, ValueList, ValueTable, value::Kind};
 
 /// Of an event, a value, a tag or a timer.
 pub const MAX_NAME_BYTES: usize = 64;
@@ -59,10 +59,16 @@ impl ScriptEvent {
         Self { name: name.into(), data: Some(data.into()).filter(|data| data.kind.is_some()) }
     }
 
-    /// Whether a server takes it.
-    pub fn is_valid(&self) -> bool {
-        let is_valid = |data: &Value| data.is_sound(MAX_VALUE_DEPTH) && data.encoded_len() <= MAX_VALUE_BYTES;
-        (1..=MAX_NAME_BYTES).contains(&self.name.len()) && self.data.as_ref().is_none_or(is_valid)
+    /// Whether a server with these limits takes it.
+    pub fn check(&self, max_bytes: usize, max_depth: usize) -> Result<(), Error> {
+        let is_valid = |data: &Value| data.is_sound(max_depth) && data.encoded_len() <= max_bytes;
+        if (1..=MAX_NAME_BYTES).contains(&self.name.len()) && self.data.as_ref().is_none_or(is_valid) {
+            return Ok(());
+        }
+        let rule = format!(
+            "an event has a short name, and at most {max_bytes} bytes of data, {max_depth} deep, with finite numbers"
+        );
+        Err(Error::new(ErrorCode::InvalidValue, rule))
     }
 }
 

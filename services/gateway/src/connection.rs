@@ -1,6 +1,7 @@
 //! The client-connection seam: a stream of what a client says, and a sink for what it is told.
 
 use std::{
+    future::pending,
     pin::pin,
     sync::{
         Arc,
@@ -11,17 +12,25 @@ use std::{
 
 use bytes::Bytes;
 use futures_util::{Sink, SinkExt, Stream, StreamExt, future::join};
+use marchland_clock::Time;
+use marchland_game::COMMAND_WINDOW;
 use marchland_protocol::{ClientMessage, Error, ErrorCode, ServerMessage};
 use prost::Message;
 use tokio::{sync::mpsc, time::sleep};
 use tokio_util::task::TaskTracker;
 
-use crate::outlet::{Drain, Outlet, outlet};
+use crate::{
+    Address, Limits,
+    limits::{Age, Bucket},
+    outlet::{Drain, Outlet, outlet},
+};
 
 /// When the hub is this far behind, connections stop reading and TCP slows their clients down.
 const EVENT_QUEUE: usize = 4096;
 /// How long a closed session's client gets to take its last messages.
 const CLOSE_GRACE: Duration = Duration::from_secs(2);
+/// How many more messages are read from a client that has been refused, in case its close frame is among them.
+const LAST_WORDS: usize = 16;
 
 pub type SessionId = u64;
 
@@ -31,6 +40,10 @@ pub enum Incoming {
     Message(ClientMessage),
     /// With the cause.
     Unreadable(String),
+    /// The answer to an [`Outgoing::Ping`].
+    Pong(u64),
+    /// Nothing for the gateway, but it counts towards the client's rate.
+    Noise,
     /// The client closed the connection on purpose.
     Leave,
 }
@@ -39,18 +52,27 @@ pub enum Incoming {
 pub enum Outgoing {
     /// An encoded `ServerMessage`.
     Message(Bytes),
+    /// To be answered once all before it has been read.
+    Ping(u64),
     Close(Error),
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly all are messages")]
 pub enum Event {
-    Opened(Outlet),
-    Received(Incoming),
+    /// With the address that the connection counts against, if any.
+    Opened(Outlet, Option<Address>),
+    Message(ClientMessage),
+    Pong(u64),
+    Refused(Error),
+    Left,
     Broken,
 }
 
 /// The way in for connections of any kind.
 #[derive(Clone)]
 pub struct Door {
+    pub(crate) limits: Limits,
+    tick_rate: u32,
     events: mpsc::Sender<(SessionId, Event)>,
     sessions: Arc<AtomicU64>,
     open: TaskTracker,
@@ -58,29 +80,45 @@ pub struct Door {
 
 /// What comes through a [`Door`], for a [`Gateway`](crate::Gateway) to serve.
 pub struct Arrivals {
+    pub(crate) limits: Limits,
     pub(crate) events: mpsc::Receiver<(SessionId, Event)>,
     pub(crate) open: TaskTracker,
 }
 
-pub fn door() -> (Door, Arrivals) {
+pub fn door(limits: Limits, tick_rate: u32) -> (Door, Arrivals) {
     let ((sender, events), open) = (mpsc::channel(EVENT_QUEUE), TaskTracker::new());
-    (Door { events: sender, sessions: Arc::default(), open: open.clone() }, Arrivals { events, open })
+    let door = Door { limits, tick_rate, events: sender, sessions: Arc::default(), open: open.clone() };
+    (door, Arrivals { limits, events, open })
 }
 
 impl Door {
     /// Serves one connection until it ends.
-    pub async fn serve(self, incoming: impl Stream<Item = Incoming>, outgoing: impl Sink<Outgoing>) {
+    pub async fn serve(
+        self,
+        address: Option<Address>,
+        incoming: impl Stream<Item = Incoming>,
+        outgoing: impl Sink<Outgoing>,
+    ) {
         let (_open, session) = (self.open.token(), self.sessions.fetch_add(1, Relaxed));
         // This fails only once the gateway has stopped, and then the outlet is dropped too.
         let report = async |event| drop(self.events.send((session, event)).await);
         let (outlet, drain) = outlet();
         let closed = drain.closed.clone();
-        report(Event::Opened(outlet)).await;
+        report(Event::Opened(outlet, address)).await;
 
         let read = async {
-            let mut incoming = pin!(incoming);
-            while let Some(incoming) = incoming.next().await {
-                report(Event::Received(incoming)).await;
+            let (mut incoming, mut screen, age) =
+                (pin!(incoming), Screen::new(&self.limits, self.tick_rate), Age::start());
+            while let Some(next) = incoming.next().await {
+                let Some(event) = screen.pass(age.now(), next) else { continue };
+                let is_refused = matches!(event, Event::Refused(_));
+                report(event).await;
+                if is_refused {
+                    let goes_on = incoming.take(LAST_WORDS).count().await == LAST_WORDS;
+                    return if goes_on {
+                        pending().await
+                    };
+                }
             }
             report(Event::Broken).await;
         };
@@ -103,24 +141,64 @@ impl Door {
     }
 }
 
+/// Stops a flood at its own connection, before it takes up the queue that all share.
+pub struct Screen {
+    messages: Bucket,
+    inputs: Bucket,
+}
+
+impl Screen {
+    pub fn new(limits: &Limits, tick_rate: u32) -> Self {
+        Self { messages: limits.messages(tick_rate), inputs: limits.inputs(tick_rate) }
+    }
+
+    pub fn pass(&mut self, now: Time, incoming: Incoming) -> Option<Event> {
+        self.check(now, incoming).unwrap_or_else(|refusal| Some(Event::Refused(refusal)))
+    }
+
+    fn check(&mut self, now: Time, incoming: Incoming) -> Result<Option<Event>, Error> {
+        take(&mut self.messages, now, 1, "messages")?;
+        Ok(match incoming {
+            Incoming::Message(message) if message.commands.len() > COMMAND_WINDOW => {
+                return Err(window_is_full());
+            }
+            Incoming::Message(message) => {
+                take(&mut self.inputs, now, message.inputs.len(), "inputs")?;
+                Some(Event::Message(message))
+            }
+            Incoming::Unreadable(cause) => return Err(malformed(cause)),
+            Incoming::Pong(echo) => Some(Event::Pong(echo)),
+            Incoming::Noise => None,
+            Incoming::Leave => Some(Event::Left),
+        })
+    }
+}
+
 /// `None` if the connection broke first.
 async fn write(mut drain: Drain, outgoing: impl Sink<Outgoing>) -> Option<()> {
     let mut outgoing = pin!(outgoing);
     while let Some(next) = drain.queue.recv().await {
-        match &next {
-            Outgoing::Message(message) => {
-                let bytes = message.len();
-                outgoing.send(next).await.ok()?;
-                drain.sent(bytes);
-            }
-            Outgoing::Close(reason) => {
-                let goodbye = ServerMessage { goodbye: Some(reason.clone()), ..ServerMessage::default() };
-                outgoing.send(Outgoing::Message(goodbye.encode_to_vec().into())).await.ok()?;
-                outgoing.send(next).await.ok()?;
-            }
+        let bytes = if let Outgoing::Message(message) = &next { Some(message.len()) } else { None };
+        if let Outgoing::Close(reason) = &next {
+            let goodbye = ServerMessage { goodbye: Some(reason.clone()), ..ServerMessage::default() };
+            outgoing.send(Outgoing::Message(goodbye.encode_to_vec().into())).await.ok()?;
         }
+        outgoing.send(next).await.ok()?;
+        bytes.into_iter().for_each(|bytes| drain.sent(bytes));
     }
     outgoing.close().await.ok()
+}
+
+/// `what` is counted, in the plural.
+pub fn take(bucket: &mut Bucket, now: Time, count: usize, what: &str) -> Result<(), Error> {
+    bucket.take(now, count).map_err(|wait| {
+        let rule = format!("a client may send {} {what} a second", bucket.per_second);
+        Error::new(ErrorCode::LimitExceeded, rule).retry_in(wait)
+    })
+}
+
+pub fn window_is_full() -> Error {
+    Error::new(ErrorCode::LimitExceeded, format!("at most {COMMAND_WINDOW} commands may await their results"))
 }
 
 pub fn malformed(cause: impl ToString) -> Error {

@@ -5,22 +5,21 @@ use std::{collections::BTreeMap, pin::pin, sync::Arc, time::Duration};
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
 use marchland_bus::{Network, Received, Subscription, Topic};
 use marchland_clock::{Clock, Time};
-use marchland_cluster_proto::{InputBatch, TraceContext, envelope::Body, names};
-use marchland_durability::{Admission, Applicant, Posted, Presence, Rejection, WorldStore};
+use marchland_cluster_proto::{InputBatch, envelope::Body, names};
+use marchland_durability::WorldStore;
 use marchland_game::Game;
-use marchland_protocol::{Error, ErrorCode};
 use marchland_space::{RegionId, ZoneId};
-use marchland_telemetry::{Parent, Traced, span};
+use marchland_telemetry::{Parent, Traced};
 use tokio::{
     sync::{mpsc, watch},
     time::timeout,
 };
 use tokio_util::sync::CancellationToken;
-use tracing::{Instrument, Span};
 
 use crate::{
-    connection::{Arrivals, SessionId},
-    hub::{Effect, Errand, Hub, replaced},
+    Arrivals, Auth,
+    errands::{Answer, Courier},
+    hub::{Effect, Hub},
 };
 
 /// Frame pages and lines of chat that may wait for the hub. Past it the newest are dropped, and keyframes repair the gap.
@@ -37,16 +36,9 @@ pub struct Gateway {
     pub network: Network,
     pub store: WorldStore,
     pub clock: Clock,
-    /// Secret: guests' tokens come from it.
+    pub auth: Auth,
+    /// Secret: guests' tokens and resume tokens come from it.
     pub seed: [u8; 32],
-    pub max_connections: usize,
-}
-
-/// What a request to the store came back with.
-enum Answer {
-    Login(SessionId, String, Result<Admission, Error>),
-    Presence(SessionId, Option<Presence>),
-    Nothing,
 }
 
 struct Driver {
@@ -56,7 +48,7 @@ struct Driver {
     subscriptions: BTreeMap<RegionId, Subscription>,
     /// For each zone that has one of those regions.
     chats: BTreeMap<ZoneId, Subscription>,
-    errands: FuturesUnordered<BoxFuture<'static, Answer>>,
+    errands: FuturesUnordered<BoxFuture<'static, Option<Answer>>>,
 }
 
 impl Gateway {
@@ -64,8 +56,13 @@ impl Gateway {
     pub async fn run(self, mut arrivals: Arrivals, stop: CancellationToken) {
         let (clock, (frames, mut pages)) = (self.clock.clone(), mpsc::channel(FRAME_QUEUE));
         let (mut game, _worldwide) = (self.game.clone(), self.network.subscribe(Topic::Gateways, &frames));
-        let hub =
-            Hub::new(clock.now(), Arc::clone(&game.borrow_and_update()), self.seed, self.max_connections);
+        let hub = Hub::new(
+            clock.now(),
+            Arc::clone(&game.borrow_and_update()),
+            self.auth.clone(),
+            arrivals.limits,
+            self.seed,
+        );
         let mut driver = Driver {
             seams: self,
             hub,
@@ -128,15 +125,8 @@ impl Driver {
         }
     }
 
-    fn handle_answer(&mut self, answer: Answer) {
-        let now = self.seams.clock.now();
-        match answer {
-            Answer::Login(session, account, admission) => {
-                self.hub.handle_login(now, session, account, admission)
-            }
-            Answer::Presence(session, presence) => self.hub.handle_presence(now, session, presence),
-            Answer::Nothing => {}
-        }
+    fn handle_answer(&mut self, answer: Option<Answer>) {
+        answer.into_iter().for_each(|answer| self.hub.handle_answer(self.seams.clock.now(), answer));
     }
 
     fn apply_effects(&mut self) {
@@ -156,11 +146,14 @@ impl Driver {
                     }
                 }
                 Effect::Send(region, batch) => send_batch(network, region, batch),
-                Effect::Errand(Errand::LogIn(session, applicant, _)) if self.errands.len() >= MAX_ERRANDS => {
-                    self.handle_answer(Answer::Login(session, applicant.account, Err(unavailable())));
-                }
                 Effect::Errand(errand) => {
-                    self.errands.push(run_errand(errand, store.clone(), network.clone()).boxed())
+                    match errand.refusal().filter(|_| self.errands.len() >= MAX_ERRANDS) {
+                        None => {
+                            let courier = Courier { store: store.clone(), network: network.clone() };
+                            self.errands.push(errand.run(courier).boxed());
+                        }
+                        refusal => self.handle_answer(refusal),
+                    }
                 }
             }
         }
@@ -174,46 +167,6 @@ impl Driver {
             self.apply_effects();
         }
     }
-}
-
-/// One try is enough: waking and locating are asked for
-/// again, and a character whose logout was lost goes stale.
-async fn run_errand(errand: Errand, store: WorldStore, network: Network) -> Answer {
-    match errand {
-        Errand::LogIn(session, applicant, trace) => {
-            let span = span!(Parent::of(&trace), "admit");
-            let admission = log_in(&store, &network, &applicant, span.trace()).instrument(span).await;
-            return Answer::Login(session, applicant.account, admission);
-        }
-        Errand::Locate(session, account, character) => {
-            return Answer::Presence(session, store.presence(&account, character).await.ok());
-        }
-        Errand::LogOut(character, region, logout) => match store.log_out(character, region, logout).await {
-            Ok(posted) => send_copies(&network, posted),
-            Err(cause) => tracing::warn!(%character, %cause, "a logout may not have been saved"),
-        },
-        Errand::Wake(regions) if store.wake(&regions).await.is_ok() => network.nudge_nodes(&Span::none()),
-        Errand::Wake(_) => {}
-    }
-    Answer::Nothing
-}
-
-async fn log_in(
-    store: &WorldStore,
-    network: &Network,
-    applicant: &Applicant,
-    trace: Option<TraceContext>,
-) -> Result<Admission, Error> {
-    let admission = store.log_in(applicant, trace).await.map_err(|cause| {
-        tracing::warn!(%cause, "a login failed");
-        unavailable()
-    })?;
-    let mut admission = admission.map_err(|rejection| match rejection {
-        Rejection::NoSuchAccount => Error::new(ErrorCode::InvalidToken, "this world knows no such token"),
-        Rejection::Replaced => replaced(),
-    })?;
-    send_copies(network, std::mem::take(&mut admission.posted));
-    Ok(admission)
 }
 
 /// A traced command gets a span for its first sending only, since it is in every batch until it is saved.
@@ -230,12 +183,4 @@ fn send_batch(network: &Network, region: RegionId, mut batch: InputBatch) {
         spans.push(span);
     }
     network.send(topic, Body::InputBatch(batch));
-}
-
-fn send_copies(network: &Network, posted: Vec<Posted>) {
-    posted.into_iter().for_each(|posted| network.send(Topic::Inbox(posted.region), Body::Mail(posted.mail)));
-}
-
-fn unavailable() -> Error {
-    Error::new(ErrorCode::Unavailable, "the world cannot take a login just now")
 }

@@ -2,20 +2,24 @@
 //! frames out to them. Internal: no stable API.
 //!
 //! `hub` holds all the logic, and takes time as an argument. `driver` runs it against the bus, the
-//! store and the clock; `connection` is the seam to clients, and `websocket` its one real side.
+//! store and the clock; `connection` is the seam to clients, and `edge` its one real side.
 
+mod auth;
 mod connection;
 mod driver;
-mod http;
+mod edge;
+mod encoding;
+mod errands;
 mod hub;
+mod limits;
 mod meters;
 mod outlet;
-mod page;
-mod websocket;
 
 pub use crate::{
+    auth::{Auth, Issuer, IssuerError, KeySource},
     connection::{Arrivals, Door, Incoming, Outgoing, door},
     driver::Gateway,
-    http::serve_clients,
+    edge::{Address, AddressRange, Edge, OriginPattern, Tls},
+    limits::Limits,
     meters::declare_metrics,
 };

@@ -23,6 +23,25 @@ pub fn declare_metrics() {
     declare::counter("marchland_commands_total", "Results sent to clients, refusals included.");
     declare::counters("marchland_refusals_total", ("code", &codes), "Commands that were refused.");
     declare::counter("marchland_sent_bytes_total", "Of updates to clients.");
+    declare::counter("marchland_resyncs_total", "Fresh views for clients that had fallen behind.");
+    declare::gauge(
+        "marchland_clients_over_budget",
+        "Clients whose rates are lowered to keep their byte budget.",
+    );
+    declare::histogram(
+        "marchland_round_trip_seconds",
+        "From a ping to its answer, the client's backlog included.",
+    );
+    declare::counters(
+        "marchland_sockets_refused_total",
+        ("reason", &["full", "address", "origin"]),
+        "Connections that were turned away before they had a session.",
+    );
+    declare::counters(
+        "marchland_key_refreshes_total",
+        ("outcome", &["ok", "failed"]),
+        "Of the JWT issuer's keys.",
+    );
     declare::counter("marchland_chat_lines_dropped_total", "Lines past the most that one tick carries.");
 }
 
@@ -31,4 +50,8 @@ pub fn count_result(result: &CommandResult) {
     if let Some(refusal) = &result.refusal {
         counter!("marchland_refusals_total", "code" => refusal.code().name()).increment(1);
     }
+}
+
+pub fn count_refused_socket(reason: &'static str) {
+    counter!("marchland_sockets_refused_total", "reason" => reason).increment(1);
 }

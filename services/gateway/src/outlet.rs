@@ -6,7 +6,8 @@ use std::sync::{
 };
 
 use bytes::Bytes;
-use marchland_protocol::Error;
+use marchland_protocol::{Error, ServerMessage};
+use prost::Message;
 use tokio::sync::mpsc;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -44,14 +45,19 @@ impl Outlet {
         self.backlog.load(Relaxed) > MAX_BACKLOG_BYTES
     }
 
-    pub fn is_drained(&self) -> bool {
-        self.backlog.load(Relaxed) == 0
-    }
-
     /// If the connection is gone, the hub is about to hear of it.
     pub fn send(&self, message: Bytes) {
         self.backlog.fetch_add(message.len() + OVERHEAD_BYTES, Relaxed);
         let _ = self.queue.send(Outgoing::Message(message));
+    }
+
+    /// Only one is unanswered at a time, so these need no bound.
+    pub fn ping(&self, echo: u64) {
+        let _ = self.queue.send(Outgoing::Ping(echo));
+    }
+
+    pub fn tell(&self, message: ServerMessage) {
+        self.send(message.encode_to_vec().into());
     }
 
     pub fn close(self, reason: Error) {

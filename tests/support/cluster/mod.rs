@@ -16,6 +16,7 @@ use marchland_bus::{Bus, LocalBus, NatsAccess, NatsBus};
 use marchland_clock::Time;
 use marchland_cluster_proto::{StepRequest, StepResponse};
 use marchland_game::Game;
+use marchland_gateway::Limits;
 use marchland_physics::Scene;
 use marchland_replay::Recorder;
 use marchland_store::{EmbeddedStore, RedisStore, Store};
@@ -68,6 +69,8 @@ pub enum Service {
 
 pub struct Cluster {
     pub game: Arc<Game>,
+    /// For the gateways that start from now on.
+    pub limits: Limits,
     pub faults: Arc<Faults>,
     /// Free of faults.
     pub store: Arc<dyn Store>,
@@ -87,10 +90,15 @@ pub struct Cluster {
 
 impl Rig {
     pub async fn start(self, game: Game) -> Cluster {
+        self.start_with(game, Limits::DEFAULT).await
+    }
+
+    pub async fn start_with(self, game: Game, limits: Limits) -> Cluster {
         let (bus, now) =
             (LocalBus::default(), if let Self::Virtual(now) = self { now } else { Time::default() });
         let mut cluster = Cluster {
             game: Arc::new(game),
+            limits,
             faults: Arc::default(),
             store: Arc::new(EmbeddedStore::in_memory(now)),
             servers: Vec::new(),

@@ -5,7 +5,8 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use marchland_client::Login;
 use marchland_cluster_proto::{Account, EntityRecord, FORMAT, Record};
 use marchland_durability::WorldStore;
-use marchland_gateway::{Door, door};
+use marchland_gateway::{Address, Door, door};
+use marchland_protocol::RosterEntry;
 use marchland_space::{EntityId, Random, Vec3Swizzles, ZoneId, wire};
 use marchland_store::{Batch, Cell, Query, Store};
 use prost::Message;
@@ -16,7 +17,13 @@ use crate::support::{eventually, games::Character, player::Player};
 
 impl Cluster {
     pub fn connect(&self) -> Player {
-        Player::connect(self.next_door())
+        Player::connect(self.next_door(), None)
+    }
+
+    /// Always to the first gateway.
+    pub fn connect_from(&self, ip: &str) -> Player {
+        let door = self.processes[&self.running(Service::Gateway)[0]].door.clone();
+        Player::connect(door, Address::of(ip.parse().unwrap(), &[]))
     }
 
     pub fn resume(&self, player: &mut Player) {
@@ -27,8 +34,10 @@ impl Cluster {
     fn next_door(&self) -> Door {
         let (gateways, turn) =
             (self.running(Service::Gateway), self.connections.fetch_add(1, Relaxed) as usize);
-        turn.checked_rem(gateways.len())
-            .map_or_else(|| door().0, |index| self.processes[&gateways[index]].door.clone())
+        turn.checked_rem(gateways.len()).map_or_else(
+            || door(self.limits, self.game.tick_rate).0,
+            |index| self.processes[&gateways[index]].door.clone(),
+        )
     }
 
     /// Returns once the player is ready.
@@ -49,7 +58,11 @@ impl Cluster {
         let (token, record) =
             (format!("token of {id}"), EntityRecord { id: id.into(), ..character.into_record() });
         let region = self.game.start_zone().1.region_at(wire::vec3(record.position).xz());
-        let account = Account { format: FORMAT, character: id.into(), ..Account::default() };
+        let account = Account {
+            format: FORMAT,
+            characters: vec![RosterEntry { id: id.into(), ..RosterEntry::default() }],
+            ..Account::default()
+        };
         let mut batch = Batch::default();
         batch
             .put(

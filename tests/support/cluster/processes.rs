@@ -7,7 +7,7 @@ use std::{
 
 use marchland_bus::Network;
 use marchland_durability::{Timekeeper, WorldStore};
-use marchland_gateway::{Door, Gateway, door};
+use marchland_gateway::{Auth, Door, Gateway, door};
 use marchland_space::{Random, RegionId, Vec2};
 use marchland_store::Write;
 use marchland_versions::Versions;
@@ -29,7 +29,8 @@ pub struct Process {
 impl Cluster {
     /// Returns the process's number.
     pub fn start(&mut self, service: Service) -> u64 {
-        let (number, stop, (door, arrivals)) = (self.next_number(), CancellationToken::new(), door());
+        let (number, stop, (door, arrivals)) =
+            (self.next_number(), CancellationToken::new(), door(self.limits, self.game.tick_rate));
         let wire = Arc::new(Wire::new(number));
         let network = Network::new(Arc::new(self.faulty(&(self.bus)(), &wire)), "test".parse().unwrap());
         let (store, physics) = (
@@ -44,16 +45,9 @@ impl Cluster {
             let following = Versions { base, store: store.clone() }.follow(current).await;
             let _following = AbortOnDropHandle::new(tokio::spawn(following));
             if service == Service::Gateway {
-                return Gateway {
-                    game,
-                    network,
-                    store,
-                    clock,
-                    seed: [number as u8; 32],
-                    max_connections: usize::MAX,
-                }
-                .run(arrivals, stopped)
-                .await;
+                return Gateway { game, network, store, clock, auth: Auth::Guest, seed: [number as u8; 32] }
+                    .run(arrivals, stopped)
+                    .await;
             }
             let (lease_store, tick_runtime) = (store.clone(), Handle::current());
             let node = ZoneNode {

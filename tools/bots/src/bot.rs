@@ -59,7 +59,9 @@ struct Bot<'a> {
 impl<'a> Bot<'a> {
     async fn enter(swarm: &'a Swarm, index: usize) -> Result<Self, ClientError> {
         let detail = if swarm.keeps_replica(index) { Detail::Full } else { Detail::PrivateOnly };
-        let (client, _) = log_in(swarm, index, Login::guest(format!("Bot {index}")).detail(detail)).await?;
+        let (client, _) =
+            log_in(swarm, index, Login::guest(format!("Bot {index} {}", swarm.surname)).detail(detail))
+                .await?;
         let mut tally = swarm.tally();
         tally.counts.connected += 1;
         tally.counts.sampled += usize::from(detail == Detail::Full);

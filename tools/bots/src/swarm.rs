@@ -1,6 +1,10 @@
 //! Takes all bots through the stages of a run together.
 
-use std::{sync::Mutex, time::Duration};
+use std::{
+    hash::{BuildHasher, RandomState},
+    sync::Mutex,
+    time::Duration,
+};
 
 use futures_util::{FutureExt, StreamExt, future::join, stream::FuturesUnordered};
 use tokio::{
@@ -29,6 +33,8 @@ pub struct Plan {
 
 pub struct Swarm {
     pub(crate) plan: Plan,
+    /// Names are unique in a world, which other runs have been to.
+    pub(crate) surname: String,
     pub(crate) started: Instant,
     pub(crate) doorway: Semaphore,
     /// Gains a permit for each bot that is in, or has failed to get in.
@@ -42,6 +48,7 @@ pub struct Swarm {
 impl Swarm {
     pub fn new(plan: Plan) -> Self {
         Self {
+            surname: format!("{:08x}", RandomState::new().hash_one(()) as u32),
             started: Instant::now(),
             doorway: Semaphore::new(DOORWAY),
             arrivals: Semaphore::new(0),

@@ -165,15 +165,21 @@ impl Stage {
         let point =
             layout.bounds.grown(-1.0).nearest(point.unwrap_or_else(|| random.point_in(zone.spawn_area())));
         let id = EntityId::random(&mut random);
-        let newcomer =
-            Newcomer { character: id.into(), name: name.into(), class: class.into(), x: point.x, z: point.y };
+        let newcomer = Newcomer {
+            character: id.into(),
+            name: name.into(),
+            class: class.into(),
+            x: point.x,
+            z: point.y,
+            generation: 1,
+        };
         self.regions.post(layout.region_at(point), Letter::to_region(Body::Newcomer(newcomer)));
         self.players.insert(id, Player { generation: 1, ..Player::default() });
         self.settle().map(|()| id)
     }
 
     pub(crate) fn leave(&mut self, id: EntityId) -> Outcome<()> {
-        let logout = Logout { generation: self.player(id)?.generation, linger: false };
+        let logout = Logout { generation: self.player(id)?.generation, linger: false, delete: false };
         self.write_to_character(id, Body::Logout(logout))
     }
 

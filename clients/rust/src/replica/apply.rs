@@ -3,21 +3,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashSet};
 use marchland_protocol::{Occupant, View, motion};
 use marchland_space::{Chunk, EntityId, ObjectId};
 
 use super::{Entity, HeldChunk, Replica, ViewChanges};
 use crate::BadMessage;
 
-/// Far more than a chunk ever holds. It keeps a bad message from taking all memory.
-const MAX_SLOT: u32 = 1 << 20;
-
 /// Entities that have been taken out of their slots, and may yet be put into others.
 type Unplaced = BTreeMap<EntityId, Entity>;
 
 impl Replica {
     pub(crate) fn apply(&mut self, view: View) -> Result<ViewChanges, BadMessage> {
-        let (mut changes, mut restated) = (ViewChanges::default(), BTreeSet::new());
+        let mut changes = ViewChanges::default();
         let mut unplaced = self.vacate(&view, &mut changes)?;
         for snapshot in view.snapshots {
             self.chunk_mut(snapshot.key)?.set_depleted(snapshot.depleted.into_iter().collect(), &mut changes);
@@ -28,19 +26,19 @@ impl Replica {
             for change in events.healths {
                 let entity = self.occupant(events.key, change.slot)?;
                 entity.health = change.health;
-                restated.insert(entity.id);
+                changes.updated.push(entity.id);
             }
             for change in events.demeanours {
                 let entity = self.occupant(events.key, change.slot)?;
                 entity.demeanour = change.demeanour;
-                restated.insert(entity.id);
+                changes.updated.push(entity.id);
             }
             for change in events.values {
                 let entity = self.occupant(events.key, change.slot)?;
                 changes.values.extend(change.values.keys().map(|name| (entity.id, name.clone())));
                 entity.values.extend(change.values);
                 entity.values.retain(|_, value| value.kind.is_some());
-                restated.insert(entity.id);
+                changes.updated.push(entity.id);
             }
             changes.events.extend(events.happened);
             if !events.depleted.is_empty() || !events.regrown.is_empty() {
@@ -55,11 +53,12 @@ impl Replica {
         motion::read_blocks(&view.motion, |entry| {
             let entity = self.occupant(entry.key, entry.slot)?;
             entry.apply(&mut entity.pose);
-            restated.remove(&entity.id);
             changes.updated.push(entity.id);
             Ok::<_, BadMessage>(())
         })?;
-        changes.updated.extend(restated);
+        // One entity may be in several blocks.
+        let mut listed = HashSet::with_capacity_and_hasher(changes.updated.len(), Default::default());
+        changes.updated.retain(|&id| listed.insert(id));
         changes.left = unplaced.into_values().collect();
         Ok(changes)
     }
@@ -73,7 +72,7 @@ impl Replica {
                 self.keys.remove(&chunk.position);
                 changes.chunks_left.push(chunk.position);
             }
-            taken.extend(held.slots);
+            taken.extend(held.slots.into_values());
         }
         for packed in &view.statics {
             let chunk = (!packed.personal)
@@ -83,20 +82,21 @@ impl Replica {
                 self.keys.insert(chunk.position, packed.key);
                 changes.chunks_entered.push(chunk.position);
             }
-            let held = HeldChunk { chunk, slots: Vec::new(), depleted: BTreeSet::new() };
-            taken.extend(self.chunks.insert(packed.key, held).into_iter().flat_map(|old| old.slots));
+            let held = HeldChunk { chunk, slots: HashMap::default(), depleted: BTreeSet::new() };
+            taken.extend(
+                self.chunks.insert(packed.key, held).into_iter().flat_map(|old| old.slots.into_values()),
+            );
         }
         for snapshot in &view.snapshots {
-            taken.append(&mut self.chunk_mut(snapshot.key)?.slots);
+            taken.extend(self.chunk_mut(snapshot.key)?.slots.drain().map(|(_, entity)| entity));
         }
         for events in &view.events {
             let (key, slots) = (events.key, &mut self.chunk_mut(events.key)?.slots);
             for &slot in &events.leaves {
-                let leaver = slots.get_mut(slot as usize).and_then(Option::take);
-                taken.push(Some(leaver.ok_or(BadMessage::Slot { key, slot })?));
+                taken.push(slots.remove(&slot).ok_or(BadMessage::Slot { key, slot })?);
             }
         }
-        let unplaced: Unplaced = taken.into_iter().flatten().map(|entity| (entity.id, entity)).collect();
+        let unplaced: Unplaced = taken.into_iter().map(|entity| (entity.id, entity)).collect();
         unplaced.keys().for_each(|id| _ = self.places.remove(id));
         Ok(unplaced)
     }
@@ -111,7 +111,7 @@ impl Replica {
         for Occupant { slot, entity } in occupants {
             let sent = entity.unwrap_or_default();
             let id = EntityId::try_from(&sent.id)?;
-            if slot >= MAX_SLOT || self.entity_in((key, slot)).is_some() {
+            if self.entity_in((key, slot)).is_some() {
                 return Err(BadMessage::Slot { key, slot });
             }
             if self.places.insert(id, (key, slot)).is_some() {
@@ -125,16 +125,10 @@ impl Replica {
                 }
                 None => changes.entered.push(id),
             }
-            let slots = &mut self.chunk_mut(key)?.slots;
-            slots.resize(slots.len().max(slot as usize + 1), None);
-            slots[slot as usize] = Some(Entity {
-                id,
-                description,
-                pose,
-                health: sent.health,
-                demeanour: sent.demeanour,
-                values: sent.values,
-            });
+            let (health, demeanour, values) = (sent.health, sent.demeanour, sent.values);
+            self.chunk_mut(key)?
+                .slots
+                .insert(slot, Entity { id, description, pose, health, demeanour, values });
         }
         Ok(())
     }
@@ -144,8 +138,7 @@ impl Replica {
     }
 
     fn occupant(&mut self, key: u32, slot: u32) -> Result<&mut Entity, BadMessage> {
-        let occupant = self.chunk_mut(key)?.slots.get_mut(slot as usize).and_then(Option::as_mut);
-        occupant.ok_or(BadMessage::Slot { key, slot })
+        self.chunk_mut(key)?.slots.get_mut(&slot).ok_or(BadMessage::Slot { key, slot })
     }
 }
 

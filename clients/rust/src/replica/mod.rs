@@ -32,7 +32,8 @@ pub struct Replica {
 struct HeldChunk {
     /// `None` for the personal chunk, which is no place.
     chunk: Option<Chunk>,
-    slots: Vec<Option<Entity>>,
+    /// A map, so that no slot number can take more memory than its entity.
+    slots: HashMap<u32, Entity>,
     depleted: BTreeSet<u32>,
 }
 
@@ -212,7 +213,7 @@ impl Replica {
     }
 
     fn entity_in(&self, (key, slot): (u32, u32)) -> Option<&Entity> {
-        self.chunks.get(&key)?.slots.get(slot as usize)?.as_ref()
+        self.chunks.get(&key)?.slots.get(&slot)
     }
 
     fn held(&self, position: ChunkPos) -> Option<&HeldChunk> {

@@ -10,6 +10,8 @@ use crate::{Changes, Entity, Session};
 
 /// The longest period of a chunk's motion, in ticks.
 const MAX_PERIOD: f64 = 8.0;
+/// A slowdown spares the nearest entities, and is assumed in full from this far away.
+const SLOWDOWN_METRES: f64 = 10.0;
 /// How long a late update is remembered.
 const LATENESS_WINDOW: f64 = 2.0;
 /// The shown time runs at most this much faster or slower than real time, unless it is off by over `SNAP`.
@@ -99,7 +101,9 @@ fn tick_seconds(session: &Session) -> f64 {
 /// In ticks. It covers the rate tier of the entity's chunk, but has no steps, which would show as jerks.
 fn period(session: &Session, entity: &Entity) -> f64 {
     let distance = entity.position().xz().distance(session.position().xz());
-    f64::from(2.0 * distance / session.replica().layout().chunk_size).clamp(1.0, MAX_PERIOD)
+    let usual = f64::from(2.0 * distance / session.replica().layout().chunk_size).max(1.0);
+    let slowdown = 1.0 + f64::from(session.slowdown() - 1) * (f64::from(distance) / SLOWDOWN_METRES).min(1.0);
+    (usual * slowdown).min(MAX_PERIOD)
 }
 
 /// How far the local clock is ahead of the latest tick that has surely arrived.

@@ -26,6 +26,8 @@ impl Checker<'_> {
             self.require("conceal", skill.conceal == 0.0, "is for players; an NPC can be `stealthy`");
         }
         self.section = format!("npcs.{id}.");
+        self.text("name", npc.name.as_ref());
+        self.text("asset", npc.asset.as_ref());
         self.require("attack", !npc.attack.is_friendly(), "cannot heal");
         self.gauge("health", npc.health);
         self.within("speed", npc.speed, 0.0..=50.0);
@@ -68,6 +70,7 @@ impl Checker<'_> {
     }
 
     fn skill(&mut self, skill: &Skill, max_cooldown: f32) {
+        self.text("name", Some(&skill.name));
         self.within("cooldown", skill.cooldown, 0.1..=max_cooldown);
         self.within("range", skill.range, 0.5..=MAX_REACH);
         self.within("from_behind", skill.from_behind, 0.0..=100.0);

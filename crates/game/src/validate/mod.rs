@@ -7,15 +7,39 @@ use std::{collections::BTreeMap, fmt::Display, ops::RangeInclusive};
 
 use marchland_space::Rect;
 
-use crate::{Area, Game, Gauge, HANDOFF_MARGIN_METRES, ObjectKind, SIGHT_METRES, SolidShape, Span};
+use crate::{
+    Area, Game, Gauge, HANDOFF_MARGIN_METRES, ObjectKind, SIGHT_METRES, SolidShape, Span,
+    problem::{MAX_PROBLEMS, advice},
+};
 
 /// What is within reach when an action begins must still be in sight after a few steps.
 const MAX_REACH: f32 = SIGHT_METRES - HANDOFF_MARGIN_METRES;
 const YEAR: f32 = 365.0 * 24.0 * 3600.0;
 const MAX_AMOUNT: f32 = 1e6;
+/// Ids and names go to every client, with each entity that has one.
+const MAX_ID_BYTES: usize = 64;
+const MAX_NAME_CHARS: usize = 100;
 
-pub(crate) fn problems(game: &Game) -> Vec<String> {
-    let mut check = Checker { game, section: String::new(), problems: Vec::new() };
+pub(crate) struct Flaw {
+    /// With dots.
+    pub key: String,
+    pub complaint: String,
+    /// The key that it names, and that is not there.
+    pub missing: Option<String>,
+}
+
+pub(crate) fn flaws(game: &Game) -> Vec<Flaw> {
+    let mut check = Checker { game, section: String::new(), flaws: Vec::new() };
+    check.text("name", Some(&game.name));
+    check.ids("classes", &game.classes);
+    check.ids("items", &game.items);
+    check.ids("objects", &game.objects);
+    check.ids("biomes", &game.biomes);
+    check.ids("npcs", &game.npcs);
+    check.ids("bodies", &game.bodies);
+    if game.view.byte_budget != 0 {
+        check.within("view.byte_budget", game.view.byte_budget, 8000..=100_000_000);
+    }
     check.within("tick_rate", game.tick_rate, 5..=120);
     check.within("view.distance", game.view.distance, 1..=16);
     check.within("harvest.max_drift", game.harvest.max_drift, 0.01..=100.0);
@@ -37,14 +61,14 @@ pub(crate) fn problems(game: &Game) -> Vec<String> {
     game.npcs.iter().for_each(|(id, npc)| check.npc(id, npc));
     game.objects.iter().for_each(|(id, object)| check.object(id, object));
     game.zones.iter().for_each(|(name, zone)| check.zone(name, zone));
-    check.problems
+    check.flaws
 }
 
 struct Checker<'a> {
     game: &'a Game,
     /// Goes before each key.
     section: String,
-    problems: Vec<String>,
+    flaws: Vec<Flaw>,
 }
 
 impl Checker<'_> {
@@ -56,6 +80,7 @@ impl Checker<'_> {
         self.require("start_zone", !is_instanced, "is instanced");
         players.classes.iter().for_each(|class| self.names("classes", class, "classes", &game.classes));
         self.require("classes", !players.classes.is_empty(), "is empty");
+        self.within("max_characters", players.max_characters, 1..=100);
         self.gauge("health", players.health);
         self.gauge("mana", players.mana);
         self.gauge("energy", players.energy);
@@ -92,6 +117,7 @@ impl Checker<'_> {
     fn items(&mut self) {
         for (id, item) in &self.game.items {
             self.section = format!("items.{id}.");
+            self.text("name", item.name.as_ref());
             self.within("max_stack", item.max_stack, 1..=1_000_000_000);
             let restores = item.restores.unwrap_or_default();
             self.within("restores.health", restores.health, 0.0..=MAX_AMOUNT);
@@ -113,6 +139,7 @@ impl Checker<'_> {
 
     fn object(&mut self, id: &str, object: &ObjectKind) {
         self.section = format!("objects.{id}.");
+        self.text("asset", object.asset.as_ref());
         self.span("per_chunk", object.per_chunk, 0..=256);
         self.span("scale", object.scale, 0.1..=4.0);
         self.names("resource", &object.resource, "items", &self.game.items);
@@ -127,6 +154,7 @@ impl Checker<'_> {
     fn bodies(&mut self) {
         for (id, body) in &self.game.bodies {
             self.section = format!("bodies.{id}.");
+            self.text("name", body.name.as_ref());
             self.shape("shape", body.shape, 0.2..=4.0);
             self.within("mass", body.mass, 0.1..=1e4);
             self.within("friction", body.friction, 0.0..=2.0);
@@ -142,9 +170,35 @@ impl Checker<'_> {
     }
 
     fn require(&mut self, key: &str, holds: bool, complaint: impl Display) {
-        if !holds {
-            self.problems.push(format!("{}{key} {complaint}", self.section));
+        if !holds && self.flaws.len() < MAX_PROBLEMS {
+            self.flaws.push(Flaw {
+                key: format!("{}{key}", self.section),
+                complaint: complaint.to_string(),
+                missing: None,
+            });
         }
+    }
+
+    fn ids<T>(&mut self, table: &str, entries: &BTreeMap<String, T>) {
+        for id in entries
+            .keys()
+            .filter(|id| !(1..=MAX_ID_BYTES).contains(&id.len()) || id.contains(char::is_control))
+        {
+            let rule = format_args!(
+                "will not do: an id has from 1 to {MAX_ID_BYTES} bytes, and no control characters"
+            );
+            self.require(&format!("{table}.{id}"), false, rule);
+        }
+    }
+
+    fn text(&mut self, key: &str, text: Option<&String>) {
+        let is_fit = text
+            .is_none_or(|text| text.chars().count() <= MAX_NAME_CHARS && !text.contains(char::is_control));
+        self.require(
+            key,
+            is_fit,
+            format_args!("must have at most {MAX_NAME_CHARS} characters, and no control characters"),
+        );
     }
 
     fn within<T: PartialOrd + Display>(&mut self, key: &str, value: T, range: RangeInclusive<T>) {
@@ -174,11 +228,15 @@ impl Checker<'_> {
         self.require(key, fits, complaint);
     }
 
+    /// `table` is the whole dotted key of `entries`.
     fn names<T>(&mut self, key: &str, name: &str, table: &str, entries: &BTreeMap<String, T>) {
-        self.require(
-            key,
-            entries.contains_key(name),
-            format_args!("names {name:?}, which is not in [{table}]"),
-        );
+        if !entries.contains_key(name) && self.flaws.len() < MAX_PROBLEMS {
+            let advice = advice(name, "entries there", entries.keys().map(String::as_str));
+            self.flaws.push(Flaw {
+                key: format!("{}{key}", self.section),
+                complaint: format!("names {name:?}, which is not in [{table}]; {advice}"),
+                missing: Some(format!("{table}.{name}")),
+            });
+        }
     }
 }

@@ -15,10 +15,15 @@ const MAX_STOPS: usize = 255;
 impl Checker<'_> {
     pub(super) fn zone(&mut self, name: &str, zone: &Zone) {
         let game = self.game;
-        self.section = format!("zones.{name}.");
         if let Err(cause) = name.parse::<Label>() {
-            self.problems.push(format!("the zone name {cause}"));
+            self.section = "zones.".into();
+            self.require(name, false, format_args!("will not do: the name {cause}"));
         }
+        self.section = format!("zones.{name}.");
+        self.ids("spawners", &zone.spawners);
+        self.ids("solids", &zone.solids);
+        self.ids("portals", &zone.portals);
+        self.ids("triggers", &zone.triggers);
         self.area("bounds", zone.bounds, Rect::around(Vec2::ZERO, MAX_COORDINATE));
         self.require(
             "bounds",
@@ -64,7 +69,7 @@ impl Checker<'_> {
         for (id, spawner) in &zone.spawners {
             self.section = format!("zones.{name}.spawners.{id}.");
             self.spawner(zone, spawner);
-            self.duties(zone, spawner);
+            self.duties(name, zone, spawner);
         }
     }
 
@@ -78,16 +83,20 @@ impl Checker<'_> {
         for (id, solid) in &zone.solids {
             self.section = format!("zones.{name}.solids.{id}.");
             self.place(zone, solid.at, solid.yaw);
+            self.text("asset", solid.asset.as_ref());
             self.shape("shape", solid.shape, 0.05..=1000.0);
         }
         for (id, waypoint) in &zone.waypoints {
             self.section = format!("zones.{name}.waypoints.{id}.");
             self.point("at", waypoint.at, zone);
-            waypoint.links.iter().for_each(|link| self.names("links", link, "waypoints", &zone.waypoints));
+            waypoint.links.iter().for_each(|link| {
+                self.names("links", link, &format!("zones.{name}.waypoints"), &zone.waypoints)
+            });
         }
         for (id, trigger) in &zone.triggers {
             self.section = format!("zones.{name}.triggers.{id}.");
             self.place(zone, trigger.at, trigger.yaw);
+            self.text("name", trigger.name.as_ref());
             self.shape("shape", trigger.shape, 0.05..=1000.0);
             self.within("damage", trigger.damage, 0.0..=MAX_AMOUNT);
             self.within("heal", trigger.heal, 0.0..=MAX_AMOUNT);
@@ -95,6 +104,7 @@ impl Checker<'_> {
     }
 
     fn portal(&mut self, name: &str, zone: &Zone, portal: &Portal) {
+        self.text("name", portal.name.as_ref());
         self.point("at", portal.at, zone);
         // Whoever stands in it is then near enough to be kept by the region that has its centre.
         self.within("radius", portal.radius, 0.5..=HANDOFF_MARGIN_METRES - 1.0);
@@ -129,6 +139,7 @@ impl Checker<'_> {
         spawner.npc.iter().for_each(|npc| self.names("npc", npc, "npcs", &game.npcs));
         spawner.group.iter().for_each(|npc| self.names("group", npc, "npcs", &game.npcs));
         spawner.body.iter().for_each(|body| self.names("body", body, "bodies", &game.bodies));
+        self.text("prop", spawner.prop.as_ref());
         let most = if spawner.body.is_some() { 10_000 } else { 1_000_000 };
         self.within("count", spawner.count, 0..=most / spawner.group.len().max(1) as u32);
         self.require("at", spawner.at.is_none() || spawner.area.is_none(), "does not go with an area");
@@ -139,9 +150,10 @@ impl Checker<'_> {
         self.within("respawn_time", spawner.respawn_time, 0.0..=f32::INFINITY);
     }
 
-    fn duties(&mut self, zone: &Zone, spawner: &Spawner) {
-        spawner.home.iter().for_each(|home| self.names("home", home, "waypoints", &zone.waypoints));
-        spawner.route.iter().for_each(|stop| self.names("route", stop, "waypoints", &zone.waypoints));
+    fn duties(&mut self, name: &str, zone: &Zone, spawner: &Spawner) {
+        let waypoints = &format!("zones.{name}.waypoints");
+        spawner.home.iter().for_each(|home| self.names("home", home, waypoints, &zone.waypoints));
+        spawner.route.iter().for_each(|stop| self.names("route", stop, waypoints, &zone.waypoints));
         self.require(
             "route",
             spawner.route.len() <= MAX_STOPS,
@@ -150,10 +162,15 @@ impl Checker<'_> {
         self.require("steps", spawner.steps.len() <= MAX_STOPS, format_args!("are over {MAX_STOPS}"));
         for step in &spawner.steps {
             match step {
-                Step::Go(waypoint) => self.names("steps.go", waypoint, "waypoints", &zone.waypoints),
+                Step::Go(waypoint) => self.names("steps.go", waypoint, waypoints, &zone.waypoints),
                 Step::Wait(seconds) => self.within("steps.wait", *seconds, 0.0..=YEAR),
                 Step::Say(text) => {
-                    self.within("steps.say's length", text.chars().count(), 1..=MAX_CHAT_CHARS)
+                    let is_fit = (1..=MAX_CHAT_CHARS).contains(&text.chars().count());
+                    self.require(
+                        "steps.say",
+                        is_fit,
+                        format_args!("must have from 1 to {MAX_CHAT_CHARS} characters"),
+                    );
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 mod breakers;
 pub(crate) mod budget;
+mod checking;
 pub(crate) mod convert;
 pub(crate) mod declarations;
 pub(crate) mod dispatch;
@@ -17,13 +18,14 @@ use std::{
 };
 
 use marchland_cluster_proto::Breaker;
-use marchland_game::{Game, SCRIPTS_FOLDER};
+use marchland_game::{Files, Game, SCRIPTS_FOLDER};
 use marchland_space::{Random, ZoneId};
 use mlua::Lua;
 use parking_lot::Mutex;
 
 use self::{breakers::Breakers, budget::Budget, handlers::Runner};
 pub use self::{
+    checking::{Faults, syntax_errors},
     declarations::{Declarations, Moment, Visibility},
     fault::Fault,
     jobs::{Job, Verdict},
@@ -106,6 +108,16 @@ impl State {
 impl Vm {
     /// Runs every file in the game's `scripts`, and then freezes all that they have made.
     pub fn load(game: &Arc<Game>, zone: ZoneId) -> Result<Self, Fault> {
+        Self::load_only(game, zone, entry_points(&game.files), &mut 0)
+    }
+
+    /// `loaded` counts the files that have run.
+    fn load_only<'a>(
+        game: &Arc<Game>,
+        zone: ZoneId,
+        paths: impl Iterator<Item = &'a String>,
+        loaded: &mut usize,
+    ) -> Result<Self, Fault> {
         let budget = Arc::new(Budget::new(game.scripts));
         let state = State {
             host: None,
@@ -129,22 +141,16 @@ impl Vm {
         });
         let (lua, modules) = sandbox::create(&game.files, &budget, |lua| api::install(lua, &shared))?;
         let guard = fault::Guard::new(&lua)?;
-        for path in
-            game.files.keys().filter(|path| path.starts_with(SCRIPTS_FOLDER) && path.ends_with(".luau"))
-        {
+        for path in paths {
             budget.renew();
             modules.run(&lua, &guard, path)?;
+            *loaded += 1;
         }
         let declarations = shared.declaring.lock().take().unwrap_or_default();
         let locals = stateless::freeze(&lua, modules.close().chain(declarations.functions()))?;
         let runner =
             Arc::clone(shared.runner.get_or_init(|| Arc::new(Runner { declarations, guard, locals })));
         Ok(Self { lua, shared, runner })
-    }
-
-    /// Whether the game's scripts load. They cannot ask where they are while they do, so one zone stands for all.
-    pub fn check(game: &Arc<Game>) -> Result<(), Fault> {
-        Self::load(game, game.start_zone().1.zone).map(drop)
     }
 
     pub fn declarations(&self) -> &Declarations {
@@ -185,4 +191,8 @@ impl Vm {
     pub fn review_breakers(&mut self, millis: u64) -> usize {
         self.shared.state.lock().breakers.review(millis)
     }
+}
+
+fn entry_points(files: &Files) -> impl Iterator<Item = &String> {
+    files.keys().filter(|path| path.starts_with(SCRIPTS_FOLDER) && path.ends_with(".luau"))
 }

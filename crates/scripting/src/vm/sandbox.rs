@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use marchland_game::Files;
+use marchland_game::{Files, nearest, normal_path};
 use mlua::{
     Error, Lua, LuaOptions, Result, StdLib, Table, Value as LuaValue,
     chunk::{ChunkMode, Compiler},
@@ -80,7 +80,7 @@ impl Modules {
 
     fn require(&self, lua: &Lua, from: &str, request: &str) -> Result<LuaValue> {
         let path = self
-            .resolve(from, request)
+            .resolve(from, &normal_path(request))
             .map_err(|cause| Error::runtime(format!("require({request:?}): {cause}")))?;
         let loaded = self.0.loaded.lock();
         match loaded.results.get(&path) {
@@ -111,7 +111,10 @@ impl Modules {
         let stem = parts.join("/");
         let candidates = [format!("{stem}.luau"), format!("{stem}/init.luau")];
         let found = candidates.into_iter().find(|path| self.0.files.contains_key(path));
-        found.ok_or_else(|| format!("the game has no {stem}.luau"))
+        found.ok_or_else(|| match nearest(&format!("{stem}.luau"), self.0.files.keys()) {
+            Some(nearest) => format!("the game has no {stem}.luau; did you mean {nearest}?"),
+            None => format!("the game has no {stem}.luau"),
+        })
     }
 
     fn compile(&self, lua: &Lua, path: &str) -> Result<mlua::Function> {

@@ -121,14 +121,13 @@ pub fn follow_addressees(world: &mut World) {
             (Ok(region), _) => {
                 release(world, is_answered).into_iter().for_each(|letter| send(world, region, letter))
             }
-            // There is no such character. Those who wait for an answer get one; anything else stays, with
-            // what it holds.
+            // There is no such character, or no longer. Those who wait for an answer get one. A letter that holds
+            // items, and cannot take them back, stays.
             (Err(_), _) => {
-                let can_bounce = |held: &Held| {
-                    matches!(
-                        held.letter.body,
-                        Some(Body::Gift(_) | Body::Whisper(_) | Body::Order(_) | Body::Beacon(_))
-                    )
+                let can_bounce = |held: &Held| match &held.letter.body {
+                    Some(Body::Settlement(settlement)) => settlement.enclosed.is_none(),
+                    Some(Body::HarvestEnded(ended)) => ended.items.is_none(),
+                    _ => true,
                 };
                 for letter in release(world, |held| is_answered(held) && can_bounce(held)) {
                     match letter.body {

@@ -76,6 +76,7 @@ fn character_record(entity: EntityRef) -> CharacterRecord {
         entrance: character.entrance.clone(),
         teleports: character.teleports,
         beacons: character.beacons.clone(),
+        deleted: character.deleted,
     }
 }
 
@@ -155,9 +156,10 @@ fn furnish_character(entity: &mut EntityWorldMut, record: CharacterRecord, game:
         entrance,
         teleports,
         beacons,
+        deleted,
     } = record;
     entity.insert((
-        Character { name, class, generation, command_mark, in_portal, entrance, teleports, beacons },
+        Character { name, class, generation, command_mark, in_portal, entrance, teleports, beacons, deleted },
         Timers(timers.unwrap_or_default()),
         Stats { mana: mana.min(game.players.mana.max), energy: energy.min(game.players.energy.max) },
         Notices { last: last_notice, unacknowledged: notices },

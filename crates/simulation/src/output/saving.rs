@@ -59,6 +59,7 @@ pub struct Saving {
     /// The keys that the region was loaded from. Its first commit replaces them all.
     pub loaded_keys: BTreeSet<String>,
     offline: BTreeMap<Bytes, Option<Record>>,
+    deleted: Vec<Bytes>,
     pub mail_cursor: u64,
     /// They go out with the next commit.
     pub speeches: Vec<Speech>,
@@ -119,7 +120,12 @@ pub fn withdraw(world: &mut World, entity: Entity) {
 /// A character, and after it what it carries.
 pub fn save_offline(world: &mut World, members: &[Entity]) {
     harvest::end(&mut Actor { world, entity: members[0] }, HarvestOutcome::Cancelled);
-    world.entity_mut(members[0]).remove::<Session>();
+    let mut character = world.entity_mut(members[0]);
+    character.remove::<Session>();
+    if character.as_readonly().part::<Character>().deleted {
+        let id = character.as_readonly().part::<NetId>().0;
+        return world.resource_mut::<Saving>().deleted.push(id.into());
+    }
     let record = entity::to_family_record(world, members, |record| record);
     world.resource_mut::<Saving>().offline.insert(record.id.clone(), Some(Record::of(vec![record])));
 }
@@ -182,8 +188,8 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     }
     let (dirty, offline, loaded_keys) =
         (take(&mut saving.dirty), take(&mut saving.offline), take(&mut saving.loaded_keys));
-    let speeches = take(&mut saving.speeches);
-    // Lookups and offline records always come with a dirty record.
+    let (speeches, deleted) = (take(&mut saving.speeches), take(&mut saving.deleted));
+    // Lookups, offline records and deletions always come with a dirty record.
     if std::mem::replace(&mut saving.mail_cursor, mail_cursor) == mail_cursor
         && dirty.is_empty()
         && postings.is_empty()
@@ -205,6 +211,7 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
         mail_cursor,
         lookups,
         speeches,
+        deleted,
     })
 }
 

@@ -32,7 +32,7 @@ pub fn apply_commands(world: &mut World) {
         if sent.harvest_heartbeat {
             harvest::heartbeat(&mut Actor { world, entity });
         }
-        for TracedCommand { trace, command, .. } in sent.commands {
+        for TracedCommand { trace, command, refusal, .. } in sent.commands {
             let actor = Actor { world, entity };
             let Some(command) = command.filter(|it| it.number == actor.part::<Character>().command_mark + 1)
             else {
@@ -40,14 +40,16 @@ pub fn apply_commands(world: &mut World) {
             };
             let (kind, name, character) = (CauseKind::Command, names::command(&command), Some(actor.id()));
             let cause = trace.map(|trace| Cause { trace, kind, name, character });
-            causes::apply(world, cause, |world| apply_command(&mut Actor { world, entity }, command));
+            causes::apply(world, cause, |world| {
+                apply_command(&mut Actor { world, entity }, command, refusal)
+            });
         }
     }
 }
 
-fn apply_command(actor: &mut Actor, Command { number, action }: Command) {
+fn apply_command(actor: &mut Actor, Command { number, action }: Command, refusal: Option<Box<Error>>) {
     actor.part_mut::<Character>().command_mark = number;
-    let result = match execute(actor, number, action) {
+    let result = match refusal.map_or_else(|| execute(actor, number, action), |refusal| Err(*refusal)) {
         Ok(Outcome::Awaiting) => return,
         Ok(Outcome::Done(result)) => result,
         Err(refusal) => refused(refusal),

@@ -38,6 +38,8 @@ pub struct Character {
     pub teleports: u32,
     /// Oldest first.
     pub beacons: Vec<Beacon>,
+    /// By its account. It leaves no record behind.
+    pub deleted: bool,
 }
 
 /// What players sent for this tick, from their characters' current logins only.

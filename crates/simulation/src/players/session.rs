@@ -49,7 +49,7 @@ pub fn create_character(world: &mut World, newcomer: Newcomer) {
     if let Some(entity) = entity::spawn(world, record) {
         let mut actor = Actor { world, entity };
         items::grant_starting_items(&mut actor);
-        log_in(&mut actor, Login { generation: 1, resumed: false });
+        log_in(&mut actor, Login { generation: newcomer.generation, resumed: false });
     }
 }
 
@@ -120,13 +120,15 @@ pub fn greet_ready_players(world: &mut World) {
 
 /// An old connection that closes after a new login changes nothing.
 pub fn log_out(actor: &mut Actor, logout: Logout) {
+    if logout.generation < actor.part::<Character>().generation {
+        return;
+    }
+    // The letter is used up by the next commit, and this change puts its effect in that commit too.
+    let mut character = actor.part_mut::<Character>();
+    (character.generation, character.deleted) = (logout.generation, character.deleted || logout.delete);
     let linger = if logout.linger { actor.game().players.linger } else { 0.0 };
-    if logout.generation == actor.part::<Character>().generation
-        && let Some(mut session) = actor.world.get_mut::<Session>(actor.entity)
-    {
+    if let Some(mut session) = actor.world.get_mut::<Session>(actor.entity) {
         (session.0.closed, session.0.time_left) = (true, linger.min(session.0.time_left));
-        // The letter is used up by the next commit, so its effect must be in that commit too.
-        actor.part_mut::<Character>().set_changed();
     }
 }
 

@@ -49,12 +49,7 @@ pub fn mark(actor: &mut Actor, moment: Moment) {
 }
 
 pub fn emit(actor: &mut Actor, event: &ScriptEvent) -> Result<Outcome, Error> {
-    if !event.is_valid() {
-        let rule = format!(
-            "an event has a short name, and at most {MAX_VALUE_BYTES} bytes of data, {MAX_VALUE_DEPTH} deep, with finite numbers"
-        );
-        return Err(Error::new(ErrorCode::InvalidValue, rule));
-    }
+    event.check(MAX_VALUE_BYTES, MAX_VALUE_DEPTH)?;
     if !declared(actor.world).has_client_event(&event.name) {
         return Err(Error::new(ErrorCode::Unsupported, "the game has no handler for that event"));
     }

@@ -4,38 +4,47 @@
 //! when the regions' frames are in, every client gets one message.
 
 mod chatter;
+mod doorman;
 mod downlink;
-mod guests;
 mod inspector;
+mod pace;
+mod play;
 mod reports;
 mod session;
 mod traces;
 mod uplink;
+mod visitors;
 mod watchlist;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use marchland_clock::{TickRate, Time};
-use marchland_cluster_proto::{FramePage, InputBatch, Logout, Speech, TraceContext};
-use marchland_durability::{Admission, Applicant, Presence};
+use marchland_cluster_proto::{FramePage, InputBatch, Logout, Speech};
+use marchland_durability::Admission;
 use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode, Rules};
 use marchland_replication::{Grid, MessageWriter, Table};
-use marchland_space::{EntityId, RegionId, ZoneId};
+use marchland_space::{RegionId, ZoneId};
 use metrics::{counter, gauge};
 
-pub use self::session::replaced;
-use self::{chatter::Chatter, guests::Guests, session::Session, watchlist::Watchlist};
+use self::{
+    chatter::Chatter,
+    doorman::Doorman,
+    play::Play,
+    session::Session,
+    visitors::{RETRY_WHEN_FULL, Visitors},
+    watchlist::Watchlist,
+};
 use crate::{
-    connection::{Event, Incoming, SessionId, malformed},
+    Auth, Limits,
+    connection::{Event, SessionId},
+    errands::{Answer, Errand},
     meters::{BROKEN, LEFT, SESSION_STATES},
 };
 
 /// How long before a tick its inputs are sent. Longer adds latency; shorter misses the tick when the
 /// machine is busy.
 const INPUT_LEAD: Duration = Duration::from_millis(15);
-/// How long a client that finds the gateway full is asked to wait.
-const RETRY_WHEN_FULL: Duration = Duration::from_secs(5);
 
 pub enum Effect {
     Subscribe(RegionId),
@@ -44,19 +53,9 @@ pub enum Effect {
     Errand(Errand),
 }
 
-/// A request to the store.
-pub enum Errand {
-    Wake(Vec<RegionId>),
-    /// Answered by [`Hub::handle_login`].
-    LogIn(SessionId, Applicant, Option<TraceContext>),
-    LogOut(EntityId, RegionId, Logout),
-    /// With the account and its character. Answered by [`Hub::handle_presence`].
-    Locate(SessionId, String, EntityId),
-}
-
 pub struct Hub {
     sessions: BTreeMap<SessionId, Session>,
-    max_connections: usize,
+    visitors: Visitors,
     shared: Shared,
     rate: TickRate,
     /// The last ticks whose inputs were sent, and whose messages were.
@@ -69,7 +68,8 @@ struct Shared {
     game: Arc<Game>,
     /// Sessions tell by its address whether their clients have it.
     rules: Arc<Rules>,
-    guests: Guests,
+    limits: Limits,
+    doorman: Doorman,
     chatter: Chatter,
     watchlist: Watchlist,
     table: Table,
@@ -79,11 +79,12 @@ struct Shared {
 }
 
 impl Hub {
-    pub fn new(now: Time, game: Arc<Game>, seed: [u8; 32], max_connections: usize) -> Self {
+    pub fn new(now: Time, game: Arc<Game>, auth: Auth, limits: Limits, seed: [u8; 32]) -> Self {
         let rate = TickRate(game.tick_rate);
         let shared = Shared {
             rules: Arc::new(game.rules()),
-            guests: Guests::new(seed),
+            limits,
+            doorman: Doorman::new(auth, seed),
             chatter: Chatter::default(),
             watchlist: Watchlist::default(),
             table: Table::new(game.tick_rate),
@@ -94,7 +95,7 @@ impl Hub {
         };
         Self {
             sessions: BTreeMap::new(),
-            max_connections,
+            visitors: Visitors::default(),
             shared,
             rate,
             reported: rate.tick_at(now),
@@ -104,41 +105,46 @@ impl Hub {
 
     pub fn handle_connection(&mut self, now: Time, id: SessionId, event: Event) {
         match event {
-            Event::Opened(outlet) => {
-                self.sessions.insert(id, Session::new(id, outlet, now));
-                if self.sessions.len() > self.max_connections {
-                    let full = Error::new(ErrorCode::Full, "the gateway is full");
-                    self.close(id, Some(Error { retry_after: RETRY_WHEN_FULL.as_secs_f32(), ..full }), false);
+            Event::Opened(outlet, address) => {
+                self.sessions.insert(id, Session::new(id, outlet, address, now));
+                let limits = &self.shared.limits;
+                let refusal = address.and_then(|address| self.visitors.enter(now, address, limits).err());
+                let full = || Error::new(ErrorCode::Full, "the gateway is full").retry_in(RETRY_WHEN_FULL);
+                if let Some(refusal) =
+                    refusal.or((self.sessions.len() > limits.connections as usize).then(full))
+                {
+                    self.close(id, Some(refusal), false);
                 }
             }
-            Event::Received(Incoming::Message(message)) => {
-                self.with_session(id, |session, shared| session.receive(now, message, shared));
+            Event::Message(message) => {
+                self.with_session(id, |session, shared| session.receive(now, message, shared))
             }
-            Event::Received(Incoming::Unreadable(cause)) => self.close(id, Some(malformed(cause)), true),
-            Event::Received(Incoming::Leave) => self.close(id, None, false),
+            Event::Pong(echo) => {
+                self.sessions.get_mut(&id).into_iter().for_each(|it| it.handle_pong(now, echo))
+            }
+            Event::Refused(reason) => self.close(id, Some(reason), true),
+            Event::Left => self.close(id, None, false),
             Event::Broken => self.close(id, None, true),
         }
     }
 
-    pub fn handle_login(
-        &mut self,
-        now: Time,
-        id: SessionId,
-        account: String,
-        admission: Result<Admission, Error>,
-    ) {
-        match (self.sessions.get_mut(&id), admission) {
-            (Some(session), Ok(admission)) => session.admit(now, account, &admission),
-            (None, Ok(Admission { character, generation, region, .. })) => {
-                let logout = Errand::LogOut(character, region, Logout { generation, linger: false });
-                self.shared.effects.push(Effect::Errand(logout));
+    pub fn handle_answer(&mut self, now: Time, answer: Answer) {
+        match answer {
+            Answer::Login(id, Ok(admission)) => match self.sessions.get_mut(&id) {
+                Some(session) => session.admit(now, admission),
+                None => self.shared.take_back(admission, false),
+            },
+            Answer::Roster(id, Ok(characters)) => {
+                self.sessions.get(&id).inspect(|session| session.tell_roster(characters, &self.shared.game));
+                self.close(id, None, false);
             }
-            (_, Err(refusal)) => self.close(id, Some(refusal), false),
+            Answer::Login(id, Err(refusal)) | Answer::Roster(id, Err(refusal)) => {
+                self.close(id, Some(refusal), false)
+            }
+            Answer::Presence(id, presence) => {
+                self.with_session(id, |session, _| session.relocate(now, presence))
+            }
         }
-    }
-
-    pub fn handle_presence(&mut self, now: Time, id: SessionId, presence: Option<Presence>) {
-        self.with_session(id, |session, _| session.relocate(now, presence));
     }
 
     pub fn handle_page(&mut self, now: Time, region: RegionId, page: FramePage) {
@@ -213,14 +219,16 @@ impl Hub {
         self.flushed = tick;
         let shared = &mut self.shared;
         shared.table.settle(tick, &mut shared.grid);
-        let (mut bytes, mut states, mut slow, mut failed) = (0, SESSION_STATES.map(|_| 0), 0, Vec::new());
+        let (mut bytes, mut states, mut failed) = (0, SESSION_STATES.map(|_| 0), Vec::new());
+        let (mut slow, mut over_budget) = (0, 0);
         for (&id, session) in &mut self.sessions {
             match session.flush(now, tick, shared) {
                 Ok(sent) => bytes += sent as u64,
                 Err(reason) => failed.push((id, reason)),
             }
             states[session.state()] += 1;
-            slow += u32::from(session.is_slow());
+            slow += u32::from(session.play().is_some_and(Play::is_slow));
+            over_budget += u32::from(session.play().is_some_and(Play::is_over_budget));
         }
         shared.grid.advance();
         shared.chatter.clear();
@@ -228,6 +236,7 @@ impl Hub {
 
         counter!("marchland_sent_bytes_total").increment(bytes);
         gauge!("marchland_slow_clients").set(slow);
+        gauge!("marchland_clients_over_budget").set(over_budget);
         for (state, count) in SESSION_STATES.into_iter().zip(states) {
             gauge!("marchland_sessions", "state" => state).set(count);
         }
@@ -250,6 +259,25 @@ impl Hub {
         let code = reason.as_ref().map_or(if linger { BROKEN } else { LEFT }, |reason| reason.code().name());
         tracing::debug!(session = id, code, "closed a session");
         counter!("marchland_sessions_closed_total", "code" => code).increment(1);
+        session.address.inspect(|&address| self.visitors.leave(address));
         session.close(reason, linger, &mut self.shared);
+    }
+}
+
+impl Shared {
+    fn ask(&mut self, errand: Errand) {
+        self.effects.push(Effect::Errand(errand));
+    }
+
+    /// For a login whose client has gone without its welcome.
+    fn take_back(
+        &mut self,
+        Admission { holder, character, generation, region, .. }: Admission,
+        linger: bool,
+    ) {
+        self.ask(match self.doorman.is_new_guest(&holder) {
+            true => Errand::Disown(holder.account, character),
+            false => Errand::LogOut(character, region, Logout { generation, linger, delete: false }),
+        });
     }
 }

@@ -65,6 +65,8 @@ impl Traces {
     pub fn abandon(self, reason: Option<&Error>) {
         for span in self.login.into_iter().chain(self.commands.into_values()) {
             match reason {
+                // Its message may quote the client's, token and all.
+                Some(reason) if reason.code() == ErrorCode::Malformed => span.fail(reason.code().name(), ""),
                 Some(reason) => span.fail(reason.code().name(), &reason.message),
                 None => span.fail("disconnected", "the client went before its answer"),
             }

@@ -11,11 +11,15 @@ use marchland_clock::Time;
 use marchland_cluster_proto::{PlayerInput, TraceContext, TracedCommand};
 use marchland_game::{COMMAND_WINDOW, INPUT_LIFETIME_SECONDS, MAX_CHAT_CHARS};
 use marchland_protocol::{
-    Attack, ClientMessage, Command, Error, ErrorCode, Input, Say, ScriptEvent, UseAbility, command::Action,
+    Attack, ClientMessage, Command, Error, ErrorCode, Input, Say, UseAbility, command::Action,
 };
 use marchland_space::{EntityId, Intent};
 
-use crate::connection::malformed;
+use crate::{
+    Limits,
+    connection::{self, malformed, window_is_full},
+    limits::Bucket,
+};
 
 const INPUT_LIFETIME: Duration = Duration::from_secs(INPUT_LIFETIME_SECONDS as u64);
 
@@ -26,6 +30,7 @@ pub struct Uplink {
     last_input: u64,
     commands: VecDeque<TracedCommand>,
     last_command: u64,
+    command_rate: Bucket,
     notice_ack: u64,
     harvest_heartbeat: bool,
     heard: bool,
@@ -34,13 +39,14 @@ pub struct Uplink {
 }
 
 impl Uplink {
-    pub fn new(command_mark: u64, tick_rate: u32) -> Self {
+    pub fn new(command_mark: u64, tick_rate: u32, limits: &Limits) -> Self {
         Self {
             inputs: VecDeque::new(),
             max_inputs: (tick_rate * INPUT_LIFETIME_SECONDS) as usize,
             last_input: 0,
             commands: VecDeque::new(),
             last_command: command_mark,
+            command_rate: Bucket::per_second(limits.commands_per_second),
             notice_ack: 0,
             harvest_heartbeat: false,
             heard: false,
@@ -53,10 +59,14 @@ impl Uplink {
         &mut self,
         now: Time,
         message: ClientMessage,
+        limits: &Limits,
         mut trace: impl FnMut(&Command) -> Option<TraceContext>,
     ) -> Result<(), Error> {
         message.inputs.into_iter().try_for_each(|input| self.push_input(now, input))?;
-        message.commands.into_iter().try_for_each(|command| self.push_command(command, &mut trace))?;
+        message
+            .commands
+            .into_iter()
+            .try_for_each(|command| self.push_command(now, command, limits, &mut trace))?;
         self.notice_ack = self.notice_ack.max(message.notice_ack);
         self.harvest_heartbeat |= message.harvest_heartbeat;
         self.heard = true;
@@ -105,7 +115,9 @@ impl Uplink {
 
     fn push_command(
         &mut self,
+        now: Time,
         mut command: Command,
+        limits: &Limits,
         trace: impl FnOnce(&Command) -> Option<TraceContext>,
     ) -> Result<(), Error> {
         let target = match &mut command.action {
@@ -119,11 +131,6 @@ impl Uplink {
                 text.truncate(text.char_indices().nth(MAX_CHAT_CHARS + 1).map_or(text.len(), |(end, _)| end));
                 Some(&*target).filter(|it| !it.is_empty())
             }
-            Some(Action::Emit(event)) if !event.is_valid() => {
-                // Likewise.
-                *event = ScriptEvent::default();
-                None
-            }
             _ => None,
         };
         target.map(EntityId::try_from).transpose().map_err(malformed)?;
@@ -135,18 +142,26 @@ impl Uplink {
                 format!("command {number} came before command {expected}"),
             ));
         }
-        if number == expected {
-            if self.commands.len() == COMMAND_WINDOW {
-                let rule = format!("at most {COMMAND_WINDOW} commands may await their results");
-                return Err(Error::new(ErrorCode::LimitExceeded, rule));
-            }
-            self.last_command = number;
-            self.commands.push_back(TracedCommand {
-                trace: trace(&command),
-                command: Some(command),
-                resent: false,
-            });
+        if number < expected {
+            return Ok(());
         }
+        if self.commands.len() == COMMAND_WINDOW {
+            return Err(window_is_full());
+        }
+        let (trace, refusal) = (trace(&command), self.permit(now, &command, limits).err().map(Box::new));
+        command.action.take_if(|_| refusal.is_some());
+        self.last_command = number;
+        self.commands.push_back(TracedCommand { trace, command: Some(command), resent: false, refusal });
         Ok(())
+    }
+
+    fn permit(&mut self, now: Time, command: &Command, limits: &Limits) -> Result<(), Error> {
+        connection::take(&mut self.command_rate, now, 1, "commands")?;
+        match &command.action {
+            Some(Action::Emit(event)) => {
+                event.check(limits.value_bytes as usize, limits.value_depth as usize)
+            }
+            _ => Ok(()),
+        }
     }
 }

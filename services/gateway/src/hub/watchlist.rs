@@ -8,7 +8,8 @@ use marchland_replication::Table;
 use marchland_space::RegionId;
 use prost::Message;
 
-use super::{Effect, Errand};
+use super::Effect;
+use crate::errands::Errand;
 
 /// A region stays watched this long after it was last wanted, so that pacing costs no keyframes.
 const LINGER: Duration = Duration::from_secs(5);

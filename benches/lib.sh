@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# A fresh local cluster for a benchmark, which is removed when the script ends. Sourced from the project's root.
+# The cluster is pinned to one core and its clients to another, unless PIN=0. Linux only.
+
+port=${CLUSTER_PORT:-17800}
+# Under target/, since /tmp may be in memory, where an fsync costs nothing.
+mkdir -p "${CARGO_TARGET_DIR:-target}"
+dir=$(mktemp -d "${CARGO_TARGET_DIR:-target}/bench.XXXXXX")
+# shellcheck source=scripts/lib/cluster.sh
+source scripts/lib/cluster.sh
+trap 'stop_all; rm -r "$dir"' EXIT
+
+[ "${PIN:-1}" = 0 ] || server_core=0 client_core=$(($(nproc) - 1))
+
+pin() { [ -z "$1" ] || taskset -pc "$1" $$ >/dev/null; }
+
+# As bring_up. All else that the script starts is on the clients' core.
+serve() {
+  pin "${server_core:-}"
+  bring_up "$@"
+  pin "${client_core:-}"
+}
+
+# start_bots SCENARIO COUNT SECONDS: returns once all are playing, with their process in `swarm`.
+start_bots() {
+  "$marchland" bots --url "ws://127.0.0.1:$port/ws" --scenario "$1" --count "$2" --duration "$3s" --json \
+    2>/dev/null >"$dir/report" &
+  swarm=$!
+  until_playing "$2"
+}
+
+until_playing() {
+  while [ "$(metric gateway-1 'sessions{state="ready"}')" -lt "$1" ]; do
+    kill -0 "$swarm" || { cat "$dir/report" && exit 1; }
+    sleep 0.2
+  done
+}
+
+# A number from the last bots' report.
+reported() { sed -n "s/.*\"$1\":\([0-9.]*\).*/\1/p" "$dir/report"; }
+
+# memory NAME [VmHWM]: resident now, or at its peak, in MiB.
+memory() { awk -v field="${2:-VmRSS}:" '$1 == field { printf "%.0f", $2 / 1024 }' "/proc/$(pid_of "$1")/status"; }

@@ -1,0 +1,35 @@
+//! An account's characters. Each call is a short connection of its own.
+
+use marchland_protocol::{ClientMessage, NewCharacter, Roster, RosterRequest, roster_request::Change};
+use marchland_space::EntityId;
+
+use crate::{BadMessage, ClientError, Detail, socket::Socket};
+
+/// `token` is a JWT, or a guest's.
+pub async fn list_characters(url: &str, token: &str) -> Result<Roster, ClientError> {
+    request(url, token, None).await
+}
+
+/// The new character is the roster's last. An empty `token` makes a new guest, whose token is in the roster; an
+/// empty `name` or `class` leaves the choice to the server.
+pub async fn create_character(
+    url: &str,
+    token: &str,
+    name: &str,
+    class: &str,
+) -> Result<Roster, ClientError> {
+    request(url, token, Some(Change::Create(NewCharacter { name: name.into(), class: class.into() }))).await
+}
+
+/// For good, with all that it carries.
+pub async fn delete_character(url: &str, token: &str, character: EntityId) -> Result<Roster, ClientError> {
+    request(url, token, Some(Change::Delete(character.into()))).await
+}
+
+async fn request(url: &str, token: &str, change: Option<Change>) -> Result<Roster, ClientError> {
+    let roster_request = Some(RosterRequest { token: token.into(), change });
+    let (mut socket, answer) =
+        Socket::ask(url, &ClientMessage { roster_request, ..Default::default() }, Detail::Full).await?;
+    let _ = socket.close().await;
+    answer.roster.ok_or_else(|| BadMessage::Undecodable("the answer is no roster".into()).into())
+}

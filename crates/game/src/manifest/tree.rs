@@ -1,0 +1,107 @@
+//! Finding things in parsed TOML, by where they stand in the file or by their dotted name.
+
+use std::{fmt, ops::Range};
+
+use toml::{
+    Spanned,
+    de::{DeArray, DeValue},
+};
+
+#[derive(PartialEq)]
+enum Step {
+    Key(String),
+    Index(usize),
+}
+
+pub struct Path(Vec<Step>);
+
+impl Path {
+    /// Empty for an item of a list.
+    pub fn name(&self) -> &str {
+        if let Some(Step::Key(key)) = self.0.last() { key } else { "" }
+    }
+
+    pub fn is_child_of(&self, parent: &Self) -> bool {
+        self.0.split_last().is_some_and(|(_, rest)| rest == parent.0)
+    }
+
+    pub fn is_or_holds(&self, dotted: &str) -> bool {
+        after(dotted, &self.to_string()).is_some()
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let keys = self
+            .0
+            .iter()
+            .filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
+        f.write_str(&Vec::from_iter(keys).join("."))
+    }
+}
+
+/// The innermost entry whose key or value stands at `span`.
+pub fn find(parent: &DeValue, span: &Range<usize>) -> Option<Path> {
+    let search = |step: &dyn Fn() -> Step, is_key: bool, value: &Spanned<DeValue>| {
+        let mut path =
+            find(value.get_ref(), span).or((is_key || value.span() == *span).then(|| Path(Vec::new())))?;
+        path.0.insert(0, step());
+        Some(path)
+    };
+    match parent {
+        DeValue::Table(table) => table.iter().find_map(|(key, value)| {
+            search(&|| Step::Key(key.get_ref().to_string()), key.span() == *span, value)
+        }),
+        DeValue::Array(items) => {
+            items.iter().enumerate().find_map(|(index, item)| search(&|| Step::Index(index), false, item))
+        }
+        _ => None,
+    }
+}
+
+/// Returns whether it was renamed, which it is not if that key is there too.
+pub fn rename_or_remove(root: &mut DeValue, Path(steps): &Path, new_key: Option<&str>) -> bool {
+    let Some((last, ancestors)) = steps.split_last() else { return false };
+    let parent = ancestors.iter().try_fold(root, |value, step| match (value, step) {
+        (DeValue::Table(table), Step::Key(key)) => table.get_mut(key.as_str()).map(Spanned::get_mut),
+        (DeValue::Array(items), Step::Index(index)) => items.as_mut().get_mut(*index).map(Spanned::get_mut),
+        _ => None,
+    });
+    match (parent, last) {
+        (Some(DeValue::Table(table)), Step::Key(key)) => {
+            let entry = table.remove_entry(key.as_str());
+            let renamed = entry.zip(new_key.filter(|&new_key| !table.contains_key(new_key)));
+            renamed
+                .map(|((key, value), new_key)| {
+                    table.insert(Spanned::new(key.span(), new_key.to_owned().into()), value)
+                })
+                .is_some()
+        }
+        (Some(DeValue::Array(items)), Step::Index(index)) => {
+            let mut kept = DeArray::new();
+            items
+                .iter()
+                .enumerate()
+                .filter(|(other, _)| other != index)
+                .for_each(|(_, item)| kept.push(item.clone()));
+            *items = kept;
+            false
+        }
+        _ => false,
+    }
+}
+
+/// Where the entry begins, or else the nearest around it that the file has. A key may itself hold dots.
+pub fn locate(parent: &DeValue, dotted: &str) -> Option<usize> {
+    let entries = parent
+        .as_table()?
+        .iter()
+        .filter_map(|(key, value)| Some((key, value, after(dotted, key.get_ref())?)));
+    let (key, value, rest) = entries.min_by_key(|(.., rest)| rest.len())?;
+    locate(value.get_ref(), rest).or(Some(key.span().start))
+}
+
+fn after<'a>(dotted: &'a str, prefix: &str) -> Option<&'a str> {
+    let rest = dotted.strip_prefix(prefix)?;
+    rest.strip_prefix('.').or(rest.is_empty().then_some(rest))
+}

@@ -1,0 +1,33 @@
+//! The page, `/info` and `/ws`.
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::State,
+    http::{HeaderMap, header},
+    response::IntoResponse,
+    routing::get,
+};
+use marchland_protocol::ServerInfo;
+
+use super::{Edge, origin, page, websocket};
+
+pub fn all(edge: Arc<Edge>) -> Router {
+    let routes = Router::new().route("/ws", get(websocket::upgrade)).route("/info", get(info));
+    routes.with_state(edge).merge(page::routes())
+}
+
+/// A browser is not told why a WebSocket was refused, so a page from any origin may ask here.
+async fn info(State(edge): State<Arc<Edge>>, request: HeaderMap) -> impl IntoResponse {
+    let game = Arc::clone(&edge.game.borrow());
+    let info = ServerInfo {
+        game: game.name.clone(),
+        subprotocols: websocket::SUBPROTOCOLS.map(String::from).into(),
+        classes: game.catalogue().classes,
+        ready: (edge.is_ready)(),
+        auth: edge.auth.mode().into(),
+        origin_refused: !origin::is_allowed(&request, &edge.allowed_origins),
+    };
+    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (header::CACHE_CONTROL, "no-store")], Json(info))
+}

@@ -1,0 +1,32 @@
+//! Messages as protobuf or as JSON.
+
+use bytes::Bytes;
+use marchland_protocol::{ClientMessage, ServerMessage};
+use prost::Message;
+
+use crate::Incoming;
+
+/// A decoder's complaint may quote the whole message.
+const MAX_CAUSE_BYTES: usize = 200;
+
+impl Incoming {
+    pub fn from_protobuf(bytes: Bytes) -> Self {
+        ClientMessage::decode(bytes).map_or_else(Self::unreadable, Self::Message)
+    }
+
+    pub fn from_json(text: &[u8]) -> Self {
+        serde_json::from_slice(text).map_or_else(Self::unreadable, Self::Message)
+    }
+
+    pub fn unreadable(cause: impl ToString) -> Self {
+        let mut cause = cause.to_string();
+        cause.truncate(cause.floor_char_boundary(MAX_CAUSE_BYTES));
+        Self::Unreadable(cause)
+    }
+}
+
+/// Blocks are shared as protobuf, so JSON costs a translation for each client.
+pub fn to_json(message: Bytes) -> Result<String, axum::Error> {
+    let message = ServerMessage::decode(message).map_err(axum::Error::new)?;
+    serde_json::to_string(&message).map_err(axum::Error::new)
+}

@@ -1,0 +1,109 @@
+//! What the hub asks of the store. One try is enough: waking and locating are asked for again, clients retry, and a
+//! character whose logout was lost goes stale.
+
+use marchland_bus::{Network, Topic};
+use marchland_cluster_proto::{Logout, TraceContext, envelope::Body};
+use marchland_durability::{Admission, Applicant, Holder, Posted, Presence, RosterChange, WorldStore};
+use marchland_protocol::{Error, ErrorCode, RosterEntry};
+use marchland_space::{EntityId, RegionId};
+use marchland_telemetry::{Parent, Traced, span};
+use tracing::{Instrument, Span};
+
+use crate::{auth::Claim, connection::SessionId};
+
+pub enum Errand {
+    Wake(Vec<RegionId>),
+    LogIn(SessionId, Claim, Applicant, Option<TraceContext>),
+    Roster(SessionId, Claim, RosterChange),
+    LogOut(EntityId, RegionId, Logout),
+    /// With the account and its character.
+    Locate(SessionId, String, EntityId),
+    /// Deletes the character of a new guest who has gone without its token, so that its name is free again.
+    Disown(String, EntityId),
+}
+
+pub enum Answer {
+    Login(SessionId, Result<Admission, Error>),
+    Roster(SessionId, Result<Vec<RosterEntry>, Error>),
+    /// `None` if the store did not answer.
+    Presence(SessionId, Option<Presence>),
+}
+
+impl Errand {
+    /// For those that a client can be told to try again.
+    pub fn refusal(&self) -> Option<Answer> {
+        match *self {
+            Self::LogIn(session, ..) => Some(Answer::Login(session, Err(unavailable()))),
+            Self::Roster(session, ..) => Some(Answer::Roster(session, Err(unavailable()))),
+            _ => None,
+        }
+    }
+
+    pub async fn run(self, courier: Courier) -> Option<Answer> {
+        let Courier { store, network } = &courier;
+        match self {
+            Self::LogIn(session, claim, applicant, trace) => {
+                let span = span!(Parent::of(&trace), "admit");
+                let admission = courier.log_in(claim, &applicant, span.trace()).instrument(span).await;
+                return Some(Answer::Login(session, admission));
+            }
+            Self::Roster(session, claim, change) => {
+                return Some(Answer::Roster(session, courier.change_roster(claim, &change).await));
+            }
+            Self::Locate(session, account, character) => {
+                return Some(Answer::Presence(session, store.presence(&account, character).await.ok()));
+            }
+            Self::LogOut(character, region, logout) => match store.log_out(character, region, logout).await {
+                Ok(posted) => courier.send_copies(posted),
+                Err(cause) => tracing::warn!(%character, %cause, "a logout may not have been saved"),
+            },
+            Self::Disown(account, character) => {
+                let claim = Claim::Holder(Holder { account, may_be_new: false });
+                let _ = courier.change_roster(claim, &RosterChange::Delete(character)).await;
+            }
+            Self::Wake(regions) if store.wake(&regions).await.is_ok() => network.nudge_nodes(&Span::none()),
+            Self::Wake(_) => {}
+        }
+        None
+    }
+}
+
+#[derive(Clone)]
+pub struct Courier {
+    pub store: WorldStore,
+    pub network: Network,
+}
+
+impl Courier {
+    async fn log_in(
+        &self,
+        claim: Claim,
+        applicant: &Applicant,
+        trace: Option<TraceContext>,
+    ) -> Result<Admission, Error> {
+        let mut admission =
+            self.store.log_in(&claim.verify().await?, applicant, trace).await.map_err(failed)??;
+        self.send_copies(std::mem::take(&mut admission.posted));
+        Ok(admission)
+    }
+
+    async fn change_roster(&self, claim: Claim, change: &RosterChange) -> Result<Vec<RosterEntry>, Error> {
+        let (characters, posted) =
+            self.store.change_roster(&claim.verify().await?, change).await.map_err(failed)??;
+        self.send_copies(posted);
+        Ok(characters)
+    }
+
+    fn send_copies(&self, posted: Vec<Posted>) {
+        posted.into_iter().for_each(|it| self.network.send(Topic::Inbox(it.region), Body::Mail(it.mail)));
+    }
+}
+
+fn failed(cause: marchland_durability::Error) -> Error {
+    tracing::warn!(%cause, "a login failed");
+    unavailable()
+}
+
+fn unavailable() -> Error {
+    Error::new(ErrorCode::Unavailable, "the world cannot take a login just now")
+}

@@ -1,0 +1,52 @@
+//! How many connections each address has, and how fast it makes new ones.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use marchland_clock::Time;
+use marchland_protocol::{Error, ErrorCode};
+
+use crate::{Address, Limits, limits::Bucket};
+
+/// How long a client that finds no room is asked to wait.
+pub const RETRY_WHEN_FULL: Duration = Duration::from_secs(5);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(10);
+/// Of addresses with no connection. Past it they are forgotten early, and start again with a full bucket.
+const MAX_REMEMBERED: usize = 200_000;
+
+#[derive(Default)]
+pub struct Visitors {
+    by_address: BTreeMap<Address, Visitor>,
+    swept_at: Time,
+}
+
+struct Visitor {
+    connections: u32,
+    logins: Bucket,
+}
+
+impl Visitors {
+    /// The connection counts until it [leaves](Self::leave), even if it is refused.
+    pub fn enter(&mut self, now: Time, address: Address, limits: &Limits) -> Result<(), Error> {
+        let is_overflowing = self.by_address.len() > MAX_REMEMBERED + limits.connections as usize;
+        if now - self.swept_at >= SWEEP_INTERVAL || is_overflowing {
+            self.swept_at = now;
+            self.by_address.retain(|_, it| it.connections > 0 || !(is_overflowing || it.logins.is_full(now)));
+        }
+        let logins = Bucket::per_minute(limits.logins_per_minute);
+        let visitor = self.by_address.entry(address).or_insert(Visitor { connections: 0, logins });
+        visitor.connections += 1;
+        let refuse = |rule: String, wait| Error::new(ErrorCode::LimitExceeded, rule).retry_in(wait);
+        if visitor.connections > limits.connections_per_address {
+            return Err(refuse(
+                format!("an address may have {} connections", limits.connections_per_address),
+                RETRY_WHEN_FULL,
+            ));
+        }
+        let rule = || format!("an address may log in {} times a minute", limits.logins_per_minute);
+        visitor.logins.take(now, 1).map_err(|wait| refuse(rule(), wait))
+    }
+
+    pub fn leave(&mut self, address: Address) {
+        self.by_address.entry(address).and_modify(|visitor| visitor.connections -= 1);
+    }
+}

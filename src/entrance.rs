@@ -1,0 +1,80 @@
+//! Turns flags into a gateway's port. Whatever is wrong with them is named before anything starts.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use marchland_game::Game;
+use marchland_gateway::{Arrivals, Auth, Edge, Issuer, IssuerError, KeySource, Tls, door};
+use marchland_telemetry::Readiness;
+use tokio::{net::TcpListener, sync::watch};
+
+use crate::{
+    cli::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
+    process::log_address,
+    servers,
+};
+
+pub struct Entrance {
+    auth: Auth,
+    pub tls: Option<Tls>,
+    args: DoorArgs,
+}
+
+impl Entrance {
+    pub fn new(mode: AuthMode, args: DoorArgs) -> Result<Self> {
+        Ok(Self { auth: auth(mode, &args.jwt)?, tls: tls(&args.edge)?, args })
+    }
+
+    /// Starts accepting at once, so that clients who come too early are told so.
+    pub fn open(
+        self,
+        listener: TcpListener,
+        game: watch::Receiver<Arc<Game>>,
+        readiness: Readiness,
+    ) -> (Auth, Arrivals) {
+        log_address("serving clients", &listener);
+        let (door, arrivals) = door((&self.args.limits).into(), game.borrow().tick_rate);
+        let EdgeArgs { allowed_origins, trusted_proxies, .. } = self.args.edge;
+        let (auth, is_ready) = (self.auth.clone(), Box::new(move || readiness.status().is_ok()));
+        let edge = Edge { door, game, auth, tls: self.tls, allowed_origins, trusted_proxies, is_ready };
+        tokio::spawn(edge.serve(listener));
+        (self.auth, arrivals)
+    }
+}
+
+fn auth(mode: AuthMode, args: &JwtArgs) -> Result<Auth> {
+    let issuer = args.jwt_issuer.as_deref().map(str::trim).filter(|issuer| !issuer.is_empty());
+    let audiences = args.jwt_audience.iter().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
+    let keys = args.jwt_keys.clone().map(KeySource::File).or(args.jwks_url.clone().map(KeySource::Url));
+    let (audiences, secret) = (Vec::from_iter(audiences), args.jwt_secret.as_deref());
+    let parts = [
+        ("--jwt-issuer", issuer.is_some()),
+        ("--jwt-audience", !audiences.is_empty()),
+        ("--jwt-secret, --jwt-keys or --jwks-url", secret.is_some() || keys.is_some()),
+    ];
+    let [missing, given] =
+        [false, true].map(|state| Vec::from_iter(parts.iter().filter(|it| it.1 == state).map(|it| it.0)));
+    if mode == AuthMode::Guest {
+        // Whoever has set these believes that the door is locked.
+        ensure!(
+            given.is_empty(),
+            "--auth guest lets anyone in, and takes no {}; did you mean --auth jwt?",
+            given[0]
+        );
+        return Ok(Auth::Guest);
+    }
+    ensure!(missing.is_empty(), "--auth jwt needs {}", missing.join(", and "));
+    match Issuer::start(issuer.unwrap_or_default().into(), audiences, secret, keys) {
+        Ok(issuer) => Ok(Auth::Jwt(issuer)),
+        Err(IssuerError::Secret(cause)) => bail!("--jwt-secret: {cause}"),
+        Err(IssuerError::Keys(cause)) if args.jwt_keys.is_some() => bail!("--jwt-keys: {cause}"),
+        Err(IssuerError::Keys(cause)) => bail!("--jwks-url: {cause}"),
+    }
+}
+
+fn tls(args: &EdgeArgs) -> Result<Option<Tls>> {
+    let files =
+        servers::certificate("--tls-cert", &args.tls_cert)?.zip(servers::key("--tls-key", &args.tls_key)?);
+    let started = files.map(|(certificate, key)| Tls::start(certificate, key)).transpose();
+    started.map_err(|cause| anyhow!("--tls-cert and --tls-key do not go together: {cause}"))
+}

@@ -1,0 +1,45 @@
+//! A game's files, through all that `marchland check` does.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use marchland_game::Game;
+use marchland_scripting::{Vm, syntax_errors};
+
+use crate::{Target, framing, world};
+
+const PATHS: [&str; 3] = ["game.toml", "scripts/main.luau", "maps/crypt.png"];
+
+pub struct GameFiles;
+
+impl Target for GameFiles {
+    fn examples(&self) -> Vec<Vec<u8>> {
+        let [toml, map] = [PATHS[0], PATHS[2]].map(|path| Game::built_in().files[path].clone());
+        let cave = "[zones.overworld]\nbounds.size = [20, 20]\nterrain.heightmap = 'maps/crypt.png'";
+        vec![
+            framing::join([&toml[..], b"", &map]),
+            framing::join([cave.as_bytes(), b"", &map]),
+            framing::join([world::GAME, world::SCRIPT]),
+            framing::join([
+                include_str!("../../../template/game.toml"),
+                include_str!("../../../template/scripts/well.luau"),
+            ]),
+        ]
+    }
+
+    fn run(&mut self, input: &[u8]) -> bool {
+        let files =
+            PATHS.into_iter().map(String::from).zip(framing::split(input).map(Bytes::copy_from_slice));
+        match Game::from_files(&files.collect()) {
+            Ok(game) => {
+                let _ = (game.rules(), game.describe_zone(game.start_zone().1));
+                Vm::check(&Arc::new(game)).is_ok()
+            }
+            Err(error) => {
+                assert!(!error.problems.is_empty() && !error.to_string().is_empty());
+                syntax_errors(&error.scripts).for_each(drop);
+                false
+            }
+        }
+    }
+}
