@@ -64,7 +64,7 @@ function spread(samples) {
 async function measure(browser, address, quality, drawing) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
   await page.addInitScript(instrument, drawing);
-  await page.goto(`${address}?name=Bench&quality=${quality}`);
+  await page.goto(`${address}?name=Bench-${quality}-${drawing}&quality=${quality}`);
   await page.waitForFunction(() => globalThis.marchland?.client.status === 'ready', null, {
     timeout: 120_000,
   });

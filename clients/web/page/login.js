@@ -1,38 +1,87 @@
-import { MarchlandError, connect } from '../sdk/src/index.js';
+// Finds out who plays, from the address or the start screen, and logs them in.
 
-/** The gateway is wherever the page came from, path prefix and all. */
-export const GATEWAY = new URL('.', location.href);
+import { MarchlandError, serverInfo } from '../sdk/src/index.js';
+import { characterNamed } from './accounts/account.js';
+import { GATEWAY } from './accounts/gateway.js';
+import { Guests } from './accounts/guests.js';
+import { forgetToken, keptToken, Member } from './accounts/member.js';
+import { StartScreen } from './screens/start.js';
+import { persist } from './screens/trouble.js';
+import { reasonOf } from './words.js';
 
-/** @param {string} name */
-const keyOf = (name) => `marchland:${GATEWAY.pathname}:${name}`;
+/** @import { Client, RosterEntry } from '../sdk/src/index.js' */
+/** @import { Account, Choice } from './accounts/account.js' */
+/** @import { Wish } from './screens/start.js' */
+
+/** @typedef {{client: Client, character: RosterEntry}} Login */
+
+const BAD_TOKEN = ['INVALID_TOKEN', 'TOKEN_EXPIRED'];
+const BAD_CHOICE = ['INVALID_NAME', 'INVALID_CLASS', 'NAME_TAKEN'];
+/** After these, the roster may not be as it is shown. The last two end a change whose outcome is unknown. */
+const STALE_ROSTER = ['ROSTER_FULL', 'NO_SUCH_CHARACTER', 'UNREACHABLE', 'UNAVAILABLE'];
+
+/** @type {(error: unknown, codes: string[]) => error is MarchlandError} */
+const isOneOf = (error, codes) => error instanceof MarchlandError && codes.includes(error.code);
 
 /**
- * A browser may forbid storage, or have no room; then every visit makes a new character.
- * @template Result
- * @param {(storage: Storage) => Result} use
+ * @param {Choice} preset With a name, it skips the form.
+ * @returns {Promise<Login>}
  */
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return undefined;
+export async function logIn(preset) {
+  const info = await persist(() => serverInfo(GATEWAY));
+  const screen = new StartScreen(info, preset);
+  /** @type {Wish | undefined} */
+  let wish = preset.name ? { enter: preset } : undefined;
+  for (let refusal = ''; ; wish = undefined) {
+    const account = info.auth === 'jwt' ? await signIn(screen, refusal) : new Guests();
+    try {
+      const login = await choose(screen, account, wish);
+      if (login) return login;
+      refusal = '';
+    } catch (error) {
+      if (!(account instanceof Member && isOneOf(error, BAD_TOKEN))) throw error;
+      refusal = `${reasonOf(error)}.`;
+    }
+    forgetToken();
   }
 }
 
-/** @param {string} name */
-export const tokenOf = (name) => withStorage((storage) => storage.getItem(keyOf(name))) ?? undefined;
+/** @param {StartScreen} screen @param {string} refusal Of the last token. */
+async function signIn(screen, refusal) {
+  for (let token = keptToken(); ; token = '') {
+    token ||= await screen.askToken(refusal);
+    try {
+      return await persist(() => Member.signIn(token));
+    } catch (error) {
+      // A gateway takes a token that is too long for a malformed message.
+      if (!isOneOf(error, [...BAD_TOKEN, 'MALFORMED'])) throw error;
+      forgetToken();
+      refusal = `${reasonOf(error)}.`;
+    }
+  }
+}
 
 /**
- * Brings back this browser's character of that name, or makes one if the server knows none.
- * @param {{name: string, class: string}} choice
+ * Does as the player wishes until a character is in the world, or they sign out.
+ * @type {(screen: StartScreen, account: Account, wish: Wish | undefined) => Promise<Login | undefined>}
  */
-export async function logIn(choice) {
-  const token = tokenOf(choice.name);
-  const client = await connect(GATEWAY, { ...choice, token }).catch((error) => {
-    if (token && error instanceof MarchlandError && error.code === 'INVALID_TOKEN')
-      return connect(GATEWAY, choice);
-    throw error;
-  });
-  withStorage((storage) => storage.setItem(keyOf(choice.name), client.token));
-  return client;
+async function choose(screen, account, wish) {
+  for (let refusal = ''; ; wish = undefined) {
+    const { enter, play, remove, signOut } = wish ?? (await screen.ask(account, refusal));
+    if (signOut) return undefined;
+    refusal = '';
+    try {
+      if (remove) await persist(() => account.delete(remove));
+      let character = play;
+      if (enter) character = characterNamed(account, enter.name);
+      if (enter) character ??= await persist(() => account.create(enter));
+      if (character) return { client: await persist(() => account.play(character)), character };
+    } catch (error) {
+      if (!isOneOf(error, [...BAD_CHOICE, ...STALE_ROSTER])) throw error;
+      const { name } = enter ?? play ?? remove ?? {};
+      const isTaken = error.code === 'NAME_TAKEN';
+      refusal = isTaken ? `The name “${name}” is taken. Choose another.` : `${reasonOf(error)}.`;
+      if (STALE_ROSTER.includes(error.code)) await persist(() => account.refresh());
+    }
+  }
 }

@@ -1,45 +1,37 @@
 // From a blank page to a running game, or to the reason why there is none.
 
-import { MarchlandError, serverInfo } from '../sdk/src/index.js';
+import { serverInfo } from '../sdk/src/index.js';
+import { GATEWAY } from './accounts/gateway.js';
 import { byId, setShown } from './dom.js';
 import { Game } from './game.js';
-import { GATEWAY, logIn } from './login.js';
+import { logIn } from './login.js';
 import { QualityGovernor } from './render/quality.js';
 import { probeGraphics } from './render/renderer.js';
-import { StartScreen } from './screens/start.js';
 import { persist, showDeadEnd, showFailure, showWait } from './screens/trouble.js';
-import { reasonOf } from './words.js';
 
-/** @import { Client } from '../sdk/src/index.js' */
+/** @import { Client, MarchlandError } from '../sdk/src/index.js' */
 
 const address = new URL(location.href);
 
 /** Logs in as the address says, or else as the player does. */
 async function enter() {
-  let choice = {
+  const { client, character } = await logIn({
     name: address.searchParams.get('name')?.trim() ?? '',
     class: address.searchParams.get('class') ?? '',
-  };
-  let refusal = '';
-  let screen;
-  for (;;) {
-    if (!choice.name || refusal) {
-      screen ??= new StartScreen(await persist(() => serverInfo(GATEWAY)), choice);
-      choice = await screen.ask(refusal);
-    }
-    try {
-      const client = await persist(() => logIn(choice));
-      // A reload then brings back the same character.
-      for (const [key, value] of Object.entries(choice)) if (value) address.searchParams.set(key, value);
-      history.replaceState(null, '', address);
-      document.title = `${choice.name} · Marchland`;
-      return client;
-    } catch (error) {
-      if (!(error instanceof MarchlandError && ['INVALID_NAME', 'INVALID_CLASS'].includes(error.code)))
-        throw error;
-      refusal = `${reasonOf(error)}.`;
-    }
-  }
+  });
+  // A reload then brings back the same character.
+  address.searchParams.set('name', character.name);
+  address.searchParams.set('class', character.class);
+  history.replaceState(null, '', address);
+  document.title = `${character.name} · Marchland`;
+  return client;
+}
+
+/** Goes to the start screen, which logs out. */
+function chooseAgain() {
+  for (const key of ['name', 'class']) address.searchParams.delete(key);
+  address.hash = '';
+  location.assign(address);
 }
 
 /** The SDK has given up resuming. @param {MarchlandError | undefined} error */
@@ -57,6 +49,8 @@ function play(client, software) {
   const game = new Game(client, new QualityGovernor(address.searchParams.get('quality'), software));
   Object.assign(globalThis, { marchland: game });
   client.on('status', (status, error) => status === 'closed' && explainEnd(error).catch(showFailure));
+  byId('leave-button').onclick = byId('choose-again').onclick = chooseAgain;
+  setShown(byId('choose-again'), true);
   setShown(byId('start'), false);
   setShown(byId('hud'), true);
   game.run();

@@ -73,7 +73,7 @@ describe('with 150 ms of added round trip', { timeout: 300_000 }, () => {
   });
 
   test('open ground, sliding along a solid and crossing a border need no correction over 10 cm', async (t) => {
-    const ada = await Player.join(t, browser, proxy, 'Ada');
+    const ada = await Player.join(t, browser, proxy, 'Bea');
     const record = await ada.page.evaluateHandle(recordWalk);
     await ada.holding([NORTH, EAST], () =>
       until('it is well past the border', async () => {

@@ -76,7 +76,7 @@ describe('a player', { timeout: 300_000 }, () => {
   });
 
   test('moves, splits, merges and drops items by dragging, uses one, and picks them up', async (t) => {
-    const ada = await Player.join(t, browser, server, 'Ada');
+    const ada = await Player.join(t, browser, server, 'Bea');
     await ada.page.keyboard.press('KeyI');
     await ada.seesInBag({ 0: '10 berries' });
     await drag(ada, slot(0), slot(3));
@@ -97,7 +97,7 @@ describe('a player', { timeout: 300_000 }, () => {
   });
 
   test('takes a portal, fights, dies and rises again', async (t) => {
-    const ada = await Player.join(t, browser, server, 'Ada');
+    const ada = await Player.join(t, browser, server, 'Cat');
     await ada.holding([NORTH], () => ada.sees('#place', 'Den'));
     await ada.untilPlaying();
     await ada.page.keyboard.press('Tab');

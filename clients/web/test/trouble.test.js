@@ -69,10 +69,23 @@ describe('a page says so when its server', { timeout: 300_000 }, () => {
     await ada.sees('#trouble-detail', /marchland\.v0\.json.*marchland\.v1\.json/);
   });
 
+  test('takes no page of its origin', async (t) => {
+    const server = await serve(t);
+    const { page } = await Player.arrive(t, browser);
+    // The same server under another name, which `dev` does not allow.
+    await page.goto(`http://elsewhere.localhost:${server.port}/info`);
+    const failure = await page.evaluate(async (url) => {
+      const { connect } = await import('/sdk/src/index.js');
+      return connect(url).catch(({ code, retryable, message }) => ({ code, retryable, message }));
+    }, server.url);
+    assert.deepEqual([failure.code, failure.retryable], ['ORIGIN_REFUSED', false]);
+    assert.match(failure.message, /elsewhere\.localhost.*--allowed-origins/);
+  });
+
   test('has given its character to another tab', async (t) => {
     const server = await serve(t);
     const ada = await Player.join(t, browser, server, 'Ada');
     await ada.page.evaluate(() => void open(location.href));
-    await ada.sees('#trouble', 'Your character has logged in elsewhere');
+    await ada.sees('#trouble', 'Your character has left this tab');
   });
 });

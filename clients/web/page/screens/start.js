@@ -1,51 +1,103 @@
+import { characterNamed } from '../accounts/account.js';
 import { byId, byIdAs, element, setShown, setText } from '../dom.js';
 import { picture } from '../hud/icons.js';
-import { tokenOf } from '../login.js';
 import { figureOf, meshOf } from '../models/index.js';
 import { DYES } from '../models/palette.js';
 import { className } from '../words.js';
 import { DIORAMA_GREEN, diorama } from './diorama.js';
+import { showRoster } from './roster.js';
 
-/** @import { ClassType, ServerInfo } from '../../sdk/src/index.js' */
-/** @typedef {{name: string, class: string}} Choice */
+/** @import { ClassType, RosterEntry, ServerInfo } from '../../sdk/src/index.js' */
+/** @import { Account, Choice } from '../accounts/account.js' */
 
-/** The form for a name and a class. */
+/**
+ * One of these. `enter` plays the character of that name, or makes it.
+ * @typedef {{enter?: Choice, play?: RosterEntry, remove?: RosterEntry, signOut?: true}} Wish
+ */
+
+/** Asks for a token, and then for a character: one of the list, or a name and a class. */
 export class StartScreen {
   #screen = byId('start');
+  #fields = byIdAs('start-fields', HTMLFieldSetElement);
   #form = byIdAs('start-form', HTMLFormElement);
   #name = byIdAs('name', HTMLInputElement);
-  #play = byIdAs('play', HTMLButtonElement);
+  #info;
+  #preset;
 
   /** @param {ServerInfo} info @param {Choice} preset */
-  constructor({ game, classes }, preset) {
-    const picked = classes.find(({ id }) => id === preset.class) ?? classes[0];
+  constructor(info, preset) {
+    this.#info = info;
+    this.#preset = preset;
+    this.#name.value = preset.name;
+  }
+
+  /**
+   * @param {string} refusal why the last token was turned down
+   * @returns {Promise<string>}
+   */
+  askToken(refusal) {
+    const input = byIdAs('token', HTMLInputElement);
+    this.#show('token', refusal);
+    input.focus();
+    return new Promise((resolve) => {
+      byId('token-form').onsubmit = (event) => {
+        event.preventDefault();
+        this.#fields.disabled = true;
+        resolve(input.value.trim().replace(/^Bearer\s+/i, ''));
+        input.value = '';
+      };
+    });
+  }
+
+  /**
+   * @param {Account} account
+   * @param {string} refusal why the last wish was turned down
+   * @returns {Promise<Wish>}
+   */
+  ask(account, refusal) {
+    const hasRoom = account.characters.length < account.maxCharacters;
+    const hint = () => setShown(byId('returning'), Boolean(characterNamed(account, this.#name.value)));
+    this.#name.oninput = hint;
+    hint();
+    setShown(this.#form, hasRoom);
+    setShown(byId('roster-full'), !hasRoom);
+    /** @type {Promise<Wish>} */
+    const wish = new Promise((resolve) => {
+      showRoster(account, resolve);
+      byId('sign-out').onclick = () => resolve({ signOut: true });
+      this.#form.onsubmit = (event) => {
+        event.preventDefault();
+        const type = String(new FormData(this.#form).get('class'));
+        resolve({ enter: { name: this.#name.value.trim(), class: type } });
+      };
+    });
+    this.#show('character', refusal);
+    // In a small window, the list matters more to one who has characters.
+    this.#name.focus({ preventScroll: account.characters.length > 0 });
+    return wish.finally(() => (this.#fields.disabled = true));
+  }
+
+  /** @param {'token' | 'character'} step @param {string} refusal */
+  #show(step, refusal) {
+    // Painting takes a while, which an address with a name is spared.
+    if (this.#screen.hidden) this.#paint();
+    setShown(byId('token-form'), step === 'token');
+    setShown(byId('choosing'), step === 'character');
+    setShown(byId('sign-out'), step === 'character' && this.#info.auth === 'jwt');
+    setText(byId('start-error'), refusal);
+    setShown(this.#screen, true);
+    if (refusal) byId('start-error').scrollIntoView({ block: 'nearest' });
+    this.#fields.disabled = false;
+  }
+
+  #paint() {
+    const { game, classes } = this.#info;
+    const picked = classes.find(({ id }) => id === this.#preset.class) ?? classes[0];
     setText(byId('game-name'), game);
     byId('classes').replaceChildren(...classes.map((type, index) => card(type, index, type === picked)));
     byId('diorama').replaceChildren(
       picture(meshOf(diorama), 1000, 1000, { yaw: 0.35, pitch: 0.42, tint: DIORAMA_GREEN }),
     );
-    this.#name.value = preset.name;
-    this.#name.addEventListener('input', () =>
-      setShown(byId('returning'), !!tokenOf(this.#name.value.trim())),
-    );
-  }
-
-  /**
-   * @param {string} refusal why the last choice was turned down
-   * @returns {Promise<Choice>}
-   */
-  ask(refusal) {
-    setText(byId('start-error'), refusal);
-    setShown(this.#screen, true);
-    this.#play.disabled = false;
-    this.#name.focus();
-    return new Promise((resolve) => {
-      this.#form.onsubmit = (event) => {
-        event.preventDefault();
-        this.#play.disabled = true;
-        resolve({ name: this.#name.value.trim(), class: String(new FormData(this.#form).get('class')) });
-      };
-    });
   }
 }
 

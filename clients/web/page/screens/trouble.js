@@ -20,7 +20,13 @@ const TROUBLES = {
     'The server is of another version',
     'It speaks another protocol than this page. Reload to get its own page.',
   ],
-  REPLACED: ['Your character has logged in elsewhere', 'It is now being played in another tab or browser.'],
+  LIMIT_EXCEEDED: ['The server asks you to wait', 'Too much has come from your address or this page.'],
+  ORIGIN_REFUSED: ['The server does not take this page', 'It lets in only the sites that it is told to.'],
+  REPLACED: [
+    'Your character has left this tab',
+    'Another tab or browser has logged in to your account, or has deleted the character.',
+  ],
+  TOKEN_EXPIRED: ['Your login has expired', 'Your character is kept, and you may log in again.'],
   KICKED: ['The game has sent you away', 'Your character is kept, and you may log in again.'],
   NO_WEBGL2: [
     'This browser has no WebGL2',
@@ -31,6 +37,7 @@ const TROUBLES = {
 const WAYS_BACK = new Map([
   ['REPLACED', 'Play here instead'],
   ['KICKED', 'Log in again'],
+  ['TOKEN_EXPIRED', 'Log in again'],
 ]);
 
 /** @type {(code: string, detail: string, button: string) => void} */
@@ -70,7 +77,8 @@ export async function persist(attempt) {
       setShown(byId('trouble'), false);
       return result;
     } catch (error) {
-      if (error instanceof MarchlandError && error.retryable) {
+      // A token whose key the server does not know yet is more likely wrong than early.
+      if (error instanceof MarchlandError && error.retryable && error.code !== 'INVALID_TOKEN') {
         await showWait(error);
       } else {
         setShown(byId('trouble'), false);

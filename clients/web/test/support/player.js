@@ -33,9 +33,14 @@ export class Player {
 
   /** With a blank page. */
   static async arrive(test, browser) {
-    const page = await browser.newPage({ viewport: VIEWPORT });
-    test.after(() => page.close());
-    return new Player(page);
+    const context = await browser.newContext({ viewport: VIEWPORT });
+    test.after(() => context.close());
+    return new Player(await context.newPage());
+  }
+
+  /** A blank page of the same browser. */
+  async newTab() {
+    return new Player(await this.page.context().newPage());
   }
 
   constructor(page) {
