@@ -1,6 +1,10 @@
-"""Logs in to Marchland, walks over a region border, harvests something and leaves: gather.py [URL]"""
+"""Logs in to Marchland, walks over a region border, harvests something and leaves: gather.py [URL]
+
+MARCHLAND_TOKEN may hold a JWT, or a guest's token. Without it, this is a new guest.
+"""
 
 import math
+import os
 import random
 import sys
 from collections.abc import Iterable, Iterator
@@ -20,13 +24,13 @@ Point = tuple[float, float]  # x and z, in metres
 class Player:
     """A session, and as much of the world as a gatherer needs to know."""
 
-    def __init__(self, socket: ClientConnection, name: str) -> None:
+    def __init__(self, socket: ClientConnection, token: str) -> None:
         self.socket = socket
         self.own = OwnState()
         self.bag: list[ItemStack] = []
         self.chunks: dict[int, ChunkStatic] = {}  # by key
         self.depleted: dict[int, set[int]] = {}  # object indices, by chunk key
-        self.send(ClientMessage(hello=Hello(name=name)))
+        self.send(ClientMessage(hello=Hello(token=token)))  # Names are unique, so the server makes one up.
         self.welcome = self.receive().welcome
         self.last_input, self.last_command = 0, self.welcome.command_mark
         while not self.receive().update.ready:
@@ -44,7 +48,9 @@ class Player:
         """Waits for the next message and applies it. One comes each tick, so this also sets our pace."""
         message = ServerMessage.FromString(self.socket.recv(timeout=30, decode=False))
         if message.HasField("goodbye"):
-            sys.exit(f"The server said goodbye: {message.goodbye.message}")
+            goodbye = message.goodbye
+            advice = f" (try again in {math.ceil(goodbye.retry_after)} s)" if goodbye.retry_after else ""
+            sys.exit(f"The server said goodbye: {goodbye.message}{advice}")
         update = message.update
         if update.HasField("own"):
             self.own = update.own
@@ -137,6 +143,6 @@ if __name__ == "__main__":
     url = sys.argv[1] if len(sys.argv) > 1 else "ws://127.0.0.1:7800/ws"
     try:
         with connect(url, subprotocols=[Subprotocol("marchland.v1")], max_size=16 << 20) as socket:
-            play(Player(socket, "Gatherer"))
+            play(Player(socket, os.environ.get("MARCHLAND_TOKEN", "")))
     except (OSError, WebSocketException) as error:
         sys.exit(f"Cannot reach the server at {url}. Is it running? ({error})")
