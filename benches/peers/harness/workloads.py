@@ -1,0 +1,43 @@
+"""The two workloads, and Marchland's targets on them. benches/games has the same worlds for Marchland."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    clients: int
+    npcs: int
+    side_metres: int
+    # With 0, everyone sees everything.
+    view_chunks: int
+    # For the average client. It sets the size of the floor's frames.
+    entities_in_view: int
+    max_ratio_to_floor: float
+    max_ratio_to_colyseus: float
+    max_bytes_per_update: float
+
+
+FIELD = Workload(
+    name="field",
+    clients=500,
+    npcs=2000,
+    side_metres=1600,
+    view_chunks=6,
+    entities_in_view=333,
+    max_ratio_to_floor=2,
+    max_ratio_to_colyseus=1 / 4,
+    max_bytes_per_update=6,
+)
+CROWD = Workload(
+    name="crowd",
+    clients=1000,
+    npcs=0,
+    side_metres=100,
+    view_chunks=0,
+    entities_in_view=1000,
+    max_ratio_to_floor=1.25,
+    max_ratio_to_colyseus=2 / 3,
+    max_bytes_per_update=4.5,
+)
+WORKLOADS = {workload.name: workload for workload in (FIELD, CROWD)}
