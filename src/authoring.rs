@@ -26,9 +26,16 @@ pub fn new(folder: &Path) -> Result<ExitCode> {
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
     println!("Made a game in {name}.");
-    println!("  marchland test {name}");
-    println!("  marchland dev --game {name} --data {}", folder.join(".world").display());
+    println!("  marchland test {}", for_a_shell(folder));
+    println!("  marchland dev --game {} --data {}", for_a_shell(folder), for_a_shell(&folder.join(".world")));
     Ok(ExitCode::SUCCESS)
+}
+
+fn for_a_shell(path: &Path) -> String {
+    match path.display().to_string() {
+        plain if plain.chars().all(|it| it.is_alphanumeric() || "/._-".contains(it)) => plain,
+        other => format!("'{}'", other.replace('\'', r"'\''")),
+    }
 }
 
 pub fn check(folder: &Path) -> Result<ExitCode> {

@@ -14,7 +14,7 @@ use crate::{
     backends::{Backends, ZoneParts},
     cli::{AuthMode, DevArgs},
     entrance::Entrance,
-    process::{Process, listen, load_game, reachable},
+    process::{Process, both, listen, load_game, reachable},
     reloading,
     replay::recorder,
 };
@@ -29,11 +29,10 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     for origin in LOCAL_ORIGINS {
         args.door.edge.allowed_origins.push(origin.parse().map_err(|cause| anyhow!("{origin}: {cause}"))?);
     }
-    let entrance = Entrance::new(args.auth, args.door)?;
+    let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&args.game))?;
     let is_open = args.auth == AuthMode::Guest && entrance.tls.is_none();
     ensure!(is_open || args.bots == 0, "--bots goes with neither --auth jwt nor TLS");
     let secure = if entrance.tls.is_some() { "s" } else { "" };
-    let game = load_game(&args.game)?;
     let recorder = recorder(&args.record)?;
     let store = Arc::new(EmbeddedStore::open(&args.data)?);
     let (listener, admin) =

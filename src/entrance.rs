@@ -10,7 +10,7 @@ use tokio::{net::TcpListener, sync::watch};
 
 use crate::{
     cli::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
-    process::log_address,
+    process::{both, log_address},
     servers,
 };
 
@@ -22,7 +22,8 @@ pub struct Entrance {
 
 impl Entrance {
     pub fn new(mode: AuthMode, args: DoorArgs) -> Result<Self> {
-        Ok(Self { auth: auth(mode, &args.jwt)?, tls: tls(&args.edge)?, args })
+        let (auth, tls) = both(auth(mode, &args.jwt), tls(&args.edge))?;
+        Ok(Self { auth, tls, args })
     }
 
     /// Starts accepting at once, so that clients who come too early are told so.
@@ -73,8 +74,8 @@ fn auth(mode: AuthMode, args: &JwtArgs) -> Result<Auth> {
 }
 
 fn tls(args: &EdgeArgs) -> Result<Option<Tls>> {
-    let files =
-        servers::certificate("--tls-cert", &args.tls_cert)?.zip(servers::key("--tls-key", &args.tls_key)?);
-    let started = files.map(|(certificate, key)| Tls::start(certificate, key)).transpose();
+    let (certificate, key) =
+        both(servers::certificate("--tls-cert", &args.tls_cert), servers::key("--tls-key", &args.tls_key))?;
+    let started = certificate.zip(key).map(|(certificate, key)| Tls::start(certificate, key)).transpose();
     started.map_err(|cause| anyhow!("--tls-cert and --tls-key do not go together: {cause}"))
 }

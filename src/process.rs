@@ -113,3 +113,11 @@ pub fn entropy<const N: usize>() -> Result<[u8; N]> {
     getrandom::fill(&mut bytes).map_err(|cause| anyhow!("the system gave no random numbers: {cause}"))?;
     Ok(bytes)
 }
+
+/// Fails with both causes, so that one run names all that is wrong.
+pub fn both<A, B>(first: Result<A>, second: Result<B>) -> Result<(A, B)> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(anyhow!("{first:#}\n{second:#}")),
+        (first, second) => Ok((first?, second?)),
+    }
+}

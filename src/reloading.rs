@@ -8,7 +8,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use marchland_game::{Game, luau_files};
+use marchland_game::{Game, all_files};
 use marchland_versions::Versions;
 use tokio::sync::watch;
 
@@ -51,5 +51,9 @@ fn stamps(folder: &Path, game: &Game) -> Stamps {
         let stamp = fs::metadata(folder.join(&path)).and_then(|it| Ok((it.len(), it.modified()?)));
         (path, stamp.ok())
     };
-    game.files.keys().cloned().chain(luau_files(folder).unwrap_or_default()).map(stamp).collect()
+    // Also those that the running version lacks, since the next may be waiting for one.
+    let may_be_read =
+        |path: &String| [".luau", ".lua", ".png"].iter().any(|it| path.to_lowercase().ends_with(it));
+    let others = all_files(folder).unwrap_or_default().into_iter().filter(may_be_read);
+    game.files.keys().cloned().chain(others).map(stamp).collect()
 }

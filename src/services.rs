@@ -9,16 +9,16 @@ use crate::{
     backends::{Backends, ZoneParts},
     cli::{GatewayArgs, PhysicsArgs, ZoneArgs},
     entrance::Entrance,
-    process::{Process, listen, load_game, log_address},
+    process::{Process, both, listen, load_game, log_address},
     replay::recorder,
 };
 
 pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
     marchland_gateway::declare_metrics();
-    let entrance = Entrance::new(args.auth, args.door)?;
+    let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&args.game))?;
     let listener = listen(&args.listen, "--listen").await?;
     let admin = listen(&args.admin_listen, "--admin-listen").await?;
-    let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
+    let backends = Backends::cluster(game, &args.cluster)?;
     let readiness =
         process.serve_admin(admin, backends.readiness(), backends.admin_api(&args.admin, &process)?);
     let arrivals = entrance.open(listener, backends.current_game().subscribe(), readiness);
@@ -30,8 +30,8 @@ pub async fn zone(args: ZoneArgs, process: Process) -> Result<()> {
     marchland_zone::declare_metrics();
     let recorder = recorder(&args.record)?;
     let admin = listen(&args.admin_listen, "--admin-listen").await?;
-    let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
     let physics = GrpcPhysics::new(&args.physics).context("--physics")?;
+    let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
     let zone = ZoneParts {
         physics,
         capacity: args.max_regions,

@@ -10,6 +10,8 @@ use clap::{
 use super::Cli;
 
 const PREFIX: &str = "MARCHLAND_";
+/// A slip in one of these leaves a door open, so any unknown variable that begins so is named.
+const GUARDS: [&str; 6] = ["AUTH", "JW", "TLS_", "TRUSTED_", "ALLOWED_", "MAX_"];
 
 impl Cli {
     pub fn from_environment() -> Self {
@@ -90,7 +92,11 @@ fn warn_of_misspelt_variables(command: &Command) {
     }
     let known = variables(command);
     for name in env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix(PREFIX)?.to_owned())) {
-        if let Some(meant) = marchland_game::nearest(&name, &known).filter(|&meant| meant != name) {
+        let shared = |other: &&String| other.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
+        let begins_alike =
+            known.iter().max_by_key(shared).filter(|_| GUARDS.iter().any(|it| name.starts_with(it)));
+        let meant = marchland_game::nearest(&name, &known).or(begins_alike.map(String::as_str));
+        if let Some(meant) = meant.filter(|&meant| meant != name) {
             eprintln!(
                 "marchland: {PREFIX}{name} is no setting, and is ignored; did you mean {PREFIX}{meant}?"
             );

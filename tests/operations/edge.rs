@@ -58,7 +58,7 @@ async fn only_the_gateways_own_page_and_allowed_origins_may_connect() {
         (&*format!("http://127.0.0.1:{port}"), None),
         ("https://play.example.com", None),
         ("https://example.com.example.org", Some(403)),
-        ("http://127.0.0.1:1", Some(403)),
+        ("http://localhost.example.org", Some(403)),
         ("null", Some(403)),
     ] {
         assert_eq!(Socket::open(&url(port), &[("Origin", origin)]).await.err(), refusal, "{origin}");
@@ -139,6 +139,12 @@ async fn a_bad_flag_or_variable_is_named_with_what_would_do() {
             ["MARCHLAND_TRUSTED_PROXIES", "10.0.0.0/8"],
         ),
         ("dev", Some(("MARCHLAND_MAX_CONNECTIONS", "many")), ["MARCHLAND_MAX_CONNECTIONS", "many"]),
+        (
+            "dev --auth jwt",
+            Some(("MARCHLAND_JWT_AUD", "game")),
+            ["needs --jwt-issuer", "mean MARCHLAND_JWT_AUDIENCE"],
+        ),
+        ("dev --tls-cert a --tls-key b --game c", None, ["--tls-key: cannot read b", "c/game.toml"]),
     ] {
         let output = run_to_end(marchland(args).envs(variable)).await;
         let error = String::from_utf8(output.stderr).unwrap();

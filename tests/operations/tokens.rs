@@ -85,6 +85,7 @@ async fn each_algorithm_logs_a_subject_into_its_own_account_and_a_flawed_token_i
         for (name, value, cause) in [
             ("exp", Value::Null, "`exp`"),
             ("exp", json!("never"), "`exp`"),
+            ("exp", json!(1_900_000_000_000u64), "milliseconds"),
             ("nbf", json!(u32::MAX), "not valid yet"),
             ("aud", json!("shop"), "`aud`"),
             ("aud", json!(7), "`aud`"),

@@ -38,7 +38,7 @@ impl Signer {
     }
 
     pub fn es256(id: &str) -> Self {
-        let pair = KeyPair::generate().unwrap();
+        let pair = KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap();
         let key = EncodingKey::from_ec_pem(pair.serialize_pem().as_bytes()).unwrap();
         Self::new(Algorithm::ES256, Some(id), key, pair.public_key_pem())
     }

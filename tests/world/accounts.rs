@@ -110,6 +110,7 @@ async fn names_in_any_script_work_and_are_unique_whatever_their_case_and_form() 
     let cluster = VIRTUAL.start(plain()).await;
     for (name, same) in [
         ("Zoë", "ZOE\u{308}"),
+        ("Bo", "Bo\u{2800}"),
         ("Straße", "STRASSE"),
         ("Οδυσσεύς", "ΟΔΥΣΣΕΎΣ"),
         ("한글", "\u{1112}\u{1161}\u{11ab}\u{1100}\u{1173}\u{11af}"),

@@ -205,7 +205,10 @@ impl WorldStore {
 }
 
 pub fn replaced() -> protocol::Error {
-    protocol::Error::new(ErrorCode::Replaced, "the account has logged in somewhere else")
+    protocol::Error::new(
+        ErrorCode::Replaced,
+        "the account has logged in somewhere else, or deleted this character",
+    )
 }
 
 pub(crate) fn unknown_token() -> protocol::Error {

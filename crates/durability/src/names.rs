@@ -11,6 +11,7 @@ use icu_properties::{
 use marchland_protocol::{Error, ErrorCode};
 
 const MAX_CHARS: usize = 32;
+const BRAILLE_BLANK: char = '\u{2800}';
 
 /// In normal form C, with single spaces between its words.
 #[derive(Clone, Debug)]
@@ -42,7 +43,8 @@ pub(crate) fn key(name: &str) -> String {
         DecomposingNormalizer::new_nfkd().normalize(&CaseMapper::new().fold_string(text)).into_owned()
     };
     let invisible = CodePointSetData::new::<DefaultIgnorableCodePoint>();
-    let visible = String::from_iter(name.chars().filter(|&it| !invisible.contains(it)));
+    let visible =
+        String::from_iter(name.chars().filter(|&it| !invisible.contains(it) && it != BRAILLE_BLANK));
     single_spaced(&fold(&fold(&DecomposingNormalizer::new_nfd().normalize(&visible))))
 }
 

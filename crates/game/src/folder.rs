@@ -29,8 +29,26 @@ pub fn is_script(path: &str) -> bool {
     path.ends_with(".luau") && !path.ends_with(".d.luau") && !path.starts_with(TESTS_FOLDER)
 }
 
-/// Their paths in the folder, with `/` between the parts. Hidden ones, such as editors' backups, are left out.
+/// Why a file that looks meant to run would not.
+pub(crate) fn misnaming(path: &str) -> Option<Problem> {
+    let (folder, rest) =
+        path.split_once('/').filter(|(folder, _)| SCRIPTS_FOLDER == folder.to_lowercase() + "/")?;
+    let (stem, _) =
+        rest.rsplit_once('.').filter(|(_, ending)| ["lua", "luau"].contains(&&*ending.to_lowercase()))?;
+    let proper = format!("{}/{stem}.luau", folder.to_lowercase());
+    (proper != path).then(|| Problem {
+        file: path.into(),
+        line: None,
+        text: format!("it would not run; name it {proper}"),
+    })
+}
+
 pub fn luau_files(folder: &Path) -> io::Result<Vec<String>> {
+    Ok(all_files(folder)?.into_iter().filter(|path| path.ends_with(".luau")).collect())
+}
+
+/// Their paths in the folder, with `/` between the parts. Hidden ones, such as editors' backups, are left out.
+pub fn all_files(folder: &Path) -> io::Result<Vec<String>> {
     let (mut found, mut pending) = (Vec::new(), vec![String::new()]);
     let mut entries = 0..MAX_ENTRIES;
     while let Some(prefix) = pending.pop() {
@@ -47,7 +65,7 @@ pub fn luau_files(folder: &Path) -> io::Result<Vec<String>> {
             }
             if entry.path().is_dir() {
                 pending.extend((prefix.matches('/').count() < MAX_DEPTH).then(|| format!("{prefix}{name}/")));
-            } else if name.ends_with(".luau") {
+            } else {
                 found.push(format!("{prefix}{name}"));
             }
         }
@@ -92,6 +110,10 @@ pub(crate) fn text(name: &str, bytes: &[u8]) -> Result<String, Problem> {
     match str::from_utf8(bytes) {
         _ if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") => {
             Err(problem(None, "it is UTF-16"))
+        }
+        // Luau would take it for the end of the file.
+        Ok(text) if let Some(offset) = text.find('\0') => {
+            Err(problem(Some(line_at(bytes, offset)), "this line holds a NUL byte"))
         }
         Ok(text) => Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")),
         Err(cause) => {

@@ -7,6 +7,7 @@ use png::{BitDepth, Decoder, Transformations};
 
 /// 128 MB of heights.
 const MAX_SIDE: u32 = 8193;
+const MAX_PIXEL_BYTES: usize = 2 * (MAX_SIDE as usize).pow(2);
 
 #[derive(Clone, PartialEq)]
 pub struct Heightmap {
@@ -26,7 +27,8 @@ impl Heightmap {
         if ![width, height].iter().all(|side| (2..=MAX_SIDE).contains(side)) {
             return Err(format!("is {width} by {height} pixels, but each side must be from 2 to {MAX_SIDE}"));
         }
-        let mut pixels = vec![0; reader.output_buffer_size().unwrap_or_default()];
+        let size = reader.output_buffer_size().filter(|&bytes| bytes <= MAX_PIXEL_BYTES);
+        let mut pixels = vec![0; size.ok_or("is too large for a picture in colour; save it as greyscale")?];
         let frame = reader.next_frame(&mut pixels).map_err(unreadable)?;
 
         let (channels, bytes) =
@@ -40,6 +42,10 @@ impl Heightmap {
         let levels =
             levels.collect::<Option<_>>().ok_or("has colours, but heights must be shades of grey")?;
         Ok(Self { width: width as usize, levels })
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&*self.levels)
     }
 
     /// From 0 for black to 1 for white. `place` runs from 0 to 1 between the centres of the corner pixels.

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    io,
+    fs, io,
     path::{Component, Path},
 };
 
@@ -11,14 +11,16 @@ use rust_embed::Embed;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Game, GameError, Heightmap, Problem, folder, is_script, luau_files,
+    Game, GameError, Heightmap, Problem, all_files, folder, is_script,
     manifest::{FILE_NAME, Manifest},
-    normal_path, read_file, skill,
+    nearest, normal_path, read_file, skill,
     validate::{self, Flaw},
 };
 
 /// Every region compiles them.
 const MAX_SCRIPTS_MIB: usize = 32;
+/// Every process holds them.
+const MAX_HEIGHTS_MIB: usize = 1024;
 
 #[derive(Embed)]
 #[folder = "default"]
@@ -39,27 +41,27 @@ impl Game {
     pub fn load(folder: &Path) -> Result<Self, GameError> {
         // Looked at first, so that a folder which is no game is not searched.
         let names = read_file(folder, FILE_NAME)
-            .map_err(unreadable(FILE_NAME))
-            .and_then(|_| luau_files(folder).map_err(unreadable("")));
+            .map_err(|cause| no_manifest(folder, cause))
+            .and_then(|_| all_files(folder).map_err(unreadable("")));
         let names = names.map_err(|problem| GameError {
             folder: folder.into(),
             problems: vec![problem],
             scripts: Files::new(),
         })?;
-        Self::assemble(names.iter(), &|name| read_file(folder, name))
+        Self::assemble(&names, &|name| read_file(folder, name))
             .map_err(|error| GameError { folder: folder.into(), ..error })
     }
 
     pub fn from_files(files: &Files) -> Result<Self, GameError> {
-        Self::assemble(files.keys(), &|name| {
+        Self::assemble(&Vec::from_iter(files.keys().cloned()), &|name| {
             let bytes = files.get(name).ok_or(io::ErrorKind::NotFound)?;
             folder::check_size(name, bytes.len() as u64).map(|()| bytes.clone())
         })
     }
 
-    fn assemble<'a>(names: impl Iterator<Item = &'a String>, read: Reader) -> Result<Self, GameError> {
+    fn assemble(names: &[String], read: Reader) -> Result<Self, GameError> {
         let (game, mut problems) = match read_text(FILE_NAME, read) {
-            Ok(text) => Self::from_manifest(text, read),
+            Ok(text) => Self::from_manifest(text, names, read),
             Err(problem) => (None, vec![problem]),
         };
         let scripts = read_scripts(names, read, &mut problems);
@@ -71,16 +73,21 @@ impl Game {
         }
     }
 
-    fn from_manifest(text: String, read: Reader) -> (Option<Self>, Vec<Problem>) {
+    fn from_manifest(text: String, names: &[String], read: Reader) -> (Option<Self>, Vec<Problem>) {
         let (mut manifest, game) = Manifest::read(&text);
         let Some(mut game) = game else { return (None, manifest.problems) };
         game.add_missing_classes();
         validate::flaws(&game).into_iter().for_each(|flaw| manifest.report(flaw));
-        let mut decoded = BTreeMap::new();
+        let mut decoded = BTreeMap::<_, Result<_, _>>::new();
         for (name, zone) in &mut game.zones {
             let Some(file) = &mut zone.terrain.heightmap else { continue };
             *file = normal_path(file);
-            match decoded.entry(file.clone()).or_insert_with(|| read_heightmap(file, read, &mut game.files)) {
+            let bytes: usize = decoded.values().flatten().map(Heightmap::bytes).sum();
+            let decode = || match bytes < MAX_HEIGHTS_MIB << 20 {
+                true => read_heightmap(file, names, read, &mut game.files),
+                false => Err(format!("is one too many: the others have {MAX_HEIGHTS_MIB} MiB of heights")),
+            };
+            match decoded.entry(file.clone()).or_insert_with(decode) {
                 Ok(heightmap) => zone.heightmap = Some(heightmap.clone()),
                 Err(complaint) => {
                     let key = format!("zones.{name}.terrain.heightmap");
@@ -109,13 +116,10 @@ impl Game {
     }
 }
 
-fn read_scripts<'a>(
-    names: impl Iterator<Item = &'a String>,
-    read: Reader,
-    problems: &mut Vec<Problem>,
-) -> Files {
+fn read_scripts(names: &[String], read: Reader, problems: &mut Vec<Problem>) -> Files {
+    problems.extend(names.iter().filter_map(|name| folder::misnaming(name)));
     let (mut scripts, mut bytes) = (Files::new(), 0);
-    for name in names.filter(|name| is_script(name)) {
+    for name in names.iter().filter(|name| is_script(name)) {
         match read_text(name, read).inspect(|source| bytes += source.len()) {
             Ok(_) if bytes > MAX_SCRIPTS_MIB << 20 => {
                 let text = format!("with it, the game has over {MAX_SCRIPTS_MIB} MiB of scripts");
@@ -137,11 +141,36 @@ fn unreadable(name: &str) -> impl Fn(io::Error) -> Problem {
     move |cause| Problem { file: name.into(), line: None, text: format!("cannot read it: {cause}") }
 }
 
-fn read_heightmap(name: &str, read: Reader, files: &mut Files) -> Result<Heightmap, String> {
+fn no_manifest(folder: &Path, cause: io::Error) -> Problem {
+    let names = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().display().to_string());
+    let hint =
+        match names.take(1000).find(|name| name != FILE_NAME && name.to_lowercase().starts_with(FILE_NAME)) {
+            Some(alike) => format!("; should {alike} have that name?"),
+            None if folder.is_file() => "; name the game's folder, not a file in it".into(),
+            None => String::new(),
+        };
+    Problem { file: FILE_NAME.into(), line: None, text: format!("cannot read it: {cause}{hint}") }
+}
+
+fn read_heightmap(
+    name: &str,
+    names: &[String],
+    read: Reader,
+    files: &mut Files,
+) -> Result<Heightmap, String> {
     if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         return Err("is not inside the game's folder".into());
     }
-    let file = read(name).map_err(|cause| format!("cannot be read: {cause}"))?;
+    let file = read(name).map_err(|cause| match nearest(name, names) {
+        Some(nearest) if cause.kind() == io::ErrorKind::NotFound => {
+            format!("is not there; did you mean {nearest}?")
+        }
+        _ => format!("cannot be read: {cause}"),
+    })?;
     Heightmap::decode(files.entry(name.into()).or_insert(file))
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf};
 
-use crate::Files;
+use crate::{Files, normal_path};
 
 /// More than anyone mends in one go, and an end to the work that a file of nonsense can cause.
 pub(crate) const MAX_PROBLEMS: usize = 200;
@@ -69,6 +69,9 @@ pub(crate) fn advice<'a>(
     candidates: impl Iterator<Item = &'a str> + Clone,
 ) -> String {
     match nearest(word, candidates.clone()) {
+        Some(nearest) if normal_path(nearest) == normal_path(word) && nearest != word => {
+            format!("did you mean {nearest}, whose accents are encoded differently?")
+        }
         Some(nearest) => format!("did you mean {nearest}?"),
         None if candidates.clone().next().is_none() => format!("there are no {kind}"),
         None => format!("the {kind} are {}", Vec::from_iter(candidates.take(40)).join(", ")),

@@ -111,11 +111,12 @@ impl Viewer {
             if is_due {
                 let motion = cell.motion_block(held.tier);
                 message.add_motion(motion);
-                self.budget.note_motion(held.band, held.tier, motion.len());
                 // Both baselines equal the present only on a beat that both tiers share.
                 if rates.of(held.band).is_due(grid.beat) {
                     held.tier = rates.of(held.band);
                 }
+                // By the tier from now on, since that is how many of this cycle's beats the block stands for.
+                self.budget.note_motion(held.band, held.tier, motion.len());
             }
         }
     }

@@ -196,9 +196,7 @@ impl Replica {
 
     /// The objects within `distance` of `point`, depleted or not.
     pub fn objects_near(&self, point: Vec2, distance: f32) -> impl Iterator<Item = (ObjectId, &Object)> {
-        let chunks =
-            self.layout.chunks_in(Rect::around(point, distance)).iter().filter_map(|chunk| self.chunk(chunk));
-        let objects = chunks.flat_map(|held| {
+        let objects = self.chunks_in(Rect::around(point, distance)).flat_map(|held| {
             held.objects
                 .iter()
                 .zip(0..)
@@ -228,5 +226,14 @@ impl Land for Replica {
 
     fn chunk(&self, position: ChunkPos) -> Option<&Chunk> {
         self.held(position)?.chunk.as_ref()
+    }
+
+    /// A vast area, as an absurd speed gives, takes no longer than a look at each chunk in view.
+    fn chunks_in(&self, area: Rect) -> impl Iterator<Item = &Chunk> {
+        let wanted = self.layout.chunks_in(area);
+        let is_vast = wanted.max.ring(wanted.min) as usize > self.chunks.len().isqrt();
+        let by_position = (!is_vast).then(|| wanted.iter().filter_map(|position| self.chunk(position)));
+        let by_search = is_vast.then(|| self.chunks().filter(move |chunk| wanted.contains(chunk.position)));
+        by_position.into_iter().flatten().chain(by_search.into_iter().flatten())
     }
 }

@@ -37,13 +37,25 @@ impl From<&Entity> for Transform {
 #[derive(Debug, Default)]
 pub struct Interpolator {
     lag: Lag,
+    slowdown: Easing,
     histories: HashMap<EntityId, VecDeque<(f64, Transform)>>,
+}
+
+/// A new slowdown takes the longest period to show. In any less, entities would go backwards.
+#[derive(Clone, Copy, Debug, Default)]
+struct Easing {
+    from: u32,
+    to: u32,
+    since: f64,
 }
 
 impl Interpolator {
     pub fn handle_update(&mut self, now: f64, session: &Session, changes: &Changes) {
         let (time, tick) = (session.tick_micros() as f64 / super::clock::MICROS, tick_seconds(session));
         self.lag.handle_arrival(now, now - time);
+        if self.slowdown.to != session.slowdown() {
+            self.slowdown = Easing { from: self.slowdown.to, to: session.slowdown(), since: now };
+        }
 
         let leaps = changes.view.events.iter().filter(|event| event.kind() == EventKind::Teleported);
         let leapers = leaps.filter_map(|event| EntityId::try_from(&event.subject).ok());
@@ -59,7 +71,7 @@ impl Interpolator {
                 history.pop_front();
             }
             // One that has been resting set off within the last period, not when it was last heard of.
-            let set_off = time - period(session, entity) * tick;
+            let set_off = time - period(session, entity, session.slowdown()) * tick;
             if let Some(&(_, resting)) = history.back().filter(|last| last.0 < set_off) {
                 history.push_back((set_off, resting));
             }
@@ -75,7 +87,10 @@ impl Interpolator {
 
     /// The moment, on the server's clock, at which the entity is shown.
     pub fn shown_time(&self, now: f64, session: &Session, entity: &Entity) -> f64 {
-        now - self.lag.at(now) - period(session, entity) * tick_seconds(session)
+        let (Easing { from, to, since }, tick) = (self.slowdown, tick_seconds(session));
+        let [before, after] = [from, to].map(|slowdown| period(session, entity, slowdown));
+        let progress = ((now - since) / (MAX_PERIOD * tick)).clamp(0.0, 1.0);
+        now - self.lag.at(now) - (before + (after - before) * progress) * tick
     }
 
     pub fn transform(&self, now: f64, session: &Session, entity: &Entity) -> Transform {
@@ -99,10 +114,11 @@ fn tick_seconds(session: &Session) -> f64 {
 }
 
 /// In ticks. It covers the rate tier of the entity's chunk, but has no steps, which would show as jerks.
-fn period(session: &Session, entity: &Entity) -> f64 {
+fn period(session: &Session, entity: &Entity, slowdown: u32) -> f64 {
     let distance = entity.position().xz().distance(session.position().xz());
     let usual = f64::from(2.0 * distance / session.replica().layout().chunk_size).max(1.0);
-    let slowdown = 1.0 + f64::from(session.slowdown() - 1) * (f64::from(distance) / SLOWDOWN_METRES).min(1.0);
+    let slowdown =
+        1.0 + f64::from(slowdown.saturating_sub(1)) * (f64::from(distance) / SLOWDOWN_METRES).min(1.0);
     (usual * slowdown).min(MAX_PERIOD)
 }
 

@@ -193,3 +193,31 @@ fn the_clock_follows_the_fastest_ping() {
     assert_near(stage.scene.server_time(stage.at(3000)).as_secs_f32(), 10.0);
     assert_near(stage.scene.round_trip().unwrap().as_secs_f32(), 0.5);
 }
+
+#[test]
+fn a_slowdown_never_takes_an_entity_backwards() {
+    let (mut stage, mut shown) = (Stage::new(), Vec::new());
+    for tick in 1..30 {
+        let update = Some(Update {
+            tick: FIRST_TICK + tick,
+            slowdown: (tick == 12).then_some(8),
+            ..Update::default()
+        });
+        let message = ServerMessage { update, view: Some(stride()), ..ServerMessage::default() };
+        stage.scene.receive(stage.at(tick * 100), message).unwrap();
+        shown.extend([0, 50].map(|millis| stage.other_x(tick * 100 + millis)));
+    }
+    assert!(shown.is_sorted_by(|before, after| *before < after + 0.001), "{shown:?}");
+    assert_near(stage.other_x(2900), 21.0);
+}
+
+#[test]
+fn an_absurd_speed_in_a_vast_zone_does_not_hang_the_prediction() {
+    let mut stage = Stage::new();
+    let zone = Some(Zone { max_x: 1e9, max_z: 1e9, ..stage.scene.zone().clone() });
+    let own = Some(OwnState { move_speed: 1e30, ..standing(0.0, 0) });
+    let update = Some(Update { zone, own, ready: true, ..Update::default() });
+    stage.scene.receive(stage.at(100), ServerMessage { update, ..ServerMessage::default() }).unwrap();
+    stage.steer(100, Vec2::X);
+    assert_near(stage.own_x(150), 0.0);
+}

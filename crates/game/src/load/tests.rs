@@ -157,3 +157,47 @@ fn what_is_wrong_with_npcs_and_authored_zones_is_named() {
         assert!(error(text).contains(complaint), "{text}: {}", error(text));
     }
 }
+
+#[test]
+fn a_key_that_is_missing_or_wrong_hides_nothing_else_in_its_table() {
+    assert_eq!(
+        error(
+            "[objects.tree]\nharvest_time = '3s'\nrespawn_time = -1\nscale = [1, 2, 3]\n[players]\nhealth = [40, 1]"
+        ),
+        "the game has 7 problems:
+  game.toml:1: objects.tree needs the key per_chunk
+  game.toml:1: objects.tree needs the key resource
+  game.toml:1: objects.tree needs the key yields
+  game.toml:2: objects.tree.harvest_time must be a number, not '3s'
+  game.toml:3: objects.tree.respawn_time is -1, but must be from 0 to 31536000
+  game.toml:4: objects.tree.scale must be a pair [least, most], not [1, 2, 3]
+  game.toml:6: players.health must be a table, not [40, 1]"
+    );
+}
+
+#[test]
+fn numbers_may_be_written_in_any_way_that_toml_allows() {
+    let game: Game =
+        "seed = 0xff_ff\ntick_rate = +2_0\nmovement = { speed = 1_0.5, gravity = 2E1 }".parse().unwrap();
+    assert_eq!(
+        (game.seed, game.tick_rate, game.movement.speed, game.movement.gravity),
+        (65535, 20, 10.5, 20.0)
+    );
+}
+
+#[test]
+fn a_file_that_is_nearly_right_is_not_passed_over() {
+    let map = |path: &str| format!("zones.overworld.terrain.heightmap = \"{path}\"").into_bytes();
+    for (manifest, name, bytes, complaint) in [
+        (vec![], "Scripts/well.luau", &b""[..], "name it scripts/well.luau"),
+        (vec![], "scripts/well.lua", b"", "name it scripts/well.luau"),
+        (vec![], "scripts/well.luau", b"\n\0", "well.luau:2: this line holds a NUL"),
+        (map("maps/hil.png"), "maps/hill.png", MAP, "did you mean maps/hill.png?"),
+        (map("maps\\hill.png"), "maps/hill.png", MAP, "use single quotes"),
+    ] {
+        let error = Game::load(folder_of([(FILE_NAME, &manifest[..]), (name, bytes)]).path()).unwrap_err();
+        assert!(error.to_string().contains(complaint), "{error}");
+    }
+    let error = Game::load(folder_of([("game.toml.txt", &b""[..])]).path()).unwrap_err();
+    assert!(error.to_string().ends_with("should game.toml.txt have that name?"), "{error}");
+}

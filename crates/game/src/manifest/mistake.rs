@@ -65,7 +65,7 @@ fn in_plain_words(expected: &str) -> &str {
         "u64" => "a whole number from 0 up",
         "i8" => "a whole number from -128 to 127",
         "a boolean" => "true or false",
-        "a string" | "string or table" => "text in quotes",
+        "a string" => "text in quotes",
         "a sequence" => "a list in [ ]",
         "an array of length 2" => "a pair [x, z]",
         _ if expected.starts_with("tuple struct") => "a pair [least, most]",
@@ -80,6 +80,9 @@ fn remedy(expected: &str, written: &str) -> String {
         ("f32", Ok(number)) => number.to_string(),
         ("u32" | "u64" | "i8", Ok(number)) if number.fract() == 0.0 => number.to_string(),
         ("a boolean", _) if ["true", "false"].contains(&bare.to_lowercase().as_str()) => bare.to_lowercase(),
+        (_, _) if expected.starts_with("struct ") && bare.starts_with("[[") && bare.ends_with("]]") => {
+            bare[1..bare.len() - 1].into()
+        }
         ("a sequence", _) if bare != written => format!("[{written}]"),
         _ => return String::new(),
     };

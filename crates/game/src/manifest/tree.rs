@@ -7,18 +7,23 @@ use toml::{
     de::{DeArray, DeValue},
 };
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Step {
     Key(String),
     Index(usize),
 }
 
+#[derive(PartialEq)]
 pub struct Path(Vec<Step>);
 
 impl Path {
     /// Empty for an item of a list.
     pub fn name(&self) -> &str {
         if let Some(Step::Key(key)) = self.0.last() { key } else { "" }
+    }
+
+    pub fn child(&self, key: &str) -> Self {
+        Self([&self.0[..], &[Step::Key(key.into())]].concat())
     }
 
     pub fn is_child_of(&self, parent: &Self) -> bool {
@@ -59,15 +64,29 @@ pub fn find(parent: &DeValue, span: &Range<usize>) -> Option<Path> {
     }
 }
 
-/// Returns whether it was renamed, which it is not if that key is there too.
-pub fn rename_or_remove(root: &mut DeValue, Path(steps): &Path, new_key: Option<&str>) -> bool {
-    let Some((last, ancestors)) = steps.split_last() else { return false };
-    let parent = ancestors.iter().try_fold(root, |value, step| match (value, step) {
+fn descend<'a, 'text>(root: &'a mut DeValue<'text>, steps: &[Step]) -> Option<&'a mut DeValue<'text>> {
+    steps.iter().try_fold(root, |value, step| match (value, step) {
         (DeValue::Table(table), Step::Key(key)) => table.get_mut(key.as_str()).map(Spanned::get_mut),
         (DeValue::Array(items), Step::Index(index)) => items.as_mut().get_mut(*index).map(Spanned::get_mut),
         _ => None,
-    });
-    match (parent, last) {
+    })
+}
+
+pub fn insert<'text>(
+    root: &mut DeValue<'text>,
+    Path(table): &Path,
+    key: &str,
+    value: Spanned<DeValue<'text>>,
+) {
+    if let Some(DeValue::Table(table)) = descend(root, table) {
+        table.insert(Spanned::new(value.span(), key.to_owned().into()), value);
+    }
+}
+
+/// Returns whether it was renamed, which it is not if that key is there too.
+pub fn rename_or_remove(root: &mut DeValue, Path(steps): &Path, new_key: Option<&str>) -> bool {
+    let Some((last, ancestors)) = steps.split_last() else { return false };
+    match (descend(root, ancestors), last) {
         (Some(DeValue::Table(table)), Step::Key(key)) => {
             let entry = table.remove_entry(key.as_str());
             let renamed = entry.zip(new_key.filter(|&new_key| !table.contains_key(new_key)));

@@ -50,8 +50,8 @@ impl Vm {
 
 /// All that can be told of scripts with no valid game to run them in.
 pub fn syntax_errors(scripts: &Files) -> impl Iterator<Item = Problem> {
-    entry_points(scripts).filter_map(|path| {
-        let Err(Error::SyntaxError { message, .. }) = Compiler::new().compile(&scripts[path]) else {
+    scripts.iter().filter_map(|(path, source)| {
+        let Err(Error::SyntaxError { message, .. }) = Compiler::new().compile(source) else {
             return None;
         };
         let (line, text) = message.split_once(": ").unwrap_or(("", &message));

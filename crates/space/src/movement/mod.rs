@@ -38,15 +38,16 @@ pub trait Land {
         false
     }
 
+    fn chunks_in(&self, area: Rect) -> impl Iterator<Item = &Chunk> {
+        self.layout().chunks_in(area).iter().filter_map(|position| self.chunk(position))
+    }
+
     /// The solids that may lie within `distance` of `point`.
     fn solids_near(&self, point: Vec2, distance: f32) -> impl Iterator<Item = &Solid> {
-        let chunks = self.layout().chunks_in(Rect::around(point, distance));
-        chunks.iter().filter_map(|position| self.chunk(position)).flat_map(|chunk| &chunk.solids).filter(
-            move |solid| {
-                let reach = solid.footprint.extent() + distance;
-                solid.base.xz().distance_squared(point) < reach * reach
-            },
-        )
+        self.chunks_in(Rect::around(point, distance)).flat_map(|chunk| &chunk.solids).filter(move |solid| {
+            let reach = solid.footprint.extent() + distance;
+            solid.base.xz().distance_squared(point) < reach * reach
+        })
     }
 }
 

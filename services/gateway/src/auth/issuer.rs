@@ -20,6 +20,8 @@ const MIN_SECRET_BYTES: usize = 32;
 const MAX_SUBJECT_BYTES: usize = 255;
 /// For clocks that disagree.
 const LEEWAY_SECONDS: u64 = 30;
+/// In the year 5138. Past it, a token would never expire.
+const LATEST_EXPIRY: f64 = 1e11;
 
 /// Whose word is taken for who a player is.
 pub struct Issuer {
@@ -42,6 +44,8 @@ struct Claims {
     /// Of any type, so that the check for it can name what is wrong.
     #[serde(default)]
     sub: serde_json::Value,
+    #[serde(default)]
+    exp: serde_json::Value,
 }
 
 impl Issuer {
@@ -84,7 +88,11 @@ impl Issuer {
             |sub: &&str| (1..=MAX_SUBJECT_BYTES).contains(&sub.len()) && !sub.contains(char::is_control);
         let rule =
             || invalid_token(format!("the token's `sub` must be text of 1 to {MAX_SUBJECT_BYTES} bytes"));
-        claims?.sub.as_str().filter(is_fit).map(str::to_owned).ok_or_else(rule)
+        let Claims { sub, exp } = claims?;
+        if exp.as_f64() > Some(LATEST_EXPIRY) {
+            return Err(invalid_token("the token's `exp` must be in seconds, not milliseconds"));
+        }
+        sub.as_str().filter(is_fit).map(str::to_owned).ok_or_else(rule)
     }
 
     async fn check_with(&self, keyring: &Keyring, token: &str, header: &Header) -> Result<Claims, Error> {

@@ -100,9 +100,10 @@ impl Keyring {
             Source::Url(client, url) => fetch(client, url.clone()).await.map_err(|cause| explain(&*cause)),
         };
         let loaded = file.and_then(|file| keys::parse(&file));
-        let outcome = if loaded.is_ok() { "ok" } else { "failed" };
+        let outcome = if loaded.as_ref().is_ok_and(|keys| !keys.is_empty()) { "ok" } else { "failed" };
         metrics::counter!("marchland_key_refreshes_total", "outcome" => outcome).increment(1);
         match &loaded {
+            Ok(keys) if keys.is_empty() => tracing::warn!("the issuer publishes no key for RS256 or ES256"),
             Ok(keys) if !was_well => tracing::info!(keys = keys.len(), "the issuer's keys can be read again"),
             Err(cause) if was_well => {
                 tracing::warn!(cause, "the issuer's keys cannot be read, so the last ones stay in use")

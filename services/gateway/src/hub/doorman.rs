@@ -92,10 +92,10 @@ impl Doorman {
     }
 
     fn claim(&mut self, token: String) -> Result<(Claim, Tokens), Error> {
-        let is_new = token.is_empty();
+        let (is_new, token) = (token.is_empty(), token.trim().to_owned());
         match &self.auth {
             Auth::Jwt(_) if is_new => Err(invalid_token("this server takes no guests: log in with a JWT")),
-            Auth::Jwt(issuer) => Ok((Claim::Jwt(issuer.clone(), token.trim().into()), Tokens::default())),
+            Auth::Jwt(issuer) => Ok((Claim::Jwt(issuer.clone(), token), Tokens::default())),
             Auth::Guest => {
                 let token = if is_new { self.new_secret() } else { token };
                 let account = format!("{}{}", self.auth.prefix(), hex::encode(hash(&token)));
