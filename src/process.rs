@@ -43,7 +43,11 @@ pub fn serve<F: Future<Output = Result<()>>>(
         LogFormat::Json => marchland_telemetry::LogFormat::Json,
     };
     let endpoints = Endpoints::install(name)?;
-    let io = Builder::new_multi_thread().thread_name("io").enable_all().build()?;
+    let io = Builder::new_multi_thread()
+        .thread_name("io")
+        .on_thread_park(marchland_gateway::nap_after_inputs)
+        .enable_all()
+        .build()?;
     let _in_io = io.enter();
     // Dropped after the ticks, whose last spans it sends, and before `io`, which it sends them with.
     let _export = marchland_telemetry::init(name, format, &logs.log)?;

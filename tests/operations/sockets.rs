@@ -10,8 +10,8 @@ use tokio_tungstenite::tungstenite::{Message, protocol::CloseFrame};
 
 use super::{play_until, ready_client};
 use crate::support::{
-    binary::{Running, metric, url},
-    eventually,
+    binary::{Running, get, metric, url},
+    eventually, patiently,
     servers::free_ports,
     socket::{Socket, binary, text},
 };
@@ -86,4 +86,14 @@ async fn a_json_client_plays_and_an_unknown_subprotocol_is_told_the_known_ones()
 
     let unknown = Socket::open(&url(port), &[("Sec-WebSocket-Protocol", "marchland.v9")]).await;
     assert_eq!(unknown.err(), Some(400));
+}
+
+#[tokio::test]
+async fn a_ping_frame_is_answered_and_a_plain_request_is_told_what_the_address_is_for() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let _dev = Running::dev(port, data.path(), "").await;
+    let Socket(mut socket) = Socket::logged_in(port, SUBPROTOCOL).await;
+    socket.send(Message::Ping("there?".into())).await.unwrap();
+    while patiently("a pong", socket.next()).await.unwrap().unwrap() != Message::Pong("there?".into()) {}
+    assert_eq!(get(port, "/ws").await, Some((400, "this address is for WebSockets\n".into())));
 }

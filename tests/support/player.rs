@@ -63,6 +63,7 @@ impl Connection {
                     Outgoing::Message(bytes) => history.lock().unwrap().record(bytes).map(Incoming::Message),
                     Outgoing::Ping(echo) => Some(Incoming::Pong(echo)),
                     Outgoing::Close(_) => break,
+                    other => panic!("{other:?} is only for sockets"),
                 };
                 reply.into_iter().for_each(|reply| drop(replies.send(reply)));
                 news.notify_waiters();

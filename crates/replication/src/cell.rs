@@ -1,5 +1,4 @@
-//! One chunk's occupants and blocks. A block is encoded when the first client needs it, and copied
-//! for all the others.
+//! One chunk's occupants, and how its blocks are encoded.
 
 use std::{collections::BTreeSet, mem::take};
 
@@ -17,32 +16,13 @@ use crate::{
     tier::Tier,
 };
 
-/// The poses that the clients of one tier hold.
+/// A piece of a `View`, encoded when the first client needs it. Protobuf joins repeated fields when their bytes are joined.
 #[derive(Default)]
-struct Baseline {
-    poses: Vec<Pose>,
-    is_behind: bool,
-    motion: Block,
-}
-
-#[derive(Default)]
-struct Block {
-    bytes: Vec<u8>,
-    is_current: bool,
-}
+struct Block(Option<Box<[u8]>>);
 
 impl Block {
-    fn get(&mut self, encode: impl FnOnce(&mut Vec<u8>)) -> &[u8] {
-        if !std::mem::replace(&mut self.is_current, true) {
-            self.bytes.clear();
-            encode(&mut self.bytes);
-        }
-        &self.bytes
-    }
-
-    /// A piece of a `View`: protobuf joins repeated fields when their bytes are joined.
-    fn get_view(&mut self, view: impl FnOnce() -> View) -> &[u8] {
-        self.get(|bytes| view().encode(bytes).expect("a Vec has room"))
+    fn get(&mut self, view: impl FnOnce() -> View) -> &[u8] {
+        self.0.get_or_insert_with(|| view().encode_to_vec().into())
     }
 }
 
@@ -54,13 +34,14 @@ pub(crate) struct Cell {
     /// By slot. Their poses are kept apart, where comparing and copying them is cheap.
     occupants: Slab<Entity>,
     poses: Vec<Pose>,
-    baselines: [Baseline; Tier::ALL.len()],
+    /// The poses that the clients of each tier hold, and whether those are out of date.
+    baselines: [Vec<Pose>; Tier::ALL.len()],
+    is_behind: [bool; Tier::ALL.len()],
     depleted: BTreeSet<u32>,
     /// This beat's, if it has any.
     events: Option<Box<ChunkEvents>>,
     static_block: Block,
     snapshot_block: Block,
-    events_block: Block,
 }
 
 impl Cell {
@@ -73,11 +54,11 @@ impl Cell {
             occupants: Slab::new(),
             poses: Vec::new(),
             baselines: Default::default(),
+            is_behind: Default::default(),
             depleted: BTreeSet::new(),
             events: None,
             static_block: Block::default(),
             snapshot_block: Block::default(),
-            events_block: Block::default(),
         }
     }
 
@@ -95,7 +76,7 @@ impl Cell {
     }
 
     pub fn baseline(&self, tier: Tier, slot: usize) -> Pose {
-        self.baselines[tier.index()].poses[slot]
+        self.baselines[tier.index()][slot]
     }
 
     /// In this beat.
@@ -144,9 +125,7 @@ impl Cell {
     }
 
     pub fn update_pose(&mut self, slot: usize, pose: Pose) {
-        if std::mem::replace(&mut self.poses[slot], pose) != pose {
-            self.baselines.iter_mut().for_each(|baseline| baseline.is_behind = true);
-        }
+        (self.poses[slot], self.is_behind) = (pose, [true; Tier::ALL.len()]);
     }
 
     pub fn update_condition(&mut self, slot: usize, row: &Row) {
@@ -178,15 +157,13 @@ impl Cell {
     }
 
     pub fn static_block(&mut self, generate: impl FnOnce() -> ChunkStatic) -> &[u8] {
-        self.static_block.get_view(|| View {
-            statics: vec![ChunkStatic { key: self.key, ..generate() }],
-            ..View::default()
-        })
+        self.static_block
+            .get(|| View { statics: vec![ChunkStatic { key: self.key, ..generate() }], ..View::default() })
     }
 
     /// Leaves a client with the baseline of [`Tier::FULL_RATE`].
     pub fn snapshot_block(&mut self) -> &[u8] {
-        self.snapshot_block.get_view(|| {
+        self.snapshot_block.get(|| {
             let occupants = self.occupants.iter().map(|(slot, entity)| Occupant {
                 slot: slot as u32,
                 entity: Some(Entity { pose: Some(self.poses[slot]), ..entity.clone() }),
@@ -199,34 +176,29 @@ impl Cell {
         })
     }
 
-    pub fn events_block(&mut self) -> &[u8] {
-        let Some(events) = &self.events else { return &[] };
-        self.events_block.get(|bytes| {
+    pub fn write_events(&self, bytes: &mut Vec<u8>) {
+        if let Some(events) = &self.events {
             bytes.push(EVENTS);
             events.encode_length_delimited(bytes).expect("a Vec has room");
-        })
+        }
     }
 
     /// Bare varints, to be joined with other chunks' into one `View.motion`.
-    pub fn motion_block(&mut self, tier: Tier) -> &[u8] {
-        let Baseline { poses, is_behind: true, motion } = &mut self.baselines[tier.index()] else {
-            return &[];
-        };
-        motion.get(|bytes| {
-            motion::write_block(self.key, poses, &self.poses, |number| put_varint(bytes, number))
-        })
+    pub fn write_motion(&self, tier: Tier, bytes: &mut Vec<u8>) {
+        if self.is_behind[tier.index()] {
+            motion::write_block(self.key, &self.baselines[tier.index()], &self.poses, |it| {
+                put_varint(bytes, it)
+            });
+        }
     }
 
     pub fn advance(&mut self, beat: u64) {
-        for (tier, baseline) in Tier::ALL.into_iter().zip(&mut self.baselines) {
-            if tier.is_due(beat) && take(&mut baseline.is_behind) {
-                baseline.poses.copy_from_slice(&self.poses);
-                baseline.motion.is_current = false;
+        for tier in Tier::ALL.into_iter().filter(|tier| tier.is_due(beat)) {
+            if take(&mut self.is_behind[tier.index()]) {
+                self.baselines[tier.index()].copy_from_slice(&self.poses);
             }
         }
-        (self.events, self.events_block.is_current) = (None, false);
-        // Rare and large, so not worth keeping the memory of.
-        self.snapshot_block = Block::default();
+        (self.events, self.snapshot_block) = (None, Block::default());
     }
 
     fn events(&mut self) -> &mut ChunkEvents {
@@ -235,7 +207,7 @@ impl Cell {
 
     /// An event reaches every tier at once, so it sets the pose in every baseline.
     fn overwrite(&mut self, slot: usize, pose: Pose) {
-        for poses in self.baselines.iter_mut().map(|baseline| &mut baseline.poses).chain([&mut self.poses]) {
+        for poses in self.baselines.iter_mut().chain([&mut self.poses]) {
             poses.resize(poses.len().max(slot + 1), Pose::default());
             poses[slot] = pose;
         }

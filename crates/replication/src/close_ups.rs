@@ -38,15 +38,16 @@ impl CloseUps {
         self.0.sort_unstable_by_key(|it| (it.key, it.slot));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// Of the chunks that they are in.
+    pub fn keys(&self) -> ArrayVec<usize, COUNT> {
+        self.0.chunk_by(|a, b| a.key == b.key).map(|same| same[0].key).collect()
     }
 
     pub fn forget_chunk(&mut self, key: usize) {
         self.0.retain(|it| it.key != key);
     }
 
-    /// Call it every beat for each chunk, before its shared motion, whose tier is `due` if that follows.
+    /// Call it every beat for each of [`Self::keys`], before its shared motion, whose tier is `due` if that follows.
     pub fn compose(&mut self, key: usize, cell: &Cell, due: Option<Tier>, message: &mut MessageWriter) {
         self.0.retain(|it| it.key != key || !cell.was_vacated(it.slot));
         let changes = self.0.iter_mut().filter(|it| it.key == key).map(|CloseUp { slot, shown, .. }| {

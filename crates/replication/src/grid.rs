@@ -5,12 +5,12 @@ use std::{collections::BTreeMap, sync::Arc};
 use foldhash::HashMap;
 use marchland_cluster_proto::PlacedEvent;
 use marchland_game::Game;
-use marchland_protocol::ChunkStatic;
+use marchland_protocol::{ChunkStatic, Demeanour, Health};
 use marchland_space::{ChunkPos, Label, Layout, ObjectId, Rect, Vec2, Vec3Swizzles, ZoneId, wire};
 use marchland_worldgen::Generator;
 use slab::Slab;
 
-use crate::{cell::Cell, table::Row};
+use crate::{cell::Cell, sheet::Sheet, table::Row, tier::Tier};
 
 /// A row keeps its chunk until it is this far outside, so that walking along an edge costs no events.
 const STICKINESS_METRES: f32 = 2.0;
@@ -23,6 +23,8 @@ pub(crate) struct Place {
     /// Where the row may go without changing chunk.
     range: Rect,
     revision: u64,
+    /// As in the cell, which is then left alone while they stay the same.
+    condition: (Option<Health>, Option<Demeanour>),
 }
 
 pub struct Grid {
@@ -33,6 +35,10 @@ pub struct Grid {
     pub(crate) cells: Slab<Cell>,
     /// For lookups only: its order differs from run to run.
     keys: HashMap<(ZoneId, ChunkPos), usize>,
+    /// All keys, row by row. Empty when it is out of date.
+    order: Vec<u32>,
+    pub(crate) events: Sheet,
+    pub(crate) motion: [Sheet; Tier::ALL.len()],
     /// Counts flushes. Rate tiers go by it rather than by the tick, which can skip.
     pub(crate) beat: u64,
     /// How often a new version of the game has changed what chunks hold.
@@ -46,6 +52,9 @@ impl Grid {
             game,
             cells: Slab::new(),
             keys: HashMap::default(),
+            order: Vec::new(),
+            events: Sheet::default(),
+            motion: Default::default(),
             beat: 0,
             ground_version: 0,
         }
@@ -75,24 +84,40 @@ impl Grid {
             let unused = cell.is_unused();
             if unused {
                 self.keys.remove(&(cell.zone, cell.chunk));
+                self.order.clear();
             }
             !unused
         });
+        self.motion.iter_mut().chain([&mut self.events]).for_each(Sheet::expire);
         self.beat += 1;
+    }
+
+    /// Draws the events, and the motion of this tier, unless that has been done in this beat.
+    pub(crate) fn draw(&mut self, tier: Tier) {
+        let Self { cells, order, events, motion, .. } = self;
+        if order.is_empty() {
+            order.extend(cells.iter().map(|(key, _)| key as u32));
+            order.sort_by_cached_key(|&key| (cells[key as usize].zone, in_rows(cells[key as usize].chunk)));
+        }
+        events.draw(cells, order, Cell::write_events);
+        motion[tier.index()].draw(cells, order, |cell, bytes| cell.write_motion(tier, bytes));
     }
 
     pub(crate) fn update(&mut self, row: &mut Row) {
         let point = wire::position(&row.pose).xz();
         let stays =
             |place: &Place| place.range.contains(point) && place.zone == row.zone && !row.has_own_rules();
+        let condition = (row.health, row.demeanour);
         if let Some(mut place) = row.place.filter(stays) {
             let cell = &mut self.cells[place.key];
             if std::mem::replace(&mut place.revision, row.revision) != row.revision {
                 place.slot = cell.revise(place.slot, row);
-                row.place = Some(place);
             }
             cell.update_pose(place.slot, row.pose);
-            return cell.update_condition(place.slot, row);
+            if std::mem::replace(&mut place.condition, condition) != condition {
+                cell.update_condition(place.slot, row);
+            }
+            return row.place = Some(place);
         }
         self.remove(row);
         if let Some(layout) = self.layout(row.zone).filter(|_| !row.has_own_rules()) {
@@ -105,6 +130,7 @@ impl Grid {
                 zone: row.zone,
                 range,
                 revision: row.revision,
+                condition,
             });
         }
     }
@@ -131,6 +157,7 @@ impl Grid {
     pub(crate) fn key_of(&mut self, zone: ZoneId, chunk: ChunkPos) -> usize {
         *self.keys.entry((zone, chunk)).or_insert_with(|| {
             let key = self.cells.vacant_key() as u32;
+            self.order.clear();
             self.cells.insert(Cell::new(key, zone, chunk))
         })
     }
@@ -141,6 +168,11 @@ impl Grid {
         let (generator, chunk) = (self.zones.get(&cell.zone.name), cell.chunk);
         cell.static_block(|| generator.map_or_else(ChunkStatic::default, |generator| generator.packed(chunk)))
     }
+}
+
+/// The order of chunks on a sheet.
+pub(crate) fn in_rows(chunk: ChunkPos) -> (i32, i32) {
+    (chunk.z, chunk.x)
 }
 
 fn generators(game: &Arc<Game>) -> BTreeMap<Label, Generator> {

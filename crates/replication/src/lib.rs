@@ -13,6 +13,7 @@ mod feed;
 mod grid;
 mod message;
 mod personal;
+mod sheet;
 mod table;
 mod tier;
 mod viewer;

@@ -1,7 +1,6 @@
 //! Joins a client's private part and its shared blocks into one `ServerMessage`, without encoding the
 //! blocks again.
 
-use bytes::Bytes;
 use marchland_protocol::{Pose, ServerMessage, Update, motion};
 use prost::Message;
 
@@ -14,27 +13,26 @@ const MOTION: u8 = 5 << 3 | 2;
 /// Used for one client after another, so that its buffers are allocated once.
 #[derive(Default)]
 pub struct MessageWriter {
-    blocks: Vec<u8>,
-    motion: Vec<u8>,
+    pub(crate) blocks: Vec<u8>,
+    pub(crate) motion: Vec<u8>,
+    message: Vec<u8>,
 }
 
 impl MessageWriter {
-    pub fn finish(&mut self, update: Update) -> Bytes {
+    pub fn finish(&mut self, update: Update) -> &[u8] {
         if !self.motion.is_empty() {
             self.blocks.push(MOTION);
             put_varint(&mut self.blocks, self.motion.len() as u32);
         }
         let private = ServerMessage { update: Some(update), ..ServerMessage::default() };
-        let view_bytes = self.view_bytes();
-        let mut message = Vec::with_capacity(
-            private.encoded_len() + 1 + prost::length_delimiter_len(view_bytes) + view_bytes,
-        );
-        private.encode(&mut message).expect("a Vec has room");
+        let (view_bytes, message) = (self.view_bytes(), &mut self.message);
+        message.clear();
+        private.encode(message).expect("a Vec has room");
         message.push(VIEW);
-        put_varint(&mut message, view_bytes as u32);
+        put_varint(message, view_bytes as u32);
         message.append(&mut self.blocks);
         message.append(&mut self.motion);
-        message.into()
+        message
     }
 
     pub(crate) fn view_bytes(&self) -> usize {
@@ -50,15 +48,15 @@ impl MessageWriter {
         self.blocks.extend_from_slice(block);
     }
 
-    pub(crate) fn add_motion(&mut self, block: &[u8]) {
-        self.motion.extend_from_slice(block);
-    }
-
     pub(crate) fn add_sparse_motion(&mut self, key: u32, slots: &[(usize, Pose, Pose)]) {
         motion::write_sparse_block(key, slots, |number| put_varint(&mut self.motion, number));
     }
 }
 
-pub(crate) fn put_varint(bytes: &mut Vec<u8>, number: u32) {
-    prost::encode_length_delimiter(number as usize, bytes).expect("a Vec has room");
+pub(crate) fn put_varint(bytes: &mut Vec<u8>, mut number: u32) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
 }

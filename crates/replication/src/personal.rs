@@ -71,8 +71,8 @@ impl PersonalView {
         }
         let events = table.personal_events().iter().filter(|(subject, _)| wanted.contains_key(subject));
         events.for_each(|(_, event)| cell.announce(event.clone()));
-        message.add_block(cell.events_block());
-        message.add_motion(cell.motion_block(Tier::FULL_RATE));
+        cell.write_events(&mut message.blocks);
+        cell.write_motion(Tier::FULL_RATE, &mut message.motion);
         cell.advance(grid.beat);
     }
 

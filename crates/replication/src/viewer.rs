@@ -7,8 +7,9 @@ use marchland_space::{ChunkPos, ChunkRect, Layout, Rect, Vec2, ZoneId};
 use crate::{
     budget::Budget,
     close_ups::CloseUps,
-    grid::Grid,
+    grid::{Grid, in_rows},
     message::MessageWriter,
+    sheet::Run,
     tier::{Band, Rates, Tier},
 };
 
@@ -41,7 +42,7 @@ struct Window {
 
 struct Held {
     chunk: ChunkPos,
-    key: usize,
+    key: u32,
     tier: Tier,
     band: Band,
 }
@@ -49,6 +50,7 @@ struct Held {
 #[derive(Default)]
 pub struct Viewer {
     window: Option<Window>,
+    /// Row by row, as on the sheets.
     held: Vec<Held>,
     /// In view but not yet sent; the nearest is last.
     missing: Vec<ChunkPos>,
@@ -92,33 +94,44 @@ impl Viewer {
         if begins_cycle {
             let rates = self.budget.rates(&grid.game);
             let is_slowed = |held: &&Held| held.band.is_near() && rates.of(held.band) != Tier::FULL_RATE;
-            self.close_ups.choose(grid, self.held.iter().filter(is_slowed).map(|held| held.key), eye.point);
+            self.close_ups.choose(
+                grid,
+                self.held.iter().filter(is_slowed).map(|held| held.key as usize),
+                eye.point,
+            );
         }
     }
 
     /// Lets go of every chunk.
     pub fn close(self, grid: &mut Grid) {
-        self.held.iter().for_each(|held| grid.cells[held.key].viewers -= 1);
+        self.held.iter().for_each(|held| grid.cells[held.key as usize].viewers -= 1);
     }
 
     fn send_changes(&mut self, rates: Rates, grid: &mut Grid, message: &mut MessageWriter) {
+        let beat = grid.beat;
+        for key in self.close_ups.keys() {
+            let tier = self.held.iter().find(|held| held.key as usize == key).map(|held| held.tier);
+            self.close_ups.compose(key, &grid.cells[key], tier.filter(|tier| tier.is_due(beat)), message);
+        }
+        let (mut events, mut motion) = (Run::default(), Tier::ALL.map(|_| Run::default()));
         for held in &mut self.held {
-            let (cell, is_due) = (&mut grid.cells[held.key], held.tier.is_due(grid.beat));
-            message.add_block(cell.events_block());
-            if !self.close_ups.is_empty() {
-                self.close_ups.compose(held.key, cell, is_due.then_some(held.tier), message);
+            let (tier, is_due) = (held.tier.index(), held.tier.is_due(beat));
+            if !grid.events.is_current() || (is_due && !grid.motion[tier].is_current()) {
+                grid.draw(if is_due { held.tier } else { Tier::FULL_RATE });
             }
+            grid.events.extend(&mut events, held.key, &mut message.blocks);
             if is_due {
-                let motion = cell.motion_block(held.tier);
-                message.add_motion(motion);
+                let bytes = grid.motion[tier].extend(&mut motion[tier], held.key, &mut message.motion);
                 // Both baselines equal the present only on a beat that both tiers share.
-                if rates.of(held.band).is_due(grid.beat) {
+                if rates.of(held.band).is_due(beat) {
                     held.tier = rates.of(held.band);
                 }
                 // By the tier from now on, since that is how many of this cycle's beats the block stands for.
-                self.budget.note_motion(held.band, held.tier, motion.len());
+                self.budget.note_motion(held.band, held.tier, bytes);
             }
         }
+        grid.events.copy(events, &mut message.blocks);
+        grid.motion.iter().zip(motion).for_each(|(sheet, run)| sheet.copy(run, &mut message.motion));
     }
 
     /// In one message, so that nothing is missing or doubled meanwhile.
@@ -126,7 +139,7 @@ impl Viewer {
         self.close_ups = CloseUps::default();
         self.budget.note_resync();
         for held in &mut self.held {
-            let snapshot = grid.cells[held.key].snapshot_block();
+            let snapshot = grid.cells[held.key as usize].snapshot_block();
             message.add_block(snapshot);
             self.budget.note_chunks(snapshot.len());
             held.tier = Tier::FULL_RATE;
@@ -153,9 +166,9 @@ impl Viewer {
             (before.zone, before.ground_version) == (window.zone, window.ground_version)
         });
         for dropped in self.held.extract_if(.., |held| !(same_ground && keep.contains(held.chunk))) {
-            grid.cells[dropped.key].viewers -= 1;
-            self.close_ups.forget_chunk(dropped.key);
-            message.drop_chunk(dropped.key as u32);
+            grid.cells[dropped.key as usize].viewers -= 1;
+            self.close_ups.forget_chunk(dropped.key as usize);
+            message.drop_chunk(dropped.key);
         }
         let mut missing: Vec<_> = enter.iter().map(Some).collect();
         for held in &mut self.held {
@@ -167,7 +180,7 @@ impl Viewer {
     }
 
     fn send_missing_chunks(&mut self, grid: &mut Grid, message: &mut MessageWriter) {
-        let Some(window) = self.window else { return };
+        let Some(window) = self.window.filter(|_| !self.missing.is_empty()) else { return };
         let (before, room) = (message.view_bytes(), self.budget.room_for_chunks(&grid.game));
         while message.view_bytes() - before < room
             && let Some(chunk) = self.missing.pop()
@@ -176,8 +189,15 @@ impl Viewer {
             grid.cells[key].viewers += 1;
             message.add_block(grid.static_block(key));
             message.add_block(grid.cells[key].snapshot_block());
-            self.held.push(Held { chunk, key, tier: Tier::FULL_RATE, band: window.band_of(chunk) });
+            self.held.push(Held {
+                chunk,
+                key: key as u32,
+                tier: Tier::FULL_RATE,
+                band: window.band_of(chunk),
+            });
         }
+        self.held.sort_by_key(|held| in_rows(held.chunk));
+        self.missing.shrink_to_fit();
         self.budget.note_chunks(message.view_bytes() - before);
     }
 }

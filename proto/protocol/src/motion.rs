@@ -2,8 +2,11 @@
 
 use crate::Pose;
 
-const POSITION: u32 = 1;
+/// Most entries have only moved, and little in height, so their mask makes room for that one number.
+const SHORT: u32 = 1;
+const SHORT_FLAG_BITS: u32 = 2;
 const ROTATION: u32 = 2;
+const POSITION: u32 = 4;
 const ANIMATION: u32 = 8;
 const PITCH: u32 = 16;
 const ROLL: u32 = 32;
@@ -41,19 +44,26 @@ pub fn write_sparse_block(key: u32, slots: &[(usize, Pose, Pose)], mut write: im
 }
 
 fn write_entry(old: &Pose, new: &Pose, write: &mut impl FnMut(u32)) {
-    let shift = [new.x.wrapping_sub(old.x), new.y.wrapping_sub(old.y), new.z.wrapping_sub(old.z)];
-    let moved = shift != [0; 3];
-    let turned = new.yaw != old.yaw;
+    let zigzag = |change: i32| ((change << 1) ^ (change >> 31)) as u32;
+    let [x, y, z] =
+        [new.x.wrapping_sub(old.x), new.y.wrapping_sub(old.y), new.z.wrapping_sub(old.z)].map(zigzag);
+    let (moved, turned) = (x | y | z != 0, new.yaw != old.yaw);
     let animated = (new.animation, new.blend) != (old.animation, old.blend);
     let (pitched, rolled) = (new.pitch != old.pitch, new.roll != old.roll);
     let changes =
         [(moved, POSITION), (turned, ROTATION), (animated, ANIMATION), (pitched, PITCH), (rolled, ROLL)];
-    write(changes.into_iter().fold(0, |mask, (changed, bit)| mask | (u32::from(changed) * bit)));
-    if moved {
-        shift.into_iter().for_each(|axis| write(((axis << 1) ^ (axis >> 31)) as u32));
-    }
+    let mask = changes.into_iter().fold(0, |mask, (changed, bit)| mask | (u32::from(changed) * bit));
+    let is_short = mask & !ROTATION == POSITION && y.leading_zeros() >= SHORT_FLAG_BITS;
+    write(if is_short { y << SHORT_FLAG_BITS | mask & ROTATION | SHORT } else { mask });
     if turned {
         write(new.yaw);
+    }
+    if is_short {
+        write(x);
+        return write(z);
+    }
+    if moved {
+        [x, y, z].into_iter().for_each(&mut *write);
     }
     if animated {
         write(new.animation);
@@ -123,12 +133,16 @@ pub fn read_blocks<E: From<Truncated>>(
 
 fn read_entry(next: &mut impl FnMut() -> Result<u32, Truncated>) -> Result<Entry, Truncated> {
     let mut entry = Entry::default();
+    let unzigzag = |number: u32| (number >> 1) as i32 ^ -((number & 1) as i32);
     let mut presence = next()?;
+    if presence & SHORT != 0 {
+        entry.yaw = (presence & ROTATION != 0).then(&mut *next).transpose()?;
+        entry.shift = [next()?, presence >> SHORT_FLAG_BITS, next()?].map(unzigzag);
+        return Ok(entry);
+    }
     while presence != 0 {
         match 1 << presence.trailing_zeros() {
-            POSITION => {
-                entry.shift = [next()?, next()?, next()?].map(|n| (n >> 1) as i32 ^ -((n & 1) as i32))
-            }
+            POSITION => entry.shift = [next()?, next()?, next()?].map(unzigzag),
             ROTATION => entry.yaw = Some(next()?),
             ANIMATION => entry.animation = Some((next()?, next()?)),
             PITCH => entry.pitch = Some(next()?),
@@ -160,8 +174,8 @@ mod tests {
     #[test]
     fn a_block_is_laid_out_as_the_proto_file_says() {
         let before = [Pose::default(); 2];
-        let after = [Pose::default(), Pose { x: -1, z: 2, yaw: 64, ..Pose::default() }];
-        assert_eq!(block(&before, &after), [9, 0b100, POSITION | ROTATION, 1, 0, 4, 64]);
+        let after = [Pose::default(), Pose { x: -1, y: 1, z: 2, yaw: 64, ..Pose::default() }];
+        assert_eq!(block(&before, &after), [9, 4, 11, 64, 1, 4]);
         assert_eq!(block(&before, &before), [0u32; 0]);
     }
 
@@ -169,7 +183,7 @@ mod tests {
     fn changes_in_distant_slots_and_of_any_size_survive() {
         let mut poses = vec![Pose { x: i32::MAX, ..Pose::default() }; 100];
         let mut after = poses.clone();
-        after[26].x = i32::MIN;
+        (after[25].y, after[26].x) = (i32::MIN, i32::MIN);
         (after[27].y, after[27].pitch, after[28].roll) = (-70_000, 64, 200);
         (after[81].animation, after[81].blend) = (2, 255);
         apply(&block(&poses, &after), &mut poses).unwrap();
@@ -178,7 +192,7 @@ mod tests {
 
     #[test]
     fn unknown_fields_are_skipped_and_cut_blocks_are_refused() {
-        let numbers = [9, 0b10, 4 | ANIMATION | 64, 777, 1, 200, 777];
+        let numbers = [9, 0b10, ANIMATION | 64 | 256, 1, 200, 777, 777];
         let mut poses = [Pose::default()];
         apply(&numbers, &mut poses).unwrap();
         assert_eq!(poses[0], Pose { animation: 1, blend: 200, ..Pose::default() });

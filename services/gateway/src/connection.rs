@@ -11,18 +11,19 @@ use std::{
 };
 
 use bytes::Bytes;
-use futures_util::{Sink, SinkExt, Stream, StreamExt, future::join};
+use futures_util::{Sink, Stream, StreamExt, future::join};
 use marchland_clock::Time;
 use marchland_game::COMMAND_WINDOW;
-use marchland_protocol::{ClientMessage, Error, ErrorCode, ServerMessage};
-use prost::Message;
+use marchland_protocol::{ClientMessage, Error, ErrorCode};
 use tokio::{sync::mpsc, time::sleep};
 use tokio_util::task::TaskTracker;
 
 use crate::{
     Address, Limits,
+    edge::Shortcut,
     limits::{Age, Bucket},
-    outlet::{Drain, Outlet, outlet},
+    napping,
+    outlet::{Outlet, outlet},
 };
 
 /// When the hub is this far behind, connections stop reading and TCP slows their clients down.
@@ -42,6 +43,8 @@ pub enum Incoming {
     Unreadable(String),
     /// The answer to an [`Outgoing::Ping`].
     Pong(u64),
+    /// To be answered with an [`Outgoing::Pong`].
+    Ping(Bytes),
     /// Nothing for the gateway, but it counts towards the client's rate.
     Noise,
     /// The client closed the connection on purpose.
@@ -54,7 +57,10 @@ pub enum Outgoing {
     Message(Bytes),
     /// To be answered once all before it has been read.
     Ping(u64),
-    Close(Error),
+    Pong(Bytes),
+    /// Of frames that the hub has begun to write to the socket itself.
+    Rest(Bytes),
+    Close(Option<Error>),
 }
 
 #[expect(clippy::large_enum_variant, reason = "nearly all are messages")]
@@ -62,6 +68,7 @@ pub enum Event {
     /// With the address that the connection counts against, if any.
     Opened(Outlet, Option<Address>),
     Message(ClientMessage),
+    Ping(Bytes),
     Pong(u64),
     Refused(Error),
     Left,
@@ -99,17 +106,27 @@ impl Door {
         incoming: impl Stream<Item = Incoming>,
         outgoing: impl Sink<Outgoing>,
     ) {
+        self.serve_with(address, incoming, outgoing, None).await;
+    }
+
+    pub(crate) async fn serve_with(
+        self,
+        address: Option<Address>,
+        incoming: impl Stream<Item = Incoming>,
+        outgoing: impl Sink<Outgoing>,
+        shortcut: Option<Shortcut>,
+    ) {
         let (_open, session) = (self.open.token(), self.sessions.fetch_add(1, Relaxed));
         // This fails only once the gateway has stopped, and then the outlet is dropped too.
         let report = async |event| drop(self.events.send((session, event)).await);
-        let (outlet, drain) = outlet();
-        let closed = drain.closed.clone();
+        let (outlet, drain, closed) = outlet(shortcut);
         report(Event::Opened(outlet, address)).await;
 
         let read = async {
             let (mut incoming, mut screen, age) =
                 (pin!(incoming), Screen::new(&self.limits, self.tick_rate), Age::start());
             while let Some(next) = incoming.next().await {
+                napping::note_input(self.open.len(), self.tick_rate);
                 let Some(event) = screen.pass(age.now(), next) else { continue };
                 let is_refused = matches!(event, Event::Refused(_));
                 report(event).await;
@@ -123,12 +140,12 @@ impl Door {
             report(Event::Broken).await;
         };
         let write = async {
-            if write(drain, outgoing).await.is_none() {
+            if drain.into_sink(pin!(outgoing)).await.is_none() {
                 report(Event::Broken).await;
             }
         };
         let abandon = async {
-            closed.cancelled().await;
+            closed.await;
             sleep(CLOSE_GRACE).await;
         };
         // Reading goes on after the last write: a socket closed with unread data is reset, and a reset
@@ -167,26 +184,12 @@ impl Screen {
                 Some(Event::Message(message))
             }
             Incoming::Unreadable(cause) => return Err(malformed(cause)),
+            Incoming::Ping(echo) => Some(Event::Ping(echo)),
             Incoming::Pong(echo) => Some(Event::Pong(echo)),
             Incoming::Noise => None,
             Incoming::Leave => Some(Event::Left),
         })
     }
-}
-
-/// `None` if the connection broke first.
-async fn write(mut drain: Drain, outgoing: impl Sink<Outgoing>) -> Option<()> {
-    let mut outgoing = pin!(outgoing);
-    while let Some(next) = drain.queue.recv().await {
-        let bytes = if let Outgoing::Message(message) = &next { Some(message.len()) } else { None };
-        if let Outgoing::Close(reason) = &next {
-            let goodbye = ServerMessage { goodbye: Some(reason.clone()), ..ServerMessage::default() };
-            outgoing.send(Outgoing::Message(goodbye.encode_to_vec().into())).await.ok()?;
-        }
-        outgoing.send(next).await.ok()?;
-        bytes.into_iter().for_each(|bytes| drain.sent(bytes));
-    }
-    outgoing.close().await.ok()
 }
 
 /// `what` is counted, in the plural.

@@ -26,7 +26,6 @@ impl Incoming {
 }
 
 /// Blocks are shared as protobuf, so JSON costs a translation for each client.
-pub fn to_json(message: Bytes) -> Result<String, axum::Error> {
-    let message = ServerMessage::decode(message).map_err(axum::Error::new)?;
-    serde_json::to_string(&message).map_err(axum::Error::new)
+pub fn to_json(message: Bytes) -> std::io::Result<Vec<u8>> {
+    Ok(serde_json::to_vec(&ServerMessage::decode(message)?)?)
 }

@@ -13,6 +13,7 @@ mod errands;
 mod hub;
 mod limits;
 mod meters;
+mod napping;
 mod outlet;
 
 pub use crate::{
@@ -22,4 +23,5 @@ pub use crate::{
     edge::{Address, AddressRange, Edge, OriginPattern, Tls},
     limits::Limits,
     meters::declare_metrics,
+    napping::nap_after_inputs,
 };

@@ -2,42 +2,47 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
+    atomic::{
+        AtomicUsize,
+        Ordering::{Acquire, Relaxed, Release},
+    },
 };
 
 use bytes::Bytes;
+use futures_util::{Sink, SinkExt};
 use marchland_protocol::{Error, ServerMessage};
 use prost::Message;
-use tokio::sync::mpsc;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio::sync::{mpsc, oneshot};
 
-use crate::Outgoing;
+use crate::{Outgoing, edge::Shortcut};
 
 /// With this much unsent, a client gets nothing new. That is what bounds the queue.
 const MAX_BACKLOG_BYTES: usize = 256 << 10;
-/// What a queued message costs apart from its bytes.
+/// What an item in the queue costs apart from its bytes.
 const OVERHEAD_BYTES: usize = 64;
 
 pub struct Outlet {
     queue: mpsc::UnboundedSender<Outgoing>,
     backlog: Arc<AtomicUsize>,
-    _closed: DropGuard,
+    shortcut: Option<Shortcut>,
+    _open: oneshot::Sender<()>,
 }
 
 /// The connection's end.
 pub struct Drain {
-    pub queue: mpsc::UnboundedReceiver<Outgoing>,
+    queue: mpsc::UnboundedReceiver<Outgoing>,
     backlog: Arc<AtomicUsize>,
-    /// The hub has let go of the session, whether or not the queue has been sent.
-    pub closed: CancellationToken,
 }
 
-pub fn outlet() -> (Outlet, Drain) {
-    let (sender, queue) = mpsc::unbounded_channel();
-    let (backlog, closed) = (Arc::default(), CancellationToken::new());
-    let outlet =
-        Outlet { queue: sender, backlog: Arc::clone(&backlog), _closed: closed.clone().drop_guard() };
-    (outlet, Drain { queue, backlog, closed })
+/// The third ends when the hub has let go of the session, whether or not the queue has been sent.
+pub fn outlet(shortcut: Option<Shortcut>) -> (Outlet, Drain, impl Future) {
+    let ((sender, queue), (open, closed), backlog) =
+        (mpsc::unbounded_channel(), oneshot::channel(), Arc::default());
+    (
+        Outlet { queue: sender, backlog: Arc::clone(&backlog), shortcut, _open: open },
+        Drain { queue, backlog },
+        closed,
+    )
 }
 
 impl Outlet {
@@ -45,28 +50,54 @@ impl Outlet {
         self.backlog.load(Relaxed) > MAX_BACKLOG_BYTES
     }
 
-    /// If the connection is gone, the hub is about to hear of it.
-    pub fn send(&self, message: Bytes) {
-        self.backlog.fetch_add(message.len() + OVERHEAD_BYTES, Relaxed);
-        let _ = self.queue.send(Outgoing::Message(message));
-    }
-
-    /// Only one is unanswered at a time, so these need no bound.
-    pub fn ping(&self, echo: u64) {
-        let _ = self.queue.send(Outgoing::Ping(echo));
+    /// A ping that goes with a message costs no write of its own.
+    pub fn send(&self, message: &[u8], ping: Option<u64>) {
+        match self.shortcut.as_ref().filter(|_| self.backlog.load(Acquire) == 0) {
+            Some(shortcut) => {
+                shortcut.write(message, ping).into_iter().for_each(|it| self.queue(Outgoing::Rest(it)))
+            }
+            None => {
+                self.queue(Outgoing::Message(Bytes::copy_from_slice(message)));
+                ping.into_iter().for_each(|echo| self.queue(Outgoing::Ping(echo)));
+            }
+        }
     }
 
     pub fn tell(&self, message: ServerMessage) {
-        self.send(message.encode_to_vec().into());
+        self.send(&message.encode_to_vec(), None);
     }
 
-    pub fn close(self, reason: Error) {
-        let _ = self.queue.send(Outgoing::Close(reason));
+    /// If the connection is gone, the hub is about to hear of it.
+    pub fn queue(&self, outgoing: Outgoing) {
+        self.backlog.fetch_add(cost(&outgoing), Relaxed);
+        let _ = self.queue.send(outgoing);
+    }
+
+    pub fn close(self, reason: Option<Error>) {
+        if reason.is_some() {
+            self.tell(ServerMessage { goodbye: reason.clone(), ..ServerMessage::default() });
+        }
+        self.queue(Outgoing::Close(reason));
     }
 }
 
 impl Drain {
-    pub fn sent(&self, bytes: usize) {
-        self.backlog.fetch_sub(bytes + OVERHEAD_BYTES, Relaxed);
+    /// `None` if the connection broke before the end.
+    pub async fn into_sink(mut self, mut sink: impl Sink<Outgoing> + Unpin) -> Option<()> {
+        while let Some(next) = self.queue.recv().await {
+            let cost = cost(&next);
+            sink.send(next).await.ok()?;
+            self.backlog.fetch_sub(cost, Release);
+        }
+        sink.close().await.ok()
+    }
+}
+
+fn cost(outgoing: &Outgoing) -> usize {
+    match outgoing {
+        Outgoing::Message(bytes) | Outgoing::Rest(bytes) | Outgoing::Pong(bytes) => {
+            OVERHEAD_BYTES + bytes.len()
+        }
+        Outgoing::Ping(_) | Outgoing::Close(_) => OVERHEAD_BYTES,
     }
 }

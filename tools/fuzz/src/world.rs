@@ -137,6 +137,7 @@ impl Line {
                 Outgoing::Message(bytes) => return Some(ServerMessage::decode(bytes).unwrap()),
                 Outgoing::Ping(echo) => self.send(Incoming::Pong(echo)),
                 Outgoing::Close(_) => return None,
+                other => panic!("{other:?} is only for sockets"),
             }
         }
     }

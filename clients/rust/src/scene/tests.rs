@@ -28,7 +28,7 @@ fn standing(x: f32, input_ack: u64) -> OwnState {
 
 /// The other entity moves a metre east.
 fn stride() -> View {
-    View { motion: vec![0, 0b10, 1, 128, 0, 0], ..View::default() }
+    View { motion: vec![0, 0b10, 1, 128, 0], ..View::default() }
 }
 
 impl Stage {

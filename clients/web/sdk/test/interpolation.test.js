@@ -61,7 +61,7 @@ test('a change of slowdown neither takes an entity back nor makes it leap', () =
 
 test('two entries for one slot are one move, told once', () => {
   const { tell, entity, poseAt } = watching(0);
-  const backBy3 = [1, 2, 1, 2 * 64 * 3 - 1, 0, 0];
+  const backBy3 = [1, 2, 1, 2 * 64 * 3 - 1, 0];
   assert.deepEqual(tell({ view: { motion: [...backBy3, ...eastwards(1, 4)] } }), [['update', entity(7)]]);
   for (const [now, x] of [[0.2, 0], [0.25, 0.5], [0.3, 1]]) assertNear(poseAt(now).position.x, x);
 });

@@ -42,7 +42,7 @@ test('a change of chunk is only a move, in whichever order the chunks come', () 
 test('motion reaches later groups, and skips what it does not know', () => {
   const { tell, entity } = twoChunks();
   tell({ view: { events: [{ key: 2, arrivals: [occupant(28, 8)] }] } });
-  tell({ view: { motion: [2, 1, 4, 1 | 2 | 4 | 8 | 16 | 32 | 64, 1, 0, 4, 64, 777, 2, 255, 128, 32, 777] } });
+  tell({ view: { motion: [2, 1, 4, 2 | 4 | 8 | 16 | 32 | 64, 64, 1, 0, 4, 2, 255, 128, 32, 777] } });
   const { position, yaw, animation, blend, pitch, roll } = entity(8);
   assert.deepEqual(position, { x: -1 / 64, y: 0, z: 2 / 64 });
   assert.deepEqual([yaw, animation, blend, pitch, roll], [Math.PI / 2, 'run', 1, Math.PI, Math.PI / 4]);

@@ -1,11 +1,13 @@
 //! The port that clients come to. Whatever a socket does or fails to do, it takes bounded time and memory.
 
 mod address;
+mod frames;
 mod origin;
 mod page;
 mod routes;
 mod socket;
 mod tls;
+mod upgrade;
 mod websocket;
 
 use std::{net::IpAddr, pin::pin, sync::Arc, time::Duration};
@@ -30,6 +32,7 @@ use tokio::{
 use self::socket::{Census, Socket};
 pub use self::{
     address::{Address, AddressRange},
+    frames::Shortcut,
     origin::OriginPattern,
     tls::Tls,
 };
@@ -54,8 +57,11 @@ pub struct Edge {
 }
 
 /// The other end of a request's socket.
-#[derive(Clone, Copy)]
-struct Peer(IpAddr);
+#[derive(Clone)]
+struct Peer {
+    ip: IpAddr,
+    shortcut: Option<Shortcut>,
+}
 
 impl Edge {
     /// Accepts connections for as long as it is polled.
@@ -76,12 +82,13 @@ impl Edge {
             was_well = true;
             if let Some(seat) = census.seat(Address::of(peer.ip(), &edge.trusted_proxies)) {
                 let socket = Socket::new(stream, seat, &edge.door.limits);
-                tokio::spawn(Arc::clone(&edge).serve_socket(socket, Peer(peer.ip()), routes.clone()));
+                tokio::spawn(Arc::clone(&edge).serve_socket(socket, peer.ip(), routes.clone()));
             }
         }
     }
 
-    async fn serve_socket(self: Arc<Self>, socket: Socket, peer: Peer, routes: Router) {
+    async fn serve_socket(self: Arc<Self>, socket: Socket, ip: IpAddr, routes: Router) {
+        let peer = Peer { ip, shortcut: self.tls.is_none().then(|| socket.shortcut()) };
         let patience = self.door.limits.login_timeout;
         let Some(tls) = &self.tls else { return serve_http(socket, peer, routes, patience).await };
         if let Ok(Ok(socket)) = timeout(patience, tls.accept(socket)).await {
@@ -99,7 +106,7 @@ async fn serve_http(
 ) {
     let routes = TowerToHyperService::new(routes);
     let service = service_fn(move |mut request| {
-        request.extensions_mut().insert(peer);
+        request.extensions_mut().insert(peer.clone());
         routes.call(request)
     });
     let mut http = http1::Builder::new();

@@ -11,10 +11,10 @@ use axum::{
 };
 use marchland_protocol::ServerInfo;
 
-use super::{Edge, origin, page, websocket};
+use super::{Edge, origin, page, upgrade};
 
 pub fn all(edge: Arc<Edge>) -> Router {
-    let routes = Router::new().route("/ws", get(websocket::upgrade)).route("/info", get(info));
+    let routes = Router::new().route("/ws", get(upgrade::upgrade)).route("/info", get(info));
     routes.with_state(edge).merge(page::routes())
 }
 
@@ -23,7 +23,7 @@ async fn info(State(edge): State<Arc<Edge>>, request: HeaderMap) -> impl IntoRes
     let game = Arc::clone(&edge.game.borrow());
     let info = ServerInfo {
         game: game.name.clone(),
-        subprotocols: websocket::SUBPROTOCOLS.map(String::from).into(),
+        subprotocols: upgrade::SUBPROTOCOLS.map(String::from).into(),
         classes: game.catalogue().classes,
         ready: (edge.is_ready)(),
         auth: edge.auth.mode().into(),

@@ -11,10 +11,14 @@ use std::{
 use parking_lot::Mutex;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
-    net::TcpStream,
+    net::{
+        TcpStream,
+        tcp::{OwnedReadHalf, OwnedWriteHalf},
+    },
     time::{Sleep, sleep},
 };
 
+use super::Shortcut;
 use crate::{
     Address, Limits,
     limits::{Age, Bucket},
@@ -78,7 +82,8 @@ impl Drop for Seat {
 }
 
 pub struct Socket {
-    stream: TcpStream,
+    reader: OwnedReadHalf,
+    writer: Arc<OwnedWriteHalf>,
     bytes: Bucket,
     age: Age,
     pause: Option<Pin<Box<Sleep>>>,
@@ -88,13 +93,19 @@ pub struct Socket {
 impl Socket {
     pub fn new(stream: TcpStream, seat: Seat, limits: &Limits) -> Self {
         let _ = stream.set_nodelay(true);
+        let (reader, writer) = stream.into_split();
         Self {
-            stream,
+            reader,
+            writer: Arc::new(writer),
             bytes: Bucket::per_second(limits.bytes_per_second),
             age: Age::start(),
             pause: None,
             _seat: seat,
         }
+    }
+
+    pub fn shortcut(&self) -> Shortcut {
+        Shortcut(Arc::clone(&self.writer))
     }
 }
 
@@ -109,7 +120,7 @@ impl AsyncRead for Socket {
             self.pause = None;
         }
         let before = buffer.filled().len();
-        ready!(Pin::new(&mut self.stream).poll_read(context, buffer))?;
+        ready!(Pin::new(&mut self.reader).poll_read(context, buffer))?;
         let now = self.age.now();
         let debt = self.bytes.borrow(now, buffer.filled().len() - before);
         self.pause = (!debt.is_zero()).then(|| Box::pin(sleep(debt)));
@@ -118,28 +129,36 @@ impl AsyncRead for Socket {
 }
 
 impl AsyncWrite for Socket {
-    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.stream).poll_write(context, bytes)
+    fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.poll_write_vectored(context, &[IoSlice::new(bytes)])
     }
 
     fn poll_write_vectored(
-        mut self: Pin<&mut Self>,
+        self: Pin<&mut Self>,
         context: &mut Context,
         slices: &[IoSlice],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.stream).poll_write_vectored(context, slices)
+        let stream: &TcpStream = (*self.writer).as_ref();
+        loop {
+            ready!(stream.poll_write_ready(context))?;
+            match stream.try_write_vectored(slices) {
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {}
+                outcome => return Poll::Ready(outcome),
+            }
+        }
     }
 
     fn is_write_vectored(&self) -> bool {
-        self.stream.is_write_vectored()
+        true
     }
 
-    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_flush(context)
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
     }
 
-    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_shutdown(context)
+    /// Dropping the writer does that.
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
     }
 }
 

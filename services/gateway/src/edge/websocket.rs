@@ -1,81 +1,61 @@
-//! WebSockets at `/ws`, in protobuf or JSON.
+//! A WebSocket as a connection, in protobuf or JSON.
 
-use std::{error::Error as _, future::ready, sync::Arc};
+use std::future::ready;
 
-use axum::{
-    Extension,
-    extract::{
-        State, WebSocketUpgrade,
-        ws::{CloseFrame, Message, WebSocket},
-    },
-    http::{HeaderMap, StatusCode, Uri, header},
-    response::{IntoResponse, Response},
-};
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{StreamExt, sink};
 use marchland_protocol::{SUBPROTOCOL, SUBPROTOCOL_JSON};
-use tokio_tungstenite::tungstenite::{Error as SocketError, error::ProtocolError};
+use tokio::io::{self, AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        Error, Message,
+        error::ProtocolError,
+        protocol::{Role, WebSocketConfig},
+    },
+};
 
-use super::{Address, Edge, Peer, origin};
-use crate::{Door, Incoming, Outgoing, encoding, meters};
-
-pub const SUBPROTOCOLS: [&str; 2] = [SUBPROTOCOL, SUBPROTOCOL_JSON];
+use super::frames::{self, BINARY, CLOSE, PING, PONG, Shortcut, TEXT};
+use crate::{Address, Door, Incoming, Outgoing, encoding};
 
 /// Every connection has one, and most messages are a few dozen bytes.
-const READ_BUFFER_BYTES: usize = 512;
+const READ_BUFFER_BYTES: usize = 256;
 /// A close frame's code is this plus the `ErrorCode`: the range that WebSocket leaves to applications.
 const CLOSE_CODE_BASE: u16 = 4000;
+const NORMAL_CLOSE: u16 = 1000;
 
-pub async fn upgrade(
-    State(edge): State<Arc<Edge>>,
-    Extension(Peer(peer)): Extension<Peer>,
-    uri: Uri,
-    headers: HeaderMap,
-    upgrade: WebSocketUpgrade,
-) -> Response {
-    if !origin::is_allowed(&headers, &edge.allowed_origins) {
-        meters::count_refused_socket("origin");
-        return (StatusCode::FORBIDDEN, "this origin is not among the gateway's --allowed-origins\n")
-            .into_response();
-    }
-    if uri.query().is_some_and(|query| query.contains("token=")) {
-        return (StatusCode::BAD_REQUEST, "proxies log URLs: send the token in the hello\n").into_response();
-    }
-    if !(edge.is_ready)() {
-        return (StatusCode::SERVICE_UNAVAILABLE, [(header::RETRY_AFTER, "1")], "the world is not ready\n")
-            .into_response();
-    }
-    let (door, address) = (edge.door.clone(), Address::of_request(peer, &headers, &edge.trusted_proxies));
-    let upgrade = upgrade
-        .protocols(SUBPROTOCOLS)
-        .max_message_size(door.limits.message_bytes as usize)
-        .max_frame_size(door.limits.message_bytes as usize)
-        .read_buffer_size(READ_BUFFER_BYTES)
-        .write_buffer_size(0);
-    let encoding = match upgrade.selected_protocol() {
-        Some(protocol) if protocol == SUBPROTOCOL_JSON => Encoding::Json,
-        None if headers.contains_key(header::SEC_WEBSOCKET_PROTOCOL) => {
-            let known = format!("this server speaks the subprotocols {SUBPROTOCOL} and {SUBPROTOCOL_JSON}\n");
-            return (StatusCode::BAD_REQUEST, known).into_response();
-        }
-        _ => Encoding::Protobuf,
-    };
-    upgrade.on_upgrade(move |socket| serve(door, address, socket, encoding))
-}
-
-async fn serve(door: Door, address: Option<Address>, socket: WebSocket, encoding: Encoding) {
-    let (sink, stream) = socket.split();
-    let incoming = stream.filter_map(move |message| ready(encoding.read(message)));
-    door.serve(address, incoming, sink.with(move |outgoing| ready(encoding.write(outgoing)))).await;
-}
-
-#[derive(Clone, Copy)]
-enum Encoding {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Encoding {
     Protobuf,
     Json,
 }
 
 impl Encoding {
-    fn read(self, message: Result<Message, axum::Error>) -> Option<Incoming> {
+    pub async fn serve(
+        self,
+        door: Door,
+        address: Option<Address>,
+        socket: impl AsyncRead + AsyncWrite,
+        shortcut: Option<Shortcut>,
+    ) {
+        let (reader, writer) = io::split(socket);
+        let most = Some(door.limits.message_bytes as usize);
+        let config = WebSocketConfig::default()
+            .max_message_size(most)
+            .max_frame_size(most)
+            .read_buffer_size(READ_BUFFER_BYTES);
+        // Tungstenite's own answers go nowhere, since they could land in the middle of a frame.
+        let messages =
+            WebSocketStream::from_raw_socket(io::join(reader, io::sink()), Role::Server, Some(config)).await;
+        let incoming = messages.filter_map(|message| ready(self.read(message)));
+        let outgoing = sink::unfold(writer, |mut writer, outgoing| async move {
+            self.write(&mut writer, outgoing).await?;
+            writer.flush().await.map(|()| writer)
+        });
+        // Translating into JSON is slow, and so is left to the connection's own task.
+        door.serve_with(address, incoming, outgoing, shortcut.filter(|_| self == Self::Protobuf)).await;
+    }
+
+    fn read(self, message: Result<Message, Error>) -> Option<Incoming> {
         Some(match (message, self) {
             (Ok(Message::Binary(bytes)), Self::Protobuf) => Incoming::from_protobuf(bytes),
             (Ok(Message::Text(text)), Self::Json) => Incoming::from_json(text.as_bytes()),
@@ -86,31 +66,33 @@ impl Encoding {
                 Incoming::unreadable(format!("binary needs the subprotocol {SUBPROTOCOL}"))
             }
             // A browser cannot give up a connection without a close frame.
-            (Ok(Message::Close(Some(CloseFrame { code: CLOSE_CODE_BASE, .. }))), _) => return None,
+            (Ok(Message::Close(Some(close))), _) if u16::from(close.code) == CLOSE_CODE_BASE => return None,
             (Ok(Message::Close(_)), _) => Incoming::Leave,
             (Ok(Message::Pong(echo)), _) => {
                 echo[..].try_into().map_or(Incoming::Noise, |echo| Incoming::Pong(u64::from_be_bytes(echo)))
             }
-            (Ok(Message::Ping(_)), _) => Incoming::Noise,
-            (Err(error), _) => match error.source()?.downcast_ref()? {
-                SocketError::Protocol(ProtocolError::ResetWithoutClosingHandshake) => return None,
-                cause @ (SocketError::Capacity(_) | SocketError::Protocol(_) | SocketError::Utf8(_)) => {
-                    Incoming::unreadable(cause)
-                }
-                _ => return None,
-            },
+            (Ok(Message::Ping(echo)), _) => Incoming::Ping(echo),
+            (Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)), _) => return None,
+            (Err(cause @ (Error::Capacity(_) | Error::Protocol(_) | Error::Utf8(_))), _) => {
+                Incoming::unreadable(cause)
+            }
+            (Ok(Message::Frame(_)) | Err(_), _) => return None,
         })
     }
 
-    fn write(self, outgoing: Outgoing) -> Result<Message, axum::Error> {
-        Ok(match (outgoing, self) {
-            (Outgoing::Message(bytes), Self::Protobuf) => Message::Binary(bytes),
-            (Outgoing::Message(bytes), Self::Json) => Message::text(encoding::to_json(bytes)?),
-            (Outgoing::Ping(echo), _) => Message::Ping(echo.to_be_bytes().to_vec().into()),
-            (Outgoing::Close(reason), _) => Message::Close(Some(CloseFrame {
-                code: CLOSE_CODE_BASE + reason.code as u16,
-                reason: reason.code().name().into(),
-            })),
-        })
+    async fn write(self, socket: &mut (impl AsyncWrite + Unpin), outgoing: Outgoing) -> io::Result<()> {
+        let (opcode, payload) = match (outgoing, self) {
+            (Outgoing::Rest(bytes), _) => return socket.write_all(&bytes).await,
+            (Outgoing::Message(bytes), Self::Protobuf) => (BINARY, bytes),
+            (Outgoing::Message(bytes), Self::Json) => (TEXT, encoding::to_json(bytes)?.into()),
+            (Outgoing::Ping(echo), _) => (PING, echo.to_be_bytes().to_vec().into()),
+            (Outgoing::Pong(echo), _) => (PONG, echo),
+            (Outgoing::Close(reason), _) => {
+                let (code, name) = reason
+                    .map_or((NORMAL_CLOSE, ""), |it| (CLOSE_CODE_BASE + it.code as u16, it.code().name()));
+                (CLOSE, [&code.to_be_bytes(), name.as_bytes()].concat().into())
+            }
+        };
+        frames::write(socket, opcode, &payload).await
     }
 }

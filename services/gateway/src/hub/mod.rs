@@ -119,6 +119,7 @@ impl Hub {
             Event::Message(message) => {
                 self.with_session(id, |session, shared| session.receive(now, message, shared))
             }
+            Event::Ping(echo) => self.sessions.get(&id).into_iter().for_each(|it| it.handle_ping(&echo)),
             Event::Pong(echo) => {
                 self.sessions.get_mut(&id).into_iter().for_each(|it| it.handle_pong(now, echo))
             }

@@ -53,15 +53,19 @@ impl Pace {
         } else if self.stalled_since.take_if(|&mut since| self.read_until >= since).is_some() {
             counter!("marchland_resyncs_total").increment(1);
         }
-        if self.ping.is_none() && (self.is_stalled() || self.beats_since_ping >= tick_rate) {
-            outlet.ping(now.micros());
-            (self.ping, self.beats_since_ping) = (Some(now), 0);
-        }
         match self.stalled_since {
             Some(since) if now - since > patience => {
                 Err(Error::new(ErrorCode::TooSlow, "the client has stopped reading"))
             }
             stalled => Ok(stalled.is_none()),
         }
+    }
+
+    /// What to ping the client with in this beat, if at all. Only one is unanswered at a time.
+    pub fn next_ping(&mut self, now: Time, tick_rate: u32) -> Option<u64> {
+        (self.ping.is_none() && (self.is_stalled() || self.beats_since_ping >= tick_rate)).then(|| {
+            (self.ping, self.beats_since_ping) = (Some(now), 0);
+            now.micros()
+        })
     }
 }

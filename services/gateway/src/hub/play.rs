@@ -12,7 +12,7 @@ use super::{
     Shared, downlink::Downlink, inspector::Inspector, pace::Pace, reports::Reports, traces::Traces,
     uplink::Uplink,
 };
-use crate::{meters, outlet::Outlet};
+use crate::{Outgoing, meters, outlet::Outlet};
 
 /// From connecting, or from entering a zone, to having the whole view.
 /// It runs out if no zone node has room for a region in view.
@@ -130,7 +130,10 @@ impl Play {
         {
             self.uplink.acknowledge(provisional.own.map_or(0, |own| own.input_ack), durable.command_mark);
         }
-        if !self.pace.keeps_up(now, outlet, shared.game.tick_rate, shared.limits.idle_timeout)? {
+        let keeps_up = self.pace.keeps_up(now, outlet, shared.game.tick_rate, shared.limits.idle_timeout)?;
+        let ping = self.pace.next_ping(now, shared.game.tick_rate);
+        if !keeps_up {
+            ping.into_iter().for_each(|echo| outlet.queue(Outgoing::Ping(echo)));
             self.downlink.viewer.skip();
             return Ok(0);
         }
@@ -146,10 +149,9 @@ impl Play {
         results_in(&update).for_each(meters::count_result);
         let _replies = Vec::from_iter(results_in(&update).filter_map(|result| traces.reply(result)));
         let message = shared.writer.finish(update);
-        let bytes = message.len();
-        self.downlink.viewer.charge(bytes);
-        outlet.send(message);
-        Ok(bytes)
+        self.downlink.viewer.charge(message.len());
+        outlet.send(message, ping);
+        Ok(message.len())
     }
 
     pub fn close(self, grid: &mut Grid) {

@@ -13,7 +13,7 @@ use marchland_replication::Eye;
 use marchland_space::{Vec3Swizzles, wire};
 
 use super::{Shared, doorman::Tokens, inspector::Inspector, play::Play, traces::Traces};
-use crate::{Address, connection::SessionId, errands::Errand, outlet::Outlet};
+use crate::{Address, Outgoing, connection::SessionId, errands::Errand, outlet::Outlet};
 
 /// How often the store is asked where a character is, while no watched region shows it.
 const LOCATE_INTERVAL: Duration = Duration::from_millis(500);
@@ -99,6 +99,12 @@ impl Session {
         }
     }
 
+    pub fn handle_ping(&self, echo: &[u8]) {
+        if !self.outlet.is_full() {
+            self.outlet.queue(Outgoing::Pong(echo.to_vec().into()));
+        }
+    }
+
     pub fn handle_pong(&mut self, now: Time, echo: u64) {
         self.play.iter_mut().for_each(|play| play.pace.handle_pong(now, echo));
     }
@@ -172,9 +178,7 @@ impl Session {
             (Some(admission), None) => shared.take_back(admission, linger),
             (None, _) => {}
         }
-        if let Some(reason) = reason {
-            self.outlet.close(reason);
-        }
+        self.outlet.close(reason);
     }
 
     fn check_is_first_request(&self) -> Result<(), Error> {

@@ -5,8 +5,10 @@ import { METRES_PER_UNIT, RADIANS_PER_UNIT } from '../wire/world.js';
 
 /** @import { Entity } from '../types.js' */
 
-const POSITION = 1;
+const SHORT = 1;
+const SHORT_FLAG_BITS = 2;
 const YAW = 2;
+const POSITION = 4;
 const ANIMATION = 8;
 const PITCH = 16;
 const ROLL = 32;
@@ -40,13 +42,16 @@ export function applyMotion(numbers, entityToMove) {
  * @param {() => number} next
  */
 function applyEntry(entity, next) {
-  for (let presence = next(); presence !== 0; presence &= presence - 1) {
+  const head = next();
+  if (head & SHORT) {
+    if (head & YAW) entity.yaw = next() * RADIANS_PER_UNIT;
+    shift(entity, next(), head >>> SHORT_FLAG_BITS, next());
+    return;
+  }
+  for (let presence = head; presence !== 0; presence &= presence - 1) {
     switch (presence & -presence) {
       case POSITION:
-        // Multiples of 1/64 are exact, so the sums never drift.
-        entity.position.x += unzigzag(next()) * METRES_PER_UNIT;
-        entity.position.y += unzigzag(next()) * METRES_PER_UNIT;
-        entity.position.z += unzigzag(next()) * METRES_PER_UNIT;
+        shift(entity, next(), next(), next());
         break;
       case YAW:
         entity.yaw = next() * RADIANS_PER_UNIT;
@@ -65,6 +70,19 @@ function applyEntry(entity, next) {
         next();
     }
   }
+}
+
+/**
+ * Multiples of 1/64 are exact, so the sums never drift.
+ * @param {Entity} entity
+ * @param {number} x
+ * @param {number} y
+ * @param {number} z
+ */
+function shift({ position }, x, y, z) {
+  position.x += unzigzag(x) * METRES_PER_UNIT;
+  position.y += unzigzag(y) * METRES_PER_UNIT;
+  position.z += unzigzag(z) * METRES_PER_UNIT;
 }
 
 /** @param {number} number */

@@ -34,7 +34,7 @@ export function occupant(slot, number, x = 0) {
 }
 
 /** The motion block that takes slot 0 of a chunk east. */
-export const eastwards = (key, metres) => [key, 2, 1, 2 * 64 * metres, 0, 0];
+export const eastwards = (key, metres) => [key, 2, 1, 2 * 64 * metres, 0];
 
 export function standing(x, more = {}) {
   return { position: { x, z: 25 }, moveSpeed: 5, energy: 100, motion: { grounded: true }, ...more };
