@@ -21,16 +21,25 @@ serve() {
   pin "${client_core:-}"
 }
 
+read -ra zones <<<"$(seq -s ' ' -f 'zone-%g' "${CLUSTER_ZONES:-2}")"
+read -ra gateways <<<"$(seq -s ' ' -f 'gateway-%g' "${CLUSTER_GATEWAYS:-1}")"
+
+serve_everything() { serve nats redis physics "${zones[@]}" "${gateways[@]}"; }
+
+# total SERIES NAME...
+total() { for name in "${@:2}"; do metric "$name" "$1"; done | awk '{ sum += $1 } END { print sum }'; }
+
 # start_bots SCENARIO COUNT SECONDS: returns once all are playing, with their process in `swarm`.
 start_bots() {
-  "$marchland" bots --url "ws://127.0.0.1:$port/ws" --scenario "$1" --count "$2" --duration "$3s" --json \
-    2>/dev/null >"$dir/report" &
+  local urls=() name
+  for name in "${gateways[@]}"; do urls+=(--url "ws://127.0.0.1:$(($(admin_port "$name") - 1))/ws"); done
+  "$marchland" bots "${urls[@]}" --scenario "$1" --count "$2" --duration "$3s" --json 2>/dev/null >"$dir/report" &
   swarm=$!
   until_playing "$2"
 }
 
 until_playing() {
-  while [ "$(metric gateway-1 'sessions{state="ready"}')" -lt "$1" ]; do
+  while [ "$(total 'sessions{state="ready"}' "${gateways[@]}")" -lt "$1" ]; do
     kill -0 "$swarm" || { cat "$dir/report" && exit 1; }
     sleep 0.2
   done

@@ -53,6 +53,7 @@ async fn every_series_is_there_from_the_start_is_in_the_manual_and_follows_play(
         ("regions_waiting", 0.0..=0.0),
         ("mailbox_depth", 0.0..=0.0),
         ("handoff_seconds_sum", 1e-6..=1e3),
+        ("handoff_delivery_seconds_count", 1.0..=1e6),
         ("physics_wait_seconds_sum", 1e-6..=1e3),
         (r#"tick_phase_seconds_sum{phase="update"}"#, 1e-6..=1e3),
     ] {

@@ -7,7 +7,7 @@ use marchland_cluster_proto::{Envelope, FORMAT, Nudge, TraceContext, envelope::B
 use marchland_space::{Label, RegionId, ZoneId};
 use marchland_telemetry::{Parent, Traced, span};
 use prost::Message;
-use tokio::sync::mpsc;
+use tokio::{sync::mpsc, time::Instant};
 use tracing::Span;
 
 use crate::{Bus, Subscription, count_dropped};
@@ -69,7 +69,9 @@ impl Network {
     pub fn subscribe(&self, topic: Topic, inbox: &mpsc::Sender<Received>) -> Subscription {
         let inbox = inbox.clone();
         let deliver = move |payload| {
-            if let Err(mpsc::error::TrySendError::Full(_)) = inbox.try_send(Received { topic, payload }) {
+            if let Err(mpsc::error::TrySendError::Full(_)) =
+                inbox.try_send(Received { topic, arrived: Instant::now(), payload })
+            {
                 count_dropped("inbox_full");
             }
         };
@@ -111,6 +113,7 @@ impl Network {
 #[derive(Debug)]
 pub struct Received {
     pub topic: Topic,
+    pub arrived: Instant,
     payload: Bytes,
 }
 

@@ -30,7 +30,7 @@ pub(crate) struct Cell {
     pub zone: ZoneId,
     pub chunk: ChunkPos,
     pub viewers: usize,
-    key: u32,
+    pub key: u32,
     /// By slot. Their poses are kept apart, where comparing and copying them is cheap.
     occupants: Slab<Entity>,
     poses: Vec<Pose>,
@@ -87,7 +87,7 @@ impl Cell {
     pub fn admit(&mut self, row: &Row) -> usize {
         let entity = Entity {
             id: row.id.into(),
-            description: row.description.clone(),
+            description: row.description.as_deref().cloned(),
             pose: None,
             health: row.health,
             demeanour: row.demeanour,
@@ -109,7 +109,7 @@ impl Cell {
     /// Call when the row has a new revision. Returns its slot, which a new description changes.
     pub fn revise(&mut self, slot: usize, row: &Row) -> usize {
         let occupant = &mut self.occupants[slot];
-        if occupant.description != row.description {
+        if occupant.description.as_ref() != row.description.as_deref() {
             self.dismiss(slot);
             return self.admit(row);
         }

@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use foldhash::HashMap;
 use marchland_cluster_proto::PlacedEvent;
 use marchland_game::Game;
 use marchland_protocol::{ChunkStatic, Demeanour, Health};
@@ -10,7 +9,12 @@ use marchland_space::{ChunkPos, Label, Layout, ObjectId, Rect, Vec2, Vec3Swizzle
 use marchland_worldgen::Generator;
 use slab::Slab;
 
-use crate::{cell::Cell, sheet::Sheet, table::Row, tier::Tier};
+use crate::{
+    cell::Cell,
+    sheet::{Run, Sheet},
+    table::Row,
+    tier::Tier,
+};
 
 /// A row keeps its chunk until it is this far outside, so that walking along an edge costs no events.
 const STICKINESS_METRES: f32 = 2.0;
@@ -33,12 +37,10 @@ pub struct Grid {
     zones: BTreeMap<Label, Generator>,
     /// A cell's index here is its key on the wire.
     pub(crate) cells: Slab<Cell>,
-    /// For lookups only: its order differs from run to run.
-    keys: HashMap<(ZoneId, ChunkPos), usize>,
-    /// All keys, row by row. Empty when it is out of date.
-    order: Vec<u32>,
-    pub(crate) events: Sheet,
-    pub(crate) motion: [Sheet; Tier::ALL.len()],
+    /// Row by row, as on the sheets.
+    keys: BTreeMap<(ZoneId, (i32, i32)), usize>,
+    events: Sheet,
+    motion: [Sheet; Tier::ALL.len()],
     /// Counts flushes. Rate tiers go by it rather than by the tick, which can skip.
     pub(crate) beat: u64,
     /// How often a new version of the game has changed what chunks hold.
@@ -51,8 +53,7 @@ impl Grid {
             zones: generators(&game),
             game,
             cells: Slab::new(),
-            keys: HashMap::default(),
-            order: Vec::new(),
+            keys: BTreeMap::new(),
             events: Sheet::default(),
             motion: Default::default(),
             beat: 0,
@@ -83,8 +84,7 @@ impl Grid {
             cell.advance(self.beat);
             let unused = cell.is_unused();
             if unused {
-                self.keys.remove(&(cell.zone, cell.chunk));
-                self.order.clear();
+                self.keys.remove(&(cell.zone, in_rows(cell.chunk)));
             }
             !unused
         });
@@ -92,15 +92,13 @@ impl Grid {
         self.beat += 1;
     }
 
-    /// Draws the events, and the motion of this tier, unless that has been done in this beat.
-    pub(crate) fn draw(&mut self, tier: Tier) {
-        let Self { cells, order, events, motion, .. } = self;
-        if order.is_empty() {
-            order.extend(cells.iter().map(|(key, _)| key as u32));
-            order.sort_by_cached_key(|&key| (cells[key as usize].zone, in_rows(cells[key as usize].chunk)));
-        }
-        events.draw(cells, order, Cell::write_events);
-        motion[tier.index()].draw(cells, order, |cell, bytes| cell.write_motion(tier, bytes));
+    pub(crate) fn events(&mut self, run: Run) -> &[u8] {
+        self.events.blocks(run, self.keys.values().map(|&key| &self.cells[key]), Cell::write_events)
+    }
+
+    pub(crate) fn motion(&mut self, run: Run, tier: Tier) -> &[u8] {
+        let cells = self.keys.values().map(|&key| &self.cells[key]);
+        self.motion[tier.index()].blocks(run, cells, |cell, bytes| cell.write_motion(tier, bytes))
     }
 
     pub(crate) fn update(&mut self, row: &mut Row) {
@@ -147,17 +145,17 @@ impl Grid {
     }
 
     pub(crate) fn announce(&mut self, zone: ZoneId, PlacedEvent { x, z, event }: PlacedEvent) {
-        let key =
-            self.layout(zone).and_then(|layout| self.keys.get(&(zone, layout.chunk_at(Vec2::new(x, z)))));
+        let key = self
+            .layout(zone)
+            .and_then(|layout| self.keys.get(&(zone, in_rows(layout.chunk_at(Vec2::new(x, z))))));
         if let Some((&key, event)) = key.zip(event) {
             self.cells[key].announce(event);
         }
     }
 
     pub(crate) fn key_of(&mut self, zone: ZoneId, chunk: ChunkPos) -> usize {
-        *self.keys.entry((zone, chunk)).or_insert_with(|| {
+        *self.keys.entry((zone, in_rows(chunk))).or_insert_with(|| {
             let key = self.cells.vacant_key() as u32;
-            self.order.clear();
             self.cells.insert(Cell::new(key, zone, chunk))
         })
     }

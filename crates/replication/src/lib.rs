@@ -11,6 +11,7 @@ mod cell;
 mod close_ups;
 mod feed;
 mod grid;
+mod holdings;
 mod message;
 mod personal;
 mod sheet;

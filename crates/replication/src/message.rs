@@ -45,7 +45,10 @@ impl MessageWriter {
     }
 
     pub(crate) fn add_block(&mut self, block: &[u8]) {
-        self.blocks.extend_from_slice(block);
+        // Most rows have no events.
+        if !block.is_empty() {
+            self.blocks.extend_from_slice(block);
+        }
     }
 
     pub(crate) fn add_sparse_motion(&mut self, key: u32, slots: &[(usize, Pose, Pose)]) {

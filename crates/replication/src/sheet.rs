@@ -3,8 +3,6 @@
 
 use std::ops::Range;
 
-use slab::Slab;
-
 use crate::cell::Cell;
 
 #[derive(Default)]
@@ -15,48 +13,40 @@ pub(crate) struct Sheet {
     is_current: bool,
 }
 
-impl Sheet {
-    /// Does nothing if it has been drawn in this beat.
-    pub fn draw(&mut self, cells: &Slab<Cell>, order: &[u32], write: impl Fn(&Cell, &mut Vec<u8>)) {
-        if std::mem::replace(&mut self.is_current, true) {
-            return;
-        }
-        self.bytes.clear();
-        self.spans.resize(cells.capacity(), 0..0);
-        for &key in order {
-            let (cell, start) = (&cells[key as usize], self.bytes.len() as u32);
-            if cell.viewers > 0 {
-                write(cell, &mut self.bytes);
-            }
-            self.spans[key as usize] = start..self.bytes.len() as u32;
-        }
-    }
+/// Chunks that follow each other in a row, by the keys at its ends.
+#[derive(Clone, Copy)]
+pub(crate) struct Run {
+    pub first: u32,
+    pub last: u32,
+}
 
-    pub fn is_current(&self) -> bool {
-        self.is_current
+impl Sheet {
+    /// The first call of a beat draws the sheet from `cells`, which are in rows.
+    pub fn blocks<'a>(
+        &mut self,
+        run: Run,
+        cells: impl Iterator<Item = &'a Cell>,
+        write: impl Fn(&Cell, &mut Vec<u8>),
+    ) -> &[u8] {
+        if !self.is_current {
+            self.draw(cells, write);
+        }
+        &self.bytes[self.spans[run.first as usize].start as usize..self.spans[run.last as usize].end as usize]
     }
 
     pub fn expire(&mut self) {
         self.is_current = false;
     }
 
-    /// Adds a chunk's block to the run, which is first copied out if the block does not follow it. Returns its size.
-    pub fn extend(&self, run: &mut Run, key: u32, out: &mut Vec<u8>) -> usize {
-        let span = self.spans[key as usize].clone();
-        if span.start != run.0.end {
-            self.copy(std::mem::replace(run, Run(span.clone())), out);
+    #[cold]
+    fn draw<'a>(&mut self, cells: impl Iterator<Item = &'a Cell>, write: impl Fn(&Cell, &mut Vec<u8>)) {
+        self.bytes.clear();
+        for cell in cells.filter(|cell| cell.viewers > 0) {
+            let (key, start) = (cell.key as usize, self.bytes.len() as u32);
+            write(cell, &mut self.bytes);
+            self.spans.resize(self.spans.len().max(key + 1), 0..0);
+            self.spans[key] = start..self.bytes.len() as u32;
         }
-        run.0.end = span.end;
-        span.len()
-    }
-
-    pub fn copy(&self, Run(run): Run, out: &mut Vec<u8>) {
-        if !run.is_empty() {
-            out.extend_from_slice(&self.bytes[run.start as usize..run.end as usize]);
-        }
+        self.is_current = true;
     }
 }
-
-/// Blocks that follow each other on a sheet, and are yet to be copied.
-#[derive(Default)]
-pub(crate) struct Run(Range<u32>);

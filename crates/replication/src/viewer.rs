@@ -7,9 +7,9 @@ use marchland_space::{ChunkPos, ChunkRect, Layout, Rect, Vec2, ZoneId};
 use crate::{
     budget::Budget,
     close_ups::CloseUps,
-    grid::{Grid, in_rows},
+    grid::Grid,
+    holdings::{Held, Holdings},
     message::MessageWriter,
-    sheet::Run,
     tier::{Band, Rates, Tier},
 };
 
@@ -38,20 +38,13 @@ struct Window {
     centre: ChunkPos,
     enter: ChunkRect,
     keep: ChunkRect,
-}
-
-struct Held {
-    chunk: ChunkPos,
-    key: u32,
-    tier: Tier,
-    band: Band,
+    has_tiers: bool,
 }
 
 #[derive(Default)]
 pub struct Viewer {
     window: Option<Window>,
-    /// Row by row, as on the sheets.
-    held: Vec<Held>,
+    held: Holdings,
     /// In view but not yet sent; the nearest is last.
     missing: Vec<ChunkPos>,
     missed_a_beat: bool,
@@ -113,32 +106,29 @@ impl Viewer {
             let tier = self.held.iter().find(|held| held.key as usize == key).map(|held| held.tier);
             self.close_ups.compose(key, &grid.cells[key], tier.filter(|tier| tier.is_due(beat)), message);
         }
-        let (mut events, mut motion) = (Run::default(), Tier::ALL.map(|_| Run::default()));
-        for held in &mut self.held {
-            let (tier, is_due) = (held.tier.index(), held.tier.is_due(beat));
-            if !grid.events.is_current() || (is_due && !grid.motion[tier].is_current()) {
-                grid.draw(if is_due { held.tier } else { Tier::FULL_RATE });
-            }
-            grid.events.extend(&mut events, held.key, &mut message.blocks);
-            if is_due {
-                let bytes = grid.motion[tier].extend(&mut motion[tier], held.key, &mut message.motion);
-                // Both baselines equal the present only on a beat that both tiers share.
-                if rates.of(held.band).is_due(beat) {
-                    held.tier = rates.of(held.band);
-                }
-                // By the tier from now on, since that is how many of this cycle's beats the block stands for.
-                self.budget.note_motion(held.band, held.tier, bytes);
-            }
+        let (runs, mut changes_tier) = (self.held.runs(), false);
+        runs.rows.iter().for_each(|&row| message.add_block(grid.events(row)));
+        // Both baselines equal the present only on a beat that both tiers share.
+        let next_tier = |band, tier: Tier| {
+            Some(rates.of(band)).filter(|it| it.is_due(beat) && tier.is_due(beat)).unwrap_or(tier)
+        };
+        for &(run, band, tier) in runs.motion.iter().filter(|(.., tier)| tier.is_due(beat)) {
+            let motion = grid.motion(run, tier);
+            message.motion.extend_from_slice(motion);
+            // By the tier from now on, since that is how many of this cycle's beats the block stands for.
+            self.budget.note_motion(band, next_tier(band, tier), motion.len());
+            changes_tier |= next_tier(band, tier) != tier;
         }
-        grid.events.copy(events, &mut message.blocks);
-        grid.motion.iter().zip(motion).for_each(|(sheet, run)| sheet.copy(run, &mut message.motion));
+        if changes_tier {
+            self.held.edit().iter_mut().for_each(|held| held.tier = next_tier(held.band, held.tier));
+        }
     }
 
     /// In one message, so that nothing is missing or doubled meanwhile.
     fn resync(&mut self, grid: &mut Grid, message: &mut MessageWriter) {
         self.close_ups = CloseUps::default();
         self.budget.note_resync();
-        for held in &mut self.held {
+        for held in self.held.edit() {
             let snapshot = grid.cells[held.key as usize].snapshot_block();
             message.add_block(snapshot);
             self.budget.note_chunks(snapshot.len());
@@ -156,6 +146,7 @@ impl Viewer {
             centre: layout.chunk_at(*point),
             enter,
             keep,
+            has_tiers: grid.game.view.rate_tiers,
         };
         let before = self.window.replace(window);
         if before == self.window {
@@ -165,13 +156,13 @@ impl Viewer {
         let same_ground = before.is_some_and(|before| {
             (before.zone, before.ground_version) == (window.zone, window.ground_version)
         });
-        for dropped in self.held.extract_if(.., |held| !(same_ground && keep.contains(held.chunk))) {
+        for dropped in self.held.edit().extract_if(.., |held| !(same_ground && keep.contains(held.chunk))) {
             grid.cells[dropped.key as usize].viewers -= 1;
             self.close_ups.forget_chunk(dropped.key as usize);
             message.drop_chunk(dropped.key);
         }
         let mut missing: Vec<_> = enter.iter().map(Some).collect();
-        for held in &mut self.held {
+        for held in self.held.edit() {
             held.band = window.band_of(held.chunk);
             enter.index_of(held.chunk).inspect(|&index| missing[index] = None);
         }
@@ -189,14 +180,13 @@ impl Viewer {
             grid.cells[key].viewers += 1;
             message.add_block(grid.static_block(key));
             message.add_block(grid.cells[key].snapshot_block());
-            self.held.push(Held {
+            self.held.edit().push(Held {
                 chunk,
                 key: key as u32,
                 tier: Tier::FULL_RATE,
                 band: window.band_of(chunk),
             });
         }
-        self.held.sort_by_key(|held| in_rows(held.chunk));
         self.missing.shrink_to_fit();
         self.budget.note_chunks(message.view_bytes() - before);
     }
@@ -204,6 +194,6 @@ impl Viewer {
 
 impl Window {
     fn band_of(&self, chunk: ChunkPos) -> Band {
-        Band::of_ring(chunk.ring(self.centre))
+        Band::of_ring(if self.has_tiers { chunk.ring(self.centre) } else { 0 })
     }
 }

@@ -16,11 +16,11 @@ use marchland_clock::Time;
 use marchland_game::COMMAND_WINDOW;
 use marchland_protocol::{ClientMessage, Error, ErrorCode};
 use tokio::{sync::mpsc, time::sleep};
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::{
     Address, Limits,
-    edge::Shortcut,
+    edge::Writer,
     limits::{Age, Bucket},
     napping,
     outlet::{Outlet, outlet},
@@ -103,7 +103,7 @@ impl Door {
     pub async fn serve(
         self,
         address: Option<Address>,
-        incoming: impl Stream<Item = Incoming>,
+        incoming: impl Stream<Item = Incoming> + Send + 'static,
         outgoing: impl Sink<Outgoing>,
     ) {
         self.serve_with(address, incoming, outgoing, None).await;
@@ -112,36 +112,19 @@ impl Door {
     pub(crate) async fn serve_with(
         self,
         address: Option<Address>,
-        incoming: impl Stream<Item = Incoming>,
+        incoming: impl Stream<Item = Incoming> + Send + 'static,
         outgoing: impl Sink<Outgoing>,
-        shortcut: Option<Shortcut>,
+        shortcut: Option<Writer>,
     ) {
         let (_open, session) = (self.open.token(), self.sessions.fetch_add(1, Relaxed));
-        // This fails only once the gateway has stopped, and then the outlet is dropped too.
-        let report = async |event| drop(self.events.send((session, event)).await);
         let (outlet, drain, closed) = outlet(shortcut);
-        report(Event::Opened(outlet, address)).await;
+        self.report(session, Event::Opened(outlet, address)).await;
 
-        let read = async {
-            let (mut incoming, mut screen, age) =
-                (pin!(incoming), Screen::new(&self.limits, self.tick_rate), Age::start());
-            while let Some(next) = incoming.next().await {
-                napping::note_input(self.open.len(), self.tick_rate);
-                let Some(event) = screen.pass(age.now(), next) else { continue };
-                let is_refused = matches!(event, Event::Refused(_));
-                report(event).await;
-                if is_refused {
-                    let goes_on = incoming.take(LAST_WORDS).count().await == LAST_WORDS;
-                    return if goes_on {
-                        pending().await
-                    };
-                }
-            }
-            report(Event::Broken).await;
-        };
+        // A task of its own, so that an input wakes nothing else.
+        let read = AbortOnDropHandle::new(tokio::spawn(self.clone().read(session, incoming)));
         let write = async {
             if drain.into_sink(pin!(outgoing)).await.is_none() {
-                report(Event::Broken).await;
+                self.report(session, Event::Broken).await;
             }
         };
         let abandon = async {
@@ -155,6 +138,29 @@ impl Door {
             _ = join(read, write) => {}
             () = abandon => {}
         }
+    }
+
+    async fn read(self, session: SessionId, incoming: impl Stream<Item = Incoming>) {
+        let (mut incoming, mut screen, age) =
+            (pin!(incoming), Screen::new(&self.limits, self.tick_rate), Age::start());
+        while let Some(next) = incoming.next().await {
+            napping::note_input(self.open.len(), self.tick_rate);
+            let Some(event) = screen.pass(age.now(), next) else { continue };
+            let is_refused = matches!(event, Event::Refused(_));
+            self.report(session, event).await;
+            if is_refused {
+                if incoming.take(LAST_WORDS).count().await == LAST_WORDS {
+                    pending::<()>().await;
+                }
+                return;
+            }
+        }
+        self.report(session, Event::Broken).await;
+    }
+
+    /// This fails only once the gateway has stopped, and then the outlet is dropped too.
+    async fn report(&self, session: SessionId, event: Event) {
+        let _ = self.events.send((session, event)).await;
     }
 }
 

@@ -4,8 +4,8 @@ use std::{cell::Cell, thread, time::Duration};
 
 /// With fewer connections, a nap would seldom gather more than one input.
 const CROWD: usize = 100;
-/// So an input waits for at most a fiftieth of a tick, which its lead on the tick covers.
-const NAPS_PER_TICK: u32 = 50;
+/// Inputs may leave for their regions this much of a tick late, which their lead on it covers.
+const NAPS_PER_TICK: u32 = 20;
 
 thread_local! {
     static NAP: Cell<Duration> = const { Cell::new(Duration::ZERO) };

@@ -14,7 +14,7 @@ use marchland_protocol::{Error, ServerMessage};
 use prost::Message;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Outgoing, edge::Shortcut};
+use crate::{Outgoing, edge::Writer};
 
 /// With this much unsent, a client gets nothing new. That is what bounds the queue.
 const MAX_BACKLOG_BYTES: usize = 256 << 10;
@@ -24,7 +24,8 @@ const OVERHEAD_BYTES: usize = 64;
 pub struct Outlet {
     queue: mpsc::UnboundedSender<Outgoing>,
     backlog: Arc<AtomicUsize>,
-    shortcut: Option<Shortcut>,
+    /// Of a socket with no TLS. It is written to directly while the queue is empty.
+    shortcut: Option<Writer>,
     _open: oneshot::Sender<()>,
 }
 
@@ -35,7 +36,7 @@ pub struct Drain {
 }
 
 /// The third ends when the hub has let go of the session, whether or not the queue has been sent.
-pub fn outlet(shortcut: Option<Shortcut>) -> (Outlet, Drain, impl Future) {
+pub fn outlet(shortcut: Option<Writer>) -> (Outlet, Drain, impl Future) {
     let ((sender, queue), (open, closed), backlog) =
         (mpsc::unbounded_channel(), oneshot::channel(), Arc::default());
     (
@@ -54,7 +55,7 @@ impl Outlet {
     pub fn send(&self, message: &[u8], ping: Option<u64>) {
         match self.shortcut.as_ref().filter(|_| self.backlog.load(Acquire) == 0) {
             Some(shortcut) => {
-                shortcut.write(message, ping).into_iter().for_each(|it| self.queue(Outgoing::Rest(it)))
+                shortcut.write_now(message, ping).into_iter().for_each(|it| self.queue(Outgoing::Rest(it)))
             }
             None => {
                 self.queue(Outgoing::Message(Bytes::copy_from_slice(message)));

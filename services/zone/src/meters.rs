@@ -26,6 +26,10 @@ pub fn declare_metrics() {
         "marchland_handoff_seconds",
         "From an entity's leaving one region to its entering the next.",
     );
+    declare::histogram(
+        "marchland_handoff_delivery_seconds",
+        "The part of a hand-off until its letter has arrived.",
+    );
     let outcomes = ("outcome", &["answered", "missed"][..]);
     declare::counters(
         "marchland_physics_requests_total",
@@ -55,6 +59,7 @@ pub(crate) struct Meters {
     tick_seconds: Histogram,
     phase_seconds: BTreeMap<&'static str, Histogram>,
     handoff_seconds: Histogram,
+    handoff_delivery_seconds: Histogram,
     overruns: Counter,
     skipped_ticks: Counter,
     handoffs: Counter,
@@ -76,6 +81,7 @@ impl Meters {
             tick_seconds: histogram!("marchland_tick_seconds"),
             phase_seconds: phases.chain([(PHYSICS, histogram!("marchland_physics_wait_seconds"))]).collect(),
             handoff_seconds: histogram!("marchland_handoff_seconds"),
+            handoff_delivery_seconds: histogram!("marchland_handoff_delivery_seconds"),
             overruns: counter!("marchland_tick_overruns_total"),
             skipped_ticks: counter!("marchland_skipped_ticks_total"),
             handoffs: counter!("marchland_handoffs_total"),
@@ -92,6 +98,12 @@ impl Meters {
         let sent = mail.iter().flat_map(|mail| &mail.letter).map(|letter| letter.sent_at_micros);
         let waits = sent.filter(|&micros| micros > 0).map(|micros| now - Time::from_micros(micros));
         waits.for_each(|wait: Duration| self.handoff_seconds.record(wait));
+    }
+
+    pub fn note_copy(&self, arrived: Time, mail: &Mail) {
+        if let Some(letter) = mail.letter.as_ref().filter(|letter| letter.sent_at_micros > 0) {
+            self.handoff_delivery_seconds.record(arrived - Time::from_micros(letter.sent_at_micros));
+        }
     }
 
     pub fn note_physics(&self, has_answered: bool) {

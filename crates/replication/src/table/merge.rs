@@ -51,7 +51,7 @@ impl Table {
             (row.values, row.audience, row.revision) = (entity.values, spawn.audience, self.revision);
             (row.zone, row.handoffs) = (region.zone, spawn.handoffs);
             (row.description, row.pose, row.health) =
-                (entity.description, entity.pose.unwrap_or_default(), entity.health);
+                (entity.description.map(Box::new), entity.pose.unwrap_or_default(), entity.health);
             row.demeanour = entity.demeanour;
             (row.provisional, row.durable) = (spawn.provisional, spawn.durable);
             self.concerns.list(key, row);

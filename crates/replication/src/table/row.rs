@@ -13,7 +13,7 @@ pub struct Row {
     pub pose: Pose,
     pub provisional: Option<Box<Provisional>>,
     pub durable: Option<Box<Durable>>,
-    pub(crate) description: Option<Description>,
+    pub(crate) description: Option<Box<Description>>,
     pub(crate) health: Option<Health>,
     pub(crate) demeanour: Option<Demeanour>,
     pub(crate) values: BTreeMap<String, Value>,

@@ -19,6 +19,8 @@ use crate::{Batch, Cell, Condition, Fields, Outcome, Query, Snapshot, Store, Sto
 
 /// Long enough for a slow fsync, and short enough to try again within a lease.
 const TIMEOUT: Duration = Duration::from_millis(1500);
+/// Lua can pass only so many arguments at once.
+const MAX_PUTS_IN_A_STEP: usize = 1000;
 
 /// One connection, opened on first use and again after any failure.
 pub struct RedisStore {
@@ -150,9 +152,19 @@ impl RedisStore {
                 }
             };
         }
-        for write in &batch.writes {
-            match write {
-                Write::Put(cell, value) => call.step("put", cell).arg(&value[..]),
+        let puts_alike = |a: &Write, b: &Write| matches!((a, b), (Write::Put(a, _), Write::Put(b, _)) if a.table == b.table);
+        for writes in batch.writes.chunk_by(puts_alike).flat_map(|alike| alike.chunks(MAX_PUTS_IN_A_STEP)) {
+            match &writes[0] {
+                Write::Put(cell, _) => {
+                    let table = call.table(&cell.table);
+                    writes.iter().fold(
+                        call.invocation.arg("put").arg(table).arg(writes.len()),
+                        |step, put| match put {
+                            Write::Put(cell, value) => step.arg(&cell.field).arg(&value[..]),
+                            _ => step,
+                        },
+                    )
+                }
                 Write::Delete(cell) => call.step("delete", cell),
                 Write::Append { counter, table, value } => {
                     let table = call.table(table);

@@ -1,8 +1,12 @@
 -- Applies one batch. KEYS are its tables. ARGV is a list of steps, conditions first; each is a verb,
--- an index into KEYS and a field, and then whatever the verb needs.
+-- an index into KEYS and a field, and then whatever the verb needs. A put has a count in place of the
+-- field, and then that many fields with their values.
 -- Returns { index of the failed condition }, or { -1, the number of each append, ... }.
 
-local width = { empty = 3, absent = 3, equal = 4, put = 4, delete = 3, append = 5 }
+local widths = { empty = 3, absent = 3, equal = 4, delete = 3, append = 5 }
+local function after(at)
+  return at + (widths[ARGV[at]] or 3 + 2 * ARGV[at + 2])
+end
 
 -- Redis does not roll back a script that fails half-way, so whatever could fail is tried first.
 for _, key in ipairs(KEYS) do
@@ -29,7 +33,7 @@ while at <= #ARGV do
       return redis.error_reply('the counter ' .. ARGV[at + 2] .. ' is not a number')
     end
   end
-  at = at + width[verb]
+  at = after(at)
 end
 
 local result = { -1 }
@@ -37,7 +41,7 @@ at = 1
 while at <= #ARGV do
   local verb, key, field = ARGV[at], KEYS[tonumber(ARGV[at + 1])], ARGV[at + 2]
   if verb == 'put' then
-    redis.call('HSET', key, field, ARGV[at + 3])
+    redis.call('HSET', key, unpack(ARGV, at + 3, after(at) - 1))
   elseif verb == 'delete' then
     redis.call('HDEL', key, field)
   elseif verb == 'append' then
@@ -46,6 +50,6 @@ while at <= #ARGV do
     redis.call('HSET', KEYS[tonumber(ARGV[at + 3])], string.format('%d', number), ARGV[at + 4])
     result[#result + 1] = number
   end
-  at = at + width[verb]
+  at = after(at)
 end
 return result

@@ -1,17 +1,17 @@
 //! Writes WebSocket frames. Tungstenite would copy each into a buffer of the connection's own, which never shrinks.
 
-use std::{io::IoSlice, sync::Arc};
+use std::io::IoSlice;
 
 use arrayvec::ArrayVec;
 use bytes::{Buf, Bytes};
-use tokio::{
-    io::{self, AsyncWrite, AsyncWriteExt},
-    net::tcp::OwnedWriteHalf,
-};
+use socket2::SockRef;
+use tokio::io::{self, AsyncWrite, AsyncWriteExt};
 use tokio_tungstenite::tungstenite::protocol::frame::{
     FrameHeader,
     coding::{Control, Data, OpCode},
 };
+
+use super::Writer;
 
 pub const BINARY: OpCode = OpCode::Data(Data::Binary);
 pub const TEXT: OpCode = OpCode::Data(Data::Text);
@@ -23,19 +23,17 @@ pub async fn write(socket: &mut (impl AsyncWrite + Unpin), opcode: OpCode, paylo
     socket.write_all_buf(&mut Buf::chain(&header(opcode, payload)[..], payload)).await
 }
 
-/// Lets the hub write to a socket with no TLS itself. That saves a copy, and waking the connection's task.
-#[derive(Clone)]
-pub struct Shortcut(pub(super) Arc<OwnedWriteHalf>);
-
-impl Shortcut {
+impl Writer {
+    /// For the hub, which so saves a copy, and waking the connection's task.
+    ///
     /// Returns the bytes that the socket did not take, if any. They must be the next that it is given.
-    pub fn write(&self, message: &[u8], ping: Option<u64>) -> Option<Bytes> {
+    pub fn write_now(&self, message: &[u8], ping: Option<u64>) -> Option<Bytes> {
         let echo = ping.unwrap_or_default().to_be_bytes();
         let headers = [header(BINARY, message), header(PING, &echo)];
         let mut slices = [&headers[0], message, &headers[1], &echo].map(IoSlice::new);
         let mut slices = &mut slices[..if ping.is_some() { 4 } else { 2 }];
         // A broken socket takes nothing, and its task then finds out why.
-        let written = self.0.try_write_vectored(slices).unwrap_or(0);
+        let written = SockRef::from((*self.0).as_ref()).send_vectored(slices).unwrap_or(0);
         IoSlice::advance_slices(&mut slices, written);
         (!slices.is_empty()).then(|| Vec::from_iter(slices.iter().map(|slice| &**slice)).concat().into())
     }
@@ -50,6 +48,8 @@ fn header(opcode: OpCode, payload: &[u8]) -> ArrayVec<u8, 10> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use futures_util::StreamExt;
     use tokio::net::{TcpListener, TcpStream};
     use tokio_tungstenite::{
@@ -64,11 +64,9 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
         let (_reader, writer) = listener.accept().await.unwrap().0.into_split();
-        writer.writable().await.unwrap();
-        let (shortcut, message) =
-            (Shortcut(Arc::new(writer)), Vec::from_iter((0..99_999).map(|it| it as u8)));
+        let (shortcut, message) = (Writer(Arc::new(writer)), Vec::from_iter((0..99_999).map(|it| it as u8)));
         let (last, rest) =
-            (0..).find_map(|echo| Some((echo, shortcut.write(&message, Some(echo))?))).unwrap();
+            (0..).find_map(|echo| Some((echo, shortcut.write_now(&message, Some(echo))?))).unwrap();
 
         let mut writer = Arc::into_inner(shortcut.0).unwrap();
         tokio::spawn(async move { writer.write_all(&rest).await.map(|()| writer.forget()) });

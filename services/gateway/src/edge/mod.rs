@@ -4,6 +4,7 @@ mod address;
 mod frames;
 mod origin;
 mod page;
+mod reading;
 mod routes;
 mod socket;
 mod tls;
@@ -32,8 +33,8 @@ use tokio::{
 use self::socket::{Census, Socket};
 pub use self::{
     address::{Address, AddressRange},
-    frames::Shortcut,
     origin::OriginPattern,
+    socket::Writer,
     tls::Tls,
 };
 use crate::{Auth, Door};
@@ -57,11 +58,8 @@ pub struct Edge {
 }
 
 /// The other end of a request's socket.
-#[derive(Clone)]
-struct Peer {
-    ip: IpAddr,
-    shortcut: Option<Shortcut>,
-}
+#[derive(Clone, Copy)]
+struct Peer(IpAddr);
 
 impl Edge {
     /// Accepts connections for as long as it is polled.
@@ -82,13 +80,12 @@ impl Edge {
             was_well = true;
             if let Some(seat) = census.seat(Address::of(peer.ip(), &edge.trusted_proxies)) {
                 let socket = Socket::new(stream, seat, &edge.door.limits);
-                tokio::spawn(Arc::clone(&edge).serve_socket(socket, peer.ip(), routes.clone()));
+                tokio::spawn(Arc::clone(&edge).serve_socket(socket, Peer(peer.ip()), routes.clone()));
             }
         }
     }
 
-    async fn serve_socket(self: Arc<Self>, socket: Socket, ip: IpAddr, routes: Router) {
-        let peer = Peer { ip, shortcut: self.tls.is_none().then(|| socket.shortcut()) };
+    async fn serve_socket(self: Arc<Self>, socket: Socket, peer: Peer, routes: Router) {
         let patience = self.door.limits.login_timeout;
         let Some(tls) = &self.tls else { return serve_http(socket, peer, routes, patience).await };
         if let Ok(Ok(socket)) = timeout(patience, tls.accept(socket)).await {
@@ -106,7 +103,7 @@ async fn serve_http(
 ) {
     let routes = TowerToHyperService::new(routes);
     let service = service_fn(move |mut request| {
-        request.extensions_mut().insert(peer.clone());
+        request.extensions_mut().insert(peer);
         routes.call(request)
     });
     let mut http = http1::Builder::new();

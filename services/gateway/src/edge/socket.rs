@@ -18,7 +18,6 @@ use tokio::{
     time::{Sleep, sleep},
 };
 
-use super::Shortcut;
 use crate::{
     Address, Limits,
     limits::{Age, Bucket},
@@ -83,7 +82,7 @@ impl Drop for Seat {
 
 pub struct Socket {
     reader: OwnedReadHalf,
-    writer: Arc<OwnedWriteHalf>,
+    pub writer: Writer,
     bytes: Bucket,
     age: Age,
     pause: Option<Pin<Box<Sleep>>>,
@@ -96,16 +95,12 @@ impl Socket {
         let (reader, writer) = stream.into_split();
         Self {
             reader,
-            writer: Arc::new(writer),
+            writer: Writer(Arc::new(writer)),
             bytes: Bucket::per_second(limits.bytes_per_second),
             age: Age::start(),
             pause: None,
             _seat: seat,
         }
-    }
-
-    pub fn shortcut(&self) -> Shortcut {
-        Shortcut(Arc::clone(&self.writer))
     }
 }
 
@@ -128,7 +123,25 @@ impl AsyncRead for Socket {
     }
 }
 
+/// The socket's writing half, which the hub shares.
+#[derive(Clone)]
+pub struct Writer(pub(super) Arc<OwnedWriteHalf>);
+
 impl AsyncWrite for Socket {
+    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.writer).poll_write(context, bytes)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.writer).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.writer).poll_shutdown(context)
+    }
+}
+
+impl AsyncWrite for Writer {
     fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
         self.poll_write_vectored(context, &[IoSlice::new(bytes)])
     }
@@ -138,7 +151,7 @@ impl AsyncWrite for Socket {
         context: &mut Context,
         slices: &[IoSlice],
     ) -> Poll<io::Result<usize>> {
-        let stream: &TcpStream = (*self.writer).as_ref();
+        let stream: &TcpStream = (*self.0).as_ref();
         loop {
             ready!(stream.poll_write_ready(context))?;
             match stream.try_write_vectored(slices) {

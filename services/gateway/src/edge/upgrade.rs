@@ -8,7 +8,6 @@ use axum::{
     http::{HeaderMap, HeaderName, StatusCode, header},
     response::{AppendHeaders, IntoResponse, Response},
 };
-use hyper_util::rt::TokioIo;
 use marchland_protocol::{SUBPROTOCOL, SUBPROTOCOL_JSON};
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
@@ -19,7 +18,7 @@ pub const SUBPROTOCOLS: [&str; 2] = [SUBPROTOCOL, SUBPROTOCOL_JSON];
 
 pub async fn upgrade(
     State(edge): State<Arc<Edge>>,
-    Extension(peer): Extension<Peer>,
+    Extension(Peer(peer)): Extension<Peer>,
     request: Request,
 ) -> Response {
     let headers = request.headers();
@@ -46,11 +45,11 @@ pub async fn upgrade(
     }
 
     let encoding = if protocol == Some(SUBPROTOCOL_JSON) { Encoding::Json } else { Encoding::Protobuf };
-    let (door, address) = (edge.door.clone(), Address::of_request(peer.ip, headers, &edge.trusted_proxies));
+    let (door, address) = (edge.door.clone(), Address::of_request(peer, headers, &edge.trusted_proxies));
     let upgraded = hyper::upgrade::on(request);
     tokio::spawn(async move {
         if let Ok(socket) = upgraded.await {
-            encoding.serve(door, address, TokioIo::new(socket), peer.shortcut).await;
+            encoding.serve(door, address, socket).await;
         }
     });
     let agreed = [

@@ -3,22 +3,19 @@
 use std::future::ready;
 
 use futures_util::{StreamExt, sink};
+use hyper::upgrade::{Parts, Upgraded};
+use hyper_util::rt::TokioIo;
 use marchland_protocol::{SUBPROTOCOL, SUBPROTOCOL_JSON};
 use tokio::io::{self, AsyncRead, AsyncWrite, AsyncWriteExt};
-use tokio_tungstenite::{
-    WebSocketStream,
-    tungstenite::{
-        Error, Message,
-        error::ProtocolError,
-        protocol::{Role, WebSocketConfig},
-    },
-};
+use tokio_tungstenite::tungstenite::{Error, Message, error::ProtocolError};
 
-use super::frames::{self, BINARY, CLOSE, PING, PONG, Shortcut, TEXT};
+use super::{
+    frames::{self, BINARY, CLOSE, PING, PONG, TEXT},
+    reading::messages,
+    socket::{Socket, Writer},
+};
 use crate::{Address, Door, Incoming, Outgoing, encoding};
 
-/// Every connection has one, and most messages are a few dozen bytes.
-const READ_BUFFER_BYTES: usize = 256;
 /// A close frame's code is this plus the `ErrorCode`: the range that WebSocket leaves to applications.
 const CLOSE_CODE_BASE: u16 = 4000;
 const NORMAL_CLOSE: u16 = 1000;
@@ -30,29 +27,37 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    pub async fn serve(
+    pub async fn serve(self, door: Door, address: Option<Address>, upgraded: Upgraded) {
+        match upgraded.downcast::<TokioIo<Socket>>() {
+            Ok(Parts { io, read_buf, .. }) => {
+                let (early, writer) = (Vec::from(&read_buf[..]), io.inner().writer.clone());
+                drop(read_buf);
+                // Translating into JSON is slow, and so is left to the connection's own task.
+                let shortcut = (self == Self::Protobuf).then(|| writer.clone());
+                self.serve_halves(door, address, (early, io.into_inner(), writer), shortcut).await;
+            }
+            Err(encrypted) => {
+                let (reader, writer) = io::split(TokioIo::new(encrypted));
+                Box::pin(self.serve_halves(door, address, (Vec::new(), reader, writer), None)).await;
+            }
+        }
+    }
+
+    /// `early` came with the request.
+    async fn serve_halves(
         self,
         door: Door,
         address: Option<Address>,
-        socket: impl AsyncRead + AsyncWrite,
-        shortcut: Option<Shortcut>,
+        (early, reader, writer): (Vec<u8>, impl AsyncRead + Unpin + Send + 'static, impl AsyncWrite + Unpin),
+        shortcut: Option<Writer>,
     ) {
-        let (reader, writer) = io::split(socket);
-        let most = Some(door.limits.message_bytes as usize);
-        let config = WebSocketConfig::default()
-            .max_message_size(most)
-            .max_frame_size(most)
-            .read_buffer_size(READ_BUFFER_BYTES);
-        // Tungstenite's own answers go nowhere, since they could land in the middle of a frame.
-        let messages =
-            WebSocketStream::from_raw_socket(io::join(reader, io::sink()), Role::Server, Some(config)).await;
-        let incoming = messages.filter_map(|message| ready(self.read(message)));
+        let incoming =
+            messages(early, reader, door.limits.message_bytes).filter_map(move |it| ready(self.read(it)));
         let outgoing = sink::unfold(writer, |mut writer, outgoing| async move {
             self.write(&mut writer, outgoing).await?;
             writer.flush().await.map(|()| writer)
         });
-        // Translating into JSON is slow, and so is left to the connection's own task.
-        door.serve_with(address, incoming, outgoing, shortcut.filter(|_| self == Self::Protobuf)).await;
+        door.serve_with(address, incoming, outgoing, shortcut).await;
     }
 
     fn read(self, message: Result<Message, Error>) -> Option<Incoming> {

@@ -144,10 +144,13 @@ impl<'a> Runner<'a> {
         let strips = std::mem::take(&mut life.early_strips).into_values().collect();
         let mut input = TickInput { tick, strips, keyframe: self.frames_sent == 0, ..TickInput::default() };
         for _ in 0..life.inbox.len() {
-            match life.inbox.try_recv().ok().and_then(|received| received.open()) {
+            let Ok(received) = life.inbox.try_recv() else { break };
+            let arrived = received.arrived;
+            match received.open() {
                 Some(Body::BorderStrip(strip)) => input.strips.push(strip),
                 Some(Body::Mail(mail)) if life.quarantine.trusts_copy(mail.number) => {
-                    self.lane.mailbox.receive(mail)
+                    self.meters.note_copy(life.seams.clock.now() - arrived.elapsed(), &mail);
+                    self.lane.mailbox.receive(mail);
                 }
                 Some(Body::MoveReady(ready)) => self.successor = Some(ready.node),
                 Some(Body::InputBatch(batch)) => {
