@@ -17,7 +17,7 @@ use marchland_telemetry::Readiness;
 use marchland_versions::Versions;
 use marchland_worldgen::fingerprint;
 use marchland_zone::{ZoneNode, physics::GrpcPhysics};
-use tokio::{runtime::Handle, sync::watch, time::sleep};
+use tokio::{runtime::Handle, sync::watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -26,8 +26,6 @@ use crate::{
     servers,
 };
 
-/// How often the store is asked which world it holds.
-const IDENTITY_INTERVAL: Duration = Duration::from_millis(500);
 /// How long Redis gets to read or write a whole world.
 const BACKUP_PATIENCE: Duration = Duration::from_secs(120);
 
@@ -107,7 +105,7 @@ impl Backends {
                     Err(cause @ Error::OtherWorld { .. }) => bail!("{cause}; {OTHER_WORLD_ADVICE}"),
                     Err(cause) => bail!(cause),
                 }
-                sleep(IDENTITY_INTERVAL).await;
+                self.store.next_poll().await;
             }
         };
         let Some((clock, incarnation)) = stop.run_until_cancelled(join).await.transpose()? else {
@@ -146,7 +144,7 @@ impl World {
     async fn until_replaced(&self) {
         let is_another = |found| found != Some(self.incarnation);
         while !self.backends.lease_store.incarnation().await.is_ok_and(is_another) {
-            sleep(IDENTITY_INTERVAL).await;
+            self.backends.lease_store.next_poll().await;
         }
     }
 

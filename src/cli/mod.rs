@@ -30,6 +30,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "there is one, at the start")]
 pub enum Command {
     /// Run a whole durable world in this process, with nothing else installed
     #[command(after_help = "Example:\n  marchland dev --bots 50")]

@@ -6,7 +6,8 @@ from enum import Enum
 # An idle machine shows up to about 0.1.
 MAX_OTHER_CORES = 0.2
 MAX_UNRECEIVED_SHARE = 0.05
-MAX_VIEW_DEVIATION = 0.1
+# Fewer would flatter a server. More only costs it, and Marchland's figure, from 25 bots, can be that far over.
+LEAST_VIEW_SHARE, MOST_VIEW_SHARE = 0.9, 1.2
 BUSY_CLIENT_CORES = 0.9
 
 
@@ -48,7 +49,7 @@ class Run:
             self.faults.append(f"the clients received {received_share:.0%} of the frames")
 
     def check_view(self, seen: float, expected: int) -> None:
-        if abs(seen / expected - 1) > MAX_VIEW_DEVIATION:
+        if not LEAST_VIEW_SHARE <= seen / expected <= MOST_VIEW_SHARE:
             self.faults.append(f"a client got {seen:.0f} entities a tick, where the workload has {expected}")
 
     def check_clients_kept_up(self, client_cores: float) -> None:

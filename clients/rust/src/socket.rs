@@ -17,7 +17,7 @@ use tokio_tungstenite::{
 use crate::{BadMessage, ClientError, Detail};
 
 /// The library clears its whole buffer for every read, and its default is 128 KiB.
-const READ_BUFFER_BYTES: usize = 8 << 10;
+const READ_BUFFER_BYTES: usize = 2 << 10;
 /// A gateway sends a message every tick, so after this long without one it is gone.
 const SILENCE: Duration = Duration::from_secs(4);
 /// A little longer than a gateway itself waits for a login.

@@ -16,6 +16,7 @@ mod timekeeper;
 use std::{sync::Arc, time::Duration};
 
 use marchland_store::{Fields, Query, Store, StoreError};
+use tokio::time::{Instant, sleep_until};
 
 pub use crate::{
     accounts::{Admission, Applicant, Holder, Presence, Visit, replaced},
@@ -31,6 +32,7 @@ pub use crate::{
 
 /// The pause before asking again when the store has not answered.
 const RETRY: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -49,11 +51,18 @@ pub type Verdict<T> = Result<T, marchland_protocol::Error>;
 #[derive(Clone)]
 pub struct WorldStore {
     store: Arc<dyn Store>,
+    opened: Instant,
 }
 
 impl WorldStore {
     pub fn new(store: Arc<dyn Store>) -> Self {
-        Self { store }
+        Self { store, opened: Instant::now() }
+    }
+
+    /// Whatever a process polls the store for, it does at the same moments. Waking up is most of what that costs.
+    pub async fn next_poll(&self) {
+        let polls = self.opened.elapsed().div_duration_f64(POLL_INTERVAL) as u32;
+        sleep_until(self.opened + POLL_INTERVAL * (polls + 1)).await;
     }
 
     async fn read<const N: usize>(&self, queries: [Query; N]) -> Result<[Fields; N], Error> {

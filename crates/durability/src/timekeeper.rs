@@ -1,14 +1,10 @@
 //! Keeps a process's clock in step with the store's, and so also knows whether the store answers.
 
-use std::time::Duration;
-
 use marchland_clock::{Clock, Reading};
 use marchland_store::StoreError;
 use tokio::{sync::watch, task::JoinHandle, time::Instant};
 
 use crate::WorldStore;
-
-const INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Timekeeper {
     state: watch::Receiver<Result<Clock, StoreError>>,
@@ -57,6 +53,6 @@ async fn keep_time(world: WorldStore, state: watch::Sender<Result<Clock, StoreEr
             }
             _ => {}
         }
-        tokio::time::sleep(INTERVAL).await;
+        world.next_poll().await;
     }
 }

@@ -1,10 +1,11 @@
 //! Joins a client's private part and its shared blocks into one `ServerMessage`, without encoding the
 //! blocks again.
 
-use marchland_protocol::{Pose, ServerMessage, Update, motion};
+use marchland_protocol::{Pose, Update, motion};
 use prost::Message;
 
-/// Protobuf's keys for `ServerMessage.view`, `View.dropped` (unpacked), `View.events` and `View.motion` (packed).
+/// Protobuf's keys for `ServerMessage.update` and `view`, `View.dropped` (unpacked), `View.events` and `View.motion` (packed).
+const UPDATE: u8 = 2 << 3 | 2;
 const VIEW: u8 = 3 << 3 | 2;
 const DROPPED: u8 = 1 << 3;
 pub(crate) const EVENTS: u8 = 4 << 3 | 2;
@@ -15,24 +16,21 @@ const MOTION: u8 = 5 << 3 | 2;
 pub struct MessageWriter {
     pub(crate) blocks: Vec<u8>,
     pub(crate) motion: Vec<u8>,
-    message: Vec<u8>,
 }
 
 impl MessageWriter {
-    pub fn finish(&mut self, update: Update) -> &[u8] {
+    /// Appends the message to `out`.
+    pub fn finish(&mut self, update: &Update, out: &mut Vec<u8>) {
         if !self.motion.is_empty() {
             self.blocks.push(MOTION);
             put_varint(&mut self.blocks, self.motion.len() as u32);
         }
-        let private = ServerMessage { update: Some(update), ..ServerMessage::default() };
-        let (view_bytes, message) = (self.view_bytes(), &mut self.message);
-        message.clear();
-        private.encode(message).expect("a Vec has room");
-        message.push(VIEW);
-        put_varint(message, view_bytes as u32);
-        message.append(&mut self.blocks);
-        message.append(&mut self.motion);
-        message
+        out.push(UPDATE);
+        update.encode_length_delimited(out).expect("a Vec has room");
+        out.push(VIEW);
+        put_varint(out, self.view_bytes() as u32);
+        out.append(&mut self.blocks);
+        out.append(&mut self.motion);
     }
 
     pub(crate) fn view_bytes(&self) -> usize {

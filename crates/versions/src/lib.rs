@@ -2,15 +2,13 @@
 //!
 //! A version is published to the store. Every gateway and zone node polls for it, so none can miss one.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use marchland_durability::WorldStore;
 use marchland_game::{Files, Game, GameError};
 use marchland_scripting::{Faults, Vm};
 use marchland_worldgen::fingerprint;
-use tokio::{sync::watch, time::sleep};
-
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
+use tokio::sync::watch;
 
 #[derive(Debug, thiserror::Error)]
 pub enum VersionError {
@@ -93,11 +91,11 @@ impl Versions {
     pub async fn follow(self, current: watch::Sender<Arc<Game>>) -> impl Future<Output = ()> {
         let mut seen = self.base.hash.clone();
         while !self.poll(&mut seen, &current).await {
-            sleep(POLL_INTERVAL).await;
+            self.store.next_poll().await;
         }
         async move {
             loop {
-                sleep(POLL_INTERVAL).await;
+                self.store.next_poll().await;
                 self.poll(&mut seen, &current).await;
             }
         }

@@ -37,6 +37,7 @@ pub type SessionId = u64;
 
 /// The stream just ends if the connection breaks.
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly all are messages")]
 pub enum Incoming {
     Message(ClientMessage),
     /// With the cause.

@@ -9,7 +9,10 @@ use marchland_cluster_proto::{Dossier, Dossiers};
 use marchland_protocol::ValueTable;
 use marchland_scripting::{Field, Fields, Value};
 use marchland_space::{EntityId, Rect, RegionId, Vec3, Vec3Swizzles, wire};
-use prost::Message;
+use prost::{
+    Message,
+    encoding::{WireType, encode_key, encode_varint},
+};
 
 use super::host;
 use crate::{
@@ -34,7 +37,7 @@ const SELDOM_CHANGING: [Field; 8] = [
 
 /// The encoded part of its dossier that seldom changes. Only a game with scripts gives its entities one.
 #[derive(Component, Default)]
-pub struct Filed(OnceLock<Bytes>);
+pub struct Filed(OnceLock<Box<[u8]>>);
 
 impl Filed {
     pub fn outdate(&mut self) {
@@ -54,28 +57,32 @@ pub fn refile(world: &mut World, entity: Entity) {
 /// Appends to an encoded `Dossiers`.
 pub fn write(world: &World, entity: EntityRef, encoded: &mut Vec<u8>) {
     let Some(Filed(filed)) = entity.get() else { return };
-    let fields = filed.get_or_init(|| {
+    let lasting = filed.get_or_init(|| {
         let mut fields = Traits::of(entity).0.clone();
         fields.extend(
             SELDOM_CHANGING
                 .into_iter()
                 .filter_map(|field| Some((field.clone(), host::read(world, entity, &field)?))),
         );
-        ValueTable { fields: traits::to_messages(&fields) }.encode_to_vec().into()
+        let fields = ValueTable { fields: traits::to_messages(&fields) }.encode_to_vec().into();
+        Dossier { id: entity.part::<NetId>().0.into(), fields, ..Dossier::default() }.encode_to_vec().into()
     });
     let (placement, stats) = (entity.part::<Placement>(), entity.get::<Stats>());
-    let dossier = Dossier {
-        id: entity.part::<NetId>().0.into(),
+    let changing = Dossier {
         handoffs: entity.part::<Handoffs>().0,
         position: wire::vector3(placement.position),
         yaw: placement.yaw,
         health: entity.get::<Health>().map(|health| health.current),
-        fields: fields.clone(),
         velocity: Some(host::velocity_of(entity)).filter(|&it| it != Vec3::ZERO).and_then(wire::vector3),
         mana: stats.map(|stats| stats.mana),
         energy: stats.map(|stats| stats.energy),
+        ..Dossier::default()
     };
-    prost::encoding::message::encode(1, &dossier, encoded);
+    // Protobuf merges the two halves.
+    encode_key(1, WireType::LengthDelimited, encoded);
+    encode_varint((lasting.len() + changing.encoded_len()) as u64, encoded);
+    encoded.extend_from_slice(lasting);
+    changing.encode(encoded).expect("a Vec has room");
 }
 
 /// By id.

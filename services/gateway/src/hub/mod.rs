@@ -3,7 +3,9 @@
 //! Each tick has two moments. Just before it, inputs go to regions in one batch each. Just after it,
 //! when the regions' frames are in, every client gets one message.
 
+mod census;
 mod chatter;
+mod dispatch;
 mod doorman;
 mod downlink;
 mod inspector;
@@ -25,12 +27,13 @@ use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode, Rules};
 use marchland_replication::{Grid, MessageWriter, Table};
 use marchland_space::{RegionId, ZoneId};
-use metrics::{counter, gauge};
+use metrics::counter;
 
 use self::{
+    census::Census,
     chatter::Chatter,
+    dispatch::Dispatch,
     doorman::Doorman,
-    play::Play,
     session::Session,
     visitors::{RETRY_WHEN_FULL, Visitors},
     watchlist::Watchlist,
@@ -39,7 +42,7 @@ use crate::{
     Auth, Limits,
     connection::{Event, SessionId},
     errands::{Answer, Errand},
-    meters::{BROKEN, LEFT, SESSION_STATES},
+    meters::{BROKEN, LEFT},
 };
 
 /// How long before a tick its inputs are sent. Longer adds latency; shorter misses the tick when the
@@ -58,6 +61,7 @@ pub struct Hub {
     visitors: Visitors,
     shared: Shared,
     rate: TickRate,
+    outgoing: Vec<u8>,
     /// The last ticks whose inputs were sent, and whose messages were.
     reported: u64,
     flushed: u64,
@@ -98,6 +102,7 @@ impl Hub {
             visitors: Visitors::default(),
             shared,
             rate,
+            outgoing: Vec::new(),
             reported: rate.tick_at(now),
             flushed: rate.tick_at(now),
         }
@@ -220,27 +225,17 @@ impl Hub {
         self.flushed = tick;
         let shared = &mut self.shared;
         shared.table.settle(tick, &mut shared.grid);
-        let (mut bytes, mut states, mut failed) = (0, SESSION_STATES.map(|_| 0), Vec::new());
-        let (mut slow, mut over_budget) = (0, 0);
+        let (mut dispatch, mut census, mut failed) =
+            (Dispatch::new(&mut self.outgoing), Census::default(), Vec::new());
         for (&id, session) in &mut self.sessions {
-            match session.flush(now, tick, shared) {
-                Ok(sent) => bytes += sent as u64,
-                Err(reason) => failed.push((id, reason)),
-            }
-            states[session.state()] += 1;
-            slow += u32::from(session.play().is_some_and(Play::is_slow));
-            over_budget += u32::from(session.play().is_some_and(Play::is_over_budget));
+            census.count(session);
+            failed.extend(session.flush((now, tick), shared, &mut dispatch).err().map(|reason| (id, reason)));
         }
+        counter!("marchland_sent_bytes_total").increment(dispatch.finish() as u64);
+        census.publish();
         shared.grid.advance();
         shared.chatter.clear();
         failed.into_iter().for_each(|(id, reason)| self.close(id, Some(reason), true));
-
-        counter!("marchland_sent_bytes_total").increment(bytes);
-        gauge!("marchland_slow_clients").set(slow);
-        gauge!("marchland_clients_over_budget").set(over_budget);
-        for (state, count) in SESSION_STATES.into_iter().zip(states) {
-            gauge!("marchland_sessions", "state" => state).set(count);
-        }
     }
 
     /// Closes the session if `action` fails. It may have closed already.

@@ -9,8 +9,8 @@ use marchland_replication::{Eye, Grid, Row};
 use marchland_space::{EntityId, RegionId, ZoneId};
 
 use super::{
-    Shared, downlink::Downlink, inspector::Inspector, pace::Pace, reports::Reports, traces::Traces,
-    uplink::Uplink,
+    Shared, dispatch::Dispatch, downlink::Downlink, inspector::Inspector, pace::Pace, reports::Reports,
+    traces::Traces, uplink::Uplink,
 };
 use crate::{Outgoing, meters, outlet::Outlet};
 
@@ -111,15 +111,14 @@ impl Play {
         }
     }
 
-    /// Returns the size of the message.
-    pub(super) fn flush(
+    pub(super) fn flush<'a>(
         &mut self,
         (now, tick): (Time, u64),
         shared: &mut Shared,
-        outlet: &Outlet,
+        (outlet, dispatch): (&'a Outlet, &mut Dispatch<'a>),
         inspector: Option<&mut Inspector>,
         traces: &mut Traces,
-    ) -> Result<usize, Error> {
+    ) -> Result<(), Error> {
         if self.loading_since.is_some_and(|since| now - since >= LOADING_TIMEOUT) {
             return Err(Error::new(ErrorCode::Unavailable, "no zone node has loaded a region in view"));
         }
@@ -135,7 +134,7 @@ impl Play {
         if !keeps_up {
             ping.into_iter().for_each(|echo| outlet.queue(Outgoing::Ping(echo)));
             self.downlink.viewer.skip();
-            return Ok(0);
+            return Ok(());
         }
 
         let Shared { table, grid, writer, .. } = shared;
@@ -148,10 +147,8 @@ impl Play {
         self.tell_of_changed_ground((now, tick), shared, &mut update);
         results_in(&update).for_each(meters::count_result);
         let _replies = Vec::from_iter(results_in(&update).filter_map(|result| traces.reply(result)));
-        let message = shared.writer.finish(update);
-        self.downlink.viewer.charge(message.len());
-        outlet.send(message, ping);
-        Ok(message.len())
+        self.downlink.viewer.charge(dispatch.add(outlet, ping, |bytes| shared.writer.finish(&update, bytes)));
+        Ok(())
     }
 
     pub fn close(self, grid: &mut Grid) {

@@ -12,7 +12,7 @@ use marchland_protocol::{
 use marchland_replication::Eye;
 use marchland_space::{Vec3Swizzles, wire};
 
-use super::{Shared, doorman::Tokens, inspector::Inspector, play::Play, traces::Traces};
+use super::{Shared, dispatch::Dispatch, doorman::Tokens, inspector::Inspector, play::Play, traces::Traces};
 use crate::{Address, Outgoing, connection::SessionId, errands::Errand, outlet::Outlet};
 
 /// How often the store is asked where a character is, while no watched region shows it.
@@ -152,14 +152,23 @@ impl Session {
         }
     }
 
-    /// After a tick: sends the client its message, and returns its size.
-    pub fn flush(&mut self, now: Time, tick: u64, shared: &mut Shared) -> Result<usize, Error> {
+    /// After a tick: composes the client's message.
+    pub fn flush<'a>(
+        &'a mut self,
+        (now, tick): (Time, u64),
+        shared: &mut Shared,
+        dispatch: &mut Dispatch<'a>,
+    ) -> Result<(), Error> {
         self.follow_character(now, shared)?;
         match (&mut self.play, &self.tokens) {
-            (Some(play), _) => {
-                play.flush((now, tick), shared, &self.outlet, self.inspector.as_mut(), &mut self.traces)
-            }
-            (None, _) if now - self.opened_at < shared.limits.login_timeout => Ok(0),
+            (Some(play), _) => play.flush(
+                (now, tick),
+                shared,
+                (&self.outlet, dispatch),
+                self.inspector.as_mut(),
+                &mut self.traces,
+            ),
+            (None, _) if now - self.opened_at < shared.limits.login_timeout => Ok(()),
             (None, None) => Err(Error::new(ErrorCode::Stale, "the client did not say hello in time")),
             (None, Some(_)) => {
                 Err(Error::new(ErrorCode::Unavailable, "no zone node has loaded the character"))
