@@ -69,7 +69,7 @@ fn what_does_not_load_is_named_with_its_place() {
         ("require('./missing')", "no scripts/missing.luau"),
         ("require('../../secret')", "outside the game's folder"),
         ("require('/etc/passwd')", "begins with ./ or ../"),
-        ("\u{6}\u{3}\u{0}\u{0}", "scripts/main.luau is not UTF-8 text"),
+        ("\u{6}\u{3}\u{1}\u{1}", "scripts/main.luau is not UTF-8 text"),
     ] {
         let error = Vm::check(&Arc::new(scripted("", source))).unwrap_err().to_string();
         assert!(error.contains(complaint), "{source}: {error}");
