@@ -11,11 +11,13 @@ use crate::support::{
     player::Player,
 };
 
-/// 1,500 who never rest, around (99, 99).
-fn fair(settings: &str) -> Game {
+/// Those who never rest, around (99, 99).
+fn fair(count: u32, settings: &str) -> Game {
     plain_with(
         &format!("{settings}\nnpcs.dancer.leash = 5"),
-        r#"spawners.fair = { npc = "dancer", count = 1500, area = { centre = [99, 99], size = [99, 99] } }"#,
+        &format!(
+            "spawners.fair = {{ npc = 'dancer', count = {count}, area = {{ centre = [99, 99], size = [99, 99] }} }}"
+        ),
     )
 }
 
@@ -29,7 +31,7 @@ fn bytes_since(player: &Player, message: usize) -> usize {
 
 #[tokio::test(start_paused = true)]
 async fn over_its_budget_a_client_gets_the_crowd_less_often_but_its_neighbour_every_tick() {
-    let cluster = VIRTUAL.start(fair("view.byte_budget = 20000")).await;
+    let cluster = VIRTUAL.start(fair(1500, "view.byte_budget = 20000")).await;
     let (watcher, neighbour, stranger) = tokio::join!(
         cluster.join(at(99.0, 99.0)),
         cluster.join(at(99.0, 98.0)),
@@ -53,7 +55,7 @@ async fn over_its_budget_a_client_gets_the_crowd_less_often_but_its_neighbour_ev
 
 #[tokio::test(start_paused = true)]
 async fn a_client_that_stops_reading_has_a_bounded_backlog_and_delays_nobody() {
-    let cluster = VIRTUAL.start(fair("view.rate_tiers = false")).await;
+    let cluster = VIRTUAL.start(fair(1500, "view.rate_tiers = false")).await;
     let (slow, stuck, prompt) =
         tokio::join!(cluster.join(at(3.0, 3.0)), cluster.join(at(3.0, 3.0)), cluster.join(at(3.0, 3.0)));
     let [slow_from, stuck_from, prompt_from] = [&slow, &stuck, &prompt].map(message_count);
@@ -81,4 +83,17 @@ async fn a_client_that_stops_reading_has_a_bounded_backlog_and_delays_nobody() {
     let updates = messages.into_iter().filter_map(|bytes| ServerMessage::decode(bytes).unwrap().update);
     let beats = Vec::from_iter(updates.map(|update| (update.tick, update.time_micros % 100_000)));
     assert!(beats.is_sorted_by(|a, b| a.0 + 1 == b.0 && b.1 < 10_000), "{beats:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_first_view_of_a_crowd_is_not_held_to_the_budget() {
+    let long = "x".repeat(60);
+    let game = fair(
+        2500,
+        &format!("view.byte_budget = 20000\nnpcs.dancer.name = '{long}'\nnpcs.dancer.asset = '{long}'"),
+    );
+    let cluster = VIRTUAL.start(game).await;
+    let _early = cluster.join(at(99.0, 99.0)).await;
+    let late = cluster.join(at(99.0, 99.0)).await;
+    assert!(bytes_since(&late, 0) > 350_000 && message_count(&late) < 25, "{}", message_count(&late));
 }

@@ -76,8 +76,9 @@ impl Budget {
         self.share = (self.share / 2.0).max(LEAST_SHARE);
     }
 
-    /// Picks the fastest rates at which the last cycle would have fitted.
-    pub fn begin_cycle(&mut self, game: &Game) {
+    /// Picks the fastest rates at which the last cycle would have fitted. A client that `is_loading` cannot play
+    /// yet, so its chunks come at their full pace, whatever the budget.
+    pub fn begin_cycle(&mut self, game: &Game, is_loading: bool) {
         let (Cycle { demand, motion, chunks, total }, was) = (take(&mut self.cycle), self.level);
         if game.view.byte_budget == 0 || !game.view.rate_tiers {
             return *self = Self::default();
@@ -87,7 +88,8 @@ impl Budget {
         let (budget, steady) =
             (game.view.byte_budget as f32 * self.share * seconds, total.saturating_sub(chunks));
         let unspent = (budget - steady as f32).max(budget * NEW_CHUNK_SHARE);
-        self.chunk_credit = (self.chunk_credit + unspent).min(NEW_CHUNK_BYTES_PER_SECOND);
+        let earned = if is_loading { NEW_CHUNK_BYTES_PER_SECOND * self.share * seconds } else { 0.0 };
+        self.chunk_credit = (self.chunk_credit + earned.max(unspent)).min(NEW_CHUNK_BYTES_PER_SECOND);
 
         let fits = |&level: &usize| {
             let at_level =

@@ -47,6 +47,8 @@ pub struct Viewer {
     held: Holdings,
     /// In view but not yet sent; the nearest is last.
     missing: Vec<ChunkPos>,
+    /// It has not yet had a whole view of this ground.
+    is_loading: bool,
     missed_a_beat: bool,
     budget: Budget,
     close_ups: CloseUps,
@@ -76,7 +78,7 @@ impl Viewer {
     pub fn compose(&mut self, grid: &mut Grid, eye: &Eye, message: &mut MessageWriter) {
         let begins_cycle = Tier::SLOWEST.is_due(grid.beat);
         if begins_cycle {
-            self.budget.begin_cycle(&grid.game);
+            self.budget.begin_cycle(&grid.game, self.is_loading);
         }
         self.move_window(grid, eye, message);
         match std::mem::take(&mut self.missed_a_beat) {
@@ -84,6 +86,7 @@ impl Viewer {
             false => self.send_changes(self.budget.rates(&grid.game), grid, message),
         }
         self.send_missing_chunks(grid, message);
+        self.is_loading &= !self.missing.is_empty();
         if begins_cycle {
             let rates = self.budget.rates(&grid.game);
             let is_slowed = |held: &&Held| held.band.is_near() && rates.of(held.band) != Tier::FULL_RATE;
@@ -156,6 +159,7 @@ impl Viewer {
         let same_ground = before.is_some_and(|before| {
             (before.zone, before.ground_version) == (window.zone, window.ground_version)
         });
+        self.is_loading |= !same_ground;
         for dropped in self.held.edit().extract_if(.., |held| !(same_ground && keep.contains(held.chunk))) {
             grid.cells[dropped.key as usize].viewers -= 1;
             self.close_ups.forget_chunk(dropped.key as usize);
