@@ -27,6 +27,11 @@ pub type Listener = Arc<dyn Fn(Bytes) + Send + Sync>;
 pub trait Bus: Send + Sync {
     fn publish(&self, subject: &str, payload: Bytes);
 
+    /// For the first of many: it may wait a moment, so that they all go in one write.
+    fn publish_soon(&self, subject: &str, payload: Bytes) {
+        self.publish(subject, payload);
+    }
+
     /// Hears what this handle publishes from now on, and what others publish from a moment later.
     fn subscribe(&self, subject: &str, listener: Listener) -> Subscription;
 

@@ -20,6 +20,8 @@ use crate::{Bus, Listener, LocalBus, NatsAccess, Subscription, count_dropped, fi
 const QUEUE_BYTES: usize = 32 << 20;
 /// What a queued message costs apart from its payload.
 const OVERHEAD_BYTES: usize = 128;
+/// How long a message that can wait does. Each write wakes NATS and then every listener, which costs more than its bytes.
+const GATHERING: Duration = Duration::from_millis(2);
 const RETRY: Duration = Duration::from_millis(250);
 /// The library's default takes minutes to notice a dead server.
 const PING_INTERVAL: Duration = Duration::from_secs(2);
@@ -35,7 +37,7 @@ pub enum InvalidSetting {
 }
 
 enum Order {
-    Publish(String, Bytes, OwnedSemaphorePermit),
+    Publish { subject: String, payload: Bytes, can_wait: bool, _room: OwnedSemaphorePermit },
     Subscribe(String),
     Unsubscribe(String),
 }
@@ -68,19 +70,32 @@ impl NatsBus {
         let pump = tokio::spawn(pump(servers, access, queue, listeners.clone(), status.clone()));
         Ok(Self { orders, room: Arc::new(Semaphore::new(QUEUE_BYTES)), listeners, status, pump })
     }
-}
 
-impl Bus for NatsBus {
-    fn publish(&self, subject: &str, payload: Bytes) {
+    fn queue(&self, subject: &str, payload: Bytes, can_wait: bool) {
         if self.status.borrow().is_err() {
             return count_dropped("disconnected");
         }
         if fits(subject, &payload) {
             match Arc::clone(&self.room).try_acquire_many_owned((payload.len() + OVERHEAD_BYTES) as u32) {
-                Ok(room) => drop(self.orders.send(Order::Publish(subject.to_owned(), payload, room))),
+                Ok(_room) => drop(self.orders.send(Order::Publish {
+                    subject: subject.to_owned(),
+                    payload,
+                    can_wait,
+                    _room,
+                })),
                 Err(_) => count_dropped("queue_full"),
             }
         }
+    }
+}
+
+impl Bus for NatsBus {
+    fn publish(&self, subject: &str, payload: Bytes) {
+        self.queue(subject, payload, false);
+    }
+
+    fn publish_soon(&self, subject: &str, payload: Bytes) {
+        self.queue(subject, payload, true);
     }
 
     fn subscribe(&self, subject: &str, listener: Listener) -> Subscription {
@@ -117,9 +132,16 @@ async fn pump(
 ) {
     let client = connect(&servers, &access, &status).await;
     let mut relays: HashMap<String, Relay> = HashMap::new();
+    // How many of the next orders have had their wait.
+    let mut gathered = 0usize;
     while let Some(order) = queue.recv().await {
+        if gathered == 0 && matches!(order, Order::Publish { can_wait: true, .. }) {
+            tokio::time::sleep(GATHERING).await;
+            gathered = 1 + queue.len();
+        }
+        gathered = gathered.saturating_sub(1);
         match order {
-            Order::Publish(subject, payload, _room) => {
+            Order::Publish { subject, payload, .. } => {
                 if let Err(cause) = client.publish(subject, payload).await {
                     tracing::warn!(%cause, "NATS did not take a message");
                     count_dropped("rejected");

@@ -93,7 +93,12 @@ impl Network {
 
     fn publish(&self, topic: Topic, body: Body, trace: Option<TraceContext>) {
         let envelope = Envelope { format: FORMAT, trace, body: Some(body) };
-        self.bus.publish(&self.subject(topic), envelope.encode_to_vec().into());
+        let (subject, payload) = (self.subject(topic), envelope.encode_to_vec().into());
+        match topic {
+            // A node's regions all tick at the same moment.
+            Topic::Frames(_) | Topic::Border(_) => self.bus.publish_soon(&subject, payload),
+            _ => self.bus.publish(&subject, payload),
+        }
     }
 
     pub fn subject(&self, topic: Topic) -> String {
