@@ -152,11 +152,7 @@ impl Zone {
             black_box(output.frame.encode_to_vec());
             self.strips.extend(output.strip.map(|strip| (id, strip.encode_to_vec().into())));
             if let Some(commit) = output.commit {
-                commit
-                    .records
-                    .iter()
-                    .flat_map(|change| &change.record)
-                    .for_each(|it| drop(black_box(it.encode_to_vec())));
+                black_box(commit.records);
                 running.next.landed = true;
                 postings.extend(commit.postings);
             }

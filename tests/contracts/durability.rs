@@ -32,7 +32,10 @@ async fn wake_and_claim(world: &WorldStore, region: RegionId, node: &str) -> Ten
 fn commit(key: &str) -> Commit {
     let letter = Some(Letter::to_region(Body::Login(Login::default())));
     Commit {
-        records: vec![RecordChange { key: key.into(), record: Some(Record::of(vec![])) }],
+        records: vec![RecordChange {
+            key: key.into(),
+            record: Some(Record::encode_each([].into_iter()).into()),
+        }],
         postings: vec![Posting { region: region(1).to_string(), letter }],
         ..Commit::default()
     }

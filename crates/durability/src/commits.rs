@@ -88,13 +88,14 @@ fn changes(tenure: &Tenure, commit: &Commit) -> Batch {
         .put(schema::commit_count(region), (tenure.commits + 1).to_string());
 
     let records =
-        commit.records.iter().map(|change| (Cell::new(schema::records(region), &change.key), &change.record));
+        commit.records.iter().map(|it| (Cell::new(schema::records(region), &it.key), it.record.clone()));
     let id = |bytes| EntityId::try_from(bytes).expect("regions name characters with an `EntityId`");
-    let offline =
-        commit.offline.iter().map(|change| (schema::offline(id(&change.character)), &change.record));
+    let offline = commit.offline.iter().map(|it| {
+        (schema::offline(id(&it.character)), it.record.as_ref().map(|record| record.encode_to_vec().into()))
+    });
     for (cell, record) in records.chain(offline) {
         match record {
-            Some(record) => batch.put(cell, record.encode_to_vec()),
+            Some(record) => batch.put(cell, record),
             None => batch.delete(cell),
         };
     }

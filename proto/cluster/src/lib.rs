@@ -47,4 +47,14 @@ impl Record {
     pub fn of(entities: Vec<EntityRecord>) -> Self {
         Self { format: FORMAT, entities, ..Self::default() }
     }
+
+    /// The bytes of [`Self::of`]. An entity's record is several times as large as its bytes, so only one exists at a time.
+    pub fn encode_each(entities: impl ExactSizeIterator<Item = EntityRecord>) -> Vec<u8> {
+        const ENTITIES_FIELD: u32 = 2;
+        const USUAL_BYTES: usize = 160;
+        let mut bytes = prost::Message::encode_to_vec(&Self::of(Vec::new()));
+        bytes.reserve(entities.len() * USUAL_BYTES);
+        entities.for_each(|entity| prost::encoding::message::encode(ENTITIES_FIELD, &entity, &mut bytes));
+        bytes
+    }
 }

@@ -139,8 +139,10 @@ impl Share {
     }
 
     fn set(&mut self, value: usize) {
-        self.gauge.increment(value as f64 - self.value as f64);
-        self.value = value;
+        if value != self.value {
+            self.gauge.increment(value as f64 - self.value as f64);
+            self.value = value;
+        }
     }
 }
 

@@ -16,6 +16,7 @@ use marchland_physics::Scene;
 use marchland_scripting::Fault;
 use marchland_simulation::{Ground, Region};
 use marchland_space::{RegionId, ZoneId};
+use prost::Message;
 
 pub struct Regions {
     pub game: Arc<Game>,
@@ -203,7 +204,9 @@ impl Regions {
         saved.cursor = commit.mail_cursor;
         for change in commit.records {
             saved.records.remove(&change.key);
-            saved.records.extend(change.record.map(|record| (change.key, record)));
+            let record =
+                change.record.map(|bytes| Record::decode(bytes).expect("a region has just encoded it"));
+            saved.records.extend(record.map(|record| (change.key, record)));
         }
         for change in commit.offline {
             self.offline.remove(&change.character);

@@ -14,6 +14,7 @@ use bytes::Bytes;
 use marchland_cluster_proto::{Commit, Durable, OfflineChange, Record, RecordChange, Speech};
 use marchland_protocol::HarvestOutcome;
 use marchland_space::{ChunkPos, EntityId, Random, Vec3Swizzles};
+use prost::Message;
 
 use super::private::{self, Committed};
 use crate::{
@@ -215,20 +216,18 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     })
 }
 
-fn write_record(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, Durable)>) -> Option<Record> {
+fn write_record(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, Durable)>) -> Option<Bytes> {
     if key == RecordKey::Region {
-        return Some(region_record(world));
+        return Some(region_record(world).encode_to_vec().into());
     }
-    let members = world.resource::<Saving>().members.get(&key)?;
-    let mut records = Vec::with_capacity(members.len());
-    for (&id, &entity) in members {
+    let records = world.resource::<Saving>().members.get(&key)?.iter().map(|(&id, &entity)| {
         let entity = world.entity(entity);
-        records.push(to_record(entity));
         if key == RecordKey::Entity(id) && entity.contains::<Character>() {
             characters.push((id, private::durable(entity)));
         }
-    }
-    Some(Record::of(records))
+        to_record(entity)
+    });
+    Some(Record::encode_each(records).into())
 }
 
 pub fn region_record(world: &World) -> Record {
