@@ -45,6 +45,7 @@ pub fn serve<F: Future<Output = Result<()>>>(
     let endpoints = Endpoints::install(name)?;
     let io = Builder::new_multi_thread()
         .thread_name("io")
+        // Only a thread that has read clients' inputs naps.
         .on_thread_park(marchland_gateway::nap_after_inputs)
         .enable_all()
         .build()?;

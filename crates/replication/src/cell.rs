@@ -1,12 +1,16 @@
 //! One chunk's occupants, and how its blocks are encoded.
 
-use std::{collections::BTreeSet, mem::take};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem::take,
+    sync::Arc,
+};
 
 use marchland_protocol::{
-    ChunkEvents, ChunkSnapshot, ChunkStatic, DemeanourChange, Entity, Event, HealthChange, Occupant, Pose,
-    Value, ValueChange, View, motion,
+    ChunkEvents, ChunkSnapshot, ChunkStatic, Demeanour, DemeanourChange, Description, Entity, Event, Health,
+    HealthChange, Occupant, Pose, Value, ValueChange, View, motion,
 };
-use marchland_space::{ChunkPos, ZoneId};
+use marchland_space::{ChunkPos, EntityId, ZoneId};
 use prost::Message;
 use slab::Slab;
 
@@ -26,22 +30,54 @@ impl Block {
     }
 }
 
+/// An occupant as clients know it, but for its pose.
+struct Likeness {
+    id: EntityId,
+    description: Option<Arc<Description>>,
+    health: Option<Health>,
+    demeanour: Option<Demeanour>,
+    values: BTreeMap<String, Value>,
+}
+
+impl Likeness {
+    fn of(row: &Row) -> Self {
+        let (description, values) = (row.description.clone(), row.values.clone());
+        Self { id: row.id, description, health: row.health, demeanour: row.demeanour, values }
+    }
+
+    fn in_slot(&self, slot: usize, pose: Pose) -> Occupant {
+        let entity = Entity {
+            id: self.id.into(),
+            description: self.description.as_deref().cloned(),
+            pose: Some(pose),
+            health: self.health,
+            demeanour: self.demeanour,
+            values: self.values.clone(),
+        };
+        Occupant { slot: slot as u32, entity: Some(entity) }
+    }
+}
+
+/// What every beat reads of it comes first, in as few cache lines as can be.
+#[repr(C, align(64))]
 pub(crate) struct Cell {
-    pub zone: ZoneId,
-    pub chunk: ChunkPos,
-    pub viewers: usize,
+    pub viewers: u32,
     pub key: u32,
-    /// By slot. Their poses are kept apart, where comparing and copying them is cheap.
-    occupants: Slab<Entity>,
-    poses: Vec<Pose>,
-    /// The poses that the clients of each tier hold, and whether those are out of date.
-    baselines: [Vec<Pose>; Tier::ALL.len()],
+    /// Whether each of `baselines` is out of date.
     is_behind: [bool; Tier::ALL.len()],
-    depleted: BTreeSet<u32>,
     /// This beat's, if it has any.
     events: Option<Box<ChunkEvents>>,
-    static_block: Block,
     snapshot_block: Block,
+    /// By slot.
+    poses: Vec<Pose>,
+    /// The poses that the clients of each tier hold.
+    baselines: [Vec<Pose>; Tier::ALL.len()],
+
+    occupants: Slab<Likeness>,
+    depleted: BTreeSet<u32>,
+    static_block: Block,
+    pub zone: ZoneId,
+    pub chunk: ChunkPos,
 }
 
 impl Cell {
@@ -85,17 +121,9 @@ impl Cell {
     }
 
     pub fn admit(&mut self, row: &Row) -> usize {
-        let entity = Entity {
-            id: row.id.into(),
-            description: row.description.as_deref().cloned(),
-            pose: None,
-            health: row.health,
-            demeanour: row.demeanour,
-            values: row.values.clone(),
-        };
-        let arrival = Some(Entity { pose: Some(row.pose), ..entity.clone() });
-        let slot = self.occupants.insert(entity);
-        self.events().arrivals.push(Occupant { slot: slot as u32, entity: arrival });
+        let slot = self.occupants.insert(Likeness::of(row));
+        let arrival = self.occupants[slot].in_slot(slot, row.pose);
+        self.events().arrivals.push(arrival);
         self.overwrite(slot, row.pose);
         slot
     }
@@ -106,10 +134,10 @@ impl Cell {
         self.overwrite(slot, Pose::default());
     }
 
-    /// Call when the row has a new revision. Returns its slot, which a new description changes.
+    /// Takes on the row's description and values. Returns its slot, which a new description changes.
     pub fn revise(&mut self, slot: usize, row: &Row) -> usize {
         let occupant = &mut self.occupants[slot];
-        if occupant.description.as_ref() != row.description.as_deref() {
+        if occupant.description != row.description {
             self.dismiss(slot);
             return self.admit(row);
         }
@@ -164,10 +192,7 @@ impl Cell {
     /// Leaves a client with the baseline of [`Tier::FULL_RATE`].
     pub fn snapshot_block(&mut self) -> &[u8] {
         self.snapshot_block.get(|| {
-            let occupants = self.occupants.iter().map(|(slot, entity)| Occupant {
-                slot: slot as u32,
-                entity: Some(Entity { pose: Some(self.poses[slot]), ..entity.clone() }),
-            });
+            let occupants = self.occupants.iter().map(|(slot, it)| it.in_slot(slot, self.poses[slot]));
             let depleted = self.depleted.iter().copied().collect();
             View {
                 snapshots: vec![ChunkSnapshot { key: self.key, occupants: occupants.collect(), depleted }],

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use marchland_cluster_proto::PlacedEvent;
 use marchland_game::Game;
-use marchland_protocol::{ChunkStatic, Demeanour, Health};
+use marchland_protocol::ChunkStatic;
 use marchland_space::{ChunkPos, Label, Layout, ObjectId, Rect, Vec2, Vec3Swizzles, ZoneId, wire};
 use marchland_worldgen::Generator;
 use slab::Slab;
@@ -21,14 +21,10 @@ const STICKINESS_METRES: f32 = 2.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Place {
-    key: usize,
-    slot: usize,
-    zone: ZoneId,
+    key: u32,
+    slot: u32,
     /// Where the row may go without changing chunk.
     range: Rect,
-    revision: u64,
-    /// As in the cell, which is then left alone while they stay the same.
-    condition: (Option<Health>, Option<Demeanour>),
 }
 
 pub struct Grid {
@@ -101,41 +97,36 @@ impl Grid {
         self.motion[tier.index()].blocks(run, cells, |cell, bytes| cell.write_motion(tier, bytes))
     }
 
+    /// For a row of which only the pose has changed.
+    pub(crate) fn shift(&mut self, row: &mut Row) {
+        match row.place.filter(|place| place.range.contains(wire::position(&row.pose).xz())) {
+            Some(Place { key, slot, .. }) => self.cells[key as usize].update_pose(slot as usize, row.pose),
+            None => self.update(row),
+        }
+    }
+
     pub(crate) fn update(&mut self, row: &mut Row) {
-        let point = wire::position(&row.pose).xz();
+        let (point, zone) = (wire::position(&row.pose).xz(), row.zone());
         let stays =
-            |place: &Place| place.range.contains(point) && place.zone == row.zone && !row.has_own_rules();
-        let condition = (row.health, row.demeanour);
-        if let Some(mut place) = row.place.filter(stays) {
-            let cell = &mut self.cells[place.key];
-            if std::mem::replace(&mut place.revision, row.revision) != row.revision {
-                place.slot = cell.revise(place.slot, row);
-            }
-            cell.update_pose(place.slot, row.pose);
-            if std::mem::replace(&mut place.condition, condition) != condition {
-                cell.update_condition(place.slot, row);
-            }
-            return row.place = Some(place);
+            |place: &Place| place.range.contains(point) && self.cells[place.key as usize].zone == zone;
+        if let Some(place) = row.place.filter(stays).filter(|_| !row.has_own_rules()) {
+            let cell = &mut self.cells[place.key as usize];
+            let slot = cell.revise(place.slot as usize, row);
+            cell.update_pose(slot, row.pose);
+            cell.update_condition(slot, row);
+            return row.place = Some(Place { slot: slot as u32, ..place });
         }
         self.remove(row);
-        if let Some(layout) = self.layout(row.zone).filter(|_| !row.has_own_rules()) {
+        if let Some(layout) = self.layout(zone).filter(|_| !row.has_own_rules()) {
             let chunk = layout.chunk_at(point);
-            let (key, range) =
-                (self.key_of(row.zone, chunk), layout.chunk_area(chunk).grown(STICKINESS_METRES));
-            row.place = Some(Place {
-                key,
-                slot: self.cells[key].admit(row),
-                zone: row.zone,
-                range,
-                revision: row.revision,
-                condition,
-            });
+            let (key, range) = (self.key_of(zone, chunk), layout.chunk_area(chunk).grown(STICKINESS_METRES));
+            row.place = Some(Place { key: key as u32, slot: self.cells[key].admit(row) as u32, range });
         }
     }
 
     pub(crate) fn remove(&mut self, row: &mut Row) {
-        if let Some(place) = row.place.take() {
-            self.cells[place.key].dismiss(place.slot);
+        if let Some(Place { key, slot, .. }) = row.place.take() {
+            self.cells[key as usize].dismiss(slot as usize);
         }
     }
 

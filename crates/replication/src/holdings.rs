@@ -10,7 +10,7 @@ use crate::{
 
 pub(crate) struct Held {
     pub chunk: ChunkPos,
-    pub key: u32,
+    pub key: usize,
     pub tier: Tier,
     pub band: Band,
 }
@@ -42,7 +42,8 @@ impl Holdings {
         self.runs.get_or_insert_with(|| {
             self.held.sort_by_key(|held| in_rows(held.chunk));
             let follows = |a: &Held, b: &Held| b.chunk == ChunkPos { x: a.chunk.x + 1, ..a.chunk };
-            let run = |held: &[Held]| Run { first: held[0].key, last: held[held.len() - 1].key };
+            let run =
+                |held: &[Held]| Run { first: held[0].key as u32, last: held[held.len() - 1].key as u32 };
             let alike = self.held.chunk_by(|a, b| follows(a, b) && (a.band, a.tier) == (b.band, b.tier));
             Runs {
                 rows: self.held.chunk_by(follows).map(run).collect(),

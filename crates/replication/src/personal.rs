@@ -106,7 +106,7 @@ impl PersonalView {
             .as_ref()
             .and_then(|it| it.cull_distance)
             .is_some_and(|it| way.length() > it * leeway);
-        row.zone == eye.layout.zone
+        row.zone() == eye.layout.zone
             && row.may_be_seen_by(character)
             && (row.is_always_seen_by(character) || (is_in_view && !is_culled))
     }

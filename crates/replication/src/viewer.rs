@@ -90,23 +90,19 @@ impl Viewer {
         if begins_cycle {
             let rates = self.budget.rates(&grid.game);
             let is_slowed = |held: &&Held| held.band.is_near() && rates.of(held.band) != Tier::FULL_RATE;
-            self.close_ups.choose(
-                grid,
-                self.held.iter().filter(is_slowed).map(|held| held.key as usize),
-                eye.point,
-            );
+            self.close_ups.choose(grid, self.held.iter().filter(is_slowed).map(|held| held.key), eye.point);
         }
     }
 
     /// Lets go of every chunk.
     pub fn close(self, grid: &mut Grid) {
-        self.held.iter().for_each(|held| grid.cells[held.key as usize].viewers -= 1);
+        self.held.iter().for_each(|held| grid.cells[held.key].viewers -= 1);
     }
 
     fn send_changes(&mut self, rates: Rates, grid: &mut Grid, message: &mut MessageWriter) {
         let beat = grid.beat;
         for key in self.close_ups.keys() {
-            let tier = self.held.iter().find(|held| held.key as usize == key).map(|held| held.tier);
+            let tier = self.held.iter().find(|held| held.key == key).map(|held| held.tier);
             self.close_ups.compose(key, &grid.cells[key], tier.filter(|tier| tier.is_due(beat)), message);
         }
         let (runs, mut changes_tier) = (self.held.runs(), false);
@@ -132,7 +128,7 @@ impl Viewer {
         self.close_ups = CloseUps::default();
         self.budget.note_resync();
         for held in self.held.edit() {
-            let snapshot = grid.cells[held.key as usize].snapshot_block();
+            let snapshot = grid.cells[held.key].snapshot_block();
             message.add_block(snapshot);
             self.budget.note_chunks(snapshot.len());
             held.tier = Tier::FULL_RATE;
@@ -161,9 +157,9 @@ impl Viewer {
         });
         self.is_loading |= !same_ground;
         for dropped in self.held.edit().extract_if(.., |held| !(same_ground && keep.contains(held.chunk))) {
-            grid.cells[dropped.key as usize].viewers -= 1;
-            self.close_ups.forget_chunk(dropped.key as usize);
-            message.drop_chunk(dropped.key);
+            grid.cells[dropped.key].viewers -= 1;
+            self.close_ups.forget_chunk(dropped.key);
+            message.drop_chunk(dropped.key as u32);
         }
         let mut missing: Vec<_> = enter.iter().map(Some).collect();
         for held in self.held.edit() {
@@ -184,12 +180,7 @@ impl Viewer {
             grid.cells[key].viewers += 1;
             message.add_block(grid.static_block(key));
             message.add_block(grid.cells[key].snapshot_block());
-            self.held.edit().push(Held {
-                chunk,
-                key: key as u32,
-                tier: Tier::FULL_RATE,
-                band: window.band_of(chunk),
-            });
+            self.held.edit().push(Held { chunk, key, tier: Tier::FULL_RATE, band: window.band_of(chunk) });
         }
         self.missing.shrink_to_fit();
         self.budget.note_chunks(message.view_bytes() - before);

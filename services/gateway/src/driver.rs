@@ -92,12 +92,12 @@ impl Gateway {
                 Some(answer) = driver.errands.next() => driver.handle_answer(answer),
                 1.. = arrivals.events.recv_many(&mut events, 256) => {}
             }
+            if game.has_changed().unwrap_or(false) {
+                driver.hub.handle_game(Arc::clone(&game.borrow_and_update()));
+            }
             let now = clock.now();
             events.drain(..).for_each(|(session, event)| driver.hub.handle_connection(now, session, event));
             if rang {
-                if game.has_changed().unwrap_or(false) {
-                    driver.hub.handle_game(Arc::clone(&game.borrow_and_update()));
-                }
                 driver.hub.handle_timeout(now);
             }
             driver.apply_effects();

@@ -29,7 +29,7 @@ impl Table {
         let (zone, reach) = (eye.layout.zone, view_distance as f32 * eye.layout.chunk_size);
         let describe = |&Crossing { entity, from, to }: &Crossing| {
             let position = wire::position(
-                &self.row(entity).filter(|row| row.zone == zone && !row.has_own_rules())?.pose,
+                &self.row(entity).filter(|row| row.zone() == zone && !row.has_own_rules())?.pose,
             );
             ((position.xz() - eye.point).abs().max_element() < reach).then(|| Handoff {
                 entity: entity.into(),

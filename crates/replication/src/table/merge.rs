@@ -1,15 +1,16 @@
 //! Applies one region's frame to the table.
 
-use std::{collections::BTreeSet, mem::take};
+use std::{collections::BTreeSet, mem::take, sync::Arc};
 
 use marchland_cluster_proto::{Frame, Spawn, poses};
-use marchland_protocol::EntityKind;
+use marchland_protocol::{Description, EntityKind};
 use marchland_space::{EntityId, ObjectId, RegionId};
 
-use super::{Crossing, Owner, Row, Table, Transit};
+use super::{Change, Crossing, Owner, Row, Table, Transit};
 
 /// Far more entities than a region can tick. It keeps a corrupt frame from taking all memory.
 const MAX_SLOT: u32 = 1 << 22;
+const REMEMBERED_DESCRIPTIONS: usize = 16;
 
 impl Table {
     pub(super) fn merge(&mut self, region: RegionId, mut frame: Frame) {
@@ -19,21 +20,21 @@ impl Table {
                 self.set_owner(key, Owner::Gone);
             }
         }
-        let transit = Transit { from: region, to: None, since: frame.tick, ticks_waited: 0 };
+        let transit = Transit { to: None, since: frame.tick, ticks_waited: 0 };
         for handoff in take(&mut frame.handoffs) {
             let (last_state, to) =
                 (handoff.last_state.unwrap_or_default(), handoff.to.parse::<RegionId>().ok());
             let entity = last_state.entity.as_ref().and_then(|entity| EntityId::try_from(&entity.id).ok());
             let crossing = entity.zip(to.filter(|to| to.zone == region.zone));
             self.new_crossings.extend(crossing.map(|(entity, to)| Crossing { entity, from: region, to }));
-            self.describe(region, last_state, Owner::Awaited(Transit { to, ..transit }));
+            self.describe(region, last_state, Owner::Awaited(Box::new(Transit { to, ..transit })));
         }
         if frame.keyframe {
             self.sources.entry(region).or_default().node = take(&mut frame.node);
-            self.disown_all(transit);
+            self.disown_all(region, transit);
         }
         for spawn in take(&mut frame.spawns).into_iter().filter(|spawn| spawn.slot < MAX_SLOT) {
-            let owner = Owner::Region { region, slot: spawn.slot };
+            let owner = Owner::Source(spawn.slot);
             self.describe(region, spawn, owner);
         }
         self.merge_changes(region, frame);
@@ -43,29 +44,44 @@ impl Table {
     fn describe(&mut self, region: RegionId, spawn: Spawn, owner: Owner) {
         let entity = spawn.entity.unwrap_or_default();
         let Ok(id) = EntityId::try_from(&entity.id) else { return };
-        let key = *self.by_id.entry(id).or_insert_with(|| self.rows.insert(Row::new(id, region.zone)));
-        let row = &mut self.rows[key];
-        if spawn.handoffs >= row.handoffs {
-            self.concerns.unlist(key, row);
-            self.revision += 1;
-            (row.values, row.audience, row.revision) = (entity.values, spawn.audience, self.revision);
-            (row.zone, row.handoffs) = (region.zone, spawn.handoffs);
-            (row.description, row.pose, row.health) =
-                (entity.description.map(Box::new), entity.pose.unwrap_or_default(), entity.health);
-            row.demeanour = entity.demeanour;
-            (row.provisional, row.durable) = (spawn.provisional, spawn.durable);
-            self.concerns.list(key, row);
-            self.set_owner(key, owner);
+        let key = *self.by_id.entry(id).or_insert_with(|| self.rows.insert(Row::new(id, region)));
+        if spawn.handoffs < self.rows[key].handoffs {
+            return;
         }
+        // While it still has its old source.
+        self.set_owner(key, Owner::Gone);
+        let description = entity.description.map(|description| self.share(key, description));
+        let row = &mut self.rows[key];
+        self.concerns.unlist(key, row);
+        self.revision += 1;
+        (row.revision, row.durable_revision) = (self.revision, self.revision);
+        (row.source, row.handoffs) = (region, spawn.handoffs);
+        (row.description, row.values, row.audience) = (description, entity.values, spawn.audience);
+        (row.pose, row.health, row.demeanour) =
+            (entity.pose.unwrap_or_default(), entity.health, entity.demeanour);
+        (row.provisional, row.durable) = (spawn.provisional, spawn.durable);
+        self.concerns.list(key, row);
+        self.set_owner(key, owner);
+    }
+
+    /// The row's own, or one that was seen lately, if it is the same.
+    fn share(&mut self, key: usize, description: Description) -> Arc<Description> {
+        let mut known = self.rows[key].description.iter().chain(&self.descriptions);
+        known.find(|known| ***known == description).cloned().unwrap_or_else(|| {
+            self.descriptions.truncate(REMEMBERED_DESCRIPTIONS - 1);
+            self.descriptions.push_front(Arc::new(description));
+            Arc::clone(&self.descriptions[0])
+        })
     }
 
     /// Before a keyframe's spawns take most of them back. A mover that it leaves out may have crossed
     /// a border in a frame that was lost, so it waits for a neighbour to speak.
-    fn disown_all(&mut self, transit: Transit) {
-        for key in take(&mut self.sources.entry(transit.from).or_default().rows).into_iter().flatten() {
+    fn disown_all(&mut self, region: RegionId, transit: Transit) {
+        let keys = take(&mut self.sources.entry(region).or_default().rows);
+        for key in keys.into_iter().flatten().map(|key| key as usize) {
             let stays_put =
                 self.rows[key].description.as_ref().is_some_and(|it| it.kind() == EntityKind::GroundItem);
-            self.set_owner(key, if stays_put { Owner::Gone } else { Owner::Awaited(transit) });
+            self.set_owner(key, if stays_put { Owner::Gone } else { Owner::Awaited(Box::new(transit)) });
         }
     }
 
@@ -73,21 +89,21 @@ impl Table {
         let source = self.sources.entry(region).or_default();
         (source.last_tick, source.committed_tick) = (frame.tick, frame.committed_tick);
         let slots = take(&mut source.rows);
-        let row_in = |slot: u32| slots.get(slot as usize).copied().flatten();
+        let row_in = |slot: u32| slots.get(slot as usize).copied().flatten().map(|key| key as usize);
         for (key, pose) in
             poses::unpack_all(&frame.poses).filter_map(|(slot, pose)| Some((row_in(slot)?, pose)))
         {
-            self.touch(key).pose = pose;
+            self.touch(key, Change::Pose).pose = pose;
         }
         for (key, health) in
             frame.healths.into_iter().filter_map(|change| row_in(change.slot).zip(change.health))
         {
-            self.touch(key).health = Some(health);
+            self.touch(key, Change::Anything).health = Some(health);
         }
         for (key, demeanour) in
             frame.demeanours.into_iter().filter_map(|change| Some((row_in(change.slot)?, change.demeanour)))
         {
-            self.touch(key).demeanour = demeanour;
+            self.touch(key, Change::Anything).demeanour = demeanour;
         }
         self.events.extend(frame.events.into_iter().map(|event| (region.zone, event)));
         for change in frame.privates {
@@ -95,7 +111,10 @@ impl Table {
             if let Some(provisional) = change.provisional {
                 **row.provisional.get_or_insert_default() = provisional;
             }
-            row.durable = change.durable.or(row.durable.take());
+            if change.durable.is_some() {
+                self.revision += 1;
+                (row.durable, row.durable_revision) = (change.durable, self.revision);
+            }
         }
         self.sources.entry(region).or_default().rows = slots;
     }

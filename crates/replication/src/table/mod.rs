@@ -6,14 +6,18 @@ mod inspection;
 mod merge;
 mod row;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 use marchland_cluster_proto::{FramePage, PlacedEvent};
-use marchland_protocol::Event;
+use marchland_protocol::{Description, Event};
 use marchland_space::{EntityId, ObjectId, RegionId, ZoneId};
 use slab::Slab;
 
+pub(crate) use self::row::Change;
 pub use self::row::Row;
 use self::{
     concerns::Concerns,
@@ -39,6 +43,8 @@ pub struct Table {
     events: Vec<(ZoneId, PlacedEvent)>,
     personal_events: Vec<(EntityId, Event)>,
     concerns: Concerns,
+    /// The last few that were new. Most entities look like others, and then share one.
+    descriptions: VecDeque<Arc<Description>>,
     /// The latest of any row.
     revision: u64,
     /// Since the last settling, and in the tick that it settled.
@@ -55,7 +61,7 @@ struct Source {
     heard_in_tick: u64,
     committed_tick: u64,
     /// By the region's slot.
-    rows: Vec<Option<usize>>,
+    rows: Vec<Option<u32>>,
     depleted: BTreeSet<ObjectId>,
 }
 
@@ -84,6 +90,7 @@ impl Table {
             events: Vec::new(),
             personal_events: Vec::new(),
             concerns: Concerns::default(),
+            descriptions: VecDeque::new(),
             revision: 0,
             new_crossings: Vec::new(),
             crossings: Vec::new(),
@@ -96,7 +103,7 @@ impl Table {
 
     pub fn unwatch(&mut self, region: RegionId) {
         let Some(source) = self.sources.remove(&region) else { return };
-        source.rows.into_iter().flatten().for_each(|row| self.set_owner(row, Owner::Gone));
+        source.rows.into_iter().flatten().for_each(|row| self.set_owner(row as usize, Owner::Gone));
         self.changed_objects.extend(source.depleted.into_iter().map(|object| (region.zone, object, false)));
     }
 
@@ -136,12 +143,13 @@ impl Table {
         let mut gone = Vec::new();
         for key in self.changed.drain(..) {
             let row = &mut self.rows[key];
-            row.changed = false;
-            if row.owner == Owner::Gone {
-                grid.remove(row);
-                gone.push(key);
-            } else {
-                grid.update(row);
+            match row.change.take() {
+                Some(Change::Pose) => grid.shift(row),
+                _ if row.owner == Owner::Gone => {
+                    grid.remove(row);
+                    gone.push(key);
+                }
+                _ => grid.update(row),
             }
         }
         self.changed_objects
@@ -157,22 +165,21 @@ impl Table {
 
     fn give_up_on_overdue_rows(&mut self, tick: u64) {
         for key in self.awaited.clone() {
-            let Owner::Awaited(transit) = self.rows[key].owner else { continue };
-            let ticks_waited = if self.is_held_up(transit, tick) { 0 } else { transit.ticks_waited + 1 };
+            let Row { owner: Owner::Awaited(transit), source, .. } = &self.rows[key] else { continue };
+            let ticks_waited =
+                if self.is_held_up(*source, transit, tick) { 0 } else { transit.ticks_waited + 1 };
             // One that has gone where nobody here is looking, as through a portal, will not be heard of again.
             // Its own player's session needs a moment to start looking there.
             let is_out_of_sight = transit.to.is_some_and(|to| !self.sources.contains_key(&to));
             let overdue = ticks_waited > if is_out_of_sight { 2 } else { PATIENCE_SECONDS * self.tick_rate };
-            self.set_owner(
-                key,
-                if overdue { Owner::Gone } else { Owner::Awaited(Transit { ticks_waited, ..transit }) },
-            );
+            let transit = Box::new(Transit { ticks_waited, ..**transit });
+            self.set_owner(key, if overdue { Owner::Gone } else { Owner::Awaited(transit) });
         }
     }
 
     /// Whether there is a reason why no next owner has spoken: the letter is not committed yet, or a
     /// region that could have the entity is silent.
-    fn is_held_up(&self, Transit { from, to, since, .. }: Transit, tick: u64) -> bool {
+    fn is_held_up(&self, from: RegionId, &Transit { to, since, .. }: &Transit, tick: u64) -> bool {
         let could_have_it = |region: RegionId| {
             let adjacent =
                 region.zone == from.zone && region.x.abs_diff(from.x).max(region.z.abs_diff(from.z)) <= 1;
@@ -187,31 +194,33 @@ impl Table {
 
     /// The one place that keeps the sources' slots and `awaited` in step with a row's owner.
     fn set_owner(&mut self, key: usize, owner: Owner) {
-        match std::mem::replace(&mut self.touch(key).owner, owner) {
-            Owner::Region { region, slot } => {
-                let slot =
-                    self.sources.get_mut(&region).and_then(|source| source.rows.get_mut(slot as usize));
-                slot.map(|slot| slot.take_if(|&mut row| row == key));
+        let before = std::mem::replace(&mut self.touch(key, Change::Anything).owner, owner);
+        let Row { source, owner, .. } = &self.rows[key];
+        match before {
+            Owner::Source(slot) => {
+                let slot = self.sources.get_mut(source).and_then(|source| source.rows.get_mut(slot as usize));
+                slot.map(|slot| slot.take_if(|&mut row| row == key as u32));
             }
             Owner::Awaited(_) => _ = self.awaited.remove(&key),
             Owner::Gone => {}
         }
-        match owner {
-            Owner::Region { region, slot } => {
-                let rows = &mut self.sources.entry(region).or_default().rows;
+        match *owner {
+            Owner::Source(slot) => {
+                let rows = &mut self.sources.entry(*source).or_default().rows;
                 rows.resize(rows.len().max(slot as usize + 1), None);
-                rows[slot as usize] = Some(key);
+                rows[slot as usize] = Some(key as u32);
             }
             Owner::Awaited(_) => _ = self.awaited.insert(key),
             Owner::Gone => {}
         }
     }
 
-    fn touch(&mut self, key: usize) -> &mut Row {
+    fn touch(&mut self, key: usize, change: Change) -> &mut Row {
         let row = &mut self.rows[key];
-        if !std::mem::replace(&mut row.changed, true) {
+        if row.change.is_none() {
             self.changed.push(key);
         }
+        row.change = row.change.max(Some(change));
         row
     }
 }

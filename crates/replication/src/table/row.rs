@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use marchland_cluster_proto::{Audience, Durable, Provisional};
 use marchland_protocol::{Demeanour, Description, EntityKind, Health, Pose, Ties, Value};
@@ -7,40 +7,52 @@ use marchland_space::{EntityId, RegionId, ZoneId};
 use crate::grid::Place;
 
 /// All that a gateway knows of one entity, whichever region it heard it from.
+///
+/// The fields are in order of how often they are used, so that a move touches one cache line.
+#[repr(C, align(64))]
 pub struct Row {
-    pub id: EntityId,
-    pub zone: ZoneId,
     pub pose: Pose,
-    pub provisional: Option<Box<Provisional>>,
-    pub durable: Option<Box<Durable>>,
-    pub(crate) description: Option<Box<Description>>,
-    pub(crate) health: Option<Health>,
-    pub(crate) demeanour: Option<Demeanour>,
-    pub(crate) values: BTreeMap<String, Value>,
-    pub(crate) audience: Option<Box<Audience>>,
-    /// New whenever its description, values or audience may have changed.
-    pub(crate) revision: u64,
-    pub(crate) handoffs: u32,
-    pub(crate) owner: Owner,
     /// Where clients last saw it.
     pub(crate) place: Option<Place>,
-    pub(crate) changed: bool,
+    pub(crate) change: Option<Change>,
+
+    pub provisional: Option<Box<Provisional>>,
+    pub durable: Option<Box<Durable>>,
+    /// New whenever `durable` may have changed.
+    pub durable_revision: u64,
+    pub(crate) owner: Owner,
+    /// The last that has spoken of it.
+    pub(super) source: RegionId,
+    pub id: EntityId,
+
+    pub(crate) description: Option<Arc<Description>>,
+    pub(crate) audience: Option<Box<Audience>>,
+    pub(crate) values: BTreeMap<String, Value>,
+    /// New whenever its description, values or audience may have changed.
+    pub(crate) revision: u64,
+    pub(crate) health: Option<Health>,
+    pub(crate) demeanour: Option<Demeanour>,
+    pub(crate) handoffs: u32,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// What the grid has not seen of a row.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Change {
+    Pose,
+    Anything,
+}
+
+#[derive(PartialEq)]
 pub(crate) enum Owner {
-    Region {
-        region: RegionId,
-        slot: u32,
-    },
-    /// It has left its region, and stays in view until its next owner speaks or patience runs out.
-    Awaited(Transit),
+    /// Its source, which has it in this slot.
+    Source(u32),
+    /// It has left its source, and stays in view until its next owner speaks or patience runs out.
+    Awaited(Box<Transit>),
     Gone,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Transit {
-    pub from: RegionId,
     /// Unknown if the frame that said so was lost.
     pub to: Option<RegionId>,
     /// The tick of the frame in which it was first missing.
@@ -49,24 +61,29 @@ pub(crate) struct Transit {
 }
 
 impl Row {
-    pub(super) fn new(id: EntityId, zone: ZoneId) -> Self {
+    pub(super) fn new(id: EntityId, source: RegionId) -> Self {
         Self {
-            id,
-            zone,
             pose: Pose::default(),
+            place: None,
+            change: None,
             provisional: None,
             durable: None,
+            durable_revision: 0,
+            owner: Owner::Gone,
+            source,
+            id,
             description: None,
+            audience: None,
+            values: BTreeMap::new(),
+            revision: 0,
             health: None,
             demeanour: None,
-            values: BTreeMap::new(),
-            audience: None,
-            revision: 0,
             handoffs: 0,
-            owner: Owner::Gone,
-            place: None,
-            changed: false,
         }
+    }
+
+    pub fn zone(&self) -> ZoneId {
+        self.source.zone
     }
 
     pub fn name(&self) -> &str {
@@ -121,9 +138,9 @@ impl Row {
 
     /// The region that has the entity, or will have it next.
     pub fn region(&self) -> Option<RegionId> {
-        match self.owner {
-            Owner::Region { region, .. } => Some(region),
-            Owner::Awaited(Transit { from, to, .. }) => Some(to.unwrap_or(from)),
+        match &self.owner {
+            Owner::Source(_) => Some(self.source),
+            Owner::Awaited(transit) => Some(transit.to.unwrap_or(self.source)),
             Owner::Gone => None,
         }
     }

@@ -30,7 +30,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use self::socket::{Census, Socket};
+use self::socket::{Seating, Socket};
 pub use self::{
     address::{Address, AddressRange},
     origin::OriginPattern,
@@ -64,7 +64,7 @@ struct Peer(IpAddr);
 impl Edge {
     /// Accepts connections for as long as it is polled.
     pub async fn serve(self, listener: TcpListener) {
-        let (census, edge) = (Census::new(&self.door.limits), Arc::new(self));
+        let (seating, edge) = (Seating::new(&self.door.limits), Arc::new(self));
         let (routes, mut was_well) = (routes::all(Arc::clone(&edge)), true);
         loop {
             let (stream, peer) = match listener.accept().await {
@@ -78,7 +78,7 @@ impl Edge {
                 }
             };
             was_well = true;
-            if let Some(seat) = census.seat(Address::of(peer.ip(), &edge.trusted_proxies)) {
+            if let Some(seat) = seating.seat(Address::of(peer.ip(), &edge.trusted_proxies)) {
                 let socket = Socket::new(stream, seat, &edge.door.limits);
                 tokio::spawn(Arc::clone(&edge).serve_socket(socket, Peer(peer.ip()), routes.clone()));
             }

@@ -29,7 +29,7 @@ const SPARE_SOCKETS: u32 = 4096;
 const SPARE_SOCKETS_PER_ADDRESS: u32 = 32;
 
 /// The backstop behind the hub's limits, for sockets that never get that far. It closes with no reason given.
-pub struct Census {
+pub struct Seating {
     most: u32,
     most_per_address: u32,
     counts: Arc<Mutex<Counts>>,
@@ -43,7 +43,7 @@ struct Counts {
 
 pub struct Seat(Arc<Mutex<Counts>>, Option<Address>);
 
-impl Census {
+impl Seating {
     pub fn new(limits: &Limits) -> Self {
         Self {
             most: limits.connections.saturating_add(SPARE_SOCKETS),
@@ -181,13 +181,13 @@ mod tests {
 
     #[test]
     fn one_address_cannot_take_every_socket_and_gets_its_seats_back() {
-        let census = Census::new(&Limits { connections: 4, connections_per_address: 1, ..Limits::DEFAULT });
+        let seating = Seating::new(&Limits { connections: 4, connections_per_address: 1, ..Limits::DEFAULT });
         let [one, other] = ["203.0.113.1", "203.0.113.2"].map(|ip| Address::of(ip.parse().unwrap(), &[]));
-        let fill = |address| Vec::from_iter(std::iter::from_fn(|| census.seat(address)));
+        let fill = |address| Vec::from_iter(std::iter::from_fn(|| seating.seat(address)));
         let seats = [one, other, None].map(fill);
         assert_eq!(seats.each_ref().map(Vec::len), [34, 34, 4100 - 68]);
         drop(seats);
         assert_eq!(fill(one).len(), 34);
-        assert!(census.counts.lock().by_address.is_empty());
+        assert!(seating.counts.lock().by_address.is_empty());
     }
 }

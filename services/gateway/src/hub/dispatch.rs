@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use tracing::Span;
+
 use crate::outlet::Outlet;
 
 /// Few enough to stay in the second-level cache.
@@ -14,13 +16,14 @@ pub struct Dispatch<'a> {
     bytes: &'a mut Vec<u8>,
     /// Each with its part of `bytes`, and its ping.
     parcels: Vec<(&'a Outlet, Range<usize>, Option<u64>)>,
+    spans: Vec<Span>,
     bytes_sent: usize,
 }
 
 impl<'a> Dispatch<'a> {
     /// `bytes` is lent, so that it is allocated once.
     pub fn new(bytes: &'a mut Vec<u8>) -> Self {
-        Self { bytes, parcels: Vec::new(), bytes_sent: 0 }
+        Self { bytes, parcels: Vec::new(), spans: Vec::new(), bytes_sent: 0 }
     }
 
     /// `write` appends the message. Returns its size.
@@ -34,6 +37,11 @@ impl<'a> Dispatch<'a> {
         self.bytes.len() - start
     }
 
+    /// They end once the last message has been written.
+    pub fn hold(&mut self, spans: impl IntoIterator<Item = Span>) {
+        self.spans.extend(spans);
+    }
+
     /// Returns how many bytes have been sent in all.
     pub fn finish(mut self) -> usize {
         self.send();
@@ -42,6 +50,7 @@ impl<'a> Dispatch<'a> {
 
     fn send(&mut self) {
         self.parcels.drain(..).for_each(|(outlet, part, ping)| outlet.send(&self.bytes[part], ping));
+        self.spans.clear();
         self.bytes_sent += self.bytes.len();
         self.bytes.clear();
     }

@@ -1,5 +1,7 @@
 //! What a player has been sent, and so what its next message holds.
 
+use std::mem::replace;
+
 use marchland_protocol::{Inventory, OwnState, Update};
 use marchland_replication::{Eye, Grid, MessageWriter, PersonalView, Table, Viewer};
 use marchland_space::EntityId;
@@ -11,6 +13,7 @@ pub struct Downlink {
     own: Option<OwnState>,
     inventory: Option<Inventory>,
     last_notice: u64,
+    durable_revision: u64,
     /// `None` stands for 1.
     slowdown: Option<u32>,
 }
@@ -38,7 +41,9 @@ impl Downlink {
         if let Some(provisional) = row.and_then(|row| row.provisional.as_ref()) {
             update.own = news(&mut self.own, provisional.own.as_ref());
         }
-        if let Some(durable) = row.and_then(|row| row.durable.as_ref()) {
+        let revised = row
+            .filter(|row| replace(&mut self.durable_revision, row.durable_revision) != row.durable_revision);
+        if let Some(durable) = revised.and_then(|row| row.durable.as_ref()) {
             update.inventory = news(&mut self.inventory, durable.inventory.as_ref());
             update.notices =
                 durable.notices.iter().filter(|notice| notice.number > self.last_notice).cloned().collect();

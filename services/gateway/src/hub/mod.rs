@@ -177,6 +177,10 @@ impl Hub {
 
     /// When to call [`Self::handle_timeout`].
     pub fn poll_timeout(&self, now: Time) -> Time {
+        if self.sessions.is_empty() && self.shared.watchlist.is_empty() {
+            // Once a second, for the gauges.
+            return self.flush_deadline(self.next_flush(now).next_multiple_of(self.rate.0.into()));
+        }
         self.report_time(self.next_report(now)).min(self.flush_deadline(self.next_flush(now)))
     }
 

@@ -146,8 +146,9 @@ impl Play {
             inspector.and_then(|it| it.news(&shared.table, tick, &self.eye, shared.game.view.distance));
         self.tell_of_changed_ground((now, tick), shared, &mut update);
         results_in(&update).for_each(meters::count_result);
-        let _replies = Vec::from_iter(results_in(&update).filter_map(|result| traces.reply(result)));
+        let replies = Vec::from_iter(results_in(&update).filter_map(|result| traces.reply(result)));
         self.downlink.viewer.charge(dispatch.add(outlet, ping, |bytes| shared.writer.finish(&update, bytes)));
+        dispatch.hold(replies.into_iter().flatten());
         Ok(())
     }
 

@@ -208,7 +208,7 @@ impl Session {
             }
             _ => {}
         }
-        let Some(layout) = shared.grid.layout(row.zone) else { return Ok(()) };
+        let Some(layout) = shared.grid.layout(row.zone()) else { return Ok(()) };
         let eye = Eye { layout, point: wire::position(&row.pose).xz() };
         if let Some(play) = &mut self.play {
             play.look_from(eye);

@@ -77,6 +77,6 @@ impl Traces {
 fn describe(span: &Span, character: &Row) {
     span.set("marchland.player", character.id);
     span.set("marchland.player.name", character.name());
-    span.set("marchland.zone", character.zone);
+    span.set("marchland.zone", character.zone());
     character.region().into_iter().for_each(|region| span.set("marchland.region", region));
 }

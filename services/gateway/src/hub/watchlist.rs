@@ -36,6 +36,10 @@ struct Watch {
 }
 
 impl Watchlist {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn want(&mut self, now: Time, region: RegionId, input: Option<PlayerInput>) {
         let watch = self.0.entry(region).or_insert_with(|| Watch { awake_at: now, ..Watch::default() });
         watch.wanted_at = now;
