@@ -3,6 +3,7 @@
 use std::{
     io::{IsTerminal, stderr},
     process::ExitCode,
+    sync::Arc,
     time::Duration,
 };
 
@@ -32,7 +33,7 @@ pub fn run(args: cli::BotsArgs) -> Result<ExitCode> {
     let report = Builder::new_current_thread().enable_all().build()?.block_on(async {
         let swarm = Swarm::new(plan);
         tokio::select! {
-            report = swarm.run(stop_signal()?) => anyhow::Ok(report),
+            report = Arc::clone(&swarm).run(stop_signal()?) => anyhow::Ok(report),
             never = show_progress(&swarm) => match never {},
         }
     })?;

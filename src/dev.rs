@@ -72,8 +72,7 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     if args.bots > 0 {
         let plan =
             Plan { urls: vec![url], count: args.bots as usize, duration: None, scenario: Scenario::Field };
-        let stop = process.stop.clone();
-        tokio::spawn(async move { Swarm::new(plan).run(stop).await });
+        tokio::spawn(Swarm::new(plan).run(process.stop.clone()));
     }
     let gateway = async {
         let _gone = gateway_gone.drop_guard_ref();

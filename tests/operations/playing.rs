@@ -1,11 +1,21 @@
 //! Bots and restarts, on the local cluster and under `dev`.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, future::ready, time::Duration};
 
+use futures_util::{StreamExt, stream};
 use marchland_client::{ClientError, Connection, Login};
-use marchland_protocol::{DropItems, ErrorCode, ItemStack, command::Action};
+use marchland_protocol::{
+    ChatLine, DropItems, ErrorCode, ItemStack, SUBPROTOCOL, ServerMessage, Update, Welcome, Zone,
+    command::Action,
+};
 use marchland_space::{Intent, Vec3, Vec3Swizzles};
+use prost::Message as _;
 use tempfile::TempDir;
+use tokio::net::TcpListener;
+use tokio_tungstenite::{
+    accept_hdr_async,
+    tungstenite::{Message, handshake::server::Response},
+};
 
 use super::{play_until, ready_client};
 use crate::support::{
@@ -171,6 +181,34 @@ async fn bots_report_a_server_that_is_absent_or_has_lost_their_characters() {
     };
     let (report, _dev) = tokio::join!(play(), kill);
     assert!(report.contains("3 disconnects") && report.contains("FAILED"), "{report}");
+}
+
+#[tokio::test]
+async fn bots_that_are_sent_more_than_they_can_read_still_end_on_time() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let flood = async {
+        let agree = |_: &_, mut response: Response| {
+            response.headers_mut().insert("sec-websocket-protocol", SUBPROTOCOL.parse().unwrap());
+            Ok(response)
+        };
+        let socket = accept_hdr_async(listener.accept().await.unwrap().0, agree).await.unwrap();
+        let zone = Some(Zone { name: "yard".into(), chunk_size: 50.0, ..Zone::default() });
+        let welcome =
+            Some(Welcome { character: vec![1; 16].into(), tick_rate: 10, zone, ..Welcome::default() });
+        let update =
+            Some(Update { ready: true, chat: vec![ChatLine::default(); 20_000], ..Update::default() });
+        let [welcome, update] =
+            [ServerMessage { welcome, ..Default::default() }, ServerMessage { update, ..Default::default() }]
+                .map(|message| Message::binary(message.encode_to_vec()));
+        let (sink, heard) = socket.split();
+        tokio::select! {
+            _ = stream::once(ready(welcome)).chain(stream::repeat(update)).map(Ok).forward(sink) => {}
+            _ = heard.take_while(|it| ready(matches!(it, Ok(Message::Binary(_))))).count() => {}
+        }
+    };
+    let (report, ()) = tokio::join!(bots(port, "--scenario field --count 1 --duration 1s"), flood);
+    assert_eq!([&report["connected"], &report["disconnects"]], [1, 0]);
 }
 
 #[tokio::test]

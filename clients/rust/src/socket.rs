@@ -1,13 +1,13 @@
 //! One WebSocket connection.
 
-use std::{future::poll_fn, time::Duration};
+use std::{future::poll_fn, pin::Pin, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
 use marchland_protocol::{ClientMessage, Error, Pong, SUBPROTOCOL, ServerMessage, Update, Welcome};
 use prost::Message as _;
 use tokio::{
     net::TcpStream,
-    time::{Instant, timeout, timeout_at},
+    time::{Instant, Sleep, sleep, timeout, timeout_at},
 };
 use tokio_tungstenite::{
     MaybeTlsStream, WebSocketStream, connect_async_with_config,
@@ -26,10 +26,14 @@ const WELCOME_TIMEOUT: Duration = Duration::from_secs(20);
 const MASK_BYTES: u64 = 4;
 
 pub struct Socket {
-    stream: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    stream: Stream,
     detail: Detail,
     heard_at: Instant,
+    /// No later than the end of the silence. Moving it for every message would cost more than reading one.
+    alarm: Pin<Box<Sleep>>,
 }
+
+type Stream = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 impl Socket {
     /// Says `hello`, and waits for the welcome.
@@ -58,9 +62,12 @@ impl Socket {
         let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0);
         let connected =
             timeout(SILENCE, connect_async_with_config(request, Some(config), true)).await.map_err(silent)?;
-        let mut socket = Self { stream: connected.map_err(refused)?.0, detail, heard_at: Instant::now() };
+        let (stream, alarm) = (connected.map_err(refused)?.0, Box::pin(sleep(SILENCE)));
+        let mut socket = Self { stream, detail, heard_at: Instant::now(), alarm };
         socket.send(|| Some(first.clone())).await?;
-        let (answer, _) = timeout(WELCOME_TIMEOUT, socket.read()).await.map_err(silent)??;
+        let (answer, _) =
+            timeout(WELCOME_TIMEOUT, read(&mut socket.stream, detail)).await.map_err(silent)??;
+        socket.heard_at = Instant::now();
         Ok((socket, answer))
     }
 
@@ -83,7 +90,19 @@ impl Socket {
 
     /// The next message, and its size on the wire. A goodbye is an error. Safe to cancel.
     pub async fn receive(&mut self) -> Result<(ServerMessage, u64), ClientError> {
-        timeout_at(self.heard_at + SILENCE, self.read()).await.map_err(silent)?
+        loop {
+            tokio::select! {
+                biased;
+                message = read(&mut self.stream, self.detail) => {
+                    self.heard_at = Instant::now();
+                    return message;
+                }
+                () = &mut self.alarm => match self.heard_at + SILENCE {
+                    deadline if deadline <= self.alarm.deadline() => return Err(silent(())),
+                    deadline => self.alarm.as_mut().reset(deadline),
+                },
+            }
+        }
     }
 
     pub async fn close(&mut self) -> Result<(), ClientError> {
@@ -91,28 +110,22 @@ impl Socket {
         while self.receive().await.is_ok() {}
         Ok(())
     }
+}
 
-    async fn read(&mut self) -> Result<(ServerMessage, u64), ClientError> {
-        loop {
-            let message = self
-                .stream
-                .next()
-                .await
-                .ok_or_else(|| ClientError::connection("it was closed"))?
-                .map_err(ClientError::connection)?;
-            let Message::Binary(bytes) = message else { continue };
-            self.heard_at = Instant::now();
-            let size = framed(bytes.len());
-            let decoded = match self.detail {
-                Detail::Full => ServerMessage::decode(bytes),
-                Detail::PrivateOnly => PrivatePart::decode(bytes).map(ServerMessage::from),
-            };
-            let mut message = decoded.map_err(|cause| BadMessage::Undecodable(cause.to_string()))?;
-            return message
-                .goodbye
-                .take()
-                .map_or(Ok((message, size)), |reason| Err(ClientError::Goodbye(reason)));
-        }
+async fn read(stream: &mut Stream, detail: Detail) -> Result<(ServerMessage, u64), ClientError> {
+    loop {
+        let message = stream.next().await.ok_or_else(|| ClientError::connection("it was closed"))?;
+        let Message::Binary(bytes) = message.map_err(ClientError::connection)? else { continue };
+        let size = framed(bytes.len());
+        let decoded = match detail {
+            Detail::Full => ServerMessage::decode(bytes),
+            Detail::PrivateOnly => PrivatePart::decode(bytes).map(ServerMessage::from),
+        };
+        let mut message = decoded.map_err(|cause| BadMessage::Undecodable(cause.to_string()))?;
+        return message
+            .goodbye
+            .take()
+            .map_or(Ok((message, size)), |reason| Err(ClientError::Goodbye(reason)));
     }
 }
 
@@ -154,6 +167,6 @@ fn refused(cause: tungstenite::Error) -> ClientError {
     }
 }
 
-fn silent(_: tokio::time::error::Elapsed) -> ClientError {
+fn silent<T>(_timed_out: T) -> ClientError {
     ClientError::connection("the gateway is silent")
 }

@@ -2,13 +2,14 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    sync::Mutex,
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
-use futures_util::{FutureExt, StreamExt, future::join, stream::FuturesUnordered};
+use futures_util::{FutureExt, future::join};
 use tokio::{
     sync::{Barrier, Semaphore},
+    task::JoinSet,
     time::{Instant, sleep},
 };
 use tokio_util::sync::CancellationToken;
@@ -46,8 +47,8 @@ pub struct Swarm {
 }
 
 impl Swarm {
-    pub fn new(plan: Plan) -> Self {
-        Self {
+    pub fn new(plan: Plan) -> Arc<Self> {
+        Arc::new(Self {
             surname: format!("{:08x}", RandomState::new().hash_one(()) as u32),
             started: Instant::now(),
             doorway: Semaphore::new(DOORWAY),
@@ -60,12 +61,16 @@ impl Swarm {
                 ..Report::default()
             })),
             plan,
-        }
+        })
     }
 
     /// `stop` ends play early; the bots still settle up and count.
-    pub async fn run(&self, stop: CancellationToken) -> Report {
-        let bots: FuturesUnordered<_> = (0..self.plan.count).map(|index| bot::live(self, index)).collect();
+    pub async fn run(self: Arc<Self>, stop: CancellationToken) -> Report {
+        // A task each, so that bots that cannot keep up starve neither each other nor the end of the run.
+        let bots: JoinSet<_> = (0..self.plan.count)
+            .map(|index| (Arc::clone(&self), index))
+            .map(async |(swarm, index)| bot::live(&swarm, index).await)
+            .collect();
         let play_time = async {
             let _ = self.arrivals.acquire_many(self.plan.count as u32).await;
             sleep(self.plan.duration.unwrap_or(Duration::MAX)).await;
@@ -75,7 +80,7 @@ impl Swarm {
         let umpire = all_gone
             .run_until_cancelled(stop.run_until_cancelled(play_time))
             .map(|_| self.time_is_up.cancel());
-        join(bots.count().map(|_| all_gone.cancel()), umpire).await;
+        join(bots.join_all().map(|_| all_gone.cancel()), umpire).await;
         self.tally().report(self.plan.scenario == Scenario::Economy)
     }
 
