@@ -3,7 +3,7 @@
 use std::{fs, path::Path, process::ExitCode, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
-use marchland_game::{Game, GameError, TESTS_FOLDER, luau_files, normal_path, read_file};
+use marchland_game::{Game, GameError, TESTS_FOLDER, all_files, normal_path, read_file};
 use marchland_rehearsal::Stage;
 use marchland_scripting::{TYPE_DEFINITIONS, Vm, syntax_errors, testing::Suite};
 use rust_embed::Embed;
@@ -48,7 +48,10 @@ pub fn check(folder: &Path) -> Result<ExitCode> {
 pub fn test(TestArgs { folder, filter }: &TestArgs) -> Result<ExitCode> {
     let game = load(folder)?;
     let mut files = game.files.clone();
-    for path in luau_files(folder)?.into_iter().filter(|path| path.starts_with(TESTS_FOLDER)) {
+    for path in all_files(folder)?
+        .into_iter()
+        .filter(|path| path.starts_with(TESTS_FOLDER) && path.ends_with(".luau"))
+    {
         let source = read_file(folder, &path).with_context(|| format!("cannot read {path}"))?;
         files.insert(normal_path(&path), source);
     }

@@ -43,10 +43,6 @@ pub(crate) fn misnaming(path: &str) -> Option<Problem> {
     })
 }
 
-pub fn luau_files(folder: &Path) -> io::Result<Vec<String>> {
-    Ok(all_files(folder)?.into_iter().filter(|path| path.ends_with(".luau")).collect())
-}
-
 /// Their paths in the folder, with `/` between the parts. Hidden ones, such as editors' backups, are left out.
 pub fn all_files(folder: &Path) -> io::Result<Vec<String>> {
     let (mut found, mut pending) = (Vec::new(), vec![String::new()]);

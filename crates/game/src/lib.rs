@@ -23,7 +23,7 @@ use serde::Deserialize;
 pub use crate::{
     authored::{PlacedObject, PlacedSolid, Portal, Trigger, Waypoint},
     content::{Biome, BodyKind, Item, ObjectKind, Restores, SolidShape, Span},
-    folder::{SCRIPTS_FOLDER, TESTS_FOLDER, all_files, is_script, luau_files, normal_path, read_file},
+    folder::{SCRIPTS_FOLDER, TESTS_FOLDER, all_files, is_script, normal_path, read_file},
     heightmap::Heightmap,
     load::Files,
     npc::{Faction, Loot, Npc, Role, Routine},
