@@ -3,7 +3,7 @@
 -- A boolean, finite number, text, vector or entity, or a list or table of those.
 type Value = any
 type Visibility = "public" | "private" | "local"
-type Kind = "player" | "npc" | "enemy" | "boss" | "prop" | "body" | "ground_item" | "projectile"
+type Kind = "player" | "npc" | "enemy" | "boss" | "prop" | "body" | "ground_item" | "projectile" | "record"
 
 -- Each name in `every`, `some` and `none` is a tag's or a value's.
 type Terms = { kind: Kind?, class: string?, every: { string }?, some: { string }?, none: { string }? }
@@ -26,6 +26,7 @@ declare class Entity
 	energy: number
 	speed: number?
 	quantity: number?
+	account: string?
 	owner: any
 	authority: any
 	replicated: boolean
@@ -130,6 +131,11 @@ declare Player: {
 	of: (character: Entity | string) -> Player?,
 }
 
+declare Record: {
+	declare: (kind: string) -> (),
+	of: (kind: string, key: string) -> Entity,
+}
+
 declare System: {
 	add: (name: string, query: Query?, handler: (entities: { Entity }, seconds: number) -> ()) -> (),
 	watch: (name: string, query: Query?, hooks: { enter: ((Entity) -> ())?, leave: ((Entity) -> ())? }) -> (),
@@ -208,6 +214,7 @@ declare class TestWorld
 	function join(self, name: string, position: vector?, class: string?): TestEntity
 	function all(self, class: string): { TestEntity }
 	function find(self, class: string): TestEntity
+	function record(self, kind: string, key: string): TestEntity
 	function wait(self, seconds: number): ()
 	function skip(self, seconds: number): ()
 	function waitUntil(self, condition: () -> any, seconds: number?): ()

@@ -17,6 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .boxed(".marchland.cluster.v1.Mail.letter")
         .boxed(".marchland.cluster.v1.TracedCommand.refusal")
         .boxed(".marchland.cluster.v1.EntityRecord.role.character")
+        .boxed(".marchland.cluster.v1.CharacterRecord.trade")
         .extern_path(".marchland.v1", "::marchland_protocol")
         .compile_fds(protox::compile(files, ["proto", &public])?)?;
     Ok(())

@@ -7,8 +7,8 @@ use std::{
 
 use marchland_protocol::{
     Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Command, Input, Inspection, ItemStack,
-    MAX_VALUE_DEPTH, Notice, OwnState, Ping, Pong, Report, Rules, Say, ScriptEvent, ServerMessage, Update,
-    UseAbility, Welcome, Zone, command::Action, notice,
+    MAX_VALUE_DEPTH, Notice, OwnState, Ping, Pong, Report, Rules, Say, ScriptEvent, ServerMessage, Trade,
+    Update, UseAbility, Welcome, Zone, command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 use prost::Message;
@@ -37,6 +37,8 @@ pub struct Session {
     ready: bool,
     own: OwnState,
     inventory: BTreeMap<u32, ItemStack>,
+    waiting: Vec<ItemStack>,
+    trade: Option<Box<Trade>>,
     outbox: ClientMessage,
     quiet_ticks: u32,
     reports_left: u8,
@@ -92,6 +94,8 @@ impl Session {
             ready: false,
             own: OwnState::default(),
             inventory: BTreeMap::new(),
+            waiting: Vec::new(),
+            trade: None,
             outbox: ClientMessage::default(),
             quiet_ticks: 0,
             reports_left: REPORTS_PER_TICK,
@@ -338,6 +342,16 @@ impl Session {
         &self.inventory
     }
 
+    /// What a grant or a trade has brought, and does not fit. It moves into the bag as soon as there is room.
+    pub fn waiting(&self) -> &[ItemStack] {
+        &self.waiting
+    }
+
+    /// It changes with the inventory, and ends with a `TradeEnded` notice.
+    pub fn trade(&self) -> Option<&Trade> {
+        self.trade.as_deref()
+    }
+
     /// How many commands have no result yet.
     pub fn pending_commands(&self) -> usize {
         self.unsent.len() + self.awaiting.len()
@@ -378,6 +392,7 @@ impl Session {
         self.unacknowledged_inputs.retain(|input| input.sequence > self.own.input_ack);
         let inventory_changed = update.inventory.is_some();
         if let Some(inventory) = update.inventory {
+            (self.waiting, self.trade) = (inventory.waiting, inventory.trade);
             self.inventory =
                 inventory.slots.into_iter().filter_map(|slot| Some((slot.index, slot.stack?))).collect();
         }

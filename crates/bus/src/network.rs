@@ -27,6 +27,8 @@ pub enum Topic {
     Gateways,
     /// Every zone node.
     Nodes,
+    /// What regions answer to one asker's probes.
+    Answers(u64),
 }
 
 /// One world's share of a bus.
@@ -110,6 +112,7 @@ impl Network {
             Topic::Chat(zone) => format!("{world}.chat.{zone}"),
             Topic::Gateways => format!("{world}.gateways"),
             Topic::Nodes => format!("{world}.nodes"),
+            Topic::Answers(asker) => format!("{world}.answers.{asker:016x}"),
         }
     }
 }

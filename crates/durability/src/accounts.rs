@@ -5,7 +5,7 @@ use marchland_clock::Time;
 use marchland_cluster_proto::{Account, FORMAT, Letter, Login, Logout, Newcomer, TraceContext, letter::Body};
 use marchland_protocol::{self as protocol, ErrorCode, RosterEntry};
 use marchland_space::{EntityId, RegionId, Vec2};
-use marchland_store::{Batch, Outcome, Query};
+use marchland_store::{Batch, Outcome, Query, Snapshot};
 use prost::Message;
 
 use crate::{Error, Posted, Recruit, Verdict, WorldStore, mail::Postbag, roster, schema};
@@ -63,6 +63,8 @@ pub struct Presence {
 /// A change to an account, which lands whole and only on the account as it was read.
 pub(crate) struct Amendment {
     pub account: Account,
+    /// When it was read.
+    pub now: Time,
     pub batch: Batch,
     pub postbag: Postbag,
 }
@@ -77,26 +79,31 @@ impl WorldStore {
     ) -> Result<Verdict<Admission>, Error> {
         loop {
             let Some(mut amendment) = self.amend(holder).await? else { return Ok(Err(unknown_token())) };
+            if let Some(ban) = amendment.ban() {
+                return Ok(Err(ban));
+            }
             let last_played = amendment.account.character.clone();
-            let RosterEntry { id, name, class } = match self.choose(&mut amendment, applicant).await? {
+            let RosterEntry { id, name, class } = match self.choose(holder, &mut amendment, applicant).await?
+            {
                 Ok(chosen) => chosen,
                 Err(refusal) => return Ok(Err(refusal)),
             };
             let (character, generation) = (character_id(&id)?, amendment.account.generation + 1);
             (amendment.account.character, amendment.account.generation) = (id.clone(), generation);
             if !last_played.is_empty() && last_played != id {
-                self.dismiss(&mut amendment, &last_played, Logout { generation, ..Logout::default() })
-                    .await?;
+                let logout = Logout { generation, ..Logout::default() };
+                self.enclose(&mut amendment, &last_played, Body::Logout(logout)).await?;
             }
 
             let resumed = matches!(applicant.visit, Visit::Resume { .. });
+            let (account, mute) = (holder.account.clone(), amendment.account.mute.clone());
             let (region, letter) = match self.region_of(character).await? {
                 Some(region) => {
-                    (region, Letter::to_character(id, Body::Login(Login { generation, resumed })))
+                    (region, Letter::to_character(id, Body::Login(Login { generation, resumed, mute })))
                 }
                 None => {
                     let (region, Vec2 { x, y: z }) = applicant.birthplace;
-                    let newcomer = Newcomer { character: id, name, class, x, z, generation };
+                    let newcomer = Newcomer { character: id, name, class, x, z, generation, account, mute };
                     (region, Letter::to_region(Body::Newcomer(newcomer)))
                 }
             };
@@ -105,21 +112,6 @@ impl WorldStore {
                 return Ok(Ok(Admission { holder: holder.clone(), character, generation, region, posted }));
             }
         }
-    }
-
-    /// `region` is where the character was last seen. Safe to repeat.
-    pub async fn log_out(
-        &self,
-        character: EntityId,
-        region: RegionId,
-        logout: Logout,
-    ) -> Result<Vec<Posted>, Error> {
-        let (mut batch, mut postbag) = (Batch::default(), Postbag::default());
-        postbag.add(&mut batch, region, Letter::to_character(character, Body::Logout(logout)));
-        Ok(match self.store.write(&batch).await? {
-            Outcome::Written(numbers) => postbag.numbered(numbers),
-            Outcome::Refused(_) => Vec::new(),
-        })
     }
 
     pub async fn presence(&self, account: &str, character: EntityId) -> Result<Presence, Error> {
@@ -135,11 +127,12 @@ impl WorldStore {
     /// `None` if the account should be there, and is not.
     pub(crate) async fn amend(&self, holder: &Holder) -> Result<Option<Amendment>, Error> {
         let (cell, mut batch) = (schema::account(&holder.account), Batch::default());
-        let [seen] = self.read([Query::Cell(cell.clone())]).await?;
+        let Snapshot { time: now, mut answers } = self.store.read(&[Query::Cell(cell.clone())]).await?;
+        let seen = answers.pop().unwrap_or_default();
         batch.expect(cell, schema::raw(&seen));
         let fresh = holder.may_be_new.then(|| Account { format: FORMAT, ..Account::default() });
         let account = schema::message(&seen)?.or(fresh);
-        Ok(account.map(|account| Amendment { account, batch, postbag: Postbag::default() }))
+        Ok(account.map(|account| Amendment { account, now, batch, postbag: Postbag::default() }))
     }
 
     /// `None` if someone else has changed the account or taken the name meanwhile. Since theirs has landed, going
@@ -149,7 +142,7 @@ impl WorldStore {
         holder: &Holder,
         amendment: Amendment,
     ) -> Result<Option<Vec<Posted>>, Error> {
-        let Amendment { account, mut batch, postbag } = amendment;
+        let Amendment { account, mut batch, postbag, .. } = amendment;
         batch.put(schema::account(&holder.account), account.encode_to_vec());
         Ok(match self.store.write(&batch).await? {
             Outcome::Written(numbers) => Some(postbag.numbered(numbers)),
@@ -157,15 +150,15 @@ impl WorldStore {
         })
     }
 
-    /// Does nothing to a character that has never been played.
-    pub(crate) async fn dismiss(
+    /// Adds a letter to a character, unless that has never been played.
+    pub(crate) async fn enclose(
         &self,
         amendment: &mut Amendment,
         id: &Bytes,
-        logout: Logout,
+        body: Body,
     ) -> Result<(), Error> {
         if let Some(region) = self.region_of(character_id(id)?).await? {
-            let letter = Letter::to_character(id.clone(), Body::Logout(logout));
+            let letter = Letter::to_character(id.clone(), body);
             amendment.postbag.add(&mut amendment.batch, region, letter);
         }
         Ok(())
@@ -178,6 +171,7 @@ impl WorldStore {
 
     async fn choose(
         &self,
+        holder: &Holder,
         amendment: &mut Amendment,
         applicant: &Applicant,
     ) -> Result<Verdict<RosterEntry>, Error> {
@@ -196,7 +190,7 @@ impl WorldStore {
                     (None, Some(oldest), _) => {
                         Ok(roster::find(account, &account.character).or(Ok(oldest.clone())))
                     }
-                    (None, None, Ok(recruit)) => self.enlist(amendment, recruit).await,
+                    (None, None, Ok(recruit)) => self.enlist(holder, amendment, recruit).await,
                     (None, None, Err(refusal)) => Ok(Err(refusal.clone())),
                 }
             }

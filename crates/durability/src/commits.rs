@@ -5,7 +5,7 @@ use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Outcome, Query};
 use prost::Message;
 
-use crate::{Error, Posted, Tenure, WorldStore, mail::Postbag, persistently, schema};
+use crate::{Error, Posted, Tenure, WorldStore, ledger, mail::Postbag, persistently, schema};
 
 #[derive(Debug)]
 pub struct Committed {
@@ -28,6 +28,7 @@ impl WorldStore {
             let region = posting.region.parse().expect("regions address letters with a `RegionId`");
             postbag.add(&mut batch, region, posting.letter.unwrap_or_default());
         }
+        ledger::write(&mut batch, tenure, commit.ledger);
 
         let posted = match persistently(|| self.store.write(&batch)).await {
             Outcome::Written(numbers) => postbag.numbered(numbers),

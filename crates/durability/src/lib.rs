@@ -1,31 +1,41 @@
-//! Commits, mailboxes, leases and accounts, written once above the store seam. Internal: no stable API.
+//! Commits, mailboxes, the ledger, leases and accounts, written once above the store seam. Internal: no stable API.
 
 mod accounts;
 mod backup;
+mod characters;
 mod commits;
+mod grants;
 mod identity;
 mod leases;
+mod ledger;
 mod mail;
 mod names;
 mod releases;
 mod roster;
+mod sanctions;
 mod schema;
+mod set_aside;
 mod tenure;
 mod timekeeper;
 
 use std::{sync::Arc, time::Duration};
 
+use marchland_clock::Time;
 use marchland_store::{Fields, Query, Store, StoreError};
 use tokio::time::{Instant, sleep_until};
 
 pub use crate::{
     accounts::{Admission, Applicant, Holder, Presence, Visit, replaced},
     backup::{BackupError, BackupFile, Contents},
+    characters::Dossier,
     commits::{Committed, Fenced},
     leases::{NodeId, Survey},
+    ledger::{Audit, Balance, History, HistoryQuery, Retention},
     mail::Posted,
     names::Name,
     roster::{Recruit, RosterChange},
+    sanctions::{Penalty, Term},
+    set_aside::SetAside,
     tenure::{Saved, Tenure},
     timekeeper::Timekeeper,
 };
@@ -63,6 +73,11 @@ impl WorldStore {
     pub async fn next_poll(&self) {
         let polls = self.opened.elapsed().div_duration_f64(POLL_INTERVAL) as u32;
         sleep_until(self.opened + POLL_INTERVAL * (polls + 1)).await;
+    }
+
+    /// By the store's own clock.
+    pub async fn now(&self) -> Result<Time, Error> {
+        Ok(self.store.read(&[]).await?.time)
     }
 
     async fn read<const N: usize>(&self, queries: [Query; N]) -> Result<[Fields; N], Error> {

@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use marchland_cluster_proto::{FORMAT, Letter, Mail};
+use marchland_cluster_proto::{Letter, Mail};
 use marchland_space::{EntityId, RegionId};
-use marchland_store::{Batch, Cell, Outcome, Query};
+use marchland_store::{Batch, Cell, Query};
 use prost::Message;
 
-use crate::{Error, Saved, Tenure, WorldStore, schema};
+use crate::{Error, WorldStore, schema};
 
 /// A letter that is safely in a mailbox, so a copy may now go out on the bus.
 #[derive(Debug)]
@@ -61,47 +61,4 @@ impl WorldStore {
         }
         Ok(mail)
     }
-
-    /// Keeps the letter, whole, for an operator, and leaves a blank one in its place so that the mail
-    /// behind it flows.
-    pub async fn set_aside(&self, region: RegionId, number: u64, cause: &str) -> Result<(), Error> {
-        let (cell, name) = (Cell::new(schema::mailbox(region), number), format!("{region}#{number}"));
-        let [letter] = self.read([Query::Cell(cell.clone())]).await?;
-        let Some(bytes) = schema::raw(&letter) else { return Ok(()) };
-        let (mut batch, kept) = (Batch::default(), Cell::new(schema::SET_ASIDE, &name));
-        batch.expect(cell.clone(), Some(bytes.clone())).expect(kept.clone(), None);
-        batch.put(kept, bytes).put(cell, Letter { format: FORMAT, ..Letter::default() }.encode_to_vec());
-        if let Outcome::Written(_) = self.store.write(&batch).await? {
-            report_set_aside(&name, cause);
-        }
-        Ok(())
-    }
-
-    /// Sets aside the letters that the region holds for `character`, in the store and in `saved`.
-    pub async fn set_aside_held(
-        &self,
-        tenure: &Tenure,
-        saved: &mut Saved,
-        character: EntityId,
-    ) -> Result<(), Error> {
-        let (mut batch, name) =
-            (tenure.fenced_batch(), format!("{}#{character}.{}", tenure.region, tenure.load.epoch));
-        for (key, record) in saved.records.iter_mut().filter(|(_, record)| !record.held.is_empty()) {
-            let letters =
-                record.held.extract_if(.., |letter| EntityId::try_from(&letter.addressee) == Ok(character));
-            for (index, letter) in letters.enumerate() {
-                batch.put(Cell::new(schema::SET_ASIDE, format!("{name}.{index}")), letter.encode_to_vec());
-            }
-            batch.put(Cell::new(schema::records(tenure.region), key), record.encode_to_vec());
-        }
-        if let Outcome::Written(_) = self.store.write(&batch).await? {
-            report_set_aside(&name, "delivering it crashes its region");
-        }
-        Ok(())
-    }
-}
-
-fn report_set_aside(letter: &str, cause: &str) {
-    tracing::error!(letter, cause, "a letter has been set aside");
-    metrics::counter!("marchland_letters_set_aside_total").increment(1);
 }

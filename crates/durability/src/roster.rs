@@ -1,7 +1,7 @@
 //! An account's characters. A name is taken and freed in the batch that changes the account.
 
 use bytes::Bytes;
-use marchland_cluster_proto::{Account, Logout};
+use marchland_cluster_proto::{Account, Logout, letter::Body};
 use marchland_protocol::{self as protocol, ErrorCode, RosterEntry};
 use marchland_space::EntityId;
 use marchland_store::Query;
@@ -38,12 +38,13 @@ impl WorldStore {
     ) -> Result<Verdict<(Vec<RosterEntry>, Vec<Posted>)>, Error> {
         loop {
             let Some(mut amendment) = self.amend(holder).await? else { return Ok(Err(unknown_token())) };
+            if let Some(ban) = amendment.ban() {
+                return Ok(Err(ban));
+            }
             let verdict = match change {
                 RosterChange::None => return Ok(Ok((amendment.account.characters, Vec::new()))),
-                RosterChange::Create(recruit) => self.enlist(&mut amendment, recruit).await?,
-                RosterChange::Delete(character) => {
-                    self.discharge(&mut amendment, &(*character).into()).await?
-                }
+                RosterChange::Create(recruit) => self.enlist(holder, &mut amendment, recruit).await?,
+                RosterChange::Delete(character) => self.discharge(&mut amendment, *character).await?,
             };
             if let Err(refusal) = verdict {
                 return Ok(Err(refusal));
@@ -57,6 +58,7 @@ impl WorldStore {
 
     pub(crate) async fn enlist(
         &self,
+        holder: &Holder,
         amendment: &mut Amendment,
         recruit: &Recruit,
     ) -> Result<Verdict<RosterEntry>, Error> {
@@ -71,13 +73,18 @@ impl WorldStore {
             return Ok(Err(protocol::Error::new(ErrorCode::NameTaken, "another character has that name")));
         }
         amendment.batch.expect(cell.clone(), None).put(cell, id.to_string());
+        amendment.batch.put(schema::holder(id), holder.account.clone());
         let entry = RosterEntry { id: id.into(), name, class };
         amendment.account.characters.push(entry.clone());
         Ok(Ok(entry))
     }
 
-    async fn discharge(&self, amendment: &mut Amendment, id: &Bytes) -> Result<Verdict<RosterEntry>, Error> {
-        let account = &mut amendment.account;
+    async fn discharge(
+        &self,
+        amendment: &mut Amendment,
+        character: EntityId,
+    ) -> Result<Verdict<RosterEntry>, Error> {
+        let (account, id) = (&mut amendment.account, &Bytes::from(character));
         let verdict = find(account, id);
         let Ok(entry) = &verdict else { return Ok(verdict) };
         account.characters.retain(|other| other != entry);
@@ -87,8 +94,8 @@ impl WorldStore {
             account.generation += 1;
         }
         let logout = Logout { generation: account.generation, linger: false, delete: true };
-        amendment.batch.delete(schema::name(&entry.name));
-        self.dismiss(amendment, id, logout).await?;
+        amendment.batch.delete(schema::name(&entry.name)).delete(schema::holder(character));
+        self.enclose(amendment, id, Body::Logout(logout)).await?;
         Ok(verdict)
     }
 }

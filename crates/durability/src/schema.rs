@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    Account, FORMAT, GameFiles, Lease, Letter, Load, Ownership, Record, Releases, World,
+    Account, FORMAT, GameFiles, GrantReceipt, Lease, LedgerEntry, Letter, Load, Ownership, Record, Releases,
+    World,
 };
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Cell, Fields};
@@ -17,9 +18,16 @@ pub const LEASES: &str = "leases";
 pub const AWAKE: &str = "awake";
 /// Region → [`Ownership`].
 pub const OWNERS: &str = "owners";
-/// `region#...` → the bytes of a letter that could not be applied, for an operator.
+/// `region:...` → the bytes of a letter that could not be applied, for an operator.
 pub const SET_ASIDE: &str = "set-aside";
+/// Item → how many have ever been made, and destroyed.
+pub const MADE: &str = "made";
+pub const DESTROYED: &str = "destroyed";
 // These are described where their cells are named.
+pub const RECORDS: &str = "records";
+pub const MAILBOX: &str = "mailbox";
+pub const HOLDERS: &str = "holders";
+pub const GRANTS: &str = "grants";
 pub const LOADS: &str = "loads";
 pub const MAIL_HEADS: &str = "mail-heads";
 pub const MAIL_CURSORS: &str = "mail-cursors";
@@ -30,9 +38,25 @@ pub const NAMES: &str = "names";
 pub const RELEASES: &str = "releases";
 pub const GAMES: &str = "games";
 
-/// The tables that a backup holds, with each region's records and mailbox. The others say only who runs what.
-pub const LASTING: [&str; 11] =
-    [ACCOUNTS, AWAKE, DIRECTORY, GAMES, LOADS, MAIL_CURSORS, MAIL_HEADS, NAMES, OFFLINE, RELEASES, SET_ASIDE];
+/// The tables that a backup holds, with each region's records and mailbox. The others say who runs what, or are
+/// the ledger's history.
+pub const LASTING: [&str; 15] = [
+    ACCOUNTS,
+    AWAKE,
+    DESTROYED,
+    DIRECTORY,
+    GAMES,
+    GRANTS,
+    HOLDERS,
+    LOADS,
+    MADE,
+    MAIL_CURSORS,
+    MAIL_HEADS,
+    NAMES,
+    OFFLINE,
+    RELEASES,
+    SET_ASIDE,
+];
 
 /// The [`World`].
 pub fn world() -> Cell {
@@ -63,12 +87,12 @@ pub fn commit_count(region: RegionId) -> Cell {
 
 /// Key → [`Record`].
 pub fn records(region: RegionId) -> String {
-    format!("records:{region}")
+    format!("{RECORDS}:{region}")
 }
 
 /// Number → [`Letter`].
 pub fn mailbox(region: RegionId) -> String {
-    format!("mailbox:{region}")
+    format!("{MAILBOX}:{region}")
 }
 
 /// The number of the last letter posted.
@@ -86,7 +110,7 @@ pub fn directory(character: EntityId) -> Cell {
     Cell::new(DIRECTORY, character)
 }
 
-/// The character's [`Record`], while it is out of the World.
+/// The [`Record`] of a character or a shared record, while that is out of the World.
 pub fn offline(character: EntityId) -> Cell {
     Cell::new(OFFLINE, character)
 }
@@ -94,6 +118,41 @@ pub fn offline(character: EntityId) -> Cell {
 /// An [`Account`].
 pub fn account(id: &str) -> Cell {
     Cell::new(ACCOUNTS, id)
+}
+
+/// The id of the account that has the character.
+pub fn holder(character: EntityId) -> Cell {
+    Cell::new(HOLDERS, character)
+}
+
+/// The [`GrantReceipt`] for an idempotency key.
+pub fn grant(key: &str) -> Cell {
+    Cell::new(GRANTS, key)
+}
+
+/// A [`LedgerEntry`]. Keys sort by time.
+pub fn ledger_entry(key: &str) -> Cell {
+    Cell::new("ledger", key)
+}
+
+/// Number → the key of one of the book's entries, in the order of their commits.
+pub fn ledger_order(book: &str) -> String {
+    format!("ledger-order:{book}")
+}
+
+/// The number of the book's last entry.
+pub fn ledger_head(book: &str) -> Cell {
+    Cell::new("ledger-heads", book)
+}
+
+/// The number of the last entry that has been swept out of it.
+pub fn ledger_tail(book: &str) -> Cell {
+    Cell::new("ledger-tails", book)
+}
+
+/// Key → nothing: the entries that tell of this entity, or this instance of an item.
+pub fn history(subject: EntityId) -> String {
+    format!("history:{subject}")
 }
 
 /// The id of the character that has this name, or one that counts as the same.
@@ -130,7 +189,19 @@ macro_rules! stored {
     )*};
 }
 
-stored!(Account, GameFiles, Lease, Letter, Load, Ownership, Record, Releases, World);
+stored!(
+    Account,
+    GameFiles,
+    GrantReceipt,
+    Lease,
+    LedgerEntry,
+    Letter,
+    Load,
+    Ownership,
+    Record,
+    Releases,
+    World
+);
 
 pub fn decode<T: Stored>((field, value): &(String, Bytes)) -> Result<T, Error> {
     let unreadable = |cause| Error::Unreadable { what: format!("{} {field}", T::NAME), cause };

@@ -18,6 +18,7 @@ impl Game {
             name: item.name.as_ref().unwrap_or(id).clone(),
             max_stack: item.max_stack,
             usable: item.is_usable(),
+            currency: item.currency,
         });
         let objects = self.objects.iter().map(|(id, object)| ObjectType {
             id: id.clone(),
@@ -42,6 +43,7 @@ impl Game {
             classes: classes.collect(),
             biomes: self.biomes.keys().cloned().collect(),
             inventory_slots: self.players.inventory_slots,
+            trade_slots: self.trade.slots,
             reach: self.players.reach,
             max_mana: self.players.mana.max,
             max_energy: self.players.energy.max,
@@ -66,7 +68,7 @@ impl Game {
     }
 
     pub fn describe_zone(&self, layout: Layout) -> protocol::Zone {
-        let zone = &self.zones[layout.zone.name.as_str()];
+        let zone = self.known_zone(layout.zone);
         protocol::Zone {
             portals: zone.portals.iter().map(|(id, it)| volume(id, &it.name, it.volume())).collect(),
             triggers: zone.triggers.iter().map(|(id, it)| volume(id, &it.name, it.volume())).collect(),

@@ -20,6 +20,8 @@ pub struct Item {
     pub restores: Option<Restores>,
     /// It can be used though it restores nothing: scripts give it its effect.
     pub usable: bool,
+    /// It is money, which clients show as a total.
+    pub currency: bool,
 }
 
 impl Item {
@@ -30,7 +32,7 @@ impl Item {
 
 impl Default for Item {
     fn default() -> Self {
-        Self { name: None, max_stack: 99, restores: None, usable: false }
+        Self { name: None, max_stack: 99, restores: None, usable: false, currency: false }
     }
 }
 

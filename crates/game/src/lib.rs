@@ -10,6 +10,7 @@ mod manifest;
 mod npc;
 mod problem;
 mod rules;
+pub mod shared;
 mod skill;
 mod spawner;
 mod validate;
@@ -28,7 +29,7 @@ pub use crate::{
     load::Files,
     npc::{Faction, Loot, Npc, Role, Routine},
     problem::{GameError, Problem, nearest},
-    rules::{Chat, Combat, Gauge, GroundItems, Harvest, Movement, Players, Scripts, View},
+    rules::{Chat, Combat, Gauge, GroundItems, Harvest, Ledger, Movement, Players, Scripts, Trade, View},
     skill::{Class, Projectile, Skill},
     spawner::{Spawner, Step},
     zone::{Area, Circle, Instancing, Terrain, Zone},
@@ -69,6 +70,8 @@ pub struct Game {
     pub ground_items: GroundItems,
     pub combat: Combat,
     pub chat: Chat,
+    pub trade: Trade,
+    pub ledger: Ledger,
     pub scripts: Scripts,
     pub classes: BTreeMap<String, Class>,
     pub items: BTreeMap<String, Item>,
@@ -98,6 +101,8 @@ impl Default for Game {
             ground_items: GroundItems::default(),
             combat: Combat::default(),
             chat: Chat::default(),
+            trade: Trade::default(),
+            ledger: Ledger::default(),
             scripts: Scripts::default(),
             classes: BTreeMap::new(),
             bodies: BTreeMap::new(),
@@ -120,13 +125,21 @@ impl Game {
     /// `None` also for an instance of a zone that has none, and the other way round.
     pub fn zone(&self, id: ZoneId) -> Option<(&Zone, Layout)> {
         let zone =
-            self.zones.get(id.name.as_str()).filter(|zone| zone.instances.is_some() == (id.instance != 0))?;
+            if shared::is_their_zone(id) { &shared::ZONE } else { self.zones.get(id.name.as_str())? };
+        if zone.instances.is_some() != (id.instance != 0) {
+            return None;
+        }
         // An instance is one region, so that it can tell by itself when it is empty.
         let region_chunks = if id.instance == 0 { zone.region_chunks as i32 } else { 0 };
         Some((
             zone,
             Layout { zone: id, bounds: zone.bounds.rect(), chunk_size: zone.chunk_size, region_chunks },
         ))
+    }
+
+    /// For an id that is known to be of this game.
+    pub fn known_zone(&self, id: ZoneId) -> &Zone {
+        self.zone(id).expect("no version of a running game lacks a zone").0
     }
 
     pub fn start_zone(&self) -> (&Zone, Layout) {

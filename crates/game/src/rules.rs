@@ -171,6 +171,36 @@ impl Default for Chat {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Trade {
+    /// How long a trade stays open.
+    pub timeout: f32,
+    /// How many stacks each side can offer.
+    pub slots: u32,
+}
+
+impl Default for Trade {
+    fn default() -> Self {
+        Self { timeout: 120.0, slots: 12 }
+    }
+}
+
+/// How much history each of the ledger's two books keeps. Whichever limit is reached first counts.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Ledger {
+    pub days: f32,
+    /// An entry is what one commit wrote.
+    pub entries: u32,
+}
+
+impl Default for Ledger {
+    fn default() -> Self {
+        Self { days: 30.0, entries: 100_000 }
+    }
+}
+
 /// What one handler may use, with all that it sets off.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]

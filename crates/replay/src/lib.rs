@@ -1,5 +1,6 @@
 //! Records a region's checkpoint and inputs, and plays them back. Internal: no stable API.
 
+pub mod entries;
 mod playback;
 mod recorder;
 

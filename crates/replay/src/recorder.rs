@@ -14,13 +14,11 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use marchland_cluster_proto::{
-    FORMAT, RecordedFinish, RecordingEntry, RecordingOpening, StepResponse, TickInput, recording_entry::Entry,
-};
+use marchland_cluster_proto::{StepResponse, TickInput};
 use marchland_simulation::Region;
-use prost::Message;
+use marchland_space::RegionId;
 
-use crate::{MAGIC, world_hash};
+use crate::entries;
 
 /// When this many entries wait for the disk, a tape ends its file and tries a new one.
 const QUEUE: usize = 1024;
@@ -45,6 +43,11 @@ impl Recorder {
         let (jobs, queue) = sync_channel::<Job>(QUEUE);
         let thread = thread::spawn(move || queue.iter().for_each(|(reel, bytes)| reel.write(&bytes)));
         Ok(Self { folder: folder.into(), bytes_per_file: bytes_per_region / 2, writer: Some((jobs, thread)) })
+    }
+
+    /// Of the file that is being written.
+    pub fn path_of(&self, region: RegionId) -> PathBuf {
+        self.folder.join(format!("{region}.replay"))
     }
 }
 
@@ -88,17 +91,11 @@ impl Tape {
 
     /// Call before [`Region::begin`], so that a tick that crashes is recorded too.
     pub fn begin(&mut self, region: &Region, input: &TickInput) {
-        let begin = encode(Entry::Begin(input.clone()));
+        let begin = entries::begin(input);
         if self.is_too_large || self.append(begin.clone()) {
             return;
         }
-        let opening = RecordingOpening {
-            format: FORMAT,
-            region: region.id().to_string(),
-            game: region.game().files.clone(),
-            checkpoint: Some(region.checkpoint()),
-        };
-        let bytes = [MAGIC, &encode(Entry::Opening(opening)), &begin].concat();
+        let bytes = [entries::opening(region), begin].concat();
         // Otherwise nearly every tick would need a checkpoint of its own.
         self.is_too_large = bytes.len() > self.recorder.bytes_per_file / 2;
         if self.is_too_large {
@@ -107,7 +104,7 @@ impl Tape {
                 "not recorded: a checkpoint takes over a quarter of --record-limit"
             );
         }
-        let path = self.recorder.folder.join(format!("{}.replay", region.id()));
+        let path = self.recorder.path_of(region.id());
         self.reel = Some((Arc::new(Reel { path, file: OnceLock::new() }), self.recorder.bytes_per_file));
         self.append(bytes);
     }
@@ -115,7 +112,7 @@ impl Tape {
     /// Call after [`Region::finish`], with what that was given.
     pub fn finish(&mut self, region: &Region, physics: Option<StepResponse>) {
         if self.reel.is_some() {
-            self.append(encode(Entry::Finish(RecordedFinish { physics, world_hash: world_hash(region) })));
+            self.append(entries::finish(region, physics));
         }
     }
 
@@ -127,8 +124,4 @@ impl Tape {
         });
         self.reel.is_some()
     }
-}
-
-fn encode(entry: Entry) -> Vec<u8> {
-    RecordingEntry { entry: Some(entry) }.encode_length_delimited_to_vec()
 }

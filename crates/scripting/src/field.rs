@@ -72,6 +72,8 @@ fields! {
         Quantity "quantity",
         /// A character whose player is in the world.
         Online "online",
+        /// Of a character.
+        Account "account",
         Owner "owner",
         Authority "authority",
         ServerOnly "server_only",

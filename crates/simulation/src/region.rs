@@ -4,7 +4,10 @@ use std::mem::take;
 
 use bevy_ecs::prelude::*;
 use marchland_clock::{Stopwatch, TickRate};
-use marchland_cluster_proto::{BorderStrip, Commit, Frame, Record, StepRequest, StepResponse, TickInput};
+use marchland_cluster_proto::{
+    BorderStrip, Commit, EntityRecord, Frame, Point, Reason, Record, Sighting, StepRequest, StepResponse,
+    TickInput,
+};
 use marchland_game::{GHOST_MARGIN_METRES, Game};
 use marchland_protocol::EntityKind;
 use marchland_scripting::{Field, Value};
@@ -14,9 +17,11 @@ use crate::{
     border::{ghosts::Ghosts, handoff::Displaced, post::Post, strip},
     causes::{Cause, Causes},
     combat::{deaths::Deaths, past::Past, projectiles::Flights, strikes::Strikes},
-    entity::{self, Departures, Entities, authority::Reports, family::Families, traits::Dormant},
+    entity::{self, Departures, Entities, NetId, authority::Reports, family::Families, traits::Dormant},
     harvest::{Endings, objects},
+    items::ledger::{self, Ledger},
     land::Ground,
+    movement::Placement,
     npcs::{self, calling::Callings, deeds::Deeds, paths::Roads},
     output::{
         frame::Draft,
@@ -24,7 +29,7 @@ use crate::{
     },
     phase::Phase,
     physics::{Exchange, rays::Rays, scene::Scene, sweeps::Sweeps},
-    players::{Inputs, walking::Footprints},
+    players::{Character, Inputs, walking::Footprints},
     schedule,
     scripts::{self, ScriptLog, Scripts, dossiers::DormantDossiers, index::Index, orders::Forwardings},
     setting::{Dice, Setting, Tick},
@@ -82,7 +87,8 @@ impl Region {
         mail_cursor: u64,
         seed: u64,
     ) -> Result<Self, LoadError> {
-        let (mut world, stopwatch) = (empty_world(ground, seed), Stopwatch::default());
+        let stopwatch = Stopwatch::default();
+        let mut world = empty_world(ground, seed, stopwatch.clone());
         let (mut before_physics, mut after_physics) =
             (schedule::before_physics(&stopwatch), schedule::after_physics(&stopwatch));
         // This makes every component known to the World. Until then, asking an entity for one that it may
@@ -94,9 +100,9 @@ impl Region {
         world.resource_mut::<Saving>().mail_cursor = mail_cursor;
         for (key, mut record) in records {
             for entity in take(&mut record.entities) {
-                if !spawners::is_retired(&world, entity.origin.as_ref())
-                    && let Some(entity) = objects::follow_edits(&world, entity)
-                {
+                if spawners::is_retired(&world, entity.origin.as_ref()) {
+                    ledger::write_off(&mut world, &entity, Reason::Removal);
+                } else if let Some(entity) = objects::follow_edits(&world, entity) {
                     entity::spawn(&mut world, entity).ok_or_else(|| LoadError::BadEntity(key.clone()))?;
                 }
             }
@@ -161,6 +167,22 @@ impl Region {
         scripts::read(&self.world, self.world.entity(self.world.resource::<Entities>().get(id)?), field)
     }
 
+    /// As it would be saved now.
+    pub fn record_of(&self, id: EntityId) -> Option<EntityRecord> {
+        Some(entity::to_record(self.world.entity(self.world.resource::<Entities>().get(id)?)))
+    }
+
+    /// In no order.
+    pub fn players(&mut self) -> Vec<Sighting> {
+        let sight =
+            |(id, character, Placement { position, .. }): (&NetId, &Character, &Placement)| Sighting {
+                id: id.0.into(),
+                name: character.name.clone(),
+                position: Some(Point { x: position.x, z: position.z }),
+            };
+        self.world.query::<(&NetId, &Character, &Placement)>().iter(&self.world).map(sight).collect()
+    }
+
     /// Of those of this type that it knows of and that can be harvested now.
     pub fn nearest_object(&self, point: Vec2, kind: &str) -> Option<(ObjectId, Vec3)> {
         objects::nearest(&self.world, point, kind)
@@ -207,11 +229,11 @@ impl Region {
     }
 }
 
-fn empty_world(Ground { setting, terrain, vm }: Ground, seed: u64) -> World {
+fn empty_world(Ground { setting, terrain, vm }: Ground, seed: u64, stopwatch: Stopwatch) -> World {
     let mut world = World::new();
     world.register_disabling_component::<Dormant>();
     world.insert_resource(Index::for_queries(vm.declarations().queries.len()));
-    world.insert_resource(Scripts::new(vm));
+    world.insert_resource(Scripts::new(vm, stopwatch));
     world.insert_resource(SpatialIndex::new(setting.area.grown(GHOST_MARGIN_METRES)));
     world.insert_resource(Roads::of(&setting));
     world.insert_resource(Triggers::of(&setting, &terrain));
@@ -237,6 +259,7 @@ fn empty_world(Ground { setting, terrain, vm }: Ground, seed: u64) -> World {
     world.init_resource::<Ghosts>();
     world.init_resource::<Inputs>();
     world.init_resource::<Instance>();
+    world.init_resource::<Ledger>();
     world.init_resource::<Past>();
     world.init_resource::<Post>();
     world.init_resource::<Rays>();

@@ -8,14 +8,14 @@ use crate::{
     combat::{deaths, past, projectiles, strikes},
     entity::{self, authority, family},
     harvest::{self, objects},
-    items::ground,
+    items::{ground, trades, waiting},
     movement,
     npcs::{self, brain, deeds, legs, paths},
     output::{frame, saving},
     phase::Phase,
     physics::{self, bodies, sweeps},
     players::{self, commands, notices, session, timers, walking},
-    scripts::{orders, upkeep},
+    scripts::{orders, records, upkeep},
     spatial, spawners, vitals,
     zones::{instances, portals, triggers},
 };
@@ -81,12 +81,17 @@ pub fn after_physics(stopwatch: &Stopwatch) -> [Schedule; 2] {
         .then(spawners::fill_vacancies)
         .then(family::carry_children)
         .then(movement::animate_movers)
+        .then(trades::end_lapsed_trades)
+        .only_if(upkeep::can_save)
+        .then(waiting::stow_waiting_items)
+        .only_if(upkeep::can_save)
         .then(session::retire_absent_characters)
         .then(deaths::respawn_characters)
         .then(portals::pass_portals)
         .then(instances::close_if_empty)
         .then(upkeep::take_leave)
         .then(handoff::hand_off_crossers)
+        .then(records::put_records_away)
         .then(entity::despawn_departures);
     let sync = Phase::Sync
         .timed_by(stopwatch)

@@ -19,7 +19,7 @@ pub struct Setting {
 
 impl Setting {
     pub fn zone(&self) -> &Zone {
-        &self.game.zones[self.region.zone.name.as_str()]
+        self.game.known_zone(self.region.zone)
     }
 
     /// How far above its feet a player or an NPC looks, strikes and is struck.

@@ -143,7 +143,7 @@ fn place(world: &mut World, id: EntityId, origin: Origin) {
     } else if plan.spawner.prop.is_some() {
         let position = Vec3::new(start.x, terrain.distant_ground_at(start), start.y);
         (record.position, record.role) =
-            (wire::vector3(position), Some(Role::Prop(PropRecord { class: kind })));
+            (wire::vector3(position), Some(Role::Prop(PropRecord { class: kind, ..PropRecord::default() })));
     } else {
         let position = terrain.free_spot(start, game.movement.radius);
         let home =

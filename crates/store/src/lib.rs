@@ -87,6 +87,8 @@ pub enum Write {
         table: String,
         value: Bytes,
     },
+    /// Raises such a counter by this much.
+    Add(Cell, u64),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,6 +117,11 @@ impl Batch {
 
     pub fn delete(&mut self, cell: Cell) -> &mut Self {
         self.writes.push(Write::Delete(cell));
+        self
+    }
+
+    pub fn add(&mut self, counter: Cell, amount: u64) -> &mut Self {
+        self.writes.push(Write::Add(counter, amount));
         self
     }
 

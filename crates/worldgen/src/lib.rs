@@ -45,7 +45,7 @@ impl Generator {
     }
 
     pub fn zone(&self) -> &Zone {
-        &self.game.zones[self.layout.zone.name.as_str()]
+        self.game.known_zone(self.layout.zone)
     }
 
     /// The chunk as clients receive it, with no key yet.

@@ -2,6 +2,8 @@
 
 pub mod names;
 pub mod poses;
+mod sanction;
+pub mod stock;
 
 #[allow(clippy::all, reason = "generated")]
 mod generated {

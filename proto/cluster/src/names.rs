@@ -2,7 +2,7 @@
 
 use marchland_protocol::{Command, command::Action};
 
-use crate::{Letter, letter::Body};
+use crate::{Letter, TraceContext, letter::Body};
 
 pub const PHYSICS_STEP: &str = "marchland.cluster.v1.PhysicsService/Step";
 
@@ -21,6 +21,11 @@ pub fn command(command: &Command) -> &'static str {
         Some(Action::UseAbility(_)) => "use_ability",
         Some(Action::Say(_)) => "say",
         Some(Action::Emit(_)) => "emit",
+        Some(Action::OpenTrade(_)) => "open_trade",
+        Some(Action::AddToTrade(_)) => "add_to_trade",
+        Some(Action::TakeFromTrade(_)) => "take_from_trade",
+        Some(Action::ConfirmTrade(_)) => "confirm_trade",
+        Some(Action::CancelTrade(_)) => "cancel_trade",
         None => "unknown",
     }
 }
@@ -44,6 +49,19 @@ pub fn letter(letter: &Letter) -> &'static str {
         Some(Body::CloseInstance(_)) => "close_instance",
         Some(Body::Beacon(_)) => "beacon",
         Some(Body::Order(_)) => "order",
+        Some(Body::Trade(_)) => "trade",
+        Some(Body::Grant(_)) => "grant",
+        Some(Body::Mute(_)) => "mute",
         None => "unknown",
     }
+}
+
+/// The 32 hex digits by which a tracing backend finds it.
+pub fn trace_id(trace: &TraceContext) -> &str {
+    trace.traceparent.split('-').nth(1).unwrap_or_default()
+}
+
+/// The key of the record that holds an entity other than an NPC, within its region.
+pub fn entity_key(id: impl std::fmt::Display) -> String {
+    format!("entity:{id}")
 }

@@ -2,7 +2,7 @@
 //! character whose logout was lost goes stale.
 
 use marchland_bus::{Network, Topic};
-use marchland_cluster_proto::{Logout, TraceContext, envelope::Body};
+use marchland_cluster_proto::{Logout, TraceContext, envelope::Body, letter};
 use marchland_durability::{Admission, Applicant, Holder, Posted, Presence, RosterChange, WorldStore};
 use marchland_protocol::{Error, ErrorCode, RosterEntry};
 use marchland_space::{EntityId, RegionId};
@@ -53,10 +53,12 @@ impl Errand {
             Self::Locate(session, account, character) => {
                 return Some(Answer::Presence(session, store.presence(&account, character).await.ok()));
             }
-            Self::LogOut(character, region, logout) => match store.log_out(character, region, logout).await {
-                Ok(posted) => courier.send_copies(posted),
-                Err(cause) => tracing::warn!(%character, %cause, "a logout may not have been saved"),
-            },
+            Self::LogOut(character, region, logout) => {
+                match store.write_to(character, region, letter::Body::Logout(logout)).await {
+                    Ok(posted) => courier.send_copies(posted),
+                    Err(cause) => tracing::warn!(%character, %cause, "a logout may not have been saved"),
+                }
+            }
             Self::Disown(account, character) => {
                 let claim = Claim::Holder(Holder { account, may_be_new: false });
                 let _ = courier.change_roster(claim, &RosterChange::Delete(character)).await;

@@ -6,6 +6,7 @@ mod meters;
 mod node;
 pub mod physics;
 mod region;
+mod sweeper;
 
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ pub struct ZoneNode {
     pub tick_runtime: Handle,
     /// The most regions that this node takes.
     pub capacity: u32,
+    /// Tells operators which process this is.
+    pub address: String,
     pub recorder: Option<Arc<Recorder>>,
     /// Must differ from run to run: the node's id and its load tokens come from it.
     pub seed: u64,

@@ -4,7 +4,9 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use marchland_bus::{Received, Topic};
-use marchland_cluster_proto::{FORMAT, Lease, MoveOffer, TraceContext, envelope::Body};
+use marchland_cluster_proto::{
+    FORMAT, Lease, MoveOffer, MoveOrder, MoveReason, TraceContext, envelope::Body, node_order::Order,
+};
 use marchland_durability::{Error, NodeId, Survey};
 use marchland_space::{Random, RegionId};
 use marchland_telemetry::{Parent, Traced, span};
@@ -13,14 +15,15 @@ use tokio::{
     task::JoinSet,
     time::{Instant, sleep_until, timeout},
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::{Instrument, Span, info_span};
 
 use crate::{
     ZoneNode,
     balance::{self, Loads},
-    lease::{HEARTBEAT, Renewals, silence},
+    lease::{HEARTBEAT, Renewals, is_fresh, silence},
     region::{Cost, Destination, Life, News, Reason},
+    sweeper::sweep_ledger,
 };
 
 /// Nudges and offers that may wait. Past it the newest are dropped; both are repeated.
@@ -37,6 +40,10 @@ const CALM: Duration = Duration::from_secs(1);
 /// long enough that nothing can swing to and fro.
 const STAY_AFTER_LOAD: Duration = Duration::from_secs(3);
 const STAY_AFTER_SHED: Duration = Duration::from_secs(30);
+/// An operator who has put it here had a reason.
+const STAY_AFTER_ORDER: Duration = Duration::from_secs(600);
+/// An ordered move that has not happened by then is called off.
+const ORDER_TIMEOUT: Duration = Duration::from_secs(3);
 
 impl ZoneNode {
     /// Runs until `stop`. Then it moves its regions to other nodes, or saves them if there are none, and
@@ -45,6 +52,7 @@ impl ZoneNode {
         let (sender, mut inbox) = mpsc::channel(INBOX);
         let _subscription = self.network.subscribe(Topic::Nodes, &sender);
         let mut node = Node::new(self);
+        let _sweeper = AbortOnDropHandle::new(tokio::spawn(sweep_ledger(Arc::clone(&node.seams))));
         tracing::info!(node = node.id, "the zone node is running");
 
         while !node.is_drained() {
@@ -75,7 +83,11 @@ struct Node {
     changed_at: Instant,
     /// Dropping the node ends its regions.
     tasks: JoinSet<()>,
+    /// Present once it has been told to stop.
     drain_deadline: Option<Instant>,
+    /// An operator wants it empty. It obeys only while another node can take its place.
+    is_cordoned: bool,
+    has_relief: bool,
     /// Tells the regions that could not be moved to save and end.
     halt: CancellationToken,
     /// The trace of the latest eviction, until the regions that it orphaned have owners again.
@@ -88,6 +100,8 @@ struct Resident {
     news: watch::Sender<News>,
     cost: Cost,
     movable_from: Instant,
+    /// Where an operator wants it, and until when that is tried.
+    ordered_to: Option<(NodeId, Instant)>,
 }
 
 impl Node {
@@ -103,6 +117,8 @@ impl Node {
             changed_at: Instant::now(),
             tasks: JoinSet::new(),
             drain_deadline: None,
+            is_cordoned: false,
+            has_relief: false,
             halt: CancellationToken::new(),
             failover: None,
         }
@@ -132,7 +148,7 @@ impl Node {
         metrics::gauge!("marchland_regions_waiting").set(waiting as f64);
         self.failover.take_if(|_| waiting == 0);
         self.pass_on_news(&survey);
-        awaits_others || self.drain_deadline.is_some()
+        awaits_others || self.drain_deadline.is_some() || (self.is_giving_up() && !self.regions.is_empty())
     }
 
     fn forget_ended_regions(&mut self) {
@@ -146,11 +162,15 @@ impl Node {
         let store = &self.seams.lease_store;
         let mut survey = store.survey(&Vec::from_iter(self.regions.keys().copied())).await?;
         let tick_micros = self.regions.values().map(|resident| resident.cost.micros()).sum();
+        let can_relieve = |lease: &Lease| is_fresh(&survey, lease) && lease.capacity > 0 && !lease.draining;
+        self.has_relief = survey.leases.iter().any(|(node, lease)| *node != self.id && can_relieve(lease));
         let lease = Lease {
             format: FORMAT,
             renewed_at_micros: survey.time.micros(),
             capacity: self.capacity(),
             tick_micros,
+            address: self.seams.address.clone(),
+            draining: self.is_cordoned || self.drain_deadline.is_some(),
         };
         store.renew_lease(&self.id, &lease).await?;
         self.renewals.record(survey.time);
@@ -178,13 +198,13 @@ impl Node {
         Ok(survey)
     }
 
+    fn is_giving_up(&self) -> bool {
+        self.drain_deadline.is_some() || (self.is_cordoned && self.has_relief)
+    }
+
     /// A node that the bus does not reach would run regions that nobody can play in.
     fn capacity(&self) -> u32 {
-        if self.drain_deadline.is_none() && self.seams.network.status().is_ok() {
-            self.seams.capacity
-        } else {
-            0
-        }
+        if !self.is_giving_up() && self.seams.network.status().is_ok() { self.seams.capacity } else { 0 }
     }
 
     fn pass_on_news(&mut self, survey: &Survey) {
@@ -201,29 +221,45 @@ impl Node {
     }
 
     fn plan_moves(&mut self, survey: &Survey) -> BTreeMap<RegionId, Destination> {
-        let (mut loads, now) = (Loads::of(survey), Instant::now());
-        let Some(deadline) = &mut self.drain_deadline else {
-            let is_calm = now >= self.changed_at + CALM;
-            let movable = self.regions.iter().filter(|(_, resident)| is_calm && now >= resident.movable_from);
-            let shed =
-                loads.shed(&self.id, movable.map(|(&region, resident)| (region, resident.cost.micros())));
-            return shed
-                .map(|(region, node)| (region, Destination { node: node.clone(), urgent: false }))
-                .into_iter()
-                .collect();
-        };
-        let deal = |(&region, resident): (_, &Resident)| {
-            // A move that is under way keeps its destination for as long as that takes regions.
-            let planned =
-                resident.news.borrow().destination.clone().filter(|it| it.urgent && loads.has_room(&it.node));
-            let dealt = loads.deal(Some(resident.cost.micros()))?;
-            Some((region, planned.unwrap_or_else(|| Destination { node: dealt.clone(), urgent: true })))
-        };
-        let moves: BTreeMap<_, _> = self.regions.iter().filter_map(deal).collect();
-        if moves.is_empty() || self.seams.network.status().is_err() {
+        let (loads, now) = (Loads::of(survey), Instant::now());
+        let mut moves = if self.is_giving_up() { self.plan_drain(loads) } else { self.plan_shedding(&loads) };
+        if let Some(deadline) = &mut self.drain_deadline
+            && (moves.is_empty() || self.seams.network.status().is_err())
+        {
             *deadline = now;
         }
+        for (&region, resident) in &self.regions {
+            if let Some((node, _)) = resident.ordered_to.clone().filter(|&(_, deadline)| now < deadline) {
+                moves.insert(region, Destination { node, reason: MoveReason::Order });
+            }
+        }
         moves
+    }
+
+    fn plan_shedding(&self, loads: &Loads) -> BTreeMap<RegionId, Destination> {
+        let now = Instant::now();
+        let is_calm = now >= self.changed_at + CALM;
+        let movable = self.regions.iter().filter(|(_, resident)| is_calm && now >= resident.movable_from);
+        let shed = loads.shed(&self.id, movable.map(|(&region, resident)| (region, resident.cost.micros())));
+        shed.map(|(region, node)| (region, Destination { node: node.clone(), reason: MoveReason::Balance }))
+            .into_iter()
+            .collect()
+    }
+
+    fn plan_drain(&self, mut loads: Loads) -> BTreeMap<RegionId, Destination> {
+        let reason = MoveReason::Drain;
+        let deal = |(&region, resident): (_, &Resident)| {
+            // A move that is under way keeps its destination for as long as that takes regions.
+            let planned = resident
+                .news
+                .borrow()
+                .destination
+                .clone()
+                .filter(|it| it.reason == reason && loads.has_room(&it.node));
+            let dealt = loads.deal(Some(resident.cost.micros()))?;
+            Some((region, planned.unwrap_or_else(|| Destination { node: dealt.clone(), reason })))
+        };
+        self.regions.iter().filter_map(deal).collect()
     }
 
     /// Returns whether it calls for a survey.
@@ -234,9 +270,24 @@ impl Node {
                 return true;
             }
             Some((Body::MoveOffer(offer), cause)) if offer.node == self.id => self.consider(&offer, cause),
+            Some((Body::NodeOrder(order), _)) if order.node == self.id => {
+                order.order.into_iter().for_each(|order| self.obey(order));
+                return true;
+            }
             _ => {}
         }
         false
+    }
+
+    fn obey(&mut self, order: Order) {
+        match order {
+            Order::Drain(drain) => self.is_cordoned = drain,
+            Order::Relocate(MoveOrder { region, to }) => {
+                if let Some(resident) = region.parse().ok().and_then(|region| self.regions.get_mut(&region)) {
+                    resident.ordered_to = Some((to, Instant::now() + ORDER_TIMEOUT));
+                }
+            }
+        }
     }
 
     /// Takes shed regions one at a time, or every node would give it one before they saw its load rise.
@@ -246,7 +297,7 @@ impl Node {
         if let Ok(region) = offer.region.parse()
             && has_room
             && !self.regions.contains_key(&region)
-            && (offer.urgent || self.changed_at.elapsed() >= CALM)
+            && (offer.reason() != MoveReason::Balance || self.changed_at.elapsed() >= CALM)
         {
             self.start(region, Some(offer), Reason::Offered, cause);
         }
@@ -261,10 +312,21 @@ impl Node {
     ) {
         let ((sender, news), cost) =
             (watch::channel(News::default()), Cost::new(offer.map_or(0, |it| it.tick_micros)));
-        let stay = if offer.is_some_and(|offer| !offer.urgent) { STAY_AFTER_SHED } else { STAY_AFTER_LOAD };
+        let stay = match offer.map(MoveOffer::reason) {
+            Some(MoveReason::Balance) => STAY_AFTER_SHED,
+            Some(MoveReason::Order) => STAY_AFTER_ORDER,
+            _ => STAY_AFTER_LOAD,
+        };
         self.changed_at = Instant::now();
-        self.regions
-            .insert(id, Resident { news: sender, cost: cost.clone(), movable_from: self.changed_at + stay });
+        self.regions.insert(
+            id,
+            Resident {
+                news: sender,
+                cost: cost.clone(),
+                movable_from: self.changed_at + stay,
+                ordered_to: None,
+            },
+        );
 
         let (seams, node, halt) = (Arc::clone(&self.seams), self.id.clone(), self.halt.clone());
         let life = Life::new(seams, node, id, Random::new(self.random.next_u64()), news, cost, halt);

@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, pin::pin, time::Duration};
 
 use marchland_client::{
-    Changes, ClientError, Connection, Detail, Login,
-    protocol::{EntityKind, OwnState, command::Action, notice::Body},
+    Changes, ClientError, Connection, Detail, Login, Session,
+    protocol::{CancelTrade, EntityKind, OwnState, command::Action, notice::Body},
     space::{EntityId, Random},
 };
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
@@ -166,9 +166,15 @@ impl<'a> Bot<'a> {
         }
     }
 
-    /// Waits for the last results, and for a harvest to end.
+    /// Waits for the last results, and for a harvest and a trade to end.
     async fn settle(&mut self) -> Result<(), ClientError> {
-        while !self.awaiting.is_empty() || self.client.session().own().harvest_progress.is_some() {
+        let is_at_work =
+            |session: &Session| session.own().harvest_progress.is_some() || session.trade().is_some();
+        while !self.awaiting.is_empty() || is_at_work(self.client.session()) {
+            if self.awaiting.is_empty() && self.client.session().trade().is_some() {
+                let cancel = Action::CancelTrade(CancelTrade {});
+                self.awaiting.insert(self.client.session_mut().command(cancel.clone()), cancel);
+            }
             let changes = self.client.next().await?;
             self.hear(&changes);
         }
@@ -184,7 +190,7 @@ impl<'a> Bot<'a> {
         history.iter().for_each(|changes| self.hear(changes));
 
         let (books, session) = (&mut self.swarm.tally().books, self.client.session());
-        books.count_bag(session.character(), session.inventory().values());
+        books.count_bag(session.character(), session.inventory().values().chain(session.waiting()));
         for entity in session.replica().entities().filter(|entity| entity.kind() == EntityKind::GroundItem) {
             // Loot and what gatherers bring home are none of the bots' business.
             if EntityId::try_from(&entity.description.source).is_ok_and(|source| books.is_bot(source)) {

@@ -2,6 +2,7 @@
 
 mod bot;
 mod checks;
+pub mod guild;
 mod report;
 mod scenarios;
 mod swarm;

@@ -32,6 +32,11 @@ pub struct Report {
     pub drops: u64,
     pub pickups: u64,
     pub gifts: u64,
+    /// Completed trades, counted by each of the two sides.
+    pub trades: u64,
+    pub grants: u64,
+    /// From the guild's bank.
+    pub withdrawals: u64,
     pub items_acknowledged: u64,
     pub items_lost: u64,
     pub items_duplicated: u64,
@@ -102,9 +107,11 @@ impl fmt::Display for Report {
             .try_for_each(|(code, count)| line("  refused", format_args!("{count} {code}")))?;
         if *items_acknowledged > 0 {
             line(
-                "trade",
+                "economy",
                 format_args!("{harvests} harvests, {drops} drops, {pickups} pick-ups, {gifts} gifts"),
             )?;
+            let Self { trades, grants, withdrawals, .. } = self;
+            line("", format_args!("{trades} sides of trades, {grants} grants, {withdrawals} withdrawals"))?;
             line(
                 "items",
                 format_args!(

@@ -5,10 +5,10 @@ use std::{collections::BTreeMap, time::Duration};
 use hdrhistogram::Histogram;
 use marchland_client::{
     ClientError,
-    protocol::{ErrorCode, Notice, command::Action, notice::Body},
+    protocol::{ErrorCode, Notice, TradeOutcome, command::Action, notice::Body},
 };
 
-use crate::{Report, checks::Books};
+use crate::{Report, checks::Books, guild};
 
 pub struct Tally {
     /// The figures that are plain counts, kept where they will be reported.
@@ -51,6 +51,13 @@ impl Tally {
         let counts = &mut self.counts;
         match (&notice.body, action) {
             (Some(Body::HarvestEnded(ended)), _) => counts.harvests += u64::from(ended.items.is_some()),
+            (Some(Body::TradeEnded(ended)), _) => {
+                counts.trades += u64::from(ended.outcome() == TradeOutcome::Completed)
+            }
+            (Some(Body::Granted(_)), _) => counts.grants += 1,
+            (Some(Body::ScriptEvent(event)), _) => {
+                counts.withdrawals += u64::from(guild::payment(event).is_some())
+            }
             (Some(Body::Result(result)), Some(action)) => match (&result.refusal, action) {
                 (Some(refusal), _) => bump(&mut counts.refusals, refusal.code().name()),
                 (None, Action::DropItems(_)) => counts.drops += 1,

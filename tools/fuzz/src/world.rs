@@ -73,6 +73,7 @@ impl World {
             physics: Arc::new(NoPhysics),
             clock: clock.clone(),
             tick_runtime: Handle::current(),
+            address: String::new(),
             capacity: u32::MAX,
             recorder: None,
             seed: 0,

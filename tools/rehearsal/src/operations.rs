@@ -5,6 +5,7 @@ use std::mem::take;
 use marchland_cluster_proto::{
     Act, Assailant, ForceHandoff, Hit, Point, Teleport, Write, task::Kind, write::Operation,
 };
+use marchland_game::shared;
 use marchland_protocol::{
     self as protocol, Attack, CommandResult, HarvestOutcome, ItemStack, PickUp, ScriptEvent, StartHarvest,
     UseItem, command::Action,
@@ -92,6 +93,9 @@ impl Stage {
                 return Ok(Some(Value::Entity(self.join(given.text("name")?, &class, given.point()?)?)));
             }
             "find" => return self.find(given.text("class")?).map(Some),
+            "record" => {
+                return Ok(Some(Value::Entity(shared::id_of(given.text("kind")?, given.text("key")?))));
+            }
             "failures" => {
                 let faults = take(&mut self.regions.faults);
                 return Ok(Some(Value::List(

@@ -8,11 +8,12 @@ use std::{
 
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    AuthorityReport, BorderStrip, Commit, EntityRecord, Frame, Letter, Mail, PlayerInput, Record, Speech,
-    TickInput, Whereabouts,
+    AuthorityReport, BorderStrip, Commit, EntityRecord, Frame, Keeper, LedgerLine, Letter, Mail, PlayerInput,
+    Record, Speech, TickInput, Whereabouts, stock::Stock,
 };
 use marchland_game::Game;
 use marchland_physics::Scene;
+use marchland_protocol::ItemStack;
 use marchland_scripting::Fault;
 use marchland_simulation::{Ground, Region};
 use marchland_space::{RegionId, ZoneId};
@@ -29,6 +30,7 @@ pub struct Regions {
     /// Physics does its work, but no answer comes in time.
     pub physics_is_late: bool,
     /// Each region has a twin, restored from a checkpoint every few ticks, which must stay just like it.
+    /// And after each tick, what is stored must be what the ledger says.
     pub is_replayed: bool,
     pub physics_requests: usize,
     pub commits: usize,
@@ -39,6 +41,9 @@ pub struct Regions {
     pub faults: Vec<Fault>,
     pub printed: Vec<String>,
     pub offline: BTreeMap<Bytes, EntityRecord>,
+    pub ledger: Vec<LedgerLine>,
+    /// What has been made less what has been destroyed, by item.
+    balances: BTreeMap<String, i64>,
     directory: BTreeMap<Bytes, RegionId>,
     saved: BTreeMap<RegionId, Saved>,
     running: BTreeMap<RegionId, Running>,
@@ -76,6 +81,8 @@ impl Regions {
             commits: 0,
             speeches: Vec::new(),
             offline: BTreeMap::new(),
+            ledger: Vec::new(),
+            balances: BTreeMap::new(),
             directory: BTreeMap::new(),
             saved: BTreeMap::new(),
             reports: Vec::new(),
@@ -98,9 +105,16 @@ impl Regions {
     /// Whether any letter has yet to be applied.
     pub fn has_mail(&self) -> bool {
         self.saved.values().any(|saved| saved.cursor < saved.mail.len() as u64)
+            || self.running.values().any(|running| !running.next.found.is_empty())
     }
 
+    /// From outside, so any items in it are new.
     pub fn post(&mut self, region: RegionId, letter: Letter) {
+        letter.for_each_stack(&mut |_, items| self.book(items, 1));
+        self.forward(region, letter);
+    }
+
+    fn forward(&mut self, region: RegionId, letter: Letter) {
         self.directory.extend(letter.carried_characters().map(|character| (character.clone(), region)));
         self.saved.entry(region).or_default().mail.push(letter);
     }
@@ -195,7 +209,27 @@ impl Regions {
             frames.push((id, output.frame));
         }
         commits.into_iter().for_each(|(id, commit)| self.land(id, commit));
+        if self.is_replayed {
+            self.check_the_books();
+        }
         frames
+    }
+
+    fn book(&mut self, items: &ItemStack, sign: i64) {
+        *self.balances.entry(items.item.clone()).or_default() += sign * i64::from(items.quantity);
+    }
+
+    fn check_the_books(&self) {
+        let mut unaccounted = self.balances.clone();
+        let mut count = |_: &Keeper, items: &ItemStack| {
+            *unaccounted.entry(items.item.clone()).or_default() -= i64::from(items.quantity);
+        };
+        self.offline.values().for_each(|entity| entity.for_each_stack(&mut count));
+        for saved in self.saved.values() {
+            saved.records.values().for_each(|record| record.for_each_stack(&mut count));
+            saved.mail[saved.cursor as usize..].iter().for_each(|letter| letter.for_each_stack(&mut count));
+        }
+        assert!(unaccounted.values().all(|&it| it == 0), "the ledger is off by {unaccounted:?}");
     }
 
     fn land(&mut self, id: RegionId, commit: Commit) {
@@ -214,10 +248,16 @@ impl Regions {
                 .extend(change.record.map(|mut record| (change.character, record.entities.remove(0))));
         }
         for posting in commit.postings {
-            self.post(
+            self.forward(
                 posting.region.parse().expect("regions address letters with a `RegionId`"),
                 posting.letter.unwrap_or_default(),
             );
+        }
+        for line in commit.ledger {
+            line.items.iter().for_each(|items| {
+                self.book(items, i64::from(line.to.is_some()) - i64::from(line.from.is_some()))
+            });
+            self.ledger.push(line);
         }
         self.speeches.extend(commit.speeches.into_iter().map(|speech| (id.zone, speech)));
         let found = commit.lookups.into_iter().map(|character| Whereabouts {

@@ -6,9 +6,10 @@ use std::{
 };
 
 use marchland_cluster_proto::{
-    Durable, Letter, Login, Logout, Newcomer, Order, PlayerInput, Task, TracedCommand, letter::Body, task,
+    Durable, EntityRecord, Letter, Login, Logout, Newcomer, Order, PlayerInput, Task, TracedCommand,
+    letter::Body, task,
 };
-use marchland_game::Game;
+use marchland_game::{Game, shared};
 use marchland_protocol::{Command, CommandResult, HarvestEnded, ScriptEvent, command::Action, notice};
 use marchland_scripting::{Field, Value};
 use marchland_simulation::Region;
@@ -23,7 +24,7 @@ const WAKEFUL_SECONDS: f64 = 6.0;
 const PATIENCE: f64 = 120.0;
 const MAX_SECONDS: f64 = 24.0 * 3600.0;
 /// NPCs may keep letters in flight for ever, so the mail is not waited for longer than this many ticks.
-const MAX_SETTLING_TICKS: usize = 10;
+const MAX_SETTLING_TICKS: usize = 16;
 
 pub type Outcome<T> = Result<T, String>;
 
@@ -140,6 +141,13 @@ impl Stage {
 
     /// One that is between two regions is waited for.
     pub(crate) fn read(&mut self, id: EntityId, field: &Field) -> Outcome<Option<Value>> {
+        if shared::home_of(id).is_some() {
+            return Ok(self
+                .regions
+                .offline
+                .get(id.0.as_bytes().as_slice())
+                .and_then(|it| read_at_rest(it, field)));
+        }
         Ok(self.find_region(id)?.and_then(|_| self.region_of(id)?.read(id, field)))
     }
 
@@ -153,9 +161,18 @@ impl Stage {
 
     /// As a script of another region would.
     pub(crate) fn order(&mut self, id: EntityId, task: task::Kind) -> Outcome<()> {
-        let region = self.find_region(id)?.ok_or("that entity is not in the world")?;
-        let order = Order { target: id.into(), tasks: vec![Task { kind: Some(task) }], ..Order::default() };
-        self.regions.post(region, Letter::to_region(Body::Order(order)));
+        let order = Body::Order(Order {
+            target: id.into(),
+            tasks: vec![Task { kind: Some(task) }],
+            ..Order::default()
+        });
+        let (region, letter) = match shared::home_of(id) {
+            Some(home) => (home, Letter::to_character(id, order)),
+            None => {
+                (self.find_region(id)?.ok_or("that entity is not in the world")?, Letter::to_region(order))
+            }
+        };
+        self.regions.post(region, letter);
         self.settle()
     }
 
@@ -172,6 +189,8 @@ impl Stage {
             x: point.x,
             z: point.y,
             generation: 1,
+            account: format!("guest:{name}"),
+            mute: None,
         };
         self.regions.post(layout.region_at(point), Letter::to_region(Body::Newcomer(newcomer)));
         self.players.insert(id, Player { generation: 1, ..Player::default() });
@@ -186,7 +205,7 @@ impl Stage {
     pub(crate) fn rejoin(&mut self, id: EntityId) -> Outcome<()> {
         let player = self.player(id)?;
         player.generation += 1;
-        let login = Login { generation: player.generation, resumed: false };
+        let login = Login { generation: player.generation, ..Login::default() };
         self.write_to_character(id, Body::Login(login))
     }
 
@@ -253,5 +272,17 @@ impl Stage {
         self.seen_at.extend(in_sight.into_iter().map(|region| (region, now)));
         self.seen_at.retain(|_, seen_at| now - *seen_at < WAKEFUL_SECONDS);
         self.regions.in_sight = Some(self.seen_at.keys().copied().collect());
+    }
+}
+
+/// Of a shared record, which is in no region between its letters.
+fn read_at_rest(record: &EntityRecord, field: &Field) -> Option<Value> {
+    match field {
+        Field::Kind => Some("record".into()),
+        Field::Item(item) => {
+            let stacks = record.inventory.iter().flat_map(|bag| &bag.slots).flat_map(|slot| &slot.stack);
+            Some(Value::Number(stacks.filter(|it| it.item == *item).map(|it| f64::from(it.quantity)).sum()))
+        }
+        field => Value::from_message(record.fields.get(&field.to_string())?),
     }
 }

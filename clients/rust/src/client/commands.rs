@@ -7,8 +7,9 @@ use std::{
 };
 
 use marchland_protocol::{
-    Attack, CancelHarvest, ChatChannel, CommandResult, DropItems, Error, ErrorCode, GiveItems, HarvestEnded,
-    MergeItems, MoveItems, PickUp, Say, ScriptEvent, SplitItems, UseAbility, UseItem, Value, command::Action,
+    AddToTrade, Attack, CancelHarvest, CancelTrade, ChatChannel, CommandResult, ConfirmTrade, DropItems,
+    Error, ErrorCode, GiveItems, HarvestEnded, MergeItems, MoveItems, OpenTrade, PickUp, Say, ScriptEvent,
+    SplitItems, TakeFromTrade, UseAbility, UseItem, Value, command::Action,
 };
 use marchland_space::{EntityId, ObjectId};
 use tokio::sync::{mpsc::error::TrySendError, oneshot, watch};
@@ -82,6 +83,30 @@ impl Client {
 
     pub fn give_items(&self, slot: u32, quantity: u32, to: EntityId) -> Pending {
         self.command(Action::GiveItems(GiveItems { slot, quantity, target: to.into() }))
+    }
+
+    /// Opens a trade for both players. [`Session::trade`](crate::Session::trade) shows it.
+    pub fn open_trade(&self, with: EntityId) -> Pending {
+        self.command(Action::OpenTrade(OpenTrade { target: with.into() }))
+    }
+
+    /// The items leave the bag, and come back unless the trade is completed.
+    pub fn add_to_trade(&self, slot: u32, quantity: u32) -> Pending {
+        self.command(Action::AddToTrade(AddToTrade { slot, quantity }))
+    }
+
+    /// `index` is the stack's place in the player's own offer.
+    pub fn take_from_trade(&self, index: u32) -> Pending {
+        self.command(Action::TakeFromTrade(TakeFromTrade { index }))
+    }
+
+    /// `revision` is that of the trade which the player was shown. It is refused if an offer has changed since.
+    pub fn confirm_trade(&self, revision: u64) -> Pending {
+        self.command(Action::ConfirmTrade(ConfirmTrade { revision }))
+    }
+
+    pub fn cancel_trade(&self) -> Pending {
+        self.command(Action::CancelTrade(CancelTrade {}))
     }
 
     /// The target is judged to be where it is being shown.

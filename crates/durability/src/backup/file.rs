@@ -15,7 +15,7 @@ pub const FORMAT: u32 = 1;
 const CHECKSUM_BYTES: usize = 32;
 
 /// A backup that is known to be whole.
-pub struct BackupFile(pub(super) Backup);
+pub struct BackupFile(pub(crate) Backup);
 
 /// What a backup holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,11 +11,20 @@ Entity.declare("status", "public") -- A line under its name.
 Entity.declare("open", "public") -- A chest's lid.
 Entity.declare("quest", "private") -- The tracker.
 
-function Page.toast(character: Entity, text: string)
+function Page.tell(character: Entity, name: string, data: Value)
 	local player = Player.of(character)
 	if player then
-		player:message("toast", { text = text })
+		player:message(name, data)
 	end
+end
+
+function Page.toast(character: Entity, text: string)
+	Page.tell(character, "toast", { text = text })
+end
+
+-- For a dialogue that is not the reply to an event.
+function Page.show(character: Entity, dialogue: Dialogue)
+	Page.tell(character, "dialogue", dialogue)
 end
 
 function Page.banner(around: Entity, text: string)

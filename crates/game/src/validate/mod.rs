@@ -49,6 +49,10 @@ pub(crate) fn flaws(game: &Game) -> Vec<Flaw> {
     check.within("chat.near", game.chat.near, 0.0..=1e4);
     check.within("chat.burst", game.chat.burst, 1..=1000);
     check.within("chat.interval", game.chat.interval, 0.0..=3600.0);
+    check.within("trade.timeout", game.trade.timeout, 1.0..=3600.0);
+    check.within("trade.slots", game.trade.slots, 1..=64);
+    check.within("ledger.days", game.ledger.days, 0.0..=3650.0);
+    check.within("ledger.entries", game.ledger.entries, 0..=1_000_000_000);
     check.within("scripts.work", game.scripts.work, 1000..=100_000_000);
     check.within("scripts.memory", game.scripts.memory, 4..=1024);
     check.within("scripts.effects", game.scripts.effects, 16..=1_000_000);
@@ -119,6 +123,7 @@ impl Checker<'_> {
             self.section = format!("items.{id}.");
             self.text("name", item.name.as_ref());
             self.within("max_stack", item.max_stack, 1..=1_000_000_000);
+            self.require("currency", !item.currency || item.max_stack > 1, "needs a max_stack above 1");
             let restores = item.restores.unwrap_or_default();
             self.within("restores.health", restores.health, 0.0..=MAX_AMOUNT);
             self.within("restores.mana", restores.mana, 0.0..=MAX_AMOUNT);

@@ -5,6 +5,7 @@ use marchland_space::{Label, Rect, Vec2};
 use super::{Checker, MAX_AMOUNT, YEAR};
 use crate::{
     Circle, GHOST_MARGIN_METRES, HANDOFF_MARGIN_METRES, MAX_CHAT_CHARS, Portal, Routine, Spawner, Step, Zone,
+    shared,
 };
 
 /// Beyond this, `f32` positions step by more than 2 mm.
@@ -15,8 +16,9 @@ const MAX_STOPS: usize = 255;
 impl Checker<'_> {
     pub(super) fn zone(&mut self, name: &str, zone: &Zone) {
         let game = self.game;
+        self.section = "zones.".into();
+        self.require(name, name != shared::ZONE_NAME, "will not do: that name is kept for shared records");
         if let Err(cause) = name.parse::<Label>() {
-            self.section = "zones.".into();
             self.require(name, false, format_args!("will not do: the name {cause}"));
         }
         self.section = format!("zones.{name}.");

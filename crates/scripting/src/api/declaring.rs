@@ -10,7 +10,7 @@ use crate::{
     Moment, PLAYER_PREFIX, Query, Visibility,
     vm::{
         convert::Name,
-        declarations::{Behaviour, Observer, Watch},
+        declarations::{Behaviour, Observer, System, Watch},
     },
 };
 
@@ -33,7 +33,7 @@ pub fn install(api: &Api) -> Result<()> {
     api.declaring("System.add", |declared, (Name(name), given, function): (Name, Given, Function)| {
         let handler = declared.add_handler(function, format!("the system `{name}`"));
         let query = declared.add_query(Query { awake: true, ..Query::clone(&given.query) });
-        declared.systems.push((handler, query));
+        declared.systems.push(System { name, handler, query });
         Ok(())
     })?;
     api.declaring("System.watch", |declared, (Name(name), given, hooks): (Name, Given, Table)| {

@@ -8,6 +8,7 @@ mod events;
 mod items;
 mod players;
 mod properties;
+mod records;
 mod search;
 mod spawning;
 #[cfg(test)]
@@ -52,7 +53,8 @@ struct Api<'a> {
 pub(crate) fn install(lua: &Lua, shared: &Arc<Shared>) -> Result<()> {
     let Api { methods, getters, setters, .. } = build(lua, shared)?;
     let metatable = lua.load(METATABLE).set_name("=entity").call((methods, getters, setters))?;
-    for global in ["Behaviour", "Character", "Entity", "Events", "Player", "Scope", "System", "Timer", "Zone"]
+    for global in
+        ["Behaviour", "Character", "Entity", "Events", "Player", "Record", "Scope", "System", "Timer", "Zone"]
     {
         let complain = move |_: &Lua, (_, name): (Table, String)| {
             Err::<(), _>(invalid(format!("{global} has no function `{name}`")))
@@ -80,6 +82,7 @@ fn build<'a>(lua: &'a Lua, shared: &'a Arc<Shared>) -> Result<Api<'a>> {
         items::install,
         players::install,
         properties::install,
+        records::install,
         search::install,
         spawning::install,
         timers::install,

@@ -1,6 +1,7 @@
 //! Players and their characters.
 
 use marchland_cluster_proto::task;
+use marchland_protocol::{Error, ErrorCode};
 use mlua::{Result, Value as LuaValue};
 
 use super::{
@@ -46,7 +47,8 @@ pub fn install(api: &Api) -> Result<()> {
     api.function(":kick", |context, (player, reason): (Handle, Option<String>)| {
         context.require_kind(player, kinds::PLAYER, "`kick`")?;
         let reason = reason.as_deref().unwrap_or("the game has sent the player away");
-        context.order(player, task::Kind::Kick(reason.chars().take(MAX_REASON_CHARS).collect()))
+        let reason = String::from_iter(reason.chars().take(MAX_REASON_CHARS));
+        context.order(player, task::Kind::Kick(Error::new(ErrorCode::Kicked, reason)))
     })
 }
 

@@ -45,7 +45,7 @@ const fn property(
     Property { name, field, holds, kinds }
 }
 
-pub static PROPERTIES: [Property; 23] = [
+pub static PROPERTIES: [Property; 24] = [
     property("kind", Field::Kind, Holds::Text, &[]),
     property("class", Field::Class, Holds::Text, &[]),
     property("name", Field::Name, Holds::Text, kinds::ALL),
@@ -59,6 +59,7 @@ pub static PROPERTIES: [Property; 23] = [
     property("energy", Field::Energy, Holds::Number(-1e9, 1e9), kinds::PLAYER),
     property("speed", Field::Speed, Holds::NumberOrNil(0.0, 50.0), kinds::CARRIABLE),
     property("quantity", Field::Quantity, Holds::Number(0.0, 0.0), &[]),
+    property("account", Field::Account, Holds::Text, &[]),
     property("owner", Field::Owner, Holds::Player, kinds::ALL),
     property("authority", Field::Authority, Holds::Player, kinds::WITH_BAG),
     property("replicated", Field::ServerOnly, Holds::Flag(false), kinds::ALL),

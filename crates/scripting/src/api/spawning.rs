@@ -5,7 +5,7 @@ use marchland_game::Faction;
 use marchland_space::EntityId;
 use mlua::{Result, Table, Value as LuaValue};
 
-use super::{Api, Context, check_keys, context::kinds, invalid, properties, within};
+use super::{Api, Context, check_keys, context::kinds, invalid, properties, records, within};
 use crate::{
     Field, Value,
     scope::Handle,
@@ -57,6 +57,7 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
     let settable = || properties::PROPERTIES.iter().filter(|property| property.is_settable());
     let keys = Vec::from_iter(CLASS_KEYS.into_iter().chain(OTHER_KEYS).chain(settable().map(|it| it.name)));
     check_keys("Entity.spawn", spec, &keys)?;
+    records::require_place(context.zone, "Entity.spawn")?;
     context.budget.check_depth(context.setting.depth)?;
 
     let parent: Option<Handle> = spec.raw_get("parent")?;

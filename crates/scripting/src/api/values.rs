@@ -12,6 +12,7 @@ use crate::{
 
 pub fn install(api: &Api) -> Result<()> {
     api.function(":get", |context, (subject, name): (Subject, String)| {
+        context.require_readable(subject.handle)?;
         context.luau(context.read(subject.handle, &field(subject, &name)?).as_ref())
     })?;
     api.function(":set", |context, (subject, name, value): (Subject, String, LuaValue)| {
@@ -28,6 +29,7 @@ pub fn install(api: &Api) -> Result<()> {
         context.write(subject.handle, field(subject, &name)?, Operation::Remove(item(context, value)?))
     })?;
     api.function(":values", |context, subject: Subject| {
+        context.require_readable(subject.handle)?;
         let values = context.lua.create_table()?;
         for (field, value) in context.scope.fields(context.host, subject.handle) {
             if let Field::Value(name) = field
@@ -40,6 +42,7 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
 
     api.function(":hasTag", |context, (entity, Name(tag))| {
+        context.require_readable(entity)?;
         Ok(context.read(entity, &Field::Tag(tag)).is_some())
     })?;
     api.function(":addTag", |context, (entity, Name(tag))| {
@@ -47,6 +50,7 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
     api.function(":removeTag", |context, (entity, Name(tag))| context.set(entity, Field::Tag(tag), None))?;
     api.function(":tags", |context, entity: Handle| {
+        context.require_readable(entity)?;
         let tag = |(field, _)| if let Field::Tag(tag) = field { Some(tag.to_string()) } else { None };
         Ok(Vec::from_iter(context.scope.fields(context.host, entity).into_iter().filter_map(tag)))
     })

@@ -5,7 +5,7 @@ use marchland_game::Zone;
 use marchland_space::{Random, Vec2, Vec3, Vec3Swizzles, ZoneId};
 use mlua::{Result, Table};
 
-use super::{Api, Context, invalid, within};
+use super::{Api, Context, invalid, records, within};
 use crate::{Effect, RayHit, scope::Handle, vm::convert::Point};
 
 /// A region knows the ground for a little more than this beyond its border.
@@ -45,14 +45,15 @@ pub fn install(api: &Api) -> Result<()> {
         instance => context.queue(Effect::CloseInstance(instance)),
     })?;
     api.function(":teleport", |context, (entity, position, zone): (Handle, Option<Point>, Option<String>)| {
-        let zone = zone.map_or(Ok(context.zone), |zone| zone_id(context, &zone))?.to_string();
+        let zone = zone.map_or(Ok(context.zone), |zone| zone_id(context, &zone))?;
+        records::require_place(zone, "`teleport`")?;
         let point = position.map(|Point(position)| GroundPoint { x: position.x, z: position.z });
-        context.order(entity, task::Kind::Teleport(Teleport { zone, point }))
+        context.order(entity, task::Kind::Teleport(Teleport { zone: zone.to_string(), point }))
     })
 }
 
 fn here<'a>(context: &Context<'a>) -> &'a Zone {
-    &context.game.zones[context.zone.name.as_str()]
+    context.game.known_zone(context.zone)
 }
 
 fn zone_id(context: &Context, text: &str) -> Result<ZoneId> {

@@ -47,6 +47,12 @@ pub enum Effect {
     CloseInstance(ZoneId),
 }
 
+impl Batch {
+    pub fn may_move_items(&self) -> bool {
+        !self.effects.is_empty() || self.changes.iter().any(|change| change.kind == ChangeKind::Insert)
+    }
+}
+
 impl Change {
     pub(super) fn of(Slot { id, place, life, mut edits, .. }: Slot) -> Option<Self> {
         let kind = match (life, place) {

@@ -126,6 +126,10 @@ function World:find(class)
 	return self:all(class)[1] or error(`there is no {class} near a player, and no spawner places one`, 0)
 end
 
+function World:record(kind, key)
+	return call("record", { kind = kind, key = key })
+end
+
 function World:wait(seconds)
 	call("wait", { seconds = seconds })
 end

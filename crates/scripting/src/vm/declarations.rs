@@ -1,6 +1,6 @@
 //! What a game's scripts register while they load.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mlua::{Function, Value as LuaValue};
 use smol_str::SmolStr;
@@ -14,8 +14,8 @@ pub struct Declarations {
     /// The host keeps the members of each.
     pub queries: Vec<Query>,
     pub(crate) visibilities: BTreeMap<SmolStr, Visibility>,
-    /// Each a handler and a query.
-    pub(crate) systems: Vec<(usize, usize)>,
+    pub(crate) record_kinds: BTreeSet<SmolStr>,
+    pub(crate) systems: Vec<System>,
     pub(crate) watches: Vec<Watch>,
     /// By action, in the order in which they run.
     pub(crate) behaviours: BTreeMap<SmolStr, Vec<Behaviour>>,
@@ -30,6 +30,12 @@ pub(crate) struct Handler {
     pub function: Function,
     /// For reports.
     pub description: String,
+}
+
+pub(crate) struct System {
+    pub name: SmolStr,
+    pub handler: usize,
+    pub query: usize,
 }
 
 /// Lifecycle hooks.
@@ -78,6 +84,10 @@ impl Declarations {
 
     pub fn visibility(&self, value: &str) -> Visibility {
         self.visibilities.get(value).copied().unwrap_or_default()
+    }
+
+    pub fn record_kinds(&self) -> impl Iterator<Item = &SmolStr> {
+        self.record_kinds.iter()
     }
 
     pub fn count_systems(&self) -> usize {

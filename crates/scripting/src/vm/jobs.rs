@@ -1,13 +1,16 @@
 //! The occasions on which a region runs scripts. Each is one outermost scope.
 
+use std::fmt;
+
 use marchland_cluster_proto::{Act, Write};
 use marchland_space::EntityId;
 use mlua::{IntoLuaMulti, Lua, Result, Table};
 use smol_str::SmolStr;
 
 use super::{
-    Moment, Shared,
+    Declarations, Moment, Shared,
     convert::Subject,
+    declarations::System,
     dispatch::{Action, Route},
     fault::Fault,
     handlers::{Caller, Halt, Runner},
@@ -47,6 +50,18 @@ pub enum Job<'a> {
     Act(EntityId, &'a Act),
     Write(EntityId, &'a Write),
     Destroy(EntityId),
+}
+
+/// What the ledger and profiles call a job.
+pub struct JobTitle {
+    kind: &'static str,
+    name: SmolStr,
+}
+
+impl fmt::Display for JobTitle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.name)
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -89,7 +104,29 @@ impl Job<'_> {
         })
     }
 
-    fn entity(&self) -> Option<EntityId> {
+    pub fn title(&self, declared: &Declarations) -> JobTitle {
+        let (kind, name) = match self {
+            Self::System(number) => ("system", declared.systems[*number].name.clone()),
+            // Timers `burn:1` and `burn:2` have one handler.
+            Self::Timer(_, name) => ("timer", name.split(':').next().unwrap_or_default().into()),
+            Self::Watch { number, .. } => ("watch", declared.watches[*number].name.clone()),
+            Self::Observer(number, _) => {
+                ("observer", declared.observers[*number].interest.first().cloned().unwrap_or_default())
+            }
+            Self::Moment(Moment::Joined, ..) => ("player", "joined".into()),
+            Self::Moment(Moment::Ready, ..) => ("player", "ready".into()),
+            Self::Moment(Moment::Left, ..) => ("player", "left".into()),
+            Self::ClientEvent { name, .. } => ("event", (*name).into()),
+            Self::Rule { name, .. } => ("action", (*name).into()),
+            Self::Act(_, act) => ("action", act.action.as_ref().map_or("", |it| &it.name).into()),
+            Self::Write(..) => ("order", "write".into()),
+            Self::Destroy(_) => ("order", "destroy".into()),
+        };
+        JobTitle { kind, name }
+    }
+
+    /// The one that it is about.
+    pub fn entity(&self) -> Option<EntityId> {
         match *self {
             Self::System(_) | Self::Observer(..) => None,
             Self::Timer(entity, _)
@@ -179,7 +216,7 @@ fn act(caller: Caller, target: Handle, mut action: Action) -> Result<Verdict> {
 }
 
 fn run_system(caller: Caller, number: usize) -> Verdict {
-    let (handler, query) = caller.runner.declarations.systems[number];
+    let System { handler, query, .. } = caller.runner.declarations.systems[number];
     once(caller, handler, None, |context| {
         let members =
             context.scope.all(context.host, &caller.runner.declarations.queries[query], Some(query));

@@ -9,7 +9,8 @@ use std::mem::take;
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    EntityRecord, Letter, Mail, Posting, ReplyTo, Settlement, Whereabouts, letter::Body, names,
+    EntityRecord, Letter, Mail, Posting, Reason, ReplyTo, Settlement, TradeLetter, Whereabouts, letter::Body,
+    names, trade_letter::Step,
 };
 use marchland_protocol::CommandResult;
 use marchland_space::{EntityId, RegionId};
@@ -19,10 +20,10 @@ use crate::{
     causes::{self, Cause, CauseKind},
     entity,
     harvest::{self, objects},
-    items::{self, gifts, ground},
+    items::{self, gifts, grants, ground, ledger, trades},
     output::{audience, saving::Saving},
     players::{Actor, chat, session},
-    scripts::orders,
+    scripts::{orders, records},
     setting::Setting,
     spawners,
     zones::{instances, portals, travel},
@@ -112,6 +113,14 @@ pub fn follow_addressees(world: &mut World) {
         if !world.resource::<Post>().held.iter().any(is_answered) {
             continue;
         }
+        if let Some(id) = EntityId::try_from(&character).ok().filter(|&id| records::is_one(id)) {
+            // Letters to a kind that the game does not declare stay, for a version that does.
+            if let Some(record) = offline.or_else(|| records::blank(world, id)) {
+                world.resource_mut::<Saving>().forget_offline(character);
+                admit(world, record);
+            }
+            continue;
+        }
         match (region.parse::<RegionId>(), offline) {
             (Ok(region), Some(record)) if region == here => {
                 world.resource_mut::<Saving>().forget_offline(character);
@@ -121,24 +130,34 @@ pub fn follow_addressees(world: &mut World) {
             (Ok(region), _) => {
                 release(world, is_answered).into_iter().for_each(|letter| send(world, region, letter))
             }
-            // There is no such character, or no longer. Those who wait for an answer get one. A letter that holds
-            // items, and cannot take them back, stays.
             (Err(_), _) => {
-                let can_bounce = |held: &Held| match &held.letter.body {
-                    Some(Body::Settlement(settlement)) => settlement.enclosed.is_none(),
-                    Some(Body::HarvestEnded(ended)) => ended.items.is_none(),
-                    _ => true,
-                };
-                for letter in release(world, |held| is_answered(held) && can_bounce(held)) {
-                    match letter.body {
-                        Some(Body::Gift(gift)) => gifts::bounce(world, gift),
-                        Some(Body::Whisper(whisper)) => chat::bounce(world, whisper),
-                        Some(Body::Order(order)) => orders::abandon(world, order),
-                        _ => {}
-                    }
-                }
+                let letters = release(world, |held| is_answered(held) && can_bounce(&held.letter));
+                letters.into_iter().for_each(|letter| bounce(world, letter));
             }
         }
+    }
+}
+
+/// A letter that holds items, and has nobody to take them back to, stays.
+fn can_bounce(letter: &Letter) -> bool {
+    match &letter.body {
+        Some(Body::Settlement(settlement)) => settlement.enclosed.is_none(),
+        Some(Body::HarvestEnded(ended)) => ended.items.is_none(),
+        Some(Body::Trade(TradeLetter { step: Some(Step::Verdict(verdict)), .. })) => {
+            verdict.enclosed.is_empty()
+        }
+        _ => true,
+    }
+}
+
+/// There is no such character, or no longer. Those who wait for an answer get one.
+fn bounce(world: &mut World, Letter { addressee, body, .. }: Letter) {
+    match body {
+        Some(Body::Gift(gift)) => gifts::send_back(world, addressee, gift, gifts::absent()),
+        Some(Body::Trade(letter)) => trades::letters::bounce(world, addressee, letter),
+        Some(Body::Whisper(whisper)) => chat::bounce(world, whisper),
+        Some(Body::Order(order)) => orders::abandon(world, order),
+        _ => {}
     }
 }
 
@@ -156,6 +175,9 @@ fn deliver_or_hold(world: &mut World, letter: Letter) {
     let Ok(addressee) = EntityId::try_from(&letter.addressee) else {
         return deliver_to_region(world, letter.body);
     };
+    if records::is_one(addressee) && entity::find(world, addressee).is_some() {
+        return deliver_to_region(world, letter.body);
+    }
     match Actor::find(world, addressee) {
         Some(mut actor) => deliver_to_character(&mut actor, letter.body),
         None => {
@@ -190,6 +212,9 @@ fn deliver_to_character(actor: &mut Actor, body: Option<Body>) {
         Some(Body::Whisper(whisper)) => chat::receive_whisper(actor, whisper),
         Some(Body::Order(order)) => orders::receive(actor.world, order),
         Some(Body::Beacon(beacon)) => audience::receive_beacon(actor, beacon),
+        Some(Body::Trade(letter)) => trades::letters::receive(actor, letter),
+        Some(Body::Grant(grant)) => grants::receive(actor, grant),
+        Some(Body::Mute(mute)) => chat::receive_mute(actor, mute),
         Some(Body::Recall(_)) => instances::receive_recall(actor),
         _ => {}
     }
@@ -202,9 +227,9 @@ fn admit(world: &mut World, mut root: EntityRecord) {
     for record in std::iter::once(root).chain(family) {
         let teleported = record.teleported;
         ids.push(record.id.clone());
-        if !spawners::is_retired(world, record.origin.as_ref())
-            && let Some(entity) = entity::spawn(world, record)
-        {
+        if spawners::is_retired(world, record.origin.as_ref()) {
+            ledger::write_off(world, &record, Reason::Removal);
+        } else if let Some(entity) = entity::spawn(world, record) {
             if teleported {
                 travel::touch_down(world, entity);
             }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
+use marchland_cluster_proto::Reason;
 use marchland_protocol::{EventKind, HarvestOutcome};
 use marchland_scripting::{Field, Value};
 use marchland_space::EntityId;
@@ -10,7 +11,7 @@ use marchland_space::EntityId;
 use crate::{
     entity::{self, Entities, NetId, Parts, family, traits},
     harvest,
-    items::{self, ground, inventory::Inventory},
+    items::{self, ground},
     npcs::{Npc, reactions},
     output::{
         events::{self, event},
@@ -76,12 +77,12 @@ fn die(world: &mut World, entity: Entity, killer: Option<EntityId>) {
 }
 
 fn drop_loot(world: &mut World, entity: Entity) {
-    let mut stacks = world.get_mut::<Inventory>(entity).map(|mut bag| bag.take_all()).unwrap_or_default();
+    let mut stacks = items::empty_bag(world, entity, Reason::Loot);
     for loot in world.get::<Npc>(entity).map(|npc| npc.calling.kind.loot.clone()).unwrap_or_default() {
         let dice = &mut world.resource_mut::<Dice>().into_inner().0;
         if dice.unit() < loot.chance {
             let quantity = dice.range(loot.quantity.0..=loot.quantity.1);
-            stacks.push(items::mint(world, &loot.item, quantity));
+            stacks.push(items::mint(world, &loot.item, quantity, Reason::Loot));
         }
     }
     ground::scatter(world, entity, stacks);

@@ -9,13 +9,18 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use foldhash::HashMap;
-use marchland_cluster_proto::{EntityRecord, PropRecord};
+use marchland_cluster_proto::{EntityRecord, PropRecord, Reason};
 use marchland_protocol::EntityKind;
 use marchland_space::{EntityId, RegionId, Vec2, wire};
 
 pub use self::record::to_record;
 use crate::{
     border::{ghosts, handoff},
+    items::{
+        ground::{GroundItem, Taken},
+        inventory::Inventory,
+        ledger,
+    },
     movement::Placement,
     output::{audience, frame, saving},
     players::Character,
@@ -23,7 +28,7 @@ use crate::{
         index,
         orders::{self, Forwardings},
     },
-    setting::Setting,
+    setting::{Setting, Tick},
     spawners,
     zones::{instances, travel},
 };
@@ -145,7 +150,7 @@ pub fn despawn_departures(world: &mut World) {
         // From here on, letters for them are held.
         members.iter().for_each(|&member| unlist(world, member));
         match departure {
-            Departure::Destroyed => {}
+            Departure::Destroyed => members.iter().for_each(|&member| write_off(world, member)),
             Departure::Offline => {
                 saving::save_offline(world, &members);
                 instances::note_absence(world, id);
@@ -166,6 +171,19 @@ pub fn to_family_record(
     let mut records = members.iter().map(|&member| adapt(to_record(world.entity(member))));
     let root = records.next().unwrap_or_default();
     EntityRecord { family: records.collect(), ..root }
+}
+
+/// Whatever items it still has end with it.
+fn write_off(world: &mut World, entity: Entity) {
+    let (parts, now) = (world.entity(entity), world.resource::<Tick>().millis);
+    let reason = match parts.get::<GroundItem>() {
+        Some(_) if parts.contains::<Taken>() => return,
+        Some(item) if item.0.expires_at_millis <= now => Reason::Expiry,
+        None if parts.get().is_none_or(Inventory::is_empty) => return,
+        _ => Reason::Removal,
+    };
+    let record = to_record(parts);
+    ledger::write_off(world, &record, reason);
 }
 
 fn unlist(world: &mut World, entity: Entity) {

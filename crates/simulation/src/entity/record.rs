@@ -16,7 +16,7 @@ use super::{
 use crate::{
     combat::projectiles::Projectile,
     harvest::{Harvesting, objects::Depleted},
-    items::{ground::GroundItem, inventory::Inventory},
+    items::{ground::GroundItem, inventory::Inventory, trades::Trading},
     movement::{Movement, Placement},
     npcs,
     output::private::{self, Committed},
@@ -77,6 +77,9 @@ fn character_record(entity: EntityRef) -> CharacterRecord {
         teleports: character.teleports,
         beacons: character.beacons.clone(),
         deleted: character.deleted,
+        trade: entity.get::<Trading>().map(|trading| Box::new(trading.to_record())),
+        account: character.account.clone(),
+        mute: character.mute.clone(),
     }
 }
 
@@ -157,9 +160,24 @@ fn furnish_character(entity: &mut EntityWorldMut, record: CharacterRecord, game:
         teleports,
         beacons,
         deleted,
+        trade,
+        account,
+        mute,
     } = record;
     entity.insert((
-        Character { name, class, generation, command_mark, in_portal, entrance, teleports, beacons, deleted },
+        Character {
+            name,
+            class,
+            generation,
+            command_mark,
+            in_portal,
+            entrance,
+            teleports,
+            beacons,
+            deleted,
+            account,
+            mute,
+        },
         Timers(timers.unwrap_or_default()),
         Stats { mana: mana.min(game.players.mana.max), energy: energy.min(game.players.energy.max) },
         Notices { last: last_notice, unacknowledged: notices },
@@ -169,6 +187,9 @@ fn furnish_character(entity: &mut EntityWorldMut, record: CharacterRecord, game:
     }
     if let Some(harvest) = harvest {
         entity.insert(Harvesting(harvest));
+    }
+    if let Some(trade) = trade {
+        entity.insert(Trading::from_record(*trade));
     }
     // A record has come out of the store, so what it holds is durable.
     let committed = Committed(private::durable(entity.as_readonly()));

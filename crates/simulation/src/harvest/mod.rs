@@ -3,7 +3,7 @@
 pub mod objects;
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{HarvestRecord, Letter, ObjectClaim, letter::Body};
+use marchland_cluster_proto::{HarvestRecord, Letter, ObjectClaim, Reason, letter::Body};
 use marchland_protocol::{Error, ErrorCode, HarvestEnded, HarvestOutcome, notice};
 use marchland_scripting::Value;
 use marchland_space::{EntityId, ObjectId, wire};
@@ -11,7 +11,7 @@ use marchland_space::{EntityId, ObjectId, wire};
 use crate::{
     border::post,
     entity::NetId,
-    items,
+    items::{self, ledger::Parcel},
     movement::Placement,
     players::{Actor, Character},
     scripts::rules,
@@ -128,7 +128,8 @@ pub fn receive_ending(actor: &mut Actor, ending: HarvestEnded) {
     let items = ending.items.clone();
     actor.notify(notice::Body::HarvestEnded(ending));
     if let Some(items) = items {
-        items::receive(actor, items.clone(), None);
+        let parcel = Parcel::from_letter(actor.id(), items.clone(), Reason::Harvest);
+        items::receive(actor.world, actor.entity, parcel, None);
         let data = || [("item", Some(items.item.as_str().into())), ("quantity", Some(items.quantity.into()))];
         rules::tell(actor.world, actor.entity, "harvested", data);
     }

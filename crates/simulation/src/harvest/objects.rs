@@ -2,15 +2,17 @@
 //! an entity from when it is harvested until it has grown back.
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{EntityRecord, ObjectClaim, ObjectRecord, entity_record::Role, letter::Body};
+use marchland_cluster_proto::{
+    EntityRecord, ObjectClaim, ObjectRecord, Reason, entity_record::Role, letter::Body,
+};
 use marchland_game::{ObjectKind, Span};
-use marchland_protocol::{HarvestEnded, HarvestOutcome, ItemStack};
+use marchland_protocol::{HarvestEnded, HarvestOutcome};
 use marchland_space::{Land, ObjectId, Vec2, Vec3, Vec3Swizzles, wire};
 
 use crate::{
     border::{ghosts::Ghosts, post},
     entity::{self, Departure, Departures, NetId},
-    items,
+    items::{self, ledger::Parcel},
     land::Terrain,
     setting::{Dice, Setting, Tick},
 };
@@ -52,14 +54,16 @@ pub fn nearest(world: &World, point: Vec2, kind: &str) -> Option<(ObjectId, Vec3
 
 /// The first claim to reach the owner gets the yield.
 pub fn receive_claim(world: &mut World, claim: ObjectClaim) {
-    let items = claim.object.and_then(|object| deplete(world, object.into()));
+    let claimant = claim.reply_to.unwrap_or_default();
+    let parcel = claim.object.and_then(|object| deplete(world, object.into()));
+    let items = parcel.map(|parcel| parcel.enclose(world, claimant.character.clone()));
     let outcome = if items.is_some() { HarvestOutcome::Completed } else { HarvestOutcome::Depleted };
     let ending = HarvestEnded { object: claim.object, outcome: outcome.into(), items };
-    post::reply(world, claim.reply_to.unwrap_or_default(), Body::HarvestEnded(ending));
+    post::reply(world, claimant, Body::HarvestEnded(ending));
 }
 
 /// Returns the yield, unless the object has none just now.
-pub fn deplete(world: &mut World, id: ObjectId) -> Option<ItemStack> {
+pub fn deplete(world: &mut World, id: ObjectId) -> Option<Parcel> {
     let (position, kind) = describe(world, id)?;
     let regrows_at_millis = world.resource::<Tick>().millis_in(kind.respawn_time);
     let placed = world.resource::<Terrain>().placed_in(id.chunk).find(|&(object, _)| object == id);
@@ -74,7 +78,7 @@ pub fn deplete(world: &mut World, id: ObjectId) -> Option<ItemStack> {
     entity::spawn(world, record)?;
     let Span(least, most) = kind.yields;
     let quantity = world.resource_mut::<Dice>().0.range(least..=most);
-    Some(items::mint(world, &kind.resource, quantity))
+    Some(items::mint(world, &kind.resource, quantity, Reason::Harvest))
 }
 
 /// Finds a placed object again by its id in `game.toml`, which may have been edited since the record was

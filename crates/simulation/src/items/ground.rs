@@ -3,12 +3,16 @@
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    EntityRecord, GroundItemClaim, GroundItemRecord, Letter, Settlement, entity_record::Role, letter::Body,
+    EntityRecord, GroundItemClaim, GroundItemRecord, Letter, Reason, Settlement, entity_record::Role,
+    letter::Body,
 };
-use marchland_protocol::{CommandResult, Error, ErrorCode, ItemStack};
+use marchland_protocol::{CommandResult, Error, ErrorCode};
 use marchland_space::{EntityId, Land, Rect, Vec2, Vec3, Vec3Swizzles, wire};
 
-use super::inventory::Inventory;
+use super::{
+    inventory::Inventory,
+    ledger::{self, Parcel},
+};
 use crate::{
     border::{
         ghosts, handoff,
@@ -31,14 +35,20 @@ use crate::{
 #[derive(Component)]
 pub struct GroundItem(pub GroundItemRecord);
 
+/// It has been picked up in this tick, so its stack is only a copy, for the hooks that it leaves.
+#[derive(Component)]
+#[component(storage = "SparseSet")]
+pub struct Taken;
+
 pub fn drop_items(actor: &mut Actor, slot: u32, quantity: u32) -> Result<Outcome, Error> {
-    let items = actor.part_mut::<Inventory>().take(slot, quantity)?;
-    let ground_item = put_down(actor.world, actor.entity, items.clone(), Vec2::ZERO).into();
+    let parcel = super::take(actor, slot, quantity, Reason::Drop)?;
+    let items = parcel.items().clone();
+    let ground_item = put_down(actor.world, actor.entity, parcel, Vec2::ZERO).into();
     Ok(Outcome::Done(CommandResult { items: Some(items), ground_item, ..CommandResult::default() }))
 }
 
 /// Leaves `items` at the feet of an entity, or on the ground below it or `aside` of it.
-pub fn put_down(world: &mut World, owner: Entity, items: ItemStack, aside: Vec2) -> EntityId {
+pub fn put_down(world: &mut World, owner: Entity, items: Parcel, aside: Vec2) -> EntityId {
     let (owner, terrain) = (world.entity(owner), world.resource::<Terrain>());
     let mut position = owner.part::<Placement>().position;
     if aside != Vec2::ZERO
@@ -56,9 +66,9 @@ pub fn put_down(world: &mut World, owner: Entity, items: ItemStack, aside: Vec2)
     )
 }
 
-pub fn put_at(world: &mut World, position: Vec3, items: ItemStack, dropped_by: Option<EntityId>) -> EntityId {
-    let (role, id) =
-        (Some(role(world, items, dropped_by)), EntityId::random(&mut world.resource_mut::<Dice>().0));
+pub fn put_at(world: &mut World, position: Vec3, items: Parcel, dropped_by: Option<EntityId>) -> EntityId {
+    let id = EntityId::random(&mut world.resource_mut::<Dice>().0);
+    let role = Some(role(world, (id, position), items, dropped_by));
     let record =
         EntityRecord { id: id.into(), position: wire::vector3(position), role, ..EntityRecord::default() };
     if let Some(entity) = entity::spawn(world, record).filter(|_| dropped_by.is_none()) {
@@ -67,9 +77,15 @@ pub fn put_at(world: &mut World, position: Vec3, items: ItemStack, dropped_by: O
     id
 }
 
-pub fn role(world: &World, items: ItemStack, dropped_by: Option<EntityId>) -> Role {
+/// For an entity that is about to be spawned with this id, at this position.
+pub fn role(
+    world: &mut World,
+    (id, position): (EntityId, Vec3),
+    items: Parcel,
+    dropped_by: Option<EntityId>,
+) -> Role {
     Role::GroundItem(GroundItemRecord {
-        stack: Some(items),
+        stack: Some(items.hand_to(world, ledger::ground_at(id, position))),
         expires_at_millis: world
             .resource::<Tick>()
             .millis_in(world.resource::<Setting>().game.ground_items.lifetime),
@@ -78,7 +94,7 @@ pub fn role(world: &World, items: ItemStack, dropped_by: Option<EntityId>) -> Ro
 }
 
 /// Leaves several stacks apart from each other, so that each can be seen.
-pub fn scatter(world: &mut World, owner: Entity, stacks: Vec<ItemStack>) {
+pub fn scatter(world: &mut World, owner: Entity, stacks: Vec<Parcel>) {
     for items in stacks {
         let aside = world.resource_mut::<Dice>().0.point_in(Rect::around(Vec2::ZERO, 0.8));
         put_down(world, owner, items, aside);
@@ -102,13 +118,18 @@ pub fn pick_up(actor: &mut Actor, command: u64, target: &Bytes) -> Result<Outcom
 
 /// The first claim to reach the owner wins.
 pub fn receive_claim(world: &mut World, claim: GroundItemClaim) {
-    let found = EntityId::try_from(&claim.ground_item)
-        .ok()
-        .and_then(|id| Some((id, world.get::<GroundItem>(entity::find(world, id)?)?.0.stack.clone())));
-    let Some((id, items)) = found else {
+    let found = EntityId::try_from(&claim.ground_item).ok().and_then(|id| {
+        let entity = entity::find(world, id)?;
+        Some((id, entity, world.get::<GroundItem>(entity)?.0.stack.clone()?))
+    });
+    let Some((id, entity, items)) = found else {
         return settle(world, claim.reply_to, refused(gone()), Settlement::default());
     };
     world.resource_mut::<Departures>().0.insert(id, Departure::Destroyed);
+    world.entity_mut(entity).insert(Taken);
+    let claimant = claim.reply_to.clone().unwrap_or_default().character;
+    let items =
+        Some(Parcel::out_of(ledger::keeper(world, entity), items, Reason::PickUp).enclose(world, claimant));
     let result =
         CommandResult { items: items.clone(), ground_item: claim.ground_item, ..CommandResult::default() };
     settle(world, claim.reply_to, result, Settlement { enclosed: items, ..Settlement::default() });

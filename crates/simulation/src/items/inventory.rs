@@ -1,34 +1,44 @@
 //! A bag of slots. Every operation either succeeds or changes nothing.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use bevy_ecs::prelude::*;
 use marchland_game::Game;
 use marchland_protocol::{self as protocol, Error, ErrorCode, InventorySlot, ItemStack};
 
-/// The slots that are not empty. If the game shrinks bags, stacks past the new end stay until moved.
-#[derive(Component, Default)]
-pub struct Inventory(BTreeMap<u32, ItemStack>);
+#[derive(Component, Clone, Default)]
+pub struct Inventory {
+    /// Those that are not empty. If the game shrinks bags, stacks past the new end stay until moved.
+    slots: BTreeMap<u32, ItemStack>,
+    /// What must not fall to the ground, and does not fit yet. Only characters have any.
+    pub waiting: Vec<ItemStack>,
+}
 
 impl Inventory {
     pub fn from_message(message: protocol::Inventory) -> Self {
-        Self(message.slots.into_iter().filter_map(|slot| Some((slot.index, slot.stack?))).collect())
+        let slots = message.slots.into_iter().filter_map(|slot| Some((slot.index, slot.stack?)));
+        Self { slots: slots.collect(), waiting: message.waiting }
     }
 
     pub fn to_message(&self) -> protocol::Inventory {
-        let slots = self.0.iter().map(|(&index, stack)| InventorySlot { index, stack: Some(stack.clone()) });
-        protocol::Inventory { slots: slots.collect() }
+        let slots =
+            self.slots.iter().map(|(&index, stack)| InventorySlot { index, stack: Some(stack.clone()) });
+        protocol::Inventory { slots: slots.collect(), waiting: self.waiting.clone(), trade: None }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty() && self.waiting.is_empty()
     }
 
     pub fn stack(&self, slot: u32) -> Result<&ItemStack, Error> {
-        self.0.get(&slot).ok_or_else(|| invalid_slot(slot, "is empty"))
+        self.slots.get(&slot).ok_or_else(|| invalid_slot(slot, "is empty"))
     }
 
     pub fn take(&mut self, slot: u32, quantity: u32) -> Result<ItemStack, Error> {
         let stack = self.stack(slot)?.clone();
         match stack.quantity.checked_sub(quantity).filter(|_| quantity > 0) {
-            Some(0) => self.0.remove(&slot),
-            Some(left) => self.0.insert(slot, ItemStack { quantity: left, ..stack.clone() }),
+            Some(0) => self.slots.remove(&slot),
+            Some(left) => self.slots.insert(slot, ItemStack { quantity: left, ..stack.clone() }),
             None => {
                 let message = format!("the quantity must be from 1 to {}", stack.quantity);
                 return Err(Error::new(ErrorCode::InvalidQuantity, message));
@@ -38,13 +48,13 @@ impl Inventory {
     }
 
     pub fn count(&self, item: &str) -> u64 {
-        self.0.values().filter(|stack| stack.item == item).map(|stack| u64::from(stack.quantity)).sum()
+        self.slots.values().filter(|stack| stack.item == item).map(|stack| u64::from(stack.quantity)).sum()
     }
 
     /// As many as there are, up to `quantity`, from the first slots that have any.
     pub fn take_any(&mut self, item: &str, mut quantity: u32) -> Vec<ItemStack> {
         let slots = Vec::from_iter(
-            self.0
+            self.slots
                 .iter()
                 .filter(|(_, stack)| stack.item == item)
                 .map(|(&slot, stack)| (slot, stack.quantity)),
@@ -56,28 +66,55 @@ impl Inventory {
     }
 
     pub fn take_all(&mut self) -> Vec<ItemStack> {
-        std::mem::take(&mut self.0).into_values().collect()
+        std::mem::take(&mut self.slots).into_values().collect()
     }
 
     pub fn item_count(&self) -> u64 {
-        self.0.values().map(|stack| u64::from(stack.quantity)).sum()
+        self.slots.values().map(|stack| u64::from(stack.quantity)).sum()
     }
 
     pub fn has_room_for(&self, items: &ItemStack, game: &Game) -> bool {
-        let room = (0..game.players.inventory_slots).map(|slot| u64::from(self.room_in(slot, items, game)));
-        room.sum::<u64>() >= items.quantity.into()
+        self.room_for(items, game) == items.quantity
+    }
+
+    /// How many of them would fit.
+    pub fn room_for(&self, items: &ItemStack, game: &Game) -> u32 {
+        let room = (0..game.players.inventory_slots).map(|slot| self.room_in(slot, items, game));
+        room.fold(0, u32::saturating_add).min(items.quantity)
+    }
+
+    pub fn has_room_for_all(&self, stacks: &[ItemStack], game: &Game) -> bool {
+        let mut trial = self.clone();
+        stacks.iter().all(|items| trial.add(items.clone(), None, game).is_none())
     }
 
     /// Fills the preferred slot, then stacks of the same item, then empty slots. Returns what is left.
     #[must_use]
-    pub fn add(&mut self, mut items: ItemStack, preferred: Option<u32>, game: &Game) -> Option<ItemStack> {
-        let slots = 0..game.players.inventory_slots;
-        let (used, empty): (Vec<_>, Vec<_>) = slots.clone().partition(|slot| self.0.contains_key(slot));
+    pub fn add(&mut self, items: ItemStack, preferred: Option<u32>, game: &Game) -> Option<ItemStack> {
+        self.fill(0..game.players.inventory_slots, items, preferred, game)
+    }
+
+    /// Into a bag that has as many slots as it needs.
+    pub fn hoard(&mut self, items: ItemStack, game: &Game) {
+        let end = self.slots.last_key_value().map_or(1, |(last, _)| last + 2);
+        self.fill(0..end, items, None, game);
+    }
+
+    fn fill(
+        &mut self,
+        slots: Range<u32>,
+        mut items: ItemStack,
+        preferred: Option<u32>,
+        game: &Game,
+    ) -> Option<ItemStack> {
+        let (used, empty): (Vec<_>, Vec<_>) = slots.clone().partition(|slot| self.slots.contains_key(slot));
         for slot in preferred.into_iter().filter(|slot| slots.contains(slot)).chain(used).chain(empty) {
             let moved = items.quantity.min(self.room_in(slot, &items, game));
             if moved > 0 {
-                self.0.entry(slot).or_insert_with(|| ItemStack { quantity: 0, ..items.clone() }).quantity +=
-                    moved;
+                self.slots
+                    .entry(slot)
+                    .or_insert_with(|| ItemStack { quantity: 0, ..items.clone() })
+                    .quantity += moved;
                 items.quantity -= moved;
             }
         }
@@ -86,18 +123,19 @@ impl Inventory {
 
     pub fn swap(&mut self, from: u32, to: u32, game: &Game) -> Result<(), Error> {
         self.check_pair(from, to, game)?;
-        let (moved, displaced) = (self.0.remove(&from), self.0.remove(&to));
-        self.0.extend(moved.map(|stack| (to, stack)).into_iter().chain(displaced.map(|stack| (from, stack))));
+        let (moved, displaced) = (self.slots.remove(&from), self.slots.remove(&to));
+        self.slots
+            .extend(moved.map(|stack| (to, stack)).into_iter().chain(displaced.map(|stack| (from, stack))));
         Ok(())
     }
 
     pub fn split(&mut self, from: u32, to: u32, quantity: u32, game: &Game) -> Result<(), Error> {
         self.check_pair(from, to, game)?;
-        if self.0.contains_key(&to) {
+        if self.slots.contains_key(&to) {
             return Err(invalid_slot(to, "is not empty"));
         }
         let part = self.take(from, quantity)?;
-        self.0.insert(to, part);
+        self.slots.insert(to, part);
         Ok(())
     }
 
@@ -109,7 +147,7 @@ impl Inventory {
             return Err(invalid_slot(to, "is full, or holds something else"));
         }
         self.take(from, moved)?;
-        self.0.insert(to, ItemStack { quantity: target.quantity + moved, ..target });
+        self.slots.insert(to, ItemStack { quantity: target.quantity + moved, ..target });
         Ok(())
     }
 
@@ -124,7 +162,7 @@ impl Inventory {
 
     fn room_in(&self, slot: u32, items: &ItemStack, game: &Game) -> u32 {
         let max_stack = game.max_stack(&items.item);
-        match self.0.get(&slot) {
+        match self.slots.get(&slot) {
             // A stack that the game no longer defines, or now limits, still fits whole.
             None => max_stack.max(items.quantity),
             Some(stack) if are_alike(stack, items) => max_stack.saturating_sub(stack.quantity),

@@ -4,50 +4,77 @@
 //! each rule is written once.
 
 pub mod gifts;
+pub mod grants;
 pub mod ground;
 pub mod inventory;
+pub mod ledger;
+pub mod trades;
+pub mod waiting;
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::Settlement;
+use marchland_cluster_proto::{Reason, Settlement};
 use marchland_protocol::{CommandResult, Error, ErrorCode, ItemStack, ItemsSpilled, notice};
 use marchland_space::{EntityId, Vec2};
 
-use self::inventory::Inventory;
+use self::{inventory::Inventory, ledger::Parcel};
 use crate::{
-    players::{Actor, commands::Outcome},
-    scripts::rules,
+    entity::{NetId, Parts},
+    players::{Actor, Character, commands::Outcome},
+    scripts::{records, rules},
     setting::{Dice, Setting},
     vitals::{Health, Stats},
 };
 
 /// Makes new items. `quantity` is at most one stack.
-pub fn mint(world: &mut World, item: &str, quantity: u32) -> ItemStack {
+pub fn mint(world: &mut World, item: &str, quantity: u32, reason: Reason) -> Parcel {
     let mut items = ItemStack { item: item.to_owned(), quantity, ..ItemStack::default() };
     if world.resource::<Setting>().game.max_stack(item) == 1 {
         items.instance = EntityId::random(&mut world.resource_mut::<Dice>().0).into();
     }
-    items
+    Parcel::made(items, reason)
 }
 
 /// None of an item that the game does not define.
-pub fn mint_stacks(world: &mut World, item: &str, quantity: u32) -> Vec<ItemStack> {
+pub fn mint_stacks(world: &mut World, item: &str, quantity: u32, reason: Reason) -> Vec<Parcel> {
     let max_stack = world.resource::<Setting>().game.max_stack(item);
     let starts = (0..if max_stack > 0 { quantity } else { 0 }).step_by(max_stack.max(1) as usize);
-    starts.map(|minted| mint(world, item, max_stack.min(quantity - minted))).collect()
+    starts.map(|minted| mint(world, item, max_stack.min(quantity - minted), reason)).collect()
 }
 
 pub fn grant_starting_items(actor: &mut Actor) {
     for (item, &quantity) in &actor.game().players.starting_items {
-        mint_stacks(actor.world, item, quantity).into_iter().for_each(|items| receive(actor, items, None));
+        for parcel in mint_stacks(actor.world, item, quantity, Reason::Start) {
+            receive(actor.world, actor.entity, parcel, None);
+        }
     }
 }
 
+pub fn take(actor: &mut Actor, slot: u32, quantity: u32, reason: Reason) -> Result<Parcel, Error> {
+    let items = actor.part_mut::<Inventory>().take(slot, quantity)?;
+    Ok(Parcel::out_of(ledger::keeper(actor.world, actor.entity), items, reason))
+}
+
+pub fn empty_bag(world: &mut World, entity: Entity, reason: Reason) -> Vec<Parcel> {
+    let stacks = world.get_mut::<Inventory>(entity).map(|mut bag| bag.take_all()).unwrap_or_default();
+    stacks.into_iter().map(|items| Parcel::out_of(ledger::keeper(world, entity), items, reason)).collect()
+}
+
 /// What does not fit falls to the ground.
-pub fn receive(actor: &mut Actor, items: ItemStack, preferred_slot: Option<u32>) {
-    let game = actor.game();
-    if let Some(rest) = actor.part_mut::<Inventory>().add(items, preferred_slot, &game) {
-        let ground_item = ground::put_down(actor.world, actor.entity, rest.clone(), Vec2::ZERO).into();
-        actor.notify(notice::Body::Spilled(ItemsSpilled { ground_item, items: Some(rest) }));
+pub fn receive(world: &mut World, entity: Entity, parcel: Parcel, preferred_slot: Option<u32>) {
+    let (game, keeper) = (world.resource::<Setting>().game.clone(), ledger::keeper(world, entity));
+    let is_a_record = records::is_one(world.entity(entity).part::<NetId>().0);
+    let items = parcel.hand_to(world, keeper.clone());
+    let mut parts = world.entity_mut(entity);
+    let mut bag = parts.entry::<Inventory>().or_default().into_mut();
+    if is_a_record {
+        return bag.hoard(items, &game);
+    }
+    let Some(rest) = bag.add(items, preferred_slot, &game) else { return };
+    let spilled = Parcel::out_of(keeper, rest.clone(), Reason::Spill);
+    let ground_item = ground::put_down(world, entity, spilled, Vec2::ZERO).into();
+    if world.entity(entity).contains::<Character>() {
+        Actor { world, entity }
+            .notify(notice::Body::Spilled(ItemsSpilled { ground_item, items: Some(rest) }));
     }
 }
 
@@ -68,7 +95,9 @@ pub fn use_one(actor: &mut Actor, slot: u32) -> Result<Outcome, Error> {
         .ok()
         .filter(|stack| stack.item == item)
         .ok_or_else(|| Error::new(ErrorCode::InvalidSlot, "the item has gone"))?;
-    let used = actor.part_mut::<Inventory>().take(slot, 1)?;
+    let parcel = take(actor, slot, 1, Reason::Use)?;
+    let used = parcel.items().clone();
+    parcel.destroy(actor.world);
 
     let health = actor.part_mut::<Health>().into_inner();
     health.current = (health.current + restores.health).min(health.gauge.max);
@@ -80,8 +109,11 @@ pub fn use_one(actor: &mut Actor, slot: u32) -> Result<Outcome, Error> {
 }
 
 pub fn receive_settlement(actor: &mut Actor, settlement: Settlement) {
-    actor.notify(notice::Body::Result(settlement.result.unwrap_or_default()));
+    let result = settlement.result.unwrap_or_default();
+    let reason = if result.refusal.is_some() { Reason::Refund } else { Reason::PickUp };
+    actor.notify(notice::Body::Result(result));
     if let Some(items) = settlement.enclosed {
-        receive(actor, items, settlement.preferred_slot);
+        let parcel = Parcel::from_letter(actor.id(), items, reason);
+        receive(actor.world, actor.entity, parcel, settlement.preferred_slot);
     }
 }

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
+use marchland_cluster_proto::Reason;
 use marchland_scripting::{Field, Value};
 use marchland_space::{EntityId, ObjectId, RegionId, Vec2, Vec3};
 
@@ -13,7 +14,7 @@ use crate::{
         traits::{self, Traits},
     },
     harvest::objects,
-    items::{ground, inventory::Inventory},
+    items::{self, ground},
     players::chat,
     scripts::rules,
     setting::Setting,
@@ -55,21 +56,18 @@ pub fn carry_out_deeds(world: &mut World) {
                 traits::set(world, entity, Field::Goal, None);
                 rules::tell(world, entity, "arrived", || [("goal", Some(Value::Vector(goal)))]);
             }
-            Deed::Harvest(object) => harvest(world, entity, object),
+            Deed::Harvest(object) => {
+                if let Some(parcel) = objects::deplete(world, object) {
+                    items::receive(world, entity, parcel, None);
+                }
+            }
             Deed::Unload => {
-                let stacks = world.get_mut::<Inventory>(entity).map(|mut bag| bag.take_all());
-                ground::scatter(world, entity, stacks.unwrap_or_default());
+                let stacks = items::empty_bag(world, entity, Reason::Drop);
+                ground::scatter(world, entity, stacks);
             }
             Deed::LeapTo(point) => {
                 travel::teleport(world, entity, world.resource::<Setting>().region.zone, Some(point))
             }
         }
     }
-}
-
-fn harvest(world: &mut World, entity: Entity, object: ObjectId) {
-    let game = world.resource::<Setting>().game.clone();
-    let Some(items) = objects::deplete(world, object) else { return };
-    let rest = world.entity_mut(entity).entry::<Inventory>().or_default().get_mut().add(items, None, &game);
-    ground::scatter(world, entity, Vec::from_iter(rest));
 }

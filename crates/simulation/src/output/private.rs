@@ -3,7 +3,7 @@
 use bevy_ecs::{prelude::*, query::QueryData};
 use marchland_cluster_proto::{Durable, Provisional};
 use marchland_game::Game;
-use marchland_protocol::OwnState;
+use marchland_protocol::{self as protocol, OwnState};
 use marchland_space::{EntityId, wire};
 
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
         traits::{Passive, Traits},
     },
     harvest::Harvesting,
-    items::inventory::Inventory,
+    items::{inventory::Inventory, trades::Trading},
     movement::{Movement, Placement},
     players::{Character, notices::Notices, session::Session, timers::Timers},
     setting::Tick,
@@ -26,10 +26,11 @@ pub struct Committed(pub Durable);
 /// What [`Committed`] becomes once the character, as it is now, has been saved.
 pub fn durable(entity: EntityRef) -> Durable {
     let character = entity.part::<Character>();
+    let trade = entity.get::<Trading>().map(|trading| Box::new(trading.to_message()));
     Durable {
         generation: character.generation,
         command_mark: character.command_mark,
-        inventory: Some(entity.part::<Inventory>().to_message()),
+        inventory: Some(protocol::Inventory { trade, ..entity.part::<Inventory>().to_message() }),
         notices: entity.part::<Notices>().unacknowledged.clone(),
     }
 }

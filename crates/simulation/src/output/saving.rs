@@ -11,7 +11,7 @@ use std::{
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
-use marchland_cluster_proto::{Commit, Durable, OfflineChange, Record, RecordChange, Speech};
+use marchland_cluster_proto::{Commit, Durable, OfflineChange, Reason, Record, RecordChange, Speech, names};
 use marchland_protocol::HarvestOutcome;
 use marchland_space::{ChunkPos, EntityId, Random, Vec3Swizzles};
 use prost::Message;
@@ -21,7 +21,11 @@ use crate::{
     border::post::Post,
     entity::{self, NetId, Parts, authority::Licence, to_record, traits::Traits},
     harvest::{self, Harvesting},
-    items::inventory::Inventory,
+    items::{
+        inventory::Inventory,
+        ledger::{self, Ledger},
+        trades::Trading,
+    },
     movement::Placement,
     npcs::{Mind, Npc},
     physics::bodies::Rigid,
@@ -47,7 +51,7 @@ impl fmt::Display for RecordKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Region => f.write_str("region"),
-            Self::Entity(id) => write!(f, "entity:{id}"),
+            Self::Entity(id) => f.write_str(&names::entity_key(id)),
             Self::Npcs(ChunkPos { x, z }) => write!(f, "npcs:{x}.{z}"),
         }
     }
@@ -118,16 +122,15 @@ pub fn withdraw(world: &mut World, entity: Entity) {
     saving.dirty.insert(key);
 }
 
-/// A character, and after it what it carries.
+/// A character or a shared record, and after it what it carries.
 pub fn save_offline(world: &mut World, members: &[Entity]) {
     harvest::end(&mut Actor { world, entity: members[0] }, HarvestOutcome::Cancelled);
-    let mut character = world.entity_mut(members[0]);
-    character.remove::<Session>();
-    if character.as_readonly().part::<Character>().deleted {
-        let id = character.as_readonly().part::<NetId>().0;
-        return world.resource_mut::<Saving>().deleted.push(id.into());
-    }
+    world.entity_mut(members[0]).remove::<Session>();
     let record = entity::to_family_record(world, members, |record| record);
+    if world.get::<Character>(members[0]).is_some_and(|character| character.deleted) {
+        ledger::write_off(world, &record, Reason::Deletion);
+        return world.resource_mut::<Saving>().deleted.push(record.id);
+    }
     world.resource_mut::<Saving>().offline.insert(record.id.clone(), Some(Record::of(vec![record])));
 }
 
@@ -143,7 +146,8 @@ pub fn release_committed_state(world: &mut World) {
     }
 }
 
-type ValueChanged = Or<(Changed<Character>, Changed<Inventory>, Changed<Notices>, Changed<Traits>)>;
+type ValueChanged =
+    Or<(Changed<Character>, Changed<Inventory>, Changed<Notices>, Changed<Traits>, Changed<Trading>)>;
 type Drifted = Or<(
     Changed<Placement>,
     Changed<Health>,
@@ -180,7 +184,8 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     if world.resource::<Saving>().committing {
         return None;
     }
-    let tick = world.resource::<Tick>().number;
+    let &Tick { number: tick, millis, .. } = world.resource();
+    let ledger = world.resource_mut::<Ledger>().take_lines(tick, millis);
     let mut post = world.resource_mut::<Post>();
     let (mail_cursor, postings, lookups) = (post.cursor, take(&mut post.outgoing), post.take_lookups());
     let saving = world.resource_mut::<Saving>().into_inner();
@@ -195,6 +200,7 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
         && dirty.is_empty()
         && postings.is_empty()
         && speeches.is_empty()
+        && ledger.is_empty()
     {
         saving.committed_tick = tick;
         return None;
@@ -213,6 +219,7 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
         lookups,
         speeches,
         deleted,
+        ledger,
     })
 }
 

@@ -1,7 +1,7 @@
 //! Near and zone chat go to gateways, which know who is listening. A whisper is a letter.
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{Letter, Settlement, Speech, Whisper, letter::Body};
+use marchland_cluster_proto::{Letter, Sanction, Settlement, Speech, Whisper, letter::Body};
 use marchland_game::MAX_CHAT_CHARS;
 use marchland_protocol::{ChatChannel, ChatLine, CommandResult, Error, ErrorCode, Say, notice};
 use marchland_space::{EntityId, Vec3, wire};
@@ -18,7 +18,7 @@ use crate::{
     entity::{NetId, Parts, traits::Traits},
     movement::Placement,
     output::{audience, public, saving::Saving},
-    setting::Setting,
+    setting::{Setting, Tick},
 };
 
 pub fn say(actor: &mut Actor, command: u64, say: Say) -> Result<Outcome, Error> {
@@ -29,9 +29,13 @@ pub fn say(actor: &mut Actor, command: u64, say: Say) -> Result<Outcome, Error> 
     }
     let channel = match ChatChannel::try_from(say.channel) {
         Ok(ChatChannel::Unspecified) => ChatChannel::Near,
+        Ok(ChatChannel::Announcement) | Err(_) => {
+            return Err(Error::new(ErrorCode::Unsupported, "players have no such channel"));
+        }
         Ok(channel) => channel,
-        Err(_) => return Err(Error::new(ErrorCode::Unsupported, "this server does not know that channel")),
     };
+    let (now, mute) = (actor.world.resource::<Tick>().millis, actor.part::<Character>().mute.as_ref());
+    mute.and_then(|mute| mute.refusal(now, ErrorCode::Muted, "muted")).map_or(Ok(()), Err)?;
     let listener = (channel == ChatChannel::Whisper).then(|| EntityId::try_from(&say.target));
     let listener = listener.transpose().map_err(|_| absent())?;
     if actor.part::<Timers>().0.chatter > (game.chat.burst - 1) as f32 * game.chat.interval {
@@ -75,6 +79,17 @@ fn speak(world: &mut World, position: Vec3, line: ChatLine) {
         position: wire::vector3(position),
         ..Speech::default()
     });
+}
+
+pub fn receive_mute(actor: &mut Actor, mute: Sanction) {
+    if actor
+        .part::<Character>()
+        .mute
+        .as_ref()
+        .is_none_or(|known| known.issued_at_micros < mute.issued_at_micros)
+    {
+        actor.part_mut::<Character>().mute = Some(mute);
+    }
 }
 
 pub fn receive_whisper(actor: &mut Actor, whisper: Whisper) {

@@ -9,7 +9,7 @@ use crate::{
     causes::{self, Cause, CauseKind},
     combat::commands as combat,
     harvest,
-    items::{self, gifts, ground, inventory::Inventory},
+    items::{self, gifts, ground, inventory::Inventory, trades::commands as trade},
     scripts::rules,
     setting::Tick,
     vitals::Health,
@@ -61,7 +61,7 @@ fn apply_command(actor: &mut Actor, Command { number, action }: Command, refusal
 fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Outcome, Error> {
     let action =
         action.ok_or_else(|| Error::new(ErrorCode::Unsupported, "this server does not know that command"))?;
-    if !matches!(action, Action::Say(_) | Action::Emit(_)) {
+    if !matches!(action, Action::Say(_) | Action::Emit(_) | Action::CancelTrade(_)) {
         check_able(actor)?;
     }
     if actor.world.resource::<Tick>().store_away && !matches!(action, Action::CancelHarvest(_)) {
@@ -83,6 +83,11 @@ fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Out
         Action::DropItems(it) => ground::drop_items(actor, it.slot, it.quantity),
         Action::PickUp(it) => ground::pick_up(actor, number, &it.target),
         Action::GiveItems(it) => gifts::give(actor, number, it),
+        Action::OpenTrade(it) => trade::open(actor, number, &it),
+        Action::AddToTrade(it) => trade::add(actor, it).map(done),
+        Action::TakeFromTrade(it) => trade::take_back(actor, it.index).map(done),
+        Action::ConfirmTrade(it) => trade::confirm(actor, it.revision).map(done),
+        Action::CancelTrade(_) => trade::cancel(actor).map(done),
         Action::Attack(it) => combat::attack(actor, number, &it),
         Action::UseAbility(it) => combat::use_ability(actor, number, &it),
         Action::Say(it) => chat::say(actor, number, it),

@@ -10,7 +10,7 @@ pub mod walking;
 use std::sync::Arc;
 
 use bevy_ecs::{component::Mutable, prelude::*};
-use marchland_cluster_proto::{Beacon, Entrance, PlayerInput, ReplyTo};
+use marchland_cluster_proto::{Beacon, Entrance, PlayerInput, ReplyTo, Sanction};
 use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode};
 use marchland_space::{EntityId, Vec3};
@@ -27,6 +27,8 @@ use crate::{
 pub struct Character {
     pub name: String,
     pub class: String,
+    pub account: String,
+    pub mute: Option<Sanction>,
     /// The highest login seen.
     pub generation: u64,
     /// The last command applied.

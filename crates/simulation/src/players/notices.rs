@@ -7,13 +7,13 @@ use marchland_protocol::{Notice, notice::Body};
 
 use super::{Actor, Inputs};
 
-/// Others' gifts and whispers are refused while this many wait to be acknowledged, so they cannot crowd out the rest.
+/// Others' gifts, whispers and trades are refused while this many wait to be acknowledged, so they cannot crowd out the rest.
 const MAX_FROM_OTHERS: usize = COMMAND_WINDOW;
 /// A command causes at most three notices, and one harvest may be older than the window. So only a
 /// client that does not acknowledge gets here; its oldest notice is forgotten.
-const KEPT: usize = 3 * (COMMAND_WINDOW + 1) + MAX_FROM_OTHERS + MAX_FROM_SCRIPTS;
-/// Past this many, the oldest message from a script is forgotten.
-const MAX_FROM_SCRIPTS: usize = 64;
+const KEPT: usize = 3 * (COMMAND_WINDOW + 1) + MAX_FROM_OTHERS + MAX_FROM_THE_GAME;
+/// Past this many, the oldest word from a script or of a grant is forgotten.
+const MAX_FROM_THE_GAME: usize = 64;
 
 #[derive(Component)]
 pub struct Notices {
@@ -25,7 +25,9 @@ impl Notices {
     pub fn have_room_for_others(&self) -> bool {
         self.unacknowledged
             .iter()
-            .filter(|notice| matches!(notice.body, Some(Body::Received(_) | Body::Whisper(_))))
+            .filter(|notice| {
+                matches!(notice.body, Some(Body::Received(_) | Body::Whisper(_) | Body::TradeEnded(_)))
+            })
             .count()
             < MAX_FROM_OTHERS
     }
@@ -36,10 +38,11 @@ impl Actor<'_> {
         let notices = self.part_mut::<Notices>().into_inner();
         notices.last += 1;
         notices.unacknowledged.push(Notice { number: notices.last, body: Some(body) });
-        let is_a_scripts = |notice: &Notice| matches!(notice.body, Some(Body::ScriptEvent(_)));
+        let is_the_games =
+            |notice: &Notice| matches!(notice.body, Some(Body::ScriptEvent(_) | Body::Granted(_)));
         let kept = &mut notices.unacknowledged;
-        if kept.iter().filter(|notice| is_a_scripts(notice)).count() > MAX_FROM_SCRIPTS {
-            kept.iter().position(is_a_scripts).map(|oldest| kept.remove(oldest));
+        if kept.iter().filter(|notice| is_the_games(notice)).count() > MAX_FROM_THE_GAME {
+            kept.iter().position(is_the_games).map(|oldest| kept.remove(oldest));
         } else if kept.len() > KEPT {
             kept.remove(0);
         }

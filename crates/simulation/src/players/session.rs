@@ -6,16 +6,17 @@ use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{
     CharacterRecord, EntityRecord, Login, Logout, Newcomer, SessionRecord, entity_record::Role,
 };
+use marchland_protocol::{Error, TradeOutcome};
 use marchland_scripting::{Field, Moment, PLAYER_PREFIX};
 use marchland_space::{Motion, Vec2, wire};
 
-use super::{Actor, Character, Inputs};
+use super::{Actor, Character, Inputs, chat};
 use crate::{
     entity::{
         self, Departure, Departures, NetId,
         traits::{self, Traits},
     },
-    items,
+    items::{self, trades},
     land::Terrain,
     scripts::{dossiers, index, rules},
     setting::{Setting, Tick},
@@ -40,6 +41,7 @@ pub fn create_character(world: &mut World, newcomer: Newcomer) {
         role: Some(Role::Character(Box::new(CharacterRecord {
             name: newcomer.name,
             class: newcomer.class,
+            account: newcomer.account,
             mana: game.players.mana.max,
             energy: game.players.energy.max,
             ..CharacterRecord::default()
@@ -49,11 +51,12 @@ pub fn create_character(world: &mut World, newcomer: Newcomer) {
     if let Some(entity) = entity::spawn(world, record) {
         let mut actor = Actor { world, entity };
         items::grant_starting_items(&mut actor);
-        log_in(&mut actor, Login { generation: newcomer.generation, resumed: false });
+        log_in(&mut actor, Login { generation: newcomer.generation, resumed: false, mute: newcomer.mute });
     }
 }
 
 pub fn log_in(actor: &mut Actor, login: Login) {
+    login.mute.into_iter().for_each(|mute| chat::receive_mute(actor, mute));
     if login.generation <= actor.part::<Character>().generation {
         return;
     }
@@ -78,6 +81,7 @@ pub fn end(world: &mut World, entity: Entity) {
     if world.entity_mut(entity).take::<Session>().is_none() {
         return;
     }
+    trades::call_off(&mut Actor { world, entity }, TradeOutcome::Disconnected);
     note_presence(world, entity);
     rules::mark(&mut Actor { world, entity }, Moment::Left);
     let is_the_players = |field: &&Field| match field {
@@ -94,7 +98,7 @@ fn note_presence(world: &mut World, entity: Entity) {
     index::review(world, entity);
 }
 
-pub fn kick(actor: &mut Actor, reason: String) {
+pub fn kick(actor: &mut Actor, reason: Error) {
     if let Some(mut session) = actor.world.get_mut::<Session>(actor.entity) {
         (session.0.kicked, session.0.closed, session.0.time_left) = (Some(reason), true, KICK_SECONDS);
         actor.part_mut::<Character>().set_changed();

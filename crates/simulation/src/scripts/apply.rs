@@ -89,6 +89,7 @@ pub fn update(world: &mut World, entity: Entity, edits: impl IntoIterator<Item =
             | Field::MaxHealth
             | Field::Quantity
             | Field::Online
+            | Field::Account
             | Field::Item(_) => {}
             field => traits::set(world, entity, field, after),
         }

@@ -24,7 +24,7 @@ use crate::{
     vitals::{Health, Stats},
 };
 
-const SELDOM_CHANGING: [Field; 8] = [
+const SELDOM_CHANGING: [Field; 9] = [
     Field::Kind,
     Field::Class,
     Field::Name,
@@ -33,6 +33,7 @@ const SELDOM_CHANGING: [Field; 8] = [
     Field::Speed,
     Field::Quantity,
     Field::Online,
+    Field::Account,
 ];
 
 /// The encoded part of its dossier that seldom changes. Only a game with scripts gives its entities one.

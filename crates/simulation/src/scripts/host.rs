@@ -1,12 +1,12 @@
 //! The World, as scripts read it.
 
 use bevy_ecs::{prelude::*, query::Allow};
-use marchland_game::Game;
+use marchland_game::{Game, shared};
 use marchland_protocol::EntityKind;
 use marchland_scripting::{Field, Host, Place, RayHit, Value};
 use marchland_space::{EntityId, Footprint, Solid, Vec2, Vec3, Vec3Swizzles, wire};
 
-use super::index::Index;
+use super::{index::Index, records};
 use crate::{
     ENTITY_KINDS,
     border::ghosts::Ghosts,
@@ -51,7 +51,9 @@ impl Lent {
     }
 
     fn is_there(&self, id: EntityId) -> bool {
-        !entity::is_doomed(&self.world, id) || self.world.resource::<Index>().taking_leave == Some(id)
+        let lives =
+            !entity::is_doomed(&self.world, id) || self.world.resource::<Index>().taking_leave == Some(id);
+        lives && !records::is_out_of_sight(&self.world, id)
     }
 }
 
@@ -108,7 +110,9 @@ impl Host for Lent {
                     .collect()
             }
         };
-        if entity::any_is_leaving(&self.world) {
+        if entity::any_is_leaving(&self.world)
+            || shared::is_their_zone(self.world.resource::<Setting>().region.zone)
+        {
             members.retain(|&(id, _)| self.is_there(id));
         }
         members
@@ -171,6 +175,11 @@ pub fn read(world: &World, entity: EntityRef, field: &Field) -> Option<Value> {
     Some(match field {
         Field::Position => Value::Vector(entity.part::<Placement>().position),
         Field::Yaw => entity.part::<Placement>().yaw.into(),
+        Field::Kind if records::is_one(entity.part::<NetId>().0) => "record".into(),
+        Field::Name if records::is_one(entity.part::<NetId>().0) => {
+            entity.get::<Prop>()?.0.key.as_str().into()
+        }
+        Field::Account => entity.get::<Character>()?.account.as_str().into(),
         Field::Kind => ENTITY_KINDS.iter().find(|(_, kind)| *kind == entity.part::<Kind>().0)?.0.into(),
         Field::Class => class_of(entity)?.into(),
         Field::Name => public::description(entity, game()).name.as_str().into(),

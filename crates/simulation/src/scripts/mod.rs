@@ -7,6 +7,7 @@ pub mod dossiers;
 mod host;
 pub mod index;
 pub mod orders;
+pub mod records;
 pub mod rules;
 mod spawning;
 pub mod upkeep;
@@ -17,11 +18,16 @@ use std::{
 };
 
 use bevy_ecs::prelude::*;
+use marchland_clock::Stopwatch;
 use marchland_scripting::{Declarations, Fault, Job, Verdict, Vm};
+use marchland_space::EntityId;
 
 use self::host::Lent;
 pub use self::host::read;
-use crate::setting::{Dice, Setting, Tick};
+use crate::{
+    items::ledger,
+    setting::{Dice, Setting, Tick},
+};
 
 /// Of each kind, in one tick's log. Later ones are only counted.
 const MAX_LINES: usize = 32;
@@ -35,7 +41,10 @@ pub struct Scripts {
     /// How many jobs have led to the next, and whether it is one that the last has set off.
     depth: u32,
     is_chained: bool,
+    /// The entity that the running job is about.
+    subject: Option<EntityId>,
     work_this_tick: u64,
+    stopwatch: Stopwatch,
     pub log: ScriptLog,
 }
 
@@ -50,12 +59,14 @@ pub struct ScriptLog {
 }
 
 impl Scripts {
-    pub fn new(vm: Vm) -> Self {
+    pub fn new(vm: Vm, stopwatch: Stopwatch) -> Self {
         Self {
             idle: Some((vm, Box::default())),
             depth: 0,
             is_chained: false,
+            subject: None,
             work_this_tick: 0,
+            stopwatch,
             log: ScriptLog::default(),
         }
     }
@@ -74,13 +85,18 @@ pub fn declared(world: &World) -> &Declarations {
 }
 
 pub fn run(world: &mut World, job: Job) -> Verdict {
+    records::about(world, job.entity(), |world| run_and_apply(world, job))
+}
+
+fn run_and_apply(world: &mut World, job: Job) -> Verdict {
     let (&Tick { millis, watched, .. }, &Scripts { depth, is_chained, .. }) =
         (world.resource(), world.resource());
     let seed = world.resource_mut::<Dice>().0.next_u64();
     let setting =
         marchland_scripting::Setting { millis, is_watched: watched, seed, depth, shares_budget: is_chained };
 
-    let is_system = matches!(job, Job::System(_));
+    let (is_system, title) = (matches!(job, Job::System(_)), job.title(declared(world)));
+    let started = world.resource::<Scripts>().stopwatch.begin_script();
 
     // The VM's functions outlive any borrow, so it gets the World itself for the length of the job.
     let (mut vm, mut lent) = world.resource_mut::<Scripts>().idle.take().expect("jobs do not nest");
@@ -89,12 +105,16 @@ pub fn run(world: &mut World, job: Job) -> Verdict {
     let mut lent = (lent as Box<dyn Any>).downcast::<Lent>().expect("the VM returns what it was lent");
     swap(world, &mut lent.world);
 
-    let Scripts { idle, work_this_tick, log, .. } = world.resource_mut::<Scripts>().into_inner();
+    let Scripts { idle, work_this_tick, log, stopwatch, .. } = world.resource_mut::<Scripts>().into_inner();
+    stopwatch.end_script(started, &title);
     (*idle, *work_this_tick) = (Some((vm, lent)), *work_this_tick + u64::from(outcome.work));
     log.failures += outcome.faults.len() as u64;
     log.faults.extend(outcome.faults.into_iter().take(MAX_LINES - log.faults.len()));
     log.printed.extend(outcome.printed.into_iter().take(MAX_LINES - log.printed.len()));
-    at_depth(world, (depth + 1, true), |world| apply::apply_batch(world, outcome.batch, is_system));
+    let note = if outcome.batch.may_move_items() { title.to_string() } else { String::new() };
+    ledger::noting(world, note, |world| {
+        at_depth(world, (depth + 1, true), |world| apply::apply_batch(world, outcome.batch, is_system));
+    });
     outcome.verdict
 }
 

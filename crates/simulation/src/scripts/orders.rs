@@ -6,17 +6,21 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{Forwarding, Letter, Order, Task, letter::Body, task::Kind};
-use marchland_protocol::notice;
+use marchland_cluster_proto::{Forwarding, Letter, Order, Reason, Task, letter::Body, task::Kind};
+use marchland_game::shared;
+use marchland_protocol::{ItemStack, notice};
 use marchland_scripting::{Field, Job};
 use marchland_space::{EntityId, RegionId, wire};
 
-use super::{Scripts, bags::Deliveries, declared};
+use super::{Scripts, bags::Deliveries, declared, records};
 use crate::{
     border::{ghosts::Ghosts, handoff, post},
     combat::hits,
     entity::{self, Entities, NetId, Parts},
-    items::ground,
+    items::{
+        ground,
+        ledger::{self, Ledger, Parcel},
+    },
     movement::Placement,
     npcs::{reactions, record::point},
     output::saving::{self, Saving},
@@ -72,42 +76,65 @@ pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>) {
     let (mut deliveries, mut others, mut abroad) =
         (Deliveries::default(), Vec::new(), BTreeMap::<_, Order>::new());
     let mut pending = Vec::from_iter(tasks.into_iter().rev().map(|(target, task)| (target, task, None)));
-    while let Some((target, task, sent_from)) = pending.pop() {
-        let Some(entity) = world.resource::<Entities>().get(target) else {
+    while let Some((target, task, source)) = pending.pop() {
+        let here =
+            world.resource::<Entities>().get(target).filter(|_| !records::is_out_of_sight(world, target));
+        let Some(entity) = here else {
             let order = abroad.entry(target).or_default();
             order.tasks.push(task);
-            order.sent_from = order.sent_from.or(sent_from);
+            source.into_iter().for_each(|source| note_source(world, order, source));
             continue;
         };
         match task.kind {
+            Some(Kind::Identify(key)) => records::identify(world, entity, key),
             Some(Kind::Give(items)) => deliveries.mint(world, entity, &items.item, items.quantity),
-            Some(Kind::Deliver(items)) if entity::is_doomed(world, target) => {
-                ground::put_at(world, world.entity(entity).part::<Placement>().position, items, None);
+            Some(Kind::Deliver(items)) => {
+                let parcel = Parcel::from_letter(target, items, Reason::Script);
+                match entity::is_doomed(world, target) && !records::is_one(target) {
+                    true => {
+                        _ = ground::put_at(
+                            world,
+                            world.entity(entity).part::<Placement>().position,
+                            parcel,
+                            None,
+                        )
+                    }
+                    false => deliveries.add(entity, parcel),
+                }
             }
-            Some(Kind::Deliver(items)) => deliveries.add(entity, items),
             Some(Kind::Take(take)) => {
-                let (taken, from) = (
-                    deliveries.take(world, entity, &take),
-                    world.entity(entity).part::<Placement>().position,
-                );
-                let delivery = |items| {
-                    Some((
-                        EntityId::try_from(&take.to).ok()?,
-                        Task { kind: Some(Kind::Deliver(items)) },
-                        wire::vector3(from),
-                    ))
-                };
-                pending.extend(taken.into_iter().rev().filter_map(delivery));
+                for parcel in deliveries.take(world, entity, &take).into_iter().rev() {
+                    let Ok(to) = EntityId::try_from(&take.to) else {
+                        parcel.destroy(world);
+                        continue;
+                    };
+                    pending.push((to, delivery(parcel.enclose(world, to)), Some(entity)));
+                }
             }
             kind => others.extend(kind.map(|kind| (entity, kind))),
         }
     }
     deliveries.complete(world);
-    let depth = world.resource::<Scripts>().depth;
-    abroad
-        .into_iter()
-        .for_each(|(target, order)| send(world, target, Order { target: target.into(), depth, ..order }));
+    // A script that only names a record has nothing to tell it.
+    abroad.retain(|_, order| order.tasks.iter().any(|task| !matches!(task.kind, Some(Kind::Identify(_)))));
+    for (target, order) in abroad {
+        let (depth, note) = (world.resource::<Scripts>().depth, world.resource::<Ledger>().note.clone());
+        send(world, target, Order { target: target.into(), depth, note, ..order });
+    }
     others.into_iter().for_each(|(entity, task)| perform(world, entity, task));
+}
+
+fn delivery(items: ItemStack) -> Task {
+    Task { kind: Some(Kind::Deliver(items)) }
+}
+
+/// Where the order's items go if its target is no more.
+fn note_source(world: &World, order: &mut Order, source: Entity) {
+    let source = world.entity(source);
+    match source.part::<NetId>().0 {
+        record if records::is_one(record) => order.returns_to = record.into(),
+        _ => order.sent_from = order.sent_from.or(wire::vector3(source.part::<Placement>().position)),
+    }
 }
 
 pub fn receive(world: &mut World, order: Order) {
@@ -118,24 +145,37 @@ pub fn receive(world: &mut World, order: Order) {
             // The letter is used up by the next commit, so what it did must be in that commit too.
             saving::touch(world, entity);
             let tasks = order.tasks.into_iter().map(|task| (target, task)).collect();
-            super::at_depth(world, (order.depth, false), |world| carry_out(world, tasks));
+            let obey = |world: &mut World| {
+                super::at_depth(world, (order.depth, false), |world| carry_out(world, tasks))
+            };
+            ledger::noting(world, order.note, |world| records::about(world, Some(target), obey));
         }
         None if order.hops < MAX_HOPS => send(world, target, order),
         None => abandon(world, order),
     }
 }
 
-/// For one whose target is no more. Items that exist already fall to the ground where they were sent from.
+/// For one whose target is no more. Items that exist already go back to the record that they have come from, or
+/// else fall to the ground where they were sent from.
 pub fn abandon(world: &mut World, order: Order) {
     for task in order.tasks {
-        if let Some(Kind::Deliver(items)) = task.kind {
-            ground::put_at(world, wire::vec3(order.sent_from), items, None);
+        let Some(Kind::Deliver(items)) = task.kind else { continue };
+        let parcel = Parcel::from_letter(order.target.clone(), items, Reason::Refund);
+        match EntityId::try_from(&order.returns_to) {
+            Ok(record) => {
+                let tasks = vec![delivery(parcel.enclose(world, record))];
+                send(world, record, Order { target: record.into(), tasks, ..Order::default() });
+            }
+            Err(_) => _ = ground::put_at(world, wire::vec3(order.sent_from), parcel, None),
         }
     }
 }
 
 fn send(world: &mut World, target: EntityId, order: Order) {
     let (setting, order) = (world.resource::<Setting>(), Order { hops: order.hops + 1, ..order });
+    if let Some(home) = shared::home_of(target) {
+        return post::send(world, home, Letter::to_character(target, Body::Order(order)));
+    }
     let ghost = || world.resource::<Ghosts>().dossiers(setting).get(target);
     let (to, follows_character) = match world.resource::<Forwardings>().0.get(&target) {
         Some(&(region, _)) => (region, false),
@@ -175,6 +215,11 @@ fn perform(world: &mut World, entity: Entity, task: Kind) {
         }
         Kind::Kick(reason) if is_character => session::kick(&mut Actor { world, entity }, reason),
         Kind::ForceHandoff(_) => handoff::force(world, entity),
-        Kind::Message(_) | Kind::Kick(_) | Kind::Give(_) | Kind::Deliver(_) | Kind::Take(_) => {}
+        Kind::Message(_)
+        | Kind::Kick(_)
+        | Kind::Give(_)
+        | Kind::Deliver(_)
+        | Kind::Take(_)
+        | Kind::Identify(_) => {}
     }
 }

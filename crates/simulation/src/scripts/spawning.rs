@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{EntityRecord, PropRecord, entity_record::Role};
+use marchland_cluster_proto::{EntityRecord, PropRecord, Reason, entity_record::Role};
 use marchland_scripting::{Edit, Field, Value};
 use marchland_space::{EntityId, Land, Motion, Vec3, Vec3Swizzles, wire};
 
@@ -27,7 +27,7 @@ pub fn insert(world: &mut World, id: EntityId, old: Option<Entity>, mut edits: V
     let number = |field| given(field).and_then(Value::number).unwrap_or(0.0);
     let (kind, class) = (text(Field::Kind), text(Field::Class));
     if let Some(entity) = old {
-        world.entity_mut(entity).insert(Prop(PropRecord { class }));
+        world.entity_mut(entity).insert(Prop(PropRecord { class, ..PropRecord::default() }));
         apply::update(world, entity, edits);
         dossiers::refile(world, entity);
         index::review(world, entity);
@@ -43,14 +43,17 @@ pub fn insert(world: &mut World, id: EntityId, old: Option<Entity>, mut edits: V
     let mut record =
         EntityRecord { id: id.into(), yaw: number(Field::Yaw) as f32, ..EntityRecord::default() };
     let (position, role) = match kind.as_str() {
-        "prop" => (Vec3::new(point.x, wanted.y, point.y), Role::Prop(PropRecord { class })),
+        "prop" => {
+            (Vec3::new(point.x, wanted.y, point.y), Role::Prop(PropRecord { class, ..PropRecord::default() }))
+        }
         "body" => {
             let lowest = on_ground() + Vec3::Y * (game.bodies[&class].shape.height / 2.0 + 0.05);
             (lowest.with_y(lowest.y.max(wanted.y)), Role::Body(Rigid::upright(class, record.yaw)))
         }
         "ground_item" => {
-            let (position, stack) = (on_ground(), items::mint(world, &class, number(Field::Quantity) as u32));
-            (position, ground::role(world, stack, None))
+            let position = on_ground();
+            let parcel = items::mint(world, &class, number(Field::Quantity) as u32, Reason::Script);
+            (position, ground::role(world, (id, position), parcel, None))
         }
         _ => {
             let is_near = terrain.bounds().contains(point);

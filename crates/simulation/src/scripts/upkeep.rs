@@ -9,7 +9,7 @@ use marchland_space::EntityId;
 use super::{
     Scripts, bags, declared, has_time,
     index::{self, Index},
-    run,
+    records, run,
 };
 use crate::{
     combat::deaths,
@@ -89,7 +89,7 @@ pub fn take_leave(world: &mut World) {
                         family::children_of(world, entity).filter(|&it| world.entity(it).contains::<Prop>()),
                     );
                     props.into_iter().for_each(|prop| spawners::destroy(world, prop));
-                    if !instances::is_closed(world) {
+                    if !instances::is_closed(world) && !records::is_one(id) {
                         bags::spill(world, entity);
                     }
                 }

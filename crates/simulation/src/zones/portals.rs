@@ -28,7 +28,7 @@ type Traveller<'a> = (&'a NetId, &'a Placement, &'a Health, &'a Character);
 pub fn pass_portals(world: &mut World, characters: &mut QueryState<Traveller>) {
     let (setting, terrain) = (world.resource::<Setting>(), world.resource::<Terrain>());
     let (game, here, layout) = (Arc::clone(&setting.game), setting.region, setting.layout);
-    let portals = &game.zones[here.zone.name.as_str()].portals;
+    let portals = &game.known_zone(here.zone).portals;
     let is_paused = world.resource::<Tick>().store_away;
     let portal_at = |position: Vec3| {
         portals.iter().find(|(_, portal)| {

@@ -77,7 +77,7 @@ fn check(cells: &Cells, batch: &Batch) -> redb::Result<Option<Result<Outcome, St
         }
     }
     for write in &batch.writes {
-        if let Write::Append { counter, .. } = write
+        if let Write::Append { counter, .. } | Write::Add(counter, _) = write
             && get(cells, counter)?.is_some_and(|count| parse_counter(&count).is_none())
         {
             return Ok(Some(Err(StoreError(format!("the counter {} is not a number", counter.field)))));
@@ -90,15 +90,22 @@ fn apply(cells: &mut Cells, batch: &Batch) -> redb::Result<Outcome> {
     let mut numbers = Vec::new();
     for write in &batch.writes {
         match write {
-            Write::Put(cell, value) => cells.insert(key(cell).as_str(), &value[..])?,
-            Write::Delete(cell) => cells.remove(key(cell).as_str())?,
+            Write::Put(cell, value) => drop(cells.insert(key(cell).as_str(), &value[..])?),
+            Write::Delete(cell) => drop(cells.remove(key(cell).as_str())?),
             Write::Append { counter, table, value } => {
-                let number = get(cells, counter)?.and_then(|count| parse_counter(&count)).unwrap_or(0) + 1;
+                let number = raise(cells, counter, 1)?;
                 numbers.push(number);
-                cells.insert(key(counter).as_str(), number.to_string().as_bytes())?;
-                cells.insert(key(&Cell::new(table, number)).as_str(), &value[..])?
+                drop(cells.insert(key(&Cell::new(table, number)).as_str(), &value[..])?);
             }
-        };
+            Write::Add(counter, amount) => _ = raise(cells, counter, *amount)?,
+        }
     }
     Ok(Outcome::Written(numbers))
+}
+
+fn raise(cells: &mut Cells, counter: &Cell, amount: u64) -> redb::Result<u64> {
+    let count =
+        get(cells, counter)?.and_then(|count| parse_counter(&count)).unwrap_or(0).saturating_add(amount);
+    cells.insert(key(counter).as_str(), count.to_string().as_bytes())?;
+    Ok(count)
 }

@@ -166,6 +166,7 @@ impl RedisStore {
                     )
                 }
                 Write::Delete(cell) => call.step("delete", cell),
+                Write::Add(counter, amount) => call.step("add", counter).arg(amount),
                 Write::Append { counter, table, value } => {
                     let table = call.table(table);
                     call.step("append", counter).arg(table).arg(&value[..])

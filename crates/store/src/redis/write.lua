@@ -3,7 +3,7 @@
 -- field, and then that many fields with their values.
 -- Returns { index of the failed condition }, or { -1, the number of each append, ... }.
 
-local widths = { empty = 3, absent = 3, equal = 4, delete = 3, append = 5 }
+local widths = { empty = 3, absent = 3, equal = 4, delete = 3, append = 5, add = 4 }
 local function after(at)
   return at + (widths[ARGV[at]] or 3 + 2 * ARGV[at + 2])
 end
@@ -27,9 +27,10 @@ while at <= #ARGV do
       return { condition }
     end
     condition = condition + 1
-  elseif verb == 'append' then
+  elseif verb == 'append' or verb == 'add' then
     local count = redis.call('HGET', KEYS[tonumber(ARGV[at + 1])], ARGV[at + 2])
-    if count and not string.match(count, '^%d+$') then
+    -- One with more digits could overflow.
+    if count and (#count > 18 or not string.match(count, '^%d+$')) then
       return redis.error_reply('the counter ' .. ARGV[at + 2] .. ' is not a number')
     end
   end
@@ -44,6 +45,8 @@ while at <= #ARGV do
     redis.call('HSET', key, unpack(ARGV, at + 3, after(at) - 1))
   elseif verb == 'delete' then
     redis.call('HDEL', key, field)
+  elseif verb == 'add' then
+    redis.call('HINCRBY', key, field, ARGV[at + 3])
   elseif verb == 'append' then
     local number = redis.call('HINCRBY', key, field, 1)
     -- Formatted by hand: Lua would print a large number with an exponent.

@@ -27,7 +27,7 @@ impl Chatter {
     /// `near` is how far near chat carries.
     pub fn lines_at(&self, eye: &Eye, near: f32) -> Vec<ChatLine> {
         let radius = |speech: &Speech| {
-            speech.line.as_ref().filter(|line| line.channel() != ChatChannel::Zone).map(|_| near)
+            speech.line.as_ref().filter(|line| line.channel() == ChatChannel::Near).map(|_| near)
         };
         self.lines
             .iter()

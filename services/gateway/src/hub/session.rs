@@ -204,7 +204,7 @@ impl Session {
         match row.provisional.as_deref() {
             Some(latest) if latest.generation > login.generation => return Err(replaced()),
             Some(latest) if latest.generation == login.generation && latest.kicked.is_some() => {
-                return Err(Error::new(ErrorCode::Kicked, latest.kicked.clone().unwrap_or_default()));
+                return Err(latest.kicked.clone().unwrap_or_default());
             }
             _ => {}
         }

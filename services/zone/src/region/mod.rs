@@ -3,6 +3,7 @@
 
 mod cost;
 mod mailbox;
+mod probes;
 mod quarantine;
 mod runner;
 mod script_log;
@@ -15,7 +16,7 @@ use std::{collections::BTreeMap, panic::AssertUnwindSafe, sync::Arc, time::Durat
 use futures_util::FutureExt;
 use marchland_bus::{Received, Subscription, Topic};
 use marchland_clock::Time;
-use marchland_cluster_proto::{BorderStrip, MoveReady, TraceContext, envelope::Body};
+use marchland_cluster_proto::{BorderStrip, MoveReady, MoveReason, TraceContext, envelope::Body};
 use marchland_durability::{Error, NodeId};
 use marchland_simulation::{Ground, LoadError, Region};
 use marchland_space::{Random, RegionId};
@@ -59,7 +60,7 @@ pub struct News {
 #[derive(Clone, Debug)]
 pub struct Destination {
     pub node: NodeId,
-    pub urgent: bool,
+    pub reason: MoveReason,
 }
 
 /// Why a region is loaded.

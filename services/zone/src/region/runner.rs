@@ -6,7 +6,8 @@ use std::time::Duration;
 use marchland_bus::Topic;
 use marchland_clock::{TickRate, Time};
 use marchland_cluster_proto::{
-    BorderStrip, MoveOffer, MoveReleased, StepRequest, StepResponse, TickInput, TraceContext, envelope::Body,
+    BorderStrip, Glance, MoveOffer, MoveReleased, StepRequest, StepResponse, TickInput, TraceContext,
+    envelope::Body,
 };
 use marchland_durability::{Fenced, NodeId};
 use marchland_replay::Tape;
@@ -18,6 +19,7 @@ use tracing::{Instrument, Span};
 
 use super::{
     Destination, Ending, Life,
+    probes::Probes,
     script_log::ScriptReporter,
     store_lane::StoreLane,
     timing::{OUTPUT, PHYSICS, Timing},
@@ -50,6 +52,7 @@ pub struct Runner<'a> {
     /// The span of the move that is planned, if one is.
     moving: Option<Span>,
     tape: Option<Tape>,
+    probes: Probes,
     meters: Meters,
     tracer: Tracer,
     script_reporter: ScriptReporter,
@@ -69,6 +72,7 @@ impl<'a> Runner<'a> {
         tracer.occasion = load;
         Self {
             tape: life.seams.recorder.clone().map(Tape::new),
+            probes: Probes::new(life.seams.network.clone(), life.id, life.seams.recorder.clone()),
             life,
             region,
             epoch,
@@ -153,6 +157,7 @@ impl<'a> Runner<'a> {
                     self.lane.mailbox.receive(mail);
                 }
                 Some(Body::MoveReady(ready)) => self.successor = Some(ready.node),
+                Some(Body::Probe(probe)) => self.probes.hear(probe),
                 Some(Body::InputBatch(batch)) => {
                     life.last_watched = now;
                     input.keyframe |= batch.wants_keyframe;
@@ -172,6 +177,7 @@ impl<'a> Runner<'a> {
 
     async fn tick(&mut self, input: TickInput) {
         self.tape.iter_mut().for_each(|tape| tape.begin(&self.region, &input));
+        self.probes.before_tick(&self.region, &input);
         self.region.stopwatch().lap(Phase::Input.name(), "read_inbox");
         let request = self.region.begin(input);
         let mut spans = self.tracer.open_tick(self.timing.started, self.region.causes());
@@ -179,10 +185,11 @@ impl<'a> Runner<'a> {
             Some(request) => self.ask_physics(request, &mut spans).await,
             None => None,
         };
-        let recorded_response = self.tape.as_ref().and_then(|_| response.clone());
+        let recorded_response =
+            (self.tape.is_some() || self.probes.is_recording()).then(|| response.clone()).flatten();
         let output = self.region.finish(response);
         if let Some(tape) = &mut self.tape {
-            tape.finish(&self.region, recorded_response);
+            tape.finish(&self.region, recorded_response.clone());
             self.region.stopwatch().lap(OUTPUT, "record");
         }
         self.publish(output, &spans);
@@ -192,6 +199,9 @@ impl<'a> Runner<'a> {
         self.life.cost.record(self.timing.busy(), self.rate.0);
         self.meters.note_tick(&self.timing, &census, self.lane.mailbox.depth());
         self.tracer.close_tick(spans, &self.timing, &census);
+        let (tick_micros, mailbox_depth) = (self.life.cost.micros(), self.lane.mailbox.depth());
+        let vitals = Glance { tick_micros, mailbox_depth, ..Glance::default() };
+        self.probes.after_tick(&mut self.region, &self.timing, recorded_response, &vitals);
     }
 
     async fn ask_physics(&mut self, request: StepRequest, spans: &mut TickSpans) -> Option<StepResponse> {
@@ -218,6 +228,7 @@ impl<'a> Runner<'a> {
             let handoffs =
                 commit.postings.iter_mut().flat_map(|it| &mut it.letter).filter(|it| it.is_handoff());
             handoffs.for_each(|letter| letter.sent_at_micros = self.life.seams.clock.now().micros());
+            self.probes.note_crossings(frame.tick, &commit);
             let spans = self.tracer.open_commit(&mut commit, spans);
             self.lane.start_commit(commit, spans);
         }
@@ -229,7 +240,7 @@ impl<'a> Runner<'a> {
     /// Offers the region to the node that should have it. Returns that node if this tick can be the last:
     /// it is ready, and this tick can commit.
     fn court_successor(&mut self) -> Option<NodeId> {
-        let Some(Destination { node, urgent }) = self.life.news.borrow().destination.clone() else {
+        let Some(Destination { node, reason }) = self.life.news.borrow().destination.clone() else {
             self.successor = None;
             self.moving
                 .take()
@@ -246,7 +257,7 @@ impl<'a> Runner<'a> {
                 marchland.epoch = self.epoch as i64,
                 marchland.node = self.life.node,
                 marchland.to.node = node,
-                marchland.reason = if urgent { "drain" } else { "balance" },
+                marchland.reason = reason.as_str_name().trim_start_matches("MOVE_REASON_").to_lowercase(),
             )
         });
         if self.successor.as_ref() == Some(&node) {
@@ -257,7 +268,7 @@ impl<'a> Runner<'a> {
         let offer = MoveOffer {
             region: self.life.id.to_string(),
             node,
-            urgent,
+            reason: reason.into(),
             tick_micros: self.life.cost.micros() as u32,
         };
         self.life.seams.network.send_for(moving, Topic::Nodes, Body::MoveOffer(offer));
@@ -281,7 +292,8 @@ impl<'a> Runner<'a> {
     /// This does wait for the store, but with nobody in the region and nobody looking.
     async fn try_to_sleep(&mut self) -> Result<bool, Fenced> {
         let now = self.life.seams.clock.now();
-        if now - self.life.last_watched < WATCH_TIMEOUT || self.region.is_busy() {
+        if now - self.life.last_watched < WATCH_TIMEOUT || self.region.is_busy() || self.probes.is_answering()
+        {
             self.busy_at = self.busy_at.max(now);
         }
         // Long enough for the last poses to have been saved.

@@ -135,7 +135,7 @@ impl Tracer {
             letters.push(span);
         }
         parents.extend(spans.tick.as_ref().filter(|_| spans.processing.is_empty()).map(TimedSpan::trace));
-        let commit = span!(
+        let span = span!(
             Parent::Of(&parents),
             "commit",
             marchland.zone = %self.region.zone,
@@ -144,7 +144,11 @@ impl Tracer {
             marchland.commit.records = commit.records.len() as i64,
             marchland.commit.letters = commit.postings.len() as i64,
         );
-        CommitSpans { commit, _letters: letters }
+        if let Some(trace) = span.trace() {
+            let untraced = commit.ledger.iter_mut().filter(|line| line.trace_id.is_empty());
+            untraced.for_each(|line| line.trace_id = names::trace_id(&trace).into());
+        }
+        CommitSpans { commit: span, _letters: letters }
     }
 
     fn process_span(&self, cause: &Cause, started: Instant) -> Option<TimedSpan> {

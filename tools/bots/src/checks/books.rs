@@ -9,12 +9,16 @@ use marchland_client::{
     space::EntityId,
 };
 
+use crate::guild;
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Account {
     Bag(EntityId),
     Ground(EntityId),
     /// What the first was told that it gave, less what the second was told that it got.
     Gifts(EntityId, EntityId),
+    /// The default game's guild banks. No bot can count them, but they cannot pay out more than they were given.
+    Banks,
 }
 
 #[derive(Default)]
@@ -75,6 +79,27 @@ impl Books {
                 let from = EntityId::try_from(&gift.from).map(|from| Account::Gifts(from, character));
                 self.transfer(from.ok(), Some(bag), &gift.items);
             }
+            Some(Body::Granted(grant)) => grant.items.iter().for_each(|items| self.create(character, items)),
+            Some(Body::TradeEnded(trade)) => {
+                let partner = EntityId::try_from(&trade.partner).ok();
+                for items in trade.given.iter().cloned() {
+                    self.transfer(
+                        Some(bag.clone()),
+                        partner.map(|to| Account::Gifts(character, to)),
+                        &Some(items),
+                    );
+                }
+                for items in trade.received.iter().cloned() {
+                    self.transfer(
+                        partner.map(|from| Account::Gifts(from, character)),
+                        Some(bag.clone()),
+                        &Some(items),
+                    );
+                }
+            }
+            Some(Body::ScriptEvent(event)) => {
+                self.transfer(Some(Account::Banks), Some(bag), &guild::payment(event))
+            }
             Some(Body::Spilled(spill)) => {
                 self.put_down(bag, EntityId::try_from(&spill.ground_item).ok(), &spill.items, expiry)
             }
@@ -84,6 +109,9 @@ impl Books {
                     Some(Action::DropItems(_)) => self.put_down(bag, ground_item, items, expiry),
                     Some(Action::PickUp(_)) => {
                         self.transfer(ground_item.map(Account::Ground), Some(bag), items)
+                    }
+                    Some(Action::Emit(event)) => {
+                        self.transfer(Some(bag), Some(Account::Banks), &guild::deposited(event))
                     }
                     Some(Action::UseItem(_)) => self.transfer(Some(bag), None, items),
                     Some(Action::GiveItems(give)) => {
@@ -117,7 +145,7 @@ impl Books {
                 matches!(account, Account::Ground(id) if self.expiries.get(id).is_some_and(|&at| at <= tick));
             match balance {
                 ..0 => audit.duplicated += balance.unsigned_abs(),
-                _ if expired => {}
+                _ if expired || *account == Account::Banks => {}
                 _ => audit.lost += balance.unsigned_abs(),
             }
         }

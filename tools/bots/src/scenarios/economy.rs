@@ -4,13 +4,14 @@
 use marchland_client::{
     Entity, Session,
     protocol::{
-        DropItems, EntityKind, GiveItems, Notice, PickUp, StartHarvest, command::Action, notice::Body,
+        AddToTrade, CancelTrade, ConfirmTrade, DropItems, EntityKind, GiveItems, Notice, OpenTrade, PickUp,
+        StartHarvest, Trade, command::Action, notice::Body,
     },
     space::{ObjectId, Random, Vec2, Vec3Swizzles},
 };
 
 use super::{Move, Script, chance, legs::Legs, nearest_corner};
-use crate::checks::Books;
+use crate::{checks::Books, guild};
 
 /// How far from the market a bot looks for something to harvest.
 const FORAGE_METRES: f32 = 120.0;
@@ -18,6 +19,8 @@ const FORAGE_METRES: f32 = 120.0;
 const FORAGE_CHOICES: usize = 6;
 /// Any errand is given up after this long.
 const PATIENCE_SECONDS: u32 = 40;
+const GUILDS: [&str; 3] = ["Wardens", "Foragers", "Carters"];
+const WARES: [&str; 4] = ["berries", "herb", "wood", "stone"];
 
 #[derive(Clone, Copy)]
 enum Errand {
@@ -33,11 +36,19 @@ pub struct Trader {
     stall: Option<Vec2>,
     errand: Errand,
     ticks_spent: u32,
+    has_a_guild: bool,
 }
 
 impl Trader {
     pub fn new(random: Random) -> Self {
-        Self { random, legs: Legs::default(), stall: None, errand: Errand::ToMarket, ticks_spent: 0 }
+        Self {
+            random,
+            legs: Legs::default(),
+            stall: None,
+            errand: Errand::ToMarket,
+            ticks_spent: 0,
+            has_a_guild: false,
+        }
     }
 
     fn begin(&mut self, errand: Errand) {
@@ -73,15 +84,20 @@ impl Trader {
         let within_reach =
             |entity: &&Entity| entity.position().distance(session.position()) < session.catalogue().reach;
         let near = || session.replica().entities().filter(within_reach);
-        let goods = self.pick(session.inventory().iter());
-        let goods = goods.map(|(&slot, stack)| (slot, self.random.range(1..=stack.quantity)));
-        match self.random.range(0..=3) {
+        let goods = self.goods(session);
+        let partner =
+            self.pick(near().filter(|other| other.id != session.character() && books.is_bot(other.id)));
+        match self.random.range(0..=6) {
             0 => goods.map(|(slot, quantity)| Action::DropItems(DropItems { slot, quantity })),
             1 => {
-                let partners =
-                    near().filter(|other| other.id != session.character() && books.is_bot(other.id));
-                let ((slot, quantity), partner) = goods.zip(self.pick(partners))?;
-                Some(Action::GiveItems(GiveItems { slot, quantity, target: partner.id.into() }))
+                let (slot, quantity) = goods?;
+                Some(Action::GiveItems(GiveItems { slot, quantity, target: partner?.id.into() }))
+            }
+            2 => Some(Action::OpenTrade(OpenTrade { target: partner?.id.into() })),
+            3 if !self.has_a_guild => self.pick(GUILDS).map(guild::join),
+            3 => goods.map(|(slot, quantity)| guild::deposit(&session.inventory()[&slot].item, quantity)),
+            4 if self.has_a_guild => {
+                self.pick(WARES).map(|item| guild::withdraw(item, self.random.range(1..=4)))
             }
             _ => {
                 let wares =
@@ -89,6 +105,22 @@ impl Trader {
                 self.pick(wares).map(|ware| Action::PickUp(PickUp { target: ware.id.into() }))
             }
         }
+    }
+
+    /// Offers something, agrees to whatever comes, and now and then thinks better of it.
+    fn haggle(&mut self, session: &Session, trade: &Trade) -> Option<Action> {
+        match self.goods(session).filter(|_| trade.own.is_empty()) {
+            _ if self.random.unit() < 0.03 => Some(Action::CancelTrade(CancelTrade {})),
+            Some((slot, quantity)) => Some(Action::AddToTrade(AddToTrade { slot, quantity })),
+            None => {
+                (!trade.confirmed).then_some(Action::ConfirmTrade(ConfirmTrade { revision: trade.revision }))
+            }
+        }
+    }
+
+    /// A slot, and some of what it holds.
+    fn goods(&mut self, session: &Session) -> Option<(u32, u32)> {
+        self.pick(session.inventory()).map(|(&slot, stack)| (slot, self.random.range(1..=stack.quantity)))
     }
 
     fn pick<T>(&mut self, choices: impl IntoIterator<Item = T>) -> Option<T> {
@@ -105,6 +137,12 @@ impl Script for Trader {
             self.begin(Errand::ToMarket);
         }
         let (stall, mut next) = (self.stall(session), Move::default());
+        self.has_a_guild = session.replica().value(session.character(), "guild").is_some();
+        if let Some(trade) = session.trade().filter(|_| !matches!(self.errand, Errand::Harvest)) {
+            let is_its_turn = session.pending_commands() == 0 && chance(&mut self.random, session, 4.0);
+            next.command = is_its_turn.then(|| self.haggle(session, trade)).flatten();
+            return next;
+        }
         match self.errand {
             Errand::ToMarket => match self.legs.walk(session, stall, 1.0, &mut self.random) {
                 Some(intent) => next.intent = intent,

@@ -17,7 +17,7 @@ use crate::checks::Books;
 pub enum Scenario {
     /// Cross borders all the time, and send commands meanwhile.
     Border,
-    /// Harvest, drop, pick up and give across borders, then log in again and count.
+    /// Harvest, drop, pick up, give, trade and bank across borders, then log in again and count.
     Economy,
     /// Roam, turning at random. The game decides whether that is a field or a crowd.
     Field,

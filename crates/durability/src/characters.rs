@@ -1,0 +1,74 @@
+//! Finds characters and shared records for operators, and writes to them.
+
+use marchland_cluster_proto::{Account, EntityRecord, Letter, Record, letter::Body, names};
+use marchland_protocol::RosterEntry;
+use marchland_space::{EntityId, RegionId};
+use marchland_store::{Batch, Cell, Outcome, Query};
+
+use crate::{Error, Posted, WorldStore, mail::Postbag, schema};
+
+/// What the store has on a character.
+#[derive(Clone, Debug)]
+pub struct Dossier {
+    pub id: EntityId,
+    pub entry: RosterEntry,
+    pub account_id: String,
+    pub account: Account,
+    /// `None` if it has never been played.
+    pub region: Option<RegionId>,
+    pub is_in_the_world: bool,
+    /// As last saved. `None` also while it is inside a letter.
+    pub record: Option<EntityRecord>,
+}
+
+impl WorldStore {
+    pub async fn character_named(&self, name: &str) -> Result<Option<EntityId>, Error> {
+        let [bearer] = self.read([Query::Cell(schema::name(name))]).await?;
+        Ok(schema::text(&bearer)?.map(EntityId))
+    }
+
+    pub async fn account(&self, id: &str) -> Result<Option<Account>, Error> {
+        let [account] = self.read([Query::Cell(schema::account(id))]).await?;
+        schema::message(&account)
+    }
+
+    /// `None` if there is no such character.
+    pub async fn dossier(&self, id: EntityId) -> Result<Option<Dossier>, Error> {
+        let [holder, region] =
+            self.read([schema::holder(id), schema::directory(id)].map(Query::Cell)).await?;
+        let Some(account_id) = schema::text::<String>(&holder)? else { return Ok(None) };
+        let (account, region) =
+            (self.account(&account_id).await?.unwrap_or_default(), schema::text(&region)?);
+        let Ok(entry) = crate::roster::find(&account, &id.into()) else { return Ok(None) };
+        let (mut record, mut is_in_the_world) = (None, false);
+        if let Some(region) = region {
+            let cells = [schema::offline(id), Cell::new(schema::records(region), names::entity_key(id))];
+            let [offline, present] = self.read(cells.map(Query::Cell)).await?;
+            is_in_the_world = offline.is_empty();
+            let stored = schema::message::<Record>(if is_in_the_world { &present } else { &offline })?;
+            record = stored.and_then(|mut stored| stored.entities.pop());
+        }
+        Ok(Some(Dossier { id, entry, account_id, account, region, is_in_the_world, record }))
+    }
+
+    /// An offline character, or a shared record.
+    pub async fn at_rest(&self, id: EntityId) -> Result<Option<EntityRecord>, Error> {
+        let [offline] = self.read([Query::Cell(schema::offline(id))]).await?;
+        Ok(schema::message::<Record>(&offline)?.and_then(|mut record| record.entities.pop()))
+    }
+
+    /// The letter follows the character from `region`, where it was last seen.
+    pub async fn write_to(
+        &self,
+        character: EntityId,
+        region: RegionId,
+        body: Body,
+    ) -> Result<Vec<Posted>, Error> {
+        let (mut batch, mut postbag) = (Batch::default(), Postbag::default());
+        postbag.add(&mut batch, region, Letter::to_character(character, body));
+        Ok(match self.store.write(&batch).await? {
+            Outcome::Written(numbers) => postbag.numbered(numbers),
+            Outcome::Refused(_) => Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! Letters that cannot be applied wait for an operator, so that they block no others.
+
+use bytes::Bytes;
+use marchland_cluster_proto::{FORMAT, Letter};
+use marchland_space::{EntityId, RegionId};
+use marchland_store::{Batch, Cell, Outcome, Query};
+use prost::Message;
+
+use crate::{Error, Posted, Saved, Tenure, WorldStore, mail::Postbag, schema};
+
+pub struct SetAside {
+    pub name: String,
+    pub region: RegionId,
+    pub letter: Result<Letter, Error>,
+}
+
+impl SetAside {
+    fn of(cell: &(String, Bytes)) -> Option<Self> {
+        Some(Self {
+            name: cell.0.clone(),
+            region: cell.0.split_once(':')?.0.parse().ok()?,
+            letter: schema::decode(cell),
+        })
+    }
+}
+
+impl WorldStore {
+    /// Keeps the letter, whole, for an operator, and leaves a blank one in its place so that the mail
+    /// behind it flows.
+    pub async fn set_aside(&self, region: RegionId, number: u64, cause: &str) -> Result<(), Error> {
+        let (cell, name) = (Cell::new(schema::mailbox(region), number), format!("{region}:{number}"));
+        let [letter] = self.read([Query::Cell(cell.clone())]).await?;
+        let Some(bytes) = schema::raw(&letter) else { return Ok(()) };
+        let (mut batch, kept) = (Batch::default(), Cell::new(schema::SET_ASIDE, &name));
+        batch.expect(cell.clone(), Some(bytes.clone())).expect(kept.clone(), None);
+        batch.put(kept, bytes).put(cell, Letter { format: FORMAT, ..Letter::default() }.encode_to_vec());
+        if let Outcome::Written(_) = self.store.write(&batch).await? {
+            report_set_aside(&name, cause);
+        }
+        Ok(())
+    }
+
+    /// Sets aside the letters that the region holds for `character`, in the store and in `saved`.
+    pub async fn set_aside_held(
+        &self,
+        tenure: &Tenure,
+        saved: &mut Saved,
+        character: EntityId,
+    ) -> Result<(), Error> {
+        let (mut batch, name) =
+            (tenure.fenced_batch(), format!("{}:{character}.{}", tenure.region, tenure.load.epoch));
+        for (key, record) in saved.records.iter_mut().filter(|(_, record)| !record.held.is_empty()) {
+            let letters =
+                record.held.extract_if(.., |letter| EntityId::try_from(&letter.addressee) == Ok(character));
+            for (index, letter) in letters.enumerate() {
+                batch.put(Cell::new(schema::SET_ASIDE, format!("{name}.{index}")), letter.encode_to_vec());
+            }
+            batch.put(Cell::new(schema::records(tenure.region), key), record.encode_to_vec());
+        }
+        if let Outcome::Written(_) = self.store.write(&batch).await? {
+            report_set_aside(&name, "delivering it crashes its region");
+        }
+        Ok(())
+    }
+
+    pub async fn letters_set_aside(&self) -> Result<Vec<SetAside>, Error> {
+        let [kept] = self.read([Query::Table(schema::SET_ASIDE.into())]).await?;
+        Ok(kept.iter().filter_map(SetAside::of).collect())
+    }
+
+    /// Posts it again, to the region that it was for. `None` if there is no such letter.
+    pub async fn retry_letter(&self, name: &str) -> Result<Option<Vec<Posted>>, Error> {
+        let cell = Cell::new(schema::SET_ASIDE, name);
+        let [kept] = self.read([Query::Cell(cell.clone())]).await?;
+        let Some(SetAside { region, letter, .. }) = kept.first().and_then(SetAside::of) else {
+            return Ok(None);
+        };
+        let (mut batch, mut postbag) = (Batch::default(), Postbag::default());
+        batch.expect(cell.clone(), schema::raw(&kept)).delete(cell);
+        postbag.add(&mut batch, region, letter?);
+        Ok(match self.store.write(&batch).await? {
+            Outcome::Written(numbers) => Some(postbag.numbered(numbers)),
+            Outcome::Refused(_) => None,
+        })
+    }
+}
+
+fn report_set_aside(letter: &str, cause: &str) {
+    tracing::error!(letter, cause, "a letter has been set aside");
+    metrics::counter!("marchland_letters_set_aside_total").increment(1);
+}

@@ -1,0 +1,44 @@
+//! Shared records. To a script, one is an entity that is always far away, except in its own behaviours.
+
+use marchland_cluster_proto::{stock::is_shared_record, task};
+use marchland_game::shared;
+use marchland_space::ZoneId;
+use mlua::Result;
+
+use super::{Api, Context, invalid, within};
+use crate::{scope::Handle, vm::convert::Name};
+
+pub fn install(api: &Api) -> Result<()> {
+    api.declaring("Record.declare", |declared, Name(kind)| Ok(_ = declared.record_kinds.insert(kind)))?;
+    api.function("Record.of", |context, (Name(kind), key): (Name, String)| {
+        if context.shared.runner.get().is_none_or(|runner| !runner.declarations.record_kinds.contains(&kind))
+        {
+            return Err(invalid(format!(
+                "there is no kind of record `{kind}`; declare it with Record.declare"
+            )));
+        }
+        within("the key's length in bytes", key.len() as f64, 1.0..=shared::MAX_KEY_BYTES as f64)?;
+        let record = context.handle(shared::id_of(&kind, &key));
+        if !context.scope.is_here(record) {
+            context.order(record, task::Kind::Identify(key))?;
+        }
+        Ok(record)
+    })
+}
+
+impl Context<'_> {
+    /// Nil would pass for "not set".
+    pub fn require_readable(&self, entity: Handle) -> Result<()> {
+        match !self.scope.is_here(entity) && is_shared_record(self.scope.id(entity).0.as_bytes()) {
+            true => Err(invalid("a shared record can be read only in its own behaviours: send it an action")),
+            false => Ok(()),
+        }
+    }
+}
+
+pub fn require_place(zone: ZoneId, what: &str) -> Result<()> {
+    match shared::is_their_zone(zone) {
+        true => Err(invalid(format!("{what} needs a zone, and a shared record is in none"))),
+        false => Ok(()),
+    }
+}
