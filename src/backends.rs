@@ -1,6 +1,6 @@
 //! Wires services to their seams. `dev` and the cluster differ only in their [`Backends`].
 
-use std::{sync::Arc, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use axum::Router;
@@ -66,14 +66,17 @@ impl Backends {
     }
 
     pub fn admin_api(&self, args: &AdminApiArgs, process: &Process) -> Result<Router> {
-        let token = args.admin_token.as_deref().map(str::parse).transpose().context("--admin-token")?;
-        Ok(Admin {
-            token,
-            store: self.backup_store.clone(),
-            game: Arc::clone(&self.game),
+        let admin = Admin {
+            token: args.admin_token.as_deref().map(str::parse).transpose().context("--admin-token")?,
+            trace_url: args.trace_url.clone(),
+            store: self.store.clone(),
+            versions: self.versions(),
+            network: self.network.clone(),
+            game: self.current_game.subscribe(),
             runtime: process.tick_runtime.clone(),
-        }
-        .routes())
+            whole_world: Default::default(),
+        };
+        Ok(admin.routes())
     }
 
     /// Whatever is sent on it, the process's services run.
@@ -126,6 +129,7 @@ pub struct World {
 pub struct ZoneParts {
     pub physics: GrpcPhysics,
     pub capacity: u32,
+    pub admin_address: SocketAddr,
     pub recorder: Option<Arc<Recorder>>,
     pub tick_runtime: Handle,
 }
@@ -177,6 +181,7 @@ impl World {
             clock: self.clock.clone(),
             tick_runtime: parts.tick_runtime,
             capacity: parts.capacity,
+            address: for_people(parts.admin_address),
             recorder: parts.recorder,
             seed: u64::from_le_bytes(entropy()?),
         };
@@ -184,4 +189,10 @@ impl World {
         ensure!(saved, "the store is away, so regions stay as their last commits left them");
         Ok(())
     }
+}
+
+/// In a container, the host's name is that of the container or the pod.
+fn for_people(address: SocketAddr) -> String {
+    let host = std::env::var("HOSTNAME").ok().filter(|_| address.ip().is_unspecified());
+    host.map_or_else(|| address.to_string(), |host| format!("{host}:{}", address.port()))
 }

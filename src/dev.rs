@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     backends::{Backends, ZoneParts},
     cli::{AuthMode, DevArgs},
+    dev_token,
     entrance::Entrance,
     process::{Process, both, listen, load_game, reachable},
     reloading,
@@ -35,6 +36,9 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     let secure = if entrance.tls.is_some() { "s" } else { "" };
     let recorder = recorder(&args.record)?;
     let store = Arc::new(EmbeddedStore::open(&args.data)?);
+    let made_token =
+        args.admin.admin_token.is_none().then(|| dev_token::read_or_make(&args.data)).transpose()?;
+    args.admin.admin_token = args.admin.admin_token.or(made_token.clone());
     let (listener, admin) =
         (listen(&args.listen, "--listen").await?, listen(&args.admin_listen, "--admin-listen").await?);
     let (address, admin_address) = (reachable(listener.local_addr()?), reachable(admin.local_addr()?));
@@ -60,6 +64,8 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     println!("{} is running.", game.name);
     println!("  play      http{secure}://{address}/");
     println!("  connect   {url}");
+    let key = made_token.map(|token| format!("#token={token}")).unwrap_or_default();
+    println!("  console   http://{admin_address}/console/{key}");
     println!("  metrics   http://{admin_address}/metrics");
     println!("  data      {}", args.data.display());
     if let Some(folder) = args.game.game.clone() {
@@ -81,6 +87,7 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     let parts = ZoneParts {
         physics: physics_client,
         capacity: u32::MAX,
+        admin_address,
         recorder,
         tick_runtime: process.tick_runtime.clone(),
     };

@@ -6,6 +6,7 @@ mod backends;
 mod bots;
 mod cli;
 mod dev;
+mod dev_token;
 mod entrance;
 mod health;
 mod process;
@@ -55,7 +56,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Test(args) => authoring::test(&args),
         Command::Bots(args) => bots::run(args),
         Command::Replay(args) => replay::run(&args),
-        Command::Admin(args) => admin::run(&args),
+        Command::Admin(args) => admin::run(args),
         Command::Health(args) => health::run(&args),
     }
 }

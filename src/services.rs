@@ -35,6 +35,7 @@ pub async fn zone(args: ZoneArgs, process: Process) -> Result<()> {
     let zone = ZoneParts {
         physics,
         capacity: args.max_regions,
+        admin_address: admin.local_addr()?,
         recorder,
         tick_runtime: process.tick_runtime.clone(),
     };

@@ -1,6 +1,7 @@
 //! Embedding notices a file that changes, but not one that is added.
 
 fn main() {
+    println!("cargo::rerun-if-changed=console");
     println!("cargo::rerun-if-changed=page");
     println!("cargo::rerun-if-changed=sdk/src");
 }

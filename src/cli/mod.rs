@@ -1,5 +1,6 @@
 //! The command line. It is public: a flag, once released, stays.
 
+mod admin;
 mod cluster;
 mod door;
 mod parsing;
@@ -10,9 +11,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 pub use self::{
+    admin::{AdminArgs, AdminCommand, SentenceArgs},
     cluster::ClusterArgs,
     door::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
-    tools::{AdminArgs, AdminCommand, BotsArgs, FolderArgs, HealthArgs, ReplayArgs, Scenario, TestArgs},
+    tools::{BotsArgs, FolderArgs, HealthArgs, ReplayArgs, Scenario, TestArgs},
 };
 
 const MAX_BOTS: i64 = 1_000_000;
@@ -62,7 +64,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  marchland replay recordings/overworld.0.0.replay")]
     Replay(ReplayArgs),
     /// Work on a running world, through a gateway's admin port
-    #[command(after_help = "Example:\n  marchland admin --admin-token $TOKEN export world.backup")]
+    #[command(after_help = "Example:\n  marchland admin history Ada --item sword")]
     Admin(AdminArgs),
     /// Ask a service whether it is ready (exit 1 if it is not)
     #[command(after_help = "Example:\n  marchland health --admin-listen 127.0.0.1:7821")]
@@ -74,7 +76,7 @@ pub struct DevArgs {
     /// Where clients connect
     #[arg(long, env = "MARCHLAND_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7800")]
     pub listen: String,
-    /// Where to serve /healthz, /readyz and /metrics
+    /// Where to serve /healthz, /readyz, /metrics, the admin API and the console
     #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7801")]
     pub admin_listen: String,
     /// The folder that keeps the world
@@ -103,7 +105,7 @@ pub struct GatewayArgs {
     /// Where clients connect
     #[arg(long, env = "MARCHLAND_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7800")]
     pub listen: String,
-    /// Where to serve /healthz, /readyz and /metrics
+    /// Where to serve /healthz, /readyz, /metrics, the admin API and the console
     #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7801")]
     pub admin_listen: String,
     /// Who may log in
@@ -172,9 +174,18 @@ pub struct RecordArgs {
 
 #[derive(Args)]
 pub struct AdminApiArgs {
-    /// Turns on the admin API, for whoever has this secret
+    /// Turns on the admin API and its console, for whoever has this secret; `dev` makes one
     #[arg(long, env = "MARCHLAND_ADMIN_TOKEN", hide_env_values = true, value_name = "TOKEN")]
     pub admin_token: Option<String>,
+    /// Where the console links traces to, such as http://127.0.0.1:16686/trace/{trace_id}
+    #[arg(long, env = "MARCHLAND_TRACE_URL", value_name = "URL", value_parser = trace_url)]
+    pub trace_url: Option<String>,
+}
+
+fn trace_url(text: &str) -> Result<String, &'static str> {
+    let is_fit =
+        ["http://", "https://"].iter().any(|scheme| text.starts_with(scheme)) && text.contains("{trace_id}");
+    is_fit.then(|| text.into()).ok_or("it must be an http:// or https:// URL with {trace_id} in it")
 }
 
 #[derive(Args)]

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, ValueEnum};
 
 use super::MAX_BOTS;
 
@@ -61,42 +61,6 @@ pub enum Scenario {
     Field,
     /// Roam in sight of everyone (benches/games/crowd)
     Crowd,
-}
-
-#[derive(Args)]
-pub struct AdminArgs {
-    /// The --admin-listen address of a gateway, or of `dev`
-    #[arg(long, env = "MARCHLAND_URL", default_value = "http://127.0.0.1:7801", global = true)]
-    pub url: String,
-    /// The secret that it was started with
-    #[arg(long, env = "MARCHLAND_ADMIN_TOKEN", hide_env_values = true, value_name = "TOKEN", global = true)]
-    pub admin_token: Option<String>,
-    #[command(subcommand)]
-    pub command: AdminCommand,
-}
-
-#[derive(Subcommand)]
-pub enum AdminCommand {
-    /// Back up the world, as of one instant, while it runs
-    Export {
-        /// A file that is not there yet, or - for standard output
-        file: PathBuf,
-    },
-    /// Restore a backup into a world in which nobody has logged in
-    Import {
-        /// A file that `export` has written, or - for standard input
-        file: PathBuf,
-    },
-    /// Have every region run this version of the game, with nobody disconnected
-    Publish {
-        /// The game's folder
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-    },
-    /// Go back to the version before the last that was published
-    Rollback,
-    /// Show which version of the game each region runs
-    Versions,
 }
 
 #[derive(Args)]

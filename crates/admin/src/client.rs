@@ -1,14 +1,15 @@
 use std::{error::Error, iter, time::Duration};
 
 use bytes::Bytes;
-use marchland_game::Files;
 use reqwest::{
     Method, StatusCode, Url,
-    blocking::{Client, ClientBuilder},
+    blocking::{Client, ClientBuilder, RequestBuilder},
     header,
 };
 
-use crate::{BACKUP, GAME, GameStatus, ROLLBACK, ROOT, game::Upload, refusal::Refusal};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{ROOT, refusal::Refusal};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// For the largest backup on a slow link.
@@ -24,68 +25,88 @@ pub enum ClientError {
     Stranger(String, StatusCode),
     #[error("{0}")]
     Refused(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl ClientError {
+    /// Whether the request may have had its effect all the same.
+    pub fn leaves_it_open(&self) -> bool {
+        !matches!(self, Self::Refused(_) | Self::Url(_))
+    }
 }
 
 /// Blocks, so it needs no runtime.
 pub struct AdminClient {
     http: Client,
-    url: String,
+    url: Url,
     token: String,
+}
+
+/// One that is yet to be sent.
+#[must_use]
+pub struct Call<'a> {
+    client: &'a AdminClient,
+    request: RequestBuilder,
 }
 
 impl AdminClient {
     /// Tries the token at once. A server that refuses a large upload may hang up before it can say why.
     pub fn connect(url: &str, token: &str) -> Result<Self, ClientError> {
         let parsed = Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
-        let is_plain = parsed.ok_or_else(|| ClientError::Url(url.into()))?.scheme() == "http";
-        let http = http_client(is_plain).connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT).build();
-        let http = http.map_err(|cause| unreachable(url, &cause))?;
-        let client = Self { http, url: url.trim_end_matches('/').into(), token: token.trim().into() };
-        client.request(Method::GET, ROOT, Bytes::new()).map(|_| client)
+        let url = parsed.ok_or_else(|| ClientError::Url(url.into()))?;
+        let http =
+            http_client(url.scheme() == "http").connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT).build();
+        let client =
+            Self { http: http.map_err(|cause| unreachable(&url, &cause))?, url, token: token.trim().into() };
+        client.call(Method::GET, &["world"], &[]).bytes().map(|_| client)
     }
 
-    pub fn export(&self) -> Result<Bytes, ClientError> {
-        self.request(Method::GET, BACKUP, Bytes::new())
+    /// `path` is below the API's root. Its parts and the query may hold any text.
+    pub fn call(&self, method: Method, path: &[&str], query: &[(&str, Option<String>)]) -> Call<'_> {
+        let mut url = self.url.clone();
+        url.path_segments_mut()
+            .expect("an HTTP URL has a path")
+            .pop_if_empty()
+            .extend(ROOT.split('/').skip(1))
+            .extend(path);
+        for (name, value) in query.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))) {
+            url.query_pairs_mut().append_pair(name, value);
+        }
+        Call { client: self, request: self.http.request(method, url).bearer_auth(&self.token) }
+    }
+}
+
+impl Call<'_> {
+    pub fn with_json(self, body: &impl Serialize) -> Self {
+        self.with("application/json", serde_json::to_vec(body).expect("requests are plain data").into())
     }
 
-    pub fn import(&self, backup: Bytes) -> Result<(), ClientError> {
-        self.request(Method::PUT, BACKUP, backup).map(drop)
+    pub fn with(self, media_type: &str, body: Bytes) -> Self {
+        Self { request: self.request.header(header::CONTENT_TYPE, media_type).body(body), ..self }
     }
 
-    pub fn game_status(&self) -> Result<GameStatus, ClientError> {
-        self.about_the_game(Method::GET, GAME, Vec::new())
+    pub fn json<T: DeserializeOwned>(self) -> Result<T, ClientError> {
+        let stranger = ClientError::Stranger(shown(&self.client.url), StatusCode::OK);
+        serde_json::from_slice(&self.bytes()?).map_err(|_| stranger)
     }
 
-    pub fn publish(&self, files: &Files) -> Result<GameStatus, ClientError> {
-        self.about_the_game(
-            Method::PUT,
-            GAME,
-            serde_json::to_vec(&Upload::of(files)).expect("it is all text"),
-        )
-    }
-
-    pub fn roll_back(&self) -> Result<GameStatus, ClientError> {
-        self.about_the_game(Method::POST, ROLLBACK, Vec::new())
-    }
-
-    fn about_the_game(&self, method: Method, path: &str, body: Vec<u8>) -> Result<GameStatus, ClientError> {
-        let answer = self.request(method, path, body.into())?;
-        serde_json::from_slice(&answer).map_err(|_| ClientError::Stranger(self.url.clone(), StatusCode::OK))
-    }
-
-    fn request(&self, method: Method, path: &str, body: Bytes) -> Result<Bytes, ClientError> {
-        let media_type = if path == BACKUP { "application/octet-stream" } else { "application/json" };
-        let request = self.http.request(method, format!("{}{path}", self.url)).bearer_auth(&self.token);
-        let request = request.header(header::CONTENT_TYPE, media_type).body(body);
-        let response = request.send().and_then(|response| Ok((response.status(), response.bytes()?)));
-        match response.map_err(|cause| unreachable(&self.url, &cause))? {
+    pub fn bytes(self) -> Result<Bytes, ClientError> {
+        let (url, response) = (&self.client.url, self.request.send());
+        let response = response.and_then(|response| Ok((response.status(), response.bytes()?)));
+        match response.map_err(|cause| unreachable(url, &cause))? {
             (status, body) if status.is_success() => Ok(body),
             (status, body) => Err(match serde_json::from_slice::<Refusal>(&body) {
+                Ok(refusal) if status.is_server_error() => ClientError::Failed(refusal.message),
                 Ok(refusal) => ClientError::Refused(refusal.message),
-                Err(_) => ClientError::Stranger(self.url.clone(), status),
+                Err(_) => ClientError::Stranger(shown(url), status),
             }),
         }
     }
+}
+
+pub fn is_on_this_machine(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")))
 }
 
 /// Plain HTTP is for a server that is near: it takes no proxy, and works on a system that has no TLS roots.
@@ -94,7 +115,11 @@ pub fn http_client(is_plain: bool) -> ClientBuilder {
 }
 
 /// Only the innermost cause says anything.
-fn unreachable(url: &str, error: &(dyn Error + 'static)) -> ClientError {
+fn unreachable(url: &Url, error: &(dyn Error + 'static)) -> ClientError {
     let cause = iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-    ClientError::Unreachable(url.into(), cause.to_string())
+    ClientError::Unreachable(shown(url), cause.to_string())
+}
+
+fn shown(url: &Url) -> String {
+    url.as_str().trim_end_matches('/').into()
 }

@@ -1,51 +1,135 @@
-//! The admin API, and the client that `marchland admin` uses. The routes are public; this crate is internal.
+//! The admin API, its console, and the client that `marchland admin` uses. The routes are public; this crate is
+//! internal. Each module of `routes` has its handlers, and the JSON that they take and give.
 
-mod backup;
 mod client;
-mod game;
+mod extract;
+mod probes;
 mod refusal;
+pub mod routes;
+pub mod shapes;
 mod token;
 
 use std::sync::Arc;
 
-use axum::{Json, Router, middleware, routing::get};
-use marchland_durability::WorldStore;
+use axum::{
+    Router,
+    extract::{Request, State},
+    http::{HeaderMap, StatusCode},
+    middleware::{self, Next},
+    response::{IntoResponse, Redirect, Response},
+    routing::get,
+};
+use marchland_bus::{Network, Topic};
+use marchland_cluster_proto::envelope::Body;
+use marchland_durability::{Posted, WorldStore};
 use marchland_game::Game;
 use marchland_versions::Versions;
-use tokio::runtime::Handle;
-
-pub use crate::{
-    client::{AdminClient, ClientError, http_client},
-    game::GameStatus,
-    token::{Token, WeakToken},
+use tokio::{
+    runtime::Handle,
+    sync::{Semaphore, watch},
 };
 
+use crate::refusal::Refusal;
+pub use crate::{
+    client::{AdminClient, Call, ClientError, http_client, is_on_this_machine},
+    token::{Token, WeakToken},
+};
+pub use reqwest::Method;
+
 const ROOT: &str = "/admin/v1";
-const BACKUP: &str = "/admin/v1/backup";
-const GAME: &str = "/admin/v1/game";
-const ROLLBACK: &str = "/admin/v1/game/rollback";
+/// Past this many requests at once, more are refused.
+const MAX_REQUESTS: usize = 1024;
 
 /// What the API works on.
 pub struct Admin {
     /// With none, every route refuses.
     pub token: Option<Token>,
-    /// On a connection of its own, which waits as long as a whole world takes.
+    /// Where a trace can be seen, with `{trace_id}` in it.
+    pub trace_url: Option<String>,
     pub store: WorldStore,
-    /// The one that the process was started with.
-    pub game: Arc<Game>,
+    /// With the same store on a connection of its own, which waits as long as a whole world takes.
+    pub versions: Versions,
+    pub network: Network,
+    /// The current version.
+    pub game: watch::Receiver<Arc<Game>>,
     /// Where heavy work runs, apart from the connections of players.
     pub runtime: Handle,
+    pub whole_world: OneAtATime,
 }
+
+/// For work that holds the whole world in memory.
+pub struct OneAtATime(Semaphore);
+
+impl Default for OneAtATime {
+    fn default() -> Self {
+        Self(Semaphore::new(1))
+    }
+}
+
+type Api = State<Arc<Admin>>;
+type Answer<T> = Result<T, Refusal>;
 
 impl Admin {
     pub fn routes(self) -> Router {
-        Router::new()
-            .route(ROOT, get(async || Json(serde_json::json!({ "version": env!("CARGO_PKG_VERSION") }))))
-            .merge(game::routes(
-                Versions { base: self.game, store: self.store.clone() },
-                self.runtime.clone(),
-            ))
-            .route(BACKUP, backup::routes(self.store, self.runtime))
-            .route_layer(middleware::from_fn_with_state(self.token, token::require))
+        let (token, turns) = (self.token.clone(), Arc::new(Semaphore::new(MAX_REQUESTS)));
+        let api = routes::all()
+            .with_state(Arc::new(self))
+            .layer(middleware::from_fn_with_state(turns, see_through))
+            .layer(middleware::from_fn_with_state(token, token::require));
+        Router::new().nest(ROOT, api).merge(console())
     }
+
+    fn game(&self) -> Arc<Game> {
+        Arc::clone(&self.game.borrow())
+    }
+
+    /// Only for speed: the letters are in their mailboxes already.
+    fn send_copies(&self, posted: Vec<Posted>) {
+        posted.into_iter().for_each(|it| self.network.send(Topic::Inbox(it.region), Body::Mail(it.mail)));
+        self.network.nudge_nodes(&tracing::Span::none());
+    }
+
+    async fn with_the_whole_world<T: Send + 'static, Work: Future<Output = Answer<T>> + Send + 'static>(
+        &self,
+        work: impl FnOnce(WorldStore) -> Work,
+    ) -> Answer<T> {
+        let _turn = self
+            .whole_world
+            .0
+            .try_acquire()
+            .map_err(|_| Refusal::busy("another export, import or audit is under way"))?;
+        self.off_the_io_threads(work(self.versions.store.clone())).await
+    }
+
+    async fn off_the_io_threads<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Answer<T>> + Send + 'static,
+    ) -> Answer<T> {
+        self.runtime.spawn(work).await.map_err(Refusal::internal)?
+    }
+}
+
+/// A request goes on to its end even if its caller hangs up, so no change lands without its line in the log.
+async fn see_through(State(turns): State<Arc<Semaphore>>, request: Request, next: Next) -> Response {
+    let Ok(turn) = turns.try_acquire_owned() else {
+        return Refusal::busy("too many requests are under way").into_response();
+    };
+    let answer = tokio::spawn(async move { (next.run(request).await, turn).0 }).await;
+    answer.unwrap_or_else(|cause| Refusal::internal(cause).into_response())
+}
+
+/// Its files hold no secret, and are served to anyone.
+fn console() -> Router {
+    let serve = |path: &str, headers: &HeaderMap| {
+        marchland_web::serve(&format!("console/{path}"), headers).ok_or(StatusCode::NOT_FOUND)
+    };
+    let to_the_console = get(async || Redirect::temporary("/console/"));
+    Router::new()
+        .route("/", to_the_console.clone())
+        .route("/console", to_the_console)
+        .route("/console/", get(async move |headers| serve("index.html", &headers)))
+        .route(
+            "/console/{*path}",
+            get(async move |extract::Path(path): extract::Path<String>, headers| serve(&path, &headers)),
+        )
 }

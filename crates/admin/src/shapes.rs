@@ -1,0 +1,104 @@
+//! The JSON that several routes share.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use bytes::Bytes;
+use marchland_cluster_proto as cluster;
+use marchland_protocol::{ItemStack, Vector3};
+use marchland_space::{EntityId, Rect};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// The last that RFC 3339 can show.
+const YEAR_9999_MILLIS: u64 = 253_402_300_799_999;
+
+/// A point of the ground plane, in metres.
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Point {
+    pub x: f32,
+    pub z: f32,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Position {
+    pub x: f32,
+    pub y: f32,
+    pub z: f32,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Area {
+    pub min: Point,
+    pub max: Point,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Stack {
+    pub item: String,
+    pub quantity: u32,
+    /// The id of an item that does not stack.
+    pub instance: Option<String>,
+}
+
+/// Somewhere that items can be.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Keeper {
+    /// `bag`, `waiting`, `escrow`, `chest`, `npc`, `record`, `ground` or `letter`.
+    pub kind: String,
+    /// The entity's. For a letter, its addressee's.
+    pub id: String,
+    pub name: String,
+    /// Of a ground item.
+    pub position: Option<Point>,
+}
+
+impl From<cluster::Point> for Point {
+    fn from(cluster::Point { x, z }: cluster::Point) -> Self {
+        Self { x, z }
+    }
+}
+
+impl From<Vector3> for Position {
+    fn from(Vector3 { x, y, z }: Vector3) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<Rect> for Area {
+    fn from(Rect { min, max }: Rect) -> Self {
+        Self { min: Point { x: min.x, z: min.y }, max: Point { x: max.x, z: max.y } }
+    }
+}
+
+impl From<&ItemStack> for Stack {
+    fn from(stack: &ItemStack) -> Self {
+        let instance = (!stack.instance.is_empty()).then(|| id(&stack.instance));
+        Self { item: stack.item.clone(), quantity: stack.quantity, instance }
+    }
+}
+
+impl From<cluster::Keeper> for Keeper {
+    fn from(keeper: cluster::Keeper) -> Self {
+        let (kind, id) = (keeper_kind(keeper.kind()), id(&keeper.id));
+        Self { kind, id, name: keeper.name, position: keeper.position.map(Point::from) }
+    }
+}
+
+pub(crate) fn keeper_kind(kind: cluster::KeeperKind) -> String {
+    kind.as_str_name().trim_start_matches("KEEPER_KIND_").to_lowercase()
+}
+
+pub(crate) fn id(bytes: &Bytes) -> String {
+    EntityId::try_from(bytes).map(|id| id.to_string()).unwrap_or_default()
+}
+
+/// In RFC 3339.
+pub fn time(millis: u64) -> String {
+    humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_millis(millis.min(YEAR_9999_MILLIS)))
+        .to_string()
+}
+
+pub(crate) fn millis(micros: u64) -> f64 {
+    micros as f64 / 1000.0
+}

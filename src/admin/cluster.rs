@@ -1,0 +1,135 @@
+//! Nodes, regions and letters.
+
+use anyhow::Result;
+use marchland_admin::{
+    Method,
+    routes::{
+        letters::Letters,
+        nodes::{Node, Nodes},
+        regions::{
+            Move, Region, Regions,
+            probing::{Expense, Profile},
+        },
+    },
+};
+
+use super::{Operator, players::stacks, table::table};
+
+/// The rest take next to nothing.
+const SHOWN_EXPENSES: usize = 12;
+
+impl Operator {
+    pub fn nodes(&self) -> Result<()> {
+        self.show(self.get(&["nodes"]), |Nodes { nodes }| describe_nodes(nodes)).map(drop)
+    }
+
+    pub fn drain(&self, method: Method, node: &str) -> Result<()> {
+        let call = self.client.call(method, &["nodes", node, "drain"], &[]);
+        self.show(call, |node| describe_nodes(std::slice::from_ref(node))).map(drop)
+    }
+
+    pub fn regions(&self, zone: Option<String>) -> Result<()> {
+        let call = self.client.call(Method::GET, &["regions"], &[("zone", zone)]);
+        self.show(call, |Regions { regions }| describe_regions(regions)).map(drop)
+    }
+
+    pub fn move_region(&self, region: &str, to: String) -> Result<()> {
+        self.confirm(self.post(&["regions", region, "move"], &Move { to }), "It has moved.")
+    }
+
+    pub fn profile(&self, region: &str, seconds: u32) -> Result<()> {
+        let call = self.client.call(
+            Method::GET,
+            &["regions", region, "profile"],
+            &[("seconds", Some(seconds.to_string()))],
+        );
+        self.show(call, describe_profile).map(drop)
+    }
+
+    pub fn letters(&self) -> Result<()> {
+        let describe = |Letters { letters }: &Letters| {
+            let rows = letters.iter().map(|it| {
+                let contents = it.problem.clone().unwrap_or_else(|| stacks(&it.items));
+                [it.id.clone(), it.kind.clone(), it.character.clone().unwrap_or_default(), contents]
+            });
+            table(["LETTER", "KIND", "CHARACTER", "CONTENTS"], rows)
+        };
+        self.show(self.get(&["letters"]), describe).map(drop)
+    }
+
+    pub fn retry(&self, letter: &str) -> Result<()> {
+        self.confirm(
+            self.client.call(Method::POST, &["letters", letter, "retry"], &[]),
+            "It has been posted again.",
+        )
+    }
+}
+
+fn describe_nodes(nodes: &[Node]) -> String {
+    let rows = nodes.iter().map(|node| {
+        let state = match node {
+            Node { silent_ms: 1000.., .. } => "silent",
+            Node { draining: true, regions: 0, .. } => "drained",
+            Node { draining: true, .. } => "draining",
+            Node { capacity: 0, .. } => "cut off",
+            _ => "ready",
+        };
+        [
+            node.id.clone(),
+            node.address.clone(),
+            state.into(),
+            node.regions.to_string(),
+            format!("{:.2}", node.tick_ms),
+        ]
+    });
+    table(["NODE", "ADDRESS", "STATE", "REGIONS", "TICK MS"], rows)
+}
+
+/// Those that have not answered come first, as they are the likeliest to be in trouble.
+fn describe_regions(regions: &[Region]) -> String {
+    let cost = |region: &Region| region.load.as_ref().map_or(f64::INFINITY, |load| load.tick_ms);
+    let mut regions = Vec::from_iter(regions);
+    regions.sort_by(|a, b| cost(b).total_cmp(&cost(a)));
+    let rows = regions.into_iter().map(|region| {
+        let [tick, players, entities, mail] = region.load.as_ref().map_or_else(
+            || ["no answer", "", "", ""].map(String::from),
+            |load| {
+                let (players, entities) =
+                    (load.entities.get("player").unwrap_or(&0), load.entities.values().sum::<u32>());
+                [
+                    format!("{:.2}", load.tick_ms),
+                    players.to_string(),
+                    entities.to_string(),
+                    load.mailbox_depth.to_string(),
+                ]
+            },
+        );
+        [region.id.clone(), region.node.clone().unwrap_or("none".into()), tick, players, entities, mail]
+    });
+    table(["REGION", "NODE", "TICK MS", "PLAYERS", "ENTITIES", "MAIL"], rows)
+}
+
+fn describe_profile(Profile { ticks, overruns, whole, systems, scripts }: &Profile) -> String {
+    let part = |title, expenses: &[Expense]| {
+        let rows = expenses.iter().take(SHOWN_EXPENSES).map(|it| {
+            let share = format!("{:.0}%", 100.0 * it.ms_per_tick / whole.ms_per_tick.max(1e-9));
+            [
+                it.name.clone(),
+                format!("{:.3}", it.ms_per_tick),
+                share,
+                format!("{:.3}", it.longest_ms),
+                it.calls.to_string(),
+            ]
+        });
+        if expenses.is_empty() {
+            String::new()
+        } else {
+            format!("\n{}", table([title, "MS A TICK", "SHARE", "LONGEST", "CALLS"], rows))
+        }
+    };
+    let Expense { ms_per_tick, longest_ms, .. } = whole;
+    let summary = format!(
+        "{ticks} ticks took {ms_per_tick:.2} ms each, and at most {longest_ms:.2}; {overruns} overran.\n"
+    );
+    [summary, part("SYSTEM", systems), part("SCRIPT", scripts)].concat()
+}

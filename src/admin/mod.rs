@@ -1,0 +1,88 @@
+//! `marchland admin`. Answers go to standard output, and remarks to standard error.
+
+mod cluster;
+mod files;
+mod ledger;
+mod players;
+mod table;
+mod versions;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use marchland_admin::{AdminClient, Call, Method, is_on_this_machine};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    cli::{AdminArgs, AdminCommand as Command},
+    dev_token,
+};
+
+struct Operator {
+    client: AdminClient,
+    wants_json: bool,
+}
+
+pub fn run(args: AdminArgs) -> Result<ExitCode> {
+    let made_by_dev = || dev_token::read(&args.data).filter(|_| is_on_this_machine(&args.url));
+    let token = args
+        .admin_token
+        .clone()
+        .or_else(made_by_dev)
+        .context("give --admin-token, or set MARCHLAND_ADMIN_TOKEN")?;
+    let operator = Operator { client: AdminClient::connect(&args.url, &token)?, wants_json: args.json };
+    match args.command {
+        Command::Nodes => operator.nodes(),
+        Command::Regions { zone } => operator.regions(zone),
+        Command::Profile { region, seconds } => operator.profile(&region, seconds),
+        Command::Record { region, file, seconds } => operator.record(&region, &file, seconds),
+        Command::Move { region, node } => operator.move_region(&region, node),
+        Command::Drain { node } => operator.drain(Method::PUT, &node),
+        Command::Undrain { node } => operator.drain(Method::DELETE, &node),
+        Command::Player { player } => operator.player(&player),
+        Command::Account { account } => operator.account(account),
+        Command::Inspect { entity } => operator.inspect(&entity),
+        Command::History { subject, item, limit, before } => operator.history(&subject, item, limit, before),
+        Command::Grant { player, items, key, note } => operator.grant(&player, items, key, note),
+        Command::Teleport { player, to, zone } => operator.teleport(&player, zone, to),
+        Command::Kick { player, reason } => operator.kick(&player, reason),
+        Command::Ban(sentence) => operator.impose("ban", sentence),
+        Command::Unban { player } => operator.lift("ban", &player),
+        Command::Mute(sentence) => operator.impose("mute", sentence),
+        Command::Unmute { player } => operator.lift("mute", &player),
+        Command::Announce { text } => operator.announce(text),
+        Command::Letters => operator.letters(),
+        Command::Retry { letter } => operator.retry(&letter),
+        Command::Audit => operator.audit(),
+        Command::Export { file } => operator.export(&file),
+        Command::Import { file } => operator.import(&file),
+        Command::Publish { folder } => operator.publish(&folder),
+        Command::Rollback => operator.roll_back(),
+        Command::Versions => operator.versions(),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Operator {
+    fn get(&self, path: &[&str]) -> Call<'_> {
+        self.client.call(Method::GET, path, &[])
+    }
+
+    fn post(&self, path: &[&str], body: &impl Serialize) -> Call<'_> {
+        self.client.call(Method::POST, path, &[]).with_json(body)
+    }
+
+    /// Prints the answer, for programs or for people.
+    fn show<T: DeserializeOwned>(&self, call: Call, describe: impl FnOnce(&T) -> String) -> Result<T> {
+        // With all that a newer server has added.
+        let json: serde_json::Value = call.json()?;
+        let answer = T::deserialize(&json).context("the server's answer is not what this version expects")?;
+        table::print(&if self.wants_json { format!("{json}\n") } else { describe(&answer) })?;
+        Ok(answer)
+    }
+
+    /// For a call whose answer has no body.
+    fn confirm(&self, call: Call, remark: &str) -> Result<()> {
+        call.bytes().map(|_| eprintln!("{remark}")).map_err(Into::into)
+    }
+}
