@@ -72,7 +72,8 @@ stop_all() {
 
 # get NAME PATH: the response from the process's admin port, headers included.
 get() {
-  (exec 3<>"/dev/tcp/127.0.0.1/$(admin_port "$1")" && printf 'GET %s HTTP/1.0\r\n\r\n' "$2" >&3 && cat <&3) 2>/dev/null
+  (exec 3<>"/dev/tcp/127.0.0.1/$(admin_port "$1")" &&
+    printf 'GET %s HTTP/1.0\r\nAuthorization: Bearer %s\r\n\r\n' "$2" "${MARCHLAND_ADMIN_TOKEN:-}" >&3 && cat <&3) 2>/dev/null
 }
 
 # metric NAME SERIES: 0 if it is not there.

@@ -53,8 +53,8 @@ async fn a_region_changes_hands_only_when_its_owner_has_no_lease(store: Arc<dyn 
     let mut old = wake_and_claim(&world, region(0), "old").await;
     assert!(claim(&world, region(0), "new").await.is_none());
 
-    let lease = world.survey(&[]).await.unwrap().leases["old"];
-    let outdated = Lease { capacity: 2, ..lease };
+    let lease = world.survey(&[]).await.unwrap().leases["old"].clone();
+    let outdated = Lease { capacity: 2, ..lease.clone() };
     assert!(
         !world.evict(&"old".into(), &outdated).await.unwrap()
             && world.evict(&"old".into(), &lease).await.unwrap()

@@ -84,6 +84,15 @@ async fn appends_are_numbered_without_gaps_however_large_the_numbers(store: Arc<
     }
 }
 
+async fn counters_add_up_exactly_and_only_with_their_batch(store: Arc<dyn Store>) {
+    let large = (1u64 << 53) + 1;
+    store.write(Batch::default().add(cell("a"), 2).add(cell("a"), large).put(cell("b"), "x")).await.unwrap();
+    assert!(store.write(Batch::default().add(cell("a"), 1).add(cell("b"), 1)).await.is_err());
+    let refused = store.write(Batch::default().expect(cell("b"), None).add(cell("a"), 1)).await;
+    assert_eq!(refused.unwrap(), Outcome::Refused(0));
+    assert_eq!(table(&*store, "table").await, fields([("a", b"9007199254740995"), ("b", b"x")]));
+}
+
 async fn of_many_racing_writers_one_wins(store: Arc<dyn Store>) {
     let race = (0..50).map(async |writer| {
         let outcome = store
@@ -122,6 +131,7 @@ on_both_stores!(
     a_failed_condition_is_named_and_nothing_is_written,
     a_batch_that_cannot_be_finished_is_not_begun,
     appends_are_numbered_without_gaps_however_large_the_numbers,
+    counters_add_up_exactly_and_only_with_their_batch,
     of_many_racing_writers_one_wins,
     a_batch_can_require_that_a_table_is_empty,
     a_batch_may_be_huge,

@@ -164,7 +164,7 @@ async fn the_admin_command_says_what_is_in_its_way() {
     assert!(refusal(&mut admin(port, "export", "-")).await.contains("no answer from"));
 
     let _dev = Running::dev(port, data.path(), "").await;
-    assert!(refusal(&mut admin(port, "export", "-")).await.contains("the admin API is off"));
+    assert!(refusal(&mut admin(port, "export", "-")).await.contains("token is missing or wrong"));
     assert!(
         refusal(&mut admin(port - 1, "export", "-")).await.contains("is that the --admin-listen address")
     );

@@ -1,3 +1,4 @@
+mod admin;
 mod authoring;
 mod backups;
 mod credentials;

@@ -356,7 +356,7 @@ impl Arena {
         let generation = &mut self.players.get_mut(&player).unwrap().generation;
         *generation += 1;
         let login =
-            Letter::to_character(player, Body::Login(Login { generation: *generation, resumed: false }));
+            Letter::to_character(player, Body::Login(Login { generation: *generation, ..Login::default() }));
         self.regions.post(self.regions.region_of(&player.into()), login);
         self.until(|it| it.durable(player).generation == it.players[&player].generation);
     }

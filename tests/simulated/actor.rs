@@ -1,12 +1,13 @@
-//! A player who runs about where four regions meet, trades, harvests, fights, chats, and resumes whenever it must.
+//! A player who runs about where four regions meet, trades, banks, harvests, fights, chats, and resumes whenever it must.
 
 use std::collections::BTreeMap;
 
-use marchland_bots::Books;
+use marchland_bots::{Books, guild};
 use marchland_client::Session;
 use marchland_protocol::{
-    Attack, DropItems, EntityKind, GiveItems, ItemStack, MoveItems, Notice, PickUp, Say, StartHarvest,
-    UseAbility, command::Action, notice::Body,
+    AddToTrade, Attack, CancelTrade, ConfirmTrade, DropItems, EntityKind, GiveItems, ItemStack, MoveItems,
+    Notice, OpenTrade, PickUp, Say, StartHarvest, TakeFromTrade, Trade, TradeOutcome, UseAbility,
+    command::Action, notice::Body,
 };
 use marchland_space::{Intent, Random, Rect, Vec2, Vec3Swizzles};
 
@@ -62,6 +63,7 @@ impl Actor {
                 && !session.is_catching_up()
                 && session.own().harvest_progress.is_none()
                 && session.own().respawn_in.is_none()
+                && session.trade().is_none()
                 && session.is_ready()
         };
         self.silence.1 <= 1
@@ -69,11 +71,37 @@ impl Actor {
             && self.player.session(is_idle)
     }
 
+    /// How much it has been told was granted to it.
+    pub fn granted(&self) -> u32 {
+        let quantity = |notice: &Body| if let Body::Granted(it) = notice { it.items[0].quantity } else { 0 };
+        self.player.history(|history| history.notices.iter().map(quantity).sum())
+    }
+
+    /// Its completed trades, grants, and payments from the bank.
+    pub fn business(&self) -> [usize; 3] {
+        let mut counts = [0; 3];
+        for notice in self.player.history(|history| history.notices.clone()) {
+            match notice {
+                Body::TradeEnded(it) if it.outcome() == TradeOutcome::Completed => counts[0] += 1,
+                Body::Granted(_) => counts[1] += 1,
+                Body::ScriptEvent(event) if guild::payment(&event).is_some() => counts[2] += 1,
+                _ => {}
+            }
+        }
+        counts
+    }
+
     /// Also checks that every command has had exactly one result.
     pub fn enter_in(&self, books: &mut Books) {
         let (id, mut unanswered) = (self.player.id(), self.commands.clone());
         books.open(id, self.starting_bag.iter());
-        for (body, number) in self.player.history(|history| history.notices.clone()).into_iter().zip(1..) {
+        for (mut body, number) in self.player.history(|history| history.notices.clone()).into_iter().zip(1..)
+        {
+            if let Body::TradeEnded(trade) = &mut body {
+                [&mut trade.given, &mut trade.received]
+                    .into_iter()
+                    .for_each(|side| side.retain(|it| !super::is_loot(it)));
+            }
             let action = match &body {
                 Body::Result(result) => {
                     Some(unanswered.remove(&result.command).expect("a command was answered twice"))
@@ -95,6 +123,9 @@ impl Actor {
 }
 
 fn deed(session: &Session, random: &mut Random) -> Option<Action> {
+    if let Some(trade) = session.trade().filter(|_| random.unit() < 0.6) {
+        return haggle(trade, random);
+    }
     let here = session.position();
     let mut one_near = |kind| {
         let near =
@@ -105,7 +136,8 @@ fn deed(session: &Session, random: &mut Random) -> Option<Action> {
         [EntityKind::Player, EntityKind::GroundItem, EntityKind::Npc].map(&mut one_near);
     let seen_micros = session.tick_micros();
     let (slot, quantity) = (random.range(0..=3), random.range(1..=3));
-    Some(match random.range(0..=14) {
+    let ware = ["wood", "sword"][usize::from(slot == 0)];
+    Some(match random.range(0..=19) {
         0 => Action::DropItems(DropItems { slot, quantity }),
         1 | 2 => Action::PickUp(PickUp { target: ground_item? }),
         3 | 4 => Action::GiveItems(GiveItems { slot, quantity, target: player? }),
@@ -120,6 +152,22 @@ fn deed(session: &Session, random: &mut Random) -> Option<Action> {
         7 => Action::Attack(Attack { target: npc?, seen_micros }),
         8 => Action::UseAbility(UseAbility { target: npc?, seen_micros }),
         9 => Action::Say(Say { channel: random.range(1..=3) as i32, text: "Hello".into(), target: player? }),
+        10 => Action::OpenTrade(OpenTrade { target: player? }),
+        11..=13 if session.replica().value(session.character(), "guild").is_none() => guild::join("Wardens"),
+        11 => guild::deposit(ware, quantity),
+        12 => guild::withdraw(ware, quantity),
+        _ => return None,
+    })
+}
+
+fn haggle(trade: &Trade, random: &mut Random) -> Option<Action> {
+    Some(match random.range(0..=39) {
+        0 => Action::CancelTrade(CancelTrade {}),
+        1 => Action::TakeFromTrade(TakeFromTrade { index: 0 }),
+        2..=24 if trade.own.is_empty() => {
+            Action::AddToTrade(AddToTrade { slot: random.range(0..=3), quantity: 1 })
+        }
+        2..=29 if !trade.confirmed => Action::ConfirmTrade(ConfirmTrade { revision: trade.revision }),
         _ => return None,
     })
 }

@@ -1,6 +1,8 @@
 //! Watches every write to the store. After each one, every entity must be in exactly one place, every item
 //! and every member of a spawner must still exist once, each hen that has died must have left one feather,
-//! and only a region's latest loader may have written it.
+//! the ledger's totals must be right, and only a region's latest loader may have written it.
+//!
+//! It counts by itself, to be a check on the product's own audit too.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,7 +10,10 @@ use std::{
 };
 
 use bytes::Bytes;
-use marchland_cluster_proto::{EntityRecord, Letter, Origin, Record, entity_record::Role, letter::Body};
+use marchland_cluster_proto::{
+    EntityRecord, Grant, GrantReceipt, Letter, Origin, Record, entity_record::Role, letter::Body, task,
+    trade_letter::Step,
+};
 use marchland_protocol::ItemStack;
 use marchland_store::{Batch, Cell, Write};
 use prost::Message;
@@ -24,6 +29,8 @@ pub struct Auditor {
     /// By region.
     loaders: BTreeMap<String, u64>,
     stock: Option<Stock>,
+    /// By the ledger: what was made, less what was destroyed.
+    totals: Stock,
     /// Every one that has ever been stored.
     hens: BTreeSet<Bytes>,
     violation: Option<String>,
@@ -34,6 +41,7 @@ pub struct Auditor {
 struct Contents {
     entities: Vec<Bytes>,
     stock: Vec<(String, i64)>,
+    items: Vec<ItemStack>,
     hens: Vec<Bytes>,
 }
 
@@ -58,6 +66,12 @@ impl Auditor {
             let (cell, value) = match write {
                 Write::Put(cell, value) => (cell.clone(), Some(value)),
                 Write::Delete(cell) => (cell.clone(), None),
+                Write::Add(Cell { table, field }, amount) => {
+                    *self.totals.entry(field.clone()).or_default() +=
+                        *amount as i64 * if table == "made" { 1 } else { -1 };
+                    has_changed = true;
+                    continue;
+                }
                 Write::Append { table, value, .. } => {
                     (Cell::new(table, numbers.next().unwrap()), Some(value))
                 }
@@ -79,6 +93,7 @@ impl Auditor {
                 return false;
             }
             ("mailbox", _) => contents.add_letter(Letter::decode(value).unwrap()),
+            ("grants", _) => contents.add_promise(GrantReceipt::decode(value).unwrap().grant.unwrap(), -1),
             (kind @ ("records" | "offline"), region) => {
                 if kind == "records" && self.loaders[region] != process {
                     self.violation.get_or_insert(format!("{region} was written by a node that has lost it"));
@@ -107,6 +122,13 @@ impl Auditor {
         if let Some(stock) = self.stock.as_ref().filter(|&stock| *stock != found) {
             self.violation.get_or_insert(format!("the store holds {found:?}, and held {stock:?}"));
         }
+        let mut missing = self.totals.clone();
+        for items in self.cells.values().flat_map(|contents| &contents.items) {
+            *missing.entry(items.item.clone()).or_default() -= i64::from(items.quantity);
+        }
+        if missing.values().any(|&amount| amount != 0) {
+            self.violation.get_or_insert(format!("the ledger's totals are off by {missing:?}"));
+        }
     }
 
     fn count(&self) -> Stock {
@@ -124,9 +146,15 @@ impl Contents {
         self.entities.push(entity.id.clone());
         entity.family.into_iter().for_each(|member| self.add_entity(member));
         self.add_member(entity.origin);
-        entity.inventory.into_iter().flat_map(|bag| bag.slots).for_each(|slot| self.add_items(slot.stack));
+        let bag = entity.inventory.unwrap_or_default();
+        self.add_items(bag.slots.into_iter().flat_map(|slot| slot.stack).chain(bag.waiting));
         match entity.role.unwrap() {
-            Role::Character(_) => self.stock.push(("characters".into(), 1)),
+            Role::Character(character) => {
+                self.stock.push(("characters".into(), 1));
+                self.add_items(
+                    character.trade.into_iter().filter(|it| !it.pledged).flat_map(|it| it.own.unwrap().items),
+                );
+            }
             Role::Npc(npc) if npc.archetype == "hen" => {
                 self.hens.push(entity.id);
                 // A living hen still has its feather.
@@ -145,6 +173,19 @@ impl Contents {
             Some(Body::Gift(gift)) => self.add_items(gift.items),
             Some(Body::Settlement(settlement)) => self.add_items(settlement.enclosed),
             Some(Body::HarvestEnded(ending)) => self.add_items(ending.items),
+            Some(Body::Grant(grant)) => self.add_promise(grant, 1),
+            Some(Body::Trade(trade)) => match trade.step {
+                Some(Step::Pledge(pledge)) => self.add_items(pledge.enclosed),
+                Some(Step::Verdict(verdict)) => self.add_items(verdict.enclosed),
+                _ => {}
+            },
+            Some(Body::Order(order)) => {
+                for task in order.tasks {
+                    if let Some(task::Kind::Deliver(items)) = task.kind {
+                        self.add_items([items]);
+                    }
+                }
+            }
             _ => {}
         }
     }
@@ -156,7 +197,15 @@ impl Contents {
         );
     }
 
-    fn add_items(&mut self, items: Option<ItemStack>) {
-        self.stock.extend(items.map(|it| (it.item + &hex::encode(it.instance), it.quantity.into())));
+    /// A grant's receipt cancels its letter, and later its items.
+    fn add_promise(&mut self, grant: Grant, sign: i64) {
+        self.stock.extend(grant.items.into_iter().map(|it| (it.item, sign * i64::from(it.quantity))));
+    }
+
+    fn add_items(&mut self, stacks: impl IntoIterator<Item = ItemStack>) {
+        for items in stacks {
+            self.stock.push((items.item.clone() + &hex::encode(&items.instance), items.quantity.into()));
+            self.items.push(items);
+        }
     }
 }

@@ -6,6 +6,7 @@ mod actor;
 mod auditor;
 mod nemesis;
 mod replay;
+mod shop;
 
 use std::{
     cell::Cell,
@@ -21,14 +22,14 @@ use std::{
 
 use marchland_bots::Books;
 use marchland_cluster_proto::entity_record::Role;
-use marchland_protocol::ItemStack;
+use marchland_protocol::{Inventory, ItemStack};
 use marchland_space::{Random, Rect, Vec2};
 use tokio::time::sleep;
 
-use self::{actor::Actor, auditor::Auditor, nemesis::Nemesis};
+use self::{actor::Actor, auditor::Auditor, nemesis::Nemesis, shop::Shop};
 use crate::support::{
     cluster::{Cluster, VIRTUAL},
-    games::{at, stack},
+    games::{at, stack, sword, with_guilds},
     truth::check_replica,
 };
 
@@ -41,17 +42,19 @@ const CALM_TICKS: u32 = 60;
 const BERRIES_PER_BUSH: u32 = 2;
 
 /// Four small regions that meet where everybody is, and a cellar. Nothing expires or regrows within a run, so
-/// what exists is what was planted, what the harvested bushes gave, and what the dead hens left. Players die
+/// what exists is what was planted or granted, what the harvested bushes gave, and what the dead hens left. Players die
 /// only in the pit, and the dog's bite is too small to show, so their health is steady once they stand still.
 const GAME: &str = r#"
 view.distance = 3
 movement.speed = 10
 combat = { pvp = false, respawn_time = 1 }
 players.inventory_slots = 4
+trade.timeout = 12
 items = { wood = { max_stack = 20 }, berries = {}, feather = {}, sword = { max_stack = 1 } }
 bodies.crate = {}
 
 [npcs]
+steward = {}
 hen = { health = { max = 30, regen = 0 }, roam = 3, timid = true, chase_speed = 3, corpse_time = 1, loot = [{ item = "feather" }] }
 dog = { faction = "hostile", health = { max = 9999, regen = 0 }, leash = 12, chase_speed = 3, attack.damage = 0.1 }
 rat = { health = { max = 5, regen = 0 }, roam = 3, corpse_time = 1 }
@@ -114,13 +117,23 @@ fn no_seed_breaks_a_promise() {
 }
 
 #[test]
-fn one_seed_gives_one_run() {
-    assert_eq!(run(17), run(17));
-    assert_ne!(run(17), run(18));
+fn one_seed_gives_one_run_and_it_has_trades_grants_and_a_guild_bank() {
+    let [first, again, other] = [17, 17, 18].map(run);
+    assert_eq!(first, again);
+    assert_ne!(first.digest, other.digest);
+    assert!((0..3).all(|kind| first.business[kind] + other.business[kind] > 0), "{first:?} {other:?}");
 }
 
-/// Returns a digest of all that was written to the store and sent to clients.
-fn run(seed: u64) -> u64 {
+/// What a run has come to.
+#[derive(Debug, PartialEq)]
+struct Summary {
+    /// Of all that was written to the store and sent to clients.
+    digest: u64,
+    /// Sides of completed trades, grants, and payments from a guild's bank.
+    business: [usize; 3],
+}
+
+fn run(seed: u64) -> Summary {
     static COUNT_PANICS: Once = Once::new();
     COUNT_PANICS.call_once(|| {
         let report = panic::take_hook();
@@ -132,13 +145,13 @@ fn run(seed: u64) -> u64 {
     PANICS.set(0);
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-    let digest = runtime.block_on(simulate(Random::new(seed)));
+    let summary = runtime.block_on(simulate(Random::new(seed)));
     assert_eq!(PANICS.get(), 0, "a service has panicked");
-    digest
+    summary
 }
 
-async fn simulate(mut random: Random) -> u64 {
-    let mut cluster = VIRTUAL.start(GAME.parse().unwrap()).await;
+async fn simulate(mut random: Random) -> Summary {
+    let mut cluster = VIRTUAL.start(with_guilds(GAME)).await;
     let auditor = Arc::new(Mutex::new(Auditor::default()));
     cluster.faults.witness({
         let auditor = Arc::clone(&auditor);
@@ -146,11 +159,8 @@ async fn simulate(mut random: Random) -> u64 {
     });
     let mut actors = Vec::new();
     for index in 0..random.range(3..=6) {
-        let (place, sword) = (
-            random.point_in(Rect::around(Vec2::ZERO, 6.0)),
-            ItemStack { instance: vec![index as u8; 16].into(), ..stack("sword", 1) },
-        );
-        let mut character = at(place.x, place.y).carrying([stack("wood", 20), sword]);
+        let place = random.point_in(Rect::around(Vec2::ZERO, 6.0));
+        let mut character = at(place.x, place.y).carrying([stack("wood", 20), sword(index as u8)]);
         // Above the ground, to fall onto it.
         character.entity.position.as_mut().unwrap().y = 2.0;
         actors.push(Actor::new(cluster.join(character).await, Random::new(random.next_u64())));
@@ -158,8 +168,11 @@ async fn simulate(mut random: Random) -> u64 {
     auditor.lock().unwrap().take_stock();
 
     let mut nemesis = Nemesis::new(Random::new(random.next_u64()), &cluster);
+    let mut shop =
+        Shop::new(Random::new(random.next_u64()), actors.iter().map(|it| it.player.id()).collect());
     for _ in 0..STORM_TICKS {
         nemesis.tick(&mut cluster);
+        shop.tick(&cluster, true);
         actors.iter_mut().for_each(|actor| actor.tick(&cluster, true));
         sleep(TICK).await;
     }
@@ -170,7 +183,9 @@ async fn simulate(mut random: Random) -> u64 {
         assert_eq!(auditor.lock().unwrap().violation(), None);
         assert!(tick < RECOVERY_TICKS + CALM_TICKS, "the cluster has not recovered");
         actors.iter_mut().for_each(|actor| actor.tick(&cluster, false));
-        calm_ticks = if actors.iter().all(Actor::is_settled) { calm_ticks + 1 } else { 0 };
+        shop.tick(&cluster, false);
+        calm_ticks =
+            if shop.is_settled() && actors.iter().all(Actor::is_settled) { calm_ticks + 1 } else { 0 };
         if calm_ticks == CALM_TICKS {
             break;
         }
@@ -178,9 +193,12 @@ async fn simulate(mut random: Random) -> u64 {
     }
 
     check_what_players_were_told(&actors, &cluster).await;
+    actors.iter().for_each(|actor| assert_eq!(actor.granted(), shop.sold_to(actor.player.id())));
+    cluster.assert_a_clean_audit().await;
     let mut digest = DefaultHasher::new();
     actors.iter().for_each(|actor| actor.player.history(|history| history.messages.hash(&mut digest)));
-    digest.finish() ^ auditor.lock().unwrap().digest()
+    let business = std::array::from_fn(|kind| actors.iter().map(|actor| actor.business()[kind]).sum());
+    Summary { digest: digest.finish() ^ auditor.lock().unwrap().digest(), business }
 }
 
 /// No player is told of its making, so it is left to the auditor.
@@ -196,8 +214,8 @@ async fn check_what_players_were_told(actors: &[Actor], cluster: &Cluster) {
     }
     for (_, entity) in cluster.saved_entities_by_zone().await {
         let id = (&entity.id).try_into().unwrap();
-        let bag =
-            Vec::from_iter(entity.inventory.into_iter().flat_map(|it| it.slots).flat_map(|slot| slot.stack));
+        let Inventory { slots, waiting, .. } = entity.inventory.unwrap_or_default();
+        let bag = Vec::from_iter(slots.into_iter().flat_map(|slot| slot.stack).chain(waiting));
         match entity.role {
             Some(Role::Character(_)) => books.count_bag(id, bag.iter().filter(|it| !is_loot(it))),
             Some(Role::GroundItem(item)) => item

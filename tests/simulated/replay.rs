@@ -9,11 +9,14 @@ use tempfile::TempDir;
 use tokio::time::sleep;
 
 use super::{GAME, TICK, actor::Actor};
-use crate::support::{cluster::VIRTUAL, games::at};
+use crate::support::{
+    cluster::VIRTUAL,
+    games::{at, with_guilds},
+};
 
 #[tokio::test(start_paused = true)]
 async fn every_region_replays_tick_for_tick_with_npcs_loot_bodies_and_instances() {
-    let (mut cluster, folder) = (VIRTUAL.start(GAME.parse().unwrap()).await, TempDir::new().unwrap());
+    let (mut cluster, folder) = (VIRTUAL.start(with_guilds(GAME)).await, TempDir::new().unwrap());
     let recorder = Arc::new(Recorder::new(folder.path(), 400 << 10).unwrap());
     cluster.recorder = Some(Arc::clone(&recorder));
     cluster.restart_zone_nodes().await;

@@ -68,6 +68,11 @@ pub fn stack(item: &str, quantity: u32) -> ItemStack {
     ItemStack { item: item.into(), quantity, ..ItemStack::default() }
 }
 
+/// With an id made of this byte.
+pub fn sword(instance: u8) -> ItemStack {
+    ItemStack { instance: vec![instance; 16].into(), ..stack("sword", 1) }
+}
+
 /// A character to put in the store before its player logs in.
 #[derive(Clone)]
 pub struct Character {
@@ -99,7 +104,7 @@ impl Character {
     pub fn carrying(mut self, stacks: impl IntoIterator<Item = ItemStack>) -> Self {
         let slots =
             stacks.into_iter().zip(0..).map(|(stack, index)| InventorySlot { index, stack: Some(stack) });
-        self.entity.inventory = Some(Inventory { slots: slots.collect() });
+        self.entity.inventory = Some(Inventory { slots: slots.collect(), ..Inventory::default() });
         self
     }
 
@@ -125,4 +130,15 @@ pub fn heightmap(side: u32, level: impl Fn(u32, u32) -> u16) -> Bytes {
     let pixels = (0..side * side).flat_map(|index| level(index % side, index / side).to_be_bytes());
     encoder.write_header().unwrap().write_image_data(&Vec::from_iter(pixels)).unwrap();
     file.into()
+}
+
+/// The default game's guilds. `toml` needs an NPC `steward`.
+pub fn with_guilds(toml: &str) -> Game {
+    let files = [
+        ("game.toml", toml),
+        ("scripts/guild.luau", include_str!("../../crates/game/default/scripts/guild.luau")),
+        ("lib/interact.luau", include_str!("../../crates/game/default/lib/interact.luau")),
+        ("lib/page.luau", include_str!("../../crates/game/default/lib/page.luau")),
+    ];
+    Game::from_files(&files.map(|(path, text)| (path.into(), text.to_owned().into())).into()).unwrap()
 }

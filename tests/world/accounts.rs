@@ -41,7 +41,7 @@ async fn create(cluster: &Cluster, token: &str, name: &str) -> Result<Roster, Er
     ask(cluster, token, Some(Change::Create(NewCharacter { name: name.into(), class: String::new() }))).await
 }
 
-async fn delete(cluster: &Cluster, token: &str, character: EntityId) -> Result<Roster, ErrorCode> {
+pub async fn delete(cluster: &Cluster, token: &str, character: EntityId) -> Result<Roster, ErrorCode> {
     ask(cluster, token, Some(Change::Delete(character.into()))).await
 }
 

@@ -13,7 +13,6 @@ use marchland_durability::BackupFile;
 use marchland_game::Game;
 use marchland_protocol::ErrorCode;
 use marchland_store::{Query, Write};
-use marchland_worldgen::fingerprint;
 use prost::Message;
 
 use super::{TWO_REGIONS, drop_items, give};
@@ -33,14 +32,8 @@ fn game() -> Game {
     plain_with("", TWO_REGIONS)
 }
 
-async fn found(rig: Rig) -> Cluster {
-    let cluster = rig.start(game()).await;
-    cluster.world().found_or_join(&fingerprint(&cluster.game), 1).await.unwrap();
-    cluster
-}
-
 async fn restore(rig: Rig, backup: &Bytes) -> Cluster {
-    let cluster = found(rig).await;
+    let cluster = rig.start(game()).await;
     cluster.world().import(BackupFile::decode(backup.clone()).unwrap()).await.unwrap();
     cluster
 }
@@ -55,7 +48,7 @@ fn has_a_gift_in_flight(file: &Bytes) -> bool {
 }
 
 async fn a_backup_taken_while_gifts_cross_a_border_has_every_item_once(rig: Rig) {
-    let (cluster, mut pairs) = (found(rig).await, Vec::new());
+    let (cluster, mut pairs) = (rig.start(game()).await, Vec::new());
     for z in (1..=PAIRS).map(|pair| 20.0 * pair as f32) {
         pairs.push((
             cluster.join(at(-1.0, z).carrying([stack("wood", WOOD)])).await,
@@ -94,17 +87,18 @@ async fn a_backup_taken_while_gifts_cross_a_border_has_every_item_once(rig: Rig)
             .await;
         assert!(taker.count("wood") > acknowledged);
     }
+    restored.assert_a_clean_audit().await;
 }
 
 on_both_rigs!(a_backup_taken_while_gifts_cross_a_border_has_every_item_once);
 
 #[tokio::test(start_paused = true)]
-async fn a_backup_holds_every_table_but_those_that_say_who_runs_what() {
-    let (cluster, written) = (found(VIRTUAL).await, Arc::<Mutex<BTreeSet<String>>>::default());
+async fn a_backup_holds_every_table_but_history_and_those_that_say_who_runs_what() {
+    let (cluster, written) = (VIRTUAL.start(game()).await, Arc::<Mutex<BTreeSet<String>>>::default());
     let noted = Arc::clone(&written);
     cluster.faults.witness(move |_, batch, _| {
         noted.lock().unwrap().extend(batch.writes.iter().flat_map(|write| match write {
-            Write::Put(cell, _) | Write::Delete(cell) => vec![cell.table.clone()],
+            Write::Put(cell, _) | Write::Delete(cell) | Write::Add(cell, _) => vec![cell.table.clone()],
             Write::Append { counter, table, .. } => vec![counter.table.clone(), table.clone()],
         }));
     });
@@ -119,7 +113,8 @@ async fn a_backup_holds_every_table_but_those_that_say_who_runs_what() {
     let restored = restore(VIRTUAL, &cluster.world().export().await.unwrap().encode().into()).await;
     let tables = written.lock().unwrap().clone();
     let mut differing = Vec::new();
-    for table in tables {
+    let is_history = |table: &String| table.starts_with("ledger") || table.starts_with("history:");
+    for table in tables.into_iter().filter(|table| !is_history(table)) {
         let query = [Query::Table(table.clone())];
         if cluster.store.read(&query).await.unwrap().answers
             != restored.store.read(&query).await.unwrap().answers
@@ -133,7 +128,7 @@ async fn a_backup_holds_every_table_but_those_that_say_who_runs_what() {
 
 #[tokio::test(start_paused = true)]
 async fn a_session_cannot_resume_into_the_past() {
-    let cluster = found(VIRTUAL).await;
+    let cluster = VIRTUAL.start(game()).await;
     let mut ada = cluster.join(at(-1.0, 20.0).carrying([stack("wood", 5)])).await;
     let backup = cluster.world().export().await.unwrap().encode().into();
     ada.command(drop_items(0, 1)).await.unwrap();

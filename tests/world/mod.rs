@@ -1,21 +1,27 @@
 mod accounts;
+mod admin;
 mod backups;
 mod borders;
 mod budgets;
 mod chat;
 mod default_game;
 mod fights;
+mod grants;
 mod harvest;
 mod items;
+mod ledger;
 mod limits;
+mod moderation;
 mod movement;
 mod moves;
 mod npcs;
 mod physics;
+mod records;
 mod recovery;
 mod replication_property;
 mod scripts;
 mod sessions;
+mod trades;
 mod views;
 mod zones;
 

@@ -1,5 +1,6 @@
 //! Two gateways and two zone nodes, the real ones, in this process.
 
+mod admin;
 mod players;
 mod processes;
 
@@ -20,9 +21,11 @@ use marchland_gateway::Limits;
 use marchland_physics::Scene;
 use marchland_replay::Recorder;
 use marchland_store::{EmbeddedStore, RedisStore, Store};
+use marchland_worldgen::fingerprint;
 use marchland_zone::physics::{GrpcPhysics, Physics};
 use tokio::sync::mpsc;
 
+pub use self::admin::Operator;
 use self::processes::Process;
 use super::{
     faults::{Faults, Faulty, Wire},
@@ -113,6 +116,7 @@ impl Rig {
         if let Self::Real = self {
             cluster.use_real_servers().await;
         }
+        cluster.world().found_or_join(&fingerprint(&cluster.game), 1).await.unwrap();
         for service in [Service::Zone, Service::Zone, Service::Gateway, Service::Gateway] {
             cluster.start(service);
         }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use marchland_client::Login;
-use marchland_cluster_proto::{Account, EntityRecord, FORMAT, Record};
+use marchland_cluster_proto::{Account, EntityRecord, FORMAT, Record, stock::Stock};
 use marchland_durability::WorldStore;
 use marchland_gateway::{Address, Door, door};
 use marchland_protocol::RosterEntry;
@@ -63,12 +63,12 @@ impl Cluster {
             characters: vec![RosterEntry { id: id.into(), ..RosterEntry::default() }],
             ..Account::default()
         };
-        let mut batch = Batch::default();
+        let (mut batch, holder) =
+            (Batch::default(), format!("guest:{}", hex::encode(Sha256::digest(&token))));
+        record.for_each_stack(&mut |_, it| _ = batch.add(Cell::new("made", &it.item), it.quantity.into()));
         batch
-            .put(
-                Cell::new("accounts", format!("guest:{}", hex::encode(Sha256::digest(&token)))),
-                account.encode_to_vec(),
-            )
+            .put(Cell::new("accounts", &holder), account.encode_to_vec())
+            .put(Cell::new("holders", id), holder)
             .put(Cell::new("directory", id), region.to_string())
             .put(Cell::new("offline", id), Record::of(vec![record]).encode_to_vec());
         self.faulty(&self.store, &Arc::default()).write(&batch).await.unwrap();

@@ -15,13 +15,14 @@ use marchland_zone::ZoneNode;
 use tokio::runtime::Handle;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
-use super::{Cluster, Service};
+use super::{Cluster, Operator, Service};
 use crate::support::{eventually, faults::Wire};
 
 pub struct Process {
     service: Service,
     wire: Arc<Wire>,
     pub door: Door,
+    pub operator: Operator,
     stop: CancellationToken,
     task: AbortOnDropHandle<()>,
 }
@@ -38,8 +39,9 @@ impl Cluster {
             Arc::new(self.faulty(&self.physics, &wire)),
         );
         let (base, recorder, stopped) = (Arc::clone(&self.game), self.recorder.clone(), stop.clone());
+        let (current, game) = tokio::sync::watch::channel(Arc::clone(&base));
+        let operator = Operator::new(game.clone(), network.clone(), store.clone());
         let task = tokio::spawn(async move {
-            let (current, game) = tokio::sync::watch::channel(Arc::clone(&base));
             let timekeeper = Timekeeper::start(store.clone());
             let clock = timekeeper.clock().await;
             let following = Versions { base, store: store.clone() }.follow(current).await;
@@ -59,13 +61,16 @@ impl Cluster {
                 clock,
                 tick_runtime,
                 capacity: u32::MAX,
+                address: format!("node-{number}"),
                 recorder,
                 seed: number,
             };
             node.run(stopped).await;
         });
-        self.processes
-            .insert(number, Process { service, wire, door, stop, task: AbortOnDropHandle::new(task) });
+        self.processes.insert(
+            number,
+            Process { service, wire, door, operator, stop, task: AbortOnDropHandle::new(task) },
+        );
         number
     }
 
@@ -111,10 +116,13 @@ impl Cluster {
         eventually("two owners", is_parted).await;
     }
 
+    pub fn node_id(&self, process: u64) -> String {
+        format!("{:016x}", Random::new(process).next_u64())
+    }
+
     pub async fn owner_of(&self, region: RegionId) -> u64 {
         let node = self.world().survey(&[]).await.unwrap().owners.remove(&region).unwrap().node;
-        let is_named_so = |&number: &u64| node == format!("{:016x}", Random::new(number).next_u64());
-        self.running(Service::Zone).into_iter().find(is_named_so).unwrap()
+        self.running(Service::Zone).into_iter().find(|&it| node == self.node_id(it)).unwrap()
     }
 
     /// Collects the processes that write to a region's records from now on, on the strength of an earlier load.

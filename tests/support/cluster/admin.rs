@@ -1,0 +1,84 @@
+//! The admin API of a cluster's gateways, without sockets.
+
+use std::sync::Arc;
+
+use axum::{Router, body::Body, http::Request};
+use marchland_admin::Admin;
+use marchland_bus::Network;
+use marchland_durability::WorldStore;
+use marchland_game::Game;
+use marchland_space::EntityId;
+use marchland_versions::Versions;
+use serde_json::{Value, json};
+use tokio::{runtime::Handle, sync::watch};
+use tower::ServiceExt;
+
+use super::{Cluster, Service};
+
+const TOKEN: &str = "correct-horse-battery";
+
+#[derive(Clone)]
+pub struct Operator(Router);
+
+impl Operator {
+    pub(super) fn new(game: watch::Receiver<Arc<Game>>, network: Network, store: WorldStore) -> Self {
+        let versions = Versions { base: Arc::clone(&game.borrow()), store: store.clone() };
+        let admin = Admin {
+            token: TOKEN.parse().ok(),
+            trace_url: None,
+            store,
+            versions,
+            network,
+            game,
+            runtime: Handle::current(),
+            whole_world: Default::default(),
+        };
+        Self(admin.routes())
+    }
+
+    /// `route` is like `GET /nodes`. Returns the status and the answer.
+    pub async fn ask(&self, route: &str, body: Value) -> (u16, Value) {
+        let (method, path) = route.split_once(' ').unwrap();
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("/admin/v1{path}"))
+            .header("Authorization", format!("Bearer {TOKEN}"))
+            .body(if body.is_null() { Body::empty() } else { body.to_string().into() });
+        let (head, body) = self.0.clone().oneshot(request.unwrap()).await.unwrap().into_parts();
+        let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
+        (head.status.as_u16(), serde_json::from_slice(&body).unwrap_or_default())
+    }
+
+    /// It must succeed.
+    pub async fn order(&self, route: &str, body: Value) -> Value {
+        let (status, answer) = self.ask(route, body).await;
+        assert!(status < 300, "{route}: {answer}");
+        answer
+    }
+
+    pub async fn get(&self, path: &str) -> Value {
+        self.order(&format!("GET {path}"), Value::Null).await
+    }
+
+    /// Returns the status.
+    pub async fn grant(&self, player: EntityId, key: &str, item: &str, quantity: u32) -> u16 {
+        let grant = json!({ "key": key, "items": [{ "item": item, "quantity": quantity }] });
+        self.ask(&format!("POST /players/{player}/grants"), grant).await.0
+    }
+}
+
+impl Cluster {
+    /// One for each gateway that is running.
+    pub fn operators(&self) -> Vec<Operator> {
+        self.running(Service::Gateway).iter().map(|it| self.processes[it].operator.clone()).collect()
+    }
+
+    pub fn operator(&self) -> Operator {
+        self.operators().remove(0)
+    }
+
+    pub async fn assert_a_clean_audit(&self) {
+        let audit = self.operator().get("/audit").await;
+        assert_eq!(audit["clean"], true, "{audit}");
+    }
+}
