@@ -83,6 +83,7 @@ services:
       MARCHLAND_LISTEN: 0.0.0.0:7800
       MARCHLAND_ADMIN_LISTEN: 0.0.0.0:7801
       MARCHLAND_ADMIN_TOKEN: ${MARCHLAND_ADMIN_TOKEN:-}
+      MARCHLAND_TRACE_URL: http://127.0.0.1:${JAEGER_PORT:-16686}/trace/{trace_id}
     volumes:
       - *game
       # A folder, because the mount of a file would not follow a renewal. By default it is one that nothing reads.
@@ -91,7 +92,7 @@ services:
         target: /keys
         read_only: true
         bind: { create_host_path: false }
-    ports: ["${GATEWAY_HOST:-127.0.0.1}:${GATEWAY_PORT:-7800}:7800"]
+    ports: ["${GATEWAY_HOST:-127.0.0.1}:${GATEWAY_PORT:-7800}:7800", "127.0.0.1:${CONSOLE_PORT:-7801}:7801"]
     stop_grace_period: 10s
     depends_on:
       nats: { condition: service_healthy }

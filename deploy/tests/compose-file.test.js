@@ -29,9 +29,10 @@ test('with no variables it is a world with two zone nodes and Jaeger, and a prof
   );
 });
 
-test('only the game and the three UIs are published, on loopback', () => {
+test('only the game and the four UIs are published, on loopback', () => {
   assert.deepEqual(publishedPorts(services), [
     'gateway 127.0.0.1:7800 -> 7800',
+    'gateway 127.0.0.1:7801 -> 7801',
     'grafana 127.0.0.1:3000 -> 3000',
     'jaeger 127.0.0.1:16686 -> 16686',
     'prometheus 127.0.0.1:9090 -> 9090',

@@ -63,6 +63,7 @@ const REFUSALS = [
   [limits({ maxConections: 5 }), /'maxConections' not allowed/],
   [limits({ idleTimeout: 30 }), /idleTimeout is 30: it must be a time from 1s to 365d/],
   [{ world: 'My World' }, /\/world/],
+  [{ admin: { traceUrl: 'https://jaeger.example.com' } }, /\/admin\/traceUrl/],
   [{ admin: { tokenSecret: { name: 'admin' } } }, /\/admin\/tokenSecret.*'key' required/],
   [{ tracing: { sampleRatio: 2 } }, /\/tracing\/sampleRatio/],
   [{ tracing: { endpoint: 'collector:4318' } }, /\/tracing\/endpoint/],

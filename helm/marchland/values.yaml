@@ -27,8 +27,10 @@ auth:
     hmacSecret: {}
 
 admin:
-  # 16 characters or more. Without it the admin API, and so backup, is off.
+  # 16 characters or more. Without it the admin API is off, and so are the console, grants and backup.
   tokenSecret: {}
+  # Where the console links traces to, such as https://jaeger.example.com/trace/{trace_id}.
+  traceUrl: ""
 
 game:
   # The source of a volume that holds the game: a configMap with items, a persistentVolumeClaim, or any

@@ -69,7 +69,7 @@ export class Compose {
     }
   }
 
-  /** What the one port that a service publishes leads to, as `ADDRESS:PORT`. */
+  /** What the first port that a service publishes leads to, as `ADDRESS:PORT`. */
   published(name) {
     return `${this.network.resolve(name)[0]}:${this.services[name].ports[0].target}`;
   }

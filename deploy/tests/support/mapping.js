@@ -4,8 +4,13 @@ const HOST = String.raw`[a-z0-9][a-z0-9.-]*`;
 const URL_HOST = new RegExp(String.raw`(?<=://(?:[^/@\s]*@)?)${HOST}(?=$|[:/,\s])(?![^/\s,]*@)`, 'g');
 const HOST_AND_PORT = new RegExp(String.raw`(?<=^|[,=\s])(${HOST}):(\d+)(?=$|[,\s])`, 'g');
 
-/** Variables whose URLs are only compared with others, so that nothing connects to their hosts. */
-export const IDENTIFIERS = ['MARCHLAND_JWT_ISSUER', 'MARCHLAND_JWT_AUDIENCE', 'MARCHLAND_ALLOWED_ORIGINS'];
+/** Variables whose URLs are only compared or shown, so that nothing connects to their hosts. */
+export const IDENTIFIERS = [
+  'MARCHLAND_JWT_ISSUER',
+  'MARCHLAND_JWT_AUDIENCE',
+  'MARCHLAND_ALLOWED_ORIGINS',
+  'MARCHLAND_TRACE_URL',
+];
 
 /**
  * Replaces the hosts of URLs and of HOST:PORT pairs by what `resolve` gives for them: a list of addresses.

@@ -33,6 +33,9 @@
 {{- end }}
 {{- if eq $service "gateway" }}
 {{- include "marchland.secretEnv" (list "MARCHLAND_ADMIN_TOKEN" $values.admin.tokenSecret) }}
+{{- with $values.admin.traceUrl }}
+- { name: MARCHLAND_TRACE_URL, value: {{ quote . }} }
+{{- end }}
 {{- include "marchland.doorEnv" $values }}
 {{- end }}
 {{- if eq $service "zone" }}
