@@ -1,0 +1,56 @@
+/** @import { Region } from '../api/types.js' */
+import { get } from '../api/client.js';
+import { element } from '../ui/dom.js';
+import { size } from '../ui/format.js';
+import { confirmAction } from './confirm.js';
+import { choice, field } from './fields.js';
+
+/** The browser has taken the file long before this. */
+const FILE_LIFETIME_MS = 60_000;
+const NOTHING_SAVED = 'Nothing was saved.';
+
+/** A plain link could not carry the token. @param {string} name @param {Blob} file */
+function save(name, file) {
+  const href = URL.createObjectURL(file);
+  element('a', { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), FILE_LIFETIME_MS);
+  return `Saved ${name} (${size(file.size)}).`;
+}
+
+/** @param {Region} region */
+export function saveRecording({ id }) {
+  const span = choice([
+    ['5', 'The next 5 seconds'],
+    ['15', 'The next 15 seconds'],
+    ['60', 'The next minute'],
+    ['', 'What its node has kept with --record'],
+  ]);
+  confirmAction({
+    title: `Record ${id}`,
+    consequence:
+      'You get a file of at most 16 MiB for “marchland replay”. The region’s ticks cost more while it is ' +
+      'being recorded.',
+    verb: 'Record',
+    fields: [field('seconds', 'What to save', span)],
+    ifInDoubt: NOTHING_SAVED,
+    async perform() {
+      const options = { query: { seconds: span.value }, isSlow: true };
+      return save(`${id}.replay`, await get(['regions', id, 'recording'], options));
+    },
+  });
+}
+
+export function saveBackup() {
+  confirmAction({
+    title: 'Back up the world',
+    consequence:
+      'You get the whole world as of one instant, with its accounts, so keep the file private. Play goes ' +
+      'on, but saving waits while the store is read.',
+    verb: 'Download',
+    ifInDoubt: NOTHING_SAVED,
+    async perform() {
+      const stamp = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
+      return save(`world-${stamp}.backup`, await get(['backup'], { isSlow: true }));
+    },
+  });
+}

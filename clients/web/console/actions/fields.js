@@ -1,0 +1,36 @@
+import { live } from '../live/live.js';
+import { element } from '../ui/dom.js';
+
+/** @param {Partial<HTMLInputElement>} [properties] */
+export const textInput = (properties) =>
+  element('input', { type: 'text', autocomplete: 'off', ...properties });
+
+/** @param {Partial<HTMLInputElement>} [properties] */
+export const numberInput = (properties) => element('input', { type: 'number', step: 'any', ...properties });
+
+/** @param {[value: string, label: string][]} options */
+export const choice = (options) =>
+  element('select', '', ...options.map(([value, label]) => new Option(label, value)));
+
+/** @param {string} none The label for no item. */
+export function itemChoice(none) {
+  const items = live.world.items.toSorted((a, b) => a.name.localeCompare(b.name));
+  return choice([['', none], ...items.map(({ id, name }) => /** @type {[string, string]} */ ([id, name]))]);
+}
+
+/** @param {string} label @param {HTMLElement} control */
+export const labelled = (label, control) => element('label', '', element('span', '', label), control);
+
+/**
+ * Where a refusal that names this part of the request is shown.
+ * @param {string} name
+ * @param {HTMLElement[]} children
+ */
+export function fieldGroup(name, ...children) {
+  const group = element('div', 'field', ...children);
+  group.dataset.field = name;
+  return group;
+}
+
+/** @param {string} name @param {string} label @param {HTMLElement} control */
+export const field = (name, label, control) => fieldGroup(name, labelled(label, control));

@@ -1,0 +1,57 @@
+// Picks a game's files out of a folder that the operator has chosen.
+
+import { Refusal } from '../api/client.js';
+import { size } from '../ui/format.js';
+
+const MANIFEST = 'game.toml';
+const PASSED_OVER = ['node_modules', 'lost+found'];
+/** `.lua` too, so that the server can say that such a script is misnamed. */
+const SCRIPT = /\.luau?$/i;
+/** The server takes 64 MiB, and base64 adds a third. */
+const MAX_BYTES = 48 << 20;
+
+/** @param {string} message */
+const refusal = (message) => new Refusal({ code: 'INVALID_GAME', message, field: 'files' });
+
+/**
+ * The manifest, the scripts, and whatever the manifest names, such as heightmaps. The rest stays here: the
+ * folder may also hold art, or a world's data.
+ * @param {File[]} chosen
+ * @returns {Promise<[path: string, file: File][]>}
+ */
+export async function gameFiles(chosen) {
+  /** @type {Map<string, File>} */
+  const visible = new Map();
+  for (const file of chosen) {
+    const parts = file.webkitRelativePath.normalize().split('/').slice(1);
+    const isHidden = parts.some((part) => part.startsWith('.') || PASSED_OVER.includes(part));
+    if (!isHidden) visible.set(parts.join('/'), file);
+  }
+  const manifest = (await visible.get(MANIFEST)?.text())?.normalize();
+  if (manifest === undefined) throw refusal(`that folder has no ${MANIFEST}`);
+  const files = [...visible].filter(
+    ([path, { name }]) => path === MANIFEST || SCRIPT.test(path) || manifest.includes(name.normalize()),
+  );
+  const bytes = sizeOf(files);
+  if (bytes > MAX_BYTES) throw refusal(`the game has ${size(bytes)}, and the most is ${size(MAX_BYTES)}`);
+  return files;
+}
+
+/** @param {[string, File][]} files */
+export const sizeOf = (files) => files.reduce((sum, [, file]) => sum + file.size, 0);
+
+/** In base64, by path. @param {[string, File][]} files */
+export async function encode(files) {
+  return Object.fromEntries(await Promise.all(files.map(async ([path, file]) => [path, await base64(file)])));
+}
+
+/** @param {File} file @returns {Promise<string>} */
+function base64(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(',')[1] ?? '');
+    // Browsers refuse a file that has changed since it was chosen.
+    reader.onerror = () => reject(refusal(`cannot read ${file.name}; choose the folder again`));
+    reader.readAsDataURL(file);
+  });
+}

@@ -1,0 +1,78 @@
+/** @import { Player } from '../api/types.js' */
+import { call } from '../api/client.js';
+import { element } from '../ui/dom.js';
+import { button } from '../ui/widgets.js';
+import { confirmAction } from './confirm.js';
+import { field, fieldGroup, itemChoice, numberInput, textInput } from './fields.js';
+
+/** `crypto.randomUUID` is missing on plain HTTP to another machine. */
+function newKey() {
+  const bytes = crypto.getRandomValues(new Uint8Array(12));
+  return `console-${Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('')}`;
+}
+
+/** A list of items and quantities that the operator can add to. */
+function amountList() {
+  /** @type {{ item: HTMLSelectElement, quantity: HTMLInputElement }[]} */
+  const amounts = [];
+  const rows = element('div', 'rows');
+
+  function add() {
+    const item = itemChoice('Choose…');
+    item.required = true;
+    amounts.push({ item, quantity: numberInput({ value: '1', step: '1', required: true }) });
+    layOut();
+    item.focus();
+  }
+
+  /** @param {number} index */
+  function remove(index) {
+    amounts.splice(index, 1);
+    layOut();
+    amounts.at(-1)?.item.focus();
+  }
+
+  /** Anew each time, because a refusal names a row by its place. */
+  function layOut() {
+    const made = amounts.map(({ item, quantity }, index) =>
+      element(
+        'div',
+        'row',
+        field(`items[${index}].item`, 'Item', item),
+        field(`items[${index}].quantity`, 'Quantity', quantity),
+        amounts.length > 1 && button('Remove', () => remove(index), 'quiet'),
+      ),
+    );
+    rows.replaceChildren(...made);
+  }
+
+  add();
+  return {
+    group: fieldGroup('items', rows, button('Add another item', add, 'quiet')),
+    read: () => amounts.map(({ item, quantity }) => ({ item: item.value, quantity: quantity.valueAsNumber })),
+  };
+}
+
+/** @param {Player} player */
+export function grant({ id, name }) {
+  // The key lasts as long as the dialog, so a second try cannot grant twice.
+  const [amounts, note, key] = [amountList(), textInput(), textInput({ value: newKey() })];
+  confirmAction({
+    title: `Grant items to ${name}`,
+    consequence:
+      'The items are made, and the ledger records it. They arrive whether the player is online or not, and ' +
+      'what does not fit waits for room in the bag. A grant cannot be taken back.',
+    verb: 'Grant',
+    fields: [
+      amounts.group,
+      field('note', 'Note for the ledger', note),
+      field('key', 'Key, which grants only once', key),
+    ],
+    ifInDoubt: 'It is safe to try again here: this key grants only once.',
+    async perform() {
+      const body = { key: key.value, items: amounts.read(), note: note.value };
+      const { repeated } = await call('POST', ['players', id, 'grants'], { body });
+      return repeated ? `That key has granted this to ${name} already.` : `Granted to ${name}.`;
+    },
+  });
+}

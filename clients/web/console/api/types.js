@@ -1,0 +1,58 @@
+// The admin API's JSON. `/admin/v1/openapi.json` says what each field means.
+
+/**
+ * @typedef {{ x: number, z: number }} Point
+ * @typedef {{ min: Point, max: Point }} Area
+ * @typedef {{ item: string, quantity: number, instance: string | null }} Stack
+ * @typedef {{ kind: string, id: string, name: string, position: Point | null }} Keeper
+ */
+
+/**
+ * @typedef {{ name: string, bounds: Area, region_size: number, has_instances: boolean,
+ *   waypoints: (Point & { name: string })[] }} Zone
+ * @typedef {{ id: string, name: string, max_stack: number, currency: boolean }} Item
+ * @typedef {{ version: string, game: string, tick_rate: number, inventory_slots: number,
+ *   trace_url: string | null, zones: Zone[], items: Item[] }} World
+ */
+
+/**
+ * @typedef {{ id: string, address: string, regions: number, capacity: number, tick_ms: number,
+ *   draining: boolean, silent_ms: number }} ZoneNode
+ * @typedef {{ tick_ms: number, entities: Record<string, number>, mailbox_depth: number }} Load
+ * @typedef {{ id: string, name: string, position: Point }} Sighting
+ * @typedef {{ tick: number, entity: Sighting, is_player: boolean, to: string }} Handoff
+ * @typedef {{ id: string, zone: string, area: Area | null, node: string | null, epoch: number,
+ *   load: Load | null, players: Sighting[], handoffs: Handoff[] }} Region
+ * @typedef {{ name: string, phase: string | null, calls: number, ms_per_tick: number,
+ *   longest_ms: number }} Expense
+ * @typedef {{ ticks: number, overruns: number, whole: Expense, systems: Expense[],
+ *   scripts: Expense[] }} Profile
+ */
+
+/**
+ * @typedef {{ id: string, partner: string, partner_name: string, own: Stack[], theirs: Stack[],
+ *   settling: boolean }} Trade
+ * @typedef {{ id: string, kind: string, class: string, name: string, region: string | null,
+ *   position: (Point & { y: number }) | null, health: number | null, mana: number | null,
+ *   energy: number | null, bag: (Stack & { slot: number })[], waiting: Stack[], trade: Trade | null,
+ *   fields: Record<string, unknown> }} Entity
+ * @typedef {{ reason: string, since: string, until: string | null }} Sanction
+ * @typedef {{ id: string, name: string, class: string, account: string, online: boolean,
+ *   region: string | null, ban: Sanction | null, mute: Sanction | null, state: Entity | null }} Player
+ */
+
+/**
+ * @typedef {Stack & { at: string, tick: number, region: string, from: Keeper | null, to: Keeper | null,
+ *   reason: string, note: string, trace_id: string | null }} Line
+ * @typedef {{ lines: Line[], before: string | null }} History
+ * @typedef {{ item: string, made: number, destroyed: number, found: Record<string, number>,
+ *   surplus: number }} Balance
+ * @typedef {{ clean: boolean, at: string, items: Balance[], unreadable: string[],
+ *   duplicates: { instance: string, item: string, keepers: Keeper[] }[] }} Audit
+ * @typedef {{ id: string, region: string, kind: string, character: string | null, items: Stack[],
+ *   problem: string | null }} Letter
+ * @typedef {{ current: string, history: string[],
+ *   regions: { region: string, node: string, game: string }[] }} GameStatus
+ */
+
+export {};

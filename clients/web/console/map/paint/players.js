@@ -1,0 +1,61 @@
+/** @import { Frame } from './pen.js' */
+import { number } from '../../ui/format.js';
+import { crowdRadius } from '../crowds.js';
+import { circle, font, INK, label, labelSpace } from './pen.js';
+
+/** With more on the screen, names would be all that one sees. */
+const MAX_NAMED = 24;
+const MARGIN_PIXELS = 30;
+
+/** @param {Frame} frame */
+export function paintPlayers(frame) {
+  paintLoners(frame);
+  paintCrowds(frame);
+  paintMark(frame);
+}
+
+/** @param {Frame} frame */
+function paintLoners({ pen, camera, scene, selection, now }) {
+  const { crowds, loners } = scene.groups(camera.scale);
+  const seen = loners.filter(({ position }) => camera.sees(position, MARGIN_PIXELS));
+  const dots = seen.map((player) => ({ player, ...camera.toScreen(scene.positionOf(player, now)) }));
+  pen.fillStyle = INK.bright;
+  for (const dot of dots) {
+    circle(pen, dot, 2.5);
+    pen.fill();
+  }
+  if (dots.length > MAX_NAMED || crowds.some(({ position }) => camera.sees(position))) return;
+  const hasRoom = labelSpace();
+  for (const { player, x, y } of dots) {
+    if (player.id !== selection.mark?.id && hasRoom(x, y, player.name)) label(pen, player.name, x + 7, y);
+  }
+}
+
+/** @param {Frame} frame */
+function paintCrowds({ pen, camera, scene }) {
+  Object.assign(pen, { font: font(700), textAlign: 'center', strokeStyle: `${INK.bright}38`, lineWidth: 5 });
+  for (const { position, count } of scene.groups(camera.scale).crowds) {
+    if (!camera.sees(position, MARGIN_PIXELS)) continue;
+    const at = camera.toScreen(position);
+    circle(pen, at, crowdRadius(count) - 1);
+    pen.stroke();
+    pen.fillStyle = '#dbe3ee';
+    pen.fill();
+    pen.fillStyle = INK.night;
+    pen.fillText(number(count), at.x, at.y + 0.5);
+  }
+}
+
+/** The entity that is selected, which shows even in a crowd. @param {Frame} frame */
+function paintMark({ pen, camera, scene, selection: { mark }, now }) {
+  if (mark?.zone !== scene.zone) return;
+  const at = camera.toScreen(scene.positionOf(scene.players.get(mark.id) ?? mark, now));
+  circle(pen, at, 5);
+  Object.assign(pen, { fillStyle: INK.gold, strokeStyle: INK.night, lineWidth: 4 });
+  pen.stroke();
+  pen.fill();
+  pen.font = font(700);
+  pen.fillStyle = `${INK.night}e0`;
+  pen.fillRect(at.x + 9, at.y - 9, pen.measureText(mark.name).width + 10, 17);
+  label(pen, mark.name, at.x + 14, at.y, { colour: INK.gold, weight: 700 });
+}

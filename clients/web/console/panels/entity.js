@@ -1,0 +1,66 @@
+// Any entity but a player, and shared records.
+
+/** @import { Entity } from '../api/types.js' */
+/** @import { Panel } from '../shell/inspector.js' */
+import { find } from '../api/client.js';
+import { poll } from '../live/poll.js';
+import { patch } from '../ui/dom.js';
+import { isUuid, short, spaced } from '../ui/format.js';
+import { redirect } from '../ui/route.js';
+import { copyable, facts, failure, heading, notice } from '../ui/widgets.js';
+import { HistoryView } from './parts/history.js';
+import { belongings, scriptFields, stockOf, whereAndHow } from './parts/state.js';
+
+/** Each look asks every region. */
+const INTERVAL_MS = 3000;
+
+/** `guild/Wardens` as the API's path. A key may hold slashes of its own. @param {string} name */
+export function recordPath(name) {
+  const [kind, ...key] = name.split('/');
+  return ['records', kind, key.join('/')];
+}
+
+/** @param {Panel} panel */
+export function showEntity(panel) {
+  const absence = 'No region that is awake has it: it is gone, or its region is asleep.';
+  inspect(panel, ['entities', panel.id], () => [heading('Entity', short(panel.id)), notice('warn', absence)]);
+}
+
+/** @param {Panel} panel */
+export function showRecord(panel) {
+  const absent = () => [heading('Shared record', panel.id), notice('warn', 'There is no such record.')];
+  inspect(panel, recordPath(panel.id), absent);
+}
+
+/** @param {Panel} panel @param {string[]} path @param {() => Node[]} absent */
+function inspect({ id, signal, map, addPart }, path, absent) {
+  const [trouble, top, ledger] = [addPart(), addPart(), addPart()];
+  /** @type {HistoryView | undefined} */
+  let history;
+
+  async function update() {
+    /** @type {Entity | undefined} */
+    const entity = await find(path, { signal });
+    if (entity?.kind === 'player') return redirect('player', entity.id);
+    patch(trouble);
+    patch(top, ...(entity ? describe(entity) : absent()));
+    if (entity || isUuid(id)) history ??= new HistoryView(ledger, entity?.id ?? id, signal);
+    history?.follow(stockOf(entity));
+    if (entity) map.mark(entity);
+  }
+
+  poll(signal, INTERVAL_MS, update, (refusal) => patch(trouble, failure(refusal)));
+}
+
+/** @param {Entity} entity */
+function describe(entity) {
+  const { id, kind, name, region } = entity;
+  return [
+    kind === 'record'
+      ? heading('Shared record', `${entity.class}/${name}`)
+      : heading(spaced(kind), entity.class || short(id)),
+    facts({ ...whereAndHow(region, entity), Id: copyable(id) }),
+    belongings(entity),
+    scriptFields(entity),
+  ];
+}

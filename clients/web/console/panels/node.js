@@ -1,0 +1,42 @@
+/** @import { Panel } from '../shell/inspector.js' */
+import { drain, undrain } from '../actions/placement.js';
+import { live, playersIn } from '../live/live.js';
+import { nodeBadge } from '../shell/sidebar.js';
+import { patch } from '../ui/dom.js';
+import { millis, number } from '../ui/format.js';
+import { button, buttonRow, facts, figures, heading, notice } from '../ui/widgets.js';
+import { showDearest } from './parts/regions.js';
+
+/** @param {Panel} panel */
+export function showNode({ id, signal, map, addPart }) {
+  const [top, dearest] = [addPart(), addPart()];
+  map.select({ node: id });
+  live.watch(() => {
+    const node = live.nodes.find((it) => it.id === id);
+    const regions = live.regions.filter((region) => region.node === id);
+    if (!node) {
+      patch(
+        top,
+        heading('Zone node', id),
+        notice('warn', 'It is not running. A node gets a new id at each start.'),
+      );
+      return patch(dearest);
+    }
+    patch(
+      top,
+      heading('Zone node', id, nodeBadge(node)),
+      buttonRow(node.draining ? button('Undrain', () => undrain(node)) : button('Drain', () => drain(node))),
+      figures({
+        Regions: number(node.regions),
+        Players: number(playersIn(regions)),
+        'All its ticks': millis(node.tick_ms),
+      }),
+      facts({
+        Address: node.address,
+        Capacity: `${number(node.capacity)} regions`,
+        Lease: `renewed ${number(node.silent_ms)} ms ago`,
+      }),
+    );
+    showDearest(dearest, regions);
+  }, signal);
+}

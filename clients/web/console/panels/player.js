@@ -1,0 +1,80 @@
+/** @import { Player, Sanction } from '../api/types.js' */
+/** @import { Panel } from '../shell/inspector.js' */
+import { grant } from '../actions/grant.js';
+import { impose, kick, lift } from '../actions/moderation.js';
+import { teleport } from '../actions/teleport.js';
+import { find } from '../api/client.js';
+import { poll } from '../live/poll.js';
+import { element, fragment, patch } from '../ui/dom.js';
+import { isUuid, moment } from '../ui/format.js';
+import { link } from '../ui/links.js';
+import { badge, button, buttonRow, copyable, facts, failure, heading, notice } from '../ui/widgets.js';
+import { HistoryView } from './parts/history.js';
+import { belongings, scriptFields, stockOf, whereAndHow } from './parts/state.js';
+
+const INTERVAL_MS = 1000;
+
+/** @param {Panel} panel */
+export function showPlayer({ id, signal, map, addPart }) {
+  const [trouble, top, ledger] = [addPart(), addPart(), addPart()];
+  /** @type {HistoryView | undefined} */
+  let history;
+  /** @type {Player['state']} */
+  let state = null;
+
+  async function update() {
+    /** @type {Player | undefined} */
+    const player = await find(['players', id], { signal });
+    patch(trouble);
+    // The ledger outlives a deleted character.
+    if (player || isUuid(id)) history ??= new HistoryView(ledger, player?.id ?? id, signal);
+    if (!player) return patch(top, heading('Player', id), notice('warn', 'There is no such character now.'));
+    // It has none while it crosses a border.
+    state = player.state ?? state;
+    patch(top, summary({ ...player, state }), state && belongings(state), state && scriptFields(state));
+    history?.follow(stockOf(state));
+    if (state) map.mark(state);
+  }
+
+  poll(signal, INTERVAL_MS, update, (refusal) => patch(trouble, failure(refusal)));
+}
+
+/** @param {Player} player */
+export function playerBadges({ online, region, ban, mute }) {
+  return fragment(
+    online ? badge('online', 'good') : badge(region ? 'offline' : 'never played'),
+    ban && badge('banned', 'bad'),
+    mute && badge('muted', 'warn'),
+  );
+}
+
+/** @param {Player} player */
+function summary(player) {
+  const { id, name, account, online, region, ban, mute, state } = player;
+  return fragment(
+    heading(`Player · ${player.class}`, name, playerBadges(player)),
+    buttonRow(
+      button('Grant', () => grant(player)),
+      button('Teleport', () => teleport(player)),
+      Object.assign(
+        button('Kick', () => kick(player)),
+        { disabled: !online },
+      ),
+      mute ? button('Unmute', () => lift('mute', player)) : button('Mute', () => impose('mute', player)),
+      ban ? button('Unban', () => lift('ban', player)) : button('Ban', () => impose('ban', player)),
+    ),
+    ban && notice('bad', terms('Banned', ban)),
+    mute && notice('warn', terms('Muted', mute)),
+    facts({
+      ...whereAndHow(region, state),
+      Id: copyable(id),
+      Account: Object.assign(link('account', account, account), { className: 'one-line', title: account }),
+    }),
+  );
+}
+
+/** @param {string} what @param {Sanction} sanction */
+function terms(what, { reason, since, until }) {
+  const span = `${what} since ${moment(since)}, ${until ? `until ${moment(until)}` : 'for good'}`;
+  return fragment(element('strong', '', span), reason && element('p', '', reason));
+}

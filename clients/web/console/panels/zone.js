@@ -1,0 +1,35 @@
+/** @import { Panel } from '../shell/inspector.js' */
+import { live, playersIn } from '../live/live.js';
+import { zoneTitle } from '../map/zone-picker.js';
+import { patch } from '../ui/dom.js';
+import { millis, number } from '../ui/format.js';
+import { facts, figures, heading, section } from '../ui/widgets.js';
+import { showDearest } from './parts/regions.js';
+
+/** What shows while nothing else is selected. @param {Panel} panel */
+export function showZone({ id, signal, map, addPart }) {
+  const name = id || live.world.zones[0].name;
+  const [top, dearest, help] = [addPart(), addPart(), addPart()];
+  map.showZone(name);
+  live.watch(() => {
+    const regions = live.regions.filter(({ zone }) => zone === name || zone.startsWith(`${name}~`));
+    const worst = Math.max(0, ...regions.map(({ load }) => load?.tick_ms ?? 0));
+    patch(
+      top,
+      heading(name.includes('~') ? 'Instance' : 'Zone', zoneTitle(name)),
+      figures({
+        Players: number(playersIn(regions)),
+        'Regions awake': number(regions.length),
+        'Dearest tick': millis(worst),
+        Budget: millis(live.budgetMs),
+      }),
+    );
+    showDearest(dearest, regions);
+  }, signal);
+  const pointers = facts({
+    'A lost item': 'Search for the player, filter the history by the item, and click its id.',
+    Lag: 'Colour the map by tick cost, and click the region for its time by system and script.',
+    Keys: '/ searches. On the map, arrows pan, + and − zoom, and 0 fits.',
+  });
+  patch(help, section('Where to look', pointers));
+}

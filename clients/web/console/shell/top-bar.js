@@ -1,0 +1,47 @@
+/** @import { Refusal } from '../api/client.js' */
+import { saveBackup } from '../actions/downloads.js';
+import { announce } from '../actions/moderation.js';
+import { live, playersIn, playersLike } from '../live/live.js';
+import { byId, byIdAs, element, patch } from '../ui/dom.js';
+import { counted, moment, sentence } from '../ui/format.js';
+import { go } from '../ui/route.js';
+
+const MAX_SUGGESTIONS = 8;
+
+export function startTopBar() {
+  byId('announce').onclick = announce;
+  byId('backup').onclick = saveBackup;
+  startSearchBox();
+  live.watch(() => {
+    patch(byId('game-name'), live.world.game);
+    document.title = live.world.game ? `${live.world.game} · console` : 'Marchland console';
+  });
+}
+
+/** Says whether what the page shows is live. @param {Refusal} [trouble] */
+export function showConnection(trouble) {
+  document.body.classList.toggle('stale', Boolean(trouble));
+  patch(byId('status'), trouble ? 'Not live' : `Live · ${counted(playersIn(live.regions), 'player')}`);
+  const age = `This is the world as of ${moment(live.updatedAt)}. Trying again…`;
+  patch(byId('trouble'), trouble && `${sentence(trouble.message)}. ${age}`);
+}
+
+function startSearchBox() {
+  const box = byIdAs('query', HTMLInputElement);
+  box.oninput = () => {
+    const found = box.value ? playersLike(box.value).slice(0, MAX_SUGGESTIONS) : [];
+    patch(byId('suggestions'), ...found.map(({ name }) => element('option', { value: name })));
+  };
+  byId('search').onsubmit = (event) => {
+    event.preventDefault();
+    if (box.value.trim()) go('search', box.value.trim());
+    box.select();
+  };
+  addEventListener('keydown', (event) => {
+    const isTyping = event.target instanceof Element && event.target.closest('input, select, dialog');
+    if (event.key !== '/' || isTyping) return;
+    event.preventDefault();
+    box.focus();
+    box.select();
+  });
+}

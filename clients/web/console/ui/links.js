@@ -1,0 +1,59 @@
+/** @import { Keeper, Stack } from '../api/types.js' */
+/** @import { Child } from './dom.js' */
+import { live } from '../live/live.js';
+import { nodeColour } from './colours.js';
+import { element, fragment } from './dom.js';
+import { number, place, short } from './format.js';
+import { addressOf } from './route.js';
+import { badge, copyable, faint, swatch } from './widgets.js';
+
+const OF_A_CHARACTER = ['bag', 'waiting', 'escrow'];
+
+/** @param {string} kind @param {string} id @param {Child[]} label */
+export const link = (kind, id, ...label) => element('a', { href: addressOf(kind, id) }, ...label);
+
+/** @param {string} id */
+export const regionLink = (id) => link('region', id, id);
+
+/** @param {string | null} id */
+export const nodeLink = (id) =>
+  id ? link('node', id, swatch(nodeColour(id)), id) : badge('no node', 'warn');
+
+/** @param {string} instance */
+export const instanceLink = (instance) =>
+  element(
+    'a',
+    { href: addressOf('item', instance), className: 'instance', title: instance },
+    short(instance),
+  );
+
+/** @param {Stack} stack */
+export function stackLabel({ item, quantity, instance }) {
+  const name = element('span', { title: item }, live.itemName(item));
+  return instance ? fragment(name, ' ', instanceLink(instance)) : fragment(`${number(quantity)} × `, name);
+}
+
+/** @param {Stack[]} stacks */
+export function stackList(stacks) {
+  if (stacks.length === 0) return faint('nothing');
+  return element('ul', '', ...stacks.map((stack) => element('li', '', stackLabel(stack))));
+}
+
+/** @param {Keeper} keeper */
+export function keeperLink({ kind, id, name, position }) {
+  if (kind === 'ground') return link('entity', id, position ? `ground at ${place(position)}` : 'ground');
+  if (kind === 'letter') return link('entity', id, `letter to ${short(id)}`);
+  const panel = OF_A_CHARACTER.includes(kind) ? 'player' : 'entity';
+  return fragment(link(panel, id, name || short(id)), faint(` ${kind}`));
+}
+
+/** @param {string} id */
+export function traceLink(id) {
+  const href = live.world.trace_url?.replaceAll('{trace_id}', encodeURIComponent(id));
+  if (!href || !/^https?:\/\//i.test(href)) return element('span', 'trace', 'trace ', copyable(id));
+  return element(
+    'a',
+    { href, className: 'trace', target: '_blank', rel: 'noreferrer', title: id },
+    'trace ↗',
+  );
+}

@@ -1,0 +1,12 @@
+import { byId, element } from './dom.js';
+
+const MAX_TOASTS = 4;
+const LIFETIME_MS = { good: 6000, bad: 15_000 };
+
+/** @param {string} text @param {'good' | 'bad'} [tone] */
+export function toast(text, tone = 'good') {
+  const [list, made] = [byId('toasts'), element('p', `notice ${tone}`, text)];
+  list.append(made);
+  if (list.childElementCount > MAX_TOASTS) list.firstElementChild?.remove();
+  setTimeout(() => made.remove(), LIFETIME_MS[tone]);
+}
