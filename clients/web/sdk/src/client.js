@@ -3,7 +3,9 @@ import { MarchlandError } from './error.js';
 import { ownPoseAt, poseAt, possessedBy } from './session/poses.js';
 import { fitsAlone } from './session/room.js';
 import { intentOf } from './space/intent.js';
-import { badArgument, entityId, finite, float, objectId, place, text, uint32 } from './wire/arguments.js';
+import {
+  badArgument, entityId, finite, float, objectId, place, text, uint32, uint64,
+} from './wire/arguments.js';
 import { toValue } from './wire/value.js';
 
 /** @import { Driver } from './driver.js' */
@@ -53,7 +55,11 @@ export class Client {
   /** @returns {api.OwnState} */
   get own() { return this.#session.own; }
   /** @returns {ReadonlyMap<number, api.ItemStack>} The slots that are not empty. */
-  get inventory() { return this.#session.inventory; }
+  get inventory() { return this.#session.belongings.inventory; }
+  /** @returns {readonly api.ItemStack[]} What a grant or a trade has brought, until the bag has room. */
+  get waitingItems() { return this.#session.belongings.waitingItems; }
+  /** @returns {api.Trade | undefined} The one that is open. Each change makes a new object. */
+  get trade() { return this.#session.belongings.trade; }
   /** @returns {api.Status} */
   get status() { return this.#driver.status; }
   /** Of the latest update. */
@@ -240,6 +246,40 @@ export class Client {
    */
   async giveItems(slot, quantity, id) {
     return this.#command({ giveItems: { ...portion(slot, quantity), target: entityId(id) } });
+  }
+
+  /**
+   * Opens a trade for both players, and resolves once the other's side is open.
+   * @param {string} id Of another player's character, within reach.
+   */
+  async openTrade(id) {
+    return this.#command({ openTrade: { target: entityId(id) } });
+  }
+
+  /**
+   * The items leave the bag, and come back unless the trade is completed.
+   * @param {number} slot
+   * @param {number} quantity
+   */
+  async addToTrade(slot, quantity) {
+    return this.#command({ addToTrade: portion(slot, quantity) });
+  }
+
+  /** @param {number} index The stack's place in `trade.own`. */
+  async takeFromTrade(index) {
+    return this.#command({ takeFromTrade: { index: uint32('index', index) } });
+  }
+
+  /**
+   * It has no default, since the latest revision may be one that the player has not seen.
+   * @param {number} revision That of the trade which the player was shown.
+   */
+  async confirmTrade(revision) {
+    return this.#command({ confirmTrade: { revision: uint64('revision', revision) } });
+  }
+
+  async cancelTrade() {
+    return this.#command({ cancelTrade: {} });
   }
 
   /** @param {string} id It is judged where `poseOf` shows it. */

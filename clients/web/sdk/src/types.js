@@ -11,6 +11,7 @@
 /** @typedef {typeof names.EVENT_KINDS[number]} EventKind */
 /** @typedef {typeof names.CHANNELS[number]} ChatChannel */
 /** @typedef {typeof names.OUTCOMES[number]} HarvestOutcome */
+/** @typedef {typeof names.TRADE_OUTCOMES[number]} TradeOutcome */
 
 /** @typedef {{x: number, y: number, z: number}} Vector3 */
 /** @typedef {{x: number, z: number}} Point A place on the ground plane. */
@@ -58,7 +59,7 @@
  */
 
 /** @typedef {{id: string, attack: SkillType, ability?: SkillType}} ClassType */
-/** @typedef {{id: string, name: string, maxStack: number, usable: boolean}} ItemType */
+/** @typedef {{id: string, name: string, maxStack: number, usable: boolean, currency: boolean}} ItemType */
 /** @typedef {{id: string, shape: Solid}} BodyType */
 
 /**
@@ -78,7 +79,8 @@
  * @property {BodyType[]} bodies
  * @property {string[]} biomes
  * @property {number} inventorySlots
- * @property {number} reach How near a player must be to harvest, pick up or give.
+ * @property {number} tradeSlots How many stacks one side of a trade can offer.
+ * @property {number} reach How near a player must be to harvest, pick up, give or open a trade.
  * @property {number} maxMana
  * @property {number} maxEnergy
  * @property {number} groundItemLifetime
@@ -139,6 +141,19 @@
  * @property {number} quantity
  * @property {string} instance An id if the item does not stack.
  * @property {Record<string, string>} metadata
+ */
+
+/**
+ * @typedef {object} Trade As one of its two players sees it.
+ * @property {string} id
+ * @property {string} partner The other's character.
+ * @property {string} partnerName Empty until the partner's side has opened. It is text, never markup.
+ * @property {ItemStack[]} own What the player offers. It is not in the bag meanwhile.
+ * @property {ItemStack[]} theirs
+ * @property {number} revision Rises with every change to either offer, which undoes both confirmations.
+ * @property {boolean} confirmed
+ * @property {boolean} partnerConfirmed
+ * @property {number} expiresAt When it times out, as `Client.serverTime()`.
  */
 
 /** @typedef {{current: number, max: number}} Health */
@@ -230,7 +245,10 @@
  * @typedef {{type: 'harvest_ended', object: ObjectId, outcome: HarvestOutcome, items?: ItemStack}
  *   | {type: 'received', from: string, items: ItemStack}
  *   | {type: 'spilled', groundItem: string, items: ItemStack}
- *   | {type: 'portal_refusal', portal: string, reason: MarchlandError}} Notice
+ *   | {type: 'portal_refusal', portal: string, reason: MarchlandError}
+ *   | {type: 'trade_ended', id: string, partner: string, outcome: TradeOutcome, given: ItemStack[],
+ *       received: ItemStack[]}
+ *   | {type: 'granted', items: ItemStack[]}} Notice
  */
 
 /** @typedef {{x: number, z: number}} RegionPlace */
@@ -252,6 +270,8 @@
  * @property {[notice: Notice]} notice
  * @property {[line: ChatLine]} chat
  * @property {[inventory: ReadonlyMap<number, ItemStack>]} inventory
+ * @property {[items: readonly ItemStack[]]} waitingItems
+ * @property {[trade: Trade | undefined]} trade
  * @property {[own: OwnState]} own
  * @property {[zone: Zone]} zone
  * @property {[tick: number]} tick

@@ -2,6 +2,7 @@ import { ViewChanges } from '../view/changes.js';
 import { Interpolator } from '../view/interpolator.js';
 import { Scene } from '../view/scene.js';
 import { ownState } from '../wire/server.js';
+import { Belongings } from './belongings.js';
 import { Clock } from './clock.js';
 import { Commands } from './commands.js';
 import { Harvests } from './harvests.js';
@@ -10,7 +11,7 @@ import { Placements } from './placements.js';
 import { Predictor } from './predictor.js';
 import { roomIn, sizeOf } from './room.js';
 
-/** @import { Events, ItemStack, Rules } from '../types.js' */
+/** @import { Events, Rules } from '../types.js' */
 /** @import { SentNotice, ServerMessage, Update, Welcome } from '../wire/server.js' */
 /** @import { View } from '../wire/world.js' */
 
@@ -29,8 +30,7 @@ export class Session {
   /** @type {'loading' | 'ready' | 'resuming'} */
   status = 'loading';
   own = ownState({});
-  /** @type {Map<number, ItemStack>} */
-  inventory = new Map();
+  belongings = new Belongings();
   /** Whether the client wants `Update.inspection`. */
   inspects = false;
   placements = new Placements();
@@ -104,11 +104,7 @@ export class Session {
     const correction = this.predictor.reconcile(now, update.own);
     if (update.own) reports.push(['own', update.own]);
     if (correction !== undefined) reports.push(['correction', correction]);
-    if (update.inventory) {
-      this.inventory.clear();
-      for (const { index, stack } of update.inventory.slots) this.inventory.set(index, stack);
-      reports.push(['inventory', this.inventory]);
-    }
+    if (update.inventory) this.belongings.apply(update.inventory, reports);
     for (const notice of update.notices) this.#applyNotice(notice, reports);
     for (const event of update.scriptEvents) reports.push(['scriptEvent', event]);
     for (const line of update.chat) reports.push(['chat', line]);
@@ -224,7 +220,8 @@ export class Session {
    * @param {Report[]} reports
    */
   #applyNotice(notice, reports) {
-    const { number, result, harvestEnded, received, spilled, whisper, portalRefusal, scriptEvent } = notice;
+    const { number, result, whisper, scriptEvent } = notice;
+    const { harvestEnded, received, spilled, portalRefusal, tradeEnded, granted } = notice;
     // A new connection repeats those whose acknowledgement was lost.
     if (number <= this.#lastNotice) return;
     this.#lastNotice = number;
@@ -238,6 +235,8 @@ export class Session {
     if (received) reports.push(['notice', { type: 'received', ...received }]);
     if (spilled) reports.push(['notice', { type: 'spilled', ...spilled }]);
     if (portalRefusal) reports.push(['notice', { type: 'portal_refusal', ...portalRefusal }]);
+    if (tradeEnded) reports.push(['notice', { type: 'trade_ended', ...tradeEnded }]);
+    if (granted) reports.push(['notice', { type: 'granted', ...granted }]);
   }
 }
 

@@ -52,6 +52,15 @@ export function uint32(name, value) {
  * @param {string} name
  * @param {number} value
  */
+export function uint64(name, value) {
+  if (!Number.isSafeInteger(value) || value < 0) throw badArgument(name, 'a whole number from 0 up', value);
+  return String(value);
+}
+
+/**
+ * @param {string} name
+ * @param {number} value
+ */
 function int32(name, value) {
   if (typeof value !== 'number' || (value | 0) !== value) throw badArgument(name, 'a 32-bit integer', value);
   return value;

@@ -26,10 +26,14 @@ export const EVENT_KINDS = /** @type {const} */ ([
   'entered', 'left',
 ]);
 
-export const CHANNELS = /** @type {const} */ (['near', 'zone', 'whisper']);
+export const CHANNELS = /** @type {const} */ (['near', 'zone', 'whisper', 'announcement']);
 
 export const OUTCOMES = /** @type {const} */ ([
   'unspecified', 'completed', 'cancelled', 'moved', 'no_heartbeat', 'hurt', 'depleted',
+]);
+
+export const TRADE_OUTCOMES = /** @type {const} */ ([
+  'unspecified', 'completed', 'cancelled', 'timed_out', 'disconnected', 'refused', 'changed',
 ]);
 
 export const AUTH_MODES = /** @type {const} */ (['unspecified', 'guest', 'jwt']);

@@ -5,6 +5,7 @@ import { AUTH_MODES, CHANNELS, OUTCOMES } from './names.js';
 import {
   enumeration, flag, id, integer, list, message, number, optional, positive, text,
 } from './readers.js';
+import { trade, tradeEnded } from './trade.js';
 import { scriptEvent, value, values } from './value.js';
 import { itemStack, motion, movementRules, objectId, solid, vector3, view, zone } from './world.js';
 
@@ -28,7 +29,7 @@ const skillType = message({ name: text, range: number, cooldown: number, cost: n
 const classType = message({ id: text, attack: skillType, ability: optional(skillType) });
 
 export const catalogue = message({
-  items: list(message({ id: text, name: text, maxStack: integer, usable: flag })),
+  items: list(message({ id: text, name: text, maxStack: integer, usable: flag, currency: flag })),
   objects: list(
     message({ id: text, asset: text, resource: text, harvestSeconds: number, solid: optional(solid) }),
   ),
@@ -36,6 +37,7 @@ export const catalogue = message({
   bodies: list(message({ id: text, shape: solid })),
   biomes: list(text),
   inventorySlots: integer,
+  tradeSlots: integer,
   reach: number,
   maxMana: number,
   maxEnergy: number,
@@ -113,6 +115,14 @@ const notice = message({
   whisper: optional(chatLine),
   portalRefusal: optional(message({ portal: text, reason: error })),
   scriptEvent: optional(scriptEvent),
+  tradeEnded: optional(tradeEnded),
+  granted: optional(message({ items: list(itemStack) })),
+});
+
+const inventory = message({
+  slots: list(message({ index: integer, stack: itemStack })),
+  waiting: list(itemStack),
+  trade: optional(trade),
 });
 
 const regionPlace = message({ x: integer, z: integer });
@@ -125,7 +135,7 @@ const inspection = message({
 const update = message({
   tick: integer,
   own: optional(ownState),
-  inventory: optional(message({ slots: list(message({ index: integer, stack: itemStack })) })),
+  inventory: optional(inventory),
   notices: list(notice),
   zone: optional(zone),
   ready: flag,

@@ -2,7 +2,7 @@
 
 import { connect, EntityRef, MarchlandError, serverInfo, Vector } from '@marchland/client';
 import { createCharacter, deleteCharacter, listCharacters } from '@marchland/client';
-import type { Client, Entity, ErrorCode, Roster, Vector3 } from '@marchland/client';
+import type { Client, Entity, ErrorCode, Roster, Trade, Vector3 } from '@marchland/client';
 import { codec } from '@marchland/client/binary';
 
 const url = process.argv[2];
@@ -28,6 +28,11 @@ const reply = await client.emit('aim', { at: new Vector(1, 2, 3), whom: [...play
 if (reply instanceof EntityRef) client.report(reply.id, places[0], 0);
 client.on('value', (entity, name, now) => now === entity.values[name]);
 
+const trade: Trade = await client.until(() => client.trade);
+await client.confirmTrade(trade.revision);
+client.on('notice', (notice) => notice.type === 'trade_ended' && notice.received.at(0)?.item);
+client.on('waitingItems', (items) => items === client.waitingItems);
+
 await deleteCharacter(url, { token, character: client.character });
 
 // @ts-expect-error Only an account has characters.
@@ -38,6 +43,8 @@ await client.emit('aim', () => {});
 client.on('entre', () => {});
 // @ts-expect-error There is no such kind.
 client.query(({ kind }) => kind === 'dragon');
+// @ts-expect-error The caller must say what the player has seen.
+await client.confirmTrade();
 // @ts-expect-error A slot is a number.
 await client.useItem('berries');
 // @ts-expect-error The replica is the SDK's to change.

@@ -36,6 +36,25 @@ chunk_size = 32
 spawn = { centre = [5, 5], size = [1, 1] }
 `;
 
+/** Everyone starts within reach of everyone, with berries in slot 0, coins in slot 1, and one slot free. */
+export const market = `
+name = "Market"
+tick_rate = 20
+view.distance = 1
+trade = { slots = 2, timeout = 600 }
+players = { inventory_slots = 3, starting_items = { berries = 10, coin = 50 } }
+
+[items]
+berries = { name = "Berries", restores.energy = 1 }
+coin = { name = "Coin", max_stack = 999, currency = true }
+sword = { name = "Sword", max_stack = 1 }
+
+[zones.overworld]
+bounds = { centre = [25, 25], size = [40, 40] }
+terrain.amplitude = 0
+spawn = { centre = [25, 25], size = [2, 2] }
+`;
+
 /** A client that is ready, and leaves when the test ends. Names are unique, so by default it gives none. */
 export async function join(test, url, options = {}) {
   const client = await connect(url, { WebSocket, ...options });
@@ -57,6 +76,8 @@ export function held(client, item) {
   const stacks = [...client.inventory.values()].filter((stack) => stack.item === item);
   return stacks.reduce((sum, { quantity }) => sum + quantity, 0);
 }
+
+export const amounts = (stacks) => stacks.map(({ quantity, item }) => `${quantity} ${item}`);
 
 export function nearest(client, type) {
   return client.replica.objectsNear(client.own.position, 100).find((object) => object.type.id === type);
