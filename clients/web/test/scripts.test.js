@@ -53,10 +53,18 @@ Events.onClient("interact", function(player, data)
     { id = "beg", text = "Spare a coin?" },
     { id = "accept", text = "Give me work." },
     { id = "rest", text = "I am done.", disabled = true },
+    { id = "news", text = "What news?" },
   } }
 end)
 
 Events.onClient("choose", function(player, data)
+  if data.id == "news" then
+    player:message("dialogue", { speaker = data.target, text = "Rain.\\nWolves.", choices = {
+      { id = "beg", text = "Spare a coin?" },
+      { id = "accept", text = "Give me work." },
+    } })
+    return nil
+  end
   if data.id ~= "accept" then Scope.refuse("Earn it.") end
   data.target:set("interact", nil)
   player.character:set("quest", { title = "Saddle up", progress = 0, goal = 1, due = Timer.now() + 900 })
@@ -90,6 +98,9 @@ test('scripts talk, set a quest, lend a horse, reload and kick', { timeout: 300_
   await untilHidden('#dialogue');
 
   await page.keyboard.press('KeyE');
+  // This one is sent by itself, and outlasts the nil that is replied.
+  await page.locator('.choice', { hasText: 'news' }).click();
+  assert.equal(await (await ada.sees('#dialogue-text', 'Rain.')).innerText(), 'Rain.\nWolves.');
   await causes(() => page.locator('.choice', { hasText: 'coin' }).click(), '#toasts .refusal', 'Earn it.');
   await causes(() => page.keyboard.press('Digit2'), '#toasts', 'A horse is brought.');
   await untilHidden('#dialogue');

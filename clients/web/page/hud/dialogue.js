@@ -8,9 +8,11 @@ import { asList, asTable, asText } from '../values.js';
 
 /** So much further off than at the start, or than the reach, the player has walked away. */
 const LEAVING_METRES = 2;
-const MAX_CHOICES = 32;
+const MAX_CHOICES = 128;
 /** The choices that have a number key. */
 const KEYED_CHOICES = 9;
+/** A script that must ask a shared record replies nil, and sends the next dialogue a few ticks later. */
+const LINGER_MS = 500;
 
 /** What a script has someone say, and the player's choices. */
 export class Dialogue {
@@ -20,6 +22,8 @@ export class Dialogue {
   #open;
   /** The event whose reply is awaited. @type {Promise<unknown> | undefined} */
   #asking;
+  /** When a dialogue that has ended goes, unless another takes its place. @type {number | undefined} */
+  #closesAt;
 
   /** @param {Client} client @param {Toasts} toasts */
   constructor(client, toasts) {
@@ -41,7 +45,13 @@ export class Dialogue {
   async ask(name, data) {
     if (this.#asking) return;
     const asking = (this.#asking = this.#client.emit(name, data));
-    await this.#toasts.attempt(asking.then((reply) => this.#asking === asking && this.#show(reply)));
+    const before = this.#open;
+    const showing = asking.then((reply) => {
+      // A dialogue that was sent by itself may come ahead of the nil that was replied.
+      const isOvertaken = reply === undefined && this.#open !== before;
+      if (this.#asking === asking && !isOvertaken) this.#show(reply);
+    });
+    await this.#toasts.attempt(showing);
     if (this.#asking === asking) this.#asking = undefined;
   }
 
@@ -54,13 +64,26 @@ export class Dialogue {
   }
 
   close() {
-    this.#open = this.#asking = undefined;
-    setShown(byId('dialogue'), false);
+    this.#asking = undefined;
+    this.#hide();
   }
 
   refresh() {
     const open = this.#open;
     if (open && distanceBetween(open.spot, this.#client.own.position) > open.range) this.close();
+    else if (performance.now() >= (this.#closesAt ?? Infinity)) this.#hide();
+  }
+
+  #hide() {
+    this.#open = this.#closesAt = undefined;
+    setShown(byId('dialogue'), false);
+  }
+
+  #end() {
+    if (!this.#open) return;
+    this.#open.choices = [];
+    this.#closesAt ??= performance.now() + LINGER_MS;
+    byId('dialogue').classList.add('ended');
   }
 
   /** @param {number} index */
@@ -72,17 +95,23 @@ export class Dialogue {
   /** @param {Value | undefined} value Anything but a dialogue closes the panel. */
   #show(value) {
     const { speaker, title, text, choices: offered } = asTable(value) ?? {};
-    if (!asText(text)) return this.close();
+    if (!asText(text)) return this.#end();
     const { replica, own, catalogue } = this.#client;
     const entity = speaker instanceof EntityRef ? replica.entities.get(speaker.id) : undefined;
     const spot = entity?.position ?? own.position;
     const range = Math.max(catalogue.reach, distanceBetween(spot, own.position)) + LEAVING_METRES;
     const choices = asList(offered).slice(0, MAX_CHOICES).map(asTable).filter((choice) => !!choice);
     this.#open = { speaker, choices, spot, range };
-    setText(byId('dialogue-title'), asText(title) || (entity?.name ?? ''));
+    this.#closesAt = undefined;
+    byId('dialogue').classList.remove('ended');
+    const heading = asText(title) || (entity?.name ?? '');
+    // A shop or a bank sends its list anew after each choice, and the player keeps their place in it.
+    const scrolled = heading === byId('dialogue-title').textContent ? byId('choices').scrollTop : 0;
+    setText(byId('dialogue-title'), heading);
     setText(byId('dialogue-text'), asText(text));
     byId('choices').replaceChildren(...choices.map((choice, index) => this.#button(choice, index)));
     setShown(byId('dialogue'), true);
+    byId('choices').scrollTop = scrolled;
   }
 
   /** @param {Values} choice @param {number} index */
