@@ -5,6 +5,7 @@ import { ActionBar } from './hud/action-bar.js';
 import { Bag } from './hud/bag.js';
 import { Chat } from './hud/chat.js';
 import { Dialogue } from './hud/dialogue.js';
+import { Holdings } from './hud/holdings.js';
 import { Minimap } from './hud/minimap.js';
 import { Numbers } from './hud/numbers.js';
 import { Plates } from './hud/plates.js';
@@ -12,6 +13,8 @@ import { QuestTracker } from './hud/quest.js';
 import { Signs } from './hud/signs.js';
 import { Tidings } from './hud/tidings.js';
 import { Toasts } from './hud/toasts.js';
+import { TradePrompt } from './hud/trade-prompt.js';
+import { TradeWindow } from './hud/trade-window.js';
 import { Vitals } from './hud/vitals.js';
 import { Overlay } from './overlay/overlay.js';
 import { Combat } from './play/combat.js';
@@ -19,6 +22,7 @@ import { Controls } from './play/controls.js';
 import { Gathering } from './play/gathering.js';
 import { Interaction } from './play/interaction.js';
 import { Targeting, isPrey } from './play/targeting.js';
+import { Trading } from './play/trading.js';
 import { atmosphereOf } from './render/atmosphere.js';
 import { Camera } from './render/camera.js';
 import { Frame } from './render/frame.js';
@@ -57,14 +61,19 @@ export class Game {
     this.combat = new Combat(client, this.targeting, toasts);
     this.interaction = new Interaction(client, dialogue, toasts);
     this.gathering = new Gathering(client, actors, toasts, this.interaction);
+    this.trading = new Trading(client, this.targeting, toasts);
+    const bag = new Bag(client, this.targeting, this.trading, toasts);
     this.controls = new Controls(client, orbit, canvas, (x, y) => this.#click(x, y));
     this.hud = {
       toasts,
       dialogue,
+      bag,
       quest: new QuestTracker(client),
       vitals: new Vitals(client),
       actionBar: new ActionBar(client, this.combat, this.gathering),
-      bag: new Bag(client, this.targeting, toasts),
+      holdings: new Holdings(client),
+      tradePrompt: new TradePrompt(this.trading),
+      tradeWindow: new TradeWindow(client, this.trading, bag),
       chat: new Chat(client, this.targeting),
       minimap: new Minimap(client, actors),
       plates: new Plates(client, this.scene),
@@ -121,6 +130,8 @@ export class Game {
     overlay.refresh(frame, target);
     hud.vitals.refresh(actors.get(this.client.character), target && actors.get(target.id));
     hud.actionBar.refresh();
+    hud.tradePrompt.refresh();
+    hud.tradeWindow.refresh();
     hud.bag.refresh();
     hud.dialogue.refresh();
     hud.quest.refresh();
@@ -163,6 +174,7 @@ export class Game {
 
   #backOut() {
     if (this.hud.dialogue.isOpen) this.hud.dialogue.close();
+    else if (this.trading.current) void this.trading.cancel();
     else if (this.hud.bag.isOpen) this.hud.bag.toggle();
     else if (this.gathering.harvesting) this.gathering.cancel();
     else this.targeting.clear();
@@ -176,6 +188,7 @@ export class Game {
       [ATTACK_KEYS, () => this.combat.attack(), 'attack'],
       [['Digit2', 'KeyQ'], () => this.combat.useAbility(), 'ability'],
       [['KeyE'], () => this.gathering.use(), 'prompt'],
+      [['KeyT'], () => this.trading.begin(), 'trade-button'],
       [['KeyX'], () => this.interaction.dismount(), 'dismount'],
       [['KeyI', 'KeyB'], () => bag.toggle(), 'bag-button'],
       [['KeyO', 'F3'], () => this.overlay.toggle(), 'overlay-button'],

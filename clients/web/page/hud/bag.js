@@ -5,6 +5,7 @@ import { itemIcon } from './icons.js';
 
 /** @import { Client, ItemStack } from '../../sdk/src/index.js' */
 /** @import { Targeting } from '../play/targeting.js' */
+/** @import { Trading } from '../play/trading.js' */
 /** @import { Toasts } from './toasts.js' */
 
 /** @type {(stack: ItemStack, half: boolean) => number} */
@@ -16,15 +17,17 @@ export class Bag {
   #carried = byId('carried');
   #client;
   #targeting;
+  #trading;
   #toasts;
   /** @type {HTMLButtonElement[]} */
   #slots = [];
   #selected = -1;
 
-  /** @param {Client} client @param {Targeting} targeting @param {Toasts} toasts */
-  constructor(client, targeting, toasts) {
+  /** @param {Client} client @param {Targeting} targeting @param {Trading} trading @param {Toasts} toasts */
+  constructor(client, targeting, trading, toasts) {
     this.#client = client;
     this.#targeting = targeting;
+    this.#trading = trading;
     this.#toasts = toasts;
     this.#fill();
     client.on('inventory', () => this.#fill());
@@ -36,6 +39,11 @@ export class Bag {
 
   get isOpen() {
     return !this.#panel.hidden;
+  }
+
+  /** The slot that was clicked last, which may be empty by now. */
+  get selected() {
+    return this.#selected;
   }
 
   toggle() {
@@ -84,10 +92,10 @@ export class Bag {
     slot.dataset.slot = String(index);
     slot.addEventListener('pointerdown', (event) => this.#grab(index, event));
     slot.addEventListener('click', () => (this.#selected = index));
-    slot.addEventListener('dblclick', () => this.#use(index));
+    slot.addEventListener('dblclick', (event) => this.#activate(index, event.shiftKey));
     slot.addEventListener('contextmenu', (event) => {
       event.preventDefault();
-      this.#use(index);
+      this.#activate(index, event.shiftKey);
     });
     this.#slots.push(slot);
     byId('slots').append(slot);
@@ -132,6 +140,7 @@ export class Bag {
     const to = this.#slots.findIndex((slot) => slot.contains(over));
     if (to >= 0) this.#move(from, to, half);
     else if (byId('target').contains(over)) this.#give(from, half);
+    else if (byId('trade').contains(over)) this.#offer(from, half);
     else if (over?.id === 'world') this.#drop(from, half);
   }
 
@@ -146,6 +155,18 @@ export class Bag {
     else if (other?.item === stack.item && other.quantity < maxStack) command = client.mergeItems(from, to);
     else command = client.moveItems(from, to);
     void this.#toasts.attempt(command);
+  }
+
+  /** In a trade, nobody means to eat the goods. @param {number} slot @param {boolean} half */
+  #activate(slot, half) {
+    if (this.#trading.current) this.#offer(slot, half);
+    else this.#use(slot);
+  }
+
+  /** @param {number} slot @param {boolean} half */
+  #offer(slot, half) {
+    const stack = this.#client.inventory.get(slot);
+    if (stack) void this.#trading.add(slot, portionOf(stack, half));
   }
 
   /** @param {number} slot */

@@ -1,3 +1,4 @@
+import { MarchlandError } from '../../sdk/src/index.js';
 import { appendBounded, byId, byIdAs, element } from '../dom.js';
 import { reasonOf } from '../words.js';
 
@@ -31,8 +32,7 @@ export class Chat {
       const typed = this.#input.value.trim();
       this.#input.value = '';
       this.#input.blur();
-      if (event.key === 'Enter' && typed)
-        this.#send(typed).catch((error) => this.#print('refusal', '', reasonOf(error)));
+      if (event.key === 'Enter' && typed) this.#send(typed).catch((error) => this.#explain(error));
     });
   }
 
@@ -83,8 +83,15 @@ export class Chat {
     this.#print('whisper', `To ${name}`, text);
   }
 
+  /** @param {unknown} refusal */
+  #explain(refusal) {
+    const isMuted = refusal instanceof MarchlandError && refusal.code === 'MUTED';
+    this.#print('refusal', '', `${isMuted ? 'Nobody heard that. ' : ''}${reasonOf(refusal)}`);
+  }
+
   /** @param {ChatLine} line */
   #hear({ channel, speaker: id, name, text }) {
+    if (channel === 'announcement') return this.#print(channel, '', text);
     this.#speakers = [...this.#speakers.filter((known) => known.id !== id), { id, name }].slice(
       -MAX_SPEAKERS,
     );

@@ -1,5 +1,6 @@
 import { byId, setShown, setText } from '../dom.js';
 import { asNumber, asTable, asText } from '../values.js';
+import { clockOf } from '../words.js';
 import { Meter } from './meter.js';
 
 /** @import { Client } from '../../sdk/src/index.js' */
@@ -31,6 +32,3 @@ export class QuestTracker {
     byId('quest-due').classList.toggle('urgent', left <= URGENT_SECONDS);
   }
 }
-
-/** @param {number} seconds */
-const clockOf = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;

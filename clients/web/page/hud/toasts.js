@@ -1,9 +1,9 @@
 import { appendBounded, byId, element } from '../dom.js';
 import { asTable, asText } from '../values.js';
-import { reasonOf, stackName } from '../words.js';
+import { reasonOf, stackName, stackNames } from '../words.js';
 import { itemIcon } from './icons.js';
 
-/** @import { Client, Notice } from '../../sdk/src/index.js' */
+/** @import { Client, ItemStack, Notice } from '../../sdk/src/index.js' */
 
 const MAX_TOASTS = 4;
 
@@ -32,6 +32,18 @@ export class Toasts {
   /** @param {string} text @param {string} item */
   gain(text, item) {
     this.#show(element('li', 'gain', itemIcon(item), text));
+  }
+
+  /** Stays long enough for a sentence or two. @param {string} text */
+  report(text) {
+    this.#show(element('li', 'report', text));
+  }
+
+  /** Likewise, and says if some of it waits for room. @param {string} text @param {ItemStack[]} items */
+  reportGain(text, items) {
+    const waits = this.#client.waitingItems.some(({ item }) => items.some((gained) => gained.item === item));
+    const words = waits ? `${text} What does not fit waits until your bag has room.` : text;
+    this.#show(element('li', 'report gain', ...items.slice(0, 1).map(({ item }) => itemIcon(item)), words));
   }
 
   /** Stays long enough to be acted on. @param {string} text */
@@ -75,6 +87,9 @@ export class Toasts {
         this.gain(`${giver} gave you ${stackName(catalogue, notice.items)}`, notice.items.item);
         break;
       }
+      case 'granted':
+        this.reportGain(`You have been sent ${stackNames(catalogue, notice.items)}.`, notice.items);
+        break;
       case 'spilled':
         this.refuse(`Your bag is full: ${stackName(catalogue, notice.items)} fell to the ground.`);
         break;

@@ -9,7 +9,7 @@ import { itemName, stackName } from '../words.js';
 /** @typedef {{label: string, position: Point, radius: number, act: () => Promise<unknown>}} Offer */
 
 /** The server measures reach from where it has the character, which lags a little. */
-const REACH_MARGIN = 0.5;
+export const REACH_MARGIN = 0.5;
 
 /** Finds the nearest thing that the player can pick up, interact with or harvest. */
 export class Gathering {

@@ -28,6 +28,7 @@ const TROUBLES = {
   ],
   TOKEN_EXPIRED: ['Your login has expired', 'Your character is kept, and you may log in again.'],
   KICKED: ['The game has sent you away', 'Your character is kept, and you may log in again.'],
+  BANNED: ['Your account is banned', 'The game’s operators have shut it out.'],
   NO_WEBGL2: [
     'This browser has no WebGL2',
     'The game draws with it. Turn on hardware acceleration, or try another browser.',
@@ -37,6 +38,7 @@ const TROUBLES = {
 const WAYS_BACK = new Map([
   ['REPLACED', 'Play here instead'],
   ['KICKED', 'Log in again'],
+  ['BANNED', 'Try again'],
   ['TOKEN_EXPIRED', 'Log in again'],
 ]);
 
