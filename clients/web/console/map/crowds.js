@@ -1,11 +1,13 @@
-// Groups players who would be drawn on top of each other. It takes one pass over them, whatever their number.
+// Groups the players who stand closest together, in one pass over them.
 
 /** @import { Point, Sighting } from '../api/types.js' */
 
 /** @typedef {{ position: Point, count: number }} Crowd */
 
 const CELL_PIXELS = 36;
-const SMALLEST_CROWD = 5;
+const [SMALLEST_CROWD, ALWAYS_A_CROWD] = [5, 60];
+/** Beyond about this many, crowds would cover the map, and a real one would not stand out. */
+const FEW_CROWDS = 16;
 
 /** In pixels. @param {number} count */
 export const crowdRadius = (count) => 7 + 4.5 * Math.log10(count);
@@ -26,8 +28,11 @@ export function gather(players, scale) {
 
   /** @type {{ crowds: Crowd[], loners: Sighting[] }} */
   const { crowds, loners } = { crowds: [], loners: [] };
-  for (const members of [...cells.values()].sort((a, b) => b.length - a.length)) {
-    const isCrowd = members.length >= SMALLEST_CROWD;
+  const fullestFirst = [...cells.values()].sort((a, b) => b.length - a.length);
+  const usual = fullestFirst.at(FEW_CROWDS)?.length ?? 0;
+  const threshold = Math.min(ALWAYS_A_CROWD, Math.max(SMALLEST_CROWD, 1.5 * usual));
+  for (const members of fullestFirst) {
+    const isCrowd = members.length >= threshold;
     const group = { position: meanOf(members), count: members.length };
     const reach = isCrowd ? crowdRadius(group.count) : 0;
     const over = crowds.find(

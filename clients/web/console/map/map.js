@@ -6,14 +6,16 @@ import { go } from '../ui/route.js';
 import { Camera, middleOf } from './camera.js';
 import { listenForGestures, ZOOM_STEP } from './gestures.js';
 import { showLegend } from './legend.js';
-import { paintGround } from './paint/ground.js';
+import { paintCaptions, paintGround } from './paint/ground.js';
 import { paintHappenings } from './paint/happenings.js';
-import { paintPlayers } from './paint/players.js';
+import { paintCrowds, paintLoners, paintMark } from './paint/players.js';
 import { Scene } from './scene.js';
 import { showTooltip } from './tooltip.js';
 import { showZones } from './zone-picker.js';
 
 const CROWD_ZOOM = 3;
+/** From the bottom up. */
+const LAYERS = [paintGround, paintLoners, paintHappenings, paintCaptions, paintCrowds, paintMark];
 
 /** The live map. It draws only while something on it changes. */
 export class WorldMap {
@@ -143,7 +145,7 @@ export class WorldMap {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.textBaseline = 'middle';
     const frame = { pen, camera, scene, now, colouring: this.#colouring, selection: this.#selection };
-    [paintGround, paintHappenings, paintPlayers].forEach((paint) => paint(frame));
+    LAYERS.forEach((paint) => paint(frame));
     if (scene.isMoving(now)) this.#redraw();
   }
 }

@@ -16,6 +16,8 @@ const GLIDE_MS = 500;
 /** More than this in one poll would hide the map. */
 const MAX_CROSSINGS = 60;
 const PICK_PIXELS = 9;
+/** From far above a full world, a click means the region, though it would nearly always meet a player. */
+const [MIN_PICKING_SCALE, MAX_PICKABLE] = [0.5, 400];
 const SHELF = { side: 100, pitch: 108, columns: 4 };
 const prefersStillness = matchMedia('(prefers-reduced-motion: reduce)');
 
@@ -119,12 +121,11 @@ export class Scene {
     const { crowds, loners } = this.groups(camera.scale);
     const pixelsTo = (/** @type {Point} */ position) => distance(position, point) * camera.scale;
     const gapTo = (/** @type {Sighting} */ player) => pixelsTo(this.positionOf(player, now));
+    const near = loners.filter((it) => gapTo(it) < PICK_PIXELS);
+    const isClear = camera.scale >= MIN_PICKING_SCALE || loners.length <= MAX_PICKABLE;
     return {
       crowd: crowds.find(({ position, count }) => pixelsTo(position) < crowdRadius(count)),
-      player: loners
-        .filter((it) => gapTo(it) < PICK_PIXELS)
-        .sort((a, b) => gapTo(a) - gapTo(b))
-        .at(0),
+      player: isClear ? near.sort((a, b) => gapTo(a) - gapTo(b)).at(0) : undefined,
       region: this.tiles.find(({ area }) => contains(area, point))?.region,
     };
   }

@@ -18,11 +18,14 @@ const RULER_PIXELS = 110;
 export function paintGround(frame) {
   const zone = live.zone(frame.scene.zone);
   if (zone) paintZone(frame, zone);
-  for (const tile of frame.scene.tiles.filter(({ area }) => frame.camera.overlaps(area))) {
-    paintTile(frame, tile);
-    paintCaption(frame, tile);
-  }
-  if (zone) [paintWaypoints, paintRuler].forEach((paint) => paint(frame, zone));
+  for (const tile of frame.scene.tiles) if (frame.camera.overlaps(tile.area)) paintTile(frame, tile);
+  if (zone) paintWaypoints(frame, zone);
+}
+
+/** @param {Frame} frame */
+export function paintCaptions(frame) {
+  frame.scene.tiles.forEach((tile) => paintCaption(frame, tile));
+  if (live.zone(frame.scene.zone)) paintRuler(frame);
 }
 
 /** @param {Frame} frame @param {Zone} zone */
@@ -53,7 +56,10 @@ function paintTile({ pen, camera, colouring, selection }, { region, area }) {
   pen.roundRect(x + 1.5, y + 1.5, width - 3, height - 3, 3);
   // The dearer a region is, the more it stands out.
   const heat = colouring === 'cost' ? Math.min(1, (region.load?.tick_ms ?? 0) / live.budgetMs) : 0;
-  Object.assign(pen, { fillStyle: colour, globalAlpha: 0.2 + 0.4 * heat + (isSelected ? 0.08 : 0) });
+  Object.assign(pen, {
+    fillStyle: colour,
+    globalAlpha: 0.2 + (width > CLOSE_PIXELS ? 0.1 : 0.4) * heat + (isSelected ? 0.08 : 0),
+  });
   pen.fill();
   pen.globalAlpha = 1;
   [pen.strokeStyle, pen.lineWidth] = isSelected ? [INK.bright, 1.5] : [`${colour}99`, 1];

@@ -5,20 +5,19 @@ import { circle, font, INK, label, labelSpace } from './pen.js';
 
 /** With more on the screen, names would be all that one sees. */
 const MAX_NAMED = 24;
+/** More are drawn as specks, which cost less and leave the regions to be seen. */
+const MAX_ROUND = 400;
 const MARGIN_PIXELS = 30;
 
 /** @param {Frame} frame */
-export function paintPlayers(frame) {
-  paintLoners(frame);
-  paintCrowds(frame);
-  paintMark(frame);
-}
-
-/** @param {Frame} frame */
-function paintLoners({ pen, camera, scene, selection, now }) {
+export function paintLoners({ pen, camera, scene, selection, now }) {
   const { crowds, loners } = scene.groups(camera.scale);
   const seen = loners.filter(({ position }) => camera.sees(position, MARGIN_PIXELS));
   const dots = seen.map((player) => ({ player, ...camera.toScreen(scene.positionOf(player, now)) }));
+  if (dots.length > MAX_ROUND) {
+    pen.fillStyle = `${INK.bright}a0`;
+    return dots.forEach(({ x, y }) => pen.fillRect(x - 1, y - 1, 2, 2));
+  }
   pen.fillStyle = INK.bright;
   for (const dot of dots) {
     circle(pen, dot, 2.5);
@@ -32,7 +31,7 @@ function paintLoners({ pen, camera, scene, selection, now }) {
 }
 
 /** @param {Frame} frame */
-function paintCrowds({ pen, camera, scene }) {
+export function paintCrowds({ pen, camera, scene }) {
   Object.assign(pen, { font: font(700), textAlign: 'center', strokeStyle: `${INK.bright}38`, lineWidth: 5 });
   for (const { position, count } of scene.groups(camera.scale).crowds) {
     if (!camera.sees(position, MARGIN_PIXELS)) continue;
@@ -47,7 +46,7 @@ function paintCrowds({ pen, camera, scene }) {
 }
 
 /** The entity that is selected, which shows even in a crowd. @param {Frame} frame */
-function paintMark({ pen, camera, scene, selection: { mark }, now }) {
+export function paintMark({ pen, camera, scene, selection: { mark }, now }) {
   if (mark?.zone !== scene.zone) return;
   const at = camera.toScreen(scene.positionOf(scene.players.get(mark.id) ?? mark, now));
   circle(pen, at, 5);
