@@ -98,6 +98,12 @@ export class Scene {
     return this.#gathered;
   }
 
+  /** The one that is drawn over this point. @param {Point} point @param {number} scale */
+  crowdAt(point, scale) {
+    const { crowds } = this.groups(scale);
+    return crowds.find(({ position, count }) => distance(position, point) * scale < crowdRadius(count));
+  }
+
   /** On its way from where the poll before had it. @param {Sighting} player @param {number} now */
   positionOf({ id, position }, now) {
     const [from, share] = [this.#earlier.get(id)?.position, (now - this.#updatedAt) / GLIDE_MS];
@@ -118,13 +124,12 @@ export class Scene {
   /** What is drawn at this pixel. @param {Camera} camera @param {number} x @param {number} y */
   pick(camera, x, y) {
     const [point, now] = [camera.toWorld(x, y), performance.now()];
-    const { crowds, loners } = this.groups(camera.scale);
-    const pixelsTo = (/** @type {Point} */ position) => distance(position, point) * camera.scale;
-    const gapTo = (/** @type {Sighting} */ player) => pixelsTo(this.positionOf(player, now));
+    const { loners } = this.groups(camera.scale);
+    const gapTo = (/** @type {Sighting} */ it) => distance(this.positionOf(it, now), point) * camera.scale;
     const near = loners.filter((it) => gapTo(it) < PICK_PIXELS);
     const isClear = camera.scale >= MIN_PICKING_SCALE || loners.length <= MAX_PICKABLE;
     return {
-      crowd: crowds.find(({ position, count }) => pixelsTo(position) < crowdRadius(count)),
+      crowd: this.crowdAt(point, camera.scale),
       player: isClear ? near.sort((a, b) => gapTo(a) - gapTo(b)).at(0) : undefined,
       region: this.tiles.find(({ area }) => contains(area, point))?.region,
     };

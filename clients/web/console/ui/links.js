@@ -39,10 +39,15 @@ export function stackList(stacks) {
   return element('ul', '', ...stacks.map((stack) => element('li', '', stackLabel(stack))));
 }
 
+/** The ledger has only the id of a letter's addressee. @param {string} id */
+function nameOf(id) {
+  return live.regions.flatMap(({ players }) => players).find((player) => player.id === id)?.name ?? short(id);
+}
+
 /** @param {Keeper} keeper */
 export function keeperLink({ kind, id, name, position }) {
   if (kind === 'ground') return link('entity', id, position ? `ground at ${place(position)}` : 'ground');
-  if (kind === 'letter') return link('entity', id, `letter to ${short(id)}`);
+  if (kind === 'letter') return link('entity', id, `letter to ${name || nameOf(id)}`);
   const panel = OF_A_CHARACTER.includes(kind) ? 'player' : 'entity';
   return fragment(link(panel, id, name || short(id)), faint(` ${kind}`));
 }

@@ -45,16 +45,20 @@ export function paintCrowds({ pen, camera, scene }) {
   }
 }
 
-/** The entity that is selected, which shows even in a crowd. @param {Frame} frame */
+/** The entity that is selected. In a crowd, it is a ring that leaves the count clear. @param {Frame} frame */
 export function paintMark({ pen, camera, scene, selection: { mark }, now }) {
   if (mark?.zone !== scene.zone) return;
-  const at = camera.toScreen(scene.positionOf(scene.players.get(mark.id) ?? mark, now));
-  circle(pen, at, 5);
-  Object.assign(pen, { fillStyle: INK.gold, strokeStyle: INK.night, lineWidth: 4 });
+  const position = scene.positionOf(scene.players.get(mark.id) ?? mark, now);
+  const crowd = scene.crowdAt(position, camera.scale);
+  const [at, radius] = [
+    camera.toScreen(crowd?.position ?? position),
+    crowd ? crowdRadius(crowd.count) + 1 : 4,
+  ];
+  circle(pen, at, radius);
+  Object.assign(pen, { fillStyle: INK.gold, strokeStyle: INK.gold, lineWidth: 3, font: font(700) });
   pen.stroke();
-  pen.fill();
-  pen.font = font(700);
+  if (!crowd) pen.fill();
   pen.fillStyle = `${INK.night}e0`;
-  pen.fillRect(at.x + 9, at.y - 9, pen.measureText(mark.name).width + 10, 17);
-  label(pen, mark.name, at.x + 14, at.y, { colour: INK.gold, weight: 700 });
+  pen.fillRect(at.x + radius + 5, at.y - 9, pen.measureText(mark.name).width + 10, 17);
+  label(pen, mark.name, at.x + radius + 10, at.y, { colour: INK.gold, weight: 700 });
 }

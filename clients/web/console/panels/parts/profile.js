@@ -37,6 +37,7 @@ export function showProfile(part, region, signal) {
   function show() {
     if (!profile) return patch(part, section('Time by system', hint('Measuring…')));
     const { ticks, overruns, whole, systems, scripts } = profile;
+    const longest = millis(whole.longest_ms);
     const hold = button(isHeld ? 'Resume' : 'Hold', toggleHold, 'quiet');
     const more = button(showsAll ? 'Show the dearest' : 'Show all', toggleAll, 'quiet');
     patch(
@@ -45,12 +46,14 @@ export function showProfile(part, region, signal) {
         'Time by system',
         element('div', 'tools', more, hold),
         expenseTable('System', systems, whole, 'var(--accent)'),
-        hint(`Over ${counted(ticks, 'tick')}; the longest took ${millis(whole.longest_ms)}.`),
+        hint(`${counted(ticks, 'tick')}, of ${millis(whole.ms_per_tick)} on average and ${longest} at most.`),
         overruns > 0 && notice('warn', `${counted(overruns, 'tick')} ended after the next was due.`),
       ),
       section(
         'Time by script',
-        scripts.length > 0 ? expenseTable('Script', scripts, whole, 'var(--gold)') : hint('None ran then.'),
+        scripts.length > 0
+          ? expenseTable('Script', scripts, whole, 'var(--gold)')
+          : hint('No script ran in those ticks.'),
       ),
     );
   }

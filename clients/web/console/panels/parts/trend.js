@@ -15,6 +15,6 @@ export function trendChart(samples) {
     column.style.backgroundColor = costColour(ms);
     return column;
   });
-  const caption = `Tick cost in the last minute: at most ${millis(peak)} of ${millis(live.budgetMs)}`;
+  const caption = `The last minute’s ticks, without their wait for physics: at most ${millis(peak)}`;
   return element('figure', 'trend', element('div', '', ...columns), element('figcaption', 'hint', caption));
 }
