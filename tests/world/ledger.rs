@@ -77,9 +77,8 @@ async fn a_players_history_comes_in_pages_and_by_item() {
     let cluster = VIRTUAL.start(woods()).await;
     let scout = cluster.join(at(9.0, 9.0)).await;
     let is_a_bush = |index: usize| scout.session(|it| it.catalogue().objects[index].id == "bush");
-    let objects = scout.session(|it| {
-        Vec::from_iter(it.replica().objects_near(Vec2::ZERO, 40.0).map(|(id, it)| (id, it.clone())))
-    });
+    let objects = scout
+        .session(|it| Vec::from_iter(it.replica().objects_near(Vec2::ZERO, 40.0).map(|(id, it)| (id, *it))));
     let (bush, place) = objects.into_iter().find(|(_, it)| is_a_bush(it.kind)).unwrap();
     let ada = cluster
         .join(at(place.position.x, place.position.z).carrying([stack("wood", 9)]).with_health(1.0))

@@ -208,3 +208,16 @@ async fn a_script_can_veto_a_trade_on_either_side() {
     assert_eq!(east.command(open(&west)).await, Err(ErrorCode::Refused));
     assert!([west, east].iter().all(|player| player.session(|it| it.trade().is_none())));
 }
+
+#[tokio::test(start_paused = true)]
+async fn one_who_is_turned_down_cannot_ask_again_at_once() {
+    let cluster = VIRTUAL.start(plain_with("", TWO_REGIONS)).await;
+    let (pest, ada) = (cluster.join(at(-1.0, 20.0)).await, cluster.join(at(1.0, 20.0)).await);
+    pest.until_seen_at(ada.id(), ada.position()).await;
+    pest.command(open(&ada)).await.unwrap();
+    ada.command(CANCEL).await.unwrap();
+    assert_eq!(outcome(&pest).await, TradeOutcome::Cancelled);
+    assert_eq!(pest.command(open(&ada)).await, Err(ErrorCode::CoolingDown));
+    pest.ticks(100).await;
+    pest.command(open(&ada)).await.unwrap();
+}

@@ -24,7 +24,7 @@ local function stall(character: Entity, vendor: Entity): Page.Dialogue?
 end
 
 Interact.add("vendor", {
-	verb = "Trade",
+	verb = "Shop",
 	use = stall,
 	choose = function(character, vendor, id)
 		for _, deal in DEALS do

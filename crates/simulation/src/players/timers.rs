@@ -28,6 +28,7 @@ pub fn count_down_timers(tick: Res<Tick>, mut characters: Query<&mut Timers>) {
             &mut next.concealed_for,
             &mut next.chatter,
             &mut next.trigger_cooldown,
+            &mut next.trade_cooldown,
         ] {
             if tick.count_down(seconds) {
                 *seconds = 0.0;

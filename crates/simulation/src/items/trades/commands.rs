@@ -1,5 +1,7 @@
 //! What a player can do about a trade.
 
+use std::time::Duration;
+
 use marchland_cluster_proto::{Reason, Stance};
 use marchland_protocol::{AddToTrade, Error, ErrorCode, OpenTrade, TradeOutcome};
 use marchland_space::EntityId;
@@ -7,13 +9,18 @@ use marchland_space::EntityId;
 use super::{Trading, call_off, current, escrow, keep, letters, noting, out_of_escrow, unpack};
 use crate::{
     items::{self, gifts, inventory::Inventory},
-    players::{Actor, commands::Outcome},
+    players::{Actor, commands::Outcome, timers::Timers},
     setting::{Dice, Tick},
 };
 
 pub fn open(actor: &mut Actor, command: u64, open: &OpenTrade) -> Result<Outcome, Error> {
     if current(actor).is_some() {
         return Err(Error::new(ErrorCode::Busy, "a trade is open already"));
+    }
+    let wait = Duration::from_secs_f32(actor.part::<Timers>().0.trade_cooldown);
+    if !wait.is_zero() {
+        return Err(Error::new(ErrorCode::CoolingDown, "the last trade has only just been turned down")
+            .retry_in(wait));
     }
     let (region, partner) = gifts::player_in_reach(actor, &open.target)?;
     letters::ask_scripts(actor, partner)?;
