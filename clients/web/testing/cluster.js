@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { randomInt } from 'node:crypto';
+import { randomInt, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
-import { addressesAt, BINARY } from './server.js';
+import { addressesAt, adminAt, BINARY } from './server.js';
 
 const SHELL = fileURLToPath(new URL('cluster.sh', import.meta.url));
 const ZONE_NODES = ['zone-1', 'zone-2'];
@@ -41,14 +41,20 @@ async function findPorts() {
 
 /**
  * Runs the processes of scripts/cluster on free ports and a new world, and resolves once all are ready.
- * `game` is the text of a game.toml.
+ * `game` is the text of a game.toml. `env` has further settings for every process.
  */
-export async function startCluster({ game }) {
-  const port = await findPorts();
+export async function startCluster({ game, env = {} }) {
+  const [port, token] = [await findPorts(), randomUUID()];
   const folder = await mkdtemp(join(tmpdir(), 'marchland-cluster-'));
   await writeFile(join(folder, 'game.toml'), game);
   const shell = spawn(SHELL, [folder, String(port)], {
-    env: { ...process.env, CLUSTER_BIN: BINARY, MARCHLAND_GAME: folder },
+    env: {
+      ...process.env,
+      CLUSTER_BIN: BINARY,
+      MARCHLAND_GAME: folder,
+      MARCHLAND_ADMIN_TOKEN: token,
+      ...env,
+    },
   });
   const exited = once(shell, 'close');
   const answers = createInterface(shell.stdout)[Symbol.asyncIterator]();
@@ -83,6 +89,7 @@ export async function startCluster({ game }) {
   });
   return {
     ...addressesAt(port),
+    admin: adminAt(port + 1, token),
     /** Resolves once the process is ready. */
     start: (name) => run('bring_up', name),
     /** Resolves once the process is gone. `signal` is as 'KILL'. */

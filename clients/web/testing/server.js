@@ -51,11 +51,27 @@ export async function startServer({ game, args = [] } = {}) {
     const addresses = addressesAt(port);
     const info = () => fetch(`${addresses.httpUrl}info`).then((response) => response.json());
     await until('the server is ready', async () => (await info()).ready);
-    return { ...addresses, stop };
+    const [, adminPort, token] = await until('the server says where its console is', () =>
+      output.match(/127\.0\.0\.1:(\d+)\/console\/(?:#token=(\S+))?\n/),
+    );
+    return { ...addresses, admin: adminAt(Number(adminPort), token), stop };
   } catch (cause) {
     await stop();
     throw new Error(`${cause.message}\n${output}`, { cause });
   }
+}
+
+/** An admin port, with its token. `call` resolves with the API's JSON, and rejects with a refusal. */
+export function adminAt(port, token) {
+  const url = `http://127.0.0.1:${port}/`;
+  async function call(method, path, body) {
+    const request = { method, headers: { Authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
+    const response = await fetch(`${url}admin/v1/${path}`, request);
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path}: ${text}`);
+    return text ? JSON.parse(text) : undefined;
+  }
+  return { port, url, token, call };
 }
 
 export function addressesAt(port) {
