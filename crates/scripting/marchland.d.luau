@@ -10,6 +10,8 @@ type Terms = { kind: Kind?, class: string?, every: { string }?, some: { string }
 declare class DeclaredQuery end
 type Query = DeclaredQuery | Terms
 
+type Stack = { item: string, quantity: number, instance: string?, metadata: { [string]: string } }
+
 declare class Entity
 	id: string
 	exists: boolean
@@ -20,6 +22,8 @@ declare class Entity
 	position: vector
 	yaw: number
 	velocity: vector
+	aim: vector?
+	mode: ("walking" | "jumping" | "falling" | "carried")?
 	health: number
 	maxHealth: number
 	mana: number
@@ -27,6 +31,7 @@ declare class Entity
 	speed: number?
 	quantity: number?
 	account: string?
+	group: number?
 	owner: any
 	authority: any
 	replicated: boolean
@@ -63,7 +68,8 @@ declare class Entity
 
 	function count(self, item: string): number
 	function items(self): { [string]: number }
-	function give(self, item: string, quantity: number?): ()
+	function stacks(self): { Stack }
+	function give(self, item: string, quantity: number?, metadata: { [string]: string }?): ()
 	function take(self, item: string, quantity: number?): boolean
 	function transfer(self, to: Entity, item: string, quantity: number?): boolean
 
@@ -79,7 +85,10 @@ end
 declare class Player extends Entity
 	character: Entity
 	possessed: Entity
-	online: boolean
+	online: boolean?
+	session: number?
+	state: ("loading" | "ready" | "away")?
+	roundTrip: number?
 
 	function possess(self, npc: Entity?, offset: vector?): ()
 	function message(self, name: string, data: Value): ()

@@ -1,14 +1,16 @@
 //! What players can do in a fight, and what is refused.
 
 use marchland_cluster_proto::Hit;
-use marchland_protocol::{Attack, EntityKind, ErrorCode, EventKind, Stance, command::Action};
+use marchland_protocol::{
+    Attack, EntityKind, ErrorCode, EventKind, ScriptEvent, Stance, UseAbility, command::Action,
+};
 use marchland_space::{EntityId, Intent, Random, Vec2, yaw_of};
 
 use super::{
-    arena::{Arena, attack, play},
+    arena::{Arena, attack, play, play_game},
     assert_about,
 };
-use crate::support::games::{at, stack};
+use crate::support::games::{at, scripted, stack};
 
 const DUMMY: &str = "npcs.dummy = { behaviour = 'idle', interruptible = false, health = { max = 100, regen = 0 }, loot = [{ item = 'sword' }, { item = 'stone', quantity = [2, 2] }] }";
 
@@ -114,6 +116,45 @@ fn an_attack_is_judged_against_what_the_attacker_saw_but_no_further_back_than_25
             );
         });
     }
+}
+
+#[test]
+fn an_area_reaches_those_whom_its_user_saw_in_range() {
+    for (claimed_millis_ago, wounds) in [(0, 0), (140, 1)] {
+        play("", "", |arena| {
+            let (ada, runner) = (arena.join("Barbarian", -1.0, 5.0), arena.join("Knight", 1.25, 5.0));
+            if arena.staging.is_restless() {
+                arena.until(|it| it.regions.tick % 23 == 1);
+            }
+            arena.hold(runner, Intent::walk(Vec2::X));
+            arena.until(|it| it.gap(ada, runner) > 4.2);
+            let seen_micros = arena.micros() - claimed_millis_ago * 1000;
+            let whirlwind = Action::UseAbility(UseAbility { seen_micros, ..UseAbility::default() });
+            assert_eq!(arena.command(ada, whirlwind), Ok(()));
+            arena.run(0.3);
+            assert_eq!(arena.wounds(runner).len(), wounds);
+        });
+    }
+}
+
+#[test]
+fn an_attacker_whom_a_script_sends_away_in_the_same_tick_still_gets_a_result() {
+    let script = "Events.onClient('flee', function(player) player.character:teleport(nil, 'cave') end)";
+    play_game(&scripted("zones.cave.spawn.size = [4, 4]", script), |arena| {
+        let (ada, bo) = (arena.join("Knight", 20.0, 20.0), arena.join("Knight", 21.0, 20.0));
+        let blow = arena.issue(ada, attack(bo));
+        arena.issue(ada, Action::Emit(ScriptEvent::new("flee", ())));
+        assert_eq!((arena.result_of(ada, blow), arena.wounds(bo)), (Err(ErrorCode::Busy), vec![]));
+    });
+}
+
+#[test]
+fn a_stun_with_no_source_holds_an_npc() {
+    with_dummy("", "", |arena, dummy| {
+        arena.inflict(dummy, None, Hit { stun: 1.0, ..Hit::default() });
+        arena.until(|it| it.stance(dummy) == Stance::Stunned);
+        assert_about(arena.until(|it| it.stance(dummy) == Stance::Idle), 1.0, 0.3);
+    });
 }
 
 #[test]

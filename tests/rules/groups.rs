@@ -110,6 +110,17 @@ fn a_leader_picks_the_target_for_its_group_and_makes_it_hit_harder() {
 }
 
 #[test]
+fn a_boss_leads_hostile_npcs() {
+    let band = "npcs.king = { faction = 'boss', behaviour = 'guard', detection_radius = 5, roles = ['leader'], attack.damage = 0 }
+        npcs.thief = { faction = 'hostile', behaviour = 'guard', detection_radius = 5 }";
+    play(band, "spawners.court = { group = ['king', 'thief'], at = [0.5, 1] }", |arena| {
+        let ada = arena.join("Knight", 12.0, 1.0);
+        arena.hurt(arena.the("king"), Some(ada), 20.0);
+        assert_eq!(arena.next_wounds(ada, 2)[1], 12.0);
+    });
+}
+
+#[test]
 fn a_pack_follows_its_leader_on_its_rounds_and_scatters_without_it() {
     let zone = "waypoints.far.at = [30, 1]\nspawners.s = { group = ['alpha', 'wolf'], at = [-10, 1], route = ['far'] }";
     play("npcs.alpha.roles = ['leader']\nnpcs.wolf = {}", zone, |arena| {

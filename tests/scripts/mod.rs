@@ -45,6 +45,11 @@ fn players_and_the_built_in_rules() {
 }
 
 #[test]
+fn properties() {
+    run("properties");
+}
+
+#[test]
 fn corners() {
     run("corners");
 }

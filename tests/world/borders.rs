@@ -15,7 +15,7 @@ use marchland_space::{Intent, Vec2};
 use marchland_store::Outcome;
 use prost::Message;
 
-use super::{assert_near, drop_items};
+use super::{TWO_REGIONS, assert_near, drop_items};
 use crate::{
     on_both_rigs,
     support::{
@@ -128,8 +128,9 @@ async fn commands_in_the_middle_of_a_slow_handoff_take_effect_once(rig: Rig) {
 }
 
 async fn a_slow_save_that_lands_after_the_player_has_moved_on_changes_nothing(rig: Rig) {
-    let mut cluster = rig.start(plain_with("movement.speed = 10", "")).await;
-    let runner = cluster.join(at(-12.0, -20.0).carrying([stack("wood", 10)])).await;
+    let mut cluster = rig.start(plain_with("movement.speed = 10", TWO_REGIONS)).await;
+    let runner = cluster.join(at(-12.0, 20.0).carrying([stack("wood", 10)])).await;
+    cluster.until_the_border_parts_two_nodes().await;
     // Every other try of a commit times out, and is still on its way.
     let delayed = Arc::new(Mutex::new(Vec::new()));
     cluster.faults.on_commits({
@@ -140,14 +141,14 @@ async fn a_slow_save_that_lands_after_the_player_has_moved_on_changes_nothing(ri
             if tries % 2 == 1 { Fate::Lose } else { Fate::Deliver }
         }
     });
-    runner.walk_to(10.0, -20.0).await;
+    runner.walk_to(10.0, 20.0).await;
     runner.command(drop_items(0, 4)).await.unwrap();
     cluster.faults.clear();
 
     // Late within the same load, and later still, after the regions have been loaded again.
     let delayed = std::mem::take(&mut *delayed.lock().unwrap());
     let saves = Vec::from_iter(
-        delayed.iter().filter(|batch| format!("{batch:?}").contains("records:overworld.-1.-1")),
+        delayed.iter().filter(|batch| format!("{batch:?}").contains("records:overworld.-1.0")),
     );
     assert!(saves.len() >= 2);
     for _ in 0..2 {
@@ -157,7 +158,7 @@ async fn a_slow_save_that_lands_after_the_player_has_moved_on_changes_nothing(ri
         cluster.restart_zone_nodes().await;
     }
     let runner = cluster.relog(runner).await;
-    assert_near(runner.position(), 10.0, -20.0);
+    assert_near(runner.position(), 10.0, 20.0);
     assert_eq!(runner.count("wood"), 6);
     assert_eq!(cluster.saved_entities().await.len(), 2, "the character, once, and what it dropped");
 }

@@ -80,10 +80,10 @@ async fn a_grant_to_one_who_is_offline_with_a_full_bag_waits_and_never_falls() {
     cluster.assert_a_clean_audit().await;
 
     let ada = cluster.log_in(Login::token(token)).await;
-    assert_eq!(ada.session(|it| it.waiting().to_vec()), [stack("wood", 99), stack("wood", 51)]);
+    assert_eq!(ada.session(|it| it.waiting_items().to_vec()), [stack("wood", 99), stack("wood", 51)]);
     assert!(ada.session(|it| it.replica().entities().all(|it| it.kind() != EntityKind::GroundItem)));
     ada.command(drop_items(7, 99)).await.unwrap();
-    ada.until("the first stack", |it| it.waiting() == [stack("wood", 51)]).await;
+    ada.until("the first stack", |it| it.waiting_items() == [stack("wood", 51)]).await;
     assert_eq!((ada.count("wood"), grants_told_to(&ada)), (99, 1));
     cluster.assert_a_clean_audit().await;
 }

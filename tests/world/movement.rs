@@ -1,7 +1,8 @@
 //! Walking, sprinting and jumping, as the server rules on them.
 
-use marchland_protocol::UseItem;
-use marchland_protocol::{ErrorCode, command::Action};
+use std::time::Duration;
+
+use marchland_protocol::{ErrorCode, UseItem, command::Action};
 use marchland_space::{Intent, Land, Mover, Vec2, Vec3Swizzles, facing, wire};
 
 use super::assert_near;
@@ -9,6 +10,7 @@ use crate::{
     on_both_rigs,
     support::{
         cluster::{Rig, VIRTUAL},
+        faults::Fate,
         games::{at, plain, plain_with, stack, woods},
         player::Player,
     },
@@ -135,6 +137,27 @@ async fn a_player_who_falls_silent_in_a_jump_comes_down_and_stands_idle() {
     assert!(jumper.position().y > 1.0);
     watcher.until_seen_at(jumper.id(), jumper.position().with_y(0.0)).await;
     assert_eq!(animation(), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_walk_at_half_speed_is_blended_by_half() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let (walker, watcher) = (cluster.join(at(10.0, 10.0)).await, cluster.join(at(12.0, 10.0)).await);
+    walker.hold(Intent::walk(EAST / 2.0), 3).await;
+    watcher.until_seen_at(walker.id(), walker.position()).await;
+    assert!(watcher.sees(walker.id()).unwrap().pose.blend.abs_diff(128) <= 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn steps_that_have_waited_for_over_a_second_are_not_taken() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let ada = cluster.join(at(10.0, 10.0)).await;
+    cluster.faults.on_bus(|_, _| Fate::Lose);
+    (0..5).for_each(|_| _ = ada.session(|it| it.step(Intent::walk(EAST))));
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    cluster.faults.clear();
+    ada.hold(Intent::default(), 10).await;
+    assert_near(ada.position(), 10.0, 10.0);
 }
 
 #[tokio::test(start_paused = true)]

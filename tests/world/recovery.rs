@@ -9,7 +9,7 @@ use marchland_space::{Intent, Vec2};
 use marchland_store::{Batch, Cell, Query};
 use prost::Message;
 
-use super::{assert_near, drop_items, pick_up, start_harvest};
+use super::{TWO_REGIONS, assert_near, drop_items, pick_up, start_harvest};
 use crate::{
     on_both_rigs,
     support::{
@@ -54,9 +54,10 @@ async fn an_item_dropped_as_its_node_dies_is_in_the_bag_or_on_the_ground(rig: Ri
 }
 
 async fn of_two_who_grab_one_item_while_a_node_lags_one_gets_it(rig: Rig) {
-    let cluster = rig.start(plain()).await;
+    let cluster = rig.start(plain_with("", TWO_REGIONS)).await;
     let (west, east) =
         (cluster.join(at(-2.0, 9.0).carrying([stack("wood", 5)])).await, cluster.join(at(2.0, 9.0)).await);
+    cluster.until_the_border_parts_two_nodes().await;
     let dropped = west.command(drop_items(0, 5)).await.unwrap().ground_item;
     cluster.faults.on_bus(|subject, _| {
         if subject.ends_with(".-1.0") { Fate::Delay(Duration::from_millis(400)) } else { Fate::Deliver }
@@ -95,6 +96,9 @@ async fn a_login_succeeds_at_once_while_the_old_gateway_is_dead(rig: Rig) {
     let old = cluster.join(at(9.0, 9.0)).await;
     cluster.crash(cluster.running(Service::Gateway)[0]);
     let new = cluster.log_in(Login::token(old.token())).await;
+    if let Rig::Virtual(_) = rig {
+        assert!(new.tick() - old.tick() < 10, "it took from tick {} to {}", old.tick(), new.tick());
+    }
     new.walk_to(11.0, 9.0).await;
     assert_near(new.position(), 11.0, 9.0);
 }

@@ -167,11 +167,11 @@ async fn a_refund_waits_for_room_in_a_bag_that_has_filled_up() {
     bo.command(give(0, 5, ada.id())).await.unwrap();
     assert_eq!(bo.command(confirm(&bo)).await, Err(ErrorCode::BagFull));
     ada.command(CANCEL).await.unwrap();
-    assert_eq!(ada.session(|it| it.waiting().to_vec()), [sword(20)]);
+    assert_eq!(ada.session(|it| it.waiting_items().to_vec()), [sword(20)]);
     cluster.assert_a_clean_audit().await;
 
     ada.command(drop_items(0, 5)).await.unwrap();
-    ada.until("the sword", |it| it.waiting().is_empty()).await;
+    ada.until("the sword", |it| it.waiting_items().is_empty()).await;
     assert_eq!(ada.bag(), [(0, sword(20))].into());
 }
 

@@ -1,6 +1,8 @@
 //! What a client's replica holds, and when.
 
-use marchland_client::Login;
+use std::collections::BTreeSet;
+
+use marchland_client::{Login, Session};
 use marchland_clock::TickRate;
 use marchland_protocol::{ClientMessage, EntityKind};
 use marchland_space::{ChunkPos, EntityId, Intent, Land, Vec2};
@@ -11,7 +13,7 @@ use crate::{
     support::{
         cluster::{Rig, VIRTUAL},
         faults::Fate,
-        games::{at, plain, plain_with, stack},
+        games::{at, plain, plain_with, stack, woods},
     },
 };
 
@@ -39,6 +41,24 @@ async fn a_late_joiner_in_a_busy_place_has_the_whole_view_when_told_it_is_ready(
         Some((count(EntityKind::Npc), count(EntityKind::GroundItem), count(EntityKind::Player), chunks))
     });
     assert_eq!(census.await, (400, 20, 2, 13 * 13));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_nearest_chunks_come_first() {
+    let cluster = VIRTUAL.start(woods()).await;
+    let (ada, mut counts) = (cluster.connect(), BTreeSet::new());
+    ada.send(Login::token(cluster.plant(at(25.0, 25.0)).await).message());
+    let look = |session: &Session| {
+        let rings =
+            Vec::from_iter(session.replica().chunks().map(|it| it.position.ring(ChunkPos { x: 0, z: 0 })));
+        let outermost = rings.iter().copied().max().unwrap_or(0) as usize;
+        let within = rings.iter().filter(|&&ring| (ring as usize) < outermost).count();
+        assert_eq!(within, (2 * outermost).saturating_sub(1).pow(2), "a ring has a gap");
+        counts.insert(rings.len());
+        session.is_ready()
+    };
+    ada.until("the whole view", look).await;
+    assert!(counts.range(1..).count() > 1, "all came at once");
 }
 
 async fn what_changes_out_of_view_comes_back_as_it_now_is(rig: Rig) {

@@ -4,6 +4,7 @@ mod authored;
 mod catalogue;
 mod content;
 mod folder;
+mod gauge;
 mod heightmap;
 mod load;
 mod manifest;
@@ -25,11 +26,12 @@ pub use crate::{
     authored::{PlacedObject, PlacedSolid, Portal, Trigger, Waypoint},
     content::{Biome, BodyKind, Item, ObjectKind, Restores, SolidShape, Span},
     folder::{SCRIPTS_FOLDER, TESTS_FOLDER, all_files, is_script, normal_path, read_file},
+    gauge::Gauge,
     heightmap::Heightmap,
     load::Files,
     npc::{Faction, Loot, Npc, Role, Routine},
     problem::{GameError, Problem, nearest},
-    rules::{Chat, Combat, Gauge, GroundItems, Harvest, Ledger, Movement, Players, Scripts, Trade, View},
+    rules::{Chat, Combat, GroundItems, Harvest, Ledger, Movement, Players, Scripts, Trade, View},
     skill::{Class, Projectile, Skill},
     spawner::{Spawner, Step},
     zone::{Area, Circle, Instancing, Terrain, Zone},

@@ -10,6 +10,7 @@ pub struct Npc {
     /// Defaults to the NPC's id, as does `asset`.
     pub name: Option<String>,
     pub asset: Option<String>,
+    #[serde(deserialize_with = "Gauge::health")]
     pub health: Gauge,
     pub faction: Faction,
     /// Read it with [`Self::enemies`].
@@ -137,6 +138,14 @@ pub enum Faction {
     Wildlife,
     Hostile,
     Boss,
+}
+
+impl Faction {
+    /// Those of one side can be in one group.
+    #[must_use]
+    pub fn side(self) -> Self {
+        if self == Self::Boss { Self::Hostile } else { self }
+    }
 }
 
 /// Numbered as its bit among the social word's roles.

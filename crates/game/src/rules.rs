@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::Gauge;
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct View {
     /// In chunks, in each direction.
     pub distance: u32,
+    /// What is in view leaves it at this many times the distance at which it enters.
+    pub leave_factor: f32,
     /// Sends the motion of distant chunks less often.
     pub rate_tiers: bool,
     /// Bytes a second for each client, kept by lowering those rates further. 0 is no limit.
@@ -17,24 +21,7 @@ pub struct View {
 
 impl Default for View {
     fn default() -> Self {
-        Self { distance: 6, rate_tiers: true, byte_budget: 64_000 }
-    }
-}
-
-/// A value that refills by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Gauge {
-    pub max: f32,
-    /// Per second.
-    pub regen: f32,
-}
-
-impl Gauge {
-    pub(crate) const HEALTH: Self = Self { max: 100.0, regen: 1.0 };
-
-    pub fn refill(self, value: f32, seconds: f32) -> f32 {
-        (value + self.regen * seconds).min(self.max)
+        Self { distance: 6, leave_factor: 1.1, rate_tiers: true, byte_budget: 64_000 }
     }
 }
 
@@ -46,8 +33,11 @@ pub struct Players {
     pub classes: Vec<String>,
     /// For each account.
     pub max_characters: u32,
+    #[serde(deserialize_with = "Gauge::health")]
     pub health: Gauge,
+    #[serde(deserialize_with = "Gauge::mana")]
     pub mana: Gauge,
+    #[serde(deserialize_with = "Gauge::energy")]
     pub energy: Gauge,
     pub inventory_slots: u32,
     pub starting_items: BTreeMap<String, u32>,
@@ -66,8 +56,8 @@ impl Default for Players {
             classes: ["Knight", "Barbarian", "Mage", "Rogue", "RogueHooded"].map(String::from).into(),
             max_characters: 8,
             health: Gauge::HEALTH,
-            mana: Gauge { max: 50.0, regen: 2.0 },
-            energy: Gauge { max: 100.0, regen: 10.0 },
+            mana: Gauge::MANA,
+            energy: Gauge::ENERGY,
             inventory_slots: 40,
             starting_items: BTreeMap::new(),
             reach: 6.0,
@@ -147,11 +137,13 @@ pub struct Combat {
     pub pvp: bool,
     /// How long a player lies dead.
     pub respawn_time: f32,
+    /// How far back an attack is judged against what its player saw.
+    pub max_rewind: f32,
 }
 
 impl Default for Combat {
     fn default() -> Self {
-        Self { pvp: true, respawn_time: 5.0 }
+        Self { pvp: true, respawn_time: 5.0, max_rewind: 0.25 }
     }
 }
 

@@ -12,7 +12,6 @@ use crate::{
     Eye, Grid, MessageWriter, Row, Table,
     cell::Cell,
     tier::{Band, Rates, Tier},
-    viewer::LEAVE_FACTOR,
 };
 
 /// Above the key of any real chunk.
@@ -97,7 +96,7 @@ impl PersonalView {
     fn sees(&self, character: EntityId, row: &Row, grid: &Grid, eye: &Eye) -> bool {
         let (way, leeway) = (
             wire::position(&row.pose).xz() - eye.point,
-            if self.shown.contains_key(&row.id) { LEAVE_FACTOR } else { 1.0 },
+            if self.shown.contains_key(&row.id) { grid.game.view.leave_factor } else { 1.0 },
         );
         let is_in_view =
             way.abs().max_element() <= grid.game.view.distance as f32 * eye.layout.chunk_size * leeway;

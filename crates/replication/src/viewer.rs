@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use marchland_game::View;
 use marchland_space::{ChunkPos, ChunkRect, Layout, Rect, Vec2, ZoneId};
 
 use crate::{
@@ -13,9 +14,6 @@ use crate::{
     tier::{Band, Rates, Tier},
 };
 
-/// A chunk leaves view at this many times the distance at which it enters.
-pub(crate) const LEAVE_FACTOR: f32 = 1.1;
-
 /// Where a client looks from.
 #[derive(Clone, Copy, Debug)]
 pub struct Eye {
@@ -26,8 +24,8 @@ pub struct Eye {
 impl Eye {
     /// Where the entities that it may be shown can be. A chunk in view reaches a chunk further than
     /// the distance says.
-    pub fn range(&self, view_distance: u32) -> Rect {
-        Rect::around(self.point, (view_distance as f32 * LEAVE_FACTOR + 1.0) * self.layout.chunk_size)
+    pub fn range(&self, view: &View) -> Rect {
+        Rect::around(self.point, (view.distance as f32 * view.leave_factor + 1.0) * self.layout.chunk_size)
     }
 }
 
@@ -137,8 +135,8 @@ impl Viewer {
 
     fn move_window(&mut self, grid: &mut Grid, Eye { layout, point }: &Eye, message: &mut MessageWriter) {
         let distance = grid.game.view.distance as f32 * layout.chunk_size;
-        let [enter, keep] =
-            [1.0, LEAVE_FACTOR].map(|factor| layout.chunks_in(Rect::around(*point, distance * factor)));
+        let [enter, keep] = [1.0, grid.game.view.leave_factor]
+            .map(|factor| layout.chunks_in(Rect::around(*point, distance * factor)));
         let window = Window {
             zone: layout.zone,
             ground_version: grid.ground_version,

@@ -63,6 +63,9 @@ fields! {
         Position "position",
         Yaw "yaw",
         Velocity "velocity",
+        /// Of a character.
+        Aim "aim",
+        Mode "mode",
         Health "health",
         MaxHealth "max_health",
         Mana "mana",
@@ -74,6 +77,14 @@ fields! {
         Online "online",
         /// Of a character.
         Account "account",
+        /// These three are of a character whose player is in the world.
+        Session "session",
+        State "state",
+        RoundTrip "round_trip",
+        /// Of an NPC.
+        Group "group",
+        /// What the bag holds, slot by slot.
+        Stacks "stacks",
         Owner "owner",
         Authority "authority",
         ServerOnly "server_only",

@@ -85,6 +85,10 @@ impl Terrain {
         self.chunk(chunk).into_iter().flat_map(|chunk| self.generator.placed(chunk))
     }
 
+    pub fn placed_name(&self, id: ObjectId) -> Option<&String> {
+        self.placed_in(id.chunk).find(|&(object, _)| object == id).map(|(_, name)| name)
+    }
+
     /// Anywhere in the zone, at the price of generating a chunk if it is far away.
     pub fn distant_ground_at(&self, point: Vec2) -> f32 {
         self.ground_at(point)

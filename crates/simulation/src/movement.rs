@@ -5,12 +5,15 @@ use marchland_space::{Intent, Land, Motion, Mover, Stride, Vec3, Vec3Swizzles};
 
 use crate::{
     border::handoff,
-    entity::{NetId, traits},
+    entity::{
+        NetId,
+        traits::{self, Carried},
+    },
     footing::Footing,
     harvest::Harvesting,
     land::Terrain,
     npcs::Mind,
-    physics::{bodies::Rigid, sweeps::Sweeps},
+    physics::{bodies, sweeps::Sweeps},
     players::timers::Timers,
     setting::Setting,
     vitals::Health,
@@ -58,6 +61,29 @@ pub enum AnimationState {
     Sneak = 9,
 }
 
+/// How a mover gets about just now.
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Walking,
+    Jumping,
+    Falling,
+    Carried,
+}
+
+impl Mode {
+    /// As scripts name them, in the order of their numbers.
+    pub const NAMES: [&str; 4] = ["walking", "jumping", "falling", "carried"];
+
+    pub fn of(entity: EntityRef) -> Option<Self> {
+        Some(match entity.get::<Movement>()?.motion {
+            _ if entity.contains::<Carried>() => Self::Carried,
+            Motion { grounded: true, .. } => Self::Walking,
+            Motion { velocity, .. } if velocity.y > 0.0 => Self::Jumping,
+            _ => Self::Falling,
+        })
+    }
+}
+
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub struct Body {
@@ -97,15 +123,13 @@ pub fn put_at(world: &mut World, entity: Entity, wanted: Vec3) {
         (world.resource::<Terrain>(), wanted.with_y(wanted.y.clamp(-MAX_HEIGHT_METRES, MAX_HEIGHT_METRES)));
     let point = terrain.layout().bounds.grown(-0.1).nearest(wanted.xz());
     let ground = world.entity(entity).contains::<Movement>().then(|| terrain.distant_ground_at(point));
-    let parts = world
-        .entity_mut(entity)
-        .into_components_mut::<(&mut Placement, Option<&mut Movement>, Option<&mut Rigid>)>();
-    let Ok((mut placement, movement, rigid)) = parts else { return };
+    let parts = world.entity_mut(entity).into_components_mut::<(&mut Placement, Option<&mut Movement>)>();
+    let Ok((mut placement, movement)) = parts else { return };
     placement.position = Vec3::new(point.x, ground.map_or(wanted.y, |ground| ground.max(wanted.y)), point.y);
     if let Some((mut movement, ground)) = movement.zip(ground) {
         movement.motion.grounded = wanted.y <= ground + STANDING_METRES;
     }
-    rigid.into_iter().for_each(|mut rigid| rigid.0.motion.get_or_insert_default().asleep = false);
+    bodies::wake(world, entity);
     traits::note_change(world, entity);
     handoff::note_displacement(world, entity);
 }

@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    Letter, Mail, Newcomer, PlayerInput, Shift, StepResponse, TickInput, TracedCommand, letter::Body, poses,
+    BorderStrip, Effect, Hit, Letter, Mail, Newcomer, PlayerInput, Shift, StepResponse, TickInput,
+    TracedCommand, effect, letter::Body, poses,
 };
 use marchland_game::Game;
 use marchland_protocol::{Command, HarvestOutcome, StartHarvest, command::Action, notice};
 use marchland_space::{ChunkPos, Intent, Land, ObjectId, Vec2, Vec3, Vec3Swizzles};
 
 use crate::{
-    Ground, Region, TickOutput, land::Terrain, movement::Placement, players::Character,
-    players::notices::Notices, vitals::Health,
+    Ground, Region, TickOutput,
+    land::Terrain,
+    movement::Placement,
+    players::{Character, notices::Notices},
 };
 
 const ADA: Bytes = Bytes::from_static(&[1; 16]);
@@ -113,18 +116,34 @@ fn solids_go_to_physics_once_for_each_scene() {
 }
 
 #[test]
-fn damage_ends_a_harvest() {
-    let mut glade = Glade::new();
-    let start = Action::StartHarvest(StartHarvest { object: Some(glade.tree.into()) });
-    for action in [Some(start), None] {
-        let input = glade.input(Intent::default(), action);
+fn a_blow_ends_a_harvest_also_if_it_leaves_no_mark() {
+    for hit in [Hit { damage: 0.01, ..Hit::default() }, Hit { stun: 0.1, ..Hit::default() }] {
+        let mut glade = Glade::new();
+        let start = Action::StartHarvest(StartHarvest { object: Some(glade.tree.into()) });
+        let input = glade.input(Intent::default(), Some(start));
         glade.run(input);
-        glade.ada::<Health>().current -= 5.0;
+
+        let blow = Body::Effect(Effect { target: ADA, hops: 1, kind: Some(effect::Kind::Hit(hit)) });
+        let mail = vec![Mail { number: 2, letter: Some(Box::new(Letter::to_region(blow))) }];
+        let input = TickInput { mail, ..glade.input(Intent::default(), None) };
+        glade.run(input);
+        let last = glade.ada::<Notices>().unacknowledged.pop().unwrap().body;
+        assert!(matches!(last, Some(notice::Body::HarvestEnded(it)) if it.outcome() == HarvestOutcome::Hurt));
     }
-    let last = glade.ada::<Notices>().unacknowledged.pop().unwrap().body;
-    assert!(
-        matches!(last, Some(notice::Body::HarvestEnded(ended)) if ended.outcome() == HarvestOutcome::Hurt)
-    );
+}
+
+#[test]
+fn a_neighbours_fenced_out_owner_stays_ignored_after_its_ghosts_have_faded() {
+    let mut glade = Glade::new();
+    let epochs = [(2, 0), (1, 0), (1, 50), (3, 0)].map(|(epoch, wait)| {
+        glade.tick += wait;
+        let (region, tick) = ("overworld.0.-1".into(), glade.tick);
+        let strips = vec![BorderStrip { region, epoch, tick, ..BorderStrip::default() }];
+        let input = TickInput { strips, ..glade.input(Intent::default(), None) };
+        glade.run(input);
+        glade.region.strips().next().unwrap().epoch
+    });
+    assert_eq!(epochs, [2, 2, 2, 3]);
 }
 
 #[test]

@@ -12,7 +12,8 @@ mod generated {
 
 pub use generated::*;
 
-/// The version of everything that is stored, or sent between services.
+/// The version of everything that is stored, or sent between services. A service drops the fields that it does
+/// not know when it next saves, so even a new stored field needs a new format: see `docs/compatibility.md`.
 pub const FORMAT: u32 = 1;
 
 impl Letter {

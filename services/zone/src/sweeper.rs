@@ -16,7 +16,9 @@ pub async fn sweep_ledger(seams: Arc<ZoneNode>) {
         let limits = seams.current_game().ledger;
         let retention = Retention { age: DAY.mul_f32(limits.days), entries: limits.entries.into() };
         // An absent store is reported elsewhere.
-        if let Err(cause @ Error::Unreadable { .. }) = seams.store.sweep_ledger(retention).await {
+        if let Err(cause @ (Error::Unreadable { .. } | Error::Format { .. })) =
+            seams.store.sweep_ledger(retention).await
+        {
             tracing::warn!(%cause, "the ledger cannot be swept");
         }
     }

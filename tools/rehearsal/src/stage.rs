@@ -88,6 +88,7 @@ impl Stage {
             notice_ack: player.last_notice,
             harvest_heartbeat: true,
             ready: true,
+            ..PlayerInput::default()
         };
         let inputs = Vec::from_iter(self.players.iter().map(input));
         for (region, frame) in self.regions.step(&inputs, save_everything) {

@@ -26,6 +26,30 @@ fn an_empty_file_is_a_game_with_the_default_rules() {
     assert_eq!(empty.start_zone().1, built_in.start_zone().1);
 }
 
+/// Games that leave these out depend on them, so they cannot change.
+#[test]
+fn the_defaults_are_the_manuals() {
+    let game: Game = "players.mana.max = 70\nnpcs.wolf.health.regen = 3".parse().unwrap();
+    let (players, wolf) = (&game.players, &game.npcs["wolf"]);
+    let gauges = [players.health, players.mana, players.energy, wolf.health].map(|it| (it.max, it.regen));
+    assert_eq!(gauges, [(100.0, 1.0), (70.0, 2.0), (100.0, 10.0), (100.0, 3.0)]);
+    assert_eq!((players.inventory_slots, players.reach, game.ground_items.lifetime), (40, 6.0, 600.0));
+    assert_eq!((game.movement.speed, game.movement.sprint_multiplier), (5.0, 1.5));
+    assert_eq!((game.harvest.max_drift, game.harvest.heartbeat_timeout), (1.0, 2.0));
+    assert_eq!((game.view.leave_factor, game.combat.max_rewind), (1.1, 0.25));
+    assert_eq!([wolf.speed, wolf.chase_speed, wolf.detection_radius, wolf.leash], [3.0, 5.0, 20.0, 50.0]);
+    assert_eq!([wolf.attack.range, wolf.attack.cooldown, wolf.arrival_radius], [2.0, 1.0, 0.5]);
+}
+
+#[test]
+fn what_would_have_no_effect_is_refused() {
+    let mixed =
+        "npcs = { a.faction = 'town', b.faction = 'boss' }\nzones.overworld.spawners.c.group = ['a', 'b']";
+    assert!(error(mixed).contains("spawners.c.group mixes factions"));
+    let arrow = "classes.Archer.attack = { from_behind = 2, projectile = { asset = 'arrow', speed = 9 } }";
+    assert!(error(arrow).contains("from_behind does not go with a projectile"));
+}
+
 #[test]
 fn a_checkout_on_windows_is_the_same_version_of_the_game() {
     let as_on_windows = |(name, bytes): (String, Bytes)| match str::from_utf8(&bytes) {

@@ -94,6 +94,7 @@ impl Checker<'_> {
             // One tick's flight must stay among the ghosts.
             self.within("projectile.speed", projectile.speed, 1.0..=100.0);
             self.require("area", !skill.area, "does not go with a projectile");
+            self.require("from_behind", skill.from_behind == 1.0, "does not go with a projectile");
         }
     }
 }

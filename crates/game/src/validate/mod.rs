@@ -42,10 +42,12 @@ pub(crate) fn flaws(game: &Game) -> Vec<Flaw> {
     }
     check.within("tick_rate", game.tick_rate, 5..=120);
     check.within("view.distance", game.view.distance, 1..=16);
+    check.within("view.leave_factor", game.view.leave_factor, 1.0..=1.5);
     check.within("harvest.max_drift", game.harvest.max_drift, 0.01..=100.0);
     check.within("harvest.heartbeat_timeout", game.harvest.heartbeat_timeout, 0.1..=YEAR);
     check.within("ground_items.lifetime", game.ground_items.lifetime, 1.0..=YEAR);
     check.within("combat.respawn_time", game.combat.respawn_time, 0.0..=3600.0);
+    check.within("combat.max_rewind", game.combat.max_rewind, 0.0..=1.0);
     check.within("chat.near", game.chat.near, 0.0..=1e4);
     check.within("chat.burst", game.chat.burst, 1..=1000);
     check.within("chat.interval", game.chat.interval, 0.0..=3600.0);

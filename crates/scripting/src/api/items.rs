@@ -1,17 +1,21 @@
 //! Bags. A scope keeps count of what it has asked for, and the items themselves move once it has succeeded.
 
+use std::collections::BTreeMap;
+
 use marchland_cluster_proto::{Take, task};
 use marchland_protocol::ItemStack;
 use mlua::Result;
 
 use super::{Api, Context, context::kinds, invalid, within};
 use crate::{
-    Field,
+    Field, Value,
     scope::{Handle, Operation},
 };
 
 /// What does not fit in a bag becomes entities, so one call makes no more stacks than this.
 const MAX_STACKS: u32 = 100;
+/// A whole bag goes to its client at every change.
+const MAX_METADATA_BYTES: f64 = 512.0;
 
 pub fn install(api: &Api) -> Result<()> {
     api.function(":count", |context, (entity, item): (Handle, String)| count(context, entity, &item))?;
@@ -23,11 +27,13 @@ pub fn install(api: &Api) -> Result<()> {
         }
         context.budget.charge(context.game.items.len()).map(|()| counts)
     })?;
-    api.function(":give", |context, (entity, item, quantity): (Handle, String, Option<f64>)| {
-        let quantity = checked(context, entity, &item, quantity)?;
-        context.write(entity, Field::Item(item.as_str().into()), Operation::Add(quantity.into()))?;
-        context.order(entity, task::Kind::Give(ItemStack { item, quantity, ..ItemStack::default() }))
+    api.function(":stacks", |context, entity: Handle| {
+        context.require_at_hand(entity, "stacks")?;
+        let stacks = context.read(entity, &Field::Stacks).unwrap_or(Value::List([].into()));
+        context.budget.charge(stacks.items().len())?;
+        context.luau(Some(&stacks))
     })?;
+    api.function(":give", give)?;
     api.function(":take", |context, (entity, item, quantity)| take(context, entity, None, item, quantity))?;
     api.function(":transfer", |context, (from, to, item, quantity)| {
         take(context, from, Some(to), item, quantity)
@@ -48,6 +54,17 @@ impl Context<'_> {
             ))),
         }
     }
+}
+
+fn give(
+    context: &mut Context,
+    (entity, item, quantity, metadata): (Handle, String, Option<f64>, Option<BTreeMap<String, String>>),
+) -> Result<()> {
+    let (quantity, metadata) = (checked(context, entity, &item, quantity)?, metadata.unwrap_or_default());
+    let bytes: usize = metadata.iter().map(|(key, text)| 1 + key.len() + text.len()).sum();
+    within("the metadata's size in bytes", bytes as f64, 0.0..=MAX_METADATA_BYTES)?;
+    context.write(entity, Field::Item(item.as_str().into()), Operation::Add(quantity.into()))?;
+    context.order(entity, task::Kind::Give(ItemStack { item, quantity, metadata, ..ItemStack::default() }))
 }
 
 fn count(context: &mut Context, entity: Handle, item: &str) -> Result<f64> {

@@ -34,7 +34,9 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
 
     api.function(".character", |_, player: Handle| Ok(player))?;
-    api.function(".online", |context, player| Ok(context.read(player, &Field::Online) == Some(Value::TRUE)))?;
+    api.function(".online", |context, player| {
+        Ok(context.read(player, &Field::Online).map(|it| it == Value::TRUE))
+    })?;
     api.function(".player", |context, entity| {
         let character = context.is_kind(entity, kinds::PLAYER).then_some(entity);
         Ok(character.or_else(|| possessor(context, entity)).map(Subject::player))

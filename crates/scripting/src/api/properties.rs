@@ -45,7 +45,7 @@ const fn property(
     Property { name, field, holds, kinds }
 }
 
-pub static PROPERTIES: [Property; 24] = [
+pub static PROPERTIES: [Property; 30] = [
     property("kind", Field::Kind, Holds::Text, &[]),
     property("class", Field::Class, Holds::Text, &[]),
     property("name", Field::Name, Holds::Text, kinds::ALL),
@@ -53,6 +53,8 @@ pub static PROPERTIES: [Property; 24] = [
     property("position", Field::Position, Holds::Vector, kinds::ALL),
     property("yaw", Field::Yaw, Holds::Number(-1e6, 1e6), kinds::ALL),
     property("velocity", Field::Velocity, Holds::Vector, &[]),
+    property("aim", Field::Aim, Holds::Vector, &[]),
+    property("mode", Field::Mode, Holds::Text, &[]),
     property("health", Field::Health, Holds::Number(-1e9, 1e9), kinds::LIVING),
     property("maxHealth", Field::MaxHealth, Holds::Number(0.0, 0.0), &[]),
     property("mana", Field::Mana, Holds::Number(-1e9, 1e9), kinds::PLAYER),
@@ -60,6 +62,10 @@ pub static PROPERTIES: [Property; 24] = [
     property("speed", Field::Speed, Holds::NumberOrNil(0.0, 50.0), kinds::CARRIABLE),
     property("quantity", Field::Quantity, Holds::Number(0.0, 0.0), &[]),
     property("account", Field::Account, Holds::Text, &[]),
+    property("session", Field::Session, Holds::Number(0.0, 0.0), &[]),
+    property("state", Field::State, Holds::Text, &[]),
+    property("roundTrip", Field::RoundTrip, Holds::Number(0.0, 0.0), &[]),
+    property("group", Field::Group, Holds::NumberOrNil(1.0, 255.0), kinds::NPC),
     property("owner", Field::Owner, Holds::Player, kinds::ALL),
     property("authority", Field::Authority, Holds::Player, kinds::WITH_BAG),
     property("replicated", Field::ServerOnly, Holds::Flag(false), kinds::ALL),
@@ -135,7 +141,9 @@ impl Property {
         let (lua, value) = (context.lua, context.read(entity, &self.field));
         let mut player = |value: &Value| Some(Subject::player(context.handle(value.entity()?)));
         match (self.holds, value) {
-            (Holds::Flag(when_set), value) => Ok(LuaValue::Boolean(value.is_some() == when_set)),
+            (Holds::Flag(when_set), value) => {
+                context.scope.exists(entity).then_some(value.is_some() == when_set).into_lua(lua)
+            }
             (Holds::Player, value) => value.as_ref().and_then(player).into_lua(lua),
             (Holds::Players, Some(list)) => {
                 Vec::from_iter(list.items().iter().filter_map(&mut player)).into_lua(lua)

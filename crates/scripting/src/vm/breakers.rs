@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use marchland_cluster_proto::Breaker;
 use marchland_space::EntityId;
 
-pub const MAX_FAILURES: u32 = 5;
+const MAX_FAILURES: u32 = 5;
 pub const PAUSE_SECONDS: u64 = 60;
 
 /// A handler's number, and what it failed on.

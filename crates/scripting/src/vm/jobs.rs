@@ -4,7 +4,7 @@ use std::fmt;
 
 use marchland_cluster_proto::{Act, Write};
 use marchland_space::EntityId;
-use mlua::{IntoLuaMulti, Lua, Result, Table};
+use mlua::{IntoLuaMulti, Lua, Result};
 use smol_str::SmolStr;
 
 use super::{
@@ -14,9 +14,10 @@ use super::{
     dispatch::{Action, Route},
     fault::Fault,
     handlers::{Caller, Halt, Runner},
+    observers::observe,
 };
 use crate::{
-    Change, ChangeKind, Edit, Field, Timer, Value,
+    Change, Field, Timer, Value,
     api::Context,
     scope::{Handle, Operation},
 };
@@ -48,7 +49,7 @@ pub enum Job<'a> {
     },
     /// These three have come by letter.
     Act(EntityId, &'a Act),
-    Write(EntityId, &'a Write),
+    Write(EntityId, &'a [Write]),
     Destroy(EntityId),
 }
 
@@ -181,15 +182,8 @@ impl Job<'_> {
                 );
                 act(caller, entity, Action { name: &action.name, data, route })?
             }
-            Self::Write(_, Write { field, operation: Some(operation) }) => {
-                if let Some((field, operation)) = field.parse().ok().zip(Operation::from_message(operation)) {
-                    // Taking away what it cannot have does no harm, and `attach` does so.
-                    let sets = !matches!(operation, Operation::Set(None));
-                    caller.with(|context| {
-                        sets.then(|| context.require_settable(entity, &field)).transpose()?;
-                        context.write(entity, field, operation)
-                    })?;
-                }
+            Self::Write(_, writes) => {
+                caller.with(|context| writes.iter().try_for_each(|it| write(context, entity, it)))?;
                 done
             }
             Self::Destroy(_) => caller.with(|context| context.destroy(entity)).map(|()| done)?,
@@ -199,7 +193,7 @@ impl Job<'_> {
 }
 
 /// For a handler that nobody waits for. A refusal undoes its writes, and it still counts as having run.
-fn once<A: IntoLuaMulti>(
+pub(super) fn once<A: IntoLuaMulti>(
     caller: Caller,
     handler: usize,
     subject: Option<Handle>,
@@ -213,6 +207,16 @@ fn once<A: IntoLuaMulti>(
 
 fn act(caller: Caller, target: Handle, mut action: Action) -> Result<Verdict> {
     Ok(caller.dispatch(target, &mut action)?.map_or(Verdict::Done(action.data), Verdict::Stopped))
+}
+
+fn write(context: &mut Context, entity: Handle, Write { field, operation }: &Write) -> Result<()> {
+    let operation = operation.as_ref().and_then(Operation::from_message);
+    let Some((field, operation)) = field.parse().ok().zip(operation) else { return Ok(()) };
+    // Taking away what it cannot have does no harm, and `attach` does so.
+    if !matches!(operation, Operation::Set(None)) {
+        context.require_settable(entity, &field)?;
+    }
+    context.write(entity, field, operation)
 }
 
 fn run_system(caller: Caller, number: usize) -> Verdict {
@@ -241,48 +245,4 @@ fn ring(caller: Caller, entity: Handle, name: &SmolStr) -> Result<Verdict> {
         context.set(entity, field, next.map(Timer::into_value))
     })?;
     Ok(once(caller, handler, Some(entity), |context| Ok((entity, context.luau(timer.data.as_ref())?))))
-}
-
-fn observe(caller: Caller, number: usize, changes: &[Change]) -> Verdict {
-    let observer = &caller.runner.declarations.observers[number];
-    if !observer.is_change_callback {
-        return once(caller, observer.handler, None, |context| {
-            let described: Result<Vec<_>> = changes.iter().map(|change| describe(context, change)).collect();
-            context.lua.create_sequence_from(described?)
-        });
-    }
-    for change in changes.iter().filter(|change| change.kind != ChangeKind::Delete) {
-        for Edit { before, after, .. } in change.edits.iter().filter(|edit| edit.before != edit.after) {
-            caller.shared.state.lock().culprit = Some(change.id);
-            let Ok(entity) = caller.with(|context| Ok(context.handle(change.id))) else {
-                return Verdict::Failed;
-            };
-            once(caller, observer.handler, Some(entity), |context| {
-                Ok((entity, context.luau(after.as_ref())?, context.luau(before.as_ref())?))
-            });
-        }
-    }
-    if caller.shared.budget.is_spent() { Verdict::Failed } else { Verdict::Done(None) }
-}
-
-fn describe(context: &mut Context, change: &Change) -> Result<Table> {
-    let (described, values, removed) =
-        (context.lua.create_table()?, context.lua.create_table()?, context.lua.create_table()?);
-    for edit in &change.edits {
-        match (&edit.field, &edit.after) {
-            (Field::Value(name), Some(value)) => values.raw_set(name.as_str(), context.luau(Some(value))?)?,
-            (Field::Value(name), None) => removed.raw_push(name.as_str())?,
-            _ => {}
-        }
-    }
-    let kind = match change.kind {
-        ChangeKind::Insert => "insert",
-        ChangeKind::Update => "update",
-        ChangeKind::Delete => "delete",
-    };
-    described.raw_set("entity", context.handle(change.id))?;
-    described.raw_set("kind", kind)?;
-    described.raw_set("values", values)?;
-    described.raw_set("removed", removed)?;
-    Ok(described)
 }

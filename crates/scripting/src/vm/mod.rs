@@ -9,6 +9,7 @@ pub(crate) mod dispatch;
 pub(crate) mod fault;
 pub(crate) mod handlers;
 mod jobs;
+mod observers;
 pub(crate) mod sandbox;
 mod stateless;
 

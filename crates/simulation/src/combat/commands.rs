@@ -1,15 +1,11 @@
 //! A player's attacks and abilities. Nothing is paid until the strike lands, so a refusal changes nothing.
 
 use bytes::Bytes;
-use marchland_clock::TickRate;
 use marchland_game::{Class, Skill};
 use marchland_protocol::{Attack, Error, ErrorCode, UseAbility};
 use marchland_space::{EntityId, Vec3};
 
-use super::{
-    past::Past,
-    strikes::{self, Slot, Strike, Strikes, Target},
-};
+use super::strikes::{self, Slot, Strike, Strikes, Target};
 use crate::{
     border::ghosts,
     causes,
@@ -59,6 +55,7 @@ fn begin(
         slot,
         skill,
         target,
+        seen_micros,
         reaches,
         scale: 1.0,
         command: Some(command),
@@ -83,15 +80,8 @@ fn aim(
         let cause = if figure.has(marks::FALLEN) { "it is dead" } else { "that cannot be done to it" };
         return Err(Error::new(ErrorCode::InvalidTarget, cause));
     }
-    let then = world.resource::<Past>().position(
-        figure.id,
-        seen_micros,
-        world.resource(),
-        TickRate(setting.game.tick_rate),
-    );
-    let seen_at = then.unwrap_or(figure.position);
-    actor.check_distance(seen_at, skill.range)?;
-    let target = Target { figure, seen_at };
+    let target = Target::as_seen(world, figure, seen_micros);
+    actor.check_distance(target.seen_at, skill.range)?;
     match world
         .resource::<Terrain>()
         .cast(actor.position() + Vec3::Y * setting.eye_height(), target.aim_point(setting))

@@ -2,20 +2,21 @@
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::Hit;
-use marchland_protocol::{Event, EventKind};
+use marchland_protocol::{Event, EventKind, HarvestOutcome};
 use marchland_scripting::{Field, Value};
 use marchland_space::{EntityId, wire};
 
 use super::deaths::Deaths;
 use crate::{
-    entity::{NetId, Parts, traits},
+    entity::{NetId, Parts, family, traits},
+    harvest,
     npcs::reactions,
     output::{
         events::{self, event},
         saving,
     },
     physics::bodies,
-    players::{session::Session, timers::Timers},
+    players::{Actor, session::Session, timers::Timers},
     scripts::rules,
     vitals::Health,
 };
@@ -53,17 +54,25 @@ pub fn take(world: &mut World, entity: Entity, mut hit: Hit) {
         saving::touch(world, entity);
     }
 
+    let id = world.entity(entity).part::<NetId>().0;
     if !after.is_alive() {
-        let id = world.entity(entity).part::<NetId>().0;
         world.resource_mut::<Deaths>().0.insert(id, source);
-    } else if let Some(mut timers) =
-        world.get_mut::<Timers>(entity).filter(|_| damage > 0.0 || hit.stun > 0.0)
-    {
-        (timers.0.stunned_for, timers.0.concealed_for) = (timers.0.stunned_for.max(hit.stun), 0.0);
-    } else {
+    } else if !world.entity(entity).contains::<Timers>() {
         reactions::react(world, entity, &hit, damage / after.gauge.max);
+        // Through the player, so that its client predicts that the NPC stands still.
+        if let Some(possessor) = family::possessor(world, id).filter(|_| hit.stun > 0.0) {
+            jolt(&mut Actor { world, entity: possessor }, hit.stun);
+        }
+    } else if damage > 0.0 || hit.stun > 0.0 {
+        jolt(&mut Actor { world, entity }, hit.stun);
     }
     if damage > 0.0 {
         rules::tell(world, entity, "damaged", data(damage));
     }
+}
+
+fn jolt(actor: &mut Actor, stun: f32) {
+    let Timers(timers) = actor.part_mut::<Timers>().into_inner();
+    (timers.stunned_for, timers.concealed_for) = (timers.stunned_for.max(stun), 0.0);
+    harvest::end(actor, HarvestOutcome::Hurt);
 }

@@ -16,24 +16,24 @@ use crate::{
     setting::{Setting, Tick},
 };
 
-/// A client that claims to have seen something older is judged by this.
-const MAX_REWIND_MICROS: u64 = 250_000;
-
 /// Oldest first. Ghosts are in it too, so a target's past is whole even if it has just changed region.
 #[derive(Resource, Default)]
 pub struct Past(VecDeque<(u64, Vec<(EntityId, Vec3)>)>);
 
 impl Past {
     /// `None` if the past has nothing to say, and the present must do.
-    pub fn position(&self, id: EntityId, seen_micros: u64, tick: &Tick, rate: TickRate) -> Option<Vec3> {
-        let time_of = |tick: u64| rate.start_of(tick).micros();
-        let seen = seen_micros.max(time_of(tick.number).saturating_sub(MAX_REWIND_MICROS));
+    pub fn position(&self, id: EntityId, seen_micros: u64, tick: &Tick, setting: &Setting) -> Option<Vec3> {
+        if seen_micros == 0 {
+            return None;
+        }
+        let time_of = |tick: u64| TickRate(setting.game.tick_rate).start_of(tick).micros();
+        let seen = seen_micros.max(time_of(tick.number).saturating_sub(max_rewind_micros(setting)));
         let at = |index: usize| {
             let (tick, positions) = self.0.get(index)?;
             Some((time_of(*tick), positions.iter().find(|(other, _)| *other == id)?.1))
         };
         let next = self.0.partition_point(|&(tick, _)| time_of(tick) < seen);
-        let (later, to) = at(next).filter(|_| seen_micros != 0)?;
+        let (later, to) = at(next)?;
         let Some((earlier, from)) = next.checked_sub(1).and_then(at) else { return Some(to) };
         Some(from.lerp(to, (seen - earlier) as f32 / (later - earlier) as f32))
     }
@@ -60,13 +60,18 @@ impl Past {
     }
 }
 
+/// A client that claims to have seen something older is judged by this.
+fn max_rewind_micros(setting: &Setting) -> u64 {
+    (setting.game.combat.max_rewind * 1e6).round() as u64
+}
+
 /// Runs before anything moves, so what it sees is the end of the last tick.
 pub fn remember_positions(
     (tick, setting, entities, ghosts): (Res<Tick>, Res<Setting>, Res<Entities>, Res<Ghosts>),
     own: Query<(&NetId, &Placement), IsFigure>,
     mut past: ResMut<Past>,
 ) {
-    let kept = (MAX_REWIND_MICROS * u64::from(setting.game.tick_rate)).div_ceil(1_000_000);
+    let kept = (max_rewind_micros(&setting) * u64::from(setting.game.tick_rate)).div_ceil(1_000_000);
     let mut positions = Vec::new();
     while let Some((_, oldest)) = past.0.pop_front_if(|(then, _)| *then + kept < tick.number) {
         positions = oldest;

@@ -2,11 +2,11 @@
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{Assailant, Hit, TraceContext, effect};
-use marchland_game::Skill;
+use marchland_game::{SIGHT_METRES, Skill};
 use marchland_protocol::{CommandResult, Error, ErrorCode, Event, EventKind, notice};
-use marchland_space::{EntityId, Vec2, Vec3, Vec3Swizzles, facing, wire, yaw_of};
+use marchland_space::{EntityId, Vec2, Vec3, Vec3Swizzles, wire, yaw_of};
 
-use super::{commands, projectiles};
+use super::{commands, past::Past, projectiles};
 use crate::{
     border::effects,
     causes,
@@ -37,6 +37,8 @@ pub struct Strike {
     pub slot: Slot,
     pub skill: Skill,
     pub target: Option<Target>,
+    /// The moment that its player was being shown. 0 is now.
+    pub seen_micros: u64,
     /// The marks of those whom an area or a projectile reaches.
     pub reaches: u16,
     /// Multiplies the damage.
@@ -55,6 +57,12 @@ pub struct Target {
 impl Target {
     pub fn now(figure: Figure) -> Self {
         Self { figure, seen_at: figure.position }
+    }
+
+    pub fn as_seen(world: &World, figure: Figure, seen_micros: u64) -> Self {
+        let then =
+            world.resource::<Past>().position(figure.id, seen_micros, world.resource(), world.resource());
+        Self { figure, seen_at: then.unwrap_or(figure.position) }
     }
 
     pub fn aim_point(&self, setting: &Setting) -> Vec3 {
@@ -94,7 +102,10 @@ pub fn aim_strikes(
 
 pub fn land_strikes(world: &mut World) {
     for (strike, ray) in std::mem::take(&mut world.resource_mut::<Strikes>().0) {
-        let Some(entity) = entity::find(world, strike.attacker) else { continue };
+        let Some(entity) = entity::find(world, strike.attacker) else {
+            call_off(world, &strike);
+            continue;
+        };
         let obstacle = ray.and_then(|ray| world.resource::<Rays>().obstacle(ray));
         let is_clear =
             obstacle.is_none_or(|obstacle| obstacle.body == strike.target.map(|target| target.figure.id));
@@ -105,6 +116,14 @@ pub fn land_strikes(world: &mut World) {
         if may_land {
             causes::resume(world, strike.trace.clone(), |world| land(world, entity, &strike));
         }
+    }
+}
+
+/// A script has sent the attacker away in this very tick. Its command still needs a result.
+fn call_off(world: &mut World, strike: &Strike) {
+    if let Some((entity, command)) = world.resource::<Entities>().get(strike.attacker).zip(strike.command) {
+        let refusal = refused(Error::new(ErrorCode::Busy, "the attacker has been taken elsewhere"));
+        Actor { world, entity }.notify(notice::Body::Result(CommandResult { command, ..refusal }));
     }
 }
 
@@ -137,11 +156,9 @@ fn land(world: &mut World, entity: Entity, strike: &Strike) {
 
     let eye = position + Vec3::Y * world.resource::<Setting>().eye_height();
     if let Some(projectile) = &skill.projectile {
-        let motion = world.entity(entity).part::<Movement>().motion;
-        let (level, rise) = (facing(motion.aim_yaw) * motion.aim_pitch.cos(), motion.aim_pitch.sin());
         let at_target =
             target.and_then(|it| (Target::now(it).aim_point(world.resource()) - eye).try_normalize());
-        let direction = at_target.unwrap_or(Vec3::new(level.x, rise, level.y));
+        let direction = at_target.unwrap_or(world.entity(entity).part::<Movement>().motion.aim());
         let hit = strike.hit(position.xz(), direction.xz(), false);
         return projectiles::launch(world, eye, direction, projectile, strike, hit);
     }
@@ -158,15 +175,16 @@ fn land(world: &mut World, entity: Entity, strike: &Strike) {
 }
 
 fn in_area(world: &World, eye: Vec3, position: Vec3, strike: &Strike) -> Vec<Figure> {
-    let near = world.resource::<SpatialIndex>().around(position.xz(), strike.skill.range, strike.reaches);
-    let mut victims = Vec::from_iter(near.copied().filter(|&figure| {
+    let is_reached = |figure: &Figure| {
+        let target = Target::as_seen(world, *figure, strike.seen_micros);
         (figure.id != strike.attacker || strike.skill.is_friendly())
-            && figure.position.distance(position) <= strike.skill.range
-            && world
-                .resource::<Terrain>()
-                .cast(eye, Target::now(figure).aim_point(world.resource()))
-                .is_none()
-    }));
+            && (target.seen_at.distance(position) <= strike.skill.range || figure.id == strike.attacker)
+            && world.resource::<Terrain>().cast(eye, target.aim_point(world.resource())).is_none()
+    };
+    // One that was seen in range may have run some way since.
+    let radius = if strike.seen_micros == 0 { strike.skill.range } else { SIGHT_METRES };
+    let near = world.resource::<SpatialIndex>().around(position.xz(), radius, strike.reaches);
+    let mut victims = Vec::from_iter(near.copied().filter(is_reached));
     victims.sort_by_key(|figure| figure.id);
     victims
 }

@@ -16,7 +16,6 @@ use crate::{
     players::{Actor, Character},
     scripts::rules,
     setting::{Setting, Tick},
-    vitals::Health,
 };
 
 #[derive(Component)]
@@ -41,9 +40,10 @@ pub fn start(actor: &mut Actor, object: ObjectId) -> Result<(), Error> {
     if objects::looks_depleted(actor.world, object) {
         return Err(Error::new(ErrorCode::Depleted, "it has not grown back yet"));
     }
+    let names = objects::names(actor.world, object);
     let data =
         || [("item", Some(kind.resource.as_str().into())), ("position", Some(Value::Vector(position)))];
-    rules::ask(actor.world, actor.entity, "harvest", data)?;
+    rules::ask(actor.world, actor.entity, "harvest", || data().into_iter().chain(names))?;
     end(actor, HarvestOutcome::Cancelled);
     let harvest = HarvestRecord {
         object: Some(object.into()),
@@ -51,7 +51,6 @@ pub fn start(actor: &mut Actor, object: ObjectId) -> Result<(), Error> {
         seconds: kind.harvest_time,
         seconds_left: kind.harvest_time,
         heartbeat_left: actor.game().harvest.heartbeat_timeout,
-        health: actor.part::<Health>().current,
     };
     actor.world.entity_mut(actor.entity).insert(Harvesting(harvest));
     Ok(())
@@ -76,16 +75,14 @@ pub fn advance_harvests(
     tick: Res<Tick>,
     setting: Res<Setting>,
     mut endings: ResMut<Endings>,
-    mut harvesters: Query<(&NetId, &Placement, &Health, &mut Harvesting)>,
+    mut harvesters: Query<(&NetId, &Placement, &mut Harvesting)>,
 ) {
-    for (id, placement, health, mut harvesting) in &mut harvesters {
+    for (id, placement, mut harvesting) in &mut harvesters {
         let harvest = &mut harvesting.0;
         let outcome = if placement.position.distance(wire::vec3(harvest.started_at))
             >= setting.game.harvest.max_drift
         {
             HarvestOutcome::Moved
-        } else if health.current < std::mem::replace(&mut harvest.health, health.current) {
-            HarvestOutcome::Hurt
         } else if !tick.store_away && tick.count_down(&mut harvest.seconds_left) {
             HarvestOutcome::Completed
         } else if tick.count_down(&mut harvest.heartbeat_left) {
@@ -125,12 +122,13 @@ pub fn end(actor: &mut Actor, outcome: HarvestOutcome) {
 }
 
 pub fn receive_ending(actor: &mut Actor, ending: HarvestEnded) {
-    let items = ending.items.clone();
+    let (items, object) = (ending.items.clone(), ending.object.unwrap_or_default());
     actor.notify(notice::Body::HarvestEnded(ending));
     if let Some(items) = items {
         let parcel = Parcel::from_letter(actor.id(), items.clone(), Reason::Harvest);
         items::receive(actor.world, actor.entity, parcel, None);
         let data = || [("item", Some(items.item.as_str().into())), ("quantity", Some(items.quantity.into()))];
-        rules::tell(actor.world, actor.entity, "harvested", data);
+        let names = objects::names(actor.world, object.into());
+        rules::tell(actor.world, actor.entity, "harvested", || data().into_iter().chain(names));
     }
 }

@@ -7,6 +7,7 @@ use marchland_cluster_proto::{
 };
 use marchland_game::{ObjectKind, Span};
 use marchland_protocol::{HarvestEnded, HarvestOutcome};
+use marchland_scripting::Value;
 use marchland_space::{Land, ObjectId, Vec2, Vec3, Vec3Swizzles, wire};
 
 use crate::{
@@ -24,6 +25,14 @@ pub struct Depleted(pub ObjectRecord);
 pub(super) fn describe(world: &World, id: ObjectId) -> Option<(Vec3, ObjectKind)> {
     let object = world.resource::<Terrain>().object(id)?;
     Some((object.position, world.resource::<Setting>().game.objects.values().nth(object.kind)?.clone()))
+}
+
+/// For scripts: its type, and its id in `game.toml` if it was placed there.
+pub(super) fn names(world: &World, id: ObjectId) -> [(&'static str, Option<Value>); 2] {
+    let (terrain, kinds) = (world.resource::<Terrain>(), &world.resource::<Setting>().game.objects);
+    let kind = terrain.object(id).and_then(|object| kinds.keys().nth(object.kind));
+    [("object", kind), ("placed", terrain.placed_name(id))]
+        .map(|(key, name)| (key, name.map(|name| name.as_str().into())))
 }
 
 /// As far as this region knows: a neighbour's object may have been harvested a moment ago.
@@ -66,8 +75,7 @@ pub fn receive_claim(world: &mut World, claim: ObjectClaim) {
 pub fn deplete(world: &mut World, id: ObjectId) -> Option<Parcel> {
     let (position, kind) = describe(world, id)?;
     let regrows_at_millis = world.resource::<Tick>().millis_in(kind.respawn_time);
-    let placed = world.resource::<Terrain>().placed_in(id.chunk).find(|&(object, _)| object == id);
-    let placed = placed.map(|(_, name)| name.clone()).unwrap_or_default();
+    let placed = world.resource::<Terrain>().placed_name(id).cloned().unwrap_or_default();
     let record = EntityRecord {
         id: id.entity_id(world.resource::<Setting>().region.zone).into(),
         position: wire::vector3(position),

@@ -34,6 +34,10 @@ impl Inventory {
         self.slots.get(&slot).ok_or_else(|| invalid_slot(slot, "is empty"))
     }
 
+    pub fn stacks(&self) -> impl Iterator<Item = &ItemStack> {
+        self.slots.values()
+    }
+
     pub fn take(&mut self, slot: u32, quantity: u32) -> Result<ItemStack, Error> {
         let stack = self.stack(slot)?.clone();
         match stack.quantity.checked_sub(quantity).filter(|_| quantity > 0) {

@@ -3,7 +3,10 @@
 //! Items that have been made or taken out of anything are a [`Parcel`], and the only way to get at them again
 //! writes the line. So a rule cannot forget to.
 
-use std::mem::{replace, take};
+use std::{
+    collections::BTreeMap,
+    mem::{replace, take},
+};
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
@@ -50,6 +53,11 @@ impl Parcel {
 
     pub fn from_letter(addressee: impl Into<Bytes>, items: ItemStack, reason: Reason) -> Self {
         Self::out_of(Keeper::letter_to(addressee), items, reason)
+    }
+
+    /// Only for items that are being made.
+    pub fn with_metadata(self, metadata: BTreeMap<String, String>) -> Self {
+        Self { items: ItemStack { metadata, ..self.items }, ..self }
     }
 
     pub fn items(&self) -> &ItemStack {

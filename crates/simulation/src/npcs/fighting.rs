@@ -183,6 +183,7 @@ impl Brain<'_, '_> {
             slot,
             skill: skill.clone(),
             target: Some(Target::now(target)).filter(|_| !skill.area),
+            seen_micros: 0,
             reaches: if skill.is_friendly() { sides } else { sides | self.enemies() | marks::BODY },
             scale: scale * (1.0 + f32::from(self.mind.combat.damage_modifier()) / 100.0),
             command: None,

@@ -26,7 +26,7 @@ use self::{
     calling::Calling,
     words::{Behaviour, BehaviourWord, CombatWord, EmotionalWord, Field, SocialWord, Stance, public_number},
 };
-use crate::{figure::marks, movement::AnimationState, setting::Tick};
+use crate::{entity::traits::Passive, figure::marks, movement::AnimationState, setting::Tick};
 
 /// An NPC tells its allies of a target that it has seen within this many tenths of a second.
 const FRESH_SIGHTING: u32 = 10;
@@ -156,10 +156,15 @@ impl Mind {
     }
 }
 
-pub fn count_down_minds(tick: Res<Tick>, mut minds: Query<&mut Mind>) {
-    if tick.tenths > 0 {
-        for mut mind in minds.iter_mut().filter(|mind| mind.has_timers() && mind.is_active(&tick)) {
-            mind.count_down(tick.tenths);
+pub fn count_down_minds(tick: Res<Tick>, mut minds: Query<(&mut Mind, Has<Passive>)>) {
+    if tick.tenths == 0 {
+        return;
+    }
+    for (mut mind, is_passive) in minds.iter_mut().filter(|(it, _)| it.has_timers() && it.is_active(&tick)) {
+        mind.count_down(tick.tenths);
+        // It makes no decisions, which is where any other gets over being held.
+        if is_passive && mind.held_for == 0 && mind.is_held() && !mind.has_fallen() {
+            mind.combat.set_stance(Stance::Idle);
         }
     }
 }

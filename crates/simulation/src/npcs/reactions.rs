@@ -32,27 +32,27 @@ pub fn parry(entity: EntityRef, hit: &Hit) -> f32 {
 pub fn react(world: &mut World, entity: Entity, hit: &Hit, harm: f32) {
     let (now, is_watched) = (world.resource::<Tick>().short_clock(), world.resource::<Tick>().watched);
     let parts = world.entity_mut(entity).into_components_mut::<(&Npc, &Placement, &mut Mind, &mut Legs)>();
-    let (Ok((npc, placement, mut mind, mut legs)), Some(source)) = (parts, &hit.source) else { return };
-    let Ok(id) = EntityId::try_from(&source.id) else { return };
+    let Ok((npc, placement, mut mind, mut legs)) = parts else { return };
+    let id = hit.source.as_ref().and_then(|source| EntityId::try_from(&source.id).ok());
     if harm == 0.0 && hit.stun == 0.0 {
-        if hit.heal > 0.0 {
-            mind.feel(Emotion::Happy, Some(id));
+        if hit.heal > 0.0 && id.is_some() {
+            mind.feel(Emotion::Happy, id);
         }
         return;
     }
-
-    let emotion =
-        if mind.behaviour.behaviour() == Behaviour::Flee { Emotion::Afraid } else { Emotion::Angry };
-    mind.feel(emotion, Some(id));
     mind.behaviour.set_stealthy(false);
-    if source.is_player {
-        let disposition = mind.social.disposition().saturating_sub(GRUDGE);
-        mind.social.set_disposition(disposition);
-    }
     if hit.stun > 0.0 && !mind.feels(Emotion::Berserk) {
         let still_stunned = if mind.combat.stance() == Stance::Stunned { mind.held_for } else { 0 };
         mind.held_for = tenths(hit.stun).max(still_stunned).max(1);
         mind.combat.set_stance(Stance::Stunned);
+    }
+    let Some((source, id)) = hit.source.as_ref().zip(id) else { return };
+    let emotion =
+        if mind.behaviour.behaviour() == Behaviour::Flee { Emotion::Afraid } else { Emotion::Angry };
+    mind.feel(emotion, Some(id));
+    if source.is_player {
+        let disposition = mind.social.disposition().saturating_sub(GRUDGE);
+        mind.social.set_disposition(disposition);
     }
     // No fight begins where nobody is looking, or two NPCs could keep a region awake by turns.
     if mind.behaviour.interruptible() && (is_watched || mind.quarry.is_some()) {

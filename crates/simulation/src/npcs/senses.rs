@@ -68,7 +68,8 @@ impl Brain<'_, '_> {
     pub fn groupmate(&self, marks: u16) -> Option<Figure> {
         let group = Some(self.mind.social.group())
             .filter(|&group| group != 0 && self.outside.index.has_any(marks))?;
-        nearest(self.here(), self.allies(SIGHT_METRES, marks).filter(|figure| figure.group == group)).copied()
+        let is_mate = |it: &&Figure| it.group == group && it.faction.side() == self.kind.faction.side();
+        nearest(self.here(), self.others(SIGHT_METRES, marks).filter(is_mate)).copied()
     }
 
     pub fn nearest_in_sight(&self, marks: u16) -> Option<Figure> {

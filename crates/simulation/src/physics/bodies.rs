@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use bevy_ecs::{prelude::*, system::SystemParam};
 use marchland_cluster_proto::{BodyMotion, BodyRecord, BodyState, Quaternion, effect};
 use marchland_game::BodyKind;
-use marchland_space::{EntityId, Land, Quat, Vec3, Vec3Swizzles, wire};
+use marchland_space::{EntityId, EulerRot, Land, Quat, Vec3, Vec3Swizzles, wire};
 
 use super::{
     Exchange,
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     border::{effects, ghosts::Ghosts},
-    entity::{self, NetId},
+    entity::{self, NetId, Parts},
     land::Terrain,
     movement::Placement,
     setting::{Setting, Tick},
@@ -33,11 +33,7 @@ pub struct Rigid(pub BodyRecord);
 
 impl Rigid {
     pub fn upright(kind: String, yaw: f32) -> BodyRecord {
-        let [x, y, z, w] = Quat::from_rotation_y(yaw).to_array();
-        BodyRecord {
-            kind,
-            motion: Some(BodyMotion { rotation: Some(Quaternion { x, y, z, w }), ..BodyMotion::default() }),
-        }
+        BodyRecord { kind, motion: Some(BodyMotion { rotation: upright_at(yaw), ..BodyMotion::default() }) }
     }
 
     pub fn rotation(&self) -> Quat {
@@ -59,16 +55,46 @@ impl Rigid {
     }
 }
 
+fn upright_at(yaw: f32) -> Option<Quaternion> {
+    let [x, y, z, w] = Quat::from_rotation_y(yaw).to_array();
+    Some(Quaternion { x, y, z, w })
+}
+
 fn rotation_of(motion: BodyMotion) -> Quat {
     motion.rotation.map_or(Quat::IDENTITY, |Quaternion { x, y, z, w }| Quat::from_xyzw(x, y, z, w))
 }
 
-/// Does nothing to anything but a body.
+/// Call when something other than physics has moved an entity. Like those below, it does nothing to
+/// anything but a body.
+pub fn wake(world: &mut World, entity: Entity) {
+    let Some(mut rigid) = world.get_mut::<Rigid>(entity) else { return };
+    rigid.0.motion.get_or_insert_default().asleep = false;
+    let id = world.entity(entity).part::<NetId>().0;
+    world.resource_mut::<Scene>().outdate(id);
+}
+
+/// Stands it up at rest, facing as its placement says.
+pub fn set_upright(world: &mut World, entity: Entity) {
+    let rotation = upright_at(world.entity(entity).part::<Placement>().yaw);
+    if let Some(mut rigid) = world.get_mut::<Rigid>(entity) {
+        rigid.0.motion = Some(BodyMotion { rotation, ..BodyMotion::default() });
+    }
+    wake(world, entity);
+}
+
+/// How far above the ground the entity's position is when it is put down: a body's is its centre.
+pub fn clearance(world: &World, entity: Entity) -> f32 {
+    kind_of(world, entity).map_or(0.0, |kind| kind.shape.height / 2.0 + 0.05)
+}
+
+fn kind_of(world: &World, entity: Entity) -> Option<&BodyKind> {
+    world.resource::<Setting>().game.bodies.get(&world.get::<Rigid>(entity)?.0.kind)
+}
+
 pub fn apply_impulse(world: &mut World, entity: Entity, impulse: Vec3) {
-    let kind = world
-        .get::<Rigid>(entity)
-        .and_then(|rigid| world.resource::<Setting>().game.bodies.get(&rigid.0.kind));
-    if let Some((mass, mut rigid)) = kind.map(|kind| kind.mass).zip(world.get_mut::<Rigid>(entity)) {
+    if let Some((mass, mut rigid)) =
+        kind_of(world, entity).map(|kind| kind.mass).zip(world.get_mut::<Rigid>(entity))
+    {
         rigid.speed_up(impulse / mass);
     }
 }
@@ -152,6 +178,7 @@ fn adopt(world: &mut World, entity: Entity, state: State) {
         && let Ok((mut placement, mut rigid)) =
             world.entity_mut(entity).into_components_mut::<(&mut Placement, &mut Rigid)>()
     {
-        (placement.position, rigid.0.motion) = (state.position, Some(state.motion));
+        rigid.0.motion = Some(state.motion);
+        *placement = Placement { position: state.position, yaw: rigid.rotation().to_euler(EulerRot::YXZ).0 };
     }
 }

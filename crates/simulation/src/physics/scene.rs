@@ -41,6 +41,11 @@ impl State {
 }
 
 impl Scene {
+    /// Has the body sent again, however little it has changed.
+    pub(super) fn outdate(&mut self, id: EntityId) {
+        self.bodies.entry(id).and_modify(|shown| shown.position = Vec3::INFINITY);
+    }
+
     pub(super) fn note_move(&mut self, id: EntityId, state: State) {
         self.bodies.entry(id).and_modify(|shown| *shown = state);
     }

@@ -29,6 +29,17 @@ const KICK_SECONDS: f32 = 1.0;
 #[derive(Component)]
 pub struct Session(pub SessionRecord);
 
+impl Session {
+    /// As scripts name it.
+    pub fn state(&self) -> &'static str {
+        match self.0 {
+            SessionRecord { closed: true, .. } => "away",
+            SessionRecord { ready: true, .. } => "ready",
+            _ => "loading",
+        }
+    }
+}
+
 pub fn create_character(world: &mut World, newcomer: Newcomer) {
     let game = Arc::clone(&world.resource::<Setting>().game);
     let position =
@@ -66,11 +77,16 @@ pub fn log_in(actor: &mut Actor, login: Login) {
         if session.0.kicked.is_none() {
             (session.0.time_left, session.0.closed) = (time_left, false);
         }
-        return;
+        return dossiers::refile(actor.world, actor.entity);
     }
     end(actor.world, actor.entity);
     let credited_at_millis = actor.world.resource::<Tick>().millis;
-    let session = Session(SessionRecord { credited_at_millis, time_left, ..SessionRecord::default() });
+    let session = Session(SessionRecord {
+        number: login.generation,
+        credited_at_millis,
+        time_left,
+        ..SessionRecord::default()
+    });
     actor.world.entity_mut(actor.entity).insert(session);
     note_presence(actor.world, actor.entity);
     rules::mark(actor, Moment::Joined);
@@ -102,6 +118,7 @@ pub fn kick(actor: &mut Actor, reason: Error) {
     if let Some(mut session) = actor.world.get_mut::<Session>(actor.entity) {
         (session.0.kicked, session.0.closed, session.0.time_left) = (Some(reason), true, KICK_SECONDS);
         actor.part_mut::<Character>().set_changed();
+        dossiers::refile(actor.world, actor.entity);
     }
 }
 
@@ -115,6 +132,7 @@ pub fn greet_ready_players(world: &mut World) {
             .get_mut::<Session>(entity)
             .is_some_and(|mut session| !std::mem::replace(&mut session.0.ready, true))
         {
+            dossiers::refile(world, entity);
             let mut actor = Actor { world, entity };
             actor.part_mut::<Character>().set_changed();
             rules::mark(&mut actor, Moment::Ready);
@@ -134,14 +152,16 @@ pub fn log_out(actor: &mut Actor, logout: Logout) {
     if let Some(mut session) = actor.world.get_mut::<Session>(actor.entity) {
         (session.0.closed, session.0.time_left) = (true, linger.min(session.0.time_left));
     }
+    dossiers::refile(actor.world, actor.entity);
 }
 
 pub fn refresh_sessions(inputs: Res<Inputs>, setting: Res<Setting>, mut sessions: Query<&mut Session>) {
-    for (entity, _) in &inputs.accepted {
+    for (entity, sent) in &inputs.accepted {
         if let Ok(mut session) = sessions.get_mut(*entity)
             && !session.0.closed
         {
             session.0.time_left = setting.game.players.stale_timeout;
+            session.0.round_trip_micros = sent.round_trip_micros;
         }
     }
 }

@@ -2,10 +2,14 @@
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{CloseInstance, Letter, letter::Body};
-use marchland_scripting::{Batch, Change, ChangeKind, Edit, Effect, Field, Job, Place, Value};
+use marchland_scripting::{Batch, Change, ChangeKind, Edit, Effect, Field, Place, Value};
 use marchland_space::{RegionId, Vec3};
 
-use super::{declared, orders, spawning};
+use super::{
+    dossiers,
+    observers::{News, Observed},
+    orders, spawning,
+};
 use crate::{
     border::post,
     combat::deaths::Deaths,
@@ -13,6 +17,7 @@ use crate::{
     movement::{self, Placement},
     npcs::Mind,
     output::saving::{self, Saving},
+    physics::bodies,
     spawners,
     vitals::{Health, Stats},
 };
@@ -22,9 +27,7 @@ pub fn apply_batch(world: &mut World, Batch { changes, effects }: Batch, is_a_sy
     let is_pose = |edit: &Edit| matches!(edit.field, Field::Position | Field::Yaw);
     let only_moves = |change: &Change| change.kind == ChangeKind::Update && change.edits.iter().all(is_pose);
     let may_wait = is_a_systems && effects.is_empty() && changes.iter().all(only_moves);
-    let news = |interest| Vec::from_iter(changes.iter().filter_map(|change| change.filtered(interest)));
-    let observed =
-        Vec::from_iter(declared(world).interests().map(news).enumerate().filter(|(_, it)| !it.is_empty()));
+    let news = News::of(world, &changes);
 
     for Change { id, place, kind, edits } in changes {
         let entity = if let Place::Here(bits) = place { Some(Entity::from_bits(bits)) } else { None };
@@ -36,7 +39,10 @@ pub fn apply_batch(world: &mut World, Batch { changes, effects }: Batch, is_a_sy
                 }
                 update(world, entity, edits);
             }
-            (ChangeKind::Delete, Some(entity)) => spawners::destroy(world, entity),
+            (ChangeKind::Delete, Some(entity)) => {
+                world.entity_mut(entity).insert(Observed);
+                spawners::destroy(world, entity);
+            }
             _ => {}
         }
     }
@@ -57,9 +63,7 @@ pub fn apply_batch(world: &mut World, Batch { changes, effects }: Batch, is_a_sy
     }
     orders::carry_out(world, tasks);
 
-    for (number, changes) in observed {
-        super::run(world, Job::Observer(number, &changes));
-    }
+    news.tell(world);
 }
 
 pub fn update(world: &mut World, entity: Entity, edits: impl IntoIterator<Item = Edit>) {
@@ -74,6 +78,7 @@ pub fn update(world: &mut World, entity: Entity, edits: impl IntoIterator<Item =
                     .get_mut::<Placement>(entity)
                     .into_iter()
                     .for_each(|mut placement| placement.yaw = number);
+                bodies::set_upright(world, entity);
                 traits::note_change(world, entity);
             }
             Field::Health => set_health(world, entity, number),
@@ -83,7 +88,22 @@ pub fn update(world: &mut World, entity: Entity, edits: impl IntoIterator<Item =
                 }
                 saving::touch(world, entity);
             }
+            Field::Group => {
+                world
+                    .get_mut::<Mind>(entity)
+                    .into_iter()
+                    .for_each(|mut it| it.social.set_group(number as u8));
+                dossiers::refile(world, entity);
+                saving::touch(world, entity);
+                traits::note_change(world, entity);
+            }
             Field::Kind
+            | Field::Aim
+            | Field::Mode
+            | Field::Session
+            | Field::State
+            | Field::RoundTrip
+            | Field::Stacks
             | Field::Class
             | Field::Velocity
             | Field::MaxHealth

@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{Reason, Take};
+use marchland_protocol::ItemStack;
 
 use crate::{
     items::{
@@ -22,10 +23,10 @@ impl Deliveries {
         self.0.push((entity, parcel));
     }
 
-    pub fn mint(&mut self, world: &mut World, entity: Entity, item: &str, quantity: u32) {
-        self.0.extend(
-            items::mint_stacks(world, item, quantity, Reason::Script).into_iter().map(|it| (entity, it)),
-        );
+    /// `wanted` may be more than a stack holds.
+    pub fn mint(&mut self, world: &mut World, entity: Entity, wanted: &ItemStack) {
+        let parcels = items::mint_stacks(world, &wanted.item, wanted.quantity, Reason::Script);
+        self.0.extend(parcels.into_iter().map(|it| (entity, it.with_metadata(wanted.metadata.clone()))));
     }
 
     /// From the bag first.

@@ -14,17 +14,18 @@ use prost::{
     encoding::{WireType, encode_key, encode_varint},
 };
 
-use super::host;
+use super::fields;
 use crate::{
     entity::{
         Handoffs, NetId, Parts,
         traits::{self, Traits},
     },
-    movement::Placement,
+    movement::{Mode, Placement},
+    players::session::Session,
     vitals::{Health, Stats},
 };
 
-const SELDOM_CHANGING: [Field; 9] = [
+const SELDOM_CHANGING: [Field; 12] = [
     Field::Kind,
     Field::Class,
     Field::Name,
@@ -34,6 +35,9 @@ const SELDOM_CHANGING: [Field; 9] = [
     Field::Quantity,
     Field::Online,
     Field::Account,
+    Field::Session,
+    Field::State,
+    Field::Group,
 ];
 
 /// The encoded part of its dossier that seldom changes. Only a game with scripts gives its entities one.
@@ -63,7 +67,7 @@ pub fn write(world: &World, entity: EntityRef, encoded: &mut Vec<u8>) {
         fields.extend(
             SELDOM_CHANGING
                 .into_iter()
-                .filter_map(|field| Some((field.clone(), host::read(world, entity, &field)?))),
+                .filter_map(|field| Some((field.clone(), fields::read(world, entity, &field)?))),
         );
         let fields = ValueTable { fields: traits::to_messages(&fields) }.encode_to_vec().into();
         Dossier { id: entity.part::<NetId>().0.into(), fields, ..Dossier::default() }.encode_to_vec().into()
@@ -74,9 +78,12 @@ pub fn write(world: &World, entity: EntityRef, encoded: &mut Vec<u8>) {
         position: wire::vector3(placement.position),
         yaw: placement.yaw,
         health: entity.get::<Health>().map(|health| health.current),
-        velocity: Some(host::velocity_of(entity)).filter(|&it| it != Vec3::ZERO).and_then(wire::vector3),
+        velocity: Some(fields::velocity_of(entity)).filter(|&it| it != Vec3::ZERO).and_then(wire::vector3),
         mana: stats.map(|stats| stats.mana),
         energy: stats.map(|stats| stats.energy),
+        aim: fields::aim_of(entity).and_then(wire::vector3),
+        round_trip_micros: entity.get::<Session>().map_or(0, |session| session.0.round_trip_micros),
+        mode: Mode::of(entity).map(|mode| mode as u32),
         ..Dossier::default()
     };
     // Protobuf merges the two halves.
@@ -128,14 +135,18 @@ impl Mirror {
 
 fn fields_of(dossier: Dossier) -> Fields {
     let mut fields = traits::from_messages(&ValueTable::decode(dossier.fields).unwrap_or_default().fields);
-    let vectors = [(Field::Position, dossier.position), (Field::Velocity, dossier.velocity)];
-    fields.extend(vectors.map(|(field, vector)| (field, Value::Vector(wire::vec3(vector)))));
-    let numbers = [
-        (Field::Yaw, Some(dossier.yaw)),
-        (Field::Health, dossier.health),
-        (Field::Mana, dossier.mana),
-        (Field::Energy, dossier.energy),
+    let vector = |vector| Value::Vector(wire::vec3(vector));
+    let changing = [
+        (Field::Position, Some(vector(dossier.position))),
+        (Field::Velocity, Some(vector(dossier.velocity))),
+        (Field::Aim, dossier.aim.map(|aim| vector(Some(aim)))),
+        (Field::Yaw, Some(dossier.yaw.into())),
+        (Field::Health, dossier.health.map(Value::from)),
+        (Field::Mana, dossier.mana.map(Value::from)),
+        (Field::Energy, dossier.energy.map(Value::from)),
+        (Field::RoundTrip, fields::round_trip(dossier.round_trip_micros)),
+        (Field::Mode, dossier.mode.and_then(|mode| Mode::NAMES.get(mode as usize)).map(|&it| it.into())),
     ];
-    fields.extend(numbers.into_iter().filter_map(|(field, number)| Some((field, number?.into()))));
+    fields.extend(changing.into_iter().filter_map(|(field, value)| Some((field, value?))));
     fields
 }

@@ -1,33 +1,24 @@
 //! The World, as scripts read it.
 
 use bevy_ecs::{prelude::*, query::Allow};
-use marchland_game::{Game, shared};
-use marchland_protocol::EntityKind;
+use marchland_game::shared;
 use marchland_scripting::{Field, Host, Place, RayHit, Value};
-use marchland_space::{EntityId, Footprint, Solid, Vec2, Vec3, Vec3Swizzles, wire};
+use marchland_space::{EntityId, Footprint, Solid, Vec2, Vec3, Vec3Swizzles};
 
-use super::{index::Index, records};
+use super::{fields::read, index::Index, records};
 use crate::{
-    ENTITY_KINDS,
     border::ghosts::Ghosts,
-    combat::projectiles::Projectile,
     entity::{
-        self, Entities, Kind, NetId, Parts, Prop,
+        self, Entities, NetId,
         family::Families,
         traits::{Dormant, Traits},
     },
     figure::{Figure, marks},
     harvest::objects::Depleted,
-    items::{ground::GroundItem, inventory::Inventory},
     land::Terrain,
-    movement::{Movement, Placement},
-    npcs::Npc,
-    output::public,
-    physics::bodies::Rigid,
-    players::{Character, session::Session},
+    movement::Placement,
     setting::Setting,
     spatial::SpatialIndex,
-    vitals::{Health, Stats},
 };
 
 /// A ray takes a body for an upright cylinder of this radius and twice this height.
@@ -168,49 +159,4 @@ impl Host for Lent {
         let (share, entity) = hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
         Some(RayHit { position: from.lerp(to, share), entity })
     }
-}
-
-pub fn read(world: &World, entity: EntityRef, field: &Field) -> Option<Value> {
-    let game = || -> &Game { &world.resource::<Setting>().game };
-    Some(match field {
-        Field::Position => Value::Vector(entity.part::<Placement>().position),
-        Field::Yaw => entity.part::<Placement>().yaw.into(),
-        Field::Kind if records::is_one(entity.part::<NetId>().0) => "record".into(),
-        Field::Name if records::is_one(entity.part::<NetId>().0) => {
-            entity.get::<Prop>()?.0.key.as_str().into()
-        }
-        Field::Account => entity.get::<Character>()?.account.as_str().into(),
-        Field::Kind => ENTITY_KINDS.iter().find(|(_, kind)| *kind == entity.part::<Kind>().0)?.0.into(),
-        Field::Class => class_of(entity)?.into(),
-        Field::Name => public::description(entity, game()).name.as_str().into(),
-        Field::Asset => public::description(entity, game()).asset.as_str().into(),
-        Field::Velocity => Value::Vector(velocity_of(entity)),
-        Field::Health => entity.get::<Health>()?.current.into(),
-        Field::MaxHealth => entity.get::<Health>()?.gauge.max.into(),
-        Field::Mana => entity.get::<Stats>()?.mana.into(),
-        Field::Energy => entity.get::<Stats>()?.energy.into(),
-        Field::Speed if entity.contains::<Movement>() => entity.part::<Movement>().speed.into(),
-        Field::Quantity => entity.get::<GroundItem>()?.0.stack.as_ref()?.quantity.into(),
-        Field::Online => Value::Boolean(entity.get::<Character>().map(|_| entity.contains::<Session>())?),
-        Field::Item(item) => Value::Number(entity.get::<Inventory>()?.count(item) as f64),
-        field => entity.get::<Traits>()?.0.get(field)?.clone(),
-    })
-}
-
-pub fn velocity_of(entity: EntityRef) -> Vec3 {
-    let flight = || entity.get::<Projectile>().map(|it| wire::vec3(it.0.velocity));
-    let own =
-        entity.get::<Movement>().map(|it| it.motion.velocity).or_else(|| entity.get().map(Rigid::velocity));
-    own.or_else(flight).unwrap_or_default()
-}
-
-fn class_of(entity: EntityRef<'_>) -> Option<&str> {
-    Some(match entity.part::<Kind>().0 {
-        EntityKind::Player => &entity.get::<Character>()?.class,
-        EntityKind::Prop => &entity.get::<Prop>()?.0.class,
-        EntityKind::Body => &entity.get::<Rigid>()?.0.kind,
-        EntityKind::GroundItem => &entity.get::<GroundItem>()?.0.stack.as_ref()?.item,
-        EntityKind::Projectile => &entity.get::<Projectile>()?.0.asset,
-        _ => &entity.get::<Npc>()?.calling.archetype,
-    })
 }

@@ -8,7 +8,7 @@ use marchland_scripting::{Field, Timer, Value};
 use marchland_space::EntityId;
 use smol_str::SmolStr;
 
-use super::{declared, dossiers::Filed, host};
+use super::{declared, dossiers::Filed, fields};
 use crate::{
     entity::{NetId, Parts, traits::Traits},
     harvest::objects::Depleted,
@@ -56,8 +56,9 @@ pub fn review(world: &mut World, entity: Entity) {
         return;
     }
     let id = parts.part::<NetId>().0;
-    let matches =
-        Vec::from_iter(declared.queries.iter().map(|it| it.matches(|field| host::read(world, parts, field))));
+    let matches = Vec::from_iter(
+        declared.queries.iter().map(|it| it.matches(|field| fields::read(world, parts, field))),
+    );
     let is_unsettled = due_hooks(world, entity).next().is_some();
     let mut index = world.resource_mut::<Index>();
     for (members, is_member) in index.members.iter_mut().zip(matches) {
@@ -70,7 +71,7 @@ pub fn review(world: &mut World, entity: Entity) {
 pub fn due_hooks(world: &World, entity: Entity) -> impl Iterator<Item = (usize, bool)> {
     let parts = world.entity(entity);
     declared(world).watches().enumerate().filter_map(move |(number, (name, query))| {
-        let is_in = query.matches(|field| host::read(world, parts, field));
+        let is_in = query.matches(|field| fields::read(world, parts, field));
         (is_in != Traits::of(parts).has(&Field::Watch(name.clone()))).then_some((number, is_in))
     })
 }

@@ -4,8 +4,10 @@
 mod apply;
 mod bags;
 pub mod dossiers;
+mod fields;
 mod host;
 pub mod index;
+mod observers;
 pub mod orders;
 pub mod records;
 pub mod rules;
@@ -22,8 +24,8 @@ use marchland_clock::Stopwatch;
 use marchland_scripting::{Declarations, Fault, Job, Verdict, Vm};
 use marchland_space::EntityId;
 
+pub use self::fields::read;
 use self::host::Lent;
-pub use self::host::read;
 use crate::{
     items::ledger,
     setting::{Dice, Setting, Tick},

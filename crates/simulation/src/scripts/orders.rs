@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{Forwarding, Letter, Order, Reason, Task, letter::Body, task::Kind};
+use marchland_cluster_proto::{Forwarding, Letter, Order, Reason, Task, Write, letter::Body, task::Kind};
 use marchland_game::shared;
 use marchland_protocol::{ItemStack, notice};
 use marchland_scripting::{Field, Job};
@@ -87,7 +87,7 @@ pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>) {
         };
         match task.kind {
             Some(Kind::Identify(key)) => records::identify(world, entity, key),
-            Some(Kind::Give(items)) => deliveries.mint(world, entity, &items.item, items.quantity),
+            Some(Kind::Give(items)) => deliveries.mint(world, entity, &items),
             Some(Kind::Deliver(items)) => {
                 let parcel = Parcel::from_letter(target, items, Reason::Script);
                 match entity::is_doomed(world, target) && !records::is_one(target) {
@@ -121,7 +121,20 @@ pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>) {
         let (depth, note) = (world.resource::<Scripts>().depth, world.resource::<Ledger>().note.clone());
         send(world, target, Order { target: target.into(), depth, note, ..order });
     }
-    others.into_iter().for_each(|(entity, task)| perform(world, entity, task));
+    let mut others = others.into_iter().peekable();
+    while let Some((entity, task)) = others.next() {
+        let Kind::Write(first) = task else {
+            perform(world, entity, task);
+            continue;
+        };
+        let mut writes = vec![first];
+        while let Some((_, Kind::Write(next))) =
+            others.next_if(|(other, task)| *other == entity && matches!(task, Kind::Write(_)))
+        {
+            writes.push(next);
+        }
+        write(world, entity, &writes);
+    }
 }
 
 fn delivery(items: ItemStack) -> Task {
@@ -189,13 +202,20 @@ fn send(world: &mut World, target: EntityId, order: Order) {
     post::send(world, to, Letter::to_character(addressee, Body::Order(order)));
 }
 
+/// In one scope, so that they make one change, as they would have without a border.
+fn write(world: &mut World, entity: Entity, writes: &[Write]) {
+    let id = world.entity(entity).part::<NetId>().0;
+    if !entity::is_doomed(world, id) {
+        super::run(world, Job::Write(id, writes));
+    }
+}
+
 fn perform(world: &mut World, entity: Entity, task: Kind) {
     let id = world.entity(entity).part::<NetId>().0;
     let is_character = world.entity(entity).contains::<Character>();
     match task {
         Kind::Say(text) => chat::speak_as(world, entity, text),
         _ if entity::is_doomed(world, id) => {}
-        Kind::Write(write) => drop(super::run(world, Job::Write(id, &write))),
         Kind::Act(act) => drop(super::run(world, Job::Act(id, &act))),
         Kind::Destroy(_) => drop(super::run(world, Job::Destroy(id))),
         Kind::Hit(hit) => {
@@ -217,6 +237,7 @@ fn perform(world: &mut World, entity: Entity, task: Kind) {
         Kind::ForceHandoff(_) => handoff::force(world, entity),
         Kind::Message(_)
         | Kind::Kick(_)
+        | Kind::Write(_)
         | Kind::Give(_)
         | Kind::Deliver(_)
         | Kind::Take(_)

@@ -9,7 +9,7 @@ use marchland_space::EntityId;
 use super::{
     Scripts, bags, declared, has_time,
     index::{self, Index},
-    records, run,
+    observers, records, run,
 };
 use crate::{
     combat::deaths,
@@ -85,6 +85,7 @@ pub fn take_leave(world: &mut World) {
                 (Departure::Offline, Some(entity)) => session::end(world, entity),
                 (Departure::Destroyed, Some(entity)) => {
                     leave_watches(world, id, entity);
+                    observers::tell_of_removal(world, id, entity);
                     let props = Vec::from_iter(
                         family::children_of(world, entity).filter(|&it| world.entity(it).contains::<Prop>()),
                     );

@@ -15,6 +15,7 @@ use crate::{
         events::{self, event},
         saving,
     },
+    physics::bodies,
     players::{Actor, Character},
     setting::{Dice, Setting},
 };
@@ -83,13 +84,15 @@ pub fn send_afar(world: &mut World, members: &[Entity], to: RegionId, point: Vec
 pub fn touch_down(world: &mut World, entity: Entity) {
     let (point, radius) =
         (world.entity(entity).part::<Placement>().position.xz(), world.resource::<Setting>().movement.radius);
-    let spot = world.resource::<Terrain>().free_spot(point, radius);
+    let spot =
+        world.resource::<Terrain>().free_spot(point, radius) + Vec3::Y * bodies::clearance(world, entity);
     if let Ok((mut placement, movement)) =
         world.entity_mut(entity).into_components_mut::<(&mut Placement, Option<&mut Movement>)>()
     {
         placement.position = spot;
         movement.into_iter().for_each(|mut it| it.motion = Motion { grounded: true, ..Motion::default() });
     }
+    bodies::set_upright(world, entity);
     if let Some(mut character) = world.get_mut::<Character>(entity) {
         character.teleports = character.teleports.wrapping_add(1);
     }

@@ -15,6 +15,12 @@ pub struct Address(IpAddr);
 #[derive(Clone, Copy, Debug)]
 pub struct AddressRange(IpNet);
 
+impl AddressRange {
+    pub fn is_everything(&self) -> bool {
+        self.0.prefix_len() == 0
+    }
+}
+
 impl FromStr for AddressRange {
     type Err = &'static str;
 

@@ -23,6 +23,8 @@ pub struct Pace {
     /// All that was sent before this has been read.
     read_until: Time,
     stalled_since: Option<Time>,
+    /// Of the latest ping that has been answered.
+    pub round_trip: Duration,
 }
 
 impl Pace {
@@ -33,7 +35,7 @@ impl Pace {
     pub fn handle_pong(&mut self, now: Time, echo: u64) {
         let Some(sent) = self.ping.take_if(|sent| sent.micros() == echo) else { return };
         histogram!("marchland_round_trip_seconds").record(now - sent);
-        self.read_until = sent;
+        (self.read_until, self.round_trip) = (sent, (now - sent).max(Duration::from_micros(1)));
         self.latency_beats = Some(self.latency_beats.unwrap_or(u32::MAX).min(self.beats_since_ping));
     }
 

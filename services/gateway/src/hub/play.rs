@@ -3,7 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use marchland_clock::Time;
+use marchland_cluster_proto::PlayerInput;
 use marchland_durability::Admission;
+use marchland_game::View;
 use marchland_protocol::{ClientMessage, CommandResult, Error, ErrorCode, Rules, Update, notice};
 use marchland_replication::{Eye, Grid, Row};
 use marchland_space::{EntityId, RegionId, ZoneId};
@@ -94,7 +96,11 @@ impl Play {
 
     pub(super) fn report(&mut self, now: Time, login: &Admission, shared: &mut Shared) {
         let (character, Shared { game, table, watchlist, .. }) = (self.character, shared);
-        watchlist.want(now, login.region, self.uplink.outstanding(now, character, login.generation));
+        let (input, round_trip_micros) = (
+            self.uplink.outstanding(now, character, login.generation),
+            self.pace.round_trip.as_micros() as u64,
+        );
+        watchlist.want(now, login.region, input.map(|input| PlayerInput { round_trip_micros, ..input }));
         self.reports.pass_on(now, character, table, watchlist);
         // Followed from region to region, since a beacon takes a moment longer than its entity.
         let followed = table.rows_concerning(character).filter(|row| row.is_always_seen_by(character));
@@ -107,7 +113,7 @@ impl Play {
         }
         if now - self.surveyed_at >= SURVEY_INTERVAL {
             self.surveyed_at = now;
-            self.regions_within(game.view.distance).for_each(|region| watchlist.want(now, region, None));
+            self.regions_within(&game.view).for_each(|region| watchlist.want(now, region, None));
         }
     }
 
@@ -143,7 +149,7 @@ impl Play {
         update.chat = shared.chatter.lines_at(&self.eye, shared.game.chat.near);
         update.script_events = shared.chatter.events_at(&self.eye);
         update.inspection =
-            inspector.and_then(|it| it.news(&shared.table, tick, &self.eye, shared.game.view.distance));
+            inspector.and_then(|it| it.news(&shared.table, tick, &self.eye, &shared.game.view));
         self.tell_of_changed_ground((now, tick), shared, &mut update);
         results_in(&update).for_each(meters::count_result);
         let replies = Vec::from_iter(results_in(&update).filter_map(|result| traces.reply(result)));
@@ -166,14 +172,13 @@ impl Play {
         {
             (update.zone, self.loading_since) = (Some(shared.game.describe_zone(self.eye.layout)), Some(now));
         } else if self.loading_since.is_some() && self.downlink.viewer.has_whole_view() {
-            update.ready =
-                self.regions_within(shared.game.view.distance).all(|it| shared.table.is_live(it, tick));
+            update.ready = self.regions_within(&shared.game.view).all(|it| shared.table.is_live(it, tick));
             self.loading_since.take_if(|_| update.ready).inspect(|_| self.uplink.note_ready());
         }
     }
 
-    fn regions_within(&self, view_distance: u32) -> impl Iterator<Item = RegionId> + use<> {
-        self.eye.layout.regions_in(self.eye.range(view_distance))
+    fn regions_within(&self, view: &View) -> impl Iterator<Item = RegionId> + use<> {
+        self.eye.layout.regions_in(self.eye.range(view))
     }
 }
 

@@ -98,6 +98,7 @@ impl Uplink {
             notice_ack: self.notice_ack,
             ready: self.ready,
             harvest_heartbeat: take(&mut self.harvest_heartbeat),
+            ..PlayerInput::default()
         })
     }
 

@@ -8,6 +8,7 @@ mod quarantine;
 mod runner;
 mod script_log;
 mod store_lane;
+mod strips;
 pub mod timing;
 mod traces;
 

@@ -22,6 +22,7 @@ use super::{
     probes::Probes,
     script_log::ScriptReporter,
     store_lane::StoreLane,
+    strips::trim_dossiers,
     timing::{OUTPUT, PHYSICS, Timing},
     traces::{TickSpans, Tracer},
 };
@@ -45,6 +46,7 @@ pub struct Runner<'a> {
     /// Of the tick that is running, or else of the last one.
     timing: Timing,
     frames_sent: u64,
+    has_trimmed_a_strip: bool,
     /// When it was last watched or had something going on. After a load, watchers are waited for.
     busy_at: Time,
     /// The node that has said that it is ready for the region.
@@ -80,6 +82,7 @@ impl<'a> Runner<'a> {
             rate,
             timing: Timing::after(rate.tick_at(loaded_at), rate.period()),
             frames_sent: 0,
+            has_trimmed_a_strip: false,
             busy_at: loaded_at + WATCH_TIMEOUT,
             successor: None,
             moving: None,
@@ -221,7 +224,14 @@ impl<'a> Runner<'a> {
         }
         paginate(&frame, self.epoch, self.frames_sent)
             .for_each(|page| network.send(Topic::Frames(id), Body::FramePage(page)));
-        if let Some(strip) = strip {
+        if let Some(mut strip) = strip {
+            let entities = trim_dossiers(&mut strip.dossiers);
+            if entities > 0 && !std::mem::replace(&mut self.has_trimmed_a_strip, true) {
+                tracing::warn!(
+                    entities,
+                    "too many script values are near a border for its neighbours to see all"
+                );
+            }
             network.send(Topic::Border(id), Body::BorderStrip(BorderStrip { epoch: self.epoch, ..strip }));
         }
         if let Some(mut commit) = commit {

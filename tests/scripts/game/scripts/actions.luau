@@ -78,9 +78,9 @@ require("../lib/probe")({
 		me:set("x", 5)
 		Scope.refuse("not today")
 	end,
-	change = function(me, values)
-		for _, value in values do
-			me:set("watched", value)
+	change = function(_, data)
+		for _, value in data.to do
+			data.of:set("watched", value)
 		end
 	end,
 	observe = function(me)

@@ -27,6 +27,9 @@ require("../lib/probe")({
 	assign = function(_, data)
 		data.of[data.property] = data.value
 	end,
+	now = function()
+		return Timer.now()
+	end,
 	rouse = function(_, all)
 		for _, entity in all do
 			entity.dormant = false

@@ -66,6 +66,9 @@ require("../lib/probe")({
 		local hit = Zone.cast(me.position + vector.create(0, 1, 0), to)
 		return hit and { math.round(hit.distance), hit.entity and hit.entity.class }
 	end,
+	survey = function()
+		return { worn = Entity.withTag("worn"), ground = Zone.ground(vector.create(-9, 30, 9)) }
+	end,
 	roll = function()
 		return { math.random(), math.random(6), math.random(-5, 5) }
 	end,

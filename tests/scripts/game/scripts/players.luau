@@ -52,6 +52,9 @@ require("../lib/probe")({
 	where = function()
 		return { Zone.name(), #Character.all(), #Zone.entities(), Zone.isActive(), (select(2, Zone.bounds())) }
 	end,
+	session = function(_, _, player)
+		return { number = player.session, state = player.state, online = player.online, players = #Player.all() }
+	end,
 	close = function()
 		Zone.closeInstance(Zone.id())
 	end,

@@ -26,12 +26,14 @@ test("scopes nest, read their own writes, and leave no trace when refused", func
 	expect({ ada:get("x"), ada:count("coin"), #world:all("undone") }, { 11, 0, 0 })
 end)
 
-test("a change callback hears of each batch once, coalesced", function(world)
+test("a change callback hears of each batch once, coalesced, on either side of a border", function(world)
 	local ada = world:join("Ada")
-	for _, values in { { 1, 2 }, { 5, 2 }, { 3 } } do
-		ada:emit("change", values)
+	for _, target in { ada, world:find("chest") } do
+		for _, values in { { 1, 2 }, { 5, 2 }, { 3 } } do
+			ada:emit("change", { of = target, to = values })
+		end
+		expect(target:get("changes"), { "nil > 2", "2 > 3" })
 	end
-	expect(ada:get("changes"), { "nil > 2", "2 > 3" })
 end)
 
 test("an observer gets inserts, updates and deletes", function(world)
@@ -43,4 +45,11 @@ test("an observer gets inserts, updates and deletes", function(world)
 	expect({ thing.class, thing:get("stale") }, { "newer" })
 	ada:emit("destroy", thing)
 	expect(ada:get("batches"), { "insert 2 0 of 1", "update 7 0 of 1", "insert 3 0 of 1", "delete nil 1 of 1" })
+end)
+
+test("an observer hears of what the built-in rules destroy", function(world)
+	local ada = world:join("Ada")
+	local _, coin = ada:emit("spawn", { item = "coin", position = ada.position, values = { observed = 1 } })
+	ada:pickUp(coin)
+	expect(ada:get("batches"), { "insert 1 0 of 1", "delete nil 1 of 1" })
 end)

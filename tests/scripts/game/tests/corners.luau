@@ -73,3 +73,16 @@ test("an NPC whose goal changes as it arrives goes on to the new one", function(
 	ada:emit("rouse", horses)
 	expect(#(horses[1]:get("log") or {}) + #(horses[2]:get("log") or {}), 1)
 end)
+
+test("a stun needs no source, and holds a possessed NPC until it wears off", function(world)
+	local ada, horse = world:join("Ada"), world:find("horse")
+	local function secondsTo(place)
+		local _, start = ada:emit("now")
+		ada:walkTo(place)
+		return select(2, ada:emit("now")) - start
+	end
+	ada:emit("ride", horse)
+	ada:emit("call", { on = horse, method = "stun", with = { 4 } })
+	assert(secondsTo(at(8, -6)) > 3)
+	assert(secondsTo(at(13, -6)) < 2)
+end)

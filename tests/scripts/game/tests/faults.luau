@@ -69,5 +69,5 @@ test("one client's nonsense switches a handler off for that client alone", funct
 		ada:emit("change", "not a list")
 	end
 	expect(#world:failures(), 5)
-	expect({ (ada:emit("change", { 1 })), (bo:emit("change", { 1 })) }, { false, true })
+	expect({ (ada:emit("change", { of = ada, to = { 1 } })), (bo:emit("change", { of = bo, to = { 1 } })) }, { false, true })
 end)

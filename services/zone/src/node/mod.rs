@@ -1,12 +1,12 @@
 //! The node's heartbeat: survey, renew the lease, start the regions that fall to this node, and send
 //! away those that should not stay.
 
+mod moves;
+
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use marchland_bus::{Received, Topic};
-use marchland_cluster_proto::{
-    FORMAT, Lease, MoveOffer, MoveOrder, MoveReason, TraceContext, envelope::Body, node_order::Order,
-};
+use marchland_cluster_proto::{FORMAT, Lease, MoveOffer, TraceContext, envelope::Body};
 use marchland_durability::{Error, NodeId, Survey};
 use marchland_space::{Random, RegionId};
 use marchland_telemetry::{Parent, Traced, span};
@@ -19,10 +19,9 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::{Instrument, Span, info_span};
 
 use crate::{
-    ZoneNode,
-    balance::{self, Loads},
+    ZoneNode, balance,
     lease::{HEARTBEAT, Renewals, is_fresh, silence},
-    region::{Cost, Destination, Life, News, Reason},
+    region::{Cost, Life, News, Reason},
     sweeper::sweep_ledger,
 };
 
@@ -34,16 +33,6 @@ const HURRIED_BEAT: Duration = Duration::from_millis(40);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long regions get for their last commit. It runs out only if the store is away.
 const SAVE_TIMEOUT: Duration = Duration::from_secs(10);
-/// After a node has gained or lost a region, every lease shows that within this time.
-const CALM: Duration = Duration::from_secs(1);
-/// How long a region stays before it may be shed: until its cost is known, or, if it was shed to here,
-/// long enough that nothing can swing to and fro.
-const STAY_AFTER_LOAD: Duration = Duration::from_secs(3);
-const STAY_AFTER_SHED: Duration = Duration::from_secs(30);
-/// An operator who has put it here had a reason.
-const STAY_AFTER_ORDER: Duration = Duration::from_secs(600);
-/// An ordered move that has not happened by then is called off.
-const ORDER_TIMEOUT: Duration = Duration::from_secs(3);
 
 impl ZoneNode {
     /// Runs until `stop`. Then it moves its regions to other nodes, or saves them if there are none, and
@@ -170,6 +159,7 @@ impl Node {
             capacity: self.capacity(),
             tick_micros,
             address: self.seams.address.clone(),
+            tick_rate: self.seams.current_game().tick_rate,
             draining: self.is_cordoned || self.drain_deadline.is_some(),
         };
         store.renew_lease(&self.id, &lease).await?;
@@ -220,48 +210,6 @@ impl Node {
         }
     }
 
-    fn plan_moves(&mut self, survey: &Survey) -> BTreeMap<RegionId, Destination> {
-        let (loads, now) = (Loads::of(survey), Instant::now());
-        let mut moves = if self.is_giving_up() { self.plan_drain(loads) } else { self.plan_shedding(&loads) };
-        if let Some(deadline) = &mut self.drain_deadline
-            && (moves.is_empty() || self.seams.network.status().is_err())
-        {
-            *deadline = now;
-        }
-        for (&region, resident) in &self.regions {
-            if let Some((node, _)) = resident.ordered_to.clone().filter(|&(_, deadline)| now < deadline) {
-                moves.insert(region, Destination { node, reason: MoveReason::Order });
-            }
-        }
-        moves
-    }
-
-    fn plan_shedding(&self, loads: &Loads) -> BTreeMap<RegionId, Destination> {
-        let now = Instant::now();
-        let is_calm = now >= self.changed_at + CALM;
-        let movable = self.regions.iter().filter(|(_, resident)| is_calm && now >= resident.movable_from);
-        let shed = loads.shed(&self.id, movable.map(|(&region, resident)| (region, resident.cost.micros())));
-        shed.map(|(region, node)| (region, Destination { node: node.clone(), reason: MoveReason::Balance }))
-            .into_iter()
-            .collect()
-    }
-
-    fn plan_drain(&self, mut loads: Loads) -> BTreeMap<RegionId, Destination> {
-        let reason = MoveReason::Drain;
-        let deal = |(&region, resident): (_, &Resident)| {
-            // A move that is under way keeps its destination for as long as that takes regions.
-            let planned = resident
-                .news
-                .borrow()
-                .destination
-                .clone()
-                .filter(|it| it.reason == reason && loads.has_room(&it.node));
-            let dealt = loads.deal(Some(resident.cost.micros()))?;
-            Some((region, planned.unwrap_or_else(|| Destination { node: dealt.clone(), reason })))
-        };
-        self.regions.iter().filter_map(deal).collect()
-    }
-
     /// Returns whether it calls for a survey.
     fn hear(&mut self, received: Received) -> bool {
         match received.open_with_trace() {
@@ -279,30 +227,6 @@ impl Node {
         false
     }
 
-    fn obey(&mut self, order: Order) {
-        match order {
-            Order::Drain(drain) => self.is_cordoned = drain,
-            Order::Relocate(MoveOrder { region, to }) => {
-                if let Some(resident) = region.parse().ok().and_then(|region| self.regions.get_mut(&region)) {
-                    resident.ordered_to = Some((to, Instant::now() + ORDER_TIMEOUT));
-                }
-            }
-        }
-    }
-
-    /// Takes shed regions one at a time, or every node would give it one before they saw its load rise.
-    fn consider(&mut self, offer: &MoveOffer, cause: Option<TraceContext>) {
-        self.forget_ended_regions();
-        let has_room = self.regions.len() < self.capacity() as usize;
-        if let Ok(region) = offer.region.parse()
-            && has_room
-            && !self.regions.contains_key(&region)
-            && (offer.reason() != MoveReason::Balance || self.changed_at.elapsed() >= CALM)
-        {
-            self.start(region, Some(offer), Reason::Offered, cause);
-        }
-    }
-
     fn start(
         &mut self,
         id: RegionId,
@@ -312,18 +236,13 @@ impl Node {
     ) {
         let ((sender, news), cost) =
             (watch::channel(News::default()), Cost::new(offer.map_or(0, |it| it.tick_micros)));
-        let stay = match offer.map(MoveOffer::reason) {
-            Some(MoveReason::Balance) => STAY_AFTER_SHED,
-            Some(MoveReason::Order) => STAY_AFTER_ORDER,
-            _ => STAY_AFTER_LOAD,
-        };
         self.changed_at = Instant::now();
         self.regions.insert(
             id,
             Resident {
                 news: sender,
                 cost: cost.clone(),
-                movable_from: self.changed_at + stay,
+                movable_from: self.changed_at + moves::stay_after(offer),
                 ordered_to: None,
             },
         );

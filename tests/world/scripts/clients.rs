@@ -1,95 +1,18 @@
-//! What clients get of a game's scripts, and what outlasts a change of node or of version.
+//! What clients get of a game's scripts, and what scripts get of clients.
 
 use marchland_protocol::{ClientMessage, Command, ErrorCode, ScriptEvent, Value, command::Action};
-use marchland_space::{EntityId, Intent, Random, Vec2, Vec3};
-use marchland_versions::VersionError;
+use marchland_space::{Intent, Vec2, Vec3};
 
+use super::{HORSE, PUPPETRY, edit, emit, has_received, me, spawn, table, until_seen, until_value, value};
 use crate::{
     on_both_rigs,
     support::{
-        cluster::{Rig, Service, VIRTUAL},
+        cluster::{Rig, VIRTUAL},
         eventually,
-        faults::Fate,
         games::{at, scripted},
         player::Player,
     },
 };
-
-/// `spawn` makes a prop or an NPC with `data` as its spec, and `edit` assigns to its properties.
-const PUPPETRY: &str = r#"
-    Entity.declare("shown", "public")
-    Entity.declare("own", "private")
-    Player.declare("mood", "public")
-    Player.declare("hand", "private")
-
-    local function at(spec) return spec.x and vector.create(spec.x, 0, spec.z or 9) end
-    Events.onClient("spawn", function(_, spec)
-        spec.position, spec.x, spec.z = at(spec), nil, nil
-        return Entity.spawn(spec)
-    end)
-    Behaviour.on("edit", nil, function(entity, edits)
-        for name, value in edits do
-            if name == "x" then entity.position = at(edits)
-            elseif name == "hurt" then entity:say("SPIRIT") entity:give("wood", 4000) entity:damage(value) edits.victim:damage(value, entity)
-            elseif name == "shown" or name == "own" then entity:set(name, value or nil)
-            elseif name ~= "of" and name ~= "victim" then entity[name] = value or nil end
-        end
-    end)
-    Events.onClient("edit", function(_, edits) edits.of:send("edit", edits) end)
-    Timer.on("march", function(entity) entity.position += vector.create(20, 0, 0) end)
-    Events.onClient("march", function(_, entity) Timer.interval(entity, "march", 0.1) end)
-    Events.onClient("secrets", function(player)
-        player:set("mood", "MOOD") player:set("hand", "HAND") player:set("note", "LOCAL")
-        player.character:set("own", "OWN") player.character:set("memo", "LOCAL")
-        player:message("letter", "LETTER")
-        Events.sendNear(player.position, 5, "murmur", "MURMUR")
-        Events.sendAll("news", "NEWS")
-    end)
-    Events.onClient("pair", function(_, pair) for _, it in pair do it:add("shown", 1) end end)
-    Events.onClient("ride", function(player, npc) player:possess(npc, vector.create(0, 1, 0)) end)
-    Events.onClient("kick", function(_, other) other:kick("for the test") end)
-"#;
-
-const HORSE: &str = "npcs.horse = { behaviour = 'scripted', chase_speed = 10, faction = 'neutral' }";
-
-fn table<const N: usize>(fields: [(&str, Value); N]) -> Value {
-    Value::table(fields)
-}
-
-fn me(player: &Player) -> Value {
-    Value::entity(player.id())
-}
-
-async fn emit(player: &Player, name: &str, data: impl Into<Value>) -> Result<Option<Value>, ErrorCode> {
-    player.command(Action::Emit(ScriptEvent::new(name, data))).await.map(|result| result.reply)
-}
-
-async fn spawn<const N: usize>(player: &Player, spec: [(&str, Value); N]) -> EntityId {
-    match emit(player, "spawn", table(spec)).await.unwrap().unwrap().kind {
-        Some(marchland_protocol::value::Kind::Entity(id)) => (&id).try_into().unwrap(),
-        other => panic!("{other:?}"),
-    }
-}
-
-async fn edit(player: &Player, entity: EntityId, name: &str, value: impl Into<Value>) {
-    emit(player, "edit", table([("of", Value::entity(entity)), (name, value.into())])).await.unwrap();
-}
-
-fn value(player: &Player, entity: EntityId, name: &str) -> Option<Value> {
-    player.session(|session| session.replica().value(entity, name).cloned())
-}
-
-async fn until_value(player: &Player, entity: EntityId, name: &str, wanted: Option<Value>) {
-    player.until(name, |session| session.replica().value(entity, name) == wanted.as_ref()).await;
-}
-
-async fn until_seen(player: &Player, entity: EntityId, is_seen: bool) {
-    player.until("a change of sight", |session| session.replica().entity(entity).is_some() == is_seen).await;
-}
-
-fn has_received(player: &Player, bytes: &[u8]) -> bool {
-    player.history(|it| it.messages.iter().any(|message| message.windows(bytes.len()).any(|it| it == bytes)))
-}
 
 async fn no_byte_of_a_secret_reaches_another_client(rig: Rig) {
     let cluster = rig.start(scripted(HORSE, PUPPETRY)).await;
@@ -314,139 +237,31 @@ async fn bad_events_are_refused_and_a_kicked_player_is_told_why() {
 
 /// Its target is handed from node to node all the while, so most actions find it gone, and follow it.
 #[tokio::test(start_paused = true)]
-async fn every_action_reaches_a_restless_target_once_through_crashes_and_lost_messages() {
-    let script = r#"
-        Entity.declare("pokes", "public")
-        Timer.on("hop", function(ball) ball.position *= vector.create(-1, 1, 1) end)
-        Behaviour.on("poke", nil, function(ball) ball:add("pokes", 1) end)
-        Events.onClient("spawn", function()
-            local ball = Entity.spawn({ prop = "ball", position = vector.create(6, 0, 9) })
-            Timer.interval(ball, "hop", 0.3)
-            return ball
-        end)
-        Events.onClient("poke", function(_, ball)
-            if not ball.exists then Scope.refuse() end
-            ball:send("poke")
-            ball:add("pokes", 100)
-        end)
-    "#;
-    let mut cluster = VIRTUAL.start(scripted("", script)).await;
-    let players = [cluster.join(at(-9.0, 9.0)).await, cluster.join(at(9.0, -9.0)).await];
-    let (ball, mut random, mut pokes) = (spawn(&players[0], []).await, Random::new(7), 0.0);
-    let mut losses = Random::new(8);
-    cluster.faults.on_bus(move |_, _| if losses.unit() < 0.05 { Fate::Lose } else { Fate::Deliver });
-    for round in 0..120 {
-        let commands = players
-            .each_ref()
-            .map(|it| it.issue(Action::Emit(ScriptEvent::new("poke", Value::entity(ball)))));
-        players[0].ticks(random.range(0..=3).into()).await;
-        if round % 12 == 6 {
-            cluster.start(Service::Zone);
-            cluster.crash(cluster.owner_at(if random.unit() < 0.5 { -9.0 } else { 9.0 }, 9.0).await);
-        }
-        for (player, command) in players.iter().zip(commands) {
-            pokes += f64::from(player.result_of(command).await.is_ok());
-        }
-    }
-    cluster.faults.clear();
-    players[0].ticks(100).await;
-    assert!(pokes > 150.0, "{pokes}");
-    assert_eq!(value(&players[0], ball, "pokes"), Some((101.0 * pokes).into()));
-}
-
-fn quest(reward: u32) -> String {
-    format!(
-        r#"
-        Entity.declare("quest", "private")
-        Events.onClient("accept", function(player, seconds)
-            player.character:set("quest", "waiting")
-            Timer.delay(player.character, "reward", seconds)
-        end)
-        Events.onClient("version", function() return {reward} end)
-        Timer.on("reward", function(character)
-            character:set("quest", "done")
-            character:give("wood", {reward})
-        end)
-        "#
-    )
-}
-
-async fn a_quest_and_its_timer_survive_a_handoff_a_reload_and_a_crash_and_pay_once(rig: Rig) {
-    let mut cluster = rig.start(scripted("", &quest(3))).await;
-    let (ada, bo) = (cluster.join(at(-2.0, 9.0)).await, cluster.join(at(-2.0, 12.0)).await);
-    emit(&ada, "accept", 15.0).await.unwrap();
-    ada.walk_to(6.0, 9.0).await;
-    assert_eq!(ada.handoffs(), 1);
-
-    let hash = cluster.versions().publish(&scripted("", &quest(7)).files).await.unwrap();
-    let have_switched = async || {
-        let regions = cluster.world().running_versions().await.unwrap();
-        regions.iter().all(|(.., game)| *game == hash).then_some(())
-    };
-    eventually("the new version", have_switched).await;
-    assert_eq!(emit(&bo, "version", ()).await, Ok(Some(7.0.into())));
-    assert_eq!(value(&ada, ada.id(), "quest"), Some("waiting".into()));
-
-    cluster.crash(cluster.owner_at(6.0, 9.0).await);
-    ada.until("the reward", |session| !session.inventory().is_empty()).await;
-    cluster.start(Service::Zone);
-    cluster.crash(cluster.owner_at(6.0, 9.0).await);
-    emit(&ada, "version", ()).await.unwrap();
-    assert!(!bo.has_lost_sight_of(ada.id()));
-    let ada = cluster.relog(ada).await;
-    assert_eq!((ada.count("wood"), value(&ada, ada.id(), "quest")), (7, Some("done".into())));
+async fn a_script_reads_how_long_a_players_pings_take() {
+    let script =
+        "Events.onClient('lag', function(player) return player.roundTrip and player.roundTrip < 0.2 end)";
+    let cluster = VIRTUAL.start(scripted("", script)).await;
+    let ada = cluster.join(at(9.0, 9.0)).await;
+    let is_quick = eventually("a ping", async || emit(&ada, "lag", ()).await.unwrap()).await;
+    assert_eq!(is_quick, true.into());
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_reward_whose_commit_is_cut_short_is_paid_once() {
-    // The node dies before the commit is made, or after it but before it hears so.
-    for fate in [|| Fate::Lose, || Fate::Repeat] {
-        let mut cluster = VIRTUAL.start(scripted("", &quest(3))).await;
-        let ada = cluster.join(at(9.0, 9.0)).await;
-        emit(&ada, "accept", 0.3).await.unwrap();
-        cluster.faults.on_commits(move |_| fate());
-        until_value(&ada, ada.id(), "quest", Some("done".into())).await;
-        cluster.crash(cluster.owner_at(9.0, 9.0).await);
-        cluster.faults.clear();
-        emit(&ada, "version", ()).await.unwrap();
-        ada.ticks(20).await;
-        assert_eq!(ada.count("wood"), 3);
+async fn more_values_near_a_border_than_a_message_holds_do_not_blind_the_neighbour() {
+    let script = "Events.onClient('hoard', function(player)
+        for _ = 1, 10 do
+            Entity.spawn({ prop = 'tome', position = player.position, values = { text = string.rep('x', 15000) } })
+        end
+    end)";
+    let cluster = VIRTUAL.start(scripted("", script)).await;
+    let (ada, bo) = (cluster.join(at(-1.0, 9.0)).await, cluster.join(at(1.0, 9.0)).await);
+    for _ in 0..9 {
+        emit(&ada, "hoard", ()).await.unwrap();
     }
+    // Longer than a ghost outlasts its last strip.
+    bo.ticks(30).await;
+    let target = ada.id();
+    bo.result_of(bo.session(|it| it.attack(target))).await.unwrap();
 }
 
-#[tokio::test(start_paused = true)]
-async fn a_new_catalogue_and_new_chunks_reach_clients_and_what_cannot_change_is_refused() {
-    let cluster = VIRTUAL.start(scripted("", &quest(3))).await;
-    let (ada, versions) = (cluster.join(at(9.0, 9.0)).await, cluster.versions());
-    assert!(matches!(versions.publish(&scripted("", "oops(").files).await, Err(VersionError::Script(_))));
-    for settings in ["tick_rate = 20", "seed = 2"] {
-        assert!(matches!(
-            versions.publish(&scripted(settings, "").files).await,
-            Err(VersionError::NeedsRestart { .. })
-        ));
-    }
-    assert!(matches!(versions.roll_back().await, Err(VersionError::NothingToRollBack)));
-
-    versions.publish(&scripted("items.gem = {}\nmovement.speed = 8", "").files).await.unwrap();
-    ada.until("the gem", |it| {
-        it.catalogue().items.iter().any(|it| it.id == "gem") && it.own().move_speed == 8.0
-    })
-    .await;
-    assert!(!ada.has_lost_sight_of(ada.id()));
-
-    let wall = "zones.overworld.solids.wall = { at = [12, 9], shape = { radius = 1, height = 3 } }";
-    versions.publish(&scripted(wall, "").files).await.unwrap();
-    ada.until("the wall", |it| it.is_ready() && it.replica().chunks().any(|it| !it.structures.is_empty()))
-        .await;
-
-    for _ in 0..2 {
-        versions.roll_back().await.unwrap();
-    }
-    eventually("the first version", async || emit(&ada, "version", ()).await.ok()).await;
-    assert_eq!(versions.history().await.unwrap(), [&*cluster.game.hash]);
-}
-
-on_both_rigs!(
-    no_byte_of_a_secret_reaches_another_client,
-    a_quest_and_its_timer_survive_a_handoff_a_reload_and_a_crash_and_pay_once
-);
+on_both_rigs!(no_byte_of_a_secret_reaches_another_client);
