@@ -2,7 +2,7 @@
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use axum::Router;
 use marchland_admin::Admin;
 use marchland_bus::{Bus, Network};
@@ -28,8 +28,6 @@ use crate::{
 
 /// How long Redis gets to read or write a whole world.
 const BACKUP_PATIENCE: Duration = Duration::from_secs(120);
-
-const OTHER_WORLD_ADVICE: &str = "run the game that it was made with, or start anew with --world or --data";
 
 pub struct Backends {
     /// As the process was started with it, and as it is now.
@@ -99,14 +97,17 @@ impl Backends {
             let (fingerprint, fresh_incarnation) = (fingerprint(&self.game), u64::from_le_bytes(entropy()?));
             loop {
                 let clock = self.timekeeper.clock().await;
-                match self.store.found_or_join(&fingerprint, fresh_incarnation).await {
+                let joined = async {
+                    self.store.check_tick_rate(self.game.tick_rate).await?;
+                    self.store.found_or_join(&fingerprint, fresh_incarnation).await
+                };
+                match joined.await {
                     Ok(incarnation) => {
                         tokio::spawn(self.versions().follow(self.current_game()).await);
                         return Ok((clock, incarnation));
                     }
                     Err(Error::Store(cause)) => tracing::warn!("waiting for {cause}"),
-                    Err(cause @ Error::OtherWorld { .. }) => bail!("{cause}; {OTHER_WORLD_ADVICE}"),
-                    Err(cause) => bail!(cause),
+                    Err(cause) => return Err(with_advice(&cause)),
                 }
                 self.store.next_poll().await;
             }
@@ -135,20 +136,26 @@ pub struct ZoneParts {
 }
 
 impl World {
-    /// Cuts `service` short if the store stops holding this world. All that it has in memory, from epochs
+    /// Cuts `service` short if the store stops holding this world, in this format. All that it has in memory, from epochs
     /// to command numbers, would then be wrong.
     pub async fn guard(&self, service: impl Future<Output = Result<()>>) -> Result<()> {
         tokio::select! {
             biased;
             outcome = service => outcome,
-            () = self.until_replaced() => bail!("the store has lost data, or holds another world; start again"),
+            cause = self.until_replaced() => Err(cause),
         }
     }
 
-    async fn until_replaced(&self) {
-        let is_another = |found| found != Some(self.incarnation);
-        while !self.backends.lease_store.incarnation().await.is_ok_and(is_another) {
-            self.backends.lease_store.next_poll().await;
+    async fn until_replaced(&self) -> anyhow::Error {
+        let store = &self.backends.lease_store;
+        loop {
+            match store.incarnation().await {
+                Ok(found) if found != Some(self.incarnation) => {
+                    return anyhow!("the store has lost data, or holds another world; start again");
+                }
+                Err(cause @ Error::Format { .. }) => return with_advice(&cause),
+                _ => store.next_poll().await,
+            }
         }
     }
 
@@ -189,6 +196,19 @@ impl World {
         ensure!(saved, "the store is away, so regions stay as their last commits left them");
         Ok(())
     }
+}
+
+/// For a store that this process cannot work on, and has not written to.
+pub fn with_advice(cause: &Error) -> anyhow::Error {
+    let advice = match cause {
+        Error::OtherWorld { .. } => {
+            "run the game that it was made with, or start anew with --world or --data"
+        }
+        Error::OtherTickRate { .. } => "to change it, first stop every gateway and zone node",
+        Error::Format { .. } => "run the version of Marchland that wrote it, or a later one",
+        _ => "restore a backup",
+    };
+    anyhow!("{cause}; {advice}")
 }
 
 /// In a container, the host's name is that of the container or the pod.

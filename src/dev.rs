@@ -1,17 +1,18 @@
 //! The whole cluster in one process: the same services, on an in-process bus and an embedded store.
 
-use std::{net::Ipv4Addr, sync::Arc};
+use std::{net::Ipv4Addr, path::Path, sync::Arc};
 
 use anyhow::{Result, anyhow, ensure};
 use marchland_bots::{Plan, Scenario, Swarm};
 use marchland_bus::LocalBus;
-use marchland_store::EmbeddedStore;
+use marchland_durability::{Error, WorldStore};
+use marchland_store::{EmbeddedStore, ReadOnlyStore};
 use marchland_zone::physics::GrpcPhysics;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    backends::{Backends, ZoneParts},
+    backends::{Backends, ZoneParts, with_advice},
     cli::{AuthMode, DevArgs},
     dev_token,
     entrance::Entrance,
@@ -35,12 +36,15 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     ensure!(is_open || args.bots == 0, "--bots goes with neither --auth jwt nor TLS");
     let secure = if entrance.tls.is_some() { "s" } else { "" };
     let recorder = recorder(&args.record)?;
+    check_format(&args.data).await?;
     let store = Arc::new(EmbeddedStore::open(&args.data)?);
     let made_token =
         args.admin.admin_token.is_none().then(|| dev_token::read_or_make(&args.data)).transpose()?;
     args.admin.admin_token = args.admin.admin_token.or(made_token.clone());
-    let (listener, admin) =
-        (listen(&args.listen, "--listen").await?, listen(&args.admin_listen, "--admin-listen").await?);
+    let (listener, admin) = (
+        listen(&args.ports.listen, "--listen").await?,
+        listen(&args.ports.admin_listen, "--admin-listen").await?,
+    );
     let (address, admin_address) = (reachable(listener.local_addr()?), reachable(admin.local_addr()?));
     let url = format!("ws{secure}://{address}/ws");
 
@@ -95,4 +99,13 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     tokio::try_join!(gateway, zone)?;
     println!("Saved.");
     Ok(())
+}
+
+/// Before anything in the folder is opened for writing.
+async fn check_format(data: &Path) -> Result<()> {
+    let Some(store) = ReadOnlyStore::open(data) else { return Ok(()) };
+    match WorldStore::new(Arc::new(store)).incarnation().await {
+        Err(cause @ Error::Format { .. }) => Err(with_advice(&cause)),
+        _ => Ok(()),
+    }
 }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use marchland_cluster_proto::{
-    Commit, FORMAT, Lease, Letter, Login, Posting, Record, RecordChange, letter::Body,
+    Commit, FORMAT, Lease, Letter, Load, Login, Posting, Record, RecordChange, letter::Body,
 };
 use marchland_durability::{Fenced, Tenure, WorldStore};
 use marchland_space::RegionId;
 use marchland_store::{Batch, Cell, Store};
+use prost::Message;
 
 use crate::{
     on_both_stores,
@@ -106,7 +107,18 @@ async fn a_store_that_goes_back_in_time_fences_out_everything_that_runs(store: A
     assert_ne!(world.incarnation().await.unwrap(), Some(incarnation));
 }
 
+async fn an_epoch_that_is_given_out_twice_shows_that_the_store_has_gone_back(store: Arc<dyn Store>) {
+    let world = WorldStore::new(Arc::clone(&store));
+    let incarnation = world.found_or_join(&[("seed".into(), "1".into())].into(), 1).await.unwrap();
+    let mut tenure = wake_and_claim(&world, region(0), "node").await;
+    let rival = Load { token: tenure.load.token + 1, ..tenure.load.clone() };
+    store.write(Batch::default().put(Cell::new("loads", region(0)), rival.encode_to_vec())).await.unwrap();
+    assert_eq!(world.commit(&mut tenure, commit("a")).await.unwrap_err(), Fenced);
+    assert_ne!(world.incarnation().await.unwrap(), Some(incarnation));
+}
+
 on_both_stores!(
+    an_epoch_that_is_given_out_twice_shows_that_the_store_has_gone_back,
     a_region_changes_hands_only_when_its_owner_has_no_lease,
     a_commit_whose_answer_is_lost_happens_once,
     mail_wakes_a_region_and_keeps_it_awake_until_it_is_applied,

@@ -1,9 +1,10 @@
 //! What guards a stored world, recordings, and a client that outlives its gateway.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{collections::BTreeMap, fs, path::Path, sync::Arc};
 
 use marchland_client::Login;
-use marchland_cluster_proto::World;
+use marchland_cluster_proto::{RecordingEntry, RecordingOpening, World, recording_entry::Entry};
+use marchland_durability::WorldStore;
 use marchland_protocol::{DropItems, command::Action};
 use marchland_store::{Batch, Cell, EmbeddedStore, Query, RedisStore, Store};
 use prost::Message;
@@ -15,6 +16,8 @@ use crate::support::{
     eventually,
     servers::{Server, free_ports},
 };
+
+const NEWER: &str = "has format 2, and this version reads 1";
 
 async fn refusal(args: &str) -> String {
     binary::refusal(&mut marchland(args)).await
@@ -49,19 +52,68 @@ async fn a_world_opens_only_with_the_ground_that_it_was_made_on() {
     let grown = game_folder(&(DEFAULT_GAME.replace("harvest_time = 3", "harvest_time = 9") + "[zones.cave]"));
     open_and_close(&format!("--game {}", grown.path().display())).await;
     assert!(refusal_of(&game_folder(DEFAULT_GAME)).await.contains("zones.cave"));
+}
 
-    let (cell, newer) =
-        (Cell::new("world", "identity"), World { format: 2, ..World::default() }.encode_to_vec());
-    EmbeddedStore::open(data.path())
-        .unwrap()
-        .write(Batch::default().put(cell.clone(), newer.clone()))
-        .await
-        .unwrap();
-    assert!(refusal_of(&grown).await.contains("it has format 2, and this version reads 1"));
-    assert_eq!(
-        EmbeddedStore::open(data.path()).unwrap().read(&[Query::Cell(cell)]).await.unwrap().answers[0][0].1,
-        newer
-    );
+async fn raise_the_format(store: &dyn Store) {
+    let newer = World { format: 2, ..World::default() }.encode_to_vec();
+    store.write(Batch::default().put(Cell::new("world", "identity"), newer)).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_data_folder_of_a_newer_format_is_refused_untouched() {
+    let data = TempDir::new().unwrap();
+    raise_the_format(&EmbeddedStore::open(data.path()).unwrap()).await;
+    let contents = || {
+        let files = fs::read_dir(&data).unwrap().map(|file| file.unwrap().path());
+        BTreeMap::from_iter(files.map(|path| (path.clone(), fs::read(path).unwrap())))
+    };
+    let before = contents();
+    let args =
+        format!("dev --listen 127.0.0.1:0 --admin-listen 127.0.0.1:0 --data {}", data.path().display());
+    assert!(refusal(&args).await.contains(NEWER));
+    assert!(contents() == before);
+}
+
+#[tokio::test]
+async fn a_redis_of_a_newer_format_stops_running_services_and_is_refused_untouched() {
+    let (redis, nats) = (Server::redis(free_ports(1)).await, Server::nats(free_ports(1)).await);
+    let backends = format!("--redis {} --nats {} --admin-listen 127.0.0.1:0", redis.url, nats.url);
+    let services = ["zone", "gateway --auth guest --listen 127.0.0.1:0"].map(|it| format!("{it} {backends}"));
+    let running = services.each_ref().map(|args| Running::spawn(&mut marchland(args)));
+    let store = Arc::new(RedisStore::new(&redis.url, "marchland".parse().unwrap()).unwrap());
+    let world = WorldStore::new(store.clone());
+    eventually("a lease", async || world.survey(&[]).await.unwrap().leases.pop_first()).await;
+
+    raise_the_format(&*store).await;
+    for service in running {
+        let (status, output) = service.end().await;
+        assert!(status.code() == Some(1) && output.contains(NEWER), "{output}");
+    }
+    let writes = redis.writes().await;
+    for args in &services {
+        assert!(refusal(args).await.contains(NEWER));
+    }
+    assert_eq!(redis.writes().await, writes);
+}
+
+#[tokio::test]
+async fn a_service_with_another_tick_rate_is_refused_while_the_world_runs() {
+    let (redis, nats) = (Server::redis(free_ports(1)).await, Server::nats(free_ports(1)).await);
+    let zone = format!("zone --redis {} --nats {} --admin-listen 127.0.0.1:0", redis.url, nats.url);
+    let world = WorldStore::new(Arc::new(RedisStore::new(&redis.url, "marchland".parse().unwrap()).unwrap()));
+    let until_it_runs_at = async |rate| {
+        let leases = async || world.survey(&[]).await.unwrap().leases.into_values();
+        eventually("a lease", async || leases().await.find(|it| it.tick_rate == rate)).await;
+    };
+    let first = Running::spawn(&mut marchland(&zone));
+    until_it_runs_at(10).await;
+
+    let faster = game_folder(&format!("tick_rate = 20\n{DEFAULT_GAME}"));
+    let faster_zone = format!("{zone} --game {}", faster.path().display());
+    assert!(refusal(&faster_zone).await.contains("10 ticks a second, and this game has tick_rate = 20"));
+    assert!(first.end_with_signal("TERM").await.success());
+    let _second = Running::spawn(&mut marchland(&faster_zone));
+    until_it_runs_at(20).await;
 }
 
 #[tokio::test]
@@ -151,5 +203,9 @@ async fn recordings_stay_within_their_limit_and_replay_tick_for_tick() {
     assert!(error.contains("tick ") && error.contains("differs"), "{error}");
     fs::write(&current, &fs::read(&previous).unwrap()[..100]).unwrap();
     assert!(refusal(&format!("replay {}", current.display())).await.contains("damaged"));
+    let newer = Entry::Opening(RecordingOpening { format: 2, ..RecordingOpening::default() });
+    let newer = RecordingEntry { entry: Some(newer) }.encode_length_delimited_to_vec();
+    fs::write(&current, [&b"marchland recording\n"[..], &newer].concat()).unwrap();
+    assert!(refusal(&format!("replay {}", current.display())).await.contains("format 2"));
     assert!(refusal("replay Cargo.toml").await.contains("not a recording"));
 }

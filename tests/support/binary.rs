@@ -1,10 +1,12 @@
 //! The real `marchland`, as processes.
 
 use std::{
+    collections::BTreeMap,
     path::Path,
     process::{ExitStatus, Output, Stdio},
 };
 
+use marchland_client::{Connection, Login, Session};
 use serde_json::Value;
 use tempfile::NamedTempFile;
 use tokio::{
@@ -46,6 +48,27 @@ pub async fn refusal(command: &mut Command) -> String {
     String::from_utf8(output.stderr).unwrap().lines().last().unwrap().to_owned()
 }
 
+/// Runs a command that must succeed.
+pub async fn output_of(args: &str) -> String {
+    let output = run_to_end(&mut marchland(args)).await;
+    assert!(output.status.success(), "{args}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The `--help` of every command, by its words after `marchland`.
+pub async fn help_pages() -> BTreeMap<String, String> {
+    let (mut pages, mut unread) = (BTreeMap::new(), vec![String::new()]);
+    while let Some(command) = unread.pop() {
+        let page = output_of(&format!("{command} --help")).await;
+        let listed = page.lines().skip_while(|&line| line != "Commands:").take_while(|line| !line.is_empty());
+        let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+        let names = names.filter(|name| !["", "help"].contains(name));
+        unread.extend(names.map(|name| format!("{command} {name}").trim().to_owned()));
+        pages.insert(command, page);
+    }
+    pages
+}
+
 /// Runs bots, and returns their JSON report if they found nothing wrong.
 pub async fn bots(port: u16, args: &str) -> Value {
     let output = run_to_end(&mut marchland(&format!("bots --json --url {} {args}", url(port)))).await;
@@ -56,6 +79,22 @@ pub async fn bots(port: u16, args: &str) -> Value {
 
 pub fn url(port: u16) -> String {
     format!("ws://127.0.0.1:{port}/ws")
+}
+
+pub async fn ready_client(port: u16, login: Login) -> Connection {
+    let mut client = patiently("a welcome", Connection::connect(&url(port), login)).await.unwrap();
+    play_until(&mut client, |session| session.is_ready()).await;
+    client
+}
+
+/// `done` is asked after each message, and may act.
+pub async fn play_until(client: &mut Connection, mut done: impl FnMut(&mut Session) -> bool) {
+    let play = async {
+        while !done(client.session_mut()) {
+            client.next().await.unwrap();
+        }
+    };
+    patiently("a client", play).await;
 }
 
 /// The status and the body.

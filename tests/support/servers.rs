@@ -2,12 +2,14 @@
 
 use std::{
     net::TcpListener,
+    path::Path,
     process::Stdio,
     sync::atomic::{AtomicU16, Ordering::Relaxed},
 };
 
 use tempfile::TempDir;
 use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
     process::{Child, Command},
 };
@@ -32,7 +34,7 @@ pub struct Server {
     port: u16,
     command: Command,
     process: Option<Child>,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Server {
@@ -55,6 +57,24 @@ impl Server {
         Self::start("redis", durable.into_iter().chain(settings.split_whitespace()), port).await
     }
 
+    /// Starts on a copy of a snapshot.
+    pub async fn redis_from(port: u16, snapshot: &Path) -> Self {
+        let mut server = Self::redis_with(port, "--appendonly no").await;
+        server.kill().await;
+        std::fs::copy(snapshot, server.folder.path().join("dump.rdb")).unwrap();
+        server.restart().await;
+        server
+    }
+
+    /// How many changes Redis has made since it started.
+    pub async fn writes(&self) -> u64 {
+        let (mut socket, mut info) =
+            (TcpStream::connect(("127.0.0.1", self.port)).await.unwrap(), String::new());
+        socket.write_all(b"INFO persistence\r\nQUIT\r\n").await.unwrap();
+        socket.read_to_string(&mut info).await.unwrap();
+        info.lines().find_map(|line| line.strip_prefix("rdb_changes_since_last_save:")?.parse().ok()).unwrap()
+    }
+
     pub async fn kill(&mut self) {
         self.process.take().unwrap().kill().await.unwrap();
     }
@@ -75,7 +95,7 @@ impl Server {
         command.args(["--port", &port.to_string()]).args(args).current_dir(&folder);
         command.stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
         let mut server =
-            Self { url: format!("{kind}://127.0.0.1:{port}"), port, command, process: None, _folder: folder };
+            Self { url: format!("{kind}://127.0.0.1:{port}"), port, command, process: None, folder };
         server.restart().await;
         server
     }

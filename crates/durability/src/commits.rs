@@ -49,7 +49,9 @@ impl WorldStore {
         if load == tenure.load && commits == tenure.commits + 1 {
             return Ok(());
         }
-        if load.epoch < tenure.load.epoch || (load == tenure.load && commits < tenure.commits) {
+        let has_gone_back =
+            if load == tenure.load { commits < tenure.commits } else { load.epoch <= tenure.load.epoch };
+        if has_gone_back {
             tracing::error!("the store has gone back in time, and has lost commits");
             // If this fails, the next region to notice does it.
             let _ = self.reincarnate(tenure.load.token).await;

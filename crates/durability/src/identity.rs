@@ -1,12 +1,16 @@
 //! Which world the store holds.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
+use marchland_clock::Time;
 use marchland_cluster_proto::{FORMAT, World};
 use marchland_store::{Batch, Outcome, Query};
 use prost::Message;
 
-use crate::{Error, WorldStore, schema};
+use crate::{Error, Survey, WorldStore, schema};
+
+/// A node that is running has renewed its lease within this time.
+const ALIVE: Duration = Duration::from_secs(1);
 
 impl WorldStore {
     /// Founds the world with `incarnation` if the store is empty, and otherwise checks that it is the
@@ -30,6 +34,17 @@ impl WorldStore {
             if let Outcome::Written(_) = self.store.write(&batch).await? {
                 return Ok(world.incarnation);
             }
+        }
+    }
+
+    /// Ticks are numbered by their rate, so services that differ in it could not work together.
+    pub async fn check_tick_rate(&self, wanted: u32) -> Result<(), Error> {
+        let Survey { time, leases, .. } = self.survey(&[]).await?;
+        let mut running =
+            leases.into_values().filter(|it| time - Time::from_micros(it.renewed_at_micros) < ALIVE);
+        match running.find(|lease| lease.tick_rate != wanted) {
+            Some(other) => Err(Error::OtherTickRate { running: other.tick_rate, wanted }),
+            None => Ok(()),
         }
     }
 

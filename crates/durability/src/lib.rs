@@ -21,6 +21,7 @@ mod timekeeper;
 use std::{sync::Arc, time::Duration};
 
 use marchland_clock::Time;
+use marchland_cluster_proto::FORMAT;
 use marchland_store::{Fields, Query, Store, StoreError};
 use tokio::time::{Instant, sleep_until};
 
@@ -50,6 +51,10 @@ pub enum Error {
     Store(#[from] StoreError),
     #[error("the stored {what} cannot be read: {cause}")]
     Unreadable { what: String, cause: String },
+    #[error("the stored {what} has format {found}, and this version reads {FORMAT}")]
+    Format { what: String, found: u32 },
+    #[error("its zone nodes run at {running} ticks a second, and this game has tick_rate = {wanted}")]
+    OtherTickRate { running: u32, wanted: u32 },
     #[error("the stored world was made with {key} = {stored}, and this game has {wanted}")]
     OtherWorld { key: String, stored: String, wanted: String },
 }

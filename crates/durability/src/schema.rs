@@ -26,17 +26,17 @@ pub const DESTROYED: &str = "destroyed";
 // These are described where their cells are named.
 pub const RECORDS: &str = "records";
 pub const MAILBOX: &str = "mailbox";
-pub const HOLDERS: &str = "holders";
-pub const GRANTS: &str = "grants";
+const HOLDERS: &str = "holders";
+const GRANTS: &str = "grants";
 pub const LOADS: &str = "loads";
 pub const MAIL_HEADS: &str = "mail-heads";
-pub const MAIL_CURSORS: &str = "mail-cursors";
+const MAIL_CURSORS: &str = "mail-cursors";
 pub const DIRECTORY: &str = "directory";
 pub const OFFLINE: &str = "offline";
 pub const ACCOUNTS: &str = "accounts";
 pub const NAMES: &str = "names";
-pub const RELEASES: &str = "releases";
-pub const GAMES: &str = "games";
+const RELEASES: &str = "releases";
+const GAMES: &str = "games";
 
 /// The tables that a backup holds, with each region's records and mailbox. The others say who runs what, or are
 /// the ledger's history.
@@ -204,13 +204,11 @@ stored!(
 );
 
 pub fn decode<T: Stored>((field, value): &(String, Bytes)) -> Result<T, Error> {
-    let unreadable = |cause| Error::Unreadable { what: format!("{} {field}", T::NAME), cause };
+    let what = || format!("{} {field}", T::NAME);
     match T::decode(value.clone()) {
         Ok(message) if message.format() == FORMAT => Ok(message),
-        Ok(message) => {
-            Err(unreadable(format!("it has format {}, and this version reads {FORMAT}", message.format())))
-        }
-        Err(cause) => Err(unreadable(cause.to_string())),
+        Ok(message) => Err(Error::Format { what: what(), found: message.format() }),
+        Err(cause) => Err(Error::Unreadable { what: what(), cause: cause.to_string() }),
     }
 }
 

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use marchland_clock::Time;
 
 pub use crate::{
-    embedded::{EmbeddedStore, OpenError},
+    embedded::{EmbeddedStore, OpenError, read_only::ReadOnlyStore},
     redis::{RedisAccess, RedisStore},
 };
 

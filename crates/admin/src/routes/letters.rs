@@ -50,7 +50,7 @@ async fn list_letters(State(admin): Api) -> Answer<Json<Letters>> {
     responses((status = ACCEPTED, description = "It is in its region's mailbox")))]
 async fn retry_letter(State(admin): Api, Path(letter): Path<String>) -> Answer<StatusCode> {
     let posted = match admin.store.retry_letter(&letter).await {
-        Err(cause @ Error::Unreadable { .. }) => {
+        Err(cause @ (Error::Unreadable { .. } | Error::Format { .. })) => {
             return Err(Refusal::conflict("UNREADABLE", cause).about("letter"));
         }
         outcome => outcome?

@@ -3,7 +3,7 @@
 
 use bytes::Bytes;
 use marchland_clock::Time;
-use marchland_cluster_proto::Backup;
+use marchland_cluster_proto::{Backup, FORMAT};
 use prost::Message;
 use sha2::{Digest, Sha256};
 
@@ -11,7 +11,6 @@ use super::{BackupError, regions_of, tables_of};
 use crate::schema;
 
 const MAGIC: &[u8] = b"Marchland backup\n";
-pub const FORMAT: u32 = 1;
 const CHECKSUM_BYTES: usize = 32;
 
 /// A backup that is known to be whole.
@@ -55,7 +54,11 @@ impl BackupFile {
         if let Some(table) = backup.tables.keys().find(|&table| !known.contains(table)) {
             return Err(damaged(&format!("it has a table {table:?}, which this version does not know")));
         }
-        backup.world.is_some().then_some(Self(backup)).ok_or_else(|| damaged("it names no world"))
+        match backup.world.as_ref().map(|world| world.format) {
+            Some(FORMAT) => Ok(Self(backup)),
+            Some(other) => Err(BackupError::Format(other)),
+            None => Err(damaged("it names no world")),
+        }
     }
 
     pub fn contents(&self) -> Contents {

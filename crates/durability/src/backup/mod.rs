@@ -4,7 +4,7 @@ mod file;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use marchland_cluster_proto::{Account, Backup, BackupTable, World};
+use marchland_cluster_proto::{Account, Backup, BackupTable, FORMAT, World};
 use marchland_space::RegionId;
 use marchland_store::{Batch, Cell, Outcome, Query, StoreError};
 use prost::Message;
@@ -16,7 +16,7 @@ use crate::{Error, WorldStore, identity::check_ground, schema};
 pub enum BackupError {
     #[error("it is not a Marchland backup")]
     NotABackup,
-    #[error("the backup has format {0}, and this version reads {known}", known = file::FORMAT)]
+    #[error("the backup has format {0}, and this version reads {FORMAT}")]
     Format(u32),
     #[error("the backup is damaged: {0}")]
     Damaged(String),

@@ -1,6 +1,7 @@
 //! The store in one redb file, for a world that runs in one process.
 
 mod cells;
+pub mod read_only;
 
 use std::{
     fs, io, iter,
@@ -21,6 +22,7 @@ use tokio::{
 
 use crate::{Batch, Outcome, Query, Snapshot, Store, StoreError};
 
+const FILE: &str = "world.redb";
 /// Writers wait when this many batches are queued.
 const WRITE_QUEUE: usize = 256;
 const CACHE_BYTES: usize = 64 << 20;
@@ -47,7 +49,7 @@ pub struct EmbeddedStore {
 impl EmbeddedStore {
     pub fn open(folder: &Path) -> Result<Self, OpenError> {
         fs::create_dir_all(folder).map_err(|cause| OpenError::Folder(folder.into(), cause))?;
-        let file = folder.join("world.redb");
+        let file = folder.join(FILE);
         let database = match Database::builder().set_cache_size(CACHE_BYTES).create(&file) {
             Ok(database) => Arc::new(database),
             Err(DatabaseError::DatabaseAlreadyOpen) => return Err(OpenError::Locked(folder.into())),
@@ -92,7 +94,7 @@ fn failed(cause: impl std::fmt::Display) -> StoreError {
 #[async_trait]
 impl Store for EmbeddedStore {
     async fn read(&self, queries: &[Query]) -> Result<Snapshot, StoreError> {
-        let answers = cells::read(&self.database, queries).map_err(failed)?;
+        let answers = cells::read(&*self.database, queries).map_err(failed)?;
         Ok(Snapshot { time: self.opened.1 + self.opened.0.elapsed(), answers })
     }
 
