@@ -1,5 +1,40 @@
 use std::{error::Error, path::Path};
 
+/// Programs may build these field by field, so they never get another. A command that needs more is a new
+/// command, which an older server then refuses rather than half obeys.
+const FIXED: [&str; 29] = [
+    "AddToTrade",
+    "Attack",
+    "CancelHarvest",
+    "CancelTrade",
+    "Command",
+    "ConfirmTrade",
+    "DropItems",
+    "GiveItems",
+    "MergeItems",
+    "MoveItems",
+    "NewCharacter",
+    "ObjectId",
+    "OpenTrade",
+    "PickUp",
+    "Ping",
+    "Report",
+    "RosterRequest",
+    "Say",
+    "ScriptEvent",
+    "SplitItems",
+    "StartHarvest",
+    "TakeFromTrade",
+    "UseAbility",
+    "UseItem",
+    "Value",
+    "ValueList",
+    "ValueTable",
+    "ValueVector",
+    "Vector3",
+];
+const MAY_GROW: &str = r#"#[cfg_attr(not(feature = "internal"), non_exhaustive)]"#;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let root = Path::new(&std::env::var("CARGO_MANIFEST_DIR")?).join("proto");
     println!("cargo::rerun-if-changed=proto");
@@ -11,7 +46,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         json.register_file_descriptor(file.clone());
     }
     json.btree_map(["."]).ignore_unknown_fields().build(&[".marchland"])?;
-    prost_build::Config::new()
+    let mut config = prost_build::Config::new();
+    let messages = descriptors.file.iter().flat_map(|file| &file.message_type).map(|message| message.name());
+    for name in messages.filter(|name| !FIXED.contains(name)) {
+        config.message_attribute(format!(".marchland.v1.{name}"), MAY_GROW);
+    }
+    config
+        .enum_attribute(".", MAY_GROW)
         .bytes(["."])
         .btree_map(["."])
         // Rare, and inside what there is one of for every entity.

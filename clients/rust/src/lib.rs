@@ -17,7 +17,15 @@ mod session;
 mod socket;
 
 pub use marchland_protocol as protocol;
-pub use marchland_space as space;
+
+/// Ids, coordinates, terrain and the movement step. Units are metres, seconds and radians. Y is up, and a
+/// [`Vec2`](space::Vec2) is the (x, z) of the ground plane.
+pub mod space {
+    pub use marchland_space::{
+        Chunk, ChunkPos, EntityId, Footprint, HeightGrid, Intent, InvalidChunk, InvalidId, Land, Layout,
+        Motion, Mover, Object, ObjectId, Quat, Rect, Solid, Vec2, Vec3, Vec3Swizzles, ZoneId, facing, yaw_of,
+    };
+}
 
 pub use crate::{
     client::{Client, Listener, Membership, Pending, Status},

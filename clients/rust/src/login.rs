@@ -23,12 +23,14 @@ pub enum Detail {
 impl Login {
     /// A new guest with a new character. Names are unique; with an empty one, the server makes one up.
     pub fn guest(name: impl Into<String>) -> Self {
-        Self::new(Hello { name: name.into(), ..Hello::default() })
+        Self::new().name(name)
     }
 
     /// The account of a JWT, or of a guest's token from an earlier welcome.
     pub fn token(token: impl Into<String>) -> Self {
-        Self::new(Hello { token: token.into(), ..Hello::default() })
+        let mut login = Self::new();
+        login.hello.token = token.into();
+        login
     }
 
     /// Which of the account's [characters](crate::list_characters) to play, if not the last.
@@ -64,16 +66,18 @@ impl Login {
         Self { resume_for, ..self }
     }
 
-    fn new(hello: Hello) -> Self {
-        Self { hello, detail: Detail::Full, resume_for: Duration::from_secs(120) }
+    fn new() -> Self {
+        Self { hello: Hello::default(), detail: Detail::Full, resume_for: Duration::from_secs(120) }
     }
 
     /// The first message of a connection, for those who bring their own transport.
     pub fn message(&self) -> ClientMessage {
-        ClientMessage { hello: Some(self.hello.clone()), ..ClientMessage::default() }
+        self.hello.clone().into()
     }
 }
 
 pub fn resume_message(resume_token: String) -> ClientMessage {
-    ClientMessage { hello: Some(Hello { resume_token, ..Hello::default() }), ..ClientMessage::default() }
+    let mut login = Login::new();
+    login.hello.resume_token = resume_token;
+    login.hello.into()
 }

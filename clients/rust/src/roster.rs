@@ -1,6 +1,6 @@
 //! An account's characters. Each call is a short connection of its own.
 
-use marchland_protocol::{ClientMessage, NewCharacter, Roster, RosterRequest, roster_request::Change};
+use marchland_protocol::{NewCharacter, Roster, RosterRequest, roster_request::Change};
 use marchland_space::EntityId;
 
 use crate::{BadMessage, ClientError, Detail, socket::Socket};
@@ -27,9 +27,8 @@ pub async fn delete_character(url: &str, token: &str, character: EntityId) -> Re
 }
 
 async fn request(url: &str, token: &str, change: Option<Change>) -> Result<Roster, ClientError> {
-    let roster_request = Some(RosterRequest { token: token.into(), change });
-    let (mut socket, answer) =
-        Socket::ask(url, &ClientMessage { roster_request, ..Default::default() }, Detail::Full).await?;
+    let request = RosterRequest { token: token.into(), change };
+    let (mut socket, answer) = Socket::ask(url, &request.into(), Detail::Full).await?;
     let _ = socket.close().await;
     answer.roster.ok_or_else(|| BadMessage::Undecodable("the answer is no roster".into()).into())
 }

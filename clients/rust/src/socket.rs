@@ -153,7 +153,9 @@ struct PrivatePart {
 
 impl From<PrivatePart> for ServerMessage {
     fn from(PrivatePart { welcome, update, pong, goodbye }: PrivatePart) -> Self {
-        Self { welcome, update, pong, goodbye, ..Self::default() }
+        let mut message = Self::default();
+        (message.welcome, message.update, message.pong, message.goodbye) = (welcome, update, pong, goodbye);
+        message
     }
 }
 

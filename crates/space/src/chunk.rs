@@ -11,6 +11,7 @@ const FOUNDATION_METRES: f32 = 2.0;
 /// The part of a chunk that never changes. Server and clients build it from the same message, so
 /// they collide with exactly the same things.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub struct Chunk {
     pub position: ChunkPos,
     pub ground: HeightGrid,
@@ -23,6 +24,7 @@ pub struct Chunk {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub struct Object {
     /// An index into the catalogue's objects.
     pub kind: usize,
@@ -32,6 +34,7 @@ pub struct Object {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub enum InvalidChunk {
     #[error("{0} heights do not make a square grid")]
     Heights(usize),

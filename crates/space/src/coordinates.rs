@@ -109,6 +109,7 @@ impl FromStr for RegionId {
 
 /// How a zone is cut into chunks and regions.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub struct Layout {
     pub zone: ZoneId,
     pub bounds: Rect,

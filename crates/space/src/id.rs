@@ -7,6 +7,7 @@ use uuid::Uuid;
 use crate::{ChunkPos, Random};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub enum InvalidId {
     #[error("an entity id has 16 bytes, not {0}")]
     Entity(usize),

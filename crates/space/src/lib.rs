@@ -1,4 +1,5 @@
 //! What server and clients must agree on: ids, coordinates, terrain, solids and the movement step.
+//! Only what `marchland-client` exports of it is stable.
 //!
 //! Units are metres, seconds and radians. Y is up; a [`Vec2`] is the (x, z) of the ground plane.
 

@@ -2,6 +2,7 @@ use crate::{Vec2, Vec3, Vec3Swizzles};
 
 /// An upright obstacle that never moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub struct Solid {
     /// The middle of the underside.
     pub base: Vec3,
@@ -10,6 +11,7 @@ pub struct Solid {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub enum Footprint {
     Circle { radius: f32 },
     Box { half: Vec2, yaw: f32 },

@@ -1,7 +1,9 @@
 //! Marchland's client protocol: the messages of `proto/marchland/v1`, in protobuf and proto3 JSON.
 
 mod error;
+#[doc(hidden)]
 pub mod motion;
+mod opening;
 mod script;
 
 #[allow(clippy::all, reason = "generated")]

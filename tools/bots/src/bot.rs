@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, pin::pin, time::Duration};
 use marchland_client::{
     Changes, ClientError, Connection, Detail, Login, Session,
     protocol::{CancelTrade, EntityKind, OwnState, command::Action, notice::Body},
-    space::{EntityId, Random},
 };
+use marchland_space::{EntityId, Random};
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 
 use crate::{
@@ -190,7 +190,7 @@ impl<'a> Bot<'a> {
         history.iter().for_each(|changes| self.hear(changes));
 
         let (books, session) = (&mut self.swarm.tally().books, self.client.session());
-        books.count_bag(session.character(), session.inventory().values().chain(session.waiting()));
+        books.count_bag(session.character(), session.inventory().values().chain(session.waiting_items()));
         for entity in session.replica().entities().filter(|entity| entity.kind() == EntityKind::GroundItem) {
             // Loot and what gatherers bring home are none of the bots' business.
             if EntityId::try_from(&entity.description.source).is_ok_and(|source| books.is_bot(source)) {

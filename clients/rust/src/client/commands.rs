@@ -115,8 +115,10 @@ impl Client {
     }
 
     pub fn use_ability(&self, target: Option<EntityId>) -> Pending {
-        let aimed = |id: EntityId| UseAbility { target: id.into(), seen_micros: self.seen_micros(id) };
-        self.command(Action::UseAbility(target.map(aimed).unwrap_or_default()))
+        // An area is judged by the moment at which the nearest are being shown.
+        let seen_micros = self.seen_micros(target.unwrap_or_else(|| self.read(|scene| scene.character())));
+        let target = target.map(Into::into).unwrap_or_default();
+        self.command(Action::UseAbility(UseAbility { target, seen_micros }))
     }
 
     /// To those near, or to the zone.

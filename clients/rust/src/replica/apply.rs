@@ -108,7 +108,7 @@ impl Replica {
         unplaced: &mut Unplaced,
         changes: &mut ViewChanges,
     ) -> Result<(), BadMessage> {
-        for Occupant { slot, entity } in occupants {
+        for Occupant { slot, entity, .. } in occupants {
             let sent = entity.unwrap_or_default();
             let id = EntityId::try_from(&sent.id)?;
             if self.entity_in((key, slot)).is_some() {

@@ -78,7 +78,8 @@ impl Predictor {
         self.advance(now, session);
         let mut mover = self.mover;
         if let Some(slice) = self.slice.filter(|slice| now > slice.start && self.has_room(session)) {
-            let rules = MovementRules { step_seconds: (now - slice.start) as f32, ..rules(session) };
+            let mut rules = rules(session);
+            rules.step_seconds = (now - slice.start) as f32;
             mover.step(allowed(slice.intent(now, self.steering), session), &rules, session.replica());
         }
         mover.position += self.offset_at(now);
@@ -173,9 +174,10 @@ impl Predictor {
 }
 
 fn rules(session: &Session) -> MovementRules {
-    let rules = session.welcome().movement.unwrap_or_default();
+    let mut rules = session.welcome().movement.unwrap_or_default();
     // Worked out here, because a step of no length would never end.
-    MovementRules { step_seconds: 1.0 / session.welcome().tick_rate.clamp(1, 1000) as f32, ..rules }
+    rules.step_seconds = 1.0 / session.welcome().tick_rate.clamp(1, 1000) as f32;
+    rules
 }
 
 fn can_move(session: &Session) -> bool {

@@ -61,8 +61,11 @@ impl Intent {
     }
 
     pub fn into_input(self, sequence: u64) -> Input {
-        let Self { direction, aim_yaw, aim_pitch, sprint, jump } = self;
-        Input { sequence, move_x: direction.x, move_z: direction.y, aim_yaw, aim_pitch, sprint, jump }
+        let mut input = Input::default();
+        (input.sequence, input.sprint, input.jump) = (sequence, self.sprint, self.jump);
+        (input.move_x, input.move_z) = self.direction.into();
+        (input.aim_yaw, input.aim_pitch) = self.aim();
+        input
     }
 }
 

@@ -63,6 +63,7 @@ pub fn yaw_of(direction: Vec2) -> f32 {
 
 /// Everything that the step reads and writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub struct Mover {
     /// Where the feet are.
     pub position: Vec3,
@@ -74,6 +75,7 @@ pub struct Mover {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub struct Motion {
     pub velocity: Vec3,
     pub aim_yaw: f32,
@@ -86,8 +88,17 @@ pub struct Motion {
     pub winded: bool,
 }
 
+impl Motion {
+    /// Where it aims, 1 long.
+    pub fn aim(&self) -> Vec3 {
+        let level = facing(self.aim_yaw) * self.aim_pitch.cos();
+        Vec3::new(level.x, self.aim_pitch.sin(), level.y)
+    }
+}
+
 /// What a step did.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "internal"), non_exhaustive)]
 pub struct Stride {
     pub from: Vec3,
     pub shift: Vec2,

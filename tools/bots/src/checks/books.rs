@@ -4,10 +4,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use marchland_client::{
-    protocol::{CommandResult, ItemStack, Notice, command::Action, notice::Body},
-    space::EntityId,
-};
+use marchland_client::protocol::{CommandResult, ItemStack, Notice, command::Action, notice::Body};
+use marchland_space::EntityId;
 
 use crate::guild;
 
@@ -181,10 +179,8 @@ impl Books {
 
 #[cfg(test)]
 mod tests {
-    use marchland_client::{
-        protocol::{DropItems, GiveItems, ItemsReceived, PickUp},
-        space::Random,
-    };
+    use marchland_client::protocol::{DropItems, GiveItems, ItemsReceived, PickUp};
+    use marchland_space::Random;
 
     use super::*;
 

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use marchland_client::{
-    Changes, Session,
-    space::{EntityId, Land, Rect, Vec3, Vec3Swizzles},
-};
+use marchland_client::{Changes, Session};
+use marchland_space::{EntityId, Land, Rect, Vec3, Vec3Swizzles};
 
 /// One that is gone for longer has left and returned.
 const MEMORY_SECONDS: u64 = 10;
@@ -54,10 +52,10 @@ fn is_well_in_view(session: &Session, position: Vec3) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use marchland_client::{
-        protocol::{ChunkSnapshot, ChunkStatic, Entity, Occupant, ServerMessage, View, Welcome, Zone},
-        space::wire,
+    use marchland_client::protocol::{
+        ChunkSnapshot, ChunkStatic, Entity, Occupant, ServerMessage, View, Welcome, Zone,
     };
+    use marchland_space::wire;
 
     use super::*;
 

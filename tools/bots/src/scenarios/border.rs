@@ -4,8 +4,8 @@
 use marchland_client::{
     Session,
     protocol::{MoveItems, Notice, command::Action, notice::Body},
-    space::{Random, Vec2, Vec3Swizzles},
 };
+use marchland_space::{Random, Vec2, Vec3Swizzles};
 
 use super::{Move, Script, chance, legs::Legs, nearest_corner};
 use crate::checks::Books;

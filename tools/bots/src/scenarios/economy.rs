@@ -7,8 +7,8 @@ use marchland_client::{
         AddToTrade, CancelTrade, ConfirmTrade, DropItems, EntityKind, GiveItems, Notice, OpenTrade, PickUp,
         StartHarvest, Trade, command::Action, notice::Body,
     },
-    space::{ObjectId, Random, Vec2, Vec3Swizzles},
 };
+use marchland_space::{ObjectId, Random, Vec2, Vec3Swizzles};
 
 use super::{Move, Script, chance, legs::Legs, nearest_corner};
 use crate::{checks::Books, guild};

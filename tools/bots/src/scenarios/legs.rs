@@ -2,10 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use marchland_client::{
-    Session,
-    space::{Intent, Random, Vec2, Vec3Swizzles, facing},
-};
+use marchland_client::Session;
+use marchland_space::{Intent, Random, Vec2, Vec3Swizzles, facing};
 
 #[derive(Default)]
 pub struct Legs {

@@ -8,8 +8,8 @@ mod roam;
 use marchland_client::{
     Session,
     protocol::{Notice, command::Action},
-    space::{Intent, Land, Random, Vec2, Vec3Swizzles},
 };
+use marchland_space::{Intent, Land, Random, Vec2, Vec3Swizzles};
 
 use crate::checks::Books;
 

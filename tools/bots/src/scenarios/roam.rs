@@ -2,10 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use marchland_client::{
-    Session,
-    space::{Intent, Land, Random, Vec2, Vec3Swizzles, facing},
-};
+use marchland_client::Session;
+use marchland_space::{Intent, Land, Random, Vec2, Vec3Swizzles, facing};
 
 use super::{Move, Script, chance};
 use crate::checks::Books;

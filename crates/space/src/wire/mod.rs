@@ -1,9 +1,14 @@
 //! Conversions to and from the protocol's messages.
 
+#[cfg(any(test, feature = "internal"))]
+mod outgoing;
+
 use std::f32::consts::TAU;
 
 use marchland_protocol as protocol;
 
+#[cfg(any(test, feature = "internal"))]
+pub use self::outgoing::pose;
 use crate::{
     ChunkPos, EulerRot, Footprint, InvalidId, Layout, Motion, Mover, ObjectId, Quat, Rect, Solid, Vec2, Vec3,
     ZoneId,
@@ -29,11 +34,6 @@ pub fn angle(radians: f32) -> u32 {
 
 pub fn radians(yaw: u32) -> f32 {
     yaw as f32 * (TAU / UNITS_PER_TURN)
-}
-
-pub fn pose(position: Vec3, yaw: f32) -> protocol::Pose {
-    let [x, y, z] = position.to_array().map(units);
-    protocol::Pose { x, y, z, yaw: angle(yaw), ..protocol::Pose::default() }
 }
 
 pub fn rotation(pose: &protocol::Pose) -> Quat {
@@ -75,16 +75,6 @@ impl From<protocol::Solid> for Solid {
     }
 }
 
-impl From<Solid> for protocol::Solid {
-    fn from(solid: Solid) -> Self {
-        let upright = Self { base: vector3(solid.base), height: solid.height, ..Self::default() };
-        match solid.footprint {
-            Footprint::Circle { radius } => Self { radius, ..upright },
-            Footprint::Box { half, yaw } => Self { half_width: half.x, half_depth: half.y, yaw, ..upright },
-        }
-    }
-}
-
 impl From<protocol::Motion> for Motion {
     fn from(motion: protocol::Motion) -> Self {
         let protocol::Motion {
@@ -95,23 +85,9 @@ impl From<protocol::Motion> for Motion {
             air_jumps_used,
             jump_cooldown,
             winded,
+            ..
         } = motion;
         Self { velocity: vec3(velocity), aim_yaw, aim_pitch, grounded, air_jumps_used, jump_cooldown, winded }
-    }
-}
-
-impl From<Motion> for protocol::Motion {
-    fn from(motion: Motion) -> Self {
-        let Motion { velocity, aim_yaw, aim_pitch, grounded, air_jumps_used, jump_cooldown, winded } = motion;
-        Self {
-            velocity: vector3(velocity),
-            aim_yaw,
-            aim_pitch,
-            grounded,
-            air_jumps_used,
-            jump_cooldown,
-            winded,
-        }
     }
 }
 
@@ -119,23 +95,6 @@ impl From<&protocol::OwnState> for Mover {
     fn from(own: &protocol::OwnState) -> Self {
         let (position, motion) = (vec3(own.position), own.motion.unwrap_or_default().into());
         Self { position, yaw: own.yaw, speed: own.move_speed, energy: own.energy, motion }
-    }
-}
-
-impl From<Layout> for protocol::Zone {
-    fn from(layout: Layout) -> Self {
-        let Rect { min, max } = layout.bounds;
-        Self {
-            name: layout.zone.name.to_string(),
-            instance: layout.zone.instance,
-            min_x: min.x,
-            min_z: min.y,
-            max_x: max.x,
-            max_z: max.y,
-            chunk_size: layout.chunk_size,
-            region_chunks: layout.region_chunks as u32,
-            ..Self::default()
-        }
     }
 }
 

@@ -1,28 +1,18 @@
 //! One login, from its welcome on and over any number of connections, with no socket and no clock.
 
-use std::{
-    collections::{BTreeMap, VecDeque},
-    mem::take,
-};
+mod outbox;
+
+use std::{collections::BTreeMap, mem::take};
 
 use marchland_protocol::{
-    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Command, Input, Inspection, ItemStack,
-    MAX_VALUE_DEPTH, Notice, OwnState, Ping, Pong, Report, Rules, Say, ScriptEvent, ServerMessage, Trade,
-    Update, UseAbility, Welcome, Zone, command::Action, notice,
+    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Inspection, ItemStack, Notice, OwnState, Ping,
+    Pong, Rules, Say, ScriptEvent, ServerMessage, Trade, Update, UseAbility, Welcome, Zone, command::Action,
+    notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
-use prost::Message;
 
+use self::outbox::Outbox;
 use crate::{BadMessage, ClientError, Entity, Replica, ViewChanges, login::resume_message};
-
-/// After this long with nothing to say, a session says that it is still there.
-const KEEPALIVE_SECONDS: u32 = 2;
-/// Of one message, for all but its commands: a second's inputs at the highest tick rate, and some reports.
-const RESERVED_BYTES: usize = 6 << 10;
-/// The least `Welcome.max_message_bytes`.
-const MIN_MESSAGE_BYTES: usize = 8 << 10;
-/// How many messages a tick are sent for nothing but reports, so that calling at every frame breaks no limit.
-const REPORTS_PER_TICK: u8 = 2;
 
 #[derive(Debug)]
 pub struct Session {
@@ -39,19 +29,8 @@ pub struct Session {
     inventory: BTreeMap<u32, ItemStack>,
     waiting: Vec<ItemStack>,
     trade: Option<Box<Trade>>,
-    outbox: ClientMessage,
-    quiet_ticks: u32,
-    reports_left: u8,
     slowdown: u32,
-    is_inspecting: bool,
-    last_input: u64,
-    /// A second's worth at most, to be sent again after a resume.
-    unacknowledged_inputs: VecDeque<Input>,
-    last_notice: u64,
-    last_command: u64,
-    /// Held back until the server's window has room.
-    unsent: VecDeque<Command>,
-    awaiting: BTreeMap<u64, Command>,
+    outbox: Outbox,
 }
 
 /// What one message from the server changed.
@@ -96,18 +75,9 @@ impl Session {
             inventory: BTreeMap::new(),
             waiting: Vec::new(),
             trade: None,
-            outbox: ClientMessage::default(),
-            quiet_ticks: 0,
-            reports_left: REPORTS_PER_TICK,
             slowdown: 1,
-            is_inspecting: false,
             incoming: None,
-            last_input: 0,
-            unacknowledged_inputs: VecDeque::new(),
-            last_notice: 0,
-            last_command: welcome.command_mark,
-            unsent: VecDeque::new(),
-            awaiting: BTreeMap::new(),
+            outbox: Outbox::new(&welcome),
             welcome,
         })
     }
@@ -149,83 +119,28 @@ impl Session {
     /// sent again, so every command still takes effect once and gets one result.
     pub fn resume(&mut self, welcome: Welcome) -> Result<(), BadMessage> {
         let Self { replica, catalogue, zone, welcome, .. } = Self::new(welcome)?;
-        self.outbox = ClientMessage {
-            inputs: self.unacknowledged_inputs.iter().copied().collect(),
-            commands: self
-                .awaiting
-                .values()
-                .filter(|command| command.number > welcome.command_mark)
-                .cloned()
-                .collect(),
-            notice_ack: self.last_notice,
-            inspect: self.is_inspecting.then_some(true),
-            ..ClientMessage::default()
-        };
+        self.outbox.resume(&welcome);
         self.incoming = Some((replica, zone));
         (self.catalogue, self.slowdown) = (catalogue, 1);
-        self.welcome = Welcome { token: take(&mut self.welcome.token), ..welcome };
+        let token = std::mem::replace(&mut self.welcome, welcome).token;
+        self.welcome.token = token;
         Ok(())
     }
 
     /// What to send now, if anything.
     pub fn poll_message(&mut self) -> Option<ClientMessage> {
-        while self.awaiting.len() < self.welcome.command_window as usize
-            && let Some(command) = self.unsent.pop_front()
-        {
-            self.awaiting.insert(command.number, command.clone());
-            self.outbox.commands.push(command);
-        }
-        let keepalive_due = self.quiet_ticks >= KEEPALIVE_SECONDS.saturating_mul(self.welcome.tick_rate);
-        let reports = take(&mut self.outbox.reports);
-        let is_due = keepalive_due
-            || self.outbox != ClientMessage::default()
-            || (!reports.is_empty() && self.reports_left > 0);
-        if !is_due {
-            self.outbox.reports = reports;
-            return None;
-        }
-        (self.quiet_ticks, self.reports_left) =
-            (0, self.reports_left.saturating_sub((!reports.is_empty()).into()));
-        let (mut message, mut bytes) = (ClientMessage { reports, ..take(&mut self.outbox) }, 0);
-        let fitting = message.commands.iter().take_while(|command| {
-            bytes += command.encoded_len();
-            bytes <= self.room_for_commands()
-        });
-        self.outbox.commands = message.commands.split_off(fitting.count().max(1).min(message.commands.len()));
-        Some(message)
+        self.outbox.poll_message(&self.welcome)
     }
 
     /// Takes one step; call it once a tick while the player moves. Returns the input's sequence number,
     /// which `own().input_ack` reaches when the server has applied it.
     pub fn step(&mut self, intent: Intent) -> u64 {
-        self.last_input += 1;
-        let (input, lifetime) = (intent.into_input(self.last_input), self.welcome.tick_rate.max(1) as usize);
-        // The server drops what is older than a second, so there is no use in keeping it.
-        if self.unacknowledged_inputs.len() >= lifetime {
-            self.unacknowledged_inputs.pop_front();
-        }
-        if self.outbox.inputs.len() >= lifetime {
-            self.outbox.inputs.remove(0);
-        }
-        self.unacknowledged_inputs.push_back(input);
-        self.outbox.inputs.push(input);
-        self.last_input
+        self.outbox.step(intent, &self.welcome)
     }
 
     /// Returns the command's number. A notice with its result follows, once the result is saved.
-    pub fn command(&mut self, mut action: Action) -> u64 {
-        // The server refuses what is left all the same, and the whole might cost the connection.
-        let room = self.room_for_commands();
-        match &mut action {
-            Action::Emit(event) if event.check(room, MAX_VALUE_DEPTH).is_err() => {
-                *event = ScriptEvent::default()
-            }
-            Action::Say(say) => say.text.truncate(say.text.floor_char_boundary(room)),
-            _ => {}
-        }
-        self.last_command += 1;
-        self.unsent.push_back(Command { number: self.last_command, action: Some(action) });
-        self.last_command
+    pub fn command(&mut self, action: Action) -> u64 {
+        self.outbox.command(action, &self.welcome)
     }
 
     /// A command: attacks the target as the replica shows it now, without interpolation.
@@ -260,24 +175,22 @@ impl Session {
 
     /// Says where an entity is over which this player has authority. Only the latest for each is sent.
     pub fn report(&mut self, entity: EntityId, position: Vec3, yaw: f32) {
-        let report = Report { entity: entity.into(), position: wire::vector3(position), yaw };
-        self.outbox.reports.retain(|earlier| earlier.entity != report.entity);
-        self.outbox.reports.extend((position.is_finite() && yaw.is_finite()).then_some(report));
+        self.outbox.report(entity, position, yaw);
     }
 
     /// Call it at least once a second while the player is harvesting.
     pub fn keep_harvesting(&mut self) {
-        self.outbox.harvest_heartbeat = true;
+        self.outbox.next.harvest_heartbeat = true;
     }
 
     /// [`Changes::pong`] brings `echo` back, with the server's time.
     pub fn ping(&mut self, echo: u64) {
-        self.outbox.ping = Some(Ping { echo });
+        self.outbox.next.ping = Some(Ping { echo });
     }
 
     /// Turns [`Changes::inspection`] on or off.
     pub fn inspect(&mut self, on: bool) {
-        (self.is_inspecting, self.outbox.inspect) = (on, Some(on));
+        self.outbox.inspect(on);
     }
 
     /// It holds the token that brings this character back, the tick rate and the movement rules.
@@ -343,7 +256,7 @@ impl Session {
     }
 
     /// What a grant or a trade has brought, and does not fit. It moves into the bag as soon as there is room.
-    pub fn waiting(&self) -> &[ItemStack] {
+    pub fn waiting_items(&self) -> &[ItemStack] {
         &self.waiting
     }
 
@@ -354,7 +267,7 @@ impl Session {
 
     /// How many commands have no result yet.
     pub fn pending_commands(&self) -> usize {
-        self.unsent.len() + self.awaiting.len()
+        self.outbox.pending_commands()
     }
 
     /// How many times as long as usual the server's periods of motion may be, to keep this client's byte budget.
@@ -362,14 +275,10 @@ impl Session {
         self.slowdown
     }
 
-    fn room_for_commands(&self) -> usize {
-        (self.welcome.max_message_bytes as usize).max(MIN_MESSAGE_BYTES) - RESERVED_BYTES
-    }
-
     fn update(&mut self, mut update: Update) -> Result<Changes, BadMessage> {
         let zone_changed = update.zone.is_some() && self.incoming.is_none();
         let rules_changed = update.rules.is_some();
-        if let Some(Rules { view_distance, movement, catalogue }) = update.rules {
+        if let Some(Rules { view_distance, movement, catalogue, .. }) = update.rules {
             self.catalogue = catalogue.clone().unwrap_or_default();
             (self.welcome.view_distance, self.welcome.movement, self.welcome.catalogue) =
                 (view_distance, movement, catalogue);
@@ -384,30 +293,22 @@ impl Session {
             replica.enter_zone((&entered).try_into()?);
             *zone = entered;
         }
-        (self.tick, self.quiet_ticks) = (update.tick, self.quiet_ticks.saturating_add(1));
-        (self.reports_left, self.slowdown) =
-            (REPORTS_PER_TICK, update.slowdown.unwrap_or(self.slowdown).max(1));
+        (self.tick, self.slowdown) = (update.tick, update.slowdown.unwrap_or(self.slowdown).max(1));
         self.ready = update.ready || (self.ready && !zone_changed);
         self.own = update.own.unwrap_or(self.own);
-        self.unacknowledged_inputs.retain(|input| input.sequence > self.own.input_ack);
+        self.outbox.note_tick(self.own.input_ack);
         let inventory_changed = update.inventory.is_some();
         if let Some(inventory) = update.inventory {
             (self.waiting, self.trade) = (inventory.waiting, inventory.trade);
             self.inventory =
                 inventory.slots.into_iter().filter_map(|slot| Some((slot.index, slot.stack?))).collect();
         }
-        // A new connection repeats those whose acknowledgement was lost.
-        update.notices.retain(|notice| notice.number > self.last_notice);
-        let mut script_events = Vec::new();
-        for notice in &update.notices {
-            (self.last_notice, self.outbox.notice_ack) = (notice.number, notice.number);
-            match &notice.body {
-                Some(notice::Body::Result(result)) => drop(self.awaiting.remove(&result.command)),
-                Some(notice::Body::ScriptEvent(event)) => script_events.push(event.clone()),
-                _ => {}
-            }
-        }
-        script_events.extend(update.script_events);
+        update.notices.retain(|notice| self.outbox.acknowledge(notice));
+        let told = update.notices.iter().filter_map(|notice| match &notice.body {
+            Some(notice::Body::ScriptEvent(event)) => Some(event.clone()),
+            _ => None,
+        });
+        let script_events = told.chain(update.script_events).collect();
         Ok(Changes {
             tick: Some(update.tick),
             notices: update.notices,
