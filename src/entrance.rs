@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use marchland_game::Game;
-use marchland_gateway::{Arrivals, Auth, Edge, Issuer, IssuerError, KeySource, Tls, door};
+use marchland_gateway::{AddressRange, Arrivals, Auth, Edge, Issuer, IssuerError, KeySource, Tls, door};
 use marchland_telemetry::Readiness;
 use tokio::{net::TcpListener, sync::watch};
 
@@ -36,6 +36,9 @@ impl Entrance {
         log_address("serving clients", &listener);
         let (door, arrivals) = door((&self.args.limits).into(), game.borrow().tick_rate);
         let EdgeArgs { allowed_origins, trusted_proxies, .. } = self.args.edge;
+        if trusted_proxies.iter().any(AddressRange::is_everything) {
+            tracing::warn!("--trusted-proxies takes in every client, so none is limited by its address");
+        }
         let (auth, is_ready) = (self.auth.clone(), Box::new(move || readiness.status().is_ok()));
         let edge = Edge { door, game, auth, tls: self.tls, allowed_origins, trusted_proxies, is_ready };
         tokio::spawn(edge.serve(listener));

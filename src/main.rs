@@ -5,6 +5,7 @@ mod authoring;
 mod backends;
 mod bots;
 mod cli;
+mod completions;
 mod dev;
 mod dev_token;
 mod entrance;
@@ -58,5 +59,6 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Replay(args) => replay::run(&args),
         Command::Admin(args) => admin::run(args),
         Command::Health(args) => health::run(&args),
+        Command::Completions(args) => completions::run(&args),
     }
 }

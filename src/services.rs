@@ -16,8 +16,8 @@ use crate::{
 pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
     marchland_gateway::declare_metrics();
     let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&args.game))?;
-    let listener = listen(&args.listen, "--listen").await?;
-    let admin = listen(&args.admin_listen, "--admin-listen").await?;
+    let listener = listen(&args.ports.listen, "--listen").await?;
+    let admin = listen(&args.ports.admin_listen, "--admin-listen").await?;
     let backends = Backends::cluster(game, &args.cluster)?;
     let readiness =
         process.serve_admin(admin, backends.readiness(), backends.admin_api(&args.admin, &process)?);

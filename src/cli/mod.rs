@@ -9,12 +9,13 @@ mod tools;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use tracing::level_filters::LevelFilter;
 
 pub use self::{
     admin::{AdminArgs, AdminCommand, SentenceArgs},
     cluster::ClusterArgs,
     door::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
-    tools::{BotsArgs, FolderArgs, HealthArgs, ReplayArgs, Scenario, TestArgs},
+    tools::{BotsArgs, CompletionsArgs, FolderArgs, HealthArgs, ReplayArgs, Scenario, TestArgs},
 };
 
 const MAX_BOTS: i64 = 1_000_000;
@@ -23,7 +24,10 @@ const MAX_BOTS: i64 = 1_000_000;
 ///
 /// With no command, it runs `dev`.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true)]
+#[command(version, propagate_version = true, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Example:\n  marchland new my-game && marchland dev --game my-game --data my-game/.world"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -69,16 +73,15 @@ pub enum Command {
     /// Ask a service whether it is ready (exit 1 if it is not)
     #[command(after_help = "Example:\n  marchland health --admin-listen 127.0.0.1:7821")]
     Health(HealthArgs),
+    /// Print a script that has a shell complete these commands and their flags
+    #[command(after_help = "Example:\n  source <(marchland completions bash)")]
+    Completions(CompletionsArgs),
 }
 
 #[derive(Args)]
 pub struct DevArgs {
-    /// Where clients connect
-    #[arg(long, env = "MARCHLAND_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7800")]
-    pub listen: String,
-    /// Where to serve /healthz, /readyz, /metrics, the admin API and the console
-    #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7801")]
-    pub admin_listen: String,
+    #[command(flatten)]
+    pub ports: PortArgs,
     /// The folder that keeps the world
     #[arg(long, env = "MARCHLAND_DATA", value_name = "DIR", default_value = "marchland-data")]
     pub data: PathBuf,
@@ -102,12 +105,8 @@ pub struct DevArgs {
 
 #[derive(Args)]
 pub struct GatewayArgs {
-    /// Where clients connect
-    #[arg(long, env = "MARCHLAND_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7800")]
-    pub listen: String,
-    /// Where to serve /healthz, /readyz, /metrics, the admin API and the console
-    #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7801")]
-    pub admin_listen: String,
+    #[command(flatten)]
+    pub ports: PortArgs,
     /// Who may log in
     #[arg(long, env = "MARCHLAND_AUTH", value_name = "MODE")]
     pub auth: AuthMode,
@@ -121,6 +120,16 @@ pub struct GatewayArgs {
     pub logs: LogArgs,
     #[command(flatten)]
     pub door: DoorArgs,
+}
+
+#[derive(Args)]
+pub struct PortArgs {
+    /// Where clients connect
+    #[arg(long, env = "MARCHLAND_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7800")]
+    pub listen: String,
+    /// Where to serve /healthz, /readyz, /metrics, the admin API and the console
+    #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7801")]
+    pub admin_listen: String,
 }
 
 #[derive(Args)]
@@ -198,11 +207,22 @@ pub struct GameArgs {
 #[derive(Args, Clone)]
 pub struct LogArgs {
     /// A level, or directives such as `info,marchland_zone=debug`
-    #[arg(long, env = "MARCHLAND_LOG", value_name = "FILTER", default_value = "info")]
+    #[arg(long, env = "MARCHLAND_LOG", value_name = "FILTER", default_value = "info", value_parser = log_filter)]
     pub log: String,
     /// How log lines are written to standard error
     #[arg(long, env = "MARCHLAND_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     pub log_format: LogFormat,
+}
+
+/// A word that is no level would pass for a module's name, and silence all else.
+fn log_filter(text: &str) -> Result<String, String> {
+    let is_a_slip = |it: &&str| !it.contains('=') && it.trim().parse::<LevelFilter>().is_err();
+    match text.split(',').find(is_a_slip) {
+        Some(word) => {
+            Err(format!("{word:?} is neither MODULE=LEVEL nor off, error, warn, info, debug or trace"))
+        }
+        None => Ok(text.into()),
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

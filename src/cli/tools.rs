@@ -69,3 +69,9 @@ pub struct HealthArgs {
     #[arg(long, env = "MARCHLAND_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7801")]
     pub admin_listen: String,
 }
+
+#[derive(Args)]
+pub struct CompletionsArgs {
+    /// Which shell
+    pub shell: clap_complete::Shell,
+}

@@ -4,6 +4,7 @@ mod backups;
 mod credentials;
 mod edge;
 mod exporting;
+mod help;
 mod keeping;
 mod metrics;
 mod page;
@@ -16,10 +17,9 @@ mod traces;
 
 use std::fs;
 
-use marchland_client::{Connection, Login};
 use tempfile::TempDir;
 
-use crate::support::{binary::url, patiently};
+use crate::support::binary::{play_until, ready_client};
 
 const DEFAULT_GAME: &str = include_str!("../../crates/game/default/game.toml");
 
@@ -33,20 +33,4 @@ fn game_folder(text: &str) -> TempDir {
     )
     .unwrap();
     folder
-}
-
-async fn ready_client(port: u16, login: Login) -> Connection {
-    let mut client = patiently("a welcome", Connection::connect(&url(port), login)).await.unwrap();
-    play_until(&mut client, |session| session.is_ready()).await;
-    client
-}
-
-/// `done` is asked after each message, and may act.
-async fn play_until(client: &mut Connection, mut done: impl FnMut(&mut marchland_client::Session) -> bool) {
-    let play = async {
-        while !done(client.session_mut()) {
-            client.next().await.unwrap();
-        }
-    };
-    patiently("a client", play).await;
 }
