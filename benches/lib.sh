@@ -39,8 +39,14 @@ start_bots() {
 }
 
 until_playing() {
-  while [ "$(total 'sessions{state="ready"}' "${gateways[@]}")" -lt "$1" ]; do
+  local playing deadline=$((SECONDS + 90))
+  while playing=$(total 'sessions{state="ready"}' "${gateways[@]}") && [ "$playing" -lt "$1" ]; do
     kill -0 "$swarm" || { cat "$dir/report" && exit 1; }
+    if [ $SECONDS -gt $deadline ]; then
+      echo "After 90 s only $playing of $1 bots are playing: that is more than this machine holds." >&2
+      kill "$swarm"
+      exit 1
+    fi
     sleep 0.2
   done
 }

@@ -1,4 +1,4 @@
-// How a player or an NPC moves. rust/src/bin/replicon/body.rs has the same rules.
+// How a player or an NPC moves. rust/examples/replicon/body.rs has the same rules.
 
 import { randomFraction } from './random.js';
 

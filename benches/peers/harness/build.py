@@ -15,7 +15,7 @@ COLYSEUS = ROOT / "benches/peers/colyseus"
 
 TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 PEERS_TARGET = TARGET / "peers"
-PEER_BINARIES = PEERS_TARGET / "release"
+PEER_BINARIES = PEERS_TARGET / "release/examples"
 MARCHLAND = Path(os.environ.get("CLUSTER_BIN") or TARGET / "release/marchland").resolve()
 
 OLDEST_NODE = 22
@@ -28,9 +28,9 @@ def build(servers: Collection[Server]) -> None:
     if Server.MARCHLAND in servers and not os.environ.get("CLUSTER_BIN"):
         cargo_build(ROOT, TARGET)
     if Server.FLOOR in servers or Server.COLYSEUS in servers:
-        cargo_build(RUST_PEERS, PEERS_TARGET, "--bin=floor", "--bin=load")
+        cargo_build(RUST_PEERS, PEERS_TARGET, "--example=floor", "--example=load")
     if Server.REPLICON in servers:
-        cargo_build(RUST_PEERS, PEERS_TARGET, "--bin=replicon", "--features=replicon")
+        cargo_build(RUST_PEERS, PEERS_TARGET, "--example=replicon", "--features=replicon")
     if Server.COLYSEUS in servers:
         install_node()
         execute(["npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts"], COLYSEUS, NODE_ENVIRONMENT)
