@@ -7,9 +7,13 @@
 //! - `simulated`: the same services on virtual time, under seeded faults of every kind at once.
 //! - `fuzzed`: the fuzz targets, on seeded mutations of their examples.
 //! - `operations`: what operators see, of the real binary.
+//! - `frozen`: that the real binary opens and plays what earlier releases have left.
+//! - `layers`: which crate may depend on which.
 
 mod contracts;
+mod frozen;
 mod fuzzed;
+mod layers;
 mod operations;
 mod rules;
 mod scripts;

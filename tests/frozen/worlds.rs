@@ -1,0 +1,96 @@
+//! One world, as a data folder, a Redis snapshot and a backup. All of its services were killed while Ada and Bo had
+//! goods in escrow, and Cy's gift to Di was in a mailbox.
+
+use std::collections::BTreeMap;
+
+use marchland_client::{Connection, Login, Session};
+use marchland_protocol::{EntityKind, ScriptEvent, Value, notice::Body};
+
+use super::{ADMIN_TOKEN, Dev, read, v1};
+use crate::support::{
+    binary::{Running, get, marchland, output_of, play_until, ready_client, run_to_end, url},
+    eventually,
+    servers::{Server, free_ports},
+};
+
+const ADAS_MEMORIES: &str = "edition 2
+Ada the Fïrst, founder true, in a hat
+diary true 3.25 1, 2, 3 1 x
+rung after a day, more to come true
+chest opened 3 times, with 12 coins
+guild of Ada, with 40 coins";
+
+fn admin(port: u16, command: &str) -> String {
+    format!("admin --url http://127.0.0.1:{} --admin-token {ADMIN_TOKEN} {command}", port + 1)
+}
+
+fn goods(session: &Session) -> [u32; 3] {
+    let stacks = || session.inventory().values();
+    ["berries", "sword", "coin"].map(|item| stacks().filter(|it| it.item == item).map(|it| it.quantity).sum())
+}
+
+async fn recall(ada: &mut Connection) -> Option<Value> {
+    ada.session_mut().emit(ScriptEvent::new("recall", ()));
+    loop {
+        for notice in ada.next().await.unwrap().notices {
+            if let Some(Body::Result(result)) = notice.body {
+                assert_eq!(result.refusal, None);
+                return result.reply;
+            }
+        }
+    }
+}
+
+async fn assert_it_is_whole(port: u16) {
+    let tokens: BTreeMap<String, String> = serde_json::from_str(&read("tokens.json")).unwrap();
+    let log_in = async |name: &str| ready_client(port, Login::token(&tokens[name])).await;
+    for (name, expected) in [("Ada", [5, 1, 7]), ("Bo", [5, 1, 30]), ("Cy", [2, 1, 0]), ("Di", [8, 1, 0])] {
+        let mut player = log_in(name).await;
+        play_until(&mut player, |it| it.trade().is_none() && goods(it) == expected).await;
+    }
+
+    let mut ada = log_in("Ada").await;
+    assert_eq!(eventually("memories", async || recall(&mut ada).await).await, ADAS_MEMORIES.into());
+    let coins = ada.session().inventory().values().find(|it| it.item == "coin").unwrap();
+    assert_eq!(coins.metadata["mint"], "north");
+    let count = |kind| ada.session().replica().entities().filter(|it| it.kind() == kind).count();
+    assert_eq!([EntityKind::Npc, EntityKind::Body, EntityKind::Prop].map(count), [3, 1, 2]);
+
+    assert!(output_of(&admin(port, "grant Bo coin=30 --key order-1")).await.contains("already"));
+    let refusal = async |login| Connection::connect(&url(port), login).await.err();
+    assert!(refusal(Login::guest("ADA")).await.unwrap().to_string().contains("name"));
+    assert!(refusal(Login::token(&tokens["Flo"])).await.unwrap().to_string().contains("for cheating"));
+    output_of(&admin(port, "audit")).await;
+}
+
+#[tokio::test]
+async fn a_data_folder_of_version_1_opens_whole() {
+    let dev = Dev::on_the_saved_world().await;
+    assert_it_is_whole(dev.port).await;
+}
+
+#[tokio::test]
+async fn a_backup_of_version_1_imports_whole() {
+    let dev = Dev::on_an_empty_world().await;
+    assert!(run_to_end(marchland(&admin(dev.port, "import")).arg(v1("world.backup"))).await.status.success());
+    assert_it_is_whole(dev.port).await;
+}
+
+#[tokio::test]
+async fn a_redis_of_version_1_opens_whole() {
+    let (redis, nats) =
+        (Server::redis_from(free_ports(1), &v1("redis.rdb")).await, Server::nats(free_ports(1)).await);
+    let port = free_ports(2);
+    let gateway = format!(
+        "gateway --auth guest --listen 127.0.0.1:{port} --admin-listen 127.0.0.1:{} --admin-token {ADMIN_TOKEN}",
+        port + 1
+    );
+    let zone = format!("zone --admin-listen 127.0.0.1:0 --physics 127.0.0.1:{}", free_ports(1));
+    let _services = [gateway, zone].map(|service| {
+        let mut command = marchland(&format!("{service} --redis {} --nats {} --game", redis.url, nats.url));
+        Running::spawn(command.arg(v1("game")))
+    });
+    eventually("a gateway", async || get(port + 1, "/readyz").await.filter(|(status, _)| *status == 200))
+        .await;
+    assert_it_is_whole(port).await;
+}
