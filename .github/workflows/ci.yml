@@ -1,0 +1,82 @@
+# Tests every change, and builds the archives and the image. A tag such as v0.1.0 publishes them.
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+env:
+  # The workspace's `rust-version`, so that a new lint cannot fail an unrelated change.
+  RUSTUP_TOOLCHAIN: "1.95"
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      - uses: mamba-org/setup-micromamba@v2
+      - run: .ci/run
+
+  archive:
+    strategy:
+      fail-fast: false
+      matrix:
+        # An old Ubuntu, since a binary needs a glibc as new as the one that it was built on.
+        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: scripts/archive
+      - uses: actions/upload-artifact@v4
+        with:
+          name: marchland-${{ matrix.runner }}
+          path: target/archives/*
+          if-no-files-found: error
+
+  image:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - run: docker build --tag marchland .
+      - name: Play on it
+        run: |
+          docker run --detach --name world marchland
+          timeout 60 sh -c 'until docker exec world marchland health; do sleep 1; done'
+          docker exec world marchland bots --count 10 --duration 10s
+      - run: docker save marchland | gzip >image.tar.gz
+      - uses: actions/upload-artifact@v4
+        with:
+          name: image
+          path: image.tar.gz
+
+  publish:
+    if: github.ref_type == 'tag'
+    needs: [test, archive, image]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+      packages: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          merge-multiple: true
+      - name: Check that the tag is the version
+        run: ls "marchland-${GITHUB_REF_NAME#v}"-*.tar.gz
+      - name: Push the image
+        run: |
+          image=ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}
+          docker load --input image.tar.gz
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          docker tag marchland "$image"
+          docker push "$image"
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes marchland-*
