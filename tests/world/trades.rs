@@ -210,14 +210,18 @@ async fn a_script_can_veto_a_trade_on_either_side() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn one_who_is_turned_down_cannot_ask_again_at_once() {
-    let cluster = VIRTUAL.start(plain_with("", TWO_REGIONS)).await;
-    let (pest, ada) = (cluster.join(at(-1.0, 20.0)).await, cluster.join(at(1.0, 20.0)).await);
-    pest.until_seen_at(ada.id(), ada.position()).await;
-    pest.command(open(&ada)).await.unwrap();
-    ada.command(CANCEL).await.unwrap();
-    assert_eq!(outcome(&pest).await, TradeOutcome::Cancelled);
-    assert_eq!(pest.command(open(&ada)).await, Err(ErrorCode::CoolingDown));
-    pest.ticks(100).await;
-    pest.command(open(&ada)).await.unwrap();
+async fn an_invitation_that_comes_to_nothing_holds_back_its_sender_alone() {
+    for is_turned_down in [true, false] {
+        let cluster = VIRTUAL.start(plain_with("", TWO_REGIONS)).await;
+        let (pest, ada) = (cluster.join(at(-1.0, 20.0)).await, cluster.join(at(1.0, 20.0)).await);
+        pest.until_seen_at(ada.id(), ada.position()).await;
+        pest.command(open(&ada)).await.unwrap();
+        (if is_turned_down { &ada } else { &pest }).command(CANCEL).await.unwrap();
+        assert_eq!([outcome(&pest).await, outcome(&ada).await], [TradeOutcome::Cancelled; 2]);
+        assert_eq!(pest.command(open(&ada)).await, Err(ErrorCode::CoolingDown));
+        ada.command(open(&pest)).await.unwrap();
+        ada.command(CANCEL).await.unwrap();
+        pest.ticks(100).await;
+        pest.command(open(&ada)).await.unwrap();
+    }
 }

@@ -19,7 +19,7 @@ pub fn open(actor: &mut Actor, command: u64, open: &OpenTrade) -> Result<Outcome
     }
     let wait = Duration::from_secs_f32(actor.part::<Timers>().0.trade_cooldown);
     if !wait.is_zero() {
-        return Err(Error::new(ErrorCode::CoolingDown, "the last trade has only just been turned down")
+        return Err(Error::new(ErrorCode::CoolingDown, "the last invitation has only just come to nothing")
             .retry_in(wait));
     }
     let (region, partner) = gifts::player_in_reach(actor, &open.target)?;
@@ -33,6 +33,7 @@ pub fn open(actor: &mut Actor, command: u64, open: &OpenTrade) -> Result<Outcome
         theirs: None,
         expires_at_millis: actor.world.resource::<Tick>().millis_in(actor.game().trade.timeout),
         pledged: false,
+        proposed: true,
     };
     keep(actor, &trade);
     letters::propose(actor, &trade, command);

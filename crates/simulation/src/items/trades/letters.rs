@@ -14,12 +14,9 @@ use super::{Trading, close, current, keep, noting, out_of_escrow, refund, unpack
 use crate::{
     border::post,
     items::{gifts, ledger::Parcel},
-    players::{Actor, Character, commands::refused, notices::Notices, session::Session, timers::Timers},
+    players::{Actor, Character, commands::refused, notices::Notices, session::Session},
     scripts::rules,
 };
-
-/// One who has been turned down waits this long, or it could keep another from trading with anyone else.
-const TURNED_DOWN_SECONDS: f32 = 10.0;
 
 pub fn receive(actor: &mut Actor, mut letter: TradeLetter) {
     let sender = letter.sender.clone().unwrap_or_default();
@@ -39,7 +36,7 @@ pub fn receive(actor: &mut Actor, mut letter: TradeLetter) {
         (Some(Step::Pledge(pledge)), Some(trade)) => judge(actor, &trade, &letter, pledge),
         (Some(Step::Verdict(verdict)), trade) => hear_verdict(actor, &letter.trade, trade, verdict),
         (Some(Step::Ending(outcome)), Some(trade)) if !trade.pledged => {
-            hear_ending(actor, &trade, outcome.try_into().unwrap_or_default());
+            refund(actor, &trade, outcome.try_into().unwrap_or_default());
         }
         _ => {
             let own_id = actor.id().into();
@@ -117,6 +114,7 @@ fn accept(actor: &mut Actor, proposal: &TradeLetter, expires_at_millis: u64) -> 
         theirs: Some(Stance::default()),
         expires_at_millis,
         pledged: false,
+        proposed: false,
     };
     announce(actor, &trade);
     Ok(())
@@ -138,13 +136,6 @@ fn hear_stance(actor: &mut Actor, mut trade: Trading, stance: Stance) {
     }
     keep(actor, &trade);
     pledge_if_agreed(actor);
-}
-
-fn hear_ending(actor: &mut Actor, trade: &Trading, outcome: TradeOutcome) {
-    if outcome == TradeOutcome::Cancelled && trade.theirs.as_ref().is_none_or(|theirs| theirs.version == 0) {
-        actor.part_mut::<Timers>().0.trade_cooldown = TURNED_DOWN_SECONDS;
-    }
-    refund(actor, trade, outcome);
 }
 
 fn pledge_if_agreed(actor: &mut Actor) {

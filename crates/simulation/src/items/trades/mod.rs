@@ -20,9 +20,12 @@ use super::{
 };
 use crate::{
     entity::NetId,
-    players::{Actor, session::Session},
+    players::{Actor, session::Session, timers::Timers},
     setting::Tick,
 };
+
+/// One whose invitation has come to nothing waits this long, or it could keep another from trading with anyone else.
+const VAIN_INVITATION_SECONDS: f32 = 10.0;
 
 #[derive(Component, Clone)]
 #[component(storage = "SparseSet")]
@@ -37,6 +40,7 @@ pub struct Trading {
     expires_at_millis: u64,
     /// The items of `own` are then only a copy.
     pledged: bool,
+    proposed: bool,
 }
 
 impl Trading {
@@ -50,14 +54,24 @@ impl Trading {
             theirs,
             expires_at_millis,
             pledged,
+            proposed,
         } = record;
         let own = own.unwrap_or_default();
-        Self { id, partner, partner_name, partner_region, own, theirs, expires_at_millis, pledged }
+        Self { id, partner, partner_name, partner_region, own, theirs, expires_at_millis, pledged, proposed }
     }
 
     pub fn to_record(&self) -> TradeRecord {
-        let Self { id, partner, partner_name, partner_region, own, theirs, expires_at_millis, pledged } =
-            self.clone();
+        let Self {
+            id,
+            partner,
+            partner_name,
+            partner_region,
+            own,
+            theirs,
+            expires_at_millis,
+            pledged,
+            proposed,
+        } = self.clone();
         TradeRecord {
             id,
             partner,
@@ -67,6 +81,7 @@ impl Trading {
             theirs,
             expires_at_millis,
             pledged,
+            proposed,
         }
     }
 
@@ -135,6 +150,10 @@ fn keep(actor: &mut Actor, trade: &Trading) {
 }
 
 fn refund(actor: &mut Actor, trade: &Trading, outcome: TradeOutcome) {
+    let was_ignored = trade.theirs.as_ref().is_none_or(|theirs| theirs.version == 0);
+    if trade.proposed && was_ignored && outcome == TradeOutcome::Cancelled {
+        actor.part_mut::<Timers>().0.trade_cooldown = VAIN_INVITATION_SECONDS;
+    }
     let parcels = out_of_escrow(actor, trade.own.items.clone(), Reason::Refund);
     unpack(actor, &trade.id, parcels);
     close(actor, trade, outcome, Vec::new());
