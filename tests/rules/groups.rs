@@ -110,6 +110,14 @@ fn a_leader_picks_the_target_for_its_group_and_makes_it_hit_harder() {
 }
 
 #[test]
+fn enemies_in_one_group_start_together_and_fight_each_other() {
+    let sides = "npcs = { guard.faction = 'town', bandit.faction = 'hostile' }";
+    play(sides, "spawners.brawl = { group = ['guard', 'bandit'], at = [0.5, 1] }", |arena| {
+        arena.next_wounds(arena.the("guard"), 1);
+    });
+}
+
+#[test]
 fn a_boss_leads_hostile_npcs() {
     let band = "npcs.king = { faction = 'boss', behaviour = 'guard', detection_radius = 5, roles = ['leader'], attack.damage = 0 }
         npcs.thief = { faction = 'hostile', behaviour = 'guard', detection_radius = 5 }";

@@ -141,7 +141,7 @@ pub enum Faction {
 }
 
 impl Faction {
-    /// Those of one side can be in one group.
+    /// In a group, only those of one side act together.
     #[must_use]
     pub fn side(self) -> Self {
         if self == Self::Boss { Self::Hostile } else { self }

@@ -43,9 +43,6 @@ fn the_defaults_are_the_manuals() {
 
 #[test]
 fn what_would_have_no_effect_is_refused() {
-    let mixed =
-        "npcs = { a.faction = 'town', b.faction = 'boss' }\nzones.overworld.spawners.c.group = ['a', 'b']";
-    assert!(error(mixed).contains("spawners.c.group mixes factions"));
     let arrow = "classes.Archer.attack = { from_behind = 2, projectile = { asset = 'arrow', speed = 9 } }";
     assert!(error(arrow).contains("from_behind does not go with a projectile"));
 }

@@ -140,9 +140,6 @@ impl Checker<'_> {
         );
         spawner.npc.iter().for_each(|npc| self.names("npc", npc, "npcs", &game.npcs));
         spawner.group.iter().for_each(|npc| self.names("group", npc, "npcs", &game.npcs));
-        let sides = spawner.group.iter().filter_map(|npc| Some(game.npcs.get(npc)?.faction.side()));
-        let is_mixed = Vec::from_iter(sides).windows(2).any(|pair| pair[0] != pair[1]);
-        self.require("group", !is_mixed, "mixes factions, which only boss and hostile can");
         spawner.body.iter().for_each(|body| self.names("body", body, "bodies", &game.bodies));
         self.text("prop", spawner.prop.as_ref());
         let most = if spawner.body.is_some() { 10_000 } else { 1_000_000 };
