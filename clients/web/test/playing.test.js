@@ -3,7 +3,7 @@ import { after, before, describe, test } from 'node:test';
 
 import { launchBrowser } from '../testing/browser.js';
 import { startServer } from '../testing/server.js';
-import { NORTH, Player } from './support/player.js';
+import { NORTH, Player, slot } from './support/player.js';
 
 /** North of the start is a portal, to an ogre who waits until he is struck, and then kills at a blow. */
 const GLADE = `
@@ -33,18 +33,6 @@ terrain.amplitude = 0
 spawn = { centre = [10, 10], size = [1, 1] }
 spawners.ogre = { npc = "ogre", at = [11, 7] }
 `;
-
-async function drag({ page }, from, to, ...keys) {
-  await page.locator(from).hover();
-  await page.mouse.down();
-  for (const key of keys) await page.keyboard.down(key);
-  const { x, y, width, height } = await page.locator(to).boundingBox();
-  await page.mouse.move(x + width / 2, y + height / 4, { steps: 2 });
-  await page.mouse.up();
-  for (const key of keys) await page.keyboard.up(key);
-}
-
-const slot = (index) => `.slot[data-slot="${index}"]`;
 
 describe('a player', { timeout: 300_000 }, () => {
   let server, browser;
@@ -79,15 +67,15 @@ describe('a player', { timeout: 300_000 }, () => {
     const ada = await Player.join(t, browser, server, 'Bea');
     await ada.page.keyboard.press('KeyI');
     await ada.seesInBag({ 0: '10 berries' });
-    await drag(ada, slot(0), slot(3));
+    await ada.drag(slot(0), slot(3));
     await ada.seesInBag({ 3: '10 berries' });
-    await drag(ada, slot(3), slot(5), 'Shift');
+    await ada.drag(slot(3), slot(5), 'Shift');
     await ada.seesInBag({ 3: '5 berries', 5: '5 berries' });
     await ada.page.locator(slot(5)).click({ button: 'right' });
     await ada.seesInBag({ 3: '5 berries', 5: '4 berries' });
-    await drag(ada, slot(5), slot(3));
+    await ada.drag(slot(5), slot(3));
     await ada.seesInBag({ 3: '9 berries' });
-    await drag(ada, slot(3), '#world');
+    await ada.drag(slot(3), '#world');
     await ada.seesInBag({});
 
     await ada.sees('#prompt', 'Pick up 9');
@@ -100,6 +88,10 @@ describe('a player', { timeout: 300_000 }, () => {
     const ada = await Player.join(t, browser, server, 'Cat');
     await ada.holding([NORTH], () => ada.sees('#place', 'Den'));
     await ada.untilPlaying();
+    // The den's region has only just woken, and Tab finds nobody until it has spawned him.
+    await ada.page.waitForFunction(() =>
+      [...globalThis.marchland.client.replica.entities.values()].some(({ name }) => name === 'Ogre'),
+    );
     await ada.page.keyboard.press('Tab');
     await ada.sees('#target', 'Ogre');
 

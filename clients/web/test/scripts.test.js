@@ -4,7 +4,7 @@ import { after, before, test } from 'node:test';
 import { startScripted } from '../sdk/test/support/scripted.js';
 import { launchBrowser } from '../testing/browser.js';
 import { until } from '../testing/wait.js';
-import { NORTH, Player } from './support/player.js';
+import { NORTH, Player, slot } from './support/player.js';
 
 const HAMLET = `
 name = "Hamlet"
@@ -14,7 +14,7 @@ npcs.elder = { name = "Elder", faction = "town", behaviour = "idle" }
 npcs.horse = { name = "Horse", faction = "town", behaviour = "scripted" }
 
 [items]
-berries.restores.energy = 1
+berries = { name = "Brambles", restores.energy = 1 }
 
 [zones.overworld]
 bounds = { centre = [25, 25], size = [40, 40] }
@@ -54,6 +54,8 @@ Events.onClient("interact", function(player, data)
     { id = "accept", text = "Give me work." },
     { id = "rest", text = "I am done.", disabled = true },
     { id = "news", text = "What news?" },
+    { id = "sell", text = "Sell", item = "berries", quantity = 3 },
+    { id = "ask", text = "Ask about", item = "berries" },
   } }
 end)
 
@@ -73,13 +75,14 @@ Events.onClient("choose", function(player, data)
   return nil
 end)
 
+Events.onClient("forage", function(player) player.character:give("berries", 2, { picked = "today" }) end)
 Events.onClient("dismount", function(player) player:possess(nil) end)
 Behaviour.on("use", nil, function(character) character.player:kick("No eating here.") end)
 `;
 
 let server, browser;
 before(async () => ([server, browser] = await Promise.all([startScripted(HAMLET, SCRIPT), launchBrowser()])));
-after(() => Promise.all([browser.close(), server.stop()]));
+after(() => Promise.all([browser?.close(), server?.stop()]));
 
 test('scripts talk, set a quest, lend a horse, reload and kick', { timeout: 300_000 }, async (t) => {
   const ada = await Player.join(t, browser, server, 'Ada');
@@ -94,6 +97,7 @@ test('scripts talk, set a quest, lend a horse, reload and kick', { timeout: 300_
   await ada.sees('#dialogue-text', MARKUP);
   assert.equal(await page.locator('#dialogue img, #dialogue b').count(), 0);
   assert.ok(await page.locator('.choice', { hasText: 'I am done.' }).isDisabled());
+  for (const label of ['Sell 3 Brambles', 'Ask about Brambles']) await ada.sees('.choice', label);
   await page.keyboard.press('Escape');
   await untilHidden('#dialogue');
 
@@ -130,4 +134,13 @@ test('scripts talk, set a quest, lend a horse, reload and kick', { timeout: 300_
   await page.locator('.slot[data-item=berries]').click({ button: 'right' });
   await ada.sees('#trouble[data-code=KICKED]', 'No eating here.');
   assert.deepEqual(await ada.takeErrors(), []);
+});
+
+test('stacks of one item that differ in metadata swap places', { timeout: 300_000 }, async (t) => {
+  const bea = await Player.join(t, browser, server, 'Bea');
+  await bea.page.evaluate(() => globalThis.marchland.client.emit('forage'));
+  await bea.page.keyboard.press('KeyI');
+  await bea.seesInBag({ 0: '1 berries', 1: '2 berries' });
+  await bea.drag(slot(0), slot(1));
+  await bea.seesInBag({ 0: '2 berries', 1: '1 berries' });
 });

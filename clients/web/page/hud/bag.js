@@ -1,5 +1,6 @@
 import { byId, byIdAs, element, setShown, setText } from '../dom.js';
 import { CLICK_SLACK } from '../play/controls.js';
+import { areAlike } from '../stacks.js';
 import { itemName, stackName } from '../words.js';
 import { itemIcon } from './icons.js';
 
@@ -150,9 +151,10 @@ export class Bag {
     const [stack, other] = [client.inventory.get(from), client.inventory.get(to)];
     if (!stack || from === to) return;
     const maxStack = client.catalogue.items.find(({ id }) => id === stack.item)?.maxStack ?? 1;
+    const canMerge = other && areAlike(stack, other) && other.quantity < maxStack;
     let command;
     if (!other && half && stack.quantity > 1) command = client.splitItems(from, to, portionOf(stack, half));
-    else if (other?.item === stack.item && other.quantity < maxStack) command = client.mergeItems(from, to);
+    else if (canMerge) command = client.mergeItems(from, to);
     else command = client.moveItems(from, to);
     void this.#toasts.attempt(command);
   }

@@ -1,7 +1,8 @@
 import { EntityRef } from '../../sdk/src/index.js';
 import { byId, element, setShown, setText } from '../dom.js';
 import { distanceBetween } from '../maths.js';
-import { asList, asTable, asText } from '../values.js';
+import { asList, asNumber, asTable, asText } from '../values.js';
+import { itemName } from '../words.js';
 
 /** @import { Client, Data, Point, Value, Values } from '../../sdk/src/index.js' */
 /** @import { Toasts } from './toasts.js' */
@@ -115,9 +116,12 @@ export class Dialogue {
   }
 
   /** @param {Values} choice @param {number} index */
-  #button({ text, disabled }, index) {
+  #button({ text, item, quantity, disabled }, index) {
+    // Scripts know only an item's id.
+    const name = asText(item) && itemName(this.#client.catalogue, asText(item));
+    const label = [asText(text), name && asNumber(quantity), name].filter(Boolean).join(' ');
     const key = element('kbd', '', index < KEYED_CHOICES ? String(index + 1) : '·');
-    const button = element('button', 'choice', key, element('bdi', '', asText(text)));
+    const button = element('button', 'choice', key, element('bdi', '', label));
     button.disabled = Boolean(disabled);
     button.addEventListener('click', () => this.#choose(index));
     return button;

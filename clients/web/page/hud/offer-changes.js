@@ -1,3 +1,5 @@
+import { areAlike } from '../stacks.js';
+
 /** @import { ItemStack } from '../../sdk/src/index.js' */
 
 /** Longer than it takes to notice a change and hold back a click that was already on its way. */
@@ -5,7 +7,7 @@ const RECENT_MS = 2000;
 const MAX_WITHDRAWN = 3;
 
 /** @type {(a: ItemStack, b: ItemStack) => boolean} */
-const isSame = (a, b) => a.item === b.item && a.quantity === b.quantity && a.instance === b.instance;
+const isSame = (a, b) => areAlike(a, b) && a.quantity === b.quantity;
 
 /** What a partner has done to their offer since the player last agreed to it. */
 export class OfferChanges {

@@ -9,6 +9,8 @@ export const SOUTH = 'KeyS';
 export const EAST = 'KeyD';
 export const WEST = 'KeyA';
 
+export const slot = (index) => `.slot[data-slot="${index}"]`;
+
 /**
  * Someone with a browser of their own. They act only by keyboard and mouse. What is drawn on the canvas is
  * read from the page's `marchland` global, and all else from the document.
@@ -113,6 +115,18 @@ export class Player {
     });
   }
 
+  /** From one selector to another, with these keys down. */
+  async drag(from, to, ...keys) {
+    const { page } = this;
+    await page.locator(from).hover();
+    await page.mouse.down();
+    await this.holding(keys, async () => {
+      const { x, y, width, height } = await page.locator(to).boundingBox();
+      await page.mouse.move(x + width / 2, y + height / 4, { steps: 2 });
+      await page.mouse.up();
+    });
+  }
+
   async say(text) {
     const { keyboard } = this.page;
     await keyboard.press('Enter');
@@ -122,9 +136,9 @@ export class Player {
 
   /** Waits until the open bag shows just this, as `{ 0: '3 wood' }`. */
   async seesInBag(wanted) {
-    for (const [slot, stack] of Object.entries(wanted)) {
+    for (const [index, stack] of Object.entries(wanted)) {
       const [quantity, item] = stack.split(' ');
-      await this.sees(`.slot[data-slot="${slot}"][data-item="${item}"][data-quantity="${quantity}"]`);
+      await this.sees(`${slot(index)}[data-item="${item}"][data-quantity="${quantity}"]`);
     }
     const filled = this.page.locator('.slot:not([data-item=""])');
     await until('the bag holds no more', async () => (await filled.count()) === Object.keys(wanted).length);
