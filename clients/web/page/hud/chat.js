@@ -43,6 +43,7 @@ export class Chat {
   /** @param {string} typed */
   async #send(typed) {
     const [, command, text] = /^(?:\/(\S*)\s*)?(.*)$/s.exec(typed) ?? [];
+    if (command === undefined && this.#channel.value === 'whisper') return this.#whisperToTarget(text);
     switch (command ?? this.#channel.value) {
       case 'n':
       case 'near':
@@ -51,19 +52,23 @@ export class Chat {
       case 'zone':
         return this.#client.say(text, 'zone');
       case 'w':
+      case 'whisper':
         return this.#whisperByName(text);
       case 'r':
         if (!this.#lastWhisperer) throw new Error('nobody has whispered to you');
         return this.#whisper(this.#lastWhisperer, text);
-      case 'whisper':
-        if (this.#targeting.target?.kind !== 'player')
-          throw new Error('target a player, or write /w, a name and your words');
-        return this.#whisper(this.#targeting.target, text);
       default:
         throw new Error(
           'the commands are /n for near, /z for the zone, /w and a name to whisper, and /r to reply',
         );
     }
+  }
+
+  /** @param {string} text */
+  #whisperToTarget(text) {
+    const { target } = this.#targeting;
+    if (target?.kind !== 'player') throw new Error('target a player, or write /w, a name and your words');
+    return this.#whisper(target, text);
   }
 
   /** Names may have spaces, so the longest that fits is taken. @param {string} text a name and a message */
