@@ -102,7 +102,7 @@ export class Client {
    * Resolves with the predicate's first truthy value, and rejects if the client closes first.
    * @template T
    * @param {() => T} predicate Tried now, and after each message.
-   * @returns {Promise<NonNullable<T>>}
+   * @returns {Promise<Exclude<NonNullable<T>, false | 0 | ''>>}
    */
   until(predicate) {
     return this.#driver.observers.until(predicate);

@@ -86,7 +86,7 @@ export class Observers {
   /**
    * @template T
    * @param {() => T} predicate
-   * @returns {Promise<NonNullable<T>>}
+   * @returns {Promise<Exclude<NonNullable<T>, false | 0 | ''>>}
    */
   until(predicate) {
     return new Promise((resolve, reject) => {
@@ -95,7 +95,7 @@ export class Observers {
         try {
           const value = predicate();
           if (!value && !this.#closedBy) return;
-          if (value) resolve(value);
+          if (value) resolve(/** @type {any} */ (value));
           else reject(this.#closedBy);
         } catch (error) {
           reject(error);

@@ -30,6 +30,7 @@ client.on('value', (entity, name, now) => now === entity.values[name]);
 
 const trade: Trade = await client.until(() => client.trade);
 await client.confirmTrade(trade.revision);
+const offered: Trade = await client.until(() => trade.theirs.length > 0 && client.trade);
 client.on('notice', (notice) => notice.type === 'trade_ended' && notice.received.at(0)?.item);
 client.on('waitingItems', (items) => items === client.waitingItems);
 
