@@ -34,7 +34,8 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
       const ada = await play(t);
       const lines = record(ada, 'chat');
       await operator.announce('Back soon');
-      const line = await ada.until(() => lines[0]);
+      // The players of the other tests may be heard too.
+      const line = await ada.until(() => lines.find(({ text }) => text === 'Back soon'));
       assert.deepEqual(line, { channel: 'announcement', speaker: '', name: '', text: 'Back soon' });
       await assert.rejects(ada.say('Me too', 'announcement'), TypeError);
     });

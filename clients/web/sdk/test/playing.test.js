@@ -73,8 +73,9 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
       await ada.attack(target.id);
       const hit = await bob.until(() => events.find(({ kind }) => kind === 'damaged'));
       assert.deepEqual([hit.subject, hit.other, hit.amount > 0], [bob.character, ada.character, true]);
-      await ada.useAbility(target.id);
-      await assert.rejects(ada.useAbility(target.id), { code: 'COOLING_DOWN', retryable: true });
+      // Together, so that the cooldown cannot run out while the first is being saved.
+      const [first, second] = [ada.useAbility(target.id), ada.useAbility(target.id)];
+      await Promise.all([first, assert.rejects(second, { code: 'COOLING_DOWN', retryable: true })]);
 
       await Promise.all([ada.say('<b>né</b>'), ada.say('all', 'zone')]);
       await ada.whisper(bob.character, 'cut \ud83d');

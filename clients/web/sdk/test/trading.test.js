@@ -3,7 +3,7 @@ import { after, before, describe, test } from 'node:test';
 
 import { startServer } from '../../testing/server.js';
 import { codec } from '../binary/index.js';
-import { assertNear } from './support/messages.js';
+import { assertNear, newSession, sentId, uuid } from './support/messages.js';
 import { amounts, held, join, market, nameOf, record } from './support/play.js';
 
 const [BERRIES, COINS] = [0, 1];
@@ -15,8 +15,8 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
     after(() => server.stop());
 
     /** With `ended`, which waits for the notice. */
-    async function trader(t, more) {
-      const client = await join(t, server.url, { ...options, ...more });
+    async function trader(t, more, { url } = server) {
+      const client = await join(t, url, { ...options, ...more });
       const notices = record(client, 'notice');
       const ended = () => client.until(() => notices.find(({ type }) => type === 'trade_ended'));
       return Object.assign(client, { ended });
@@ -92,6 +92,18 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
       assert.deepEqual([again.trade, wealth(again)], [undefined, [10, 50]]);
     });
 
+    test('a trade that nobody confirms times out for both', async (t) => {
+      const hasty = await startServer({ game: market.replace('timeout = 600', 'timeout = 1') });
+      t.after(() => hasty.stop());
+      const pair = await Promise.all([trader(t, {}, hasty), trader(t, {}, hasty)]);
+      const [ada, bob] = pair;
+      await ada.until(() => ada.replica.entities.has(bob.character));
+      await ada.openTrade(bob.character);
+      for (const client of pair) {
+        assert.deepEqual([(await client.ended()).outcome, client.trade], ['timed_out', undefined]);
+      }
+    });
+
     test('a player who is trading is busy to a third', async (t) => {
       const [[ada], cy] = await Promise.all([bargain(t), trader(t)]);
       await cy.until(() => cy.replica.entities.has(ada.character));
@@ -100,3 +112,17 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
     });
   });
 }
+
+// On a real server it takes two letters that cross between regions, which no client can bring about at will.
+test('a trade whose offer changed at the last confirmation ends as changed', () => {
+  const { session, tell } = newSession();
+  const trade = { id: sentId(9), partner: sentId(2) };
+  tell({ inventory: { trade: { ...trade, confirmed: true, partnerConfirmed: true } } });
+  const tradeEnded = { ...trade, outcome: 'TRADE_OUTCOME_CHANGED' };
+  const ending = { id: uuid(9), partner: uuid(2), outcome: 'changed', given: [], received: [] };
+  assert.deepEqual(tell({ inventory: {}, notices: [{ number: 1, tradeEnded }] }), [
+    ['inventory', session.belongings.inventory],
+    ['trade', undefined],
+    ['notice', { type: 'trade_ended', ...ending }],
+  ]);
+});
