@@ -34,6 +34,20 @@ export const turnBetween = (from, to) => to - from - TAU * Math.round((to - from
 export const distanceBetween = (a, b) => Math.sqrt((a.x - b.x) ** 2 + (a.z - b.z) ** 2);
 
 /**
+ * @template {{position: {x: number, z: number}}} T
+ * @param {Iterable<T>} things
+ * @param {{x: number, z: number}} spot
+ * @param {number} reach
+ */
+export function nearestWithin(things, spot, reach) {
+  const distanceTo = (/** @type {T} */ { position }) => distanceBetween(position, spot);
+  return [...things]
+    .filter((thing) => distanceTo(thing) < reach)
+    .sort((a, b) => distanceTo(a) - distanceTo(b))
+    .at(0);
+}
+
+/**
  * A number from 0 to 1 that looks random, and is always the same for two whole numbers.
  * @type {(a: number, b: number) => number}
  */

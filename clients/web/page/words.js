@@ -6,7 +6,7 @@
 const LIST = new Intl.ListFormat('en-GB');
 
 /** @param {string} text */
-export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** `OldMine` and `old_mine` both give "Old mine". @param {string} id */
 export const titleOf = (id) =>

@@ -25,7 +25,7 @@ export function pool(s, size) {
 }
 
 /** @type {Plan} */
-export function spikes(s, { width, depth }) {
+function spikes(s, { width, depth }) {
   s.box([width, 0.25, depth], [0, -0.2, 0], DARK);
   const pitch = Math.max(0.6, width / 12, depth / 12);
   for (let x = (pitch - width) / 2; x < width / 2; x += pitch) {

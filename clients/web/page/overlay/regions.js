@@ -2,7 +2,7 @@
 
 /** None is near the red of a stalled region. */
 const NODE_COLOURS = [0x2fc8ff, 0xffe14a, 0xa47bff, 0x3df0b4, 0xffffff, 0x3d5cff, 0xf59be0, 0xb0f03d];
-export const STALLED = 0xff3b3b;
+const STALLED = 0xff3b3b;
 const MAX_HANDOFFS = 24;
 const MAX_NEWS = 4;
 

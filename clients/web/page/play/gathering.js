@@ -1,4 +1,4 @@
-import { distanceBetween } from '../maths.js';
+import { nearestWithin } from '../maths.js';
 import { itemName, stackName } from '../words.js';
 
 /** @import { Client, Entity, Point, WorldObject } from '../../sdk/src/index.js' */
@@ -67,9 +67,7 @@ export class Gathering {
     const { catalogue, replica } = this.#client;
     const { position } = this.#client.ownPose();
     const reach = catalogue.reach - REACH_MARGIN;
-    const [item] = [...this.#loot]
-      .filter((entity) => distanceBetween(entity.position, position) < reach)
-      .sort((a, b) => distanceBetween(a.position, position) - distanceBetween(b.position, position));
+    const item = nearestWithin(this.#loot, position, reach);
     if (item) {
       const name = itemName(catalogue, item.asset);
       const label = item.quantity > 1 ? `Pick up ${item.quantity} ${name}` : `Pick up ${name}`;

@@ -1,4 +1,4 @@
-import { distanceBetween } from '../maths.js';
+import { nearestWithin } from '../maths.js';
 import { asText } from '../values.js';
 
 /** @import { Client, Point } from '../../sdk/src/index.js' */
@@ -25,9 +25,7 @@ export class Interaction {
 
   /** @type {(position: Point, reach: number) => Offer | undefined} */
   nearestOffer(position, reach) {
-    const [target] = [...this.#inviting]
-      .filter((entity) => distanceBetween(entity.position, position) < reach)
-      .sort((a, b) => distanceBetween(a.position, position) - distanceBetween(b.position, position));
+    const target = nearestWithin(this.#inviting, position, reach);
     if (!target) return undefined;
     const label = [asText(target.values.interact), target.name].filter(Boolean).join(' · ');
     const act = () => this.#dialogue.ask('interact', { target });

@@ -12,7 +12,7 @@
  */
 
 /** @type {Atmosphere} */
-export const DAYLIGHT = {
+const DAYLIGHT = {
   outdoors: true,
   zenith: 0x4b8fd9,
   horizon: 0xd3e6ee,
@@ -24,7 +24,7 @@ export const DAYLIGHT = {
 };
 
 /** @type {Atmosphere} */
-export const UNDERGROUND = {
+const UNDERGROUND = {
   outdoors: false,
   zenith: 0x0a0c16,
   horizon: 0x0a0c16,

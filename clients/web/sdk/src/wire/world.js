@@ -99,7 +99,7 @@ const entity = message({
 const occupant = message({ slot: integer, entity });
 const integers = list(integer);
 
-export const chunkStatic = message({
+const chunkStatic = message({
   key: integer,
   x: integer,
   z: integer,
