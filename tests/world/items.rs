@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use marchland_protocol::{
-    ClientMessage, Command, ErrorCode, ItemStack, MergeItems, SplitItems, UseItem, command::Action,
-    notice::Body,
+    ClientMessage, Command, ErrorCode, ItemStack, MergeItems, ScriptEvent, SplitItems, UseItem,
+    command::Action, notice::Body,
 };
 use marchland_space::{EntityId, Random};
 
@@ -15,7 +15,7 @@ use crate::{
     support::{
         cluster::{Rig, VIRTUAL},
         faults::Fate,
-        games::{at, plain, plain_with, stack},
+        games::{at, plain, plain_with, scripted, stack},
     },
 };
 
@@ -240,4 +240,16 @@ async fn a_flood_of_gifts_crowds_out_no_result() {
     star.result_of(own).await.unwrap();
     assert_eq!(results.iter().filter(|result| **result == Err(ErrorCode::Busy)).count(), 5 * 32);
     assert_eq!((star.count("wood"), star.history(|history| history.notices.len())), (32, 33));
+}
+
+#[tokio::test(start_paused = true)]
+async fn litter_is_bounded_and_what_is_refused_stays_in_the_bag() {
+    let script = "Events.onClient('litter', function(player)
+        for _ = 1, 4095 do Entity.spawn({ item = 'wood', position = player.position }) end
+    end)";
+    let cluster = VIRTUAL.start(scripted("scripts.effects = 5000", script)).await;
+    let ada = cluster.join(at(9.0, 9.0).carrying([stack("wood", 5)])).await;
+    ada.command(Action::Emit(ScriptEvent::new("litter", ()))).await.unwrap();
+    ada.command(drop_items(0, 1)).await.unwrap();
+    assert_eq!((ada.command(drop_items(0, 1)).await, ada.count("wood")), (Err(ErrorCode::Busy), 4));
 }

@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use marchland_bots::guild;
 use marchland_client::Login;
-use marchland_protocol::{ErrorCode, ScriptEvent, command::Action, notice::Body};
+use marchland_protocol::{ChatChannel, ErrorCode, Say, ScriptEvent, command::Action, notice::Body};
 use serde_json::json;
 
 use super::TWO_REGIONS;
@@ -103,4 +103,20 @@ async fn an_account_can_have_a_record() {
         format!("GET /records/tally/{}", operator.get("/players/Ada").await["account"].as_str().unwrap());
     let count = async || operator.ask(&route, json!(null)).await.1["fields"]["value:count"].as_f64();
     assert_eq!(eventually("the record", count).await, 1.0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_whisper_to_a_record_is_refused_and_leaves_it_where_it_is() {
+    let cluster = VIRTUAL.start(scripted("", TALLY)).await;
+    let (ada, operator) = (cluster.join(at(9.0, 9.0)).await, cluster.operator());
+    let count = async || {
+        operator.ask("GET /records/tally/all", json!(null)).await.1["fields"]["value:count"].as_f64()
+    };
+    for (times, (kind, key)) in (1..).zip([("tally", "all"), ("tally", "new"), ("undeclared", "all")]) {
+        ada.command(emit("count")).await.unwrap();
+        eventually("the count", async || count().await.filter(|&it| it == f64::from(times))).await;
+        let target = marchland_game::shared::id_of(kind, key).into();
+        let whisper = Say { channel: ChatChannel::Whisper.into(), text: "psst".into(), target };
+        assert_eq!(ada.command(Action::Say(whisper)).await, Err(ErrorCode::NoSuchTarget));
+    }
 }

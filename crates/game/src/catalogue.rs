@@ -11,7 +11,7 @@ use marchland_space::{Layout, Solid};
 use crate::{Game, Skill, SolidShape, Zone};
 
 impl Game {
-    /// Its lists are in the order of the game's own tables, so indices into either agree.
+    /// Its lists are in the order of the game's own tables, so indices into either agree. Classes follow `players.classes`.
     pub fn catalogue(&self) -> Catalogue {
         let items = self.items.iter().map(|(id, item)| ItemType {
             id: id.clone(),

@@ -34,6 +34,7 @@ pub use crate::{
     rules::{Chat, Combat, GroundItems, Harvest, Ledger, Movement, Players, Scripts, Trade, View},
     skill::{Class, Projectile, Skill},
     spawner::{Spawner, Step},
+    validate::MAX_NAME_CHARS,
     zone::{Area, Circle, Instancing, Terrain, Zone},
 };
 

@@ -9,7 +9,7 @@ use marchland_space::{EntityId, Vec2, Vec3, Vec3Swizzles, facing};
 use crate::{
     entity::{Handoffs, NetId},
     movement::Placement,
-    npcs::{Mind, words::Field},
+    npcs::{Mind, words::Packed},
     physics::bodies::Rigid,
     players::{session::Session, timers::Timers},
     vitals::Health,

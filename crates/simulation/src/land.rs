@@ -12,7 +12,7 @@ use marchland_space::{
 };
 use marchland_worldgen::Generator;
 
-use crate::{LoadError, setting::Setting};
+use crate::{LoadError, points::GOLDEN_ANGLE, setting::Setting};
 
 /// How much further than it can walk an NPC knows the ground, to find its way across a border.
 pub const HORIZON_METRES: f32 = 80.0;
@@ -101,7 +101,6 @@ impl Terrain {
 
     /// A point at or near `point`, and within `area`, where a mover touches no solid.
     pub fn free_point(&self, point: Vec2, radius: f32, area: Rect) -> Vec2 {
-        const GOLDEN_ANGLE: f32 = 2.4;
         let room = area.grown(-radius);
         let mut spiral =
             (0..200u8).map(f32::from).map(|n| room.nearest(point + facing(n * GOLDEN_ANGLE) * n * 0.07));

@@ -19,6 +19,7 @@ mod output;
 mod phase;
 mod physics;
 mod players;
+mod points;
 mod region;
 mod schedule;
 mod scripts;

@@ -15,6 +15,7 @@ use crate::{
     npcs::Mind,
     physics::{bodies, sweeps::Sweeps},
     players::timers::Timers,
+    points::inside,
     setting::Setting,
     vitals::Health,
 };
@@ -86,7 +87,7 @@ impl Mode {
 
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub struct Body {
+pub struct Moving {
     entity: Entity,
     pub id: &'static NetId,
     pub placement: &'static mut Placement,
@@ -103,7 +104,7 @@ pub struct Stepper<'w> {
 }
 
 impl Stepper<'_> {
-    pub fn step(&mut self, body: &mut BodyItem, intent: Intent, speed: f32, energy: &mut f32) -> Stride {
+    pub fn step(&mut self, body: &mut MovingItem, intent: Intent, speed: f32, energy: &mut f32) -> Stride {
         let (Placement { position, yaw }, motion) = (*body.placement, body.movement.motion);
         let mut mover = Mover { position, yaw, speed, energy: *energy, motion };
         let stride =
@@ -121,7 +122,7 @@ impl Stepper<'_> {
 pub fn put_at(world: &mut World, entity: Entity, wanted: Vec3) {
     let (terrain, wanted) =
         (world.resource::<Terrain>(), wanted.with_y(wanted.y.clamp(-MAX_HEIGHT_METRES, MAX_HEIGHT_METRES)));
-    let point = terrain.layout().bounds.grown(-0.1).nearest(wanted.xz());
+    let point = inside(terrain.layout().bounds, wanted.xz());
     let ground = world.entity(entity).contains::<Movement>().then(|| terrain.distant_ground_at(point));
     let parts = world.entity_mut(entity).into_components_mut::<(&mut Placement, Option<&mut Movement>)>();
     let Ok((mut placement, movement)) = parts else { return };

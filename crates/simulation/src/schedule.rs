@@ -15,7 +15,8 @@ use crate::{
     phase::Phase,
     physics::{self, bodies, sweeps},
     players::{self, commands, notices, session, timers, walking},
-    scripts::{orders, records, upkeep},
+    scripts::{farewells, orders, records, upkeep},
+    setting::can_save,
     spatial, spawners, vitals,
     zones::{instances, portals, triggers},
 };
@@ -46,11 +47,11 @@ pub fn before_physics(stopwatch: &Stopwatch) -> [Schedule; 3] {
     let update = Phase::Update
         .timed_by(stopwatch)
         .then(upkeep::run_lifecycle_hooks)
-        .only_if(upkeep::can_save)
+        .only_if(can_save)
         .then(upkeep::ring_timers)
-        .only_if(upkeep::can_save)
+        .only_if(can_save)
         .then(upkeep::run_systems)
-        .only_if(upkeep::can_save)
+        .only_if(can_save)
         .then(npcs::count_down_minds)
         .then(brain::make_decisions)
         .then(paths::find_paths)
@@ -82,14 +83,14 @@ pub fn after_physics(stopwatch: &Stopwatch) -> [Schedule; 2] {
         .then(family::carry_children)
         .then(movement::animate_movers)
         .then(trades::end_lapsed_trades)
-        .only_if(upkeep::can_save)
+        .only_if(can_save)
         .then(waiting::stow_waiting_items)
-        .only_if(upkeep::can_save)
+        .only_if(can_save)
         .then(session::retire_absent_characters)
         .then(deaths::respawn_characters)
         .then(portals::pass_portals)
         .then(instances::close_if_empty)
-        .then(upkeep::take_leave)
+        .then(farewells::take_leave)
         .then(handoff::hand_off_crossers)
         .then(records::put_records_away)
         .then(entity::despawn_departures);

@@ -65,3 +65,7 @@ impl Tick {
 /// entity's id, because that order is not fixed.
 #[derive(Resource)]
 pub struct Dice(pub Random);
+
+pub fn can_save(tick: Res<Tick>) -> bool {
+    !tick.store_away
+}

@@ -18,7 +18,8 @@ use crate::{
     movement::Placement,
     npcs,
     output::saving::Saving,
-    physics::bodies::Rigid,
+    physics::bodies::{self, Rigid},
+    points::GOLDEN_ANGLE,
     setting::{Dice, Setting, Tick},
     zones::instances,
 };
@@ -82,7 +83,7 @@ impl<'a> Plan<'a> {
             .layout
             .bounds
             .grown(-1.0)
-            .nearest(spot + facing(place * 2.4) * place.sqrt() * HUDDLE_METRES)
+            .nearest(spot + facing(place * GOLDEN_ANGLE) * place.sqrt() * HUDDLE_METRES)
     }
 }
 
@@ -136,8 +137,7 @@ fn place(world: &mut World, id: EntityId, origin: Origin) {
         let shape = game.bodies[&kind].shape.placed([0.0; 2], 0.0);
         let mut position = terrain.free_spot(start, shape.footprint.extent());
         position.y = top_of_pile(world, position.xz(), shape.footprint.extent()).max(position.y)
-            + shape.height / 2.0
-            + 0.05;
+            + bodies::clearance_of(&game.bodies[&kind]);
         (record.position, record.role) =
             (wire::vector3(position), Some(Role::Body(Rigid::upright(kind, yaw))));
     } else if plan.spawner.prop.is_some() {

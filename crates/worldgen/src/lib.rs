@@ -44,7 +44,7 @@ impl Generator {
         &self.layout
     }
 
-    pub fn zone(&self) -> &Zone {
+    fn zone(&self) -> &Zone {
         self.game.known_zone(self.layout.zone)
     }
 

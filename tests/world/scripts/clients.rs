@@ -1,6 +1,6 @@
 //! What clients get of a game's scripts, and what scripts get of clients.
 
-use marchland_protocol::{ClientMessage, Command, ErrorCode, ScriptEvent, Value, command::Action};
+use marchland_protocol::{Attack, ClientMessage, Command, ErrorCode, ScriptEvent, Value, command::Action};
 use marchland_space::{Intent, Vec2, Vec3};
 
 use super::{HORSE, PUPPETRY, edit, emit, has_received, me, spawn, table, until_seen, until_value, value};
@@ -265,3 +265,27 @@ async fn more_values_near_a_border_than_a_message_holds_do_not_blind_the_neighbo
 }
 
 on_both_rigs!(no_byte_of_a_secret_reaches_another_client);
+
+#[tokio::test(start_paused = true)]
+async fn a_carried_npc_that_has_been_hurt_keeps_no_region_awake() {
+    let cluster = VIRTUAL.start(scripted("npcs.wolf.faction = 'hostile'", PUPPETRY)).await;
+    let ada = cluster.join(at(9.0, 9.0)).await;
+    let cage = spawn(&ada, [("prop", "cage".into()), ("x", 10.0.into())]).await;
+    let wolf = spawn(&ada, [("npc", "wolf".into()), ("parent", Value::entity(cage))]).await;
+    ada.command(Action::Attack(Attack { target: wolf.into(), seen_micros: 0 })).await.unwrap();
+    ada.leave();
+    cluster.until_every_region_sleeps().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_projectile_does_not_name_a_shooter_who_is_hidden() {
+    let turret = "npcs.turret = { faction = 'hostile', attack = { range = 20, damage = 1, projectile = { asset = 'DART', speed = 9 } } }";
+    let cluster = VIRTUAL.start(scripted(turret, PUPPETRY)).await;
+    let ada = cluster.join(at(9.0, 9.0)).await;
+    let turret =
+        spawn(&ada, [("npc", "turret".into()), ("x", 18.0.into()), ("replicated", false.into())]).await;
+    // The reply has told Ada its id.
+    let bo = cluster.join(at(9.0, 12.0)).await;
+    eventually("a dart", async || has_received(&bo, b"DART").then_some(())).await;
+    assert!(!has_received(&bo, turret.0.as_bytes()));
+}

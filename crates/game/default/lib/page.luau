@@ -1,7 +1,7 @@
 --!strict
 -- What the browser page can show. These work from any region, however far away the player is.
 
-export type Choice = { id: string, text: string, disabled: boolean? }
+export type Choice = { id: string, text: string, item: string?, quantity: number?, disabled: boolean? }
 export type Dialogue = { speaker: Entity, title: string, text: string, choices: { Choice } }
 
 local Page = {}

@@ -35,7 +35,7 @@ local function join(character: Entity, name: any)
 end
 
 local function leave(character: Entity)
-	guildOf(character):remove("members", character)
+	guildOf(character):send("resign", { member = character })
 	character:set("guild", nil)
 end
 
@@ -127,6 +127,14 @@ Behaviour.on("enrol", GUILD, function(guild, data)
 	end
 end)
 
+-- A record that holds nothing is not stored, so joining and leaving under ever new names leaves nothing behind.
+Behaviour.on("resign", GUILD, function(guild, data)
+	guild:remove("members", data.member)
+	if #(guild:get("members") or {}) == 0 then
+		guild:set("members", nil)
+	end
+end)
+
 Behaviour.on("deposited", GUILD, function(guild, data)
 	local excess = if isMember(guild, data.member) then guild:count(data.item) - MAX_BANKED else data.quantity
 	if excess > 0 then
@@ -151,7 +159,7 @@ local function addChoices(choices: { Page.Choice }, verb: string, label: string,
 	table.sort(items)
 	for _, item in items do
 		local quantity = math.min(counts[item], MAX_AT_ONCE)
-		table.insert(choices, { id = `{verb}:{item}:{quantity}`, text = `{label} {item} ({quantity})` })
+		table.insert(choices, { id = `{verb}:{item}:{quantity}`, text = label, item = item, quantity = quantity })
 	end
 end
 

@@ -40,7 +40,8 @@ test("the steward shows the bank, and moves items in and out", function(world)
 		return events[#events].data
 	end
 	expect(choose("join:Wardens").title, "Bank of the Wardens")
-	expect(choose("put:keepsake:1").choices[1].text, "Withdraw keepsake (1)")
+	local first = choose("put:keepsake:1").choices[1]
+	expect({ first.text, first.item, first.quantity }, { "Withdraw", "keepsake", 1 })
 	expect(ada:count("keepsake"), 0)
 	choose("take:keepsake:1")
 	expect(ada:count("keepsake"), 1)
@@ -54,4 +55,11 @@ test("nonsense from a client is refused, and fails no script", function(world)
 		expect(ada:emit("guild-deposit", data), false)
 	end
 	expect(ada:emit("guild-withdraw", { item = "dragon", quantity = 1 }), true)
+end)
+
+test("a guild that its last member leaves holds nothing", function(world)
+	local ada = world:join("Ada")
+	expect(ada:emit("guild-join", { name = "Brief" }), true)
+	expect(ada:emit("guild-leave"), true)
+	expect(world:record("guild", "Brief"):get("members"), nil)
 end)

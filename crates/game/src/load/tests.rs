@@ -48,6 +48,19 @@ fn what_would_have_no_effect_is_refused() {
 }
 
 #[test]
+fn no_text_that_reaches_clients_has_control_characters() {
+    for line in [
+        r#"classes.Archer.attack.projectile = { asset = "a\n", speed = 9 }"#,
+        r#"zones.overworld.waypoints."a\n".at = [1, 1]"#,
+        r#"zones.overworld.placed."a\n" = { object = "oak", at = [1, 1] }"#,
+        r#"zones.overworld.spawners.a = { npc = "hen", at = [1, 1], steps = [{ say = "a\n" }] }"#,
+    ] {
+        let problems = error(&format!("objects.oak = {{}}\nnpcs.hen.behaviour = 'scripted'\n{line}"));
+        assert!(problems.contains("no control characters"), "{problems}");
+    }
+}
+
+#[test]
 fn a_checkout_on_windows_is_the_same_version_of_the_game() {
     let as_on_windows = |(name, bytes): (String, Bytes)| match str::from_utf8(&bytes) {
         Ok(text) => (name, format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),

@@ -91,6 +91,7 @@ impl Checker<'_> {
             "and conceal go with no damage, stun or projectile",
         );
         if let Some(projectile) = &skill.projectile {
+            self.text("projectile.asset", Some(&projectile.asset));
             // One tick's flight must stay among the ghosts.
             self.within("projectile.speed", projectile.speed, 1.0..=100.0);
             self.require("area", !skill.area, "does not go with a projectile");

@@ -18,7 +18,7 @@ const YEAR: f32 = 365.0 * 24.0 * 3600.0;
 const MAX_AMOUNT: f32 = 1e6;
 /// Ids and names go to every client, with each entity that has one.
 const MAX_ID_BYTES: usize = 64;
-const MAX_NAME_CHARS: usize = 100;
+pub const MAX_NAME_CHARS: usize = 100;
 
 pub(crate) struct Flaw {
     /// With dots.

@@ -23,6 +23,8 @@ impl Checker<'_> {
         }
         self.section = format!("zones.{name}.");
         self.ids("spawners", &zone.spawners);
+        self.ids("placed", &zone.placed);
+        self.ids("waypoints", &zone.waypoints);
         self.ids("solids", &zone.solids);
         self.ids("portals", &zone.portals);
         self.ids("triggers", &zone.triggers);
@@ -167,11 +169,14 @@ impl Checker<'_> {
                 Step::Go(waypoint) => self.names("steps.go", waypoint, waypoints, &zone.waypoints),
                 Step::Wait(seconds) => self.within("steps.wait", *seconds, 0.0..=YEAR),
                 Step::Say(text) => {
-                    let is_fit = (1..=MAX_CHAT_CHARS).contains(&text.chars().count());
+                    let is_fit = (1..=MAX_CHAT_CHARS).contains(&text.chars().count())
+                        && !text.contains(char::is_control);
                     self.require(
                         "steps.say",
                         is_fit,
-                        format_args!("must have from 1 to {MAX_CHAT_CHARS} characters"),
+                        format_args!(
+                            "must have from 1 to {MAX_CHAT_CHARS} characters, and no control characters"
+                        ),
                     );
                 }
             }

@@ -124,6 +124,7 @@ pub mod kinds {
     pub const LIVING: &[&str] = &["player", "npc", "enemy", "boss"];
     /// Those that neither physics nor their flight moves.
     pub const CARRIABLE: &[&str] = &["player", "npc", "enemy", "boss", "prop", "ground_item"];
+    pub const STEERABLE: &[&str] = &["player", "npc", "enemy", "boss", "prop"];
     pub const WITH_BAG: &[&str] = &["player", "npc", "enemy", "boss", "prop", "record"];
     pub const MAY_REST: &[&str] = &["npc", "enemy", "boss", "prop"];
 }

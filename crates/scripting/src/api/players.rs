@@ -27,7 +27,7 @@ pub fn install(api: &Api) -> Result<()> {
         Ok(Vec::from_iter(search::all(context, &characters()).into_iter().map(Subject::player)))
     })?;
     api.function("Player.of", |context, who: LuaValue| {
-        let named = who.as_string().and_then(|id| search::parse_id(&id.to_string_lossy()));
+        let named = who.as_string().and_then(|id| id.to_string_lossy().parse().ok());
         let character = Subject::of(&who).map(|it| it.handle).or_else(|| Some(context.handle(named?)));
         let may_be_one = |&it: &Handle| !context.scope.exists(it) || context.is_kind(it, kinds::PLAYER);
         Ok(character.filter(may_be_one).map(Subject::player))

@@ -67,7 +67,7 @@ pub static PROPERTIES: [Property; 30] = [
     property("roundTrip", Field::RoundTrip, Holds::Number(0.0, 0.0), &[]),
     property("group", Field::Group, Holds::NumberOrNil(1.0, 255.0), kinds::NPC),
     property("owner", Field::Owner, Holds::Player, kinds::ALL),
-    property("authority", Field::Authority, Holds::Player, kinds::WITH_BAG),
+    property("authority", Field::Authority, Holds::Player, kinds::STEERABLE),
     property("replicated", Field::ServerOnly, Holds::Flag(false), kinds::ALL),
     property("dormant", Field::Dormant, Holds::Flag(true), kinds::MAY_REST),
     property("onlyFor", Field::OnlyFor, Holds::Players, kinds::ALL),
@@ -195,6 +195,9 @@ impl Property {
             (Holds::Text, given) => {
                 let text = String::from_lua(given, lua)?;
                 within("its length", text.chars().count() as f64, 0.0..=MAX_TEXT_CHARS as f64)?;
+                if text.contains(char::is_control) {
+                    return Err(invalid(format!("{} cannot have control characters", self.name)));
+                }
                 Some(text.as_str().into())
             }
             (Holds::Vector | Holds::VectorOrNil, given) => {

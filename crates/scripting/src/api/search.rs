@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use marchland_space::{EntityId, Vec3Swizzles};
+use marchland_space::Vec3Swizzles;
 use mlua::{FromLua, Lua, Result, Table, UserData, Value as LuaValue};
 
 use super::{Api, Context, check_keys, context::kinds, invalid, within};
 use crate::{
     Query,
     scope::Handle,
-    vm::convert::{Name, Point, expected},
+    vm::convert::{Class, Name, Point, expected},
 };
 
 /// A query as a script gives it: declared, as a table, or nil for all.
@@ -43,13 +43,13 @@ pub fn install(api: &Api) -> Result<()> {
         Ok(Given { declared: Some(declarations.add_query(Query::clone(&given.query))), ..given })
     })?;
     api.function("Entity.find", |context, id: String| {
-        let found = parse_id(&id).map(|id| context.handle(id));
+        let found = id.parse().ok().map(|id| context.handle(id));
         Ok(found.filter(|&entity| context.scope.exists(entity)))
     })?;
     for path in ["Entity.all", "Zone.entities"] {
         api.function(path, |context, given| Ok(all(context, &given)))?;
     }
-    api.function("Entity.ofClass", |context, Name(class)| {
+    api.function("Entity.ofClass", |context, Class(class)| {
         Ok(all(context, &Query { class: Some(class), ..Query::default() }.into()))
     })?;
     api.function("Entity.withTag", |context, Name(tag)| {
@@ -101,28 +101,23 @@ pub fn near(context: &mut Context, Point(centre): Point, radius: f64, given: &Gi
     context.budget.charge(found.len()).map(|()| found.into_iter().map(|(.., entity)| entity).collect())
 }
 
-pub fn parse_id(text: &str) -> Option<EntityId> {
-    text.parse().ok().map(EntityId)
-}
-
 fn checked(radius: f64) -> Result<f32> {
     within("the radius", radius, 0.0..=1e5).map(|radius| radius as f32)
 }
 
 fn parse(table: &Table) -> Result<Query> {
     check_keys("a query", table, &["kind", "class", "every", "some", "none"])?;
-    let name = |key| table.raw_get::<Option<Name>>(key).map(|name| name.map(|Name(name)| name));
     let terms = |key| {
         let names = table.raw_get::<Option<Vec<Name>>>(key)?.unwrap_or_default();
         Result::Ok(names.into_iter().map(|Name(name)| name.into()).collect())
     };
-    let kind = name("kind")?;
+    let kind = table.raw_get("kind").map(|kind: Option<Name>| kind.map(|it| it.0))?;
     if let Some(kind) = kind.as_ref().filter(|kind| !kinds::ALL.contains(&kind.as_str())) {
         return Err(invalid(format!("there is no kind `{kind}`; the kinds are {}", kinds::ALL.join(", "))));
     }
     Ok(Query {
         kind,
-        class: name("class")?,
+        class: table.raw_get::<Option<Class>>("class")?.map(|it| it.0),
         every: terms("every")?,
         some: terms("some")?,
         none: terms("none")?,

@@ -9,7 +9,7 @@ use super::{Api, Context, check_keys, context::kinds, invalid, properties, recor
 use crate::{
     Field, Value,
     scope::Handle,
-    vm::convert::{Name, Point},
+    vm::convert::{Class, Name, Point},
 };
 
 const CLASS_KEYS: [&str; 4] = ["npc", "prop", "body", "item"];
@@ -101,10 +101,13 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
 /// What follows from its class, so that the scope can read that back.
 fn identity(context: &Context, spec: &Table) -> Result<Vec<(Field, Value)>> {
     let given =
-        CLASS_KEYS.map(|key| Some(spec.raw_get::<Option<Name>>(key).transpose()?.map(|name| (key, name.0))));
+        CLASS_KEYS.map(|key| Some(spec.raw_get::<Option<Class>>(key).transpose()?.map(|name| (key, name.0))));
     let [(key, class)] = &given.into_iter().flatten().collect::<Result<Vec<_>>>()?[..] else {
         return Err(invalid(format!("Entity.spawn needs exactly one of {}", CLASS_KEYS.join(", "))));
     };
+    if *key != "item" && !spec.raw_get::<LuaValue>("quantity")?.is_nil() {
+        return Err(invalid("only an item has a quantity"));
+    }
     let (game, class) = (context.game, class.as_str());
     let undefined = |table| invalid(format!("game.toml has no [{table}.{class}]"));
     let mut fields = vec![(Field::Class, class.into())];

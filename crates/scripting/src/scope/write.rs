@@ -39,6 +39,7 @@ impl Scope {
         if current.is_none()
             && after.is_some()
             && slot.edits.len() + host.fields(slot.place).len() >= MAX_FIELDS
+            && self.fields(host, handle).len() >= MAX_FIELDS
         {
             return Err(Invalid(format!("an entity has at most {MAX_FIELDS} values, tags and timers")));
         }

@@ -111,5 +111,5 @@ fn install(lua: &Lua, shared: &Arc<Shared>) -> mlua::Result<()> {
 
 fn entity_of(value: &LuaValue) -> Option<EntityId> {
     let table = value.as_table().filter(|table| table.metatable().is_some())?;
-    table.raw_get::<String>("id").ok()?.parse().ok().map(EntityId)
+    table.raw_get::<String>("id").ok()?.parse().ok()
 }

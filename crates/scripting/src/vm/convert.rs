@@ -5,6 +5,7 @@
 
 use std::{collections::BTreeMap, ptr, sync::Arc};
 
+use marchland_game::MAX_NAME_CHARS;
 use marchland_protocol::{MAX_NAME_BYTES, MAX_VALUE_BYTES, MAX_VALUE_DEPTH};
 use marchland_space::{EntityId, Vec3};
 use mlua::{Error, FromLua, IntoLua, LightUserData, Lua, Result, Table, Value as LuaValue, Vector};
@@ -82,6 +83,21 @@ impl Name {
 impl FromLua for Name {
     fn from_lua(value: LuaValue, _: &Lua) -> Result<Self> {
         Self::new(&value.as_string().ok_or_else(|| expected("a name", &value))?.to_str()?)
+    }
+}
+
+/// Any that `game.toml` can give a prop, which includes every id.
+pub struct Class(pub SmolStr);
+
+impl FromLua for Class {
+    fn from_lua(value: LuaValue, _: &Lua) -> Result<Self> {
+        let text = value.as_string().ok_or_else(|| expected("a class", &value))?.to_str()?;
+        match (1..=MAX_NAME_CHARS).contains(&text.chars().count()) && !text.contains(char::is_control) {
+            true => Ok(Self(SmolStr::new(&*text))),
+            false => Err(Error::runtime(format!(
+                "a class has from 1 to {MAX_NAME_CHARS} characters, and no control characters"
+            ))),
+        }
     }
 }
 

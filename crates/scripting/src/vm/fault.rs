@@ -131,7 +131,7 @@ fn describe(lua: &Lua, error: &LuaValue) -> Failure {
     let text = text_of(error);
     let own_place = fault.location().and_then(|location| text.strip_prefix(location)?.strip_prefix(": "));
     fault.message = match own_place.unwrap_or(&text) {
-        frozen if frozen.contains("readonly") => {
+        frozen if frozen.contains("attempt to modify a readonly table") => {
             format!("globals, and tables made while loading, cannot change. {WHERE_STATE_GOES}")
         }
         "not enough memory" => "it asks for more memory than there is (scripts.memory)".into(),

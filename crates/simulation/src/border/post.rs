@@ -175,8 +175,13 @@ fn deliver_or_hold(world: &mut World, letter: Letter) {
     let Ok(addressee) = EntityId::try_from(&letter.addressee) else {
         return deliver_to_region(world, letter.body);
     };
-    if records::is_one(addressee) && entity::find(world, addressee).is_some() {
-        return deliver_to_region(world, letter.body);
+    if records::is_one(addressee) {
+        // Only orders are sent to a record's home. To look it up for any other letter would bring it here.
+        if !matches!(letter.body, Some(Body::Order(_))) {
+            return bounce(world, letter);
+        } else if entity::find(world, addressee).is_some() {
+            return deliver_to_region(world, letter.body);
+        }
     }
     match Actor::find(world, addressee) {
         Some(mut actor) => deliver_to_character(&mut actor, letter.body),
@@ -190,7 +195,11 @@ fn deliver_or_hold(world: &mut World, letter: Letter) {
 fn deliver_to_region(world: &mut World, body: Option<Body>) {
     match body {
         Some(Body::Arrival(record)) => admit(world, *record),
-        Some(Body::Newcomer(newcomer)) => session::create_character(world, newcomer),
+        Some(Body::Newcomer(newcomer)) => {
+            let id = newcomer.character.clone();
+            session::create_character(world, newcomer);
+            deliver_held(world, &[id]);
+        }
         Some(Body::GroundItemClaim(claim)) => ground::receive_claim(world, claim),
         Some(Body::ObjectClaim(claim)) => objects::receive_claim(world, claim),
         Some(Body::Effect(effect)) => effects::receive(world, effect),
@@ -237,7 +246,11 @@ fn admit(world: &mut World, mut root: EntityRecord) {
             audience::signal(world, entity, true);
         }
     }
-    for letter in release(world, |held| ids.contains(&held.letter.addressee)) {
+    deliver_held(world, &ids);
+}
+
+fn deliver_held(world: &mut World, addressees: &[Bytes]) {
+    for letter in release(world, |held| addressees.contains(&held.letter.addressee)) {
         deliver(world, letter);
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     entity,
     land::Terrain,
     movement::{self, Movement, Placement},
+    points::inside,
     setting::{Setting, Tick},
 };
 
@@ -74,7 +75,7 @@ fn move_towards(world: &mut World, entity: Entity, wanted: Vec3, yaw: f32) {
 
     // Limited first, so that the length of a huge way cannot overflow.
     let way = (wanted - from).clamp(Vec3::splat(-1e6), Vec3::splat(1e6)).clamp_length_max(reach);
-    let point = terrain.bounds().grown(-0.1).nearest((from + way).xz());
+    let point = inside(terrain.bounds(), (from + way).xz());
     let height = (from.y + way.y).max(terrain.ground_at(point).unwrap_or(from.y));
     let (spent, seconds) = ((way.length() / speed.max(f32::EPSILON) * 1000.0).ceil() as u64, tick.seconds);
 

@@ -17,6 +17,7 @@ use crate::{
     land::Terrain,
     movement::{Movement, Placement},
     players::{Character, session::Session},
+    points::inside,
     scripts::orders::Forwardings,
     setting::{Setting, Tick},
     spawners::Spawned,
@@ -146,7 +147,7 @@ fn carry(world: &mut World, child: Entity) {
     }
     let position =
         position + Quat::from_rotation_y(yaw) * traits.vector(&Field::Offset).unwrap_or(Vec3::ZERO);
-    let point = world.resource::<Terrain>().layout().bounds.grown(-0.1).nearest(position.xz());
+    let point = inside(world.resource::<Terrain>().layout().bounds, position.xz());
     if let Ok((mut placement, movement)) =
         world.entity_mut(child).into_components_mut::<(&mut Placement, Option<&mut Movement>)>()
     {

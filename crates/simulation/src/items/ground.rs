@@ -6,7 +6,7 @@ use marchland_cluster_proto::{
     EntityRecord, GroundItemClaim, GroundItemRecord, Letter, Reason, Settlement, entity_record::Role,
     letter::Body,
 };
-use marchland_protocol::{CommandResult, Error, ErrorCode};
+use marchland_protocol::{CommandResult, EntityKind, Error, ErrorCode};
 use marchland_space::{EntityId, Land, Rect, Vec2, Vec3, Vec3Swizzles, wire};
 
 use super::{
@@ -19,7 +19,7 @@ use crate::{
         post::{self, settle},
     },
     entity::{
-        self, Departure, Departures, NetId, Parts,
+        self, Departure, Departures, Entities, NetId, Parts,
         traits::{Carried, Traits},
     },
     land::Terrain,
@@ -29,8 +29,12 @@ use crate::{
         Actor,
         commands::{Outcome, refused},
     },
+    points::inside,
     setting::{Dice, Setting, Tick},
 };
+
+/// With this many ground items in a region, players can drop no more. What must fall still does.
+const MAX_LITTER: usize = 4096;
 
 #[derive(Component)]
 pub struct GroundItem(pub GroundItemRecord);
@@ -41,6 +45,9 @@ pub struct GroundItem(pub GroundItemRecord);
 pub struct Taken;
 
 pub fn drop_items(actor: &mut Actor, slot: u32, quantity: u32) -> Result<Outcome, Error> {
+    if actor.world.resource::<Entities>().count(EntityKind::GroundItem) >= MAX_LITTER {
+        return Err(Error::new(ErrorCode::Busy, "too much lies on the ground around here"));
+    }
     let parcel = super::take(actor, slot, quantity, Reason::Drop)?;
     let items = parcel.items().clone();
     let ground_item = put_down(actor.world, actor.entity, parcel, Vec2::ZERO).into();
@@ -55,7 +62,7 @@ pub fn put_down(world: &mut World, owner: Entity, items: Parcel, aside: Vec2) ->
         || owner.get::<Movement>().is_none_or(|it| !it.motion.grounded)
         || owner.contains::<Carried>()
     {
-        let point = terrain.bounds().grown(-0.1).nearest(position.xz() + aside);
+        let point = inside(terrain.bounds(), position.xz() + aside);
         position = Vec3::new(point.x, terrain.ground_at(point).unwrap_or(position.y), point.y);
     }
     put_at(

@@ -6,7 +6,7 @@ use marchland_space::{Intent, Vec2, Vec3Swizzles};
 use super::{Mind, Npc, words::Progress};
 use crate::{
     entity::traits::Passive,
-    movement::{Body, Stepper},
+    movement::{Moving, Stepper},
     setting::Tick,
 };
 
@@ -54,7 +54,7 @@ impl Legs {
     }
 }
 
-type Walker<'a> = (Body, &'a Npc, &'a mut Mind, &'a mut Legs);
+type Walker<'a> = (Moving, &'a Npc, &'a mut Mind, &'a mut Legs);
 
 pub fn walk_npcs(tick: Res<Tick>, mut stepper: Stepper, mut npcs: Query<Walker, Without<Passive>>) {
     for (mut body, npc, mut mind, mut legs) in &mut npcs {

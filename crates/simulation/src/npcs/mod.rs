@@ -24,7 +24,7 @@ use marchland_space::{EntityId, ObjectId, Vec2};
 
 use self::{
     calling::Calling,
-    words::{Behaviour, BehaviourWord, CombatWord, EmotionalWord, Field, SocialWord, Stance, public_number},
+    words::{Behaviour, BehaviourWord, CombatWord, EmotionalWord, Packed, SocialWord, Stance, public_number},
 };
 use crate::{entity::traits::Passive, figure::marks, movement::AnimationState, setting::Tick};
 
@@ -169,6 +169,7 @@ pub fn count_down_minds(tick: Res<Tick>, mut minds: Query<(&mut Mind, Has<Passiv
     }
 }
 
+/// One that is carried makes no decisions, and so would never lose interest.
 pub fn any_is_engrossed(world: &mut World) -> bool {
-    world.query::<&Mind>().iter(world).any(Mind::is_engrossed)
+    world.query_filtered::<&Mind, Without<Passive>>().iter(world).any(Mind::is_engrossed)
 }

@@ -9,10 +9,11 @@ use marchland_space::{EntityId, Vec2, Vec3Swizzles, facing};
 use super::{
     Mind, Npc, Quarry,
     legs::Legs,
-    record::point,
     words::{Behaviour, CombatWord, Emotion, Priority, Stance, tenths},
 };
-use crate::{border::ghosts, entity::traits, figure::short_hash, movement::Placement, setting::Tick};
+use crate::{
+    border::ghosts, entity::traits, figure::short_hash, movement::Placement, points::point, setting::Tick,
+};
 
 /// What being hurt by a player takes off an NPC's disposition.
 const GRUDGE: i8 = 60;

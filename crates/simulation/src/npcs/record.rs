@@ -3,7 +3,7 @@
 use std::{f32::consts::TAU, sync::Arc};
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{NpcRecord, Origin, Point, QuarryRecord};
+use marchland_cluster_proto::{NpcRecord, Origin, QuarryRecord};
 use marchland_game::{Game, Role, Routine};
 use marchland_space::{EntityId, Random, Vec2, facing};
 
@@ -11,20 +11,13 @@ use super::{
     Mind, Npc, Quarry,
     calling::{self, Calling},
     legs::Legs,
-    words::{BehaviourWord, Field, Progress, SocialWord},
+    words::{BehaviourWord, Packed, Progress, SocialWord},
 };
 use crate::{
     entity::{NetId, Parts},
     items::inventory::Inventory,
+    points::{point, point_message},
 };
-
-pub fn point_message(point: Vec2) -> Option<Point> {
-    Some(Point { x: point.x, z: point.y })
-}
-
-pub fn point(message: Option<Point>) -> Vec2 {
-    message.map_or(Vec2::ZERO, |point| Vec2::new(point.x, point.z))
-}
 
 pub fn fresh(archetype: String, game: &Game, home: Vec2, group: u8) -> NpcRecord {
     let kind = &game.npcs[&archetype];

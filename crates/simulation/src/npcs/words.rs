@@ -4,13 +4,13 @@ use bitfield_struct::bitfield;
 use marchland_game::Faction;
 
 /// An enum that takes up one byte of a word. A number that is none of its values reads as the first.
-pub trait Field: Copy {
+pub trait Packed: Copy {
     fn into_bits(self) -> u8;
     fn from_bits(bits: u8) -> Self;
 }
 
 /// The protocol numbers its enums from 1, in the same order.
-pub fn public_number(field: impl Field) -> i32 {
+pub fn public_number(field: impl Packed) -> i32 {
     i32::from(field.into_bits()) + 1
 }
 
@@ -34,7 +34,7 @@ macro_rules! field {
             }
         }
 
-        impl Field for $name {
+        impl Packed for $name {
             fn into_bits(self) -> u8 {
                 Self::into_bits(self)
             }
@@ -58,7 +58,7 @@ field!(
     Progress { Resting, Walking, WantsPath, Blocked, Lost, Arrived }
 );
 
-impl Field for Faction {
+impl Packed for Faction {
     fn into_bits(self) -> u8 {
         self as u8
     }

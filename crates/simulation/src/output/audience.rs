@@ -3,6 +3,7 @@
 //! A player who is to see an entity at any distance needs its gateway to watch that entity's region. So the
 //! entity sends the player's character a beacon whenever it comes to another.
 
+use marchland_space::EntityId;
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
@@ -13,8 +14,9 @@ use marchland_scripting::{Field, Value, Visibility};
 
 use super::frame;
 use crate::{
+    border::ghosts::Ghosts,
     border::post,
-    entity::{Handoffs, NetId, Parts, family, traits::Traits},
+    entity::{Entities, Handoffs, NetId, Parts, family, traits::Traits},
     players::{Actor, Character},
     scripts,
     setting::Setting,
@@ -65,6 +67,16 @@ pub fn ties(world: &World, entity: EntityRef) -> Option<Box<Ties>> {
 
 pub fn is_restricted(traits: &Traits) -> bool {
     traits.has(&Field::ServerOnly) || traits.has(&Field::OnlyFor)
+}
+
+/// Whether an entity that is here, or a ghost, is restricted.
+pub fn hides(world: &World, id: EntityId) -> bool {
+    match world.resource::<Entities>().get(id) {
+        Some(entity) => is_restricted(Traits::of(world.entity(entity))),
+        None => world.resource::<Ghosts>().dossiers(world.resource()).get(id).is_some_and(|ghost| {
+            ghost.fields.contains_key(&Field::ServerOnly) || ghost.fields.contains_key(&Field::OnlyFor)
+        }),
+    }
 }
 
 /// Call when a field has changed that clients or gateways are told of.

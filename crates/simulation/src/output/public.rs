@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use marchland_game::Game;
 use marchland_protocol::{self as protocol, Description, Pose};
 use marchland_scripting::{Field, Visibility};
-use marchland_space::{EulerRot, wire};
+use marchland_space::{EntityId, EulerRot, wire};
 
 use super::audience;
 use crate::{
@@ -21,13 +21,14 @@ use crate::{
 
 pub fn entity(world: &World, entity: EntityRef) -> protocol::Entity {
     let (kind, ties) = (entity.part::<Kind>().0.into(), audience::ties(world, entity));
+    let mut description =
+        Description { kind, ties, ..description(entity, &world.resource::<Setting>().game) };
+    if EntityId::try_from(&description.source).is_ok_and(|source| audience::hides(world, source)) {
+        description.source.clear();
+    }
     protocol::Entity {
         id: entity.part::<NetId>().0.into(),
-        description: Some(Description {
-            kind,
-            ties,
-            ..description(entity, &world.resource::<Setting>().game)
-        }),
+        description: Some(description),
         values: audience::values(world, entity, Visibility::Public),
         pose: Some(pose(entity.part(), entity.get(), entity.get())),
         health: entity.get().map(health),

@@ -84,7 +84,11 @@ pub fn set_upright(world: &mut World, entity: Entity) {
 
 /// How far above the ground the entity's position is when it is put down: a body's is its centre.
 pub fn clearance(world: &World, entity: Entity) -> f32 {
-    kind_of(world, entity).map_or(0.0, |kind| kind.shape.height / 2.0 + 0.05)
+    kind_of(world, entity).map_or(0.0, clearance_of)
+}
+
+pub fn clearance_of(kind: &BodyKind) -> f32 {
+    kind.shape.height / 2.0 + 0.05
 }
 
 fn kind_of(world: &World, entity: Entity) -> Option<&BodyKind> {

@@ -11,7 +11,7 @@ use crate::{
         Entities,
         traits::{Passive, Traits},
     },
-    movement::{Body, BodyItem, Stepper},
+    movement::{Moving, MovingItem, Stepper},
     setting::{Setting, Tick},
     vitals::{Health, Stats},
 };
@@ -35,15 +35,15 @@ pub fn earn_step_credit(tick: Res<Tick>, setting: Res<Setting>, mut sessions: Qu
 
 /// What each character's inputs move.
 #[derive(SystemParam)]
-pub struct Bodies<'w, 's> {
+pub struct Steered<'w, 's> {
     entities: Res<'w, Entities>,
     passive: Query<'w, 's, &'static Traits, With<Passive>>,
-    bodies: Query<'w, 's, Body>,
+    bodies: Query<'w, 's, Moving>,
 }
 
-impl<'s> Bodies<'_, 's> {
+impl<'s> Steered<'_, 's> {
     /// Itself, or what it possesses. `None` if something else moves that.
-    fn of(&mut self, character: Entity) -> Option<BodyItem<'_, 's>> {
+    fn of(&mut self, character: Entity) -> Option<MovingItem<'_, 's>> {
         let Ok(traits) = self.passive.get(character) else { return self.bodies.get_mut(character).ok() };
         let steed = self.entities.get(traits.possessed()?)?;
         let is_taken =
@@ -56,7 +56,7 @@ impl<'s> Bodies<'_, 's> {
 pub fn move_players(
     inputs: Res<Inputs>,
     mut footprints: ResMut<Footprints>,
-    (mut stepper, mut bodies): (Stepper, Bodies),
+    (mut stepper, mut bodies): (Stepper, Steered),
     mut players: Query<(&Health, &Timers, &mut Session, &mut Stats)>,
 ) {
     footprints.0.clear();
@@ -82,7 +82,7 @@ pub fn move_players(
 /// A player who falls silent stops walking, and cannot hang in the air.
 pub fn settle_quiet_players(
     tick: Res<Tick>,
-    (mut stepper, mut bodies): (Stepper, Bodies),
+    (mut stepper, mut bodies): (Stepper, Steered),
     mut players: Query<(Entity, &mut Session)>,
 ) {
     for (entity, mut session) in &mut players {

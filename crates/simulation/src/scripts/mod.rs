@@ -4,6 +4,7 @@
 mod apply;
 mod bags;
 pub mod dossiers;
+pub mod farewells;
 mod fields;
 mod host;
 pub mod index;

@@ -10,7 +10,7 @@ use marchland_cluster_proto::{Forwarding, Letter, Order, Reason, Task, Write, le
 use marchland_game::shared;
 use marchland_protocol::{ItemStack, notice};
 use marchland_scripting::{Field, Job};
-use marchland_space::{EntityId, RegionId, wire};
+use marchland_space::{EntityId, Land, RegionId, Vec3, Vec3Swizzles, wire};
 
 use super::{Scripts, bags::Deliveries, declared, records};
 use crate::{
@@ -21,10 +21,12 @@ use crate::{
         ground,
         ledger::{self, Ledger, Parcel},
     },
+    land::Terrain,
     movement::Placement,
-    npcs::{reactions, record::point},
+    npcs::reactions,
     output::saving::{self, Saving},
     players::{Actor, Character, chat, session},
+    points::{inside, point},
     setting::Setting,
     zones::travel,
 };
@@ -179,7 +181,13 @@ pub fn abandon(world: &mut World, order: Order) {
                 let tasks = vec![delivery(parcel.enclose(world, record))];
                 send(world, record, Order { target: record.into(), tasks, ..Order::default() });
             }
-            Err(_) => _ = ground::put_at(world, wire::vec3(order.sent_from), parcel, None),
+            Err(_) => {
+                // It may have followed its target here from another zone.
+                let terrain = world.resource::<Terrain>();
+                let point = inside(terrain.layout().bounds, wire::vec3(order.sent_from).xz());
+                let position = Vec3::new(point.x, terrain.distant_ground_at(point), point.y);
+                ground::put_at(world, position, parcel, None);
+            }
         }
     }
 }

@@ -16,7 +16,8 @@ use crate::{
     movement::MAX_HEIGHT_METRES,
     npcs,
     output::{frame, saving},
-    physics::bodies::Rigid,
+    physics::bodies::{self, Rigid},
+    points::inside,
     setting::Setting,
 };
 
@@ -38,7 +39,7 @@ pub fn insert(world: &mut World, id: EntityId, old: Option<Entity>, mut edits: V
     let (game, terrain) = (Arc::clone(&world.resource::<Setting>().game), world.resource::<Terrain>());
     let wanted = given(Field::Position).and_then(Value::vector).unwrap_or_default();
     let wanted = wanted.with_y(wanted.y.clamp(-MAX_HEIGHT_METRES, MAX_HEIGHT_METRES));
-    let point = terrain.layout().bounds.grown(-0.1).nearest(wanted.xz());
+    let point = inside(terrain.layout().bounds, wanted.xz());
     let on_ground = || Vec3::new(point.x, terrain.distant_ground_at(point), point.y);
     let mut record =
         EntityRecord { id: id.into(), yaw: number(Field::Yaw) as f32, ..EntityRecord::default() };
@@ -47,7 +48,7 @@ pub fn insert(world: &mut World, id: EntityId, old: Option<Entity>, mut edits: V
             (Vec3::new(point.x, wanted.y, point.y), Role::Prop(PropRecord { class, ..PropRecord::default() }))
         }
         "body" => {
-            let lowest = on_ground() + Vec3::Y * (game.bodies[&class].shape.height / 2.0 + 0.05);
+            let lowest = on_ground() + Vec3::Y * bodies::clearance_of(&game.bodies[&class]);
             (lowest.with_y(lowest.y.max(wanted.y)), Role::Body(Rigid::upright(class, record.yaw)))
         }
         "ground_item" => {

@@ -82,19 +82,23 @@ fn pass(actor: &mut Actor, name: &str, portal: &Portal) -> Result<(), Error> {
     if zone.name == here.zone.name {
         zone = here.zone;
     } else if let Some(rules) = game.zones[to].instances {
-        let slot = join_party(actor, name, rules)?;
+        let characters = travel::characters_with(actor.world, actor.entity);
+        let slot = join_party(actor, name, rules, characters.len() as u32)?;
         // Never 0, and the same for no two portals.
         zone.instance = Random::named(0, &format!("{here}.{name}")).next_u64() << 16 | u64::from(slot);
         let position = wire::vector3(actor.position());
-        actor.part_mut::<Character>().entrance =
-            Some(Entrance { region: here.to_string(), portal: name.into(), slot, position });
+        for entity in characters {
+            Actor { world: actor.world, entity }.part_mut::<Character>().entrance =
+                Some(Entrance { region: here.to_string(), portal: name.into(), slot, position });
+        }
     }
     travel::teleport(actor.world, actor.entity, zone, portal.arrive_at.map(Vec2::from));
     Ok(())
 }
 
-/// Returns the slot of the actor's own party, or else of one that is gathering, or else of a new one.
-fn join_party(actor: &mut Actor, portal: &str, rules: Instancing) -> Result<u32, Error> {
+/// Returns the slot of the actor's own party, or else of one that is gathering, or else of a new one. `heads` counts
+/// the actor, and the characters that it carries.
+fn join_party(actor: &mut Actor, portal: &str, rules: Instancing, heads: u32) -> Result<u32, Error> {
     let (id, tick) = (actor.id().into(), actor.world.resource::<Tick>());
     let (now, gathers_until_millis) = (tick.millis, tick.millis_in(rules.gather_time));
     let parties =
@@ -109,7 +113,7 @@ fn join_party(actor: &mut Actor, portal: &str, rules: Instancing) -> Result<u32,
     let slot = slot.ok_or_else(|| Error::new(ErrorCode::Busy, "every instance is in use"))?;
 
     let party = parties.entry(slot).or_insert(Party { gathers_until_millis, ..Party::default() });
-    party.sent += 1;
+    party.sent += heads;
     if !party.members.contains(&id) {
         party.members.push(id);
     }

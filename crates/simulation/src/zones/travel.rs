@@ -17,6 +17,7 @@ use crate::{
     },
     physics::bodies,
     players::{Actor, Character},
+    points::inside,
     setting::{Dice, Setting},
 };
 
@@ -28,7 +29,7 @@ pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, point: Option<V
         return;
     };
     let point = point.unwrap_or_else(|| world.resource_mut::<Dice>().0.point_in(area));
-    let point = layout.bounds.grown(-0.1).nearest(point);
+    let point = inside(layout.bounds, point);
     family::detach(world, entity);
     let members = [vec![entity], family::descendants(world, entity)].concat();
     for &entity in &members {
@@ -45,6 +46,11 @@ pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, point: Option<V
         world.resource_mut::<Departures>().0.insert(id, Departure::Teleport(to, point));
         return;
     }
+    // Of two teleports in a tick the last counts, wherever the first was to.
+    world
+        .resource_mut::<Departures>()
+        .0
+        .retain(|&who, how| who != id || !matches!(how, Departure::Teleport(..)));
     for entity in members {
         world
             .get_mut::<Placement>(entity)
@@ -56,18 +62,28 @@ pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, point: Option<V
 
 /// Characters that it sends into an instance come back to where they are now.
 pub fn teleport_for_script(world: &mut World, entity: Entity, zone: ZoneId, point: Option<Vec2>) {
-    let (region, position) =
-        (world.resource::<Setting>().region.to_string(), world.entity(entity).part::<Placement>().position);
-    for member in [vec![entity], family::descendants(world, entity)].concat() {
-        if let Some(mut character) = world.get_mut::<Character>(member).filter(|_| zone.instance != 0) {
-            character.entrance.get_or_insert(Entrance {
-                region: region.clone(),
-                position: wire::vector3(position),
-                ..Entrance::default()
-            });
-        }
+    let (here, position) =
+        (world.resource::<Setting>().region, world.entity(entity).part::<Placement>().position);
+    for entity in
+        characters_with(world, entity).into_iter().filter(|_| zone.instance != 0 && zone != here.zone)
+    {
+        let mut actor = Actor { world, entity };
+        let mut character = actor.part_mut::<Character>();
+        let entrance = character.entrance.get_or_insert(Entrance {
+            region: here.to_string(),
+            position: wire::vector3(position),
+            ..Entrance::default()
+        });
+        // Or the new instance, when it closes, would free the slot of the one that is being left.
+        entrance.portal.clear();
     }
     teleport(world, entity, zone, point);
+}
+
+/// Those that a teleport of the entity takes along, itself included.
+pub fn characters_with(world: &World, entity: Entity) -> Vec<Entity> {
+    let members = std::iter::once(entity).chain(family::descendants(world, entity));
+    members.filter(|&member| world.entity(member).contains::<Character>()).collect()
 }
 
 pub fn send_afar(world: &mut World, members: &[Entity], to: RegionId, point: Vec2) {

@@ -27,6 +27,42 @@ require("../lib/probe")({
 	assign = function(_, data)
 		data.of[data.property] = data.value
 	end,
+	carry = function(me, rider)
+		rider:attach(me, vector.create(0, 0, 5))
+	end,
+	alight = function(me)
+		me:detach()
+	end,
+	whereabouts = function()
+		return Zone.name()
+	end,
+	detour = function(me)
+		me:teleport(vector.create(300, 0, -300))
+		me:teleport(vector.create(-20, 0, 20))
+	end,
+	refill = function(me)
+		for name in me:values() do
+			me:set(name, nil)
+		end
+		for index = 1, 600 do
+			me:set(`{Timer.now() * 1000 // 1}-{index}`, true)
+		end
+	end,
+	dotted = function(me)
+		Entity.spawn({ prop = "door.oak", position = me.position })
+		return #Entity.ofClass("door.oak") + #Entity.all({ class = "door.oak" })
+	end,
+	complaints = function(me)
+		return {
+			tostring(select(2, pcall(Entity.spawn, { prop = "pile", quantity = 3, position = me.position }))),
+			tostring(select(2, pcall(function()
+				me.name = "two\nlines"
+			end))),
+		}
+	end,
+	lock = function()
+		error("the door is readonly")
+	end,
 	now = function()
 		return Timer.now()
 	end,

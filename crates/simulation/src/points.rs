@@ -1,0 +1,22 @@
+//! Points of the ground plane.
+
+use marchland_cluster_proto::Point;
+use marchland_space::{Rect, Vec2};
+
+/// An area's far edges belong to its neighbours, and rounding must not put anything on one.
+const EDGE_METRES: f32 = 0.1;
+/// In radians. Turning by it again and again spreads points evenly.
+pub const GOLDEN_ANGLE: f32 = 2.4;
+
+/// The nearest point that is safely within `area`.
+pub fn inside(area: Rect, point: Vec2) -> Vec2 {
+    area.grown(-EDGE_METRES).nearest(point)
+}
+
+pub fn point_message(point: Vec2) -> Option<Point> {
+    Some(Point { x: point.x, z: point.y })
+}
+
+pub fn point(message: Option<Point>) -> Vec2 {
+    message.map_or(Vec2::ZERO, |point| Vec2::new(point.x, point.z))
+}
