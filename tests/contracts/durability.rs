@@ -64,6 +64,7 @@ async fn a_region_changes_hands_only_when_its_owner_has_no_lease(store: Arc<dyn 
     assert_eq!((old.load.epoch, new.load.epoch), (1, 2));
 
     assert_eq!(world.commit(&mut old, commit("old")).await.unwrap_err(), Fenced);
+    assert!(!world.sign_over(&old, &"third".into()).await.unwrap());
     world.commit(&mut new, commit("new")).await.unwrap();
     assert_eq!(outcome(&world).await, (vec!["new".into()], 1));
 }

@@ -158,3 +158,13 @@ async fn a_read_does_not_fail_because_redis_has_closed_an_idle_connection() {
     eventually("Redis to load", async || other.read(&[Query::Cell(cell("a"))]).await.ok()).await;
     assert_eq!(table(&store, "table").await.len(), 1);
 }
+
+#[tokio::test]
+async fn many_callers_at_once_open_one_connection() {
+    let server = Server::redis(free_ports(1)).await;
+    let store = RedisStore::new(&server.url, "test".parse().unwrap()).unwrap();
+    let before = server.figure("total_connections_received").await;
+    join_all([(); 50].map(|()| table(&store, "table"))).await;
+    // The other is the one that asks.
+    assert_eq!(server.figure("total_connections_received").await - before, 2);
+}

@@ -61,17 +61,23 @@ async fn raise_the_format(store: &dyn Store) {
 
 #[tokio::test]
 async fn a_data_folder_of_a_newer_format_is_refused_untouched() {
-    let data = TempDir::new().unwrap();
-    raise_the_format(&EmbeddedStore::open(data.path()).unwrap()).await;
-    let contents = || {
-        let files = fs::read_dir(&data).unwrap().map(|file| file.unwrap().path());
-        BTreeMap::from_iter(files.map(|path| (path.clone(), fs::read(path).unwrap())))
-    };
-    let before = contents();
-    let args =
-        format!("dev --listen 127.0.0.1:0 --admin-listen 127.0.0.1:0 --data {}", data.path().display());
-    assert!(refusal(&args).await.contains(NEWER));
-    assert!(contents() == before);
+    let (closed, crashed) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let store = EmbeddedStore::open(closed.path()).unwrap();
+    raise_the_format(&store).await;
+    fs::copy(closed.path().join("world.redb"), crashed.path().join("world.redb")).unwrap();
+    drop(store);
+
+    for data in [closed, crashed] {
+        let contents = || {
+            let files = fs::read_dir(&data).unwrap().map(|file| file.unwrap().path());
+            BTreeMap::from_iter(files.map(|path| (path.clone(), fs::read(path).unwrap())))
+        };
+        let before = contents();
+        let args =
+            format!("dev --listen 127.0.0.1:0 --admin-listen 127.0.0.1:0 --data {}", data.path().display());
+        assert!(refusal(&args).await.contains(NEWER));
+        assert!(contents() == before);
+    }
 }
 
 #[tokio::test]

@@ -68,11 +68,16 @@ impl Server {
 
     /// How many changes Redis has made since it started.
     pub async fn writes(&self) -> u64 {
+        self.figure("rdb_changes_since_last_save").await
+    }
+
+    /// Of Redis's INFO.
+    pub async fn figure(&self, name: &str) -> u64 {
         let (mut socket, mut info) =
             (TcpStream::connect(("127.0.0.1", self.port)).await.unwrap(), String::new());
-        socket.write_all(b"INFO persistence\r\nQUIT\r\n").await.unwrap();
+        socket.write_all(b"INFO\r\nQUIT\r\n").await.unwrap();
         socket.read_to_string(&mut info).await.unwrap();
-        info.lines().find_map(|line| line.strip_prefix("rdb_changes_since_last_save:")?.parse().ok()).unwrap()
+        info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.parse().ok()).unwrap()
     }
 
     pub async fn kill(&mut self) {

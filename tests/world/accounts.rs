@@ -11,6 +11,7 @@ use marchland_protocol::{
     roster_request::Change,
 };
 use marchland_space::EntityId;
+use marchland_store::Write;
 use prost::Message;
 
 use super::move_items;
@@ -19,6 +20,7 @@ use crate::{
     support::{
         cluster::{Cluster, Rig, VIRTUAL},
         eventually,
+        faults::Fate,
         games::{at, plain, plain_with},
         player::{History, Player},
     },
@@ -131,11 +133,30 @@ async fn names_in_any_script_work_and_are_unique_whatever_their_case_and_form() 
 #[tokio::test(start_paused = true)]
 async fn a_guest_who_leaves_before_getting_its_token_frees_its_name() {
     let cluster = VIRTUAL.start(plain()).await;
-    let (watcher, hasty) = (cluster.join(at(5.0, 5.0)).await, cluster.connect());
-    hasty.send(Login::guest("Bo").message());
-    hasty.leave();
-    watcher.ticks(1).await;
-    eventually("the name", async || create(&cluster, "", "Bo").await.ok()).await;
+    let (watcher, change) = (
+        cluster.join(at(5.0, 5.0)).await,
+        Change::Create(NewCharacter { name: "Cy".into(), class: String::new() }),
+    );
+    let request = RosterRequest { token: String::new(), change: Some(change) };
+    for (name, message) in [("Bo", Login::guest("Bo").message()), ("Cy", request.into())] {
+        let hasty = cluster.connect();
+        hasty.send(message);
+        hasty.leave();
+        watcher.ticks(1).await;
+        eventually("the name", async || create(&cluster, "", name).await.ok()).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_guest_gets_in_although_the_answer_to_its_first_write_is_lost() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let mut fate = Some(Fate::Repeat);
+    cluster.faults.on_writes(move |batch| {
+        let is_a_login =
+            batch.writes.iter().any(|it| matches!(it, Write::Put(cell, _) if cell.table == "accounts"));
+        fate.take_if(|_| is_a_login).unwrap_or(Fate::Deliver)
+    });
+    cluster.log_in(Login::guest("Bo")).await.ticks(1).await;
 }
 
 #[tokio::test(start_paused = true)]

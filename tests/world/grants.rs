@@ -100,3 +100,16 @@ async fn a_key_cannot_be_used_for_another_grant() {
         assert_eq!((status, &refusal["code"], &refusal["field"]), (409, &json!("KEY_REUSED"), &json!("key")));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_grant_to_a_name_that_looks_like_an_id_can_be_repeated() {
+    let (cluster, name) = (VIRTUAL.start(plain()).await, "ab".repeat(16));
+    let _player = cluster.log_in(marchland_client::Login::guest(&name)).await;
+    let grant = json!({ "key": "order", "items": [{ "item": "wood", "quantity": 5 }] });
+    for status in [201, 200] {
+        assert_eq!(
+            cluster.operator().ask(&format!("POST /players/{name}/grants"), grant.clone()).await.0,
+            status
+        );
+    }
+}

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use marchland_client::Login;
 use marchland_game::Game;
-use marchland_protocol::{ClientMessage, Command, ErrorCode, Ping, ServerMessage};
+use marchland_protocol::{
+    ClientMessage, Command, ErrorCode, OpenTrade, Ping, ServerMessage, command::Action,
+};
 use marchland_space::{Intent, Vec2};
 use prost::Message;
 
@@ -80,6 +82,7 @@ async fn a_message_that_breaks_the_protocol_closes_its_connection() {
         (commands(2..3, drop_items(0, 1)), ErrorCode::OutOfOrder),
         (commands(1..34, drop_items(0, 1)), ErrorCode::LimitExceeded),
         (commands(1..2, pick_up(&"short".into())), ErrorCode::Malformed),
+        (commands(1..2, Action::OpenTrade(OpenTrade { target: vec![0; 999].into() })), ErrorCode::Malformed),
     ] {
         let player = cluster.join(at(9.0, 9.0)).await;
         player.send(message);

@@ -88,5 +88,5 @@ pub fn within<T: PartialOrd + Display>(field: &str, number: T, range: RangeInclu
 }
 
 pub fn id(field: &str, text: &str) -> Answer<EntityId> {
-    text.parse().map(EntityId).map_err(|_| Refusal::invalid(field, "it is not a UUID"))
+    text.parse().map_err(|_| Refusal::invalid(field, "it is not a UUID"))
 }

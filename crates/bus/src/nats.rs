@@ -9,10 +9,8 @@ use std::{
 use async_nats::{Client, Event, ServerAddr, Subscriber};
 use bytes::Bytes;
 use futures_util::StreamExt;
-use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch},
-    task::JoinHandle,
-};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Bus, Listener, LocalBus, NatsAccess, Subscription, count_dropped, fits};
 
@@ -51,7 +49,7 @@ pub struct NatsBus {
     room: Arc<Semaphore>,
     listeners: LocalBus,
     status: Status,
-    pump: JoinHandle<()>,
+    _pump: AbortOnDropHandle<()>,
 }
 
 impl NatsBus {
@@ -68,7 +66,13 @@ impl NatsBus {
         let (orders, queue) = mpsc::unbounded_channel();
         let (listeners, status) = (LocalBus::default(), Status::new(Err("connecting to NATS".into())));
         let pump = tokio::spawn(pump(servers, access, queue, listeners.clone(), status.clone()));
-        Ok(Self { orders, room: Arc::new(Semaphore::new(QUEUE_BYTES)), listeners, status, pump })
+        Ok(Self {
+            orders,
+            room: Arc::new(Semaphore::new(QUEUE_BYTES)),
+            listeners,
+            status,
+            _pump: AbortOnDropHandle::new(pump),
+        })
     }
 
     fn queue(&self, subject: &str, payload: Bytes, can_wait: bool) {
@@ -114,12 +118,6 @@ impl Bus for NatsBus {
 
     fn system(&self) -> &'static str {
         "nats"
-    }
-}
-
-impl Drop for NatsBus {
-    fn drop(&mut self) {
-        self.pump.abort();
     }
 }
 
@@ -171,7 +169,7 @@ async fn pump(
 /// Passes one subject's messages on to this process's listeners.
 struct Relay {
     users: usize,
-    task: JoinHandle<()>,
+    _task: AbortOnDropHandle<()>,
 }
 
 impl Relay {
@@ -181,13 +179,7 @@ impl Relay {
                 listeners.publish(&message.subject, message.payload);
             }
         });
-        Self { users: 1, task }
-    }
-}
-
-impl Drop for Relay {
-    fn drop(&mut self) {
-        self.task.abort();
+        Self { users: 1, _task: AbortOnDropHandle::new(task) }
     }
 }
 

@@ -132,7 +132,8 @@ impl Received {
     }
 
     pub fn open_with_trace(self) -> Option<(Body, Option<TraceContext>)> {
-        let envelope = Envelope::decode(self.payload).ok().filter(|envelope| envelope.format == FORMAT);
+        // From a slice, so that fields are copied. An id that is kept would otherwise keep a whole read buffer.
+        let envelope = Envelope::decode(&self.payload[..]).ok().filter(|envelope| envelope.format == FORMAT);
         let contents = envelope.and_then(|envelope| Some((envelope.body?, envelope.trace)));
         if contents.is_none() {
             count_dropped("unreadable");

@@ -1,4 +1,4 @@
-//! Finds characters and shared records for operators, and writes to them.
+//! Finds characters and shared records for operators, and writes to characters from outside the regions.
 
 use marchland_cluster_proto::{Account, EntityRecord, Letter, Record, letter::Body, names};
 use marchland_protocol::RosterEntry;
@@ -9,7 +9,7 @@ use crate::{Error, Posted, WorldStore, mail::Postbag, schema};
 
 /// What the store has on a character.
 #[derive(Clone, Debug)]
-pub struct Dossier {
+pub struct StoredCharacter {
     pub id: EntityId,
     pub entry: RosterEntry,
     pub account_id: String,
@@ -24,7 +24,7 @@ pub struct Dossier {
 impl WorldStore {
     pub async fn character_named(&self, name: &str) -> Result<Option<EntityId>, Error> {
         let [bearer] = self.read([Query::Cell(schema::name(name))]).await?;
-        Ok(schema::text(&bearer)?.map(EntityId))
+        schema::text(&bearer)
     }
 
     pub async fn account(&self, id: &str) -> Result<Option<Account>, Error> {
@@ -33,7 +33,7 @@ impl WorldStore {
     }
 
     /// `None` if there is no such character.
-    pub async fn dossier(&self, id: EntityId) -> Result<Option<Dossier>, Error> {
+    pub async fn dossier(&self, id: EntityId) -> Result<Option<StoredCharacter>, Error> {
         let [holder, region] =
             self.read([schema::holder(id), schema::directory(id)].map(Query::Cell)).await?;
         let Some(account_id) = schema::text::<String>(&holder)? else { return Ok(None) };
@@ -48,7 +48,7 @@ impl WorldStore {
             let stored = schema::message::<Record>(if is_in_the_world { &present } else { &offline })?;
             record = stored.and_then(|mut stored| stored.entities.pop());
         }
-        Ok(Some(Dossier { id, entry, account_id, account, region, is_in_the_world, record }))
+        Ok(Some(StoredCharacter { id, entry, account_id, account, region, is_in_the_world, record }))
     }
 
     /// An offline character, or a shared record.

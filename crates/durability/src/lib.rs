@@ -28,7 +28,7 @@ use tokio::time::{Instant, sleep_until};
 pub use crate::{
     accounts::{Admission, Applicant, Holder, Presence, Visit, replaced},
     backup::{BackupError, BackupFile, Contents},
-    characters::Dossier,
+    characters::StoredCharacter,
     commits::{Committed, Fenced},
     leases::{NodeId, Survey},
     ledger::{Audit, Balance, History, HistoryQuery, Retention},

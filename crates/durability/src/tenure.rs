@@ -84,13 +84,13 @@ impl WorldStore {
         })
     }
 
-    /// Lets `node` claim the region although its owner is alive. Until it does, the tenure holds.
-    pub async fn sign_over(&self, tenure: &Tenure, node: &NodeId) -> Result<(), Error> {
+    /// Lets `node` claim the region although its owner is alive. Until it does, the tenure holds. False if the
+    /// tenure has been lost already.
+    pub async fn sign_over(&self, tenure: &Tenure, node: &NodeId) -> Result<bool, Error> {
         let ownership = Ownership { format: FORMAT, node: node.clone(), epoch: tenure.load.epoch };
-        self.store
-            .write(tenure.fenced_batch().put(schema::owner(tenure.region), ownership.encode_to_vec()))
-            .await?;
-        Ok(())
+        let mut batch = tenure.fenced_batch();
+        batch.put(schema::owner(tenure.region), ownership.encode_to_vec());
+        Ok(matches!(self.store.write(&batch).await?, Outcome::Written(_)))
     }
 
     /// Puts the region to sleep. If mail waits it must stay awake, and the tenure comes back.

@@ -2,19 +2,20 @@
 
 use marchland_clock::{Clock, Reading};
 use marchland_store::StoreError;
-use tokio::{sync::watch, task::JoinHandle, time::Instant};
+use tokio::{sync::watch, time::Instant};
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::WorldStore;
 
 pub struct Timekeeper {
     state: watch::Receiver<Result<Clock, StoreError>>,
-    task: JoinHandle<()>,
+    _task: AbortOnDropHandle<()>,
 }
 
 impl Timekeeper {
     pub fn start(world: WorldStore) -> Self {
         let (sender, state) = watch::channel(Err(StoreError("connecting to the store".into())));
-        Self { state, task: tokio::spawn(keep_time(world, sender)) }
+        Self { state, _task: AbortOnDropHandle::new(tokio::spawn(keep_time(world, sender))) }
     }
 
     /// Waits until the store answers.
@@ -27,12 +28,6 @@ impl Timekeeper {
     /// Why the store cannot be used, if it cannot.
     pub fn status(&self) -> Result<(), String> {
         self.state.borrow().as_ref().map(drop).map_err(StoreError::to_string)
-    }
-}
-
-impl Drop for Timekeeper {
-    fn drop(&mut self) {
-        self.task.abort();
     }
 }
 

@@ -9,6 +9,7 @@ use std::{
     path::{Path, PathBuf},
     sync::{
         Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
         mpsc::{SyncSender, sync_channel},
     },
     thread::{self, JoinHandle},
@@ -22,6 +23,8 @@ use crate::entries;
 
 /// When this many entries wait for the disk, a tape ends its file and tries a new one.
 const QUEUE: usize = 1024;
+/// How long a tape waits when the disk has had no time for its checkpoint, which is dear to make.
+const PAUSE_TICKS: u64 = 50;
 
 pub struct Recorder {
     folder: PathBuf,
@@ -35,6 +38,8 @@ type Job = (Arc<Reel>, Vec<u8>);
 struct Reel {
     path: PathBuf,
     file: OnceLock<Option<File>>,
+    /// Whatever followed a partial entry could not be read.
+    has_failed: AtomicBool,
 }
 
 impl Recorder {
@@ -70,7 +75,10 @@ impl Reel {
             File::create(&self.path).inspect_err(complain).ok()
         });
         // Unbuffered, so that the last ticks before a crash are there.
-        if let Some(Err(cause)) = file.as_ref().map(|mut file| file.write_all(bytes)) {
+        if let Some(mut file) = file.as_ref().filter(|_| !self.has_failed.load(Relaxed))
+            && let Err(cause) = file.write_all(bytes)
+        {
+            self.has_failed.store(true, Relaxed);
             complain(&cause);
         }
     }
@@ -82,17 +90,18 @@ pub struct Tape {
     /// With the bytes that it has room for. `None` until the next checkpoint.
     reel: Option<(Arc<Reel>, usize)>,
     is_too_large: bool,
+    resumes_at_tick: u64,
 }
 
 impl Tape {
     pub fn new(recorder: Arc<Recorder>) -> Self {
-        Self { recorder, reel: None, is_too_large: false }
+        Self { recorder, reel: None, is_too_large: false, resumes_at_tick: 0 }
     }
 
     /// Call before [`Region::begin`], so that a tick that crashes is recorded too.
     pub fn begin(&mut self, region: &Region, input: &TickInput) {
         let begin = entries::begin(input);
-        if self.is_too_large || self.append(begin.clone()) {
+        if self.is_too_large || input.tick < self.resumes_at_tick || self.append(begin.clone()) {
             return;
         }
         let bytes = [entries::opening(region), begin].concat();
@@ -105,8 +114,13 @@ impl Tape {
             );
         }
         let path = self.recorder.path_of(region.id());
-        self.reel = Some((Arc::new(Reel { path, file: OnceLock::new() }), self.recorder.bytes_per_file));
-        self.append(bytes);
+        self.reel = Some((
+            Arc::new(Reel { path, file: OnceLock::new(), has_failed: false.into() }),
+            self.recorder.bytes_per_file,
+        ));
+        if !self.append(bytes) {
+            self.resumes_at_tick = input.tick + PAUSE_TICKS;
+        }
     }
 
     /// Call after [`Region::finish`], with what that was given.

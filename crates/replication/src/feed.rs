@@ -50,7 +50,8 @@ impl Feed {
             *self = Self { epoch: page.epoch, ..Self::default() };
         }
         let sequence = page.sequence;
-        let frame = Frame::decode(self.assemble(page)?).ok()?;
+        // From a slice, or each id that is kept would keep its whole frame.
+        let frame = Frame::decode(&self.assemble(page)?[..]).ok()?;
         self.in_step = frame.keyframe || (self.in_step && sequence == self.sequence + 1);
         self.sequence = sequence;
         self.in_step.then_some(frame)

@@ -54,6 +54,7 @@ impl MessageWriter {
     }
 }
 
+/// prost's own is not among its public functions.
 pub(crate) fn put_varint(bytes: &mut Vec<u8>, mut number: u32) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);

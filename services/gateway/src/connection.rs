@@ -12,18 +12,17 @@ use std::{
 
 use bytes::Bytes;
 use futures_util::{Sink, Stream, StreamExt, future::join};
-use marchland_clock::Time;
-use marchland_game::COMMAND_WINDOW;
-use marchland_protocol::{ClientMessage, Error, ErrorCode};
+use marchland_protocol::{ClientMessage, Error};
 use tokio::{sync::mpsc, time::sleep};
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::{
     Address, Limits,
     edge::Writer,
-    limits::{Age, Bucket},
+    limits::Age,
     napping,
     outlet::{Outlet, outlet},
+    screen::Screen,
 };
 
 /// When the hub is this far behind, connections stop reading and TCP slows their clients down.
@@ -163,54 +162,4 @@ impl Door {
     async fn report(&self, session: SessionId, event: Event) {
         let _ = self.events.send((session, event)).await;
     }
-}
-
-/// Stops a flood at its own connection, before it takes up the queue that all share.
-pub struct Screen {
-    messages: Bucket,
-    inputs: Bucket,
-}
-
-impl Screen {
-    pub fn new(limits: &Limits, tick_rate: u32) -> Self {
-        Self { messages: limits.messages(tick_rate), inputs: limits.inputs(tick_rate) }
-    }
-
-    pub fn pass(&mut self, now: Time, incoming: Incoming) -> Option<Event> {
-        self.check(now, incoming).unwrap_or_else(|refusal| Some(Event::Refused(refusal)))
-    }
-
-    fn check(&mut self, now: Time, incoming: Incoming) -> Result<Option<Event>, Error> {
-        take(&mut self.messages, now, 1, "messages")?;
-        Ok(match incoming {
-            Incoming::Message(message) if message.commands.len() > COMMAND_WINDOW => {
-                return Err(window_is_full());
-            }
-            Incoming::Message(message) => {
-                take(&mut self.inputs, now, message.inputs.len(), "inputs")?;
-                Some(Event::Message(message))
-            }
-            Incoming::Unreadable(cause) => return Err(malformed(cause)),
-            Incoming::Ping(echo) => Some(Event::Ping(echo)),
-            Incoming::Pong(echo) => Some(Event::Pong(echo)),
-            Incoming::Noise => None,
-            Incoming::Leave => Some(Event::Left),
-        })
-    }
-}
-
-/// `what` is counted, in the plural.
-pub fn take(bucket: &mut Bucket, now: Time, count: usize, what: &str) -> Result<(), Error> {
-    bucket.take(now, count).map_err(|wait| {
-        let rule = format!("a client may send {} {what} a second", bucket.per_second);
-        Error::new(ErrorCode::LimitExceeded, rule).retry_in(wait)
-    })
-}
-
-pub fn window_is_full() -> Error {
-    Error::new(ErrorCode::LimitExceeded, format!("at most {COMMAND_WINDOW} commands may await their results"))
-}
-
-pub fn malformed(cause: impl ToString) -> Error {
-    Error::new(ErrorCode::Malformed, cause.to_string())
 }

@@ -24,7 +24,7 @@ use crate::{
 
 /// Frame pages and lines of chat that may wait for the hub. Past it the newest are dropped, and keyframes repair the gap.
 const FRAME_QUEUE: usize = 8192;
-/// With this many store requests under way, logins are refused. Other requests are one per session.
+/// With this many store requests under way, logins and roster requests are refused. The rest end with the store's timeout.
 const MAX_ERRANDS: usize = 16_384;
 /// How long logouts and goodbyes get when the gateway stops.
 const STOP_TIMEOUT: Duration = Duration::from_secs(3);

@@ -1,4 +1,4 @@
-//! What the hub asks of the store. One try is enough: waking and locating are asked for again, clients retry, and a
+//! What the hub asks of the store. One try is nearly always enough: waking and locating are asked for again, clients retry, and a
 //! character whose logout was lost goes stale.
 
 use marchland_bus::{Network, Topic};
@@ -24,7 +24,7 @@ pub enum Errand {
 
 pub enum Answer {
     Login(SessionId, Result<Admission, Error>),
-    Roster(SessionId, Result<Vec<RosterEntry>, Error>),
+    Roster(SessionId, Result<(Holder, Vec<RosterEntry>), Error>),
     /// `None` if the store did not answer.
     Presence(SessionId, Option<Presence>),
 }
@@ -83,17 +83,27 @@ impl Courier {
         applicant: &Applicant,
         trace: Option<TraceContext>,
     ) -> Result<Admission, Error> {
-        let mut admission =
-            self.store.log_in(&claim.verify().await?, applicant, trace).await.map_err(failed)??;
+        let is_new_guest = matches!(&claim, Claim::Holder(holder) if holder.may_be_new);
+        let holder = claim.verify().await?;
+        let mut outcome = self.store.log_in(&holder, applicant, trace.clone()).await;
+        if outcome.is_err() && is_new_guest {
+            // The write may have landed, and the client's own retry would be another guest, who finds the name taken.
+            outcome = self.store.log_in(&holder, applicant, trace).await;
+        }
+        let mut admission = outcome.map_err(failed)??;
         self.send_copies(std::mem::take(&mut admission.posted));
         Ok(admission)
     }
 
-    async fn change_roster(&self, claim: Claim, change: &RosterChange) -> Result<Vec<RosterEntry>, Error> {
-        let (characters, posted) =
-            self.store.change_roster(&claim.verify().await?, change).await.map_err(failed)??;
+    async fn change_roster(
+        &self,
+        claim: Claim,
+        change: &RosterChange,
+    ) -> Result<(Holder, Vec<RosterEntry>), Error> {
+        let holder = claim.verify().await?;
+        let (characters, posted) = self.store.change_roster(&holder, change).await.map_err(failed)??;
         self.send_copies(posted);
-        Ok(characters)
+        Ok((holder, characters))
     }
 
     fn send_copies(&self, posted: Vec<Posted>) {
@@ -102,7 +112,7 @@ impl Courier {
 }
 
 fn failed(cause: marchland_durability::Error) -> Error {
-    tracing::warn!(%cause, "a login failed");
+    tracing::warn!(%cause, "the store did not take a login or a roster request");
     unavailable()
 }
 

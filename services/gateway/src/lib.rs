@@ -15,6 +15,7 @@ mod limits;
 mod meters;
 mod napping;
 mod outlet;
+mod screen;
 
 pub use crate::{
     auth::{Auth, Issuer, IssuerError, KeySource},

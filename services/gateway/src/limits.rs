@@ -16,7 +16,7 @@ pub struct Limits {
     pub logins_per_minute: u32,
     pub message_bytes: u32,
     pub bytes_per_second: u32,
-    /// Without these two, they follow from the tick rate.
+    /// When `None`, these two follow from the tick rate.
     pub messages_per_second: Option<u32>,
     pub inputs_per_second: Option<u32>,
     pub commands_per_second: u32,

@@ -42,7 +42,10 @@ pub fn declare_metrics() {
         ("outcome", &["ok", "failed"]),
         "Of the JWT issuer's keys.",
     );
-    declare::counter("marchland_chat_lines_dropped_total", "Lines past the most that one tick carries.");
+    declare::counter(
+        "marchland_chat_lines_dropped_total",
+        "Lines and scripts' events past the most that one tick carries.",
+    );
 }
 
 pub fn count_result(result: &CommandResult) {

@@ -128,17 +128,17 @@ impl Meters {
 }
 
 /// Part of a gauge that many regions add up to. It is taken back however the region ends.
-struct Share {
+pub struct Share {
     gauge: Gauge,
     value: usize,
 }
 
 impl Share {
-    fn of(gauge: Gauge) -> Self {
+    pub fn of(gauge: Gauge) -> Self {
         Self { gauge, value: 0 }
     }
 
-    fn set(&mut self, value: usize) {
+    pub fn set(&mut self, value: usize) {
         if value != self.value {
             self.gauge.increment(value as f64 - self.value as f64);
             self.value = value;

@@ -20,6 +20,7 @@ use crate::{Answer, Api, extract::Body, refusal::Refusal};
 const MAX_BYTES: usize = 64 << 20;
 
 #[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Upload {
     /// In base64, by their paths in the game's folder.
     files: BTreeMap<String, String>,

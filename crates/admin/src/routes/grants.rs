@@ -2,7 +2,7 @@
 
 use axum::{Json, extract::State, http::StatusCode};
 use marchland_cluster_proto::{self as cluster, GrantReceipt};
-use marchland_durability::Dossier;
+use marchland_durability::StoredCharacter;
 use marchland_game::{Game, nearest};
 use marchland_protocol::ItemStack;
 use marchland_space::EntityId;
@@ -82,10 +82,9 @@ async fn grant_items(
     });
     let grant = cluster::Grant { key: asked.key, items: items.collect(), note: asked.note };
     loop {
-        // A repeat gets the same answer whatever has become of the game or the character since.
+        // A repeat gets the same answer whatever has become of the game since, or of a character that is given by id.
         if let Some(receipt) = admin.store.receipt(&grant.key).await? {
-            let named = extract::id("player", &player).ok().or(admin.store.character_named(&player).await?);
-            return repeat(receipt, named, &grant);
+            return repeat(receipt, admin.character_id(&player).await?, &grant);
         }
         let dossier = admin.dossier(&player).await?;
         check_items(&grant.items, &admin.game()).and_then(|()| check_room(&dossier))?;
@@ -139,7 +138,7 @@ fn check_items(items: &[ItemStack], game: &Game) -> Answer<()> {
     (1..=MAX_STACKS.into()).contains(&stacks).then_some(()).ok_or_else(complaint)
 }
 
-fn check_room(dossier: &Dossier) -> Answer<()> {
+fn check_room(dossier: &StoredCharacter) -> Answer<()> {
     let waiting = dossier
         .record
         .iter()

@@ -2,7 +2,7 @@
 
 use axum::{Json, extract::State, http::StatusCode};
 use marchland_cluster_proto::{self as cluster, Order, Task, entity_record::Role, letter, task};
-use marchland_durability::Dossier;
+use marchland_durability::StoredCharacter;
 use marchland_game::shared;
 use marchland_space::{EntityId, RegionId, Vec2, ZoneId};
 use serde::{Deserialize, Serialize};
@@ -123,11 +123,15 @@ async fn teleport_player(
 
 impl Admin {
     /// By id or name. No name is as long as a UUID with its hyphens.
-    pub(super) async fn dossier(&self, player: &str) -> Answer<Dossier> {
-        let id = match extract::id("player", player).ok().filter(|_| player.len() == 36) {
+    pub(super) async fn character_id(&self, player: &str) -> Answer<Option<EntityId>> {
+        Ok(match player.parse().ok().filter(|_| player.len() == 36) {
             Some(id) => Some(id),
             None => self.store.character_named(player).await?,
-        };
+        })
+    }
+
+    pub(super) async fn dossier(&self, player: &str) -> Answer<StoredCharacter> {
+        let id = self.character_id(player).await?;
         let unknown =
             || Refusal::not_found("player", format!("no character has the id or the name {player:?}"));
         self.store.dossier(id.ok_or_else(unknown)?).await?.ok_or_else(unknown)
@@ -148,20 +152,20 @@ impl Admin {
     }
 }
 
-pub(super) fn whereabouts(dossier: &Dossier) -> Answer<(EntityId, RegionId)> {
+pub(super) fn whereabouts(dossier: &StoredCharacter) -> Answer<(EntityId, RegionId)> {
     let never_played =
         || Refusal::conflict("NEVER_PLAYED", "the character has yet to enter the world").about("player");
     dossier.region.map(|region| (dossier.id, region)).ok_or_else(never_played)
 }
 
-pub(super) fn is_online(dossier: &Dossier) -> bool {
+pub(super) fn is_online(dossier: &StoredCharacter) -> bool {
     match dossier.record.as_ref().and_then(|record| record.role.as_ref()) {
         Some(Role::Character(character)) => character.session.as_ref().is_some_and(|session| !session.closed),
         _ => dossier.is_in_the_world,
     }
 }
 
-fn describe(dossier: Dossier, now_millis: u64) -> Player {
+fn describe(dossier: StoredCharacter, now_millis: u64) -> Player {
     let sanction = |sanction: Option<cluster::Sanction>| {
         sanction.filter(|it| it.holds_at(now_millis)).map(|it| Sanction {
             since: shapes::time(it.issued_at_micros / 1000),

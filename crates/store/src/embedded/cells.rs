@@ -22,7 +22,7 @@ fn get(cells: &impl ReadableTable<&'static str, &'static [u8]>, cell: &Cell) -> 
     Ok(cells.get(key(cell).as_str())?.map(|value| Bytes::copy_from_slice(value.value())))
 }
 
-pub fn read(database: &impl ReadableDatabase, queries: &[Query]) -> Result<Vec<Fields>, redb::Error> {
+pub fn read(database: &dyn ReadableDatabase, queries: &[Query]) -> Result<Vec<Fields>, redb::Error> {
     let cells = match database.begin_read()?.open_table(CELLS) {
         Err(TableError::TableDoesNotExist(_)) => return Ok(vec![Fields::new(); queries.len()]),
         cells => cells?,

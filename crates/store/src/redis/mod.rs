@@ -3,7 +3,7 @@
 mod access;
 mod settings;
 
-use std::{collections::BTreeMap, sync::Mutex, time::Duration};
+use std::{collections::BTreeMap, io, sync::Mutex, time::Duration};
 
 use async_trait::async_trait;
 use marchland_clock::Time;
@@ -13,6 +13,7 @@ use redis::{
     AsyncConnectionConfig, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisError, RedisResult,
     Script, ScriptInvocation, Value, aio::MultiplexedConnection, from_redis_value, io::tcp::TcpSettings,
 };
+use tokio::time::timeout;
 
 pub use self::access::RedisAccess;
 use crate::{Batch, Cell, Condition, Fields, Outcome, Query, Snapshot, Store, StoreError, Write};
@@ -30,6 +31,8 @@ pub struct RedisStore {
     script: Script,
     patience: Duration,
     connection: Mutex<Option<MultiplexedConnection>>,
+    /// Held by the one caller that connects, so that thousands do not at once.
+    connecting: tokio::sync::Mutex<()>,
 }
 
 impl RedisStore {
@@ -45,6 +48,7 @@ impl RedisStore {
             script: Script::new(include_str!("write.lua")),
             patience: TIMEOUT,
             connection: Mutex::new(None),
+            connecting: tokio::sync::Mutex::new(()),
         })
     }
 
@@ -66,15 +70,26 @@ impl RedisStore {
     }
 
     async fn connection(&self) -> RedisResult<MultiplexedConnection> {
-        if let Some(connection) = self.connection.lock().unwrap().clone() {
+        let current = || self.connection.lock().unwrap().clone();
+        if let Some(connection) = current() {
             return Ok(connection);
         }
-        let config = AsyncConnectionConfig::new()
-            .set_connection_timeout(Some(TIMEOUT))
-            .set_response_timeout(Some(self.patience));
-        let connection =
-            self.access.client(&self.server)?.get_multiplexed_async_connection_with_config(&config).await?;
-        Ok(self.connection.lock().unwrap().get_or_insert(connection).clone())
+        let connect = async {
+            let _turn = self.connecting.lock().await;
+            if let Some(connection) = current() {
+                return Ok(connection);
+            }
+            let config = AsyncConnectionConfig::new()
+                .set_connection_timeout(None)
+                .set_response_timeout(Some(self.patience));
+            let connection = self
+                .access
+                .client(&self.server)?
+                .get_multiplexed_async_connection_with_config(&config)
+                .await?;
+            Ok(self.connection.lock().unwrap().insert(connection).clone())
+        };
+        timeout(TIMEOUT, connect).await.map_err(io::Error::from)?
     }
 
     /// Drops the connection whatever went wrong: after a timeout or a failover it may never work again.

@@ -15,7 +15,7 @@ const BATCH_BYTES: usize = 128 << 10;
 pub struct Dispatch<'a> {
     bytes: &'a mut Vec<u8>,
     /// Each with its part of `bytes`, and its ping.
-    parcels: Vec<(&'a Outlet, Range<usize>, Option<u64>)>,
+    messages: Vec<(&'a Outlet, Range<usize>, Option<u64>)>,
     spans: Vec<Span>,
     bytes_sent: usize,
 }
@@ -23,7 +23,7 @@ pub struct Dispatch<'a> {
 impl<'a> Dispatch<'a> {
     /// `bytes` is lent, so that it is allocated once.
     pub fn new(bytes: &'a mut Vec<u8>) -> Self {
-        Self { bytes, parcels: Vec::new(), spans: Vec::new(), bytes_sent: 0 }
+        Self { bytes, messages: Vec::new(), spans: Vec::new(), bytes_sent: 0 }
     }
 
     /// `write` appends the message. Returns its size.
@@ -33,7 +33,7 @@ impl<'a> Dispatch<'a> {
         }
         let start = self.bytes.len();
         write(self.bytes);
-        self.parcels.push((outlet, start..self.bytes.len(), ping));
+        self.messages.push((outlet, start..self.bytes.len(), ping));
         self.bytes.len() - start
     }
 
@@ -49,7 +49,7 @@ impl<'a> Dispatch<'a> {
     }
 
     fn send(&mut self) {
-        self.parcels.drain(..).for_each(|(outlet, part, ping)| outlet.send(&self.bytes[part], ping));
+        self.messages.drain(..).for_each(|(outlet, part, ping)| outlet.send(&self.bytes[part], ping));
         self.spans.clear();
         self.bytes_sent += self.bytes.len();
         self.bytes.clear();

@@ -17,7 +17,7 @@ use sha2::{Digest, Sha256};
 use crate::{
     Auth,
     auth::{Claim, invalid_token},
-    connection::malformed,
+    screen::malformed,
 };
 
 /// For the answer to a request that is under way.

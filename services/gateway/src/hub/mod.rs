@@ -26,7 +26,7 @@ use marchland_durability::Admission;
 use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode, Rules};
 use marchland_replication::{Grid, MessageWriter, Table};
-use marchland_space::{RegionId, ZoneId};
+use marchland_space::{EntityId, RegionId, ZoneId};
 use metrics::counter;
 
 use self::{
@@ -140,10 +140,17 @@ impl Hub {
                 Some(session) => session.admit(now, admission),
                 None => self.shared.take_back(admission, false),
             },
-            Answer::Roster(id, Ok(characters)) => {
-                self.sessions.get(&id).inspect(|session| session.tell_roster(characters, &self.shared.game));
-                self.close(id, None, false);
-            }
+            Answer::Roster(id, Ok((holder, characters))) => match self.sessions.get(&id) {
+                Some(session) => {
+                    session.tell_roster(characters, &self.shared.game);
+                    self.close(id, None, false);
+                }
+                None if self.shared.doorman.is_new_guest(&holder) => {
+                    let ids = characters.iter().filter_map(|it| EntityId::try_from(&it.id).ok());
+                    ids.for_each(|id| self.shared.ask(Errand::Disown(holder.account.clone(), id)));
+                }
+                None => {}
+            },
             Answer::Login(id, Err(refusal)) | Answer::Roster(id, Err(refusal)) => {
                 self.close(id, Some(refusal), false)
             }

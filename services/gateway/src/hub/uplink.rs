@@ -17,8 +17,8 @@ use marchland_space::{EntityId, Intent};
 
 use crate::{
     Limits,
-    connection::{self, malformed, window_is_full},
     limits::Bucket,
+    screen::{self, malformed, window_is_full},
 };
 
 const INPUT_LIFETIME: Duration = Duration::from_secs(INPUT_LIFETIME_SECONDS as u64);
@@ -124,6 +124,7 @@ impl Uplink {
         let target = match &mut command.action {
             Some(Action::PickUp(pick_up)) => Some(&pick_up.target),
             Some(Action::GiveItems(give)) => Some(&give.target),
+            Some(Action::OpenTrade(open)) => Some(&open.target),
             Some(Action::Attack(Attack { target, .. }) | Action::UseAbility(UseAbility { target, .. })) => {
                 Some(&*target).filter(|it| !it.is_empty())
             }
@@ -132,7 +133,22 @@ impl Uplink {
                 text.truncate(text.char_indices().nth(MAX_CHAT_CHARS + 1).map_or(text.len(), |(end, _)| end));
                 Some(&*target).filter(|it| !it.is_empty())
             }
-            _ => None,
+            // Named, so that a new command's ids and texts are not forgotten. `permit` checks an event.
+            Some(
+                Action::MoveItems(_)
+                | Action::SplitItems(_)
+                | Action::MergeItems(_)
+                | Action::UseItem(_)
+                | Action::DropItems(_)
+                | Action::StartHarvest(_)
+                | Action::CancelHarvest(_)
+                | Action::AddToTrade(_)
+                | Action::TakeFromTrade(_)
+                | Action::ConfirmTrade(_)
+                | Action::CancelTrade(_)
+                | Action::Emit(_),
+            )
+            | None => None,
         };
         target.map(EntityId::try_from).transpose().map_err(malformed)?;
 
@@ -157,7 +173,7 @@ impl Uplink {
     }
 
     fn permit(&mut self, now: Time, command: &Command, limits: &Limits) -> Result<(), Error> {
-        connection::take(&mut self.command_rate, now, 1, "commands")?;
+        screen::take(&mut self.command_rate, now, 1, "commands")?;
         match &command.action {
             Some(Action::Emit(event)) => {
                 event.check(limits.value_bytes as usize, limits.value_depth as usize)

@@ -22,7 +22,7 @@ use super::{
     probes::Probes,
     script_log::ScriptReporter,
     store_lane::StoreLane,
-    strips::trim_dossiers,
+    strips,
     timing::{OUTPUT, PHYSICS, Timing},
     traces::{TickSpans, Tracer},
 };
@@ -225,11 +225,11 @@ impl<'a> Runner<'a> {
         paginate(&frame, self.epoch, self.frames_sent)
             .for_each(|page| network.send(Topic::Frames(id), Body::FramePage(page)));
         if let Some(mut strip) = strip {
-            let entities = trim_dossiers(&mut strip.dossiers);
+            let entities = strips::trim(&mut strip);
             if entities > 0 && !std::mem::replace(&mut self.has_trimmed_a_strip, true) {
                 tracing::warn!(
                     entities,
-                    "too many script values are near a border for its neighbours to see all"
+                    "too many script values or ground items are near a border for its neighbours to see all"
                 );
             }
             network.send(Topic::Border(id), Body::BorderStrip(BorderStrip { epoch: self.epoch, ..strip }));
@@ -290,8 +290,10 @@ impl<'a> Runner<'a> {
     async fn hand_over(&mut self, node: NodeId) -> Result<bool, Fenced> {
         self.lane.finish_commit().await?;
         let (seams, Some(tenure)) = (&self.life.seams, &self.lane.tenure) else { return Ok(false) };
-        if seams.store.sign_over(tenure, &node).await.is_err() {
-            return Ok(false);
+        match seams.store.sign_over(tenure, &node).await {
+            Ok(true) => {}
+            Ok(false) => return Err(Fenced),
+            Err(_) => return Ok(false),
         }
         tracing::info!(to = node, "the region has moved");
         metrics::counter!("marchland_region_moves_total").increment(1);

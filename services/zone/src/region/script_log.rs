@@ -1,19 +1,19 @@
 //! Tells operators what a region's scripts have printed, and how they have failed.
 
-use std::{collections::BTreeMap, mem::replace, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
 use marchland_clock::Time;
 use marchland_simulation::ScriptLog;
-use metrics::{Counter, Gauge, counter, gauge};
+use metrics::{Counter, counter, gauge};
+
+use crate::meters::Share;
 
 /// A failure in the same place is logged again only after this long. Every one is counted.
 const REPEAT_AFTER: Duration = Duration::from_secs(10);
 
 pub struct ScriptReporter {
     failures: Counter,
-    switched_off: Gauge,
-    /// This region's share of that.
-    own_switched_off: usize,
+    switched_off: Share,
     /// By place, and by whether it switched its handler off.
     logged_at: BTreeMap<(String, bool), Time>,
 }
@@ -22,8 +22,7 @@ impl ScriptReporter {
     pub fn new() -> Self {
         Self {
             failures: counter!("marchland_script_failures_total"),
-            switched_off: gauge!("marchland_script_handlers_off"),
-            own_switched_off: 0,
+            switched_off: Share::of(gauge!("marchland_script_handlers_off")),
             logged_at: BTreeMap::new(),
         }
     }
@@ -54,19 +53,6 @@ impl ScriptReporter {
                 now
             });
         }
-        self.count_switched_off(log.switched_off);
-    }
-
-    fn count_switched_off(&mut self, count: usize) {
-        let before = replace(&mut self.own_switched_off, count);
-        if before != count {
-            self.switched_off.increment(count as f64 - before as f64);
-        }
-    }
-}
-
-impl Drop for ScriptReporter {
-    fn drop(&mut self) {
-        self.count_switched_off(0);
+        self.switched_off.set(log.switched_off);
     }
 }

@@ -1,26 +1,51 @@
 //! Keeps a border strip within one message. Without it, neighbours would have no ghosts at all.
 
-use bytes::Bytes;
-use marchland_cluster_proto::Dossiers;
+use marchland_cluster_proto::{BorderStrip, Dossiers};
 use prost::Message;
 
-/// It leaves room in a message for about 10,000 figures.
+/// These two leave room in a message for about 8,000 figures.
 const MAX_DOSSIER_BYTES: usize = 600_000;
-/// What a dossier takes in a list, apart from its own bytes.
+const MAX_ITEM_BYTES: usize = 100_000;
+/// What an entry takes in a list, apart from its own bytes.
 const FRAMING_BYTES: usize = 4;
 
-/// Leaves out the largest until the rest fit. Returns how many that is.
-pub fn trim_dossiers(encoded: &mut Bytes) -> usize {
-    if encoded.len() <= MAX_DOSSIER_BYTES {
+/// Returns how many dossiers and ground items it has left out.
+pub fn trim(strip: &mut BorderStrip) -> usize {
+    let mut left_out = keep_smallest(&mut strip.items, MAX_ITEM_BYTES);
+    if strip.dossiers.len() > MAX_DOSSIER_BYTES {
+        let mut all = Dossiers::decode(strip.dossiers.clone()).unwrap_or_default();
+        left_out += keep_smallest(&mut all.dossiers, MAX_DOSSIER_BYTES);
+        strip.dossiers = all.encode_to_vec().into();
+    }
+    left_out
+}
+
+fn keep_smallest<T: Message>(list: &mut Vec<T>, mut room: usize) -> usize {
+    let size = |entry: &T| entry.encoded_len() + FRAMING_BYTES;
+    if list.iter().map(size).sum::<usize>() <= room {
         return 0;
     }
-    let (mut all, mut bytes) = (Dossiers::decode(encoded.clone()).unwrap_or_default(), 0);
-    all.dossiers.sort_by_cached_key(Message::encoded_len);
-    let fitting = all.dossiers.iter().take_while(|dossier| {
-        bytes += dossier.encoded_len() + FRAMING_BYTES;
-        bytes <= MAX_DOSSIER_BYTES
-    });
-    let left_out = all.dossiers.drain(fitting.count()..).count();
-    *encoded = all.encode_to_vec().into();
-    left_out
+    list.sort_by_cached_key(size);
+    let fitting =
+        list.iter().map_while(|entry| room.checked_sub(size(entry)).map(|left| room = left)).count();
+    list.drain(fitting..).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use marchland_cluster_proto::GhostItem;
+
+    use super::*;
+
+    #[test]
+    fn litter_is_left_out_from_the_largest_down() {
+        let item = |bytes| GhostItem { id: vec![7; bytes].into(), ..GhostItem::default() };
+        let mut strip = BorderStrip {
+            items: [500, 16].repeat(2000).into_iter().map(item).collect(),
+            ..Default::default()
+        };
+        assert_eq!(trim(&mut strip) + strip.items.len(), 4000);
+        assert!(strip.encoded_len() <= MAX_ITEM_BYTES);
+        assert_eq!(strip.items.iter().filter(|it| it.id.len() == 16).count(), 2000);
+    }
 }

@@ -2,7 +2,14 @@
 
 mod profile;
 
-use std::{collections::VecDeque, mem::take, sync::Arc};
+use std::{
+    collections::VecDeque,
+    fs::File,
+    io::{self, Read},
+    mem::take,
+    path::Path,
+    sync::Arc,
+};
 
 use bytes::Bytes;
 use marchland_bus::{Network, Topic};
@@ -143,11 +150,16 @@ impl Probes {
         let Some(path) = self.recorder.as_ref().map(|recorder| recorder.path_of(self.region)) else {
             return asker.refuse("its node runs without --record; say for how many seconds to record it now");
         };
-        tokio::task::spawn_blocking(move || match std::fs::read(path) {
+        tokio::task::spawn_blocking(move || match beginning_of(&path) {
             Ok(bytes) => asker.answer(bytes),
             Err(cause) => asker.refuse(&format!("its node cannot read its recording: {cause}")),
         });
     }
+}
+
+fn beginning_of(recording: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(recording)?.take(MAX_RECORDING_BYTES as u64).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 impl Clip {
