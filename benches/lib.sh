@@ -33,7 +33,7 @@ total() { for name in "${@:2}"; do metric "$name" "$1"; done | awk '{ sum += $1 
 start_bots() {
   local urls=() name
   for name in "${gateways[@]}"; do urls+=(--url "ws://127.0.0.1:$(($(admin_port "$name") - 1))/ws"); done
-  "$marchland" bots "${urls[@]}" --scenario "$1" --count "$2" --duration "$3s" --json 2>/dev/null >"$dir/report" &
+  "$marchland" bots "${urls[@]}" --scenario "$1" --count "$2" --duration "$3s" --json 2>"$dir/bots.log" >"$dir/report" &
   swarm=$!
   until_playing "$2"
 }
@@ -41,7 +41,7 @@ start_bots() {
 until_playing() {
   local playing deadline=$((SECONDS + 90))
   while playing=$(total 'sessions{state="ready"}' "${gateways[@]}") && [ "$playing" -lt "$1" ]; do
-    kill -0 "$swarm" || { cat "$dir/report" && exit 1; }
+    kill -0 "$swarm" || { bots_table && exit 1; }
     if [ $SECONDS -gt $deadline ]; then
       echo "After 90 s only $playing of $1 bots are playing: that is more than this machine holds." >&2
       kill "$swarm"

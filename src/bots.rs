@@ -41,9 +41,11 @@ pub fn run(args: cli::BotsArgs) -> Result<ExitCode> {
     if stderr().is_terminal() {
         eprint!("{CLEAR_LINE}");
     }
-    print!("{report}");
     if args.json {
+        eprint!("{report}");
         println!("{}", serde_json::to_string(&report)?);
+    } else {
+        print!("{report}");
     }
     Ok(if report.is_clean() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -2,7 +2,7 @@ use std::{error::Error, path::Path};
 
 /// Programs may build these field by field, so they never get another. A command that needs more is a new
 /// command, which an older server then refuses rather than half obeys.
-const FIXED: [&str; 29] = [
+const FIXED: [&str; 25] = [
     "AddToTrade",
     "Attack",
     "CancelHarvest",
@@ -13,13 +13,9 @@ const FIXED: [&str; 29] = [
     "GiveItems",
     "MergeItems",
     "MoveItems",
-    "NewCharacter",
     "ObjectId",
     "OpenTrade",
     "PickUp",
-    "Ping",
-    "Report",
-    "RosterRequest",
     "Say",
     "ScriptEvent",
     "SplitItems",
@@ -44,6 +40,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut json = pbjson_build::Builder::new();
     for file in &descriptors.file {
         json.register_file_descriptor(file.clone());
+    }
+    // A client ignores values that it does not know. The server refuses them, or a misspelt whisper would be heard.
+    if std::env::var_os("CARGO_FEATURE_INTERNAL").is_none() {
+        json.ignore_unknown_enum_variants();
     }
     json.btree_map(["."]).ignore_unknown_fields().build(&[".marchland"])?;
     let mut config = prost_build::Config::new();

@@ -92,3 +92,6 @@ bring_up() {
     done
   done
 }
+
+# What `bots --json` has written to bots.log, but for its progress.
+bots_table() { grep -v ' playing  .* hand-offs ' "$dir/bots.log"; }

@@ -19,7 +19,7 @@ impl Operator {
         before: Option<String>,
     ) -> Result<()> {
         let is_an_id =
-            subject.parse().map(EntityId).is_ok_and(|id| id.to_string().eq_ignore_ascii_case(subject));
+            subject.parse::<EntityId>().is_ok_and(|id| id.to_string().eq_ignore_ascii_case(subject));
         let path: &[&str] = if is_an_id { &["history", subject] } else { &["players", subject, "history"] };
         let call = self.client.call(
             Method::GET,

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 #[derive(Args)]
 pub struct AdminArgs {
     /// The --admin-listen address of a gateway, or of `dev`
-    #[arg(long, env = "MARCHLAND_URL", default_value = "http://127.0.0.1:7801", global = true)]
+    #[arg(long, env = "MARCHLAND_ADMIN_URL", default_value = "http://127.0.0.1:7801", global = true)]
     pub url: String,
     /// The secret that it was started with [default: on this machine, the one that `dev` has made]
     #[arg(long, env = "MARCHLAND_ADMIN_TOKEN", hide_env_values = true, value_name = "TOKEN", global = true)]

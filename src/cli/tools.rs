@@ -37,7 +37,7 @@ pub struct BotsArgs {
     /// What they do
     #[arg(long, env = "MARCHLAND_SCENARIO", value_name = "NAME", default_value = "border")]
     pub scenario: Scenario,
-    /// End with the report as one line of JSON
+    /// Print the report as one line of JSON, and its table on standard error
     #[arg(long, env = "MARCHLAND_JSON", value_parser = clap::builder::BoolishValueParser::new())]
     pub json: bool,
 }
@@ -47,7 +47,7 @@ pub struct ReplayArgs {
     /// A file that --record has written
     pub file: PathBuf,
     /// A folder with a game.toml, to run instead of the recorded one
-    #[arg(long, env = "MARCHLAND_GAME", value_name = "DIR")]
+    #[arg(long, value_name = "DIR")]
     pub game: Option<PathBuf>,
 }
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use marchland_client::{Connection, Login, Session};
-use marchland_protocol::{EntityKind, ScriptEvent, Value, notice::Body};
+use marchland_protocol::{EntityKind, Value, notice::Body};
 
 use super::{ADMIN_TOKEN, Dev, read, v1};
 use crate::support::{
@@ -30,7 +30,7 @@ fn goods(session: &Session) -> [u32; 3] {
 }
 
 async fn recall(ada: &mut Connection) -> Option<Value> {
-    ada.session_mut().emit(ScriptEvent::new("recall", ()));
+    ada.session_mut().emit("recall", ());
     loop {
         for notice in ada.next().await.unwrap().notices {
             if let Some(Body::Result(result)) = notice.body {

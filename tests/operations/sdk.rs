@@ -175,6 +175,16 @@ async fn commands_are_futures_with_coded_errors_and_outlast_their_connection() {
 }
 
 #[tokio::test]
+async fn leaving_while_the_connection_is_down_says_that_the_character_lingers() {
+    let world = world("").await;
+    let (port, proxy) = proxy(world.port, Duration::ZERO).await;
+    let ada = join(&[port], "Ada").await;
+    drop(proxy);
+    until(&ada, |_| ada.status() == Status::Resuming).await;
+    assert!(ada.leave().await.unwrap_err().to_string().contains("lingers"));
+}
+
+#[tokio::test]
 async fn a_live_query_reports_who_comes_and_goes_and_its_callback_may_use_the_client() {
     let world = world("").await;
     let ada = join(&[world.port], "Ada").await;
@@ -190,6 +200,7 @@ async fn a_live_query_reports_who_comes_and_goes_and_its_callback_may_use_the_cl
                 reports.send((player.id, true)).unwrap();
             }
             Membership::Left(id) => reports.send((id, false)).unwrap(),
+            _ => {}
         },
     );
 

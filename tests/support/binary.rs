@@ -72,9 +72,8 @@ pub async fn help_pages() -> BTreeMap<String, String> {
 /// Runs bots, and returns their JSON report if they found nothing wrong.
 pub async fn bots(port: u16, args: &str) -> Value {
     let output = run_to_end(&mut marchland(&format!("bots --json --url {} {args}", url(port)))).await;
-    let text = String::from_utf8(output.stdout).unwrap();
-    assert!(output.status.success(), "{text}");
-    serde_json::from_str(text.lines().last().unwrap()).unwrap()
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
 }
 
 pub fn url(port: u16) -> String {

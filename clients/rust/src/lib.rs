@@ -22,8 +22,9 @@ pub use marchland_protocol as protocol;
 /// [`Vec2`](space::Vec2) is the (x, z) of the ground plane.
 pub mod space {
     pub use marchland_space::{
-        Chunk, ChunkPos, EntityId, Footprint, HeightGrid, Intent, InvalidChunk, InvalidId, Land, Layout,
-        Motion, Mover, Object, ObjectId, Quat, Rect, Solid, Vec2, Vec3, Vec3Swizzles, ZoneId, facing, yaw_of,
+        Chunk, ChunkPos, ChunkRect, EntityId, Footprint, HeightGrid, Intent, InvalidChunk, InvalidId, Label,
+        Land, Layout, Motion, Mover, NotFinite, Object, ObjectId, Quat, Rect, Solid, Stride, Vec2, Vec3,
+        Vec3Swizzles, ZoneId, facing, yaw_of,
     };
 }
 

@@ -116,7 +116,8 @@ impl Link {
     pub async fn close(&mut self) -> Result<(), ClientError> {
         match std::mem::replace(&mut self.state, State::Closed) {
             State::Open(mut socket) => socket.close().await,
-            _ => Ok(()),
+            State::Resuming(_) => Err(ClientError::connection("it was resuming, so the character lingers")),
+            State::Closed => Ok(()),
         }
     }
 }

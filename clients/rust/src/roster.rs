@@ -18,7 +18,9 @@ pub async fn create_character(
     name: &str,
     class: &str,
 ) -> Result<Roster, ClientError> {
-    request(url, token, Some(Change::Create(NewCharacter { name: name.into(), class: class.into() }))).await
+    let mut character = NewCharacter::default();
+    (character.name, character.class) = (name.into(), class.into());
+    request(url, token, Some(Change::Create(character))).await
 }
 
 /// For good, with all that it carries.
@@ -27,7 +29,8 @@ pub async fn delete_character(url: &str, token: &str, character: EntityId) -> Re
 }
 
 async fn request(url: &str, token: &str, change: Option<Change>) -> Result<Roster, ClientError> {
-    let request = RosterRequest { token: token.into(), change };
+    let mut request = RosterRequest::default();
+    (request.token, request.change) = (token.into(), change);
     let (mut socket, answer) = Socket::ask(url, &request.into(), Detail::Full).await?;
     let _ = socket.close().await;
     answer.roster.ok_or_else(|| BadMessage::Undecodable("the answer is no roster".into()).into())

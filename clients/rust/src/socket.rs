@@ -58,6 +58,9 @@ impl Socket {
         detail: Detail,
     ) -> Result<(Self, ServerMessage), ClientError> {
         let address = url.parse().map_err(|cause| ClientError::connection(format!("{url:?}: {cause}")))?;
+        if url.starts_with("wss:") {
+            choose_cryptography();
+        }
         let request = ClientRequestBuilder::new(address).with_sub_protocol(SUBPROTOCOL);
         let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).write_buffer_size(0);
         let connected =
@@ -127,6 +130,12 @@ async fn read(stream: &mut Stream, detail: Detail) -> Result<(ServerMessage, u64
             .take()
             .map_or(Ok((message, size)), |reason| Err(ClientError::Goodbye(reason)));
     }
+}
+
+/// rustls panics if a program has two providers and has chosen neither. A choice that it has made stands.
+#[allow(deprecated, reason = "the other provider is a large C library")]
+fn choose_cryptography() {
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
 fn framed(payload: usize) -> u64 {

@@ -137,16 +137,19 @@ impl Layout {
         ChunkRect { min: self.chunk_at(area.min), max }
     }
 
+    #[doc(hidden)]
     pub fn region_of(&self, chunk: ChunkPos) -> RegionId {
         let [x, z] =
             [chunk.x, chunk.z].map(|chunk| chunk.checked_div_euclid(self.region_chunks).unwrap_or(0));
         RegionId { zone: self.zone, x, z }
     }
 
+    #[doc(hidden)]
     pub fn region_at(&self, point: Vec2) -> RegionId {
         self.region_of(self.chunk_at(point))
     }
 
+    #[doc(hidden)]
     pub fn region_area(&self, region: RegionId) -> Rect {
         if self.region_chunks == 0 {
             return self.bounds;
@@ -157,6 +160,7 @@ impl Layout {
     }
 
     /// The zone's regions that overlap `area`.
+    #[doc(hidden)]
     pub fn regions_in(&self, area: Rect) -> impl Iterator<Item = RegionId> + use<> {
         let chunks = self.chunks_in(area);
         let (min, max) = (self.region_of(chunks.min), self.region_of(chunks.max));
@@ -164,6 +168,7 @@ impl Layout {
     }
 
     /// The regions that touch `region` at a side or a corner.
+    #[doc(hidden)]
     pub fn neighbours(&self, region: RegionId) -> impl Iterator<Item = RegionId> + use<> {
         self.regions_in(self.region_area(region).grown(1.0)).filter(move |&other| other != region)
     }

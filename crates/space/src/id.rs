@@ -89,6 +89,7 @@ impl fmt::Display for ZoneId {
 pub struct EntityId(pub Uuid);
 
 impl EntityId {
+    #[doc(hidden)]
     pub fn random(random: &mut Random) -> Self {
         let bits = u128::from(random.next_u64()) << 64 | u128::from(random.next_u64());
         Self(uuid::Builder::from_random_bytes(bits.to_be_bytes()).into_uuid())
@@ -99,6 +100,7 @@ impl EntityId {
     }
 
     /// A seed that depends on nothing but this id.
+    #[doc(hidden)]
     pub fn seed(self) -> u64 {
         let (high, low) = self.0.as_u64_pair();
         high ^ low
@@ -110,6 +112,14 @@ impl TryFrom<&Bytes> for EntityId {
 
     fn try_from(bytes: &Bytes) -> Result<Self, InvalidId> {
         Uuid::from_slice(bytes).map(Self).map_err(|_| InvalidId::Entity(bytes.len()))
+    }
+}
+
+impl FromStr for EntityId {
+    type Err = uuid::Error;
+
+    fn from_str(text: &str) -> Result<Self, uuid::Error> {
+        text.parse().map(Self)
     }
 }
 
@@ -134,6 +144,7 @@ pub struct ObjectId {
 
 impl ObjectId {
     /// The id that the object has whenever it is an entity.
+    #[doc(hidden)]
     pub fn entity_id(self, zone: ZoneId) -> EntityId {
         EntityId::random(
             &mut Random::named(zone.instance, zone.name.as_str()).at(self.chunk).with(self.index.into()),

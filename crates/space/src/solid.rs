@@ -54,6 +54,7 @@ impl Solid {
     }
 
     /// Whether a disc would run into the footprint.
+    #[doc(hidden)]
     pub fn blocks(&self, from: Vec2, shift: Vec2, radius: f32) -> bool {
         self.sweep(from, shift, radius).is_some()
     }

@@ -35,6 +35,7 @@ impl HeightGrid {
     }
 
     /// No gradient anywhere in it is greater.
+    #[doc(hidden)]
     pub fn steepest(&self) -> f32 {
         self.steepest
     }
@@ -49,6 +50,7 @@ impl HeightGrid {
     }
 
     /// The nearest, if the point is outside the grid.
+    #[doc(hidden)]
     pub fn cell_at(&self, point: Vec2) -> GroundCell {
         let cell =
             ((point - self.origin) * self.cells_per_metre).as_uvec2().min(UVec2::splat(self.side as u32 - 2));

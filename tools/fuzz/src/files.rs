@@ -20,10 +20,7 @@ impl Target for GameFiles {
             framing::join([&toml[..], b"", &map]),
             framing::join([cave.as_bytes(), b"", &map]),
             framing::join([world::GAME, world::SCRIPT]),
-            framing::join([
-                include_str!("../../../template/game.toml"),
-                include_str!("../../../template/scripts/well.luau"),
-            ]),
+            framing::join(["game.toml", "scripts/well.luau"].map(of_the_template)),
         ]
     }
 
@@ -42,4 +39,9 @@ impl Target for GameFiles {
             }
         }
     }
+}
+
+/// Read from the checkout, since a package has no files from outside its own folder.
+fn of_the_template(path: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../template/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }

@@ -111,7 +111,15 @@ pub fn conversations(world: &World) -> Vec<Vec<Value>> {
     });
     let step = json!({ "sequence": 1, "moveX": 0.5, "moveZ": -1, "aimYaw": 2, "aimPitch": 0.1, "sprint": true, "jump": true });
     let report = json!({ "entity": other, "position": place, "yaw": 1 });
+    let trade = json!({ "commands": [
+        { "number": 1, "openTrade": { "target": other } },
+        { "number": 2, "addToTrade": { "slot": 2, "quantity": 3 } },
+        { "number": 3, "takeFromTrade": { "index": 0 } },
+        { "number": 4, "confirmTrade": { "revision": 2 } },
+        { "number": 5, "cancelTrade": {} },
+    ] });
     let others = [
+        vec![hello.clone(), trade],
         vec![
             hello.clone(),
             json!({ "inputs": [step], "inspect": true }),

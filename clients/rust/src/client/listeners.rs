@@ -21,6 +21,7 @@ pub struct Listener {
 
 /// What a live query reports.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Membership<'a> {
     Entered(&'a Entity),
     /// It has ceased to match, or left the view.

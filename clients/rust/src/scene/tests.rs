@@ -1,6 +1,6 @@
 use marchland_protocol::{
-    ChunkEvents, ChunkSnapshot, ChunkStatic, Event, EventKind, Motion, MovementRules, Occupant, OwnState,
-    Pong, Update, View, Zone,
+    Catalogue, ChunkEvents, ChunkSnapshot, ChunkStatic, Event, EventKind, Motion, MovementRules, Occupant,
+    OwnState, Pong, Update, View, Zone,
 };
 use marchland_space::{Random, Vec2, Vec3, wire};
 
@@ -220,4 +220,16 @@ fn an_absurd_speed_in_a_vast_zone_does_not_hang_the_prediction() {
     stage.scene.receive(stage.at(100), ServerMessage { update, ..ServerMessage::default() }).unwrap();
     stage.steer(100, Vec2::X);
     assert_near(stage.own_x(150), 0.0);
+}
+
+#[test]
+fn a_catalogue_that_a_resume_brings_waits_for_its_view() {
+    let mut stage = Stage::new();
+    let catalogue = Catalogue { reach: 9.0, ..Catalogue::default() };
+    let welcome = Welcome { catalogue: Some(catalogue.clone()), ..stage.scene.welcome().clone() };
+    stage.scene.resume(stage.at(100), welcome).unwrap();
+    assert_eq!(stage.scene.catalogue(), &Catalogue::default());
+    assert!(stage.update(200, 2, None, View::default()).rules_changed);
+    assert_eq!(stage.scene.catalogue(), &catalogue);
+    assert!(!stage.update(300, 3, None, View::default()).rules_changed);
 }

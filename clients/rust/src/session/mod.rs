@@ -5,8 +5,8 @@ mod outbox;
 use std::{collections::BTreeMap, mem::take};
 
 use marchland_protocol::{
-    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Inspection, ItemStack, Notice, OwnState, Ping,
-    Pong, Rules, Say, ScriptEvent, ServerMessage, Trade, Update, UseAbility, Welcome, Zone, command::Action,
+    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Inspection, ItemStack, Notice, OwnState, Pong,
+    Rules, Say, ScriptEvent, ServerMessage, Trade, Update, UseAbility, Value, Welcome, Zone, command::Action,
     notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
@@ -17,7 +17,9 @@ use crate::{BadMessage, ClientError, Entity, Replica, ViewChanges, login::resume
 #[derive(Debug)]
 pub struct Session {
     welcome: Welcome,
+    /// The one that the replica's indices are into. The welcome has the latest.
     catalogue: Catalogue,
+    has_new_rules: bool,
     zone: Zone,
     character: EntityId,
     replica: Replica,
@@ -68,6 +70,7 @@ impl Session {
             character: EntityId::try_from(&welcome.character)?,
             replica: Replica::new(layout, catalogue.objects.clone()),
             catalogue,
+            has_new_rules: false,
             zone,
             tick: 0,
             ready: false,
@@ -107,6 +110,10 @@ impl Session {
             changes.zone_changed = std::mem::replace(&mut self.zone, zone) != self.zone;
             changes.view = self.replica.replace(incoming);
         }
+        if self.incoming.is_none() && take(&mut self.has_new_rules) {
+            self.catalogue = self.welcome.catalogue.clone().unwrap_or_default();
+            changes.rules_changed = true;
+        }
         Ok(changes)
     }
 
@@ -118,10 +125,12 @@ impl Session {
     /// Goes on with the welcome that answered [`Self::resume_message`]. What the server has not saved is
     /// sent again, so every command still takes effect once and gets one result.
     pub fn resume(&mut self, welcome: Welcome) -> Result<(), BadMessage> {
-        let Self { replica, catalogue, zone, welcome, .. } = Self::new(welcome)?;
+        let Self { replica, zone, welcome, .. } = Self::new(welcome)?;
         self.outbox.resume(&welcome);
         self.incoming = Some((replica, zone));
-        (self.catalogue, self.slowdown) = (catalogue, 1);
+        self.slowdown = 1;
+        self.has_new_rules |=
+            welcome.catalogue != self.welcome.catalogue || welcome.movement != self.welcome.movement;
         let token = std::mem::replace(&mut self.welcome, welcome).token;
         self.welcome.token = token;
         Ok(())
@@ -169,8 +178,8 @@ impl Session {
     }
 
     /// A command: sends an event to the game's scripts. The result has their reply.
-    pub fn emit(&mut self, event: ScriptEvent) -> u64 {
-        self.command(Action::Emit(event))
+    pub fn emit(&mut self, name: impl Into<String>, data: impl Into<Value>) -> u64 {
+        self.command(Action::Emit(ScriptEvent::new(name, data)))
     }
 
     /// Says where an entity is over which this player has authority. Only the latest for each is sent.
@@ -185,7 +194,7 @@ impl Session {
 
     /// [`Changes::pong`] brings `echo` back, with the server's time.
     pub fn ping(&mut self, echo: u64) {
-        self.outbox.next.ping = Some(Ping { echo });
+        self.outbox.next.ping.get_or_insert_default().echo = echo;
     }
 
     /// Turns [`Changes::inspection`] on or off.
@@ -277,13 +286,12 @@ impl Session {
 
     fn update(&mut self, mut update: Update) -> Result<Changes, BadMessage> {
         let zone_changed = update.zone.is_some() && self.incoming.is_none();
-        let rules_changed = update.rules.is_some();
         if let Some(Rules { view_distance, movement, catalogue, .. }) = update.rules {
-            self.catalogue = catalogue.clone().unwrap_or_default();
+            let replica = self.incoming.as_mut().map_or(&mut self.replica, |(replica, _)| replica);
+            replica.set_object_types(catalogue.as_ref().map(|it| it.objects.clone()).unwrap_or_default());
             (self.welcome.view_distance, self.welcome.movement, self.welcome.catalogue) =
                 (view_distance, movement, catalogue);
-            let replica = self.incoming.as_mut().map_or(&mut self.replica, |(replica, _)| replica);
-            replica.set_object_types(self.catalogue.objects.clone());
+            self.has_new_rules = true;
         }
         if let Some(entered) = update.zone {
             let (replica, zone) = self
@@ -315,7 +323,6 @@ impl Session {
             inventory_changed,
             chat: update.chat,
             script_events,
-            rules_changed,
             inspection: update.inspection,
             zone_changed,
             ..Changes::default()

@@ -108,7 +108,8 @@ impl Outbox {
     }
 
     pub fn report(&mut self, entity: EntityId, position: Vec3, yaw: f32) {
-        let report = Report { entity: entity.into(), position: wire::vector3(position), yaw };
+        let mut report = Report::default();
+        (report.entity, report.position, report.yaw) = (entity.into(), wire::vector3(position), yaw);
         self.next.reports.retain(|earlier| earlier.entity != report.entity);
         self.next.reports.extend((position.is_finite() && yaw.is_finite()).then_some(report));
     }

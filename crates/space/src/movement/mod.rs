@@ -34,6 +34,7 @@ pub trait Land {
     }
 
     /// A short cut for the step: true only if [`Self::solids_near`] would find nothing.
+    #[doc(hidden)]
     fn is_open(&self, _point: Vec2, _distance: f32) -> bool {
         false
     }
