@@ -75,7 +75,8 @@ fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 fn describe(Contents { taken_at, characters, regions, letters }: Contents, bytes: &[u8]) -> String {
     let (time, kilobytes) = (shapes::time(taken_at.millis()), bytes.len().div_ceil(1000));
-    format!(
-        "the world as of {time}: {characters} characters, {regions} regions, {letters} letters in flight, {kilobytes} kB"
-    )
+    let [characters, regions, letters] =
+        [(characters, "character"), (regions, "region"), (letters, "letter")]
+            .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+    format!("the world as of {time}: {characters}, {regions}, {letters} in flight, {kilobytes} kB")
 }

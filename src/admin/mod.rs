@@ -9,8 +9,8 @@ mod versions;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use marchland_admin::{AdminClient, Call, Method, is_on_this_machine};
+use anyhow::{Context, Result, anyhow};
+use marchland_admin::{AdminClient, Call, ClientError, Method, is_on_this_machine};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
@@ -23,14 +23,23 @@ struct Operator {
     wants_json: bool,
 }
 
+fn connect(AdminArgs { url, admin_token, data, .. }: &AdminArgs) -> Result<AdminClient> {
+    if let Some(token) = admin_token {
+        return Ok(AdminClient::connect(url, token)?);
+    }
+    let token = dev_token::read(data).filter(|_| is_on_this_machine(url));
+    let token = token
+        .context("give --admin-token, or set MARCHLAND_ADMIN_TOKEN; for `marchland dev`, give its --data")?;
+    AdminClient::connect(url, &token).map_err(|cause| match cause {
+        ClientError::Refused(why) => {
+            anyhow!("{why}: it is the one in {}; is that this world's --data?", data.display())
+        }
+        other => other.into(),
+    })
+}
+
 pub fn run(args: AdminArgs) -> Result<ExitCode> {
-    let made_by_dev = || dev_token::read(&args.data).filter(|_| is_on_this_machine(&args.url));
-    let token = args
-        .admin_token
-        .clone()
-        .or_else(made_by_dev)
-        .context("give --admin-token, or set MARCHLAND_ADMIN_TOKEN")?;
-    let operator = Operator { client: AdminClient::connect(&args.url, &token)?, wants_json: args.json };
+    let operator = Operator { client: connect(&args)?, wants_json: args.json };
     match args.command {
         Command::Nodes => operator.nodes(),
         Command::Regions { zone } => operator.regions(zone),

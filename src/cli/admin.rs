@@ -96,7 +96,7 @@ pub enum AdminCommand {
         entity: String,
     },
     /// Show what has happened to a player's items, or to one item
-    #[command(after_help = "Example:\n  marchland admin history Ada --item sword")]
+    #[command(after_help = "Example:\n  marchland admin history Ada --item signet")]
     History {
         /// A character's name, or the id of an item's instance or of whatever keeps items
         subject: String,
@@ -111,7 +111,7 @@ pub enum AdminCommand {
         before: Option<String>,
     },
     /// Give items to a player, online or not
-    #[command(after_help = "Example:\n  marchland admin grant Ada sword coin=250 --key order-1017")]
+    #[command(after_help = "Example:\n  marchland admin grant Ada signet coin=250 --key order-1017")]
     Grant {
         /// A character's name or id
         player: String,

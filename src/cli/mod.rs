@@ -68,7 +68,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  marchland replay recordings/overworld.0.0.replay")]
     Replay(ReplayArgs),
     /// Work on a running world, through a gateway's admin port
-    #[command(after_help = "Example:\n  marchland admin history Ada --item sword")]
+    #[command(after_help = "Example:\n  marchland admin history Ada --item signet")]
     Admin(AdminArgs),
     /// Ask a service whether it is ready (exit 1 if it is not)
     #[command(after_help = "Example:\n  marchland health --admin-listen 127.0.0.1:7821")]

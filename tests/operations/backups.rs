@@ -173,4 +173,9 @@ async fn the_admin_command_says_what_is_in_its_way() {
             .await
             .contains("give --admin-token")
     );
+    let other = TempDir::new().unwrap();
+    fs::write(other.path().join("admin-token"), TOKEN).unwrap();
+    let mut with_its_token = admin(port, "export", "-");
+    with_its_token.env("MARCHLAND_ADMIN_TOKEN", "").env("MARCHLAND_DATA", other.path());
+    assert!(refusal(&mut with_its_token).await.contains("is that this world's --data?"));
 }
