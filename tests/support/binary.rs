@@ -23,9 +23,11 @@ pub type Variables<'a> = &'a [(&'a str, &'a str)];
 
 /// `args` are split at spaces.
 pub fn marchland(args: &str) -> Command {
-    let mut command = Command::new(BINARY);
-    command.args(args.split_whitespace());
-    without_outside_settings(command)
+    // Not the default, where whoever has played in this checkout has a world and its admin token.
+    let data = concat!(env!("CARGO_TARGET_TMPDIR"), "/no-data");
+    let mut command = without_outside_settings(Command::new(BINARY));
+    command.args(args.split_whitespace()).env("MARCHLAND_DATA", data);
+    command
 }
 
 fn without_outside_settings(mut command: Command) -> Command {
