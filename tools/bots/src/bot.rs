@@ -66,7 +66,7 @@ impl<'a> Bot<'a> {
         tally.counts.connected += 1;
         tally.counts.sampled += usize::from(detail == Detail::Full);
         tally.books.open(client.session().character(), client.session().inventory().values());
-        let script = swarm.plan.scenario.script(Random::new(0).with(index as u64));
+        let script = swarm.plan.scenario.script(Random::new(0).with(index as u64), &swarm.surname);
         Ok(Self {
             swarm,
             index,

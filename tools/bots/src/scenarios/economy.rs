@@ -36,17 +36,20 @@ pub struct Trader {
     stall: Option<Vec2>,
     errand: Errand,
     ticks_spent: u32,
+    /// In its guilds' names, since what anyone else has banked would count as duplicated when it is withdrawn.
+    surname: String,
     has_a_guild: bool,
 }
 
 impl Trader {
-    pub fn new(random: Random) -> Self {
+    pub fn new(random: Random, surname: &str) -> Self {
         Self {
             random,
             legs: Legs::default(),
             stall: None,
             errand: Errand::ToMarket,
             ticks_spent: 0,
+            surname: surname.into(),
             has_a_guild: false,
         }
     }
@@ -94,7 +97,9 @@ impl Trader {
                 Some(Action::GiveItems(GiveItems { slot, quantity, target: partner?.id.into() }))
             }
             2 => Some(Action::OpenTrade(OpenTrade { target: partner?.id.into() })),
-            3 if !self.has_a_guild => self.pick(GUILDS).map(guild::join),
+            3 if !self.has_a_guild => {
+                self.pick(GUILDS).map(|name| guild::join(&format!("{name} {}", self.surname)))
+            }
             3 => goods.map(|(slot, quantity)| guild::deposit(&session.inventory()[&slot].item, quantity)),
             4 if self.has_a_guild => {
                 self.pick(WARES).map(|item| guild::withdraw(item, self.random.range(1..=4)))

@@ -34,10 +34,10 @@ impl Scenario {
         }
     }
 
-    pub(crate) fn script(self, random: Random) -> Box<dyn Script> {
+    pub(crate) fn script(self, random: Random, surname: &str) -> Box<dyn Script> {
         match self {
             Self::Border => Box::new(border::Crosser::new(random)),
-            Self::Economy => Box::new(economy::Trader::new(random)),
+            Self::Economy => Box::new(economy::Trader::new(random, surname)),
             Self::Field | Self::Crowd => Box::new(roam::Roamer::new(random)),
         }
     }
