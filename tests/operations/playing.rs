@@ -19,7 +19,7 @@ use tokio_tungstenite::{
 
 use super::{play_until, ready_client};
 use crate::support::{
-    binary::{Running, bots, cluster_ports, marchland, metric, run_to_end, url},
+    binary::{Running, bots, cluster_ports, marchland, metric, refusal, run_to_end, url},
     eventually,
     servers::free_ports,
 };
@@ -117,6 +117,11 @@ async fn dev_plays_and_keeps_everything_over_a_restart() {
     let start = async || Running::dev(port, data.path(), "").await;
     let dev = start().await;
     border_and_economy_bots_find_nothing_wrong(port).await;
+
+    // Bots keep out of the game's own guilds: what others have banked would count as duplicated.
+    let inspect = format!("admin --url http://127.0.0.1:{} inspect guild/Wardens", port + 1);
+    let said = refusal(marchland(&inspect).env("MARCHLAND_DATA", data.path())).await;
+    assert!(said.contains("no record of the kind"), "{said}");
     a_player_is_where_it_was_after_a_restart(port, dev, start).await;
 }
 
