@@ -111,7 +111,7 @@ fn parse(table: &Table) -> Result<Query> {
         let names = table.raw_get::<Option<Vec<Name>>>(key)?.unwrap_or_default();
         Result::Ok(names.into_iter().map(|Name(name)| name.into()).collect())
     };
-    let kind = table.raw_get("kind").map(|kind: Option<Name>| kind.map(|it| it.0))?;
+    let kind = table.raw_get::<Option<Name>>("kind")?.map(|it| it.0);
     if let Some(kind) = kind.as_ref().filter(|kind| !kinds::ALL.contains(&kind.as_str())) {
         return Err(invalid(format!("there is no kind `{kind}`; the kinds are {}", kinds::ALL.join(", "))));
     }

@@ -21,7 +21,7 @@ use crate::{
 #[derive(Component)]
 pub struct Depleted(pub ObjectRecord);
 
-/// Where and what the object is, if it stands if this region knows its chunk.
+/// Where and what the object is, if this region knows its chunk.
 pub(super) fn describe(world: &World, id: ObjectId) -> Option<(Vec3, ObjectKind)> {
     let object = world.resource::<Terrain>().object(id)?;
     Some((object.position, world.resource::<Setting>().game.objects.values().nth(object.kind)?.clone()))

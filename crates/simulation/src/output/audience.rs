@@ -3,19 +3,18 @@
 //! A player who is to see an entity at any distance needs its gateway to watch that entity's region. So the
 //! entity sends the player's character a beacon whenever it comes to another.
 
-use marchland_space::EntityId;
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
 use marchland_cluster_proto::{Audience, Beacon, Letter, letter::Body};
 use marchland_protocol::{self as protocol, Ties};
-use marchland_scripting::{Field, Value, Visibility};
+use marchland_scripting::{Field, Fields, Value, Visibility};
+use marchland_space::EntityId;
 
 use super::frame;
 use crate::{
-    border::ghosts::Ghosts,
-    border::post,
+    border::{ghosts::Ghosts, post},
     entity::{Entities, Handoffs, NetId, Parts, family, traits::Traits},
     players::{Actor, Character},
     scripts,
@@ -66,16 +65,22 @@ pub fn ties(world: &World, entity: EntityRef) -> Option<Box<Ties>> {
 }
 
 pub fn is_restricted(traits: &Traits) -> bool {
-    traits.has(&Field::ServerOnly) || traits.has(&Field::OnlyFor)
+    restrict(&traits.0)
+}
+
+fn restrict(fields: &Fields) -> bool {
+    fields.contains_key(&Field::ServerOnly) || fields.contains_key(&Field::OnlyFor)
 }
 
 /// Whether an entity that is here, or a ghost, is restricted.
 pub fn hides(world: &World, id: EntityId) -> bool {
     match world.resource::<Entities>().get(id) {
         Some(entity) => is_restricted(Traits::of(world.entity(entity))),
-        None => world.resource::<Ghosts>().dossiers(world.resource()).get(id).is_some_and(|ghost| {
-            ghost.fields.contains_key(&Field::ServerOnly) || ghost.fields.contains_key(&Field::OnlyFor)
-        }),
+        None => world
+            .resource::<Ghosts>()
+            .dossiers(world.resource())
+            .get(id)
+            .is_some_and(|ghost| restrict(&ghost.fields)),
     }
 }
 
