@@ -1,11 +1,17 @@
 //! Logging in and out, and what a connection may say.
 
-use std::time::Duration;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use marchland_client::Login;
 use marchland_game::Game;
 use marchland_protocol::{
-    ClientMessage, Command, ErrorCode, OpenTrade, Ping, ServerMessage, command::Action,
+    ClientMessage, Command, ErrorCode, Hello, OpenTrade, Ping, ServerMessage, command::Action,
 };
 use marchland_space::{Intent, Vec2};
 use prost::Message;
@@ -139,6 +145,22 @@ async fn a_character_lingers_after_a_broken_connection_but_not_after_a_goodbye()
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_character_lingers_if_a_resume_breaks_before_the_store_has_answered() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let (watcher, ada) = (cluster.join(at(-9.0, 9.0)).await, cluster.join(at(9.0, 9.0)).await);
+    let resume_token = ada.session(|session| session.welcome().resume_token.clone());
+    cluster.faults.on_reads(|_| Duration::from_millis(300));
+    let broken = cluster.connect();
+    broken.send(Hello { resume_token, ..Hello::default() }.into());
+    watcher.ticks(1).await;
+    drop(broken);
+
+    let since = watcher.tick();
+    watcher.until("the character to leave", |session| session.replica().entity(ada.id()).is_none()).await;
+    assert!(watcher.tick() - since >= 50);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_login_that_nobody_waits_for_leaves_no_character_behind() {
     let cluster = VIRTUAL.start(plain()).await;
     let hasty = cluster.connect();
@@ -154,13 +176,20 @@ async fn a_late_answer_that_the_character_was_offline_does_not_end_its_new_sessi
     let cluster = VIRTUAL.start(plain()).await;
     // The login is slow enough for the gateway to ask where the character is, and that answer is slower.
     cluster.faults.on_commits(|_| Fate::Delay(Duration::from_secs(1)));
-    let mut asked = 0;
-    cluster.faults.on_reads(move |queries| {
-        let is_a_locate = queries.len() == 3 && format!("{queries:?}").contains("accounts");
-        asked += u32::from(is_a_locate);
-        if is_a_locate && asked > 1 { Duration::from_secs(5) } else { Duration::ZERO }
+    let asked = Arc::new(AtomicU32::new(0));
+    cluster.faults.on_reads({
+        let asked = Arc::clone(&asked);
+        move |queries| {
+            let is_a_locate = queries.len() == 3 && format!("{queries:?}").contains("accounts");
+            if is_a_locate && asked.fetch_add(1, Relaxed) > 0 {
+                Duration::from_secs(5)
+            } else {
+                Duration::ZERO
+            }
+        }
     });
     cluster.join(at(9.0, 9.0)).await.ticks(100).await;
+    assert!(asked.load(Relaxed) > 1, "no answer was late");
 }
 
 #[tokio::test(start_paused = true)]

@@ -138,7 +138,8 @@ impl Hub {
         match answer {
             Answer::Login(id, Ok(admission)) => match self.sessions.get_mut(&id) {
                 Some(session) => session.admit(now, admission),
-                None => self.shared.take_back(admission, false),
+                // It may have been a resume whose connection broke, and the client may be trying another gateway.
+                None => self.shared.take_back(admission, true),
             },
             Answer::Roster(id, Ok((holder, characters))) => match self.sessions.get(&id) {
                 Some(session) => {
