@@ -95,6 +95,11 @@ impl Terrain {
             .unwrap_or_else(|| self.generator.chunk(self.layout().chunk_at(point)).ground.height_at(point))
     }
 
+    /// Likewise, as a position.
+    pub fn on_distant_ground(&self, point: Vec2) -> Vec3 {
+        Vec3::new(point.x, self.distant_ground_at(point), point.y)
+    }
+
     pub fn is_free(&self, point: Vec2, radius: f32) -> bool {
         !self.solids_near(point, 2.0 * radius).any(|solid| solid.covers(point, radius))
     }

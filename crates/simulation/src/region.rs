@@ -5,13 +5,12 @@ use std::mem::take;
 use bevy_ecs::prelude::*;
 use marchland_clock::{Stopwatch, TickRate};
 use marchland_cluster_proto::{
-    BorderStrip, Commit, EntityRecord, Frame, Point, Reason, Record, Sighting, StepRequest, StepResponse,
-    TickInput,
+    BorderStrip, Commit, EntityRecord, Frame, Reason, Record, Sighting, StepRequest, StepResponse, TickInput,
 };
 use marchland_game::{GHOST_MARGIN_METRES, Game};
 use marchland_protocol::EntityKind;
 use marchland_scripting::{Field, Value};
-use marchland_space::{EntityId, ObjectId, Random, RegionId, Vec2, Vec3};
+use marchland_space::{EntityId, ObjectId, Random, RegionId, Vec2, Vec3, Vec3Swizzles};
 
 use crate::{
     border::{ghosts::Ghosts, handoff::Displaced, post::Post, strip},
@@ -30,6 +29,7 @@ use crate::{
     phase::Phase,
     physics::{Exchange, rays::Rays, scene::Scene, sweeps::Sweeps},
     players::{Character, Inputs, walking::Footprints},
+    points::point_message,
     schedule,
     scripts::{self, ScriptLog, Scripts, dossiers::DormantDossiers, index::Index, orders::Forwardings},
     setting::{Dice, Setting, Tick},
@@ -174,12 +174,9 @@ impl Region {
 
     /// In no order.
     pub fn players(&mut self) -> Vec<Sighting> {
-        let sight =
-            |(id, character, Placement { position, .. }): (&NetId, &Character, &Placement)| Sighting {
-                id: id.0.into(),
-                name: character.name.clone(),
-                position: Some(Point { x: position.x, z: position.z }),
-            };
+        let sight = |(id, character, Placement { position, .. }): (&NetId, &Character, &Placement)| {
+            Sighting { id: id.0.into(), name: character.name.clone(), position: point_message(position.xz()) }
+        };
         self.world.query::<(&NetId, &Character, &Placement)>().iter(&self.world).map(sight).collect()
     }
 

@@ -9,7 +9,7 @@ use marchland_cluster_proto::{
     EntityRecord, Letter, Origin, PropRecord, Vacancy, entity_record::Role, letter::Body,
 };
 use marchland_game::Spawner;
-use marchland_space::{EntityId, Motion, Random, Vec2, Vec3, Vec3Swizzles, facing, wire};
+use marchland_space::{EntityId, Motion, Random, Vec2, Vec3Swizzles, facing, wire};
 
 use crate::{
     border::post,
@@ -141,7 +141,7 @@ fn place(world: &mut World, id: EntityId, origin: Origin) {
         (record.position, record.role) =
             (wire::vector3(position), Some(Role::Body(Rigid::upright(kind, yaw))));
     } else if plan.spawner.prop.is_some() {
-        let position = Vec3::new(start.x, terrain.distant_ground_at(start), start.y);
+        let position = terrain.on_distant_ground(start);
         (record.position, record.role) =
             (wire::vector3(position), Some(Role::Prop(PropRecord { class: kind, ..PropRecord::default() })));
     } else {

@@ -10,9 +10,9 @@ use std::{
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
-use marchland_cluster_proto::{Keeper, KeeperKind, LedgerLine, Point, Reason, names, stock::Stock};
+use marchland_cluster_proto::{Keeper, KeeperKind, LedgerLine, Reason, names, stock::Stock};
 use marchland_protocol::ItemStack;
-use marchland_space::{EntityId, Vec3};
+use marchland_space::{EntityId, Vec3, Vec3Swizzles};
 
 use crate::{
     causes,
@@ -21,6 +21,7 @@ use crate::{
     movement::Placement,
     npcs::Npc,
     players::Character,
+    points::point_message,
     setting::Tick,
 };
 
@@ -159,8 +160,5 @@ pub fn keeper(world: &World, entity: Entity) -> Keeper {
 }
 
 pub fn ground_at(id: EntityId, position: Vec3) -> Keeper {
-    Keeper {
-        position: Some(Point { x: position.x, z: position.z }),
-        ..Keeper::new(KeeperKind::Ground, id, "")
-    }
+    Keeper { position: point_message(position.xz()), ..Keeper::new(KeeperKind::Ground, id, "") }
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{BodyMotion, BodyState, GroundPatch, Point, SceneBody, StepRequest};
+use marchland_cluster_proto::{BodyMotion, BodyState, GroundPatch, SceneBody, StepRequest};
 use marchland_game::BodyKind;
 use marchland_protocol::Vector3;
 use marchland_space::{ChunkPos, EntityId, Land, Rect, Solid, Vec3, Vec3Swizzles, wire};
 
-use crate::{land::Terrain, setting::Setting};
+use crate::{land::Terrain, points::point_message, setting::Setting};
 
 /// The scene has ground this far around a body: room for the largest, and for one tick at full speed.
 const SURROUNDINGS_METRES: f32 = 10.0;
@@ -83,9 +83,8 @@ impl Builder<'_> {
         for chunk in chunks.filter_map(|chunk| self.terrain.chunk(chunk)) {
             let centre = layout.chunk_area(chunk.position).centre() - origin(self.setting).xz();
             let heights = chunk.ground.heights().iter().map(|&height| height as f32 / wire::UNITS_PER_METRE);
-            let centre = Some(Point { x: centre.x, z: centre.y });
             self.request.ground.push(GroundPatch {
-                centre,
+                centre: point_message(centre),
                 size: layout.chunk_size,
                 heights: heights.collect(),
             });

@@ -10,7 +10,7 @@ use marchland_cluster_proto::{Forwarding, Letter, Order, Reason, Task, Write, le
 use marchland_game::shared;
 use marchland_protocol::{ItemStack, notice};
 use marchland_scripting::{Field, Job};
-use marchland_space::{EntityId, Land, RegionId, Vec3, Vec3Swizzles, wire};
+use marchland_space::{EntityId, Land, RegionId, Vec3Swizzles, wire};
 
 use super::{Scripts, bags::Deliveries, declared, records};
 use crate::{
@@ -185,7 +185,7 @@ pub fn abandon(world: &mut World, order: Order) {
                 // It may have followed its target here from another zone.
                 let terrain = world.resource::<Terrain>();
                 let point = inside(terrain.layout().bounds, wire::vec3(order.sent_from).xz());
-                let position = Vec3::new(point.x, terrain.distant_ground_at(point), point.y);
+                let position = terrain.on_distant_ground(point);
                 ground::put_at(world, position, parcel, None);
             }
         }

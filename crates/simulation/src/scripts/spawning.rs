@@ -40,7 +40,7 @@ pub fn insert(world: &mut World, id: EntityId, old: Option<Entity>, mut edits: V
     let wanted = given(Field::Position).and_then(Value::vector).unwrap_or_default();
     let wanted = wanted.with_y(wanted.y.clamp(-MAX_HEIGHT_METRES, MAX_HEIGHT_METRES));
     let point = inside(terrain.layout().bounds, wanted.xz());
-    let on_ground = || Vec3::new(point.x, terrain.distant_ground_at(point), point.y);
+    let on_ground = || terrain.on_distant_ground(point);
     let mut record =
         EntityRecord { id: id.into(), yaw: number(Field::Yaw) as f32, ..EntityRecord::default() };
     let (position, role) = match kind.as_str() {

@@ -36,10 +36,8 @@ impl Triggers {
         let near =
             volumes.filter(|(_, it)| terrain.bounds().grown(it.footprint.extent()).contains(it.base.xz()));
         Self(
-            near.map(|(id, it)| {
-                (id.clone(), Solid { base: it.base.with_y(terrain.distant_ground_at(it.base.xz())), ..it })
-            })
-            .collect(),
+            near.map(|(id, it)| (id.clone(), Solid { base: terrain.on_distant_ground(it.base.xz()), ..it }))
+                .collect(),
         )
     }
 }
