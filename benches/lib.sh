@@ -51,8 +51,5 @@ until_playing() {
   done
 }
 
-# A number from the last bots' report.
-reported() { sed -n "s/.*\"$1\":\([0-9.]*\).*/\1/p" "$dir/report"; }
-
 # memory NAME [VmHWM]: resident now, or at its peak, in MiB.
 memory() { awk -v field="${2:-VmRSS}:" '$1 == field { printf "%.0f", $2 / 1024 }' "/proc/$(pid_of "$1")/status"; }

@@ -25,21 +25,36 @@ admin_port() {
   esac
 }
 
+# One that it listens on.
+port_of() {
+  case $1 in
+    nats) echo $((port + 40)) ;;
+    redis) echo $((port + 41)) ;;
+    *) admin_port "$1" ;;
+  esac
+}
+
 pid_of() { cat "$dir/$1.pid" 2>/dev/null; }
 
 is_running() { [ -f "$dir/$1.pid" ] && kill -0 "$(pid_of "$1")" 2>/dev/null; }
+
+refuse() { echo "$*" >&2 && exit 1; }
 
 start() {
   local name=$1 admin command
   admin=$(admin_port "$name")
   case $name in
-    nats) command=(nats-server --addr 127.0.0.1 --port $((port + 40))) ;;
-    redis) command=(redis-server --bind 127.0.0.1 --port $((port + 41)) --dir "$dir" --save '' --appendonly yes --appendfsync always) ;;
+    nats) command=(nats-server --addr 127.0.0.1 --port "$(port_of nats)") ;;
+    redis) command=(redis-server --bind 127.0.0.1 --port "$(port_of redis)" --dir "$dir" --save '' --appendonly yes --appendfsync always) ;;
     physics) command=("$marchland" physics --listen "127.0.0.1:$((port + 10))") ;;
     zone-*) command=("$marchland" zone --physics "127.0.0.1:$((port + 10))") ;;
     gateway-*) command=("$marchland" gateway --auth guest --listen "127.0.0.1:$((admin - 1))") ;;
   esac
-  [[ " ${started[*]-} " == *" $name "* ]] || { started+=("$name") && : >"$dir/$name.log"; }
+  if [[ " ${started[*]-} " != *" $name "* ]]; then
+    # Or another cluster's answers would be taken for this one's.
+    ! (: <>"/dev/tcp/127.0.0.1/$(port_of "$name")") 2>/dev/null || refuse "Port $(port_of "$name") is in use: set CLUSTER_PORT."
+    started+=("$name") && : >"$dir/$name.log"
+  fi
   # A process group of its own keeps Ctrl-C from it, so that stop_all decides the order.
   set -m
   MARCHLAND_ADMIN_LISTEN=127.0.0.1:$admin "${command[@]}" >>"$dir/$name.log" 2>&1 </dev/null &
@@ -53,7 +68,9 @@ end() {
   local pid
   status=0
   pid=$(pid_of "$1") || return 0
-  { kill -"$2" "$pid" && kill -CONT "$pid"; wait "$pid"; } 2>/dev/null || status=$?
+  # One that has ended long ago may have left its number to a stranger.
+  [[ " $({ jobs -pr && jobs -ps; } | xargs) " != *" $pid "* ]] || { kill -"$2" "$pid" && kill -CONT "$pid"; } 2>/dev/null || true
+  wait "$pid" 2>/dev/null || status=$?
   rm -f "$dir/$1.pid"
 }
 
@@ -95,3 +112,6 @@ bring_up() {
 
 # What `bots --json` has written to bots.log, but for its progress.
 bots_table() { grep -v ' playing  .* hand-offs ' "$dir/bots.log"; }
+
+# A number from the report that `bots --json` has written.
+reported() { sed -n "s/.*\"$1\":\([0-9.]*\).*/\1/p" "$dir/report"; }
