@@ -10,9 +10,9 @@ macro_rules! on_both_stores {
         mod $test {
             use std::sync::Arc;
 
-            use marchland_store::{EmbeddedStore, RedisStore};
+            use marchland_store::EmbeddedStore;
 
-            use $crate::support::servers::{Server, free_ports};
+            use $crate::support::servers::{Server, free_ports, redis_store};
 
             #[tokio::test]
             async fn embedded() {
@@ -23,7 +23,7 @@ macro_rules! on_both_stores {
             #[tokio::test]
             async fn redis() {
                 let server = Server::redis(free_ports(1)).await;
-                super::$test(Arc::new(RedisStore::new(&server.url, "test".parse().unwrap()).unwrap())).await;
+                super::$test(Arc::new(redis_store(&server.url, "test"))).await;
             }
         }
     )*};

@@ -2,13 +2,13 @@ use std::{sync::Arc, time::SystemTime};
 
 use bytes::Bytes;
 use futures_util::future::join_all;
-use marchland_store::{Batch, Cell, Fields, Outcome, Query, RedisStore, Store};
+use marchland_store::{Batch, Cell, Fields, Outcome, Query, Store};
 
 use crate::{
     on_both_stores,
     support::{
         eventually,
-        servers::{Server, free_ports},
+        servers::{Server, free_ports, redis_store},
     },
 };
 
@@ -141,8 +141,7 @@ on_both_stores!(
 #[tokio::test]
 async fn worlds_on_one_redis_do_not_see_each_other() {
     let server = Server::redis(free_ports(1)).await;
-    let [east, west] =
-        ["east", "west"].map(|world| RedisStore::new(&server.url, world.parse().unwrap()).unwrap());
+    let [east, west] = ["east", "west"].map(|world| redis_store(&server.url, world));
     east.write(Batch::default().put(cell("a"), "x")).await.unwrap();
     assert_eq!((table(&east, "table").await.len(), table(&west, "table").await.len()), (1, 0));
 }
@@ -150,11 +149,11 @@ async fn worlds_on_one_redis_do_not_see_each_other() {
 #[tokio::test]
 async fn a_read_does_not_fail_because_redis_has_closed_an_idle_connection() {
     let mut server = Server::redis(free_ports(1)).await;
-    let store = RedisStore::new(&server.url, "test".parse().unwrap()).unwrap();
+    let store = redis_store(&server.url, "test");
     store.write(Batch::default().put(cell("a"), "x")).await.unwrap();
     server.kill().await;
     server.restart().await;
-    let other = RedisStore::new(&server.url, "test".parse().unwrap()).unwrap();
+    let other = redis_store(&server.url, "test");
     eventually("Redis to load", async || other.read(&[Query::Cell(cell("a"))]).await.ok()).await;
     assert_eq!(table(&store, "table").await.len(), 1);
 }
@@ -162,7 +161,7 @@ async fn a_read_does_not_fail_because_redis_has_closed_an_idle_connection() {
 #[tokio::test]
 async fn many_callers_at_once_open_one_connection() {
     let server = Server::redis(free_ports(1)).await;
-    let store = RedisStore::new(&server.url, "test".parse().unwrap()).unwrap();
+    let store = redis_store(&server.url, "test");
     let before = server.figure("total_connections_received").await;
     join_all([(); 50].map(|()| table(&store, "table"))).await;
     // The other is the one that asks.

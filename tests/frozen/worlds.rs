@@ -8,7 +8,7 @@ use marchland_protocol::{EntityKind, Value, notice::Body};
 
 use super::{ADMIN_TOKEN, Dev, read, v1};
 use crate::support::{
-    binary::{Running, get, marchland, output_of, play_until, ready_client, run_to_end, url},
+    binary::{Running, admin_args, get, marchland, output_of, play_until, ready_client, run_to_end, url},
     eventually,
     servers::{Server, free_ports},
 };
@@ -21,7 +21,7 @@ chest opened 3 times, with 12 coins
 guild of Ada, with 40 coins";
 
 fn admin(port: u16, command: &str) -> String {
-    format!("admin --url http://127.0.0.1:{} --admin-token {ADMIN_TOKEN} {command}", port + 1)
+    admin_args(port, &format!("--admin-token {ADMIN_TOKEN} {command}"))
 }
 
 fn goods(session: &Session) -> [u32; 3] {

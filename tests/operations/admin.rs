@@ -4,22 +4,22 @@ use std::path::Path;
 
 use marchland_client::{Login, Session};
 use marchland_protocol::{DropItems, command::Action};
-use marchland_store::{Batch, Cell, RedisStore, Store};
+use marchland_store::{Batch, Cell, Store};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{play_until, ready_client};
 use crate::support::{
-    binary::{Running, cluster_ports, get, marchland, refusal, request, run_to_end},
+    binary::{Running, admin_args, cluster_ports, get, marchland, refusal, request, run_to_end},
     collector::Collector,
-    servers::free_ports,
+    servers::{free_ports, redis_store},
 };
 
 const TOKEN: &str = "correct-horse-battery";
 
 /// With the token that `dev` has left in `data`.
 async fn admin(port: u16, data: &Path, args: &str) -> String {
-    let command = format!("admin --url http://127.0.0.1:{} --data {} {args}", port + 1, data.display());
+    let command = admin_args(port, &format!("--data {} {args}", data.display()));
     let output = run_to_end(&mut marchland(&command)).await;
     assert!(output.status.success(), "{args}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
@@ -86,12 +86,12 @@ async fn an_operator_sees_where_a_regions_time_goes_and_replays_it() {
 async fn the_audit_exits_with_1_on_a_world_that_does_not_add_up() {
     let ((port, _), data) = (cluster_ports(), TempDir::new().unwrap());
     let _cluster = Running::cluster(port, data.path(), &[("MARCHLAND_ADMIN_TOKEN", TOKEN)]).await;
-    let audit = format!("admin --url http://127.0.0.1:{} --admin-token {TOKEN} audit", port + 1);
+    let audit = admin_args(port, &format!("--admin-token {TOKEN} audit"));
     let _ada = ready_client(port, Login::guest("Ada")).await;
     assert!(run_to_end(&mut marchland(&audit)).await.status.success());
 
-    let redis = RedisStore::new(&format!("redis://127.0.0.1:{}", port + 41), "marchland".parse().unwrap());
-    redis.unwrap().write(Batch::default().add(Cell::new("destroyed", "berries"), 1)).await.unwrap();
+    let redis = redis_store(&format!("redis://127.0.0.1:{}", port + 41), "marchland");
+    redis.write(Batch::default().add(Cell::new("destroyed", "berries"), 1)).await.unwrap();
     assert!(refusal(&mut marchland(&audit)).await.contains("items that do not add up: 1"));
 }
 

@@ -7,7 +7,7 @@ use marchland_protocol::{ErrorCode, Value};
 use tempfile::TempDir;
 
 use crate::support::{
-    binary::{Running, cluster_ports, marchland, metric, refusal, run_to_end, signal, url},
+    binary::{Running, admin_args, cluster_ports, marchland, metric, refusal, run_to_end, signal, url},
     eventually, patiently,
     servers::free_ports,
 };
@@ -152,7 +152,7 @@ async fn a_cluster_takes_a_version_keeps_it_through_a_kill_and_rolls_back() {
     });
     let variables = [("MARCHLAND_GAME", first.path().to_str().unwrap()), ("MARCHLAND_ADMIN_TOKEN", TOKEN)];
     let _cluster = Running::cluster(port, data.path(), &variables).await;
-    let admin = format!("admin --url http://127.0.0.1:{} --admin-token {TOKEN}", port + 1);
+    let admin = admin_args(port, &format!("--admin-token {TOKEN}"));
     let (ada, calls) = (player(port).await, &mut 0.0);
     until_version(&ada, 1, calls).await;
 

@@ -13,7 +13,7 @@ use tokio::{
 
 use super::{DEFAULT_GAME, game_folder, play_until, ready_client};
 use crate::support::{
-    binary::{self, Running, bots, cluster_ports, get, marchland, metric, refusal, run_to_end},
+    binary::{self, Running, admin_args, bots, cluster_ports, get, marchland, metric, refusal, run_to_end},
     eventually, patiently,
     servers::free_ports,
 };
@@ -23,7 +23,7 @@ const WITH_TOKEN: &str = "--admin-token correct-horse-battery";
 
 /// For the server whose clients connect to `port`.
 fn admin(port: u16, command: &str, file: impl AsRef<Path>) -> Command {
-    let mut admin = marchland(&format!("admin --url http://127.0.0.1:{} {command}", port + 1));
+    let mut admin = marchland(&admin_args(port, command));
     admin.arg(file.as_ref()).env("MARCHLAND_ADMIN_TOKEN", TOKEN);
     admin
 }

@@ -95,7 +95,7 @@ async fn a_forwarded_address_counts_only_if_it_comes_from_a_trusted_proxy() {
 }
 
 #[tokio::test]
-async fn a_socket_that_trickles_says_nothing_or_says_too_much_is_closed() {
+async fn a_socket_that_trickles_or_says_nothing_is_closed() {
     let (port, data) = (free_ports(2), TempDir::new().unwrap());
     let _dev = Running::dev(port, data.path(), "--login-timeout 3s").await;
     let until_closed = async |start: &[u8], drip: &[u8]| {
@@ -118,7 +118,6 @@ async fn a_socket_that_trickles_says_nothing_or_says_too_much_is_closed() {
         no_hello,
         until_closed(b"", b""),
         until_closed(b"GET /ws HTTP/1.1\r\nCookie: ", b"x"),
-        until_closed(b"GET /ws HTTP/1.1\r\nCookie: ", &[b'x'; 20_000]),
         until_closed(&[0xff; 100], b""),
     );
     assert_eq!(code, "ERROR_CODE_STALE");
@@ -126,28 +125,14 @@ async fn a_socket_that_trickles_says_nothing_or_says_too_much_is_closed() {
 }
 
 #[tokio::test]
-async fn a_bad_flag_or_variable_is_named_with_what_would_do() {
-    for (args, variable, said) in [
-        ("dev --max-conections 5", None, ["--max-conections", "--max-connections"]),
-        ("dev --max-connections 0", None, ["--max-connections", "1..=1000000"]),
-        ("dev --idle-timeout 15", None, ["--idle-timeout", "15sec"]),
-        ("dev --auth jtw", None, ["--auth", "jwt"]),
-        ("dev --allowed-origins example.com", None, ["--allowed-origins", "https://play.example.com"]),
-        (
-            "dev",
-            Some(("MARCHLAND_TRUSTED_PROXIES", "10.0.0.0/33")),
-            ["MARCHLAND_TRUSTED_PROXIES", "10.0.0.0/8"],
-        ),
-        ("dev", Some(("MARCHLAND_MAX_CONNECTIONS", "many")), ["MARCHLAND_MAX_CONNECTIONS", "many"]),
-        (
-            "dev --auth jwt",
-            Some(("MARCHLAND_JWT_AUD", "game")),
-            ["needs --jwt-issuer", "mean MARCHLAND_JWT_AUDIENCE"],
-        ),
-        ("dev --tls-cert a --tls-key b --game c", None, ["--tls-key: cannot read b", "c/game.toml"]),
-    ] {
-        let output = run_to_end(marchland(args).envs(variable)).await;
-        let error = String::from_utf8(output.stderr).unwrap();
-        assert!(!output.status.success() && said.iter().all(|it| error.contains(it)), "{args}: {error}");
-    }
+async fn a_request_may_have_a_whole_sites_cookies_but_no_more() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let _dev = Running::dev(port, data.path(), "").await;
+    let status_with = async |bytes| {
+        let head = format!("GET / HTTP/1.0\r\nCookie: {}", "x".repeat(bytes));
+        request(port, &head, &[]).await.map(|(status, _)| status)
+    };
+    assert_eq!(status_with(20_000).await, Some(200));
+    // A socket that is closed with bytes unread may be reset before its answer arrives.
+    assert!(matches!(status_with(100_000).await, Some(431) | None));
 }

@@ -1,6 +1,7 @@
 mod admin;
 mod authoring;
 mod backups;
+mod bots;
 mod credentials;
 mod edge;
 mod exporting;
@@ -9,6 +10,7 @@ mod keeping;
 mod metrics;
 mod page;
 mod playing;
+mod recordings;
 mod sdk;
 mod sockets;
 mod starting;

@@ -1,34 +1,22 @@
-//! Bots and restarts, on the local cluster and under `dev`.
+//! Play that outlasts restarts, on the local cluster and under `dev`.
 
-use std::{collections::BTreeMap, future::ready, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
-use futures_util::{StreamExt, stream};
 use marchland_client::{ClientError, Connection, Login};
-use marchland_protocol::{
-    ChatLine, DropItems, ErrorCode, ItemStack, SUBPROTOCOL, ServerMessage, Update, Welcome, Zone,
-    command::Action,
-};
+use marchland_protocol::{DropItems, ErrorCode, ItemStack, command::Action};
 use marchland_space::{Intent, Vec3, Vec3Swizzles};
-use prost::Message as _;
 use tempfile::TempDir;
-use tokio::net::TcpListener;
-use tokio_tungstenite::{
-    accept_hdr_async,
-    tungstenite::{Message, handshake::server::Response},
-};
 
 use super::{play_until, ready_client};
 use crate::support::{
-    binary::{Running, bots, cluster_ports, marchland, metric, refusal, run_to_end, url},
-    eventually,
+    binary::{Running, admin_args, bots, cluster_ports, cluster_script, marchland, metric, refusal},
     servers::free_ports,
 };
 
-/// Bots exit with an error on any disconnect, flicker, lost command, or lost or duplicated item.
+/// Bots exit with an error on any disconnect, flicker, lost or misapplied command, or lost or duplicated item.
 async fn border_and_economy_bots_find_nothing_wrong(port: u16) {
     let border = bots(port, "--scenario border --count 16 --duration 6s").await;
     assert!(border["handoffs"].as_u64() > Some(0) && border["commands"].as_u64() > Some(0), "{border}");
-    assert_eq!(border["refusals"], serde_json::json!({}));
     for field in [
         "longest_stall_ms",
         "ack_ms_p50",
@@ -112,6 +100,17 @@ async fn the_local_cluster_plays_on_both_nodes_and_keeps_everything_over_a_resta
 }
 
 #[tokio::test]
+async fn a_second_local_cluster_leaves_the_folder_and_the_ports_of_the_first_alone() {
+    let ((port, _), data, other_data) = (cluster_ports(), TempDir::new().unwrap(), TempDir::new().unwrap());
+    let _first = Running::cluster(port, data.path(), &[]).await;
+    for (port, data, cause) in [(cluster_ports().0, &data, "running in"), (port, &other_data, "is in use")] {
+        let said = refusal(&mut cluster_script(port, data.path())).await;
+        assert!(said.contains(cause), "{said}");
+    }
+    ready_client(port, Login::guest("Ada")).await;
+}
+
+#[tokio::test]
 async fn dev_plays_and_keeps_everything_over_a_restart() {
     let (port, data) = (free_ports(2), TempDir::new().unwrap());
     let start = async || Running::dev(port, data.path(), "").await;
@@ -119,7 +118,7 @@ async fn dev_plays_and_keeps_everything_over_a_restart() {
     border_and_economy_bots_find_nothing_wrong(port).await;
 
     // Bots keep out of the game's own guilds: what others have banked would count as duplicated.
-    let inspect = format!("admin --url http://127.0.0.1:{} inspect guild/Wardens", port + 1);
+    let inspect = admin_args(port, "inspect guild/Wardens");
     let said = refusal(marchland(&inspect).env("MARCHLAND_DATA", data.path())).await;
     assert!(said.contains("no record of the kind"), "{said}");
     a_player_is_where_it_was_after_a_restart(port, dev, start).await;
@@ -139,84 +138,6 @@ async fn what_dev_has_acknowledged_survives_its_being_killed() {
 }
 
 #[tokio::test]
-async fn dev_fills_a_world_with_bots() {
-    let (port, data) = (free_ports(2), TempDir::new().unwrap());
-    let dev = Running::dev(port, data.path(), "--bots 5").await;
-    for series in [r#"marchland_entities{kind="player"}"#, r#"marchland_sessions{state="ready"}"#] {
-        eventually(series, async || metric(port + 1, series).await.filter(|&count| count == 5.0)).await;
-    }
-    assert!(dev.end_with_signal("INT").await.success());
-}
-
-#[tokio::test]
-async fn the_benchmark_games_play() {
-    for scenario in ["field", "crowd"] {
-        let (port, data) = (free_ports(2), TempDir::new().unwrap());
-        let _dev = Running::dev(port, data.path(), &format!("--game benches/games/{scenario}")).await;
-        let report = bots(port, &format!("--scenario {scenario} --count 4 --duration 2s")).await;
-        assert!(report["updates_per_tick"].as_f64() > Some(1.0), "{report}");
-    }
-}
-
-#[tokio::test]
-async fn bots_report_a_server_that_is_absent_or_has_lost_their_characters() {
-    let (port, data) = (free_ports(2), TempDir::new().unwrap());
-    let play = async || {
-        let output =
-            run_to_end(&mut marchland(&format!("bots --count 3 --duration 1h --url {}", url(port)))).await;
-        assert_eq!(output.status.code(), Some(1));
-        String::from_utf8(output.stdout).unwrap()
-    };
-    assert!(play().await.contains("0 of 3 connected"));
-
-    let dev = Running::dev(port, data.path(), "").await;
-    let other_data = TempDir::new().unwrap();
-    let kill = async {
-        eventually("play", async || {
-            metric(port + 1, r#"marchland_sessions{state="ready"}"#).await.filter(|&n| n == 3.0)
-        })
-        .await;
-        let sent = metric(port + 1, "marchland_sent_bytes_total").await;
-        eventually("more play", async || {
-            (metric(port + 1, "marchland_sent_bytes_total").await > sent).then_some(())
-        })
-        .await;
-        dev.end_with_signal("KILL").await;
-        Running::dev(port, other_data.path(), "").await
-    };
-    let (report, _dev) = tokio::join!(play(), kill);
-    assert!(report.contains("3 disconnects") && report.contains("FAILED"), "{report}");
-}
-
-#[tokio::test]
-async fn bots_that_are_sent_more_than_they_can_read_still_end_on_time() {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let port = listener.local_addr().unwrap().port();
-    let flood = async {
-        let agree = |_: &_, mut response: Response| {
-            response.headers_mut().insert("sec-websocket-protocol", SUBPROTOCOL.parse().unwrap());
-            Ok(response)
-        };
-        let socket = accept_hdr_async(listener.accept().await.unwrap().0, agree).await.unwrap();
-        let zone = Some(Zone { name: "yard".into(), chunk_size: 50.0, ..Zone::default() });
-        let welcome =
-            Some(Welcome { character: vec![1; 16].into(), tick_rate: 10, zone, ..Welcome::default() });
-        let update =
-            Some(Update { ready: true, chat: vec![ChatLine::default(); 20_000], ..Update::default() });
-        let [welcome, update] =
-            [ServerMessage { welcome, ..Default::default() }, ServerMessage { update, ..Default::default() }]
-                .map(|message| Message::binary(message.encode_to_vec()));
-        let (sink, heard) = socket.split();
-        tokio::select! {
-            _ = stream::once(ready(welcome)).chain(stream::repeat(update)).map(Ok).forward(sink) => {}
-            _ = heard.take_while(|it| ready(matches!(it, Ok(Message::Binary(_))))).count() => {}
-        }
-    };
-    let (report, ()) = tokio::join!(bots(port, "--scenario field --count 1 --duration 1s"), flood);
-    assert_eq!([&report["connected"], &report["disconnects"]], [1, 0]);
-}
-
-#[tokio::test]
 async fn a_command_sent_just_before_leaving_takes_effect() {
     let (port, data) = (free_ports(2), TempDir::new().unwrap());
     let _dev = Running::dev(port, data.path(), "").await;
@@ -227,4 +148,21 @@ async fn a_command_sent_just_before_leaving_takes_effect() {
         state(&ready_client(port, Login::token(&client.session().welcome().token)).await).1[&0].quantity,
         3
     );
+}
+
+#[tokio::test]
+async fn a_client_resumes_by_itself_when_its_server_is_killed_and_started_again() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let dev = Running::dev(port, data.path(), "").await;
+    let mut client = ready_client(port, Login::guest("Ada")).await;
+    let drop_one = Action::DropItems(DropItems { slot: 0, quantity: 1 });
+    client.session_mut().command(drop_one.clone());
+    client.flush().await;
+    dev.end_with_signal("KILL").await;
+    client.session_mut().command(drop_one);
+
+    let settled =
+        play_until(&mut client, |session| session.pending_commands() == 0 && !session.is_catching_up());
+    let (_dev, ()) = tokio::join!(Running::dev(port, data.path(), ""), settled);
+    assert_eq!(client.session().inventory()[&0].quantity, 3);
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use marchland_client::{Connection, Login};
 use marchland_durability::WorldStore;
-use marchland_store::RedisStore;
 use tempfile::TempDir;
 use tonic::transport::Endpoint;
 use tonic_health::pb::{
@@ -15,7 +14,7 @@ use super::ready_client;
 use crate::support::{
     binary::{Running, get, marchland, metric, run_to_end, url},
     eventually,
-    servers::{Server, free_ports},
+    servers::{Server, free_ports, redis_store},
 };
 
 /// Waits until `/readyz` names exactly these as missing.
@@ -57,7 +56,7 @@ async fn services_started_before_nats_and_redis_wait_and_say_why() {
     assert!(refusal.to_string().contains("503"), "{refusal}");
     let redis = Server::redis(redis).await;
     all_wait_for(&["NATS"]).await;
-    let world = WorldStore::new(Arc::new(RedisStore::new(&redis.url, "marchland".parse().unwrap()).unwrap()));
+    let world = WorldStore::new(Arc::new(redis_store(&redis.url, "marchland")));
     let lease = eventually("a lease", async || world.survey(&[]).await.unwrap().leases.pop_first()).await;
     assert_eq!(lease.1.capacity, 0, "without NATS, it takes no regions");
     let _nats = Server::nats(nats).await;
@@ -134,5 +133,32 @@ async fn what_keeps_a_service_from_starting_is_said_in_one_line() {
             output.status.code() == Some(1) && error.lines().count() == 1 && error.contains(&cause),
             "{args}: {error}"
         );
+    }
+}
+
+#[tokio::test]
+async fn a_bad_flag_or_variable_is_named_with_what_would_do() {
+    for (args, variable, said) in [
+        ("dev --max-conections 5", None, ["--max-conections", "--max-connections"]),
+        ("dev --max-connections 0", None, ["--max-connections", "1..=1000000"]),
+        ("dev --idle-timeout 15", None, ["--idle-timeout", "15sec"]),
+        ("dev --auth jtw", None, ["--auth", "jwt"]),
+        ("dev --allowed-origins example.com", None, ["--allowed-origins", "https://play.example.com"]),
+        (
+            "dev",
+            Some(("MARCHLAND_TRUSTED_PROXIES", "10.0.0.0/33")),
+            ["MARCHLAND_TRUSTED_PROXIES", "10.0.0.0/8"],
+        ),
+        ("dev", Some(("MARCHLAND_MAX_CONNECTIONS", "many")), ["MARCHLAND_MAX_CONNECTIONS", "many"]),
+        (
+            "dev --auth jwt",
+            Some(("MARCHLAND_JWT_AUD", "game")),
+            ["needs --jwt-issuer", "mean MARCHLAND_JWT_AUDIENCE"],
+        ),
+        ("dev --tls-cert a --tls-key b --game c", None, ["--tls-key: cannot read b", "c/game.toml"]),
+    ] {
+        let output = run_to_end(marchland(args).envs(variable)).await;
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert!(!output.status.success() && said.iter().all(|it| error.contains(it)), "{args}: {error}");
     }
 }

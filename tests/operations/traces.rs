@@ -6,7 +6,6 @@ use marchland_client::{Connection, Login};
 use marchland_durability::WorldStore;
 use marchland_protocol::{MoveItems, command::Action};
 use marchland_space::{Intent, Vec2};
-use marchland_store::RedisStore;
 use opentelemetry_proto::tonic::trace::v1::span::SpanKind;
 use tempfile::TempDir;
 
@@ -15,6 +14,7 @@ use crate::support::{
     binary::{Running, Variables, cluster_ports, metric, signal},
     collector::{Collector, Span, Spans},
     eventually,
+    servers::redis_store,
 };
 
 /// Two regions. Players start just west of the border, in reach of a dummy just east of it. A crate
@@ -50,9 +50,8 @@ impl Traced {
             ("CLUSTER_ZONES", &count),
         ];
         let cluster = Running::cluster(port, data.path(), &[&shared, variables].concat()).await;
-        let redis =
-            RedisStore::new(&format!("redis://127.0.0.1:{}", port + 41), "marchland".parse().unwrap());
-        let world = WorldStore::new(Arc::new(redis.unwrap()));
+        let redis = redis_store(&format!("redis://127.0.0.1:{}", port + 41), "marchland");
+        let world = WorldStore::new(Arc::new(redis));
         eventually("leases", async || {
             let leases = world.survey(&[]).await.unwrap().leases;
             (leases.values().filter(|lease| lease.capacity > 0).count() == zone_nodes).then_some(())

@@ -8,6 +8,7 @@ mod combat;
 mod emotions;
 mod fights;
 mod groups;
+mod letters;
 mod navigation;
 mod spawners;
 mod zones;

@@ -30,6 +30,18 @@ pub fn marchland(args: &str) -> Command {
     command
 }
 
+/// For the gateway, or the `dev`, whose clients connect to `port`.
+pub fn admin_args(port: u16, args: &str) -> String {
+    format!("admin --url http://127.0.0.1:{} {args}", port + 1)
+}
+
+pub fn cluster_script(port: u16, data: &Path) -> Command {
+    let mut script =
+        without_outside_settings(Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/cluster")));
+    script.env("CLUSTER_BIN", BINARY).env("CLUSTER_DIR", data).env("CLUSTER_PORT", port.to_string());
+    script
+}
+
 fn without_outside_settings(mut command: Command) -> Command {
     for (name, _) in std::env::vars()
         .filter(|(name, _)| ["MARCHLAND_", "CLUSTER_", "OTEL_"].iter().any(|it| name.starts_with(it)))
@@ -143,10 +155,7 @@ impl Running {
 
     /// `scripts/cluster`, on the ports of [`cluster_ports`].
     pub async fn cluster(port: u16, data: &Path, variables: Variables<'_>) -> Self {
-        let mut script =
-            without_outside_settings(Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/cluster")));
-        script.env("CLUSTER_BIN", BINARY).env("CLUSTER_DIR", data).env("CLUSTER_PORT", port.to_string());
-        Self::spawn(script.envs(variables.iter().copied())).saying(&url(port)).await
+        Self::spawn(cluster_script(port, data).envs(variables.iter().copied())).saying(&url(port)).await
     }
 
     /// Standard output and error so far.

@@ -4,9 +4,13 @@ use std::{
     net::TcpListener,
     path::Path,
     process::Stdio,
-    sync::atomic::{AtomicU16, Ordering::Relaxed},
+    sync::{
+        LazyLock,
+        atomic::{AtomicU16, Ordering::Relaxed},
+    },
 };
 
+use marchland_store::RedisStore;
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -15,17 +19,26 @@ use tokio::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::eventually;
+use super::{PATIENCE, eventually};
 
 /// The first of `count` free ports in a row. They lie below the range that the kernel hands out, so
 /// they stay free until they are used.
 pub fn free_ports(count: u16) -> u16 {
-    static TAKEN: AtomicU16 = AtomicU16::new(0);
-    let base = 20_000 + (std::process::id() % 10) as u16 * 1000;
-    let candidates = std::iter::repeat_with(|| base + TAKEN.fetch_add(count, Relaxed));
+    /// Holding the first port of a range keeps another run of the tests out of them.
+    static CLAIM: LazyLock<(u16, TcpListener)> = LazyLock::new(|| {
+        let claim = |first| Some((first, TcpListener::bind(("127.0.0.1", first)).ok()?));
+        (20_000..30_000).step_by(2000).find_map(claim).expect("too many runs at once")
+    });
+    static TAKEN: AtomicU16 = AtomicU16::new(1);
+    let candidates = std::iter::repeat_with(|| CLAIM.0 + TAKEN.fetch_add(count, Relaxed));
     let is_free =
         |&first: &u16| (first..first + count).all(|port| TcpListener::bind(("127.0.0.1", port)).is_ok());
     candidates.take(100).find(is_free).expect("no free ports")
+}
+
+/// For a test's own reads and writes, which a slow disk must not fail.
+pub fn redis_store(url: &str, world: &str) -> RedisStore {
+    RedisStore::new(url, world.parse().unwrap()).unwrap().with_patience(PATIENCE)
 }
 
 /// Killed when dropped.

@@ -1,6 +1,9 @@
 //! An account's characters, their names, and whose tokens open what.
 
-use std::time::Duration;
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use bytes::Bytes;
 use futures_util::future::join_all;
@@ -49,12 +52,6 @@ pub async fn delete(cluster: &Cluster, token: &str, character: EntityId) -> Resu
 
 fn names(roster: &Roster) -> Vec<&str> {
     roster.characters.iter().map(|it| &*it.name).collect()
-}
-
-async fn refusal_of(cluster: &Cluster, hello: Hello) -> ErrorCode {
-    let player = cluster.connect();
-    player.send(ClientMessage { hello: Some(hello), ..ClientMessage::default() });
-    player.goodbye().await
 }
 
 fn resume_token(player: &Player) -> String {
@@ -150,13 +147,17 @@ async fn a_guest_who_leaves_before_getting_its_token_frees_its_name() {
 #[tokio::test(start_paused = true)]
 async fn a_new_guest_gets_in_although_the_answer_to_its_first_write_is_lost() {
     let cluster = VIRTUAL.start(plain()).await;
-    let mut fate = Some(Fate::Repeat);
-    cluster.faults.on_writes(move |batch| {
-        let is_a_login =
-            batch.writes.iter().any(|it| matches!(it, Write::Put(cell, _) if cell.table == "accounts"));
-        fate.take_if(|_| is_a_login).unwrap_or(Fate::Deliver)
+    let fate = Arc::new(Mutex::new(Some(Fate::Repeat)));
+    cluster.faults.on_writes({
+        let fate = Arc::clone(&fate);
+        move |batch| {
+            let is_a_login =
+                batch.writes.iter().any(|it| matches!(it, Write::Put(cell, _) if cell.table == "accounts"));
+            fate.lock().unwrap().take_if(|_| is_a_login).unwrap_or(Fate::Deliver)
+        }
     });
     cluster.log_in(Login::guest("Bo")).await.ticks(1).await;
+    assert!(fate.lock().unwrap().is_none(), "no answer was lost");
 }
 
 #[tokio::test(start_paused = true)]
@@ -164,13 +165,13 @@ async fn a_token_opens_nothing_of_another_account() {
     let cluster = VIRTUAL.start(plain()).await;
     let (ada, eve) = (cluster.log_in(Login::guest("Ada")).await, cluster.log_in(Login::guest("Eve")).await);
     let as_ada = Hello { token: eve.token(), character: Bytes::from(ada.id()), ..Hello::default() };
-    assert_eq!(refusal_of(&cluster, as_ada).await, ErrorCode::NoSuchCharacter);
+    assert_eq!(cluster.refusal_of(as_ada).await, ErrorCode::NoSuchCharacter);
     assert_eq!(delete(&cluster, &eve.token(), ada.id()).await, Err(ErrorCode::NoSuchCharacter));
 
     let (adas, eves) = (resume_token(&ada), resume_token(&eve));
     let ((account, _), (_, secret)) = (adas.split_once('.').unwrap(), eves.split_once('.').unwrap());
     for resume_token in [format!("{account}.{secret}"), format!("{account}."), ada.token()] {
-        let code = refusal_of(&cluster, Hello { resume_token, ..Hello::default() }).await;
+        let code = cluster.refusal_of(Hello { resume_token, ..Hello::default() }).await;
         assert!(matches!(code, ErrorCode::InvalidToken | ErrorCode::Replaced), "{code:?}");
     }
     assert_eq!(ask(&cluster, &adas, None).await, Err(ErrorCode::InvalidToken), "a resume token only resumes");

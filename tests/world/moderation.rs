@@ -11,7 +11,7 @@ use super::assert_near;
 use crate::{
     on_both_rigs,
     support::{
-        cluster::{Cluster, Rig, VIRTUAL},
+        cluster::{Rig, VIRTUAL},
         games::{at, plain, plain_with},
         player::Player,
     },
@@ -19,12 +19,6 @@ use crate::{
 
 async fn say(player: &Player) -> Result<(), ErrorCode> {
     player.result_of(player.session(|it| it.say(ChatChannel::Near, "hello"))).await.map(drop)
-}
-
-async fn refusal_of(cluster: &Cluster, token: &str) -> ErrorCode {
-    let player = cluster.connect();
-    player.send(Login::token(token).message());
-    player.goodbye().await
 }
 
 #[tokio::test(start_paused = true)]
@@ -37,12 +31,15 @@ async fn a_ban_ends_the_session_and_keeps_the_account_out_for_its_term() {
     let goodbye = ada.reason_for_goodbye().await;
     assert!(goodbye.code() == ErrorCode::Banned && goodbye.message.contains("botting"), "{goodbye:?}");
     cluster.resume(&mut ada);
-    assert_eq!([ada.goodbye().await, refusal_of(&cluster, &token).await], [ErrorCode::Banned; 2]);
+    assert_eq!(
+        [ada.goodbye().await, cluster.refusal_of(Login::token(&token).message()).await],
+        [ErrorCode::Banned; 2]
+    );
 
     sleep(Duration::from_secs(60)).await;
     cluster.log_in(Login::token(&token)).await.leave();
     assert_eq!(operator.order("PUT /players/Ada/ban", json!({})).await["ban"]["until"], json!(null));
-    assert_eq!(refusal_of(&cluster, &token).await, ErrorCode::Banned);
+    assert_eq!(cluster.refusal_of(Login::token(&token).message()).await, ErrorCode::Banned);
     operator.order("DELETE /players/Ada/ban", json!(null)).await;
     cluster.log_in(Login::token(token)).await;
 }

@@ -24,12 +24,9 @@ fn yard() -> Game {
 /// Keeps getting behind the crate, so it does not matter if a step goes through it while physics is late.
 async fn push_east(player: &Player, body: EntityId, x: f32) {
     let push = async {
-        while let Some(way) = player
-            .sees(body)
-            .map(|it| it.position())
-            .filter(|it| it.x < x)
-            .map(|it| (it - player.position()).xz())
-        {
+        let place = || player.sees(body).expect("the crate is in view").position();
+        while place().x < x {
+            let way = (place() - player.position()).xz();
             let direction = if way.x < 0.5 { way - Vec2::X * 3.0 } else { Vec2::new(1.0, way.y) };
             player.hold(Intent::walk(direction), if way.x < 0.5 { 4 } else { 2 }).await;
         }

@@ -139,3 +139,53 @@ impl Tape {
         self.reel.is_some()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        io::Read,
+        os::{fd::OwnedFd, unix::net::UnixStream},
+    };
+
+    use marchland_game::Game;
+    use marchland_simulation::Ground;
+
+    use super::*;
+
+    #[test]
+    fn nothing_follows_an_entry_that_a_full_disk_has_cut_short() {
+        // A socket stands in for the disk: it fills up, and has room again once it is read.
+        let (disk, mut reader) = UnixStream::pair().unwrap();
+        [&disk, &reader].iter().for_each(|end| end.set_nonblocking(true).unwrap());
+        let file = Some(File::from(OwnedFd::from(disk))).into();
+        let (reel, mut written) = (Reel { path: PathBuf::new(), file, has_failed: false.into() }, Vec::new());
+
+        reel.write(&vec![1; 16 << 20]);
+        reader.read_to_end(&mut written).unwrap_err();
+        reel.write(&[2]);
+        drop(reel);
+        reader.read_to_end(&mut written).unwrap();
+        assert_eq!(written.last(), Some(&1));
+    }
+
+    #[test]
+    fn a_slow_disk_is_not_offered_a_checkpoint_in_every_tick() {
+        let game = Arc::new(Game::built_in());
+        let ground = Ground::new(&game, game.start_zone().1.region_at(Default::default())).unwrap();
+        let region = Region::load(ground, Default::default(), 0, 0).unwrap();
+        let (jobs, disk) = sync_channel(1);
+        let writer = Some((jobs, thread::spawn(|| ())));
+        let mut tape =
+            Tape::new(Arc::new(Recorder { folder: PathBuf::new(), bytes_per_file: 1 << 20, writer }));
+        let mut begin = |tick| tape.begin(&region, &TickInput { tick, ..TickInput::default() });
+
+        // The second finds the queue full.
+        (0..2).for_each(&mut begin);
+        disk.try_recv().unwrap();
+        let resumed = (2..1000).find(|&tick| {
+            begin(tick);
+            disk.try_recv().is_ok()
+        });
+        assert_eq!(resumed, Some(1 + PAUSE_TICKS));
+    }
+}

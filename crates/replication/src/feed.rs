@@ -110,6 +110,13 @@ mod tests {
     }
 
     #[test]
+    fn what_is_kept_of_a_frame_does_not_keep_its_bytes() {
+        let page = paginate(&frame(true, 16), 1, 1).next().unwrap();
+        let passed = Feed::default().receive(page.clone()).unwrap();
+        assert!(!page.data.as_ptr_range().contains(&passed.despawns[0].as_ptr()));
+    }
+
+    #[test]
     fn a_frame_of_many_pages_passes_whole_or_not_at_all() {
         let (mut feed, large) = (Feed::default(), frame(true, 3_000_000));
         assert!(

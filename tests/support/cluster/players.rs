@@ -6,7 +6,7 @@ use marchland_client::Login;
 use marchland_cluster_proto::{Account, EntityRecord, FORMAT, Record, stock::Stock};
 use marchland_durability::WorldStore;
 use marchland_gateway::{Address, Door, door};
-use marchland_protocol::RosterEntry;
+use marchland_protocol::{ClientMessage, ErrorCode, RosterEntry};
 use marchland_space::{EntityId, Random, Vec3Swizzles, ZoneId, wire};
 use marchland_store::{Batch, Cell, Query, Store};
 use prost::Message;
@@ -46,6 +46,12 @@ impl Cluster {
         player.send(login.message());
         player.until("the whole view", |session| session.is_ready()).await;
         player
+    }
+
+    pub async fn refusal_of(&self, hello: impl Into<ClientMessage>) -> ErrorCode {
+        let player = self.connect();
+        player.send(hello.into());
+        player.goodbye().await
     }
 
     pub async fn join(&self, character: Character) -> Player {

@@ -235,7 +235,6 @@ async fn bad_events_are_refused_and_a_kicked_player_is_told_why() {
     until_seen(&ada, id, false).await;
 }
 
-/// Its target is handed from node to node all the while, so most actions find it gone, and follow it.
 #[tokio::test(start_paused = true)]
 async fn a_script_reads_how_long_a_players_pings_take() {
     let script =

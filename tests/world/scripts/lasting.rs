@@ -15,6 +15,7 @@ use crate::{
     },
 };
 
+/// Its target is handed from node to node all the while, so most actions find it gone, and follow it.
 #[tokio::test(start_paused = true)]
 async fn every_action_reaches_a_restless_target_once_through_crashes_and_lost_messages() {
     let script = r#"

@@ -36,6 +36,15 @@ require("../lib/probe")({
 	whereabouts = function()
 		return Zone.name()
 	end,
+	instance = function()
+		return Zone.id()
+	end,
+	retreat = function(me)
+		me:teleport(nil, Zone.createInstance("arena", "retreat"))
+	end,
+	shutHere = function()
+		Zone.closeInstance(Zone.id())
+	end,
 	detour = function(me)
 		me:teleport(vector.create(300, 0, -300))
 		me:teleport(vector.create(-20, 0, 20))
