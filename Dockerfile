@@ -17,18 +17,20 @@ COPY . .
 # Cargo goes by time stamps, and the real sources are older than the compiled stubs.
 RUN find . -path ./target -prune -o -name '*.rs' -exec touch {} + \
     && cargo build --release --locked \
+    && scripts/notices >NOTICES \
     && mkdir /empty
 
 # glibc, libstdc++ and CA roots, and no shell. Distroless has no version tags, so the digest pins it.
 FROM gcr.io/distroless/cc-debian13:nonroot@sha256:cc66d222f0a7ec996b78a99fe76a969bc80b539a5016ad866c14d1949bc6d0ab
 LABEL org.opencontainers.image.title="Marchland" org.opencontainers.image.licenses="MIT OR Apache-2.0"
-COPY LICENSE-APACHE LICENSE-MIT /usr/share/doc/marchland/
+COPY --from=build /src/LICENSE-APACHE /src/LICENSE-MIT /src/NOTICES /usr/share/doc/marchland/
 COPY --from=build /src/target/release/marchland /usr/local/bin/marchland
 # Only `dev` writes files. A volume that is mounted here takes this owner.
 COPY --from=build --chown=65532:65532 /empty /data
+ENV MARCHLAND_DATA=/data
 WORKDIR /
 # A number, so that Kubernetes can tell that it is not root.
 USER 65532:65532
 EXPOSE 7800
 ENTRYPOINT ["/usr/local/bin/marchland"]
-CMD ["dev", "--listen", "0.0.0.0:7800", "--admin-listen", "0.0.0.0:7801", "--data", "/data"]
+CMD ["dev", "--listen", "0.0.0.0:7800", "--admin-listen", "0.0.0.0:7801"]

@@ -51,6 +51,7 @@ jobs:
           docker run --detach --name world marchland
           timeout 60 sh -c 'until docker exec world marchland health; do sleep 1; done'
           docker exec world marchland bots --count 10 --duration 10s
+      - run: scripts/smoke-compose
       - run: docker save marchland | gzip >image.tar.gz
       - uses: actions/upload-artifact@v4
         with:

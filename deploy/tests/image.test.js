@@ -48,6 +48,12 @@ test('the image is built with the Rust that the workspace asks for, on a pinned 
   assert.match(stages().at(-1).base, /@sha256:[0-9a-f]{64}$/);
 });
 
+test('the chart and the JavaScript SDK have the version of the image', () => {
+  const version = manifest.match(/^version = "(.*)"$/m)[1];
+  assert.equal(readText('helm/marchland/Chart.yaml').match(/^appVersion: (.*)$/m)[1], version);
+  assert.equal(JSON.parse(readText('clients/web/sdk/package.json')).version, version);
+});
+
 test('the image runs as a numeric user who is not root', () => {
   assert.match(image().user, /^[1-9]\d*:[1-9]\d*$/);
 });

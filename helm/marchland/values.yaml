@@ -1,7 +1,7 @@
 # A value whose name ends in Secret names one key of a Secret that you have made: { name: ..., key: ... }.
 
 image:
-  # No image is published: build the Dockerfile, and push it where your cluster can pull it.
+  # A release's image, or your own build of the Dockerfile, where your cluster can pull it.
   repository: marchland
   # Empty is the chart's appVersion. TAG@sha256:... pins a digest.
   tag: ""
