@@ -69,7 +69,7 @@ end() {
   status=0
   pid=$(pid_of "$1") || return 0
   # One that has ended long ago may have left its number to a stranger.
-  [[ " $({ jobs -pr && jobs -ps; } | xargs) " != *" $pid "* ]] || { kill -"$2" "$pid" && kill -CONT "$pid"; } 2>/dev/null || true
+  if grep -qx "$pid" <<<"$(jobs -pr && jobs -ps)"; then { kill -"$2" "$pid" && kill -CONT "$pid"; } 2>/dev/null || true; fi
   wait "$pid" 2>/dev/null || status=$?
   rm -f "$dir/$1.pid"
 }
