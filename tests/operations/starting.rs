@@ -126,6 +126,7 @@ async fn what_keeps_a_service_from_starting_is_said_in_one_line() {
         command
             .env("MARCHLAND_NATS", &absent)
             .env("MARCHLAND_REDIS", format!("redis://{absent}"))
+            .env("MARCHLAND_DATA", "data")
             .current_dir(&scratch);
         let output = run_to_end(&mut command).await;
         let error = String::from_utf8(output.stderr).unwrap();

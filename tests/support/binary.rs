@@ -23,8 +23,9 @@ pub type Variables<'a> = &'a [(&'a str, &'a str)];
 
 /// `args` are split at spaces.
 pub fn marchland(args: &str) -> Command {
-    // Not the default, where whoever has played in this checkout has a world and its admin token.
-    let data = concat!(env!("CARGO_TARGET_TMPDIR"), "/no-data");
+    // Not the default, where whoever has played in this checkout has a world and its admin token. Nothing can
+    // be made here, so no test finds what another has left.
+    let data = "/dev/null/data";
     let mut command = without_outside_settings(Command::new(BINARY));
     command.args(args.split_whitespace()).env("MARCHLAND_DATA", data);
     command
