@@ -11,7 +11,6 @@ PATH=$PATH:/usr/sbin
 "$root/scripts/install-servers"
 [ -n "${CLUSTER_BIN:-}" ] || cargo build --release --locked --manifest-path "$root/Cargo.toml"
 marchland=${CLUSTER_BIN:-${CARGO_TARGET_DIR:-$root/target}/release/marchland}
-export MARCHLAND_NATS=nats://127.0.0.1:$((port + 40)) MARCHLAND_REDIS=redis://127.0.0.1:$((port + 41))
 mkdir -p "$dir"
 
 # In the order of their first start.
@@ -33,6 +32,9 @@ port_of() {
     *) admin_port "$1" ;;
   esac
 }
+
+MARCHLAND_NATS=nats://127.0.0.1:$(port_of nats) MARCHLAND_REDIS=redis://127.0.0.1:$(port_of redis)
+export MARCHLAND_NATS MARCHLAND_REDIS
 
 pid_of() { cat "$dir/$1.pid" 2>/dev/null; }
 
