@@ -98,6 +98,11 @@ test('scripts talk, set a quest, lend a horse, reload and kick', { timeout: 300_
   assert.equal(await page.locator('#dialogue img, #dialogue b').count(), 0);
   assert.ok(await page.locator('.choice', { hasText: 'I am done.' }).isDisabled());
   for (const label of ['Sell 3 Brambles', 'Ask about Brambles']) await ada.sees('.choice', label);
+  const small = page.viewportSize();
+  await page.setViewportSize({ width: 1000, height: 520 });
+  const [chat, dialogue] = await Promise.all(['#chat', '#dialogue'].map((it) => page.locator(it).boundingBox()));
+  assert.ok(chat.x + chat.width <= dialogue.x, 'the dialogue covers the chat');
+  await page.setViewportSize(small);
   await page.keyboard.press('Escape');
   await untilHidden('#dialogue');
 
