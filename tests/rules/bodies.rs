@@ -202,7 +202,7 @@ fn bodies_that_touch_across_a_border_both_fall_asleep() {
 fn a_scene_whose_answers_come_too_late_settles_all_the_same() {
     play(BODIES, "spawners.s = { body = 'crate', at = [-9, 5] }", |arena| {
         let body = arena.the("crate");
-        arena.until(|it| it.regions.tick % 23 == 1);
+        arena.until_lull();
         kick(arena, body, Vec3::new(60.0, 150.0, 0.0));
         arena.until(|it| it.position(body).y > 0.7);
         arena.regions.physics_is_late = true;

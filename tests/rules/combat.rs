@@ -105,7 +105,7 @@ fn an_attack_is_judged_against_what_the_attacker_saw_but_no_further_back_than_25
             let (ada, runner) = (arena.join("Knight", -1.0, 5.0), arena.join("Knight", 0.25, 5.0));
             if arena.staging.is_restless() {
                 // A region that has just been loaded has no past.
-                arena.until(|it| it.regions.tick % 23 == 1);
+                arena.until_lull();
             }
             arena.hold(runner, Intent::walk(Vec2::X));
             arena.until(|it| it.gap(ada, runner) > 3.0 + gone);
@@ -124,7 +124,7 @@ fn an_area_reaches_those_whom_its_user_saw_in_range() {
         play("", "", |arena| {
             let (ada, runner) = (arena.join("Barbarian", -1.0, 5.0), arena.join("Knight", 1.25, 5.0));
             if arena.staging.is_restless() {
-                arena.until(|it| it.regions.tick % 23 == 1);
+                arena.until_lull();
             }
             arena.hold(runner, Intent::walk(Vec2::X));
             arena.until(|it| it.gap(ada, runner) > 4.2);

@@ -106,13 +106,9 @@ fn a_crowd_that_all_need_a_path_at_once_all_get_one() {
     let zone = wall("long", 0.0, 0.0, 1.0, 40.0)
         + &ERRAND.replace("at = [-15, 1]", "count = 60, area = { centre = [-15, 0], size = [8, 8] }");
     play("npcs.runner.speed = 10", &zone, |arena| {
-        assert!(
-            arena.until(|it| it
-                .all("runner")
-                .into_iter()
-                .all(|runner| it.distance_to(runner, 15.0, 1.0) <= 0.52))
-                < 12.0
-        );
+        let runners = arena.all("runner");
+        assert_eq!(runners.len(), 60);
+        assert!(arena.until(|it| runners.iter().all(|&id| it.distance_to(id, 15.0, 1.0) <= 0.52)) < 12.0);
     });
 }
 

@@ -163,6 +163,11 @@ impl Arena {
         }
     }
 
+    /// Returns just after restless regions have been loaded again, when the next time is furthest off.
+    pub fn until_lull(&mut self) {
+        self.until(|it| it.regions.tick % RESTLESS_TICKS == 1);
+    }
+
     pub fn run(&mut self, seconds: f32) {
         self.watch(seconds, |_| ());
     }
