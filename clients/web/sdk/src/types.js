@@ -242,6 +242,7 @@
 /** @typedef {{outcome: HarvestOutcome, items?: ItemStack}} HarvestResult */
 
 /**
+ * Only a 0.1 server sends `spilled`. Later ones put what does not fit in `waitingItems`.
  * @typedef {{type: 'harvest_ended', object: ObjectId, outcome: HarvestOutcome, items?: ItemStack}
  *   | {type: 'received', from: string, items: ItemStack}
  *   | {type: 'spilled', groundItem: string, items: ItemStack}
@@ -268,6 +269,7 @@
  * @property {[object: WorldObject]} object
  * @property {[event: WorldEvent]} event
  * @property {[notice: Notice]} notice
+ * @property {[count: number]} missed
  * @property {[line: ChatLine]} chat
  * @property {[inventory: ReadonlyMap<number, ItemStack>]} inventory
  * @property {[items: readonly ItemStack[]]} waitingItems

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { assertNear, namesOf, newSession, readWelcome, sentId } from './support/messages.js';
+import { assertNear, namesOf, newSession, readWelcome, sentId, standing } from './support/messages.js';
 
 function command(session) {
   const action = { cancelHarvest: {} };
@@ -56,6 +56,25 @@ test('a harvest beats until its own end, not that of the one it replaces', async
 
   tell({ notices: [ended(5, 'COMPLETED')] });
   assert.deepEqual((await Promise.all(harvests)).map(({ outcome }) => outcome), ['cancelled', 'completed']);
+  assert.deepEqual(sent(session, 'harvestHeartbeat', 9), []);
+});
+
+test('a harvest whose end was missed is over, and one that is still going on is not', async () => {
+  const { session, tell } = newSession();
+  const object = { chunkX: 0, chunkZ: 0, index: 3 };
+  const [first, second] = [session.harvests.start(object), session.harvests.start(object)];
+  const missed = (number) => ({ number, missed: { count: 2 } });
+  tell({ notices: [result(1, 1), missed(3), result(4, 2)], own: standing(0, { harvestProgress: 0.5 }) });
+  assert.equal((await first).outcome, 'unspecified');
+  assert.equal(sent(session, 'harvestHeartbeat', 1).length, 1);
+
+  const ended = { number: 7, harvestEnded: { object, outcome: 'HARVEST_OUTCOME_COMPLETED' } };
+  tell({ notices: [missed(6), ended], own: standing(0) });
+  assert.equal((await second).outcome, 'completed');
+
+  const third = session.harvests.start(object);
+  tell({ notices: [result(8, 3), missed(10)] });
+  assert.equal((await third).outcome, 'unspecified');
   assert.deepEqual(sent(session, 'harvestHeartbeat', 9), []);
 });
 

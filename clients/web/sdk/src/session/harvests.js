@@ -63,6 +63,18 @@ export class Harvests {
     harvest.resolve({ outcome, items });
   }
 
+  /**
+   * The end of a harvest may be among the notices that were missed, and would then be awaited for ever.
+   * @param {boolean} isHarvesting Whether the latest to have begun is still going on.
+   */
+  handleMissed(isHarvesting) {
+    const begun = [...this.#open].filter(({ hasBegun }) => hasBegun);
+    for (const harvest of isHarvesting ? begun.slice(0, -1) : begun) {
+      this.#open.delete(harvest);
+      harvest.resolve({ outcome: 'unspecified', items: undefined });
+    }
+  }
+
   /** @param {MarchlandError} error */
   rejectAll(error) {
     for (const { reject } of this.#open) reject(error);

@@ -106,6 +106,9 @@ export class Session {
     if (correction !== undefined) reports.push(['correction', correction]);
     if (update.inventory) this.belongings.apply(update.inventory, reports);
     for (const notice of update.notices) this.#applyNotice(notice, reports);
+    if (update.notices.some(({ missed }) => missed)) {
+      this.harvests.handleMissed(this.own.harvestProgress !== undefined);
+    }
     for (const event of update.scriptEvents) reports.push(['scriptEvent', event]);
     for (const line of update.chat) reports.push(['chat', line]);
     if (update.inspection) reports.push(['inspection', update.inspection]);
@@ -220,12 +223,13 @@ export class Session {
    * @param {Report[]} reports
    */
   #applyNotice(notice, reports) {
-    const { number, result, whisper, scriptEvent } = notice;
+    const { number, result, whisper, scriptEvent, missed } = notice;
     const { harvestEnded, received, spilled, portalRefusal, tradeEnded, granted } = notice;
-    // A new connection repeats those whose acknowledgement was lost.
+    // A new connection repeats those whose acknowledgement was lost. Numbers skip those that were missed.
     if (number <= this.#lastNotice) return;
     this.#lastNotice = number;
     if (result) this.commands.handleResult(result);
+    if (missed) reports.push(['missed', missed.count]);
     if (whisper) reports.push(['chat', whisper]);
     if (scriptEvent) reports.push(['scriptEvent', scriptEvent]);
     if (harvestEnded) {

@@ -117,6 +117,7 @@ const notice = message({
   scriptEvent: optional(scriptEvent),
   tradeEnded: optional(tradeEnded),
   granted: optional(message({ items: list(itemStack) })),
+  missed: optional(message({ count: integer })),
 });
 
 const inventory = message({

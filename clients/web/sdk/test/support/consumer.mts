@@ -33,6 +33,8 @@ await client.confirmTrade(trade.revision);
 const offered: Trade = await client.until(() => trade.theirs.length > 0 && client.trade);
 client.on('notice', (notice) => notice.type === 'trade_ended' && notice.received.at(0)?.item);
 client.on('waitingItems', (items) => items === client.waitingItems);
+client.on('missed', (count) => count.toFixed());
+client.on('notice', (notice) => notice.type === 'spilled' && notice.groundItem);
 
 await deleteCharacter(url, { token, character: client.character });
 
