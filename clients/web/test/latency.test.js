@@ -62,6 +62,7 @@ describe('with 150 ms of added round trip', { timeout: 300_000 }, () => {
 
   test('own movement answers in the next frame', async (t) => {
     const ada = await Player.join(t, browser, proxy, 'Ada');
+    await ada.drawAtFullRate();
     const watch = await ada.page.evaluateHandle(watchNextFrame);
     const { drawn, told, ms } = await ada.holding([SOUTH], () => watch.evaluate(({ answer }) => answer));
 

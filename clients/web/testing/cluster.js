@@ -18,23 +18,34 @@ const PORT_COUNT = 42;
 /** Ends the wait for a process that runs, but is never ready. */
 const PATIENCE_MS = 120_000;
 
-async function isFree(port) {
-  const server = createServer().listen(port, '127.0.0.1');
+/** Resolves with a function that lets the port go, or with nothing if it is in use. */
+async function hold(port) {
+  const server = createServer().listen(port, '127.0.0.1').unref();
   try {
     await once(server, 'listening');
-    await once(server.close(), 'close');
-    return true;
+    return () => once(server.close(), 'close');
   } catch {
-    return false;
+    return undefined;
   }
 }
 
-/** They lie below the range that the kernel hands out, so they stay free while a process restarts. */
-async function findPorts() {
+async function isFree(port) {
+  const release = await hold(port);
+  await release?.();
+  return release !== undefined;
+}
+
+/**
+ * They lie below the range that the kernel hands out, so they stay free while a process restarts. The port
+ * after them is held until `release`, which keeps the clusters of other test files out of the block.
+ */
+async function reservePorts() {
   for (let tries = 0; tries < 100; tries++) {
-    const first = randomInt(10_000, 19_000);
-    const ports = Array.from({ length: PORT_COUNT }, (_, index) => first + index);
-    if ((await Promise.all(ports.map(isFree))).every(Boolean)) return first;
+    const port = 10_000 + (PORT_COUNT + 1) * randomInt(200);
+    const release = await hold(port + PORT_COUNT);
+    const ports = Array.from({ length: PORT_COUNT }, (_, index) => port + index);
+    if (release && (await Promise.all(ports.map(isFree))).every(Boolean)) return { port, release };
+    await release?.();
   }
   throw new Error(`Found no ${PORT_COUNT} free ports in a row`);
 }
@@ -44,7 +55,7 @@ async function findPorts() {
  * `game` is the text of a game.toml. `env` has further settings for every process.
  */
 export async function startCluster({ game, env = {} }) {
-  const [port, token] = [await findPorts(), randomUUID()];
+  const [{ port, release }, token] = [await reservePorts(), randomUUID()];
   const folder = await mkdtemp(join(tmpdir(), 'marchland-cluster-'));
   await writeFile(join(folder, 'game.toml'), game);
   const shell = spawn(SHELL, [folder, String(port)], {
@@ -80,6 +91,7 @@ export async function startCluster({ game, env = {} }) {
     // It reads no input while it waits for a process to be ready.
     shell.kill();
     await exited;
+    await release();
     await rm(folder, { recursive: true, force: true });
   }
 

@@ -1,6 +1,9 @@
 import { until } from '../../testing/wait.js';
 
 const VIEWPORT = { width: 640, height: 400 };
+/** Drawing in software costs by the pixel and by the frame. This leaves the layout as it is. */
+const PIXEL_RATIO = 0.25;
+const FRAME_MS = 150;
 const PATIENCE_MS = 60_000;
 
 /** The camera starts by looking north, which is towards -z. */
@@ -10,6 +13,14 @@ export const EAST = 'KeyD';
 export const WEST = 'KeyA';
 
 export const slot = (index) => `.slot[data-slot="${index}"]`;
+
+/** Runs in the page, and gives it a frame no more often than every `globalThis.frameMs`. */
+function slowFrames(frameMs) {
+  const request = requestAnimationFrame;
+  globalThis.frameMs = frameMs;
+  globalThis.requestAnimationFrame = (onFrame) =>
+    globalThis.frameMs > 0 ? setTimeout(() => request(onFrame), globalThis.frameMs) : request(onFrame);
+}
 
 /**
  * Someone with a browser of their own. They act only by keyboard and mouse. What is drawn on the canvas is
@@ -35,8 +46,9 @@ export class Player {
 
   /** With a blank page. */
   static async arrive(test, browser) {
-    const context = await browser.newContext({ viewport: VIEWPORT });
+    const context = await browser.newContext({ viewport: VIEWPORT, deviceScaleFactor: PIXEL_RATIO });
     test.after(() => context.close());
+    await context.addInitScript(slowFrames, FRAME_MS);
     return new Player(await context.newPage());
   }
 
@@ -56,6 +68,15 @@ export class Player {
 
   open({ httpUrl }, query = {}) {
     return this.page.goto(`${httpUrl}?${new URLSearchParams({ quality: 'low', ...query })}`);
+  }
+
+  /** For a test of what happens from one frame to the next. */
+  async drawAtFullRate() {
+    const frames = await this.page.evaluate(() => {
+      globalThis.frameMs = 0;
+      return globalThis.marchland.stats.frames;
+    });
+    await this.page.waitForFunction((before) => globalThis.marchland.stats.frames > before, frames);
   }
 
   async takeErrors() {
