@@ -11,6 +11,8 @@ import { itemName, stackName } from '../words.js';
 /** The server measures reach from where it has the character, which lags a little. */
 export const REACH_MARGIN = 0.5;
 
+const HARVEST_REFUSALS = { BAG_FULL: 'Your bag is full. Make room before you gather more.' };
+
 /** Finds the nearest thing that the player can pick up, interact with or harvest. */
 export class Gathering {
   /** What the use key would do now. @type {Offer | undefined} */
@@ -87,7 +89,7 @@ export class Gathering {
     const own = this.#actors.get(this.#client.character);
     if (own) own.facing = object.position;
     this.harvesting = object;
-    await this.#toasts.attempt(this.#client.harvest(object.id));
+    await this.#toasts.attempt(this.#client.harvest(object.id), HARVEST_REFUSALS);
     this.harvesting = undefined;
   }
 }

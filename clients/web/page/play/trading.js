@@ -105,12 +105,11 @@ export class Trading {
 
   /** @param {Promise<unknown>} command @param {Record<string, string>} [words] for refusals, by code */
   async #attempt(command, words = {}) {
-    const explained = command.catch((error) => {
-      const code = error instanceof MarchlandError ? error.code : '';
+    const unlessEnded = command.catch((error) => {
       // The trade ended first, and its own notice says how.
-      if (code !== 'NOT_TRADING') throw words[code] ?? error;
+      if (!(error instanceof MarchlandError && error.code === 'NOT_TRADING')) throw error;
     });
-    await this.#toasts.attempt(explained);
+    await this.#toasts.attempt(unlessEnded, words);
   }
 
   /** @param {Notice & {type: 'trade_ended'}} ending */
