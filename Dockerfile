@@ -33,4 +33,4 @@ WORKDIR /
 USER 65532:65532
 EXPOSE 7800
 ENTRYPOINT ["/usr/local/bin/marchland"]
-CMD ["dev", "--listen", "0.0.0.0:7800", "--admin-listen", "0.0.0.0:7801"]
+CMD ["dev", "--listen", ":7800", "--admin-listen", ":7801"]

@@ -41,12 +41,15 @@ x-door: &door
   MARCHLAND_JWT_SECRET:
   MARCHLAND_JWT_KEYS:
   MARCHLAND_JWKS_URL:
+  MARCHLAND_JWT_REPLACES:
+  MARCHLAND_JWT_SEPARATE_ACCOUNTS:
   MARCHLAND_TLS_CERT:
   MARCHLAND_TLS_KEY:
   MARCHLAND_ALLOWED_ORIGINS:
   MARCHLAND_MAX_CONNECTIONS:
   MARCHLAND_MAX_CONNECTIONS_PER_ADDRESS:
   MARCHLAND_MAX_LOGINS_PER_MINUTE:
+  MARCHLAND_MAX_GUESTS_PER_HOUR:
   MARCHLAND_MAX_MESSAGE_BYTES:
   MARCHLAND_MAX_BYTES_PER_SECOND:
   MARCHLAND_MAX_MESSAGES_PER_SECOND:
@@ -80,8 +83,8 @@ services:
       - { path: "./deploy/compose/${GATEWAY_HOST:-127.0.0.1}.env", required: false }
     environment:
       <<: [*telemetry, *world, *door]
-      MARCHLAND_LISTEN: 0.0.0.0:7800
-      MARCHLAND_ADMIN_LISTEN: 0.0.0.0:7801
+      MARCHLAND_LISTEN: ":7800"
+      MARCHLAND_ADMIN_LISTEN: ":7801"
       MARCHLAND_ADMIN_TOKEN: ${MARCHLAND_ADMIN_TOKEN:-}
       MARCHLAND_TRACE_URL: http://127.0.0.1:${JAEGER_PORT:-16686}/trace/{trace_id}
     volumes:
@@ -93,6 +96,7 @@ services:
         read_only: true
         bind: { create_host_path: false }
     ports: ["${GATEWAY_HOST:-127.0.0.1}:${GATEWAY_PORT:-7800}:7800", "127.0.0.1:${CONSOLE_PORT:-7801}:7801"]
+    networks: [default, servers]
     stop_grace_period: 10s
     depends_on:
       nats: { condition: service_healthy }
@@ -106,8 +110,9 @@ services:
     environment:
       <<: [*telemetry, *world]
       MARCHLAND_PHYSICS: physics:7810
-      MARCHLAND_ADMIN_LISTEN: 0.0.0.0:7821
+      MARCHLAND_ADMIN_LISTEN: ":7821"
     volumes: [*game]
+    networks: [default, servers]
     deploy: { replicas: 2 }
     stop_grace_period: 30s
     depends_on:
@@ -121,8 +126,8 @@ services:
     command: [physics]
     environment:
       <<: *telemetry
-      MARCHLAND_LISTEN: 0.0.0.0:7810
-      MARCHLAND_ADMIN_LISTEN: 0.0.0.0:7811
+      MARCHLAND_LISTEN: ":7810"
+      MARCHLAND_ADMIN_LISTEN: ":7811"
     depends_on:
       jaeger: { condition: service_started }
 
@@ -131,6 +136,7 @@ services:
     image: nats:2.12.6-alpine
     command: [nats-server, --http_port, "8222"]
     user: "65534:65534"
+    networks: [servers]
     healthcheck:
       <<: *checks
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8222/healthz"]
@@ -142,6 +148,7 @@ services:
     command:
       [redis-server, --dir, /data, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction, --save, ""]
     volumes: ["world:/data"]
+    networks: [servers]
     healthcheck:
       <<: *checks
       # Without -e, the error that Redis answers while it loads would pass.
@@ -164,7 +171,7 @@ services:
     command:
       - --config.file=/etc/prometheus/prometheus.yml
       - --storage.tsdb.path=/prometheus
-      - --web.listen-address=0.0.0.0:9090
+      - --web.listen-address=:9090
     volumes: ["./deploy/prometheus:/etc/prometheus:ro", "metrics:/prometheus"]
     ports: ["127.0.0.1:${PROMETHEUS_PORT:-9090}:9090"]
     healthcheck:
@@ -193,6 +200,14 @@ services:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
     depends_on:
       prometheus: { condition: service_healthy }
+
+networks:
+  # NATS and Redis have no passwords. On an ordinary network, every user of a Linux host could reach them, published
+  # or not. This one has no route in or out, and gives the host no address.
+  servers:
+    internal: true
+    enable_ipv6: false
+    driver_opts: { com.docker.network.bridge.inhibit_ipv4: "true" }
 
 volumes:
   world:

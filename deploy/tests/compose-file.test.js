@@ -6,9 +6,10 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { composeConfig, OURS, seconds } from './support/compose.js';
 import { readText, readYaml } from './support/files.js';
+import { image } from './support/image.js';
 import { ROOT } from './support/programs.js';
 
-const { services } = await composeConfig({ profiles: ['metrics'] });
+const { services, networks } = await composeConfig({ profiles: ['metrics'] });
 
 function publishedPorts(of) {
   const ports = Object.entries(of).flatMap(([name, service]) =>
@@ -46,6 +47,21 @@ test('opening the gateway to other hosts opens nothing else', async () => {
     ports.filter((port) => !port.includes('127.0.0.1')),
     ['gateway 0.0.0.0:8000 -> 7800'],
   );
+});
+
+test('NATS and Redis are on a network where the host has no address, with only those that use them', () => {
+  for (const server of ['nats', 'redis']) assert.deepEqual(Object.keys(services[server].networks), ['servers']);
+  const members = Object.keys(services).filter((name) => 'servers' in services[name].networks);
+  assert.deepEqual(members.sort(), ['gateway', 'nats', 'redis', 'zone']);
+  assert.equal(networks.servers.internal, true);
+  assert.equal(networks.servers.driver_opts['com.docker.network.bridge.inhibit_ipv4'], 'true');
+  for (const name of OURS) assert.ok('default' in services[name].networks, name);
+});
+
+test('the services and the image listen on IPv6 too', () => {
+  const variables = OURS.flatMap((name) => Object.entries(services[name].environment));
+  const addresses = variables.filter(([name]) => name.endsWith('_LISTEN')).map(([, value]) => value);
+  for (const address of [...addresses, ...image().cmd.filter((arg) => arg.includes(':'))]) assert.match(address, /^:\d+$/);
 });
 
 /** What the gateway is told by a flag, or else by its variable. */

@@ -13,6 +13,7 @@ import { AUDIENCE, ISSUER, logIn, PUBLIC_KEY, token } from './support/door.js';
 import { createAuthority } from './support/kube-certificates.js';
 import { scrape, total } from './support/metrics.js';
 import { Network } from './support/network.js';
+import { output } from './support/programs.js';
 import { until } from './support/wait.js';
 
 /** A metric's value on each container of a service. */
@@ -97,6 +98,15 @@ test('scaled, and with a game folder', async (t) => {
     ticks.map((count) => count > 0),
     [true, true, true],
   );
+});
+
+test('with a packed game', async (t) => {
+  const file = path.join(Network.during(t).folder(), 'game.tgz');
+  await output(['marchland', 'pack', 'benches/games/field', file]);
+  const compose = await Compose.during(t, { env: { MARCHLAND_GAME: file }, scale: { zone: 1 } });
+  await compose.up();
+  const report = await playBots(compose.url, { count: 20, scenario: 'field', duration: '2s' });
+  assert.ok(report.updates_per_tick > 100, `${report.updates_per_tick} entities move in view`);
 });
 
 test('with JWTs, TLS and an origin', async (t) => {

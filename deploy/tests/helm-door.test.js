@@ -137,7 +137,9 @@ test('behind an Ingress, with a JWKS URL and a secret', async (t) => {
 
   await t.test("pages of the Ingress's host and of the allowed origins connect, and no others", async (it) => {
     const origins = ['play.example.com', 'example.org', 'www.example.net', 'example.com'];
-    const answers = origins.map((host) => enter(it, { Host: 'play.example.com', Origin: `https://${host}` }));
+    const answers = origins.map((host, at) =>
+      enter(it, { Host: 'play.example.com', Origin: `https://${host}`, 'X-Forwarded-For': `198.51.100.${at + 1}` }),
+    );
     assert.deepEqual(await Promise.all(answers), ['welcome', 'welcome', 'welcome', 403]);
   });
 

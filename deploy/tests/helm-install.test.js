@@ -1,9 +1,10 @@
 // The chart against a real API server, which refuses much that `helm lint` lets through.
 
 import assert from 'node:assert/strict';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { startApiServer } from './support/kube-api.js';
-import { CHART, find, ofKind, parseObjects, podsOf } from './support/kube-chart.js';
+import { CHART, find, ofKind, parseObjects, podsOf, render, secretValues } from './support/kube-chart.js';
 import { EVERYTHING, EXTERNAL, JWT } from './support/kube-values.js';
 import { Network } from './support/network.js';
 
@@ -73,9 +74,46 @@ test('a release in a namespace that enforces the restricted standard', async (t)
     return admitted.trim().split('\n').length;
   }
 
+  async function passwords(release = 'world') {
+    const command = ['kubectl', 'get', 'secrets', '--selector', `app.kubernetes.io/instance=${release}`, '-o', 'json'];
+    return JSON.parse(await api.output(command)).items.map((it) => secretValues(it).password);
+  }
+
   await t.test('installs with the defaults', async () => {
     assert.match(await helm('install', {}), /port-forward service\/world-marchland-gateway 7800:7800/);
     assert.equal(await admitPods(), 7);
+  });
+
+  await t.test('keeps its passwords over an upgrade and a rollback', async () => {
+    const first = await passwords();
+    assert.equal(first.length, 2);
+    await helm('upgrade', { world: 'other' });
+    assert.deepEqual(await passwords(), first);
+    await api.output(['helm', 'rollback', 'world']);
+    assert.deepEqual(await passwords(), first);
+  });
+
+  await t.test('gives passwords to a release that has none, and keeps them', async () => {
+    const earlier = network.folder();
+    cpSync(CHART, earlier, { recursive: true });
+    rmSync(`${earlier}/templates/passwords.yaml`);
+    const values = `${earlier}/values.yaml`;
+    writeFileSync(values, readFileSync(values, 'utf8').replaceAll('passwordSecret: {}', ''));
+    await api.output(['helm', 'install', 'early', earlier]);
+    const upgrade = () => api.output(['helm', 'upgrade', 'early', CHART, '--reuse-values']).then(() => passwords('early'));
+    assert.deepEqual(await passwords('early'), []);
+    const made = await upgrade();
+    assert.equal(made.length, 2);
+    assert.deepEqual(await upgrade(), made);
+  });
+
+  await t.test('has a second `helm template` refused, which would change the passwords under running pods', async () => {
+    const apply = async () => {
+      const secrets = ofKind(await render({}, 'rendered'), 'Secret');
+      return api.output(['kubectl', 'apply', '--namespace', 'default', '--filename', '-'], list(secrets));
+    };
+    await apply();
+    await assert.rejects(apply(), /immutable/);
   });
 
   await t.test('upgrades to every option', async () => {
@@ -108,6 +146,16 @@ test('a release in a namespace that enforces the restricted standard', async (t)
     assert.match(await helm('upgrade', { ...EVERYTHING, ...EXTERNAL, ...JWT, gateway }), /logs nobody in/);
     assert.equal(await admitPods(), 4);
     assert.ok(!(await stored()).some(isBundled));
+    assert.deepEqual(await passwords(), []);
+  });
+
+  await t.test('takes a packed game as the manual makes it', async () => {
+    const file = `${network.folder()}/game.tgz`;
+    await api.output(['marchland', 'pack', 'crates/game/default', file]);
+    const made = await api.output(['kubectl', 'create', 'configmap', 'game-1', '--from-file', file, '-o', 'json']);
+    assert.deepEqual(JSON.parse(made).binaryData, { 'game.tgz': readFileSync(file, 'base64') });
+    await helm('upgrade', { game: { volume: { configMap: { name: 'game-1' } }, path: 'game.tgz' } });
+    assert.equal(await admitPods(), 7);
   });
 
   await t.test('installs beside it under the longest name, with ids left to the cluster', async () => {

@@ -1,20 +1,22 @@
 // The rendered pods, run as processes and played on.
 
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import path from 'node:path';
+import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 import { playBots } from './support/bots.js';
+import { logIn } from './support/door.js';
 import { portOf, render } from './support/kube-chart.js';
 import { PASSWORDS, startCollector, startServers } from './support/kube-external.js';
 import { Release } from './support/kube-release.js';
 import { EXTERNAL } from './support/kube-values.js';
 import { scrape, total } from './support/metrics.js';
 import { Network } from './support/network.js';
-import { ROOT } from './support/programs.js';
+import { output, run } from './support/programs.js';
 import { until } from './support/wait.js';
 
-const read = (file) => readFileSync(path.join(ROOT, file));
 const urlOf = (release) => release.running('gateway').map(({ address }) => `ws://${address}:7800/ws`).join(',');
 
 /** The sum of a metric over the pods of a service. */
@@ -22,6 +24,26 @@ async function metric(release, service, name, labels) {
   const port = portOf(release.pod(service), 'admin');
   const samples = await Promise.all(release.running(service).map((container) => scrape(container, port)));
   return total(samples.flat(), `marchland_${name}`, labels);
+}
+
+/** The values of the manual, for a ConfigMap called `game`. */
+const PACKED = { volume: { configMap: { name: 'game' } }, path: 'game.tgz' };
+
+async function pack(network, folder) {
+  const file = path.join(network.folder(), 'game.tgz');
+  await output(['marchland', 'pack', folder, file]);
+  return readFileSync(file);
+}
+
+/** What NATS answers to a ping from a client with these options. */
+async function pingNats({ address }, options) {
+  const socket = connect(4222, address);
+  socket.write(`CONNECT ${JSON.stringify({ verbose: false, ...options })}\r\nPING\r\n`);
+  for await (const line of createInterface(socket)) {
+    if (line.startsWith('INFO')) continue;
+    socket.destroy();
+    return line;
+  }
 }
 
 test('the default values', async (t) => {
@@ -38,6 +60,28 @@ test('the default values', async (t) => {
     const promised = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction' };
     for (const [setting, value] of Object.entries(promised)) {
       assert.equal((await redis.exec(['redis-cli', 'config', 'get', setting])).stdout, `${setting}\n${value}\n`);
+    }
+  });
+
+  await t.test('keep a pod with no password out of Redis', async () => {
+    const { stdout } = await run(['redis-cli', '-h', release.running('redis')[0].address, 'set', 'key', 'value']);
+    assert.match(stdout, /^NOAUTH/);
+  });
+
+  await t.test('keep a pod with no password out of NATS', async () => {
+    for (const options of [{}, { user: 'marchland', pass: '' }]) {
+      assert.match(await pingNats(release.running('nats')[0], options), /Authorization Violation/);
+    }
+  });
+
+  await t.test('keep the world when Redis is killed', async () => {
+    const characters = () => release.running('redis')[0].exec(['redis-cli', 'hlen', '{marchland}:directory']);
+    assert.equal((await characters()).stdout, '2\n');
+    await release.running('redis')[0].stop({ signal: 'SIGKILL' });
+    await release.add('redis');
+    assert.equal((await characters()).stdout, '2\n');
+    for (const name of ['gateway', 'zone']) {
+      for (const pod of release.running(name)) await pod.until('is ready', () => release.probe(name, pod, 'readinessProbe'));
     }
   });
 
@@ -77,13 +121,33 @@ test('the default values', async (t) => {
   });
 });
 
-test('external servers behind TLS and passwords, and a game folder', async (t) => {
+test("the bundled servers take passwords from a user's Secret", async (t) => {
+  const own = { nats: '1e3 "two" #3 \\ $HOME, {}', redis: `it's "two" #3 \\ $HOME\n` };
+  const bundled = (key) => ({ bundled: { passwordSecret: { name: 'own', key } } });
+  const one = { replicas: 1 };
+  const objects = await render({ nats: bundled('nats'), redis: bundled('redis'), gateway: one, zone: one, physics: one });
+  const release = new Release(Network.during(t), objects, { secrets: { own } });
+  await release.install();
+
+  assert.equal(await logIn(t, urlOf(release)), 'welcome');
+  assert.equal(await pingNats(release.running('nats')[0], { user: 'marchland', pass: own.nats }), 'PONG');
+  const ping = ['redis-cli', '-h', release.running('redis')[0].address, 'ping'];
+  assert.equal((await run(ping, { env: { REDISCLI_AUTH: own.redis } })).stdout, 'PONG\n');
+  assert.match((await run(ping)).stdout, /^NOAUTH/);
+});
+
+test('a packed game that is cut short starts no pod', async (t) => {
+  const network = Network.during(t);
+  const game = { 'game.tgz': (await pack(network, 'crates/game/default')).subarray(0, -100) };
+  const release = new Release(network, await render({ game: PACKED }), { configMaps: { game } });
+  for (const name of ['gateway', 'zone']) await assert.rejects(release.add(name), /ended with 1:.*no whole pack/s);
+});
+
+test('external servers behind TLS and passwords, and a packed game', async (t) => {
   const network = Network.during(t);
   const secrets = await startServers(network);
-  const items = [{ key: 'field', path: 'games/field/game.toml' }];
-  const game = { volume: { configMap: { name: 'games', items } }, path: 'games/field' };
-  const objects = await render({ ...EXTERNAL, tracing: {}, game });
-  const configMaps = { games: { field: read('benches/games/field/game.toml') } };
+  const objects = await render({ ...EXTERNAL, tracing: {}, game: PACKED });
+  const configMaps = { game: { 'game.tgz': await pack(network, 'benches/games/field') } };
   const release = new Release(network, objects, { secrets, configMaps });
   await release.install();
 
@@ -107,10 +171,8 @@ test('external servers behind TLS and passwords, and a game folder', async (t) =
 test("a game with sub-folders is played, and spans carry the Secret's header and the pod's name", async (t) => {
   const network = Network.during(t);
   const exports = await startCollector(t, network);
-  const files = readdirSync(path.join(ROOT, 'crates/game/default'), { recursive: true }).filter(path.extname);
-  const items = files.map((file) => ({ key: file.replaceAll('/', '.'), path: file }));
-  const game = Object.fromEntries(items.map((item) => [item.key, read(`crates/game/default/${item.path}`)]));
-  const objects = await render({ tracing: EXTERNAL.tracing, game: { volume: { configMap: { name: 'game', items } } } });
+  const game = { 'game.tgz': await pack(network, 'crates/game/default') };
+  const objects = await render({ tracing: EXTERNAL.tracing, game: PACKED });
   const release = new Release(network, objects, { configMaps: { game }, secrets: { passwords: PASSWORDS } });
   await release.install();
 

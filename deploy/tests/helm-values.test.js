@@ -6,12 +6,13 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'yaml';
-import { CHART, find, ofKind, podsOf, render, selectedBy, selects, template } from './support/kube-chart.js';
+import { CHART, find, ofKind, podsOf, render, secretValues, selectedBy, selects, template } from './support/kube-chart.js';
 import { EVERYTHING, EXTERNAL, JWT } from './support/kube-values.js';
 import { output, ROOT, run } from './support/programs.js';
 
 const read = (file) => readFileSync(path.resolve(ROOT, file), 'utf8');
 const secret = { name: 'secret', key: 'key' };
+const byFile = [{ key: 'game.toml', path: 'game.toml' }];
 const nats = (external) => ({ nats: { external: { url: 'nats://bus', ...external } } });
 const redis = (external) => ({ redis: { external: { url: 'redis://store', ...external } } });
 const jwt = (changes) => ({ auth: { mode: 'jwt', jwt: { ...JWT.auth.jwt, ...changes } } });
@@ -74,7 +75,12 @@ const REFUSALS = [
   [{ game: { volume: { configMap: {}, nfs: {} } } }, /\/game\/volume/],
   [{ game: { path: 'field' } }, /game.path needs game.volume/],
   [{ game: { volume: { nfs: {} }, path: '../etc' } }, /game.path must stay inside/],
-  [{ game: { volume: { configMap: { items: [{ key: 'a', path: 'maps/a.png' }] } } } }, /must list game.toml/],
+  [{ game: { volume: { configMap: { name: 'game', items: byFile } } } }, /items can leave a script out.*marchland pack/],
+  [{ game: { volume: { configMap: { name: 'game', items: byFile } }, path: 'game.tgz' } }, /items can leave a script out/],
+  [{ game: { volume: { configMap: { name: 'game' } } } }, /configMap must hold the game as one file.*marchland pack/],
+  [{ game: { volume: { secret: { secretName: 'game', items: byFile } } } }, /secret.items can leave a script out/],
+  [{ game: { volume: { projected: { sources: [] } }, path: 'field' } }, /projected must hold the game as one file/],
+  [{ redis: { bundled: { passwordSecret: 'in the clear' } } }, /\/redis\/bundled\/passwordSecret/],
   [{ ingress: { enabled: true } }, /needs ingress.host/],
   [{ networkPolicy: { extraEgress: [{}] } }, /extraEgress needs restrictEgress/],
   [{ nats: { bundled: { image: { tag: '' } } } }, /nats.bundled.image.tag is empty/],
@@ -102,8 +108,10 @@ for (const [values, message] of REFUSALS) {
 test("the manual's values render", async () => {
   const examples = [...read('docs/kubernetes.md').matchAll(/^```yaml\n(.*?)^```/gms)];
   assert.ok(examples.length > 0);
-  const defaults = await render();
-  for (const [, example] of examples) assert.notDeepEqual(await render(parse(example)), defaults);
+  // The generated passwords differ each time.
+  const settings = async (values) => (await render(values)).filter((object) => object.kind !== 'Secret');
+  const defaults = await settings();
+  for (const [, example] of examples) assert.notDeepEqual(await settings(parse(example)), defaults);
 });
 
 test("the images are the workspace's version, and the servers of docker-compose.yml", async () => {
@@ -170,6 +178,31 @@ test('a NATS token is a variable, and a creds file is mounted', async () => {
   assert.deepEqual({ name, key: items[0].key }, secret);
   const mounted = `${withCreds.container.volumeMounts[0].mountPath}/${items[0].path}`;
   assert.equal(variable(withCreds, 'MARCHLAND_NATS_CREDS').value, mounted);
+});
+
+test('each bundled server gets a password of its own, which only a Secret shows', async () => {
+  const objects = [...(await render()), ...(await render())];
+  const passwords = ofKind(objects, 'Secret').map((it) => secretValues(it).password);
+  assert.equal(new Set(passwords).size, 4);
+  const rest = JSON.stringify(objects.filter((object) => object.kind !== 'Secret'));
+  for (const password of passwords) assert.ok(password.length >= 32 && !rest.includes(password));
+});
+
+test('with Secrets of your own, or external servers, every rendering is the same', async () => {
+  const own = { bundled: { passwordSecret: secret } };
+  for (const values of [{ nats: own, redis: own }, EXTERNAL]) assert.deepEqual(await render(values), await render(values));
+});
+
+test('a game folder on a volume that many nodes mount is passed on', async () => {
+  assert.equal((await variablesOf('zone', { game: EVERYTHING.game })).MARCHLAND_GAME, '/game/field');
+});
+
+test('the admin Services list pods that are not ready, whose metrics say why', async () => {
+  const listing = ofKind(await render(), 'Service').filter((it) => it.spec.publishNotReadyAddresses);
+  assert.deepEqual(
+    listing.map((it) => it.metadata.name).sort(),
+    ['gateway', 'physics', 'zone'].map((name) => `marchland-${name}-admin`),
+  );
 });
 
 test('a change replaces only the pods that it concerns', async () => {

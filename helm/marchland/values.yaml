@@ -33,10 +33,10 @@ admin:
   traceUrl: ""
 
 game:
-  # The source of a volume that holds the game: a configMap with items, a persistentVolumeClaim, or any
-  # other. Empty runs the default game.
+  # The source of a volume that holds the game: a configMap with the one file that `marchland pack` makes, a
+  # persistentVolumeClaim, or any other. Empty runs the default game.
   volume: {}
-  # The folder in that volume that holds game.toml.
+  # That file in the volume, such as game.tgz. On a claim or the like, it may be the folder that holds game.toml.
   path: ""
   # A game is read once, at start. Change this text to replace the pods that read it.
   revision: ""
@@ -65,8 +65,8 @@ gateway:
   # The addresses or ranges whose X-Forwarded-For is believed. An Ingress needs those of its controller.
   trustedProxies: []
   # Each gateway counts for itself. A limit that is left out has the default that `marchland gateway --help` shows.
-  # Numbers: maxConnections, maxConnectionsPerAddress, maxLoginsPerMinute, maxMessageBytes, maxBytesPerSecond,
-  # maxMessagesPerSecond, maxInputsPerSecond, maxCommandsPerSecond, maxValueBytes, maxValueDepth.
+  # Numbers: maxConnections, maxConnectionsPerAddress, maxLoginsPerMinute, maxGuestsPerHour, maxMessageBytes,
+  # maxBytesPerSecond, maxMessagesPerSecond, maxInputsPerSecond, maxCommandsPerSecond, maxValueBytes, maxValueDepth.
   # Times, such as 30s, 5m, 12h or 7d: loginTimeout, idleTimeout, resumeLifetime.
   limits: {}
   # Not used while autoscaling is on.
@@ -183,8 +183,11 @@ nats:
     caSecret: {}
     certSecret: {}
     keySecret: {}
-  # One server, with no password.
+  # One server.
   bundled:
+    # Empty generates a password, and keeps it over upgrades. With `helm template` or Argo CD, name your own,
+    # with no ' in it.
+    passwordSecret: {}
     image:
       repository: nats
       tag: 2.12.6-alpine
@@ -211,8 +214,10 @@ redis:
     caSecret: {}
     certSecret: {}
     keySecret: {}
-  # One primary, with no password.
+  # One primary.
   bundled:
+    # Empty generates a password, and keeps it over upgrades. With `helm template` or Argo CD, name your own.
+    passwordSecret: {}
     image:
       repository: redis
       tag: 8.2.8-alpine
@@ -235,7 +240,7 @@ redis:
     podAnnotations: {}
 
 networkPolicy:
-  # Nothing else keeps other pods from physics, and from the bundled NATS and Redis.
+  # Nothing else keeps other pods from physics.
   enabled: true
   # NetworkPolicy peers that may reach the gateways' client port, and the admin ports. Empty is anyone.
   clientsFrom: []
@@ -247,6 +252,7 @@ networkPolicy:
 # Needs the Prometheus Operator.
 serviceMonitor:
   enabled: false
+  # With a longer one, the alert that nothing is saved can take over a minute.
   interval: 15s
   # Those by which your Prometheus selects monitors.
   labels: {}

@@ -63,12 +63,14 @@ export class Container {
   }
 
   #map(text, ownNames) {
+    if (this.#spec.hostNetwork) return mapPaths(text, this.#spec.mounts);
     const resolve = (host) => (ownNames.includes(host) ? [this.address] : this.#spec.resolve(host));
     return mapPaths(mapHosts(String(text), resolve), this.#spec.mounts);
   }
 
   #command([program, ...args], ownNames) {
-    return mapDefaultAddress([program, ...args.map((arg) => this.#map(arg, ownNames))], this.address);
+    const mapped = [program, ...args.map((arg) => this.#map(arg, ownNames))];
+    return this.#spec.hostNetwork ? mapped : mapDefaultAddress(mapped, this.address);
   }
 
   #env() {

@@ -32,6 +32,11 @@ export function find(objects, kind, name) {
   return found;
 }
 
+/** What a Secret holds, decoded, by key. */
+export function secretValues({ data }) {
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]));
+}
+
 export function selects(wanted, labels) {
   return Object.entries(wanted).every(([label, value]) => labels[label] === value);
 }

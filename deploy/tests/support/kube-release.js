@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import path from 'node:path';
-import { ofKind, podsOf, portOf, selectedBy } from './kube-chart.js';
+import { ofKind, podsOf, portOf, secretValues, selectedBy } from './kube-chart.js';
 import { mapHosts } from './mapping.js';
 import { run } from './programs.js';
 
@@ -14,12 +14,18 @@ export class Release {
   #existing;
   /** For each volume of Secrets or ConfigMaps, a function that fills it. */
   #projections = [];
+  /** The folder of each claim, which outlives its pod. */
+  #claims = {};
 
   /** `existing` is what the user has made: `{ secrets, configMaps }`, each as `{ NAME: { KEY: content } }`. */
   constructor(network, objects, existing = {}) {
     this.#network = network;
     this.#pods = podsOf(objects);
-    this.#existing = existing;
+    const contents = (kind, read) => Object.fromEntries(ofKind(objects, kind).map((it) => [it.metadata.name, read(it)]));
+    this.#existing = {
+      secrets: { ...contents('Secret', secretValues), ...existing.secrets },
+      configMaps: { ...contents('ConfigMap', (it) => it.data), ...existing.configMaps },
+    };
     const services = ofKind(objects, 'Service');
     for (const pod of this.#pods) {
       const own = services.filter((service) => selectedBy(objects, service.spec.selector).name === pod.name);
@@ -50,7 +56,7 @@ export class Release {
 
   /** Starts one more replica, and resolves once it passes all its probes. */
   async add(name) {
-    const container = this.#start(this.pod(name));
+    const container = this.#network.start(hostOf(this.pod(name)), this.process(name));
     for (const probe of ['startupProbe', 'livenessProbe', 'readinessProbe']) {
       if (this.pod(name).container[probe]) await container.until(probe, () => this.probe(name, container, probe));
     }
@@ -89,13 +95,15 @@ export class Release {
     return statuses;
   }
 
-  #start(pod) {
+  /** What a kind of pod runs, as `{ command, env, mounts }`. */
+  process(name) {
+    const pod = this.pod(name);
     const { command = ['marchland'], args = [], env = [], volumeMounts = [] } = pod.container;
-    return this.#network.start(hostOf(pod), {
+    return {
       command: [...command, ...args],
       env: this.#variables(pod, env),
-      mounts: Object.fromEntries(volumeMounts.map(({ name, mountPath }) => [mountPath, this.#volume(pod, name)])),
-    });
+      mounts: Object.fromEntries(volumeMounts.map((it) => [it.mountPath, this.#volume(pod, it.name)])),
+    };
   }
 
   #variables(pod, env) {
@@ -111,10 +119,15 @@ export class Release {
   }
 
   #volume(pod, name) {
+    if (pod.owner.spec.volumeClaimTemplates?.some((claim) => claim.metadata.name === name)) {
+      return (this.#claims[`${name}-${pod.name}`] ??= this.#network.folder());
+    }
     const folder = this.#network.folder();
-    if (pod.owner.spec.volumeClaimTemplates?.some((claim) => claim.metadata.name === name)) return folder;
     const { configMap, projected } = pod.spec.volumes.find((volume) => volume.name === name);
-    const files = (source, kind) => source.items.map((it) => [it.path, this.#existing[kind][source.name][it.key]]);
+    const files = (source, kind) => {
+      const keys = this.#existing[kind][source.name];
+      return source.items?.map((it) => [it.path, keys[it.key]]) ?? Object.entries(keys);
+    };
     const contents = () =>
       configMap ? files(configMap, 'configMaps') : projected.sources.flatMap(({ secret }) => files(secret, 'secrets'));
     const fill = () => project(folder, contents());

@@ -3,6 +3,7 @@
 const HOST = String.raw`[a-z0-9][a-z0-9.-]*`;
 const URL_HOST = new RegExp(String.raw`(?<=://(?:[^/@\s]*@)?)${HOST}(?=$|[:/,\s])(?![^/\s,]*@)`, 'g');
 const HOST_AND_PORT = new RegExp(String.raw`(?<=^|[,=\s])(${HOST}):(\d+)(?=$|[,\s])`, 'g');
+const PORT_ALONE = /(?<=^|=):\d+$/;
 
 /** Variables whose URLs are only compared or shown, so that nothing connects to their hosts. */
 export const IDENTIFIERS = [
@@ -19,6 +20,7 @@ export const IDENTIFIERS = [
 export function mapHosts(text, resolve) {
   if (text === '0.0.0.0') return resolve(text)[0];
   return text
+    .replace(PORT_ALONE, (port) => `0.0.0.0${port}`)
     .replace(URL_HOST, (host) => resolve(host)[0])
     .replace(HOST_AND_PORT, (_, host, port) =>
       resolve(host)
@@ -40,6 +42,9 @@ export function mapPaths(text, mounts) {
 export function mapDefaultAddress([program, ...args], address) {
   const lacks = (...flags) => !args.some((arg) => flags.includes(arg.split('=')[0]));
   switch (program.split('/').at(-1)) {
+    // As `sh -c SCRIPT PROGRAM ARGUMENT...`, whose script runs that program.
+    case 'sh':
+      return [program, ...args.slice(0, 2), ...mapDefaultAddress(args.slice(2), address)];
     case 'nats-server':
       return lacks('--addr', '--net', '-a') ? [program, ...args, '--addr', address] : [program, ...args];
     case 'redis-server':

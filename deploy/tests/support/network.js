@@ -6,19 +6,25 @@
 //   const physics = network.start('physics', { command: ['marchland', 'physics'], env: { ... } });
 //   await physics.until('is ready', async () => (await physics.get(7811, '/readyz')).status === 200);
 
-import { randomInt } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { Container } from './container.js';
 import { mapPaths } from './mapping.js';
 
+/** By the process's id, so that test files that run side by side share no address. */
+const SUBNET = `127.${1 + ((process.pid >> 8) % 254)}.${process.pid % 256}`;
+let addressesTaken = 0;
+
+function newAddress() {
+  if (addressesTaken === 254) throw new Error('This file has used up its addresses: split it');
+  return `${SUBNET}.${++addressesTaken}`;
+}
+
 export class Network {
   /** In the order of their start. */
   containers = [];
   #hosts = new Map();
-  #subnet = `127.${randomInt(1, 255)}.${randomInt(256)}`;
-  #taken = 0;
   #scratch = mkdtempSync(path.join(tmpdir(), 'marchland-deploy-'));
 
   /** A network that ends with the test `t`, and prints its logs if that or a subtest failed. */
@@ -35,7 +41,7 @@ export class Network {
 
   /** Gives a name its addresses. A name that was not added is an error wherever a setting uses it. */
   addHost(name, { replicas = 1, aliases = [] } = {}) {
-    const addresses = Array.from({ length: replicas }, () => `${this.#subnet}.${++this.#taken}`);
+    const addresses = Array.from({ length: replicas }, newAddress);
     for (const alias of [name, ...aliases]) this.#hosts.set(alias, addresses);
     return addresses;
   }
@@ -53,8 +59,9 @@ export class Network {
   /**
    * Starts a replica of `host` on its first free address. `command` includes the program, `env` is all the
    * environment but PATH, `mounts` maps paths in the container to paths here, and `workdir` is in a mount.
+   * With `hostNetwork`, no address is mapped: the caller picks free ports, and the container is reached at [::1].
    */
-  start(host, { command, env = {}, mounts = {}, workdir }) {
+  start(host, { command, env = {}, mounts = {}, workdir, hostNetwork = false }) {
     const inUse = this.running().map((container) => container.address);
     const address = this.resolve(host).find((candidate) => !inUse.includes(candidate));
     if (!address) throw new Error(`Every replica of ${host} is running`);
@@ -62,7 +69,8 @@ export class Network {
     const cwd = mounted === workdir ? this.folder() : mounted;
     const container = new Container({
       host,
-      address,
+      address: hostNetwork ? '[::1]' : address,
+      hostNetwork,
       command,
       env,
       mounts,

@@ -18,9 +18,9 @@
 {{- $values := $root.Values -}}
 {{- $ports := (get (include "marchland.services" $root | fromYaml) $service).ports -}}
 {{- with $ports.clients | default $ports.grpc }}
-- { name: MARCHLAND_LISTEN, value: "0.0.0.0:{{ . }}" }
+- { name: MARCHLAND_LISTEN, value: ":{{ . }}" }
 {{- end }}
-- { name: MARCHLAND_ADMIN_LISTEN, value: "0.0.0.0:{{ $ports.admin }}" }
+- { name: MARCHLAND_ADMIN_LISTEN, value: ":{{ $ports.admin }}" }
 - { name: MARCHLAND_LOG, value: {{ quote $values.log.filter }} }
 - { name: MARCHLAND_LOG_FORMAT, value: {{ $values.log.format }} }
 {{- if ne $service "physics" }}
@@ -76,6 +76,13 @@
 {{- end }}
 {{- end }}
 
+{{/* A variable with a bundled server's password. Takes the root, nats or redis, and the variable's name. */}}
+{{- define "marchland.passwordEnv" -}}
+{{- $server := index . 1 -}}
+{{- $generated := dict "name" (include "marchland.name" (list (first .) (print $server "-password"))) "key" "password" -}}
+{{- include "marchland.secretEnv" (list (last .) ((get (first .).Values $server).bundled.passwordSecret | default $generated)) }}
+{{- end }}
+
 {{/* Takes the root, nats or redis, and the bundled server's port. */}}
 {{- define "marchland.serverEnv" -}}
 {{- $server := index . 1 -}}
@@ -83,6 +90,12 @@
 {{- $variable := printf "MARCHLAND_%s" (upper $server) -}}
 {{- $bundled := printf "%s://%s:%d" $server (include "marchland.name" (initial .)) (last .) }}
 - { name: {{ $variable }}, value: {{ $external.url | default $bundled | quote }} }
+{{- if not $external.url }}
+{{- if eq $server "nats" }}
+- { name: MARCHLAND_NATS_USER, value: marchland }
+{{- end }}
+{{- include "marchland.passwordEnv" (list (first .) $server (print $variable "_PASSWORD")) }}
+{{- end }}
 {{- with $external.user }}
 - { name: {{ $variable }}_USER, value: {{ quote . }} }
 {{- end }}

@@ -28,7 +28,7 @@
 {{- $faults = append $faults (printf "%s.bundled.image.tag is empty" $server) }}
 {{- end }}
 {{- if and (not $external.url) (values $external | compact) }}
-{{- $faults = append $faults (printf "%s has credentials but no url: the bundled server takes none" $at) }}
+{{- $faults = append $faults (printf "%s has credentials but no url: the bundled server takes only %s.bundled.passwordSecret" $at $server) }}
 {{- end }}
 {{- if contains "@" $external.url }}
 {{- $faults = append $faults (printf "%s.url holds credentials, which would show in the pod's spec: use user and passwordSecret" $at) }}
@@ -62,11 +62,14 @@
 {{- if has ".." (splitList "/" .path) }}
 {{- $faults = append $faults "game.path must stay inside the volume" }}
 {{- end }}
-{{- $wanted := printf "/%s/game.toml" .path | clean | trimPrefix "/" }}
-{{- $paths := list }}
-{{- range dig "volume" "configMap" "items" list . }}{{ $paths = append $paths .path }}{{ end }}
-{{- if and $paths (not (has $wanted $paths)) }}
-{{- $faults = append $faults (printf "game.volume.configMap.items must list %s too, since only what it lists is mounted" $wanted) }}
+{{- /* These volumes are put together key by key, and nothing could tell that a script is missing. */}}
+{{- $steps := "run `marchland pack my-game game.tgz` and `kubectl create configmap game-1 --from-file game.tgz`, then set game to { volume: { configMap: { name: game-1 } }, path: game.tgz }" }}
+{{- range $kind, $source := pick (.volume | default dict) "configMap" "secret" "projected" }}
+{{- if $source.items }}
+{{- $faults = append $faults (printf "game.volume.%s.items can leave a script out. Remove it, %s" $kind $steps) }}
+{{- else if not (regexMatch "\\.(tgz|tar\\.gz)$" $.Values.game.path) }}
+{{- $faults = append $faults (printf "game.volume.%s must hold the game as one file, and game.path must name it: %s" $kind $steps) }}
+{{- end }}
 {{- end }}
 {{- end }}
 

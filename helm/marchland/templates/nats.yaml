@@ -10,6 +10,15 @@ spec:
   ports:
     - { name: nats, port: 4222, targetPort: nats, appProtocol: tcp }
 ---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "marchland.metadata" (list . "nats") | nindent 2 }}
+data:
+  # The default address, 0.0.0.0, takes IPv6 too.
+  nats.conf: |
+    authorization { user: marchland, password: $QUOTED_PASSWORD }
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -36,7 +45,11 @@ spec:
       containers:
         - name: nats
           {{- include "marchland.image" (list . $values.image) | nindent 10 }}
-          command: [nats-server, --http_port, "8222"]
+          command: [nats-server, --config, /config/nats.conf, --http_port, "8222"]
+          env:
+            {{- include "marchland.passwordEnv" (list . "nats" "PASSWORD") | trim | nindent 12 }}
+            # NATS parses a variable as it does its file, and would take some passwords for numbers.
+            - { name: QUOTED_PASSWORD, value: "'$(PASSWORD)'" }
           ports:
             - { name: nats, containerPort: 4222 }
             - { name: monitor, containerPort: 8222 }
@@ -49,4 +62,9 @@ spec:
             periodSeconds: 2
             timeoutSeconds: 2
           {{- include "marchland.containerSettings" (list . $values) | nindent 10 }}
+          volumeMounts:
+            - { name: config, mountPath: /config, readOnly: true }
+      volumes:
+        - name: config
+          configMap: { name: {{ include "marchland.name" (list . "nats") }} }
 {{- end }}

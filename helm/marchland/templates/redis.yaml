@@ -41,8 +41,16 @@ spec:
       containers:
         - name: redis
           {{- include "marchland.image" (list . $values.image) | nindent 10 }}
-          # Not the image's entrypoint, which loads modules that nothing here uses.
+          # Not the image's entrypoint, which loads modules that nothing here uses. The password goes in on standard
+          # input, to stay out of the arguments, and as a hash, which needs no quoting. Redis listens on IPv6 too.
           command:
+            - sh
+            - -ec
+            - |
+              hash=$(printf %s "$REDISCLI_AUTH" | sha256sum | cut -c 1-64)
+              exec "$0" - "$@" <<END
+              user default on #$hash ~* &* +@all
+              END
             - redis-server
             - --dir
             - /data
@@ -54,8 +62,9 @@ spec:
             - noeviction
             - --save
             - ""
-            - --protected-mode
-            - "no"
+          env:
+            # redis-cli reads this, in the probe and under `kubectl exec`.
+            {{- include "marchland.passwordEnv" (list . "redis" "REDISCLI_AUTH") | trim | nindent 12 }}
           ports:
             - { name: redis, containerPort: 6379 }
           # The port is open while a large world loads, but PING fails.

@@ -39,6 +39,8 @@ metadata:
   {{- include "marchland.metadata" (list $ (print $service "-admin") $service) | nindent 2 }}
 spec:
   clusterIP: None
+  # A pod that is not ready must still be scraped: its metrics raise the alerts.
+  publishNotReadyAddresses: true
   selector:
     {{- include "marchland.selectorLabels" (list $ $service) | nindent 4 }}
   ports:
