@@ -4,14 +4,31 @@
 # known by a gauge that only it serves, and a world by its `namespace`, if there is one.
 groups:
   - name: marchland-availability
+    # Prometheus's default of a minute would be too late for MarchlandCannotSave.
+    interval: 10s
     rules:
+      # For an hour, a world that has gone is known by its namespace, also beside others that are well.
       - alert: MarchlandAbsent
-        expr: absent(marchland_ready)
+        expr: |
+          (absent(marchland_ready) unless on () last_over_time(marchland_ready[1h]))
+          or (group by (namespace) (last_over_time(marchland_ready[1h])) unless group by (namespace) (marchland_ready))
         for: 2m
         labels: { severity: critical }
         annotations:
           summary: No Marchland service is being scraped.
           runbook: docs/runbook.md#marchlandabsent
+
+      # Not by check or instance, since one outage fails now this one and now that.
+      - alert: MarchlandCannotSave
+        expr: |
+          count by (namespace) (
+            group by (namespace, instance) (marchland_unready{check=~"store|writes|lease|commits"} == 1)
+          )
+        for: 20s
+        labels: { severity: critical }
+        annotations:
+          summary: "Services that cannot save: {{ $value }}."
+          runbook: docs/runbook.md#marchlandcannotsave
 
       - alert: MarchlandNoGateway
         expr: |
@@ -33,6 +50,14 @@ groups:
           summary: No zone node is ready, so the world stands still.
           runbook: docs/runbook.md#marchlandnozonenode
 
+      - alert: MarchlandNoBus
+        expr: marchland_unready{check="bus"} == 1
+        for: 30s
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot use NATS."
+          runbook: docs/runbook.md#marchlandnobus
+
       - alert: MarchlandNotReady
         expr: marchland_ready == 0
         for: 2m
@@ -40,6 +65,23 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is not ready."
           runbook: docs/runbook.md#marchlandnotready
+
+      - alert: MarchlandDown
+        expr: up == 0 and on (namespace, instance) last_over_time(marchland_ready[1h])
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} does not answer Prometheus."
+          runbook: docs/runbook.md#marchlanddown
+
+      - alert: MarchlandWorkHandedOver
+        expr: |
+          increase(marchland_regions_released_total[10m]) > 0
+          or increase(marchland_sessions_handed_over_total[10m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} was cut off, and gave up its regions or its clients."
+          runbook: docs/runbook.md#marchlandworkhandedover
 
       - alert: MarchlandRegionsWaiting
         expr: max by (namespace) (marchland_regions_waiting) > 0
@@ -53,8 +95,30 @@ groups:
         expr: increase(marchland_region_failures_total[10m]) > 0
         labels: { severity: warning }
         annotations:
-          summary: A region on {{ $labels.instance }} has panicked, or could not be loaded.
+          summary: A region on {{ $labels.instance }} has panicked or hung, or could not be loaded.
           runbook: docs/runbook.md#marchlandregionfailing
+
+      - alert: MarchlandRegionHung
+        expr: increase(marchland_region_hangs_total[10m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A region on {{ $labels.instance }} has hung, and was loaded again.
+          runbook: docs/runbook.md#marchlandregionhung
+
+      - alert: MarchlandCommandBarred
+        expr: increase(marchland_commands_barred_total[10m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A command has kept bringing down a region on {{ $labels.instance }}, and was refused.
+          runbook: docs/runbook.md#marchlandcommandbarred
+
+      - alert: MarchlandRegionFull
+        expr: marchland_regions_full > 0
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "Regions on {{ $labels.instance }} that take on nothing new: {{ $value }}."
+          runbook: docs/runbook.md#marchlandregionfull
 
       - alert: MarchlandNodeEvicted
         expr: sum by (namespace) (increase(marchland_evictions_total[10m])) > 0
@@ -103,6 +167,14 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} skips {{ $value | humanize }} ticks a second."
           runbook: docs/runbook.md#marchlandticksskipped
+
+      - alert: MarchlandRegionThrottled
+        expr: rate(marchland_throttled_ticks_total[2m]) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A region on {{ $labels.instance }} keeps pausing, because it sends and saves too much.
+          runbook: docs/runbook.md#marchlandregionthrottled
 
       - alert: MarchlandPhysicsMissing
         expr: |
@@ -153,7 +225,7 @@ groups:
         expr: increase(marchland_letters_set_aside_total[1h]) > 0
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.instance }} has set a letter aside, so items or a character may be out of the world."
+          summary: "{{ $labels.instance }} has set a letter or a record aside, so items or a character may be out of the world."
           runbook: docs/runbook.md#marchlandlettersetaside
 
   - name: marchland-delivery
@@ -167,6 +239,13 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of commands are refused because saving is paused."
           runbook: docs/runbook.md#marchlandcommandsunavailable
+
+      - alert: MarchlandBusRefusing
+        expr: increase(marchland_bus_refusals_total[10m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: NATS has refused {{ $labels.instance }} for its permissions or limits.
+          runbook: docs/runbook.md#marchlandbusrefusing
 
       - alert: MarchlandBusDropping
         expr: rate(marchland_bus_dropped_total[2m]) > 0
@@ -184,6 +263,14 @@ groups:
         annotations:
           summary: "{{ $value }} clients cannot keep up with {{ $labels.instance }}."
           runbook: docs/runbook.md#marchlandclientsslow
+
+      - alert: MarchlandNoticesMissed
+        expr: sum by (namespace) (rate(marchland_notices_missed_total[2m])) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Players keep missing notices, because too many wait for them.
+          runbook: docs/runbook.md#marchlandnoticesmissed
 
       - alert: MarchlandSpansDropped
         expr: rate(marchland_spans_dropped_total[5m]) > 0

@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { seconds } from './support/compose.js';
 import { readText, readYaml } from './support/files.js';
 import { run } from './support/programs.js';
 import { groupings, rules, selectors } from './support/queries.js';
@@ -34,6 +35,23 @@ test('the runbook has an entry for each alert, with its severity, and no other',
   );
   for (const { alert, annotations } of rules)
     assert.equal(annotations.runbook, `docs/runbook.md#${alert.toLowerCase()}`);
+});
+
+test('the alert that nothing is saved fires within a minute, however seldom Prometheus evaluates by default', () => {
+  const { groups } = readYaml('deploy/prometheus/alerts.yml');
+  const isIt = (rule) => rule.alert === 'MarchlandCannotSave';
+  const waits = [groups.find((group) => group.rules.some(isIt)).interval, rules.find(isIt).for].map(seconds);
+  const scrapes = [
+    readYaml('helm/marchland/values.yaml').serviceMonitor.interval,
+    readYaml('deploy/prometheus/prometheus.yml').global.scrape_interval,
+  ].map(seconds);
+  const untilUnready = 10;
+  assert.ok(untilUnready + Math.max(...scrapes) + waits[0] + waits[1] <= 60);
+});
+
+test('each check of readiness that a service makes has its row in the runbook', () => {
+  const checks = JSON.parse(readText('crates/telemetry/src/health.rs').match(/NAMES: .*?=\s*(\[.*?\]);/s)[1]);
+  for (const check of checks) assert.ok(readText('docs/runbook.md').includes(`| \`${check}\` |`), check);
 });
 
 test('no rule uses a label that differs between deployments', () => {

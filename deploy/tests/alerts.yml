@@ -1,6 +1,6 @@
 # For `promtool test rules`. Each case has a world or an instance that is in trouble, and one that is nearly so.
 rule_files: [../prometheus/alerts.yml]
-evaluation_interval: 1m
+evaluation_interval: 10s
 
 tests:
   - name: every target goes away
@@ -103,7 +103,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, instance: bad }
             exp_annotations:
-              summary: "A region on bad has panicked, or could not be loaded."
+              summary: "A region on bad has panicked or hung, or could not be loaded."
               runbook: docs/runbook.md#marchlandregionfailing
       - { eval_time: 14m, alertname: MarchlandRegionFailing, exp_alerts: [] }
 
@@ -301,7 +301,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, instance: bad }
             exp_annotations:
-              summary: "bad has set a letter aside, so items or a character may be out of the world."
+              summary: "bad has set a letter or a record aside, so items or a character may be out of the world."
               runbook: docs/runbook.md#marchlandlettersetaside
       - { eval_time: 65m, alertname: MarchlandLetterSetAside, exp_alerts: [] }
 
@@ -371,3 +371,189 @@ tests:
             exp_annotations:
               summary: "bad keeps dropping spans, so traces have holes."
               runbook: docs/runbook.md#marchlandspansdropped
+
+  - name: one world of two goes away
+    interval: 1m
+    input_series:
+      - { series: 'marchland_ready{namespace="bad", instance="a"}', values: 1x4 stale }
+      - { series: 'marchland_ready{namespace="fine", instance="a"}', values: 1x10 }
+    alert_rule_test:
+      - { eval_time: 6m, alertname: MarchlandAbsent, exp_alerts: [] }
+      - eval_time: 7m
+        alertname: MarchlandAbsent
+        exp_alerts:
+          - exp_labels: { severity: critical, namespace: bad }
+            exp_annotations:
+              summary: "No Marchland service is being scraped."
+              runbook: docs/runbook.md#marchlandabsent
+
+  - name: Redis fails just after the scrape at 60 s, or for a moment, or a service stops or has no bus
+    interval: 15s
+    input_series:
+      - { series: 'marchland_unready{namespace="bad", instance="a", check="store"}', values: 0x4 1 0x5 }
+      - { series: 'marchland_unready{namespace="bad", instance="a", check="lease"}', values: 0x5 1x5 }
+      - { series: 'marchland_unready{namespace="bad", instance="b", check="writes"}', values: 0x4 1x6 }
+      - { series: 'marchland_unready{namespace="stuck", instance="a", check="commits"}', values: 0x4 1x6 }
+      - { series: 'marchland_unready{namespace="fine", instance="a", check="store"}', values: 0x5 1 0x4 }
+      - { series: 'marchland_unready{namespace="fine", instance="b", check="running"}', values: 1x11 }
+      - { series: 'marchland_unready{namespace="fine", instance="c", check="bus"}', values: 1x11 }
+    alert_rule_test:
+      - { eval_time: 60s, alertname: MarchlandCannotSave, exp_alerts: [] }
+      - eval_time: 110s
+        alertname: MarchlandCannotSave
+        exp_alerts:
+          - exp_labels: { severity: critical, namespace: bad }
+            exp_annotations:
+              summary: "Services that cannot save: 2."
+              runbook: docs/runbook.md#marchlandcannotsave
+          - exp_labels: { severity: critical, namespace: stuck }
+            exp_annotations:
+              summary: "Services that cannot save: 1."
+              runbook: docs/runbook.md#marchlandcannotsave
+
+  - name: a service loses NATS for good, and another for a moment
+    interval: 15s
+    input_series:
+      - { series: 'marchland_unready{instance="bad", check="bus"}', values: 0 1x5 }
+      - { series: 'marchland_unready{instance="fine", check="bus"}', values: 0 0 1 0x3 }
+    alert_rule_test:
+      - { eval_time: 30s, alertname: MarchlandNoBus, exp_alerts: [] }
+      - eval_time: 50s
+        alertname: MarchlandNoBus
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad, check: bus }
+            exp_annotations:
+              summary: "bad cannot use NATS."
+              runbook: docs/runbook.md#marchlandnobus
+
+  - name: a service stops answering, another restarts, and a third target is not ours
+    interval: 1m
+    input_series:
+      - { series: 'up{instance="bad"}', values: 1x2 0x7 }
+      - { series: 'marchland_ready{instance="bad"}', values: 1x2 stale }
+      - { series: 'up{instance="fine"}', values: 1x3 0 1x5 }
+      - { series: 'marchland_ready{instance="fine"}', values: 1x3 stale 1x5 }
+      - { series: 'up{instance="other"}', values: 0x10 }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: MarchlandDown, exp_alerts: [] }
+      - eval_time: 5m
+        alertname: MarchlandDown
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "bad does not answer Prometheus."
+              runbook: docs/runbook.md#marchlanddown
+
+  - name: a node and a gateway give their work up, and another did long ago
+    interval: 1m
+    input_series:
+      - { series: 'marchland_regions_released_total{instance="node"}', values: 0x2 4x20 }
+      - { series: 'marchland_sessions_handed_over_total{instance="gateway"}', values: 0x2 90x20 }
+      - { series: 'marchland_regions_released_total{instance="fine"}', values: 4x23 }
+    alert_rule_test:
+      - { eval_time: 2m, alertname: MarchlandWorkHandedOver, exp_alerts: [] }
+      - eval_time: 3m
+        alertname: MarchlandWorkHandedOver
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: node }
+            exp_annotations:
+              summary: "node was cut off, and gave up its regions or its clients."
+              runbook: docs/runbook.md#marchlandworkhandedover
+          - exp_labels: { severity: warning, instance: gateway }
+            exp_annotations:
+              summary: "gateway was cut off, and gave up its regions or its clients."
+              runbook: docs/runbook.md#marchlandworkhandedover
+      - { eval_time: 14m, alertname: MarchlandWorkHandedOver, exp_alerts: [] }
+
+  - name: a region hangs, and on another node one did long ago
+    interval: 1m
+    input_series:
+      - { series: 'marchland_region_hangs_total{instance="bad"}', values: 0x2 1x20 }
+      - { series: 'marchland_region_hangs_total{instance="fine"}', values: 1x23 }
+    alert_rule_test:
+      - { eval_time: 2m, alertname: MarchlandRegionHung, exp_alerts: [] }
+      - eval_time: 3m
+        alertname: MarchlandRegionHung
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "A region on bad has hung, and was loaded again."
+              runbook: docs/runbook.md#marchlandregionhung
+      - { eval_time: 14m, alertname: MarchlandRegionHung, exp_alerts: [] }
+
+  - name: a command is barred, and on another node one was long ago
+    interval: 1m
+    input_series:
+      - { series: 'marchland_commands_barred_total{instance="bad"}', values: 0x2 1x20 }
+      - { series: 'marchland_commands_barred_total{instance="fine"}', values: 1x23 }
+    alert_rule_test:
+      - { eval_time: 2m, alertname: MarchlandCommandBarred, exp_alerts: [] }
+      - eval_time: 3m
+        alertname: MarchlandCommandBarred
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "A command has kept bringing down a region on bad, and was refused."
+              runbook: docs/runbook.md#marchlandcommandbarred
+      - { eval_time: 14m, alertname: MarchlandCommandBarred, exp_alerts: [] }
+
+  - name: NATS refuses a service once, and refused another long ago
+    interval: 1m
+    input_series:
+      - { series: 'marchland_bus_refusals_total{instance="bad"}', values: 0x2 1x20 }
+      - { series: 'marchland_bus_refusals_total{instance="fine"}', values: 1x23 }
+    alert_rule_test:
+      - { eval_time: 2m, alertname: MarchlandBusRefusing, exp_alerts: [] }
+      - eval_time: 3m
+        alertname: MarchlandBusRefusing
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "NATS has refused bad for its permissions or limits."
+              runbook: docs/runbook.md#marchlandbusrefusing
+      - { eval_time: 14m, alertname: MarchlandBusRefusing, exp_alerts: [] }
+
+  - name: regions stay full, or one is for a moment
+    interval: 1m
+    input_series:
+      - { series: 'marchland_regions_full{instance="bad"}', values: 0 2x4 }
+      - { series: 'marchland_regions_full{instance="fine"}', values: 0 1 0x3 }
+    alert_rule_test:
+      - { eval_time: 1m, alertname: MarchlandRegionFull, exp_alerts: [] }
+      - eval_time: 2m
+        alertname: MarchlandRegionFull
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "Regions on bad that take on nothing new: 2."
+              runbook: docs/runbook.md#marchlandregionfull
+
+  - name: a region keeps pausing, or pauses once
+    interval: 1m
+    input_series:
+      - { series: 'marchland_throttled_ticks_total{instance="bad"}', values: 0+50x10 }
+      - { series: 'marchland_throttled_ticks_total{instance="fine"}', values: 0x5 9x4 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: MarchlandRegionThrottled, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: MarchlandRegionThrottled
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "A region on bad keeps pausing, because it sends and saves too much."
+              runbook: docs/runbook.md#marchlandregionthrottled
+
+  - name: notices keep being missed, or are in one burst
+    interval: 1m
+    input_series:
+      - { series: 'marchland_notices_missed_total{namespace="bad", instance="a"}', values: 0+50x10 }
+      - { series: 'marchland_notices_missed_total{namespace="fine", instance="a"}', values: 0x5 900x4 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: MarchlandNoticesMissed, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: MarchlandNoticesMissed
+        exp_alerts:
+          - exp_labels: { severity: warning, namespace: bad }
+            exp_annotations:
+              summary: "Players keep missing notices, because too many wait for them."
+              runbook: docs/runbook.md#marchlandnoticesmissed

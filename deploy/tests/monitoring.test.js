@@ -40,6 +40,8 @@ async function startPrometheus(compose) {
   const file = path.join(folder, 'prometheus.yml');
   const config = readYaml(file);
   config.global = { scrape_interval: '1s', evaluation_interval: '1s' };
+  const alerts = path.join(folder, 'alerts.yml');
+  writeFileSync(alerts, stringify({ groups: readYaml(alerts).groups.map((group) => ({ ...group, interval: '1s' })) }));
   config.scrape_configs = config.scrape_configs.map(({ dns_sd_configs: [{ names, type, port }], ...job }) => {
     assert.equal(type, 'A');
     const targets = names.flatMap((name) => compose.network.resolve(name)).map((address) => `${address}:${port}`);
@@ -151,6 +153,18 @@ test('on a running world', async (t) => {
     assert.ok(!(await alerts()).includes('MarchlandGatewayFull'));
     await until('it is full', async () => (await logIn(it, compose.url)) === 'FULL');
     await until('it is pending', async () => (await alerts()).includes('MarchlandGatewayFull'));
+  });
+
+  await t.test('a Redis that could lose data makes all unready, and starts the alert that nothing is saved', async () => {
+    const configure = (value) => compose.network.running('redis')[0].exec(['redis-cli', 'config', 'set', 'appendfsync', value]);
+    const isRaised = async () => (await alerts()).includes('MarchlandCannotSave');
+    assert.ok(!(await isRaised()));
+    await configure('everysec');
+    await until('it is pending', isRaised, { timeout: 15_000 });
+    await until('only physics is ready', async () => (await query('marchland_ready == 1')).length === 1);
+    await configure('always');
+    await until('all are ready', async () => (await query('marchland_ready == 1')).length === 5);
+    await until('it has ended', async () => !(await isRaised()));
   });
 
   await t.test('stopping the zone nodes raises their alert, which the dashboard lists', async () => {
