@@ -16,9 +16,10 @@ System.watch("wells", { class = "well" }, {
 })
 
 -- The page sends this when a player presses E. A client can send anything, so check it all.
+-- Unlike `distanceTo`, `reaches` does not go through walls.
 Events.onClient("interact", function(player, data)
 	local target = if type(data) == "table" then data.target else nil
-	if typeof(target) ~= "Entity" or player:distanceTo(target) > REACH then
+	if typeof(target) ~= "Entity" or not player:reaches(target, REACH) then
 		Scope.refuse("There is nothing in reach.")
 	elseif player.health <= 0 then
 		Scope.refuse("You are dead.")
