@@ -1,4 +1,4 @@
-//! `marchland new`, `check` and `test`.
+//! `marchland new`, `check`, `pack` and `test`.
 
 use std::{fs, path::Path, process::ExitCode, sync::Arc};
 
@@ -8,7 +8,7 @@ use marchland_rehearsal::Stage;
 use marchland_scripting::{TYPE_DEFINITIONS, Vm, syntax_errors, testing::Suite};
 use rust_embed::Embed;
 
-use crate::cli::TestArgs;
+use crate::cli::{PackArgs, TestArgs};
 
 #[derive(Embed)]
 #[folder = "template"]
@@ -42,6 +42,20 @@ pub fn check(folder: &Path) -> Result<ExitCode> {
     let game = load(folder)?;
     println!("{} is valid. Its version is {}, of:", game.name, game.hash);
     game.files.keys().for_each(|path| println!("  {path}"));
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn pack(PackArgs { folder, file }: &PackArgs) -> Result<ExitCode> {
+    let game = load(folder)?;
+    let packed = marchland_game::pack(&game.files)?;
+    fs::write(file, &packed).with_context(|| format!("cannot write {}", file.display()))?;
+    println!(
+        "Packed version {} of {} into {}, of {} bytes.",
+        game.hash,
+        game.name,
+        file.display(),
+        packed.len()
+    );
     Ok(ExitCode::SUCCESS)
 }
 

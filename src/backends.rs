@@ -1,6 +1,13 @@
 //! Wires services to their seams. `dev` and the cluster differ only in their [`Backends`].
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{
+    net::SocketAddr,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use axum::Router;
@@ -13,10 +20,10 @@ use marchland_gateway::{Arrivals, Auth, Gateway};
 use marchland_replay::Recorder;
 use marchland_space::Label;
 use marchland_store::Store;
-use marchland_telemetry::Readiness;
+use marchland_telemetry::{Check, Readiness};
 use marchland_versions::Versions;
 use marchland_worldgen::fingerprint;
-use marchland_zone::{ZoneNode, physics::GrpcPhysics};
+use marchland_zone::{ZoneNode, physics::GrpcPhysics, workers::Threads};
 use tokio::{runtime::Handle, sync::watch};
 use tokio_util::sync::CancellationToken;
 
@@ -38,6 +45,8 @@ pub struct Backends {
     lease_store: WorldStore,
     backup_store: WorldStore,
     timekeeper: Arc<Timekeeper>,
+    readiness: Readiness,
+    has_joined: Arc<AtomicBool>,
 }
 
 impl Backends {
@@ -46,10 +55,20 @@ impl Backends {
         marchland_bus::declare_metrics();
         let [store, lease_store, backup_store] = stores.map(WorldStore::new);
         let timekeeper = Arc::new(Timekeeper::start(lease_store.clone()));
+        let (network, has_joined) = (Network::new(bus, world), Arc::<AtomicBool>::default());
+        let (bus, time, joined) = (network.clone(), Arc::clone(&timekeeper), Arc::clone(&has_joined));
+        let readiness = Readiness::default()
+            .requiring(Check::Bus, move || bus.status())
+            .requiring(Check::Store, move || time.status())
+            .requiring(Check::World, move || {
+                joined.load(Relaxed).then_some(()).ok_or("joining the world".into())
+            });
         Self {
             current_game: watch::Sender::new(Arc::clone(&game)),
             game,
-            network: Network::new(bus, world),
+            network,
+            readiness,
+            has_joined,
             store,
             lease_store,
             backup_store,
@@ -87,26 +106,31 @@ impl Backends {
     }
 
     pub fn readiness(&self) -> Readiness {
-        let (network, timekeeper) = (self.network.clone(), Arc::clone(&self.timekeeper));
-        Readiness::default().requiring(move || network.status()).requiring(move || timekeeper.status())
+        self.readiness.clone()
     }
 
-    /// Waits for the store, and checks that it holds this game's world. `None` if told to stop first.
-    pub async fn join_world(self, stop: &CancellationToken) -> Result<Option<World>> {
+    /// Waits until the store takes writes, and checks that it holds this game's world, and for a gateway the accounts
+    /// of its `auth`. `None` if told to stop first.
+    pub async fn join_world(self, auth: Option<&Auth>, stop: &CancellationToken) -> Result<Option<World>> {
         let join = async {
             let (fingerprint, fresh_incarnation) = (fingerprint(&self.game), u64::from_le_bytes(entropy()?));
             loop {
                 let clock = self.timekeeper.clock().await;
                 let joined = async {
                     self.store.check_tick_rate(self.game.tick_rate).await?;
-                    self.store.found_or_join(&fingerprint, fresh_incarnation).await
+                    let incarnation = self.store.found_or_join(&fingerprint, fresh_incarnation).await?;
+                    if let Some(auth) = auth {
+                        auth.join(&self.store).await?;
+                        self.store.index_lookalikes().await?;
+                    }
+                    self.store.probe_writes().await.map(|()| incarnation)
                 };
                 match joined.await {
                     Ok(incarnation) => {
                         tokio::spawn(self.versions().follow(self.current_game()).await);
                         return Ok((clock, incarnation));
                     }
-                    Err(Error::Store(cause)) => tracing::warn!("waiting for {cause}"),
+                    Err(Error::Store(cause)) => self.readiness.report(Check::Writes, Err(cause)),
                     Err(cause) => return Err(with_advice(&cause)),
                 }
                 self.store.next_poll().await;
@@ -115,7 +139,8 @@ impl Backends {
         let Some((clock, incarnation)) = stop.run_until_cancelled(join).await.transpose()? else {
             return Ok(None);
         };
-        self.store.risks().await.iter().for_each(|risk| tracing::warn!("{risk}"));
+        self.readiness.report::<Error>(Check::Writes, Ok(()));
+        self.has_joined.store(true, Relaxed);
         Ok(Some(World { backends: self, clock, incarnation }))
     }
 }
@@ -170,6 +195,7 @@ impl World {
             network: network.clone(),
             store: store.clone(),
             clock: self.clock.clone(),
+            readiness: self.backends.readiness(),
             auth,
             seed: entropy()?,
         };
@@ -186,7 +212,9 @@ impl World {
             lease_store: lease_store.clone(),
             physics: Arc::new(parts.physics),
             clock: self.clock.clone(),
+            readiness: self.backends.readiness(),
             tick_runtime: parts.tick_runtime,
+            workers: Arc::new(Threads::default()),
             capacity: parts.capacity,
             address: for_people(parts.admin_address),
             recorder: parts.recorder,
@@ -205,6 +233,9 @@ pub fn with_advice(cause: &Error) -> anyhow::Error {
             "run the game that it was made with, or start anew with --world or --data"
         }
         Error::OtherTickRate { .. } => "to change it, first stop every gateway and zone node",
+        Error::OtherIssuer { .. } => {
+            "if each player keeps the same `sub`, name the earlier issuer with --jwt-replaces; if not, give --jwt-separate-accounts"
+        }
         Error::Format { .. } => "run the version of Marchland that wrote it, or a later one",
         _ => "restore a backup",
     };

@@ -56,7 +56,7 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     );
     let (readiness, api) = (backends.readiness(), backends.admin_api(&args.admin, &process)?);
     let (versions, current_game) = (backends.versions(), backends.current_game());
-    let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
+    let Some(world) = backends.join_world(Some(&entrance.auth), &process.stop).await? else { return Ok(()) };
     let arrivals =
         entrance.open(listener, current_game.subscribe(), process.serve_admin(admin, readiness, api));
     // Regions stop after the gateway, so that they save its logouts too.
@@ -72,7 +72,7 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     println!("  console   http://{admin_address}/console/{key}");
     println!("  metrics   http://{admin_address}/metrics");
     println!("  data      {}", args.data.display());
-    if let Some(folder) = args.game.game.clone() {
+    if let Some(folder) = args.game.game.clone().filter(|path| path.is_dir()) {
         println!("  game      {}, which reloads when it is saved", folder.display());
         std::thread::spawn(move || reloading::watch(&folder, &versions, &current_game));
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use marchland_durability::IssuerChange;
 use marchland_game::Game;
 use marchland_gateway::{AddressRange, Arrivals, Auth, Edge, Issuer, IssuerError, KeySource, Tls, door};
 use marchland_telemetry::Readiness;
@@ -15,7 +16,7 @@ use crate::{
 };
 
 pub struct Entrance {
-    auth: Auth,
+    pub auth: Auth,
     pub tls: Option<Tls>,
     args: DoorArgs,
 }
@@ -68,7 +69,19 @@ fn auth(mode: AuthMode, args: &JwtArgs) -> Result<Auth> {
         return Ok(Auth::Guest);
     }
     ensure!(missing.is_empty(), "--auth jwt needs {}", missing.join(", and "));
-    match Issuer::start(issuer.unwrap_or_default().into(), audiences, secret, keys) {
+    // Unity has one issuer for all games, and each token's `aud` names its environment in both ways.
+    if let Some(shared) = audiences.iter().find(|it| it.starts_with("envName:")) {
+        bail!(
+            "--jwt-audience: every Unity game has a {shared}, so their players could log in; give `envId:` alone"
+        );
+    }
+    let change = match (&args.jwt_replaces, args.jwt_separate_accounts) {
+        (Some(_), true) => bail!("give --jwt-replaces or --jwt-separate-accounts, not both"),
+        (Some(old), false) => IssuerChange::Replaces(old.trim().into()),
+        (None, true) => IssuerChange::SeparateAccounts,
+        (None, false) => IssuerChange::None,
+    };
+    match Issuer::start((issuer.unwrap_or_default().into(), change), audiences, secret, keys) {
         Ok(issuer) => Ok(Auth::Jwt(issuer)),
         Err(IssuerError::Secret(cause)) => bail!("--jwt-secret: {cause}"),
         Err(IssuerError::Keys(cause)) if args.jwt_keys.is_some() => bail!("--jwt-keys: {cause}"),

@@ -55,6 +55,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::New(args) => authoring::new(&args.folder),
         Command::Check(args) => authoring::check(&args.folder),
         Command::Test(args) => authoring::test(&args),
+        Command::Pack(args) => authoring::pack(&args),
         Command::Bots(args) => bots::run(args),
         Command::Replay(args) => replay::run(&args),
         Command::Admin(args) => admin::run(args),

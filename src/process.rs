@@ -5,12 +5,14 @@ use std::{
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     process::ExitCode,
     sync::Arc,
+    time::Duration,
 };
 
 use anyhow::{Result, anyhow};
 use axum::Router;
 use marchland_game::Game;
-use marchland_telemetry::{Endpoints, Readiness};
+use marchland_telemetry::{Check, Endpoints, Readiness};
+use socket2::SockRef;
 use tokio::{
     net::{TcpListener, TcpSocket, lookup_host},
     runtime::{Builder, Handle},
@@ -53,10 +55,12 @@ pub fn serve<F: Future<Output = Result<()>>>(
     // Dropped after the ticks, whose last spans it sends, and before `io`, which it sends them with.
     let _export = marchland_telemetry::init(name, format, &logs.log)?;
     let ticks = Builder::new_multi_thread().thread_name("tick").enable_all().build()?;
-    io.block_on(async {
+    let outcome = io.block_on(async {
         service(Process { stop: stop_signal()?, tick_runtime: ticks.handle().clone(), endpoints }).await
-    })?;
-    Ok(ExitCode::SUCCESS)
+    });
+    // The thread of a region that has hung may never end.
+    ticks.shutdown_timeout(Duration::from_secs(1));
+    outcome.map(|()| ExitCode::SUCCESS)
 }
 
 impl Process {
@@ -64,19 +68,28 @@ impl Process {
     /// told to stop.
     pub fn serve_admin(&self, listener: TcpListener, readiness: Readiness, api: Router) -> Readiness {
         let stop = self.stop.clone();
-        let readiness =
-            readiness.requiring(move || if stop.is_cancelled() { Err("stopping".into()) } else { Ok(()) });
+        let readiness = readiness.requiring(Check::Running, move || {
+            if stop.is_cancelled() { Err("stopping".into()) } else { Ok(()) }
+        });
         log_address("serving health and metrics", &listener);
         tokio::spawn(self.endpoints.clone().serve(listener, readiness.clone(), api));
         readiness
     }
 }
 
-/// `flag` is the one that chose `address`, for the error message.
+/// `:PORT` is every address, of IPv6 too if the system has that. `flag` is the one that chose `address`, for the error
+/// message.
 pub async fn listen(address: &str, flag: &str) -> Result<TcpListener> {
     let bind = async {
-        let address = lookup_host(address).await?.next().ok_or(io::ErrorKind::AddrNotAvailable)?;
+        let address = match port_alone(address) {
+            Some(port) if TcpSocket::new_v6().is_ok() => (Ipv6Addr::UNSPECIFIED, port).into(),
+            Some(port) => (Ipv4Addr::UNSPECIFIED, port).into(),
+            None => lookup_host(address).await?.next().ok_or(io::ErrorKind::AddrNotAvailable)?,
+        };
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        if address.is_ipv6() {
+            SockRef::from(&socket).set_only_v6(false)?;
+        }
         // On Windows this would let two servers share a port.
         socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
@@ -90,14 +103,14 @@ pub async fn listen(address: &str, flag: &str) -> Result<TcpListener> {
     })
 }
 
-/// An address to connect to, for one that is listened on.
+pub fn port_alone(address: &str) -> Option<u16> {
+    address.strip_prefix(':')?.parse().ok()
+}
+
+/// An address to connect to, for one that is listened on. IPv6's wildcard takes IPv4 too, and a container may have no `::1`.
 pub fn reachable(mut address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
-        address.set_ip(if address.is_ipv4() {
-            Ipv4Addr::LOCALHOST.into()
-        } else {
-            Ipv6Addr::LOCALHOST.into()
-        });
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     address
 }

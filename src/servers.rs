@@ -36,7 +36,8 @@ pub fn redis(args: &ClusterArgs) -> Result<RedisStore> {
         certificate_and_key: certificate("--redis-cert", &args.redis_cert)?
             .zip(key("--redis-key", &args.redis_key)?),
     };
-    RedisStore::new(&args.redis, args.world).and_then(|store| store.with_access(access)).context("--redis")
+    let store = RedisStore::new(&args.redis, args.world).and_then(|store| store.with_access(access));
+    Ok(store.context("--redis")?.accepting_data_loss(args.accept_data_loss))
 }
 
 pub fn certificate(flag: &str, path: &Option<PathBuf>) -> Result<Option<PathBuf>> {

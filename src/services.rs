@@ -22,7 +22,7 @@ pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
     let readiness =
         process.serve_admin(admin, backends.readiness(), backends.admin_api(&args.admin, &process)?);
     let arrivals = entrance.open(listener, backends.current_game().subscribe(), readiness);
-    let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
+    let Some(world) = backends.join_world(Some(&arrivals.0), &process.stop).await? else { return Ok(()) };
     world.guard(world.run_gateway(arrivals, process.stop)).await
 }
 
@@ -40,7 +40,7 @@ pub async fn zone(args: ZoneArgs, process: Process) -> Result<()> {
         tick_runtime: process.tick_runtime.clone(),
     };
     process.serve_admin(admin, backends.readiness(), Router::new());
-    let Some(world) = backends.join_world(&process.stop).await? else { return Ok(()) };
+    let Some(world) = backends.join_world(None, &process.stop).await? else { return Ok(()) };
     world.guard(world.run_zone(zone, process.stop)).await
 }
 

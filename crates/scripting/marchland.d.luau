@@ -59,6 +59,7 @@ declare class Entity
 	function matches(self, query: Query): boolean
 	function distanceTo(self, other: Entity): number
 
+	function reaches(self, other: Entity, metres: number?): boolean
 	function destroy(self): ()
 	function attach(self, parent: Entity, offset: vector?): ()
 	function detach(self): ()

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, builder::BoolishValueParser};
 use marchland_space::Label;
 
 #[derive(Args)]
@@ -76,4 +76,7 @@ pub struct ClusterArgs {
     /// The PEM key of that certificate
     #[arg(long, env = "MARCHLAND_REDIS_KEY", value_name = "FILE", requires = "redis_cert")]
     pub redis_key: Option<PathBuf>,
+    /// Serve players on a Redis whose settings can lose their items and accounts
+    #[arg(long, env = "MARCHLAND_ACCEPT_DATA_LOSS", value_parser = BoolishValueParser::new())]
+    pub accept_data_loss: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Args, ValueEnum, builder::BoolishValueParser, value_parser};
 use marchland_gateway::{AddressRange, Limits, OriginPattern};
 use marchland_protocol::{MAX_VALUE_BYTES, MAX_VALUE_DEPTH};
 
@@ -51,6 +51,12 @@ pub struct JwtArgs {
         conflicts_with = "jwt_keys"
     )]
     pub jwks_url: Option<String>,
+    /// For a new --jwt-issuer that gives each player the same `sub` as this earlier one: they keep their accounts
+    #[arg(long, env = "MARCHLAND_JWT_REPLACES", value_name = "ISSUER")]
+    pub jwt_replaces: Option<String>,
+    /// For a new --jwt-issuer with subjects of its own: its players get new accounts
+    #[arg(long, env = "MARCHLAND_JWT_SEPARATE_ACCOUNTS", value_parser = BoolishValueParser::new())]
+    pub jwt_separate_accounts: bool,
 }
 
 #[derive(Args)]
@@ -83,6 +89,9 @@ pub struct LimitArgs {
     /// Logins, resumes and roster requests from one address. Loopback has no such limit
     #[arg(long, env = "MARCHLAND_MAX_LOGINS_PER_MINUTE", value_name = "N", default_value_t = DEFAULTS.logins_per_minute, value_parser = count())]
     max_logins_per_minute: u32,
+    /// New guests from one address. Loopback has no such limit
+    #[arg(long, env = "MARCHLAND_MAX_GUESTS_PER_HOUR", value_name = "N", default_value_t = DEFAULTS.guests_per_hour, value_parser = count())]
+    max_guests_per_hour: u32,
     /// The longest message from a client
     #[arg(long, env = "MARCHLAND_MAX_MESSAGE_BYTES", value_name = "N", default_value_t = DEFAULTS.message_bytes, value_parser = value_parser!(u32).range(8192..=1 << 18))]
     max_message_bytes: u32,
@@ -121,6 +130,7 @@ impl From<&LimitArgs> for Limits {
             connections: args.max_connections,
             connections_per_address: args.max_connections_per_address,
             logins_per_minute: args.max_logins_per_minute,
+            guests_per_hour: args.max_guests_per_hour,
             message_bytes: args.max_message_bytes,
             bytes_per_second: args.max_bytes_per_second,
             messages_per_second: args.max_messages_per_second,

@@ -15,7 +15,7 @@ pub use self::{
     admin::{AdminArgs, AdminCommand, SentenceArgs},
     cluster::ClusterArgs,
     door::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
-    tools::{BotsArgs, CompletionsArgs, FolderArgs, HealthArgs, ReplayArgs, Scenario, TestArgs},
+    tools::{BotsArgs, CompletionsArgs, FolderArgs, HealthArgs, PackArgs, ReplayArgs, Scenario, TestArgs},
 };
 
 const MAX_BOTS: i64 = 1_000_000;
@@ -61,6 +61,9 @@ pub enum Command {
     /// Run a game's own Luau tests, on virtual time (exit 1 if one fails)
     #[command(after_help = "Example:\n  marchland test my-game --filter quest")]
     Test(TestArgs),
+    /// Check a game, and put all of it in one file for --game
+    #[command(after_help = "Example:\n  marchland pack my-game game.tgz")]
+    Pack(PackArgs),
     /// Play a world with many clients, and check what it tells them (exit 1 if it is at fault)
     #[command(after_help = "Example:\n  marchland bots --count 200 --duration 1m --scenario border")]
     Bots(BotsArgs),
@@ -199,8 +202,8 @@ fn trace_url(text: &str) -> Result<String, &'static str> {
 
 #[derive(Args)]
 pub struct GameArgs {
-    /// A folder with a game.toml, to run instead of the default game
-    #[arg(long, env = "MARCHLAND_GAME", value_name = "DIR")]
+    /// A folder with a game.toml, or a file from `marchland pack`, to run instead of the default game
+    #[arg(long, env = "MARCHLAND_GAME", value_name = "PATH")]
     pub game: Option<PathBuf>,
 }
 

@@ -14,6 +14,16 @@ pub struct FolderArgs {
 }
 
 #[derive(Args)]
+pub struct PackArgs {
+    /// The game's folder
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// Where to write it
+    #[arg(value_name = "FILE")]
+    pub file: PathBuf,
+}
+
+#[derive(Args)]
 pub struct TestArgs {
     /// The game's folder, with its tests in `tests`
     #[arg(value_name = "DIR")]

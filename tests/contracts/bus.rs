@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use marchland_bus::{Bus, LocalBus, MAX_PAYLOAD, NatsBus, Network, Subscription, Topic};
+use marchland_bus::{Bus, Inbox, LocalBus, MAX_PAYLOAD, NatsBus, Network, Subscription, Topic};
 use marchland_cluster_proto::{Mail, envelope::Body};
 use tokio::sync::mpsc;
 
@@ -95,7 +95,8 @@ async fn the_largest_message_passes_and_a_larger_one_harms_nothing([here, there]
 
 async fn worlds_do_not_hear_each_other_and_garbage_is_passed_over([bus, _]: Ends) {
     let [east, west] = ["east", "west"].map(|world| Network::new(Arc::clone(&bus), world.parse().unwrap()));
-    let (topic, (sender, mut inbox)) = (Topic::Inbox("overworld.-1.0".parse().unwrap()), mpsc::channel(8));
+    let (topic, (sender, mut inbox)) =
+        (Topic::Inbox("overworld.-1.0".parse().unwrap()), Inbox::with_room_for(8));
     let mail = |number| Body::Mail(Mail { number, letter: None });
     let _subscription = east.subscribe(topic, &sender);
     west.send(topic, mail(1));

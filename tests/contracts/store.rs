@@ -85,7 +85,7 @@ async fn appends_are_numbered_without_gaps_however_large_the_numbers(store: Arc<
 }
 
 async fn counters_add_up_exactly_and_only_with_their_batch(store: Arc<dyn Store>) {
-    let large = (1u64 << 53) + 1;
+    let large = (1i64 << 53) + 1;
     store.write(Batch::default().add(cell("a"), 2).add(cell("a"), large).put(cell("b"), "x")).await.unwrap();
     assert!(store.write(Batch::default().add(cell("a"), 1).add(cell("b"), 1)).await.is_err());
     let refused = store.write(Batch::default().expect(cell("b"), None).add(cell("a"), 1)).await;

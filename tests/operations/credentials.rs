@@ -28,7 +28,7 @@ async fn guarded_servers(files: &Certificates) -> ([Server; 2], String) {
     );
     let redis_settings = format!(
         "--port 0 --tls-port {redis} --tls-cert-file {certificate} --tls-key-file {key} --tls-ca-cert-file {ca} \
-         --user default off ~* +@all --user ada on >{PASSWORD} ~{{marchland}}:* +@hash +@transaction +@scripting +@connection +time"
+         --user default off ~* +@all --user ada on >{PASSWORD} ~{{marchland}}:* +@hash +@transaction +@scripting +@connection +time +config|get +acl|dryrun"
     );
     let servers =
         [Server::nats_with(nats, &nats_settings).await, Server::redis_with(redis, &redis_settings).await];

@@ -4,12 +4,14 @@ use std::{fs, time::Duration};
 
 use futures_util::SinkExt;
 use marchland_client::Login;
+use rustls::pki_types::{CertificateDer, pem::PemObject};
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
     time::sleep,
 };
+use tokio_tungstenite::{Connector, connect_async_tls_with_config};
 
 use super::ready_client;
 use crate::support::{
@@ -70,9 +72,74 @@ async fn only_the_gateways_own_page_and_allowed_origins_may_connect() {
     }
 }
 
+/// The status with which a request for a WebSocket is answered, once `edit` has been made to it.
+async fn handshake(port: u16, (from, to): (&str, &str)) -> u16 {
+    let request = "GET /ws HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
+        Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
+    let (mut socket, mut start) = (TcpStream::connect(("127.0.0.1", port)).await.unwrap(), [0; 12]);
+    socket.write_all(request.replace(from, to).as_bytes()).await.unwrap();
+    socket.read_exact(&mut start).await.unwrap();
+    str::from_utf8(&start[9..]).unwrap().parse().unwrap()
+}
+
 #[tokio::test]
-async fn a_forwarded_address_counts_only_if_it_comes_from_a_trusted_proxy() {
-    for (proxies, second_answer) in [("127.0.0.0/8", "/goodbye/retryAfter"), ("192.0.2.7", "/welcome")] {
+async fn another_sites_name_for_loopback_does_not_make_its_page_the_gateways_own() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let _dev = Running::dev(port, data.path(), "").await;
+    for (host, status) in
+        [("rebound.example", 403), ("localhost.example", 403), ("localhost", 101), ("[::1]", 101)]
+    {
+        let headers = format!("Host: {host}:{port}\r\nOrigin: http://{host}:{port}");
+        assert_eq!(handshake(port, ("Host: localhost", &headers)).await, status, "{host}");
+    }
+}
+
+#[tokio::test]
+async fn a_handshake_is_taken_just_if_rfc_6455_allows_it() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let _dev = Running::dev(port, data.path(), "").await;
+    assert_eq!(
+        handshake(port, ("Upgrade: websocket", "Upgrade: websocket\r\nOrigin: ws://game.example:7800")).await,
+        101
+    );
+    for edit in [
+        ("GET", "HEAD"),
+        ("HTTP/1.1", "HTTP/1.0"),
+        ("Host: localhost\r\n", ""),
+        ("AAAAAAAAAAAAAAAAAAAAAA==", "x"),
+    ] {
+        assert_eq!(handshake(port, edit).await, 400, "{edit:?}");
+    }
+}
+
+#[tokio::test]
+async fn tls_ends_with_close_notify() {
+    let (port, data, files) = (free_ports(2), TempDir::new().unwrap(), Certificates::new());
+    let (certificate, key) = (files.path("server.pem"), files.path("server.key"));
+    let flags = format!(
+        "--listen 127.0.0.1:{port} --admin-listen 127.0.0.1:0 --tls-cert {certificate} --tls-key {key}"
+    );
+    let _dev =
+        Running::spawn(marchland(&format!("dev {flags} --data")).arg(data.path())).saying("wss://").await;
+
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add(CertificateDer::from_pem_file(files.path("ca.pem")).unwrap()).unwrap();
+    #[expect(deprecated, reason = "it is the provider that the product uses")]
+    let config = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+    let (url, connector) = (format!("wss://127.0.0.1:{port}/ws"), Connector::Rustls(config.into()));
+    let (mut socket, _) = connect_async_tls_with_config(url, None, false, Some(connector)).await.unwrap();
+    socket.close(None).await.unwrap();
+    // Without it, rustls reports the end as an error.
+    patiently("the end", socket.get_mut().read_to_end(&mut Vec::new())).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_forwarded_address_counts_if_it_comes_from_loopback_listed_or_not() {
+    for proxies in ["127.0.0.0/8", "192.0.2.7"] {
         let (port, data) = (free_ports(2), TempDir::new().unwrap());
         let _dev = Running::dev(
             port,
@@ -83,7 +150,7 @@ async fn a_forwarded_address_counts_only_if_it_comes_from_a_trusted_proxy() {
         let mut sockets = Vec::new();
         for (forwarded, answer) in [
             ("203.0.113.1", "/welcome"),
-            ("198.51.100.9, 203.0.113.1", second_answer),
+            ("198.51.100.9, 203.0.113.1", "/goodbye/retryAfter"),
             ("203.0.113.2", "/welcome"),
         ] {
             let mut socket = Socket::open(&url(port), &[("X-Forwarded-For", forwarded)]).await.unwrap();

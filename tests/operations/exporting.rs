@@ -6,7 +6,7 @@ use tokio::net::TcpListener;
 
 use super::{game_folder, ready_client};
 use crate::support::{
-    binary::{Running, Variables, bots, marchland, metric, refusal},
+    binary::{Running, Variables, bots, marchland, metric},
     certificates::Certificates,
     collector::Collector,
     eventually,
@@ -104,7 +104,7 @@ async fn spans_that_find_the_queue_full_are_reported() {
 }
 
 #[tokio::test]
-async fn a_wrong_variable_is_named() {
+async fn a_wrong_variable_is_named_and_the_service_goes_on() {
     for (name, value, cause) in [
         (ENDPOINT, "collector:4318", "not a URL"),
         (ENDPOINT, "http://ada:hunter2@127.0.0.1/a b", "not a URL"),
@@ -112,6 +112,8 @@ async fn a_wrong_variable_is_named() {
         ("OTEL_BSP_MAX_QUEUE_SIZE", "0", "not a whole number above 0"),
         ("OTEL_EXPORTER_OTLP_TRACES_COMPRESSION", "zstd", "not one of none, gzip"),
         ("OTEL_EXPORTER_OTLP_CLIENT_KEY", "Cargo.toml", "not in PEM"),
+        ("OTEL_SDK_DISABLED", "0", "not one of"),
+        ("OTEL_TRACES_EXPORTER", "console", "not one of"),
         (PROTOCOL, "thrift", "not one of http/protobuf"),
         ("OTEL_TRACES_SAMPLER", "xray", "not one of parentbased_traceidratio"),
         ("OTEL_TRACES_SAMPLER_ARG", "5%", "from 0 to 1"),
@@ -119,12 +121,24 @@ async fn a_wrong_variable_is_named() {
         ("OTEL_EXPORTER_OTLP_CERTIFICATE", "nowhere.pem", "cannot read nowhere.pem"),
     ] {
         let mut physics = marchland("physics --listen 127.0.0.1:0 --admin-listen 127.0.0.1:0");
-        let error =
-            refusal(physics.env(ENDPOINT, format!("http://127.0.0.1:{}", free_ports(1))).env(name, value))
-                .await;
+        physics.env(ENDPOINT, format!("http://127.0.0.1:{}", free_ports(1))).env(name, value);
+        let log = Running::spawn(&mut physics).saying("serving health").await.output();
         assert!(
-            error.contains(&format!("{name}: ")) && error.contains(cause) && !error.contains("hunter2"),
-            "{error}"
+            log.contains(&format!("{name}: ")) && log.contains(cause) && !log.contains("hunter2"),
+            "{log}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_timeout_of_0_is_none_and_resource_attributes_are_percent_decoded() {
+    let collector = Collector::start(None).await;
+    let attributes = ("OTEL_RESOURCE_ATTRIBUTES", "service.name=a%20b%2Cc");
+    one_login(&[(ENDPOINT, &collector.endpoint), ALWAYS, ("OTEL_EXPORTER_OTLP_TIMEOUT", "0"), attributes])
+        .await;
+    collector
+        .until("the login", |spans| {
+            spans.named("login").next().map(|it| assert_eq!(it.get("service.name"), "a b,c"))
+        })
+        .await;
 }

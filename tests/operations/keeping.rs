@@ -121,36 +121,22 @@ async fn a_service_with_another_tick_rate_is_refused_while_the_world_runs() {
 }
 
 #[tokio::test]
-async fn risky_redis_settings_are_named_with_what_they_risk() {
-    for (settings, expected) in [
-        ("", &[][..]),
-        ("--appendonly no", &["appendonly no"]),
-        (
-            "--appendfsync everysec --maxmemory 1gb --maxmemory-policy allkeys-lru",
-            &["appendfsync everysec", "allkeys-lru"],
-        ),
-        ("--rename-command CONFIG HIDDEN", &["does not tell"]),
-    ] {
-        let server = Server::redis_with(free_ports(1), settings).await;
-        let risks = redis_store(&server.url, "test").risks().await;
-        assert!(
-            risks.len() == expected.len()
-                && risks.iter().zip(expected).all(|(risk, part)| risk.contains(part)),
-            "{risks:?}"
-        );
-    }
-}
-
-#[tokio::test]
-async fn a_service_warns_of_a_redis_that_forgets_and_ends_when_it_has() {
+async fn a_service_that_accepts_data_loss_warns_of_it_and_ends_when_it_comes() {
     let mut redis = Server::redis_with(free_ports(1), "--appendonly no").await;
-    let args =
-        format!("zone --redis {} --nats 127.0.0.1:{} --admin-listen 127.0.0.1:0", redis.url, free_ports(1));
-    let zone = Running::spawn(&mut marchland(&args)).saying("items included").await;
+    let args = format!(
+        "zone --accept-data-loss --redis {} --nats 127.0.0.1:{} --admin-listen 127.0.0.1:0",
+        redis.url,
+        free_ports(1)
+    );
+    let zone = Running::spawn(&mut marchland(&args))
+        .saying("appendonly no")
+        .await
+        .saying("the zone node is running")
+        .await;
     redis.kill().await;
     redis.restart().await;
     let (status, output) = zone.end().await;
     assert!(status.code() == Some(1) && output.contains("the store has lost data"), "{output}");
     let store: Arc<dyn Store> = Arc::new(redis_store(&redis.url, "marchland"));
-    assert_eq!(store.read(&[Query::Table("world".into())]).await.unwrap().answers, [[]]);
+    assert_eq!(store.read(&[Query::Cell(Cell::new("world", "identity"))]).await.unwrap().answers, [[]]);
 }

@@ -58,14 +58,17 @@ async fn a_bad_message_closes_that_one_connection_with_a_reason() {
 }
 
 #[tokio::test]
-async fn a_close_frame_is_a_logout_unless_its_code_is_4000() {
+async fn a_close_frame_is_a_logout_unless_its_code_is_4000_or_a_proxys() {
     let (port, data) = (free_ports(2), TempDir::new().unwrap());
     let _dev = Running::dev(port, data.path(), "").await;
-    for (code, counted_as) in [(1000, "LEFT"), (4000, "BROKEN")] {
+    for (code, counted_as, total) in
+        [(1000, "LEFT", 1.0), (4000, "BROKEN", 1.0), (1001, "BROKEN", 2.0), (1012, "BROKEN", 3.0)]
+    {
         let mut socket = Socket::logged_in(port, SUBPROTOCOL).await;
         socket.0.close(Some(CloseFrame { code: code.into(), reason: "".into() })).await.unwrap();
         let series = format!("marchland_sessions_closed_total{{code=\"{counted_as}\"}}");
-        eventually(counted_as, async || metric(port + 1, &series).await.filter(|&count| count == 1.0)).await;
+        eventually(counted_as, async || metric(port + 1, &series).await.filter(|&count| count == total))
+            .await;
     }
 }
 

@@ -152,6 +152,39 @@ async fn a_rotation_is_followed_but_unknown_keys_cannot_make_the_gateway_hammer_
 }
 
 #[tokio::test]
+async fn a_weak_key_is_logged_and_refused_and_a_new_key_under_an_old_id_is_fetched() {
+    let (issuer, weak, [old, new]) =
+        (MockIssuer::start().await, Signer::rsa("weak", 1024), ["same"; 2].map(Signer::es256));
+    issuer.publish(&[&weak, &old]);
+    let world = World::start(&format!("--jwks-url {}", issuer.url), &[]).await;
+    world.log_in(&old.token("ada")).await.unwrap();
+    world.assert_refuses(&weak.token("ada"), ErrorCode::InvalidToken, "signature").await;
+    assert!(world.dev.output().contains("1024 bits"), "{}", world.dev.output());
+    issuer.publish(&[&new]);
+    eventually("the new key", async || world.log_in(&new.token("ada")).await.ok()).await;
+}
+
+#[tokio::test]
+async fn a_world_takes_another_issuer_only_when_told_whether_its_subjects_are_the_same() {
+    let (port, data, signer) = (free_ports(2), TempDir::new().unwrap(), Signer::hs256(SECRET));
+    let flags =
+        |issuer| format!("--auth jwt --jwt-issuer {issuer} --jwt-audience game --jwt-secret {SECRET}");
+    let ada_of = async |issuer, how: &str| {
+        let dev = Running::dev(port, data.path(), &format!("{} {how}", flags(issuer))).await;
+        let token = signer.sign(&claims_but("iss", json!(issuer)));
+        let character = ready_client(port, Login::token(token)).await.session().character();
+        dev.end_with_signal("TERM").await;
+        character
+    };
+    let first = ada_of("first", "").await;
+    let untold = format!("dev --listen 127.0.0.1:0 --admin-listen 127.0.0.1:0 {} --data", flags("second"));
+    assert!(refusal(marchland(&untold).arg(data.path())).await.contains("--jwt-replaces"));
+    assert_ne!(ada_of("second", "--jwt-separate-accounts").await, first);
+    assert_eq!(ada_of("third", "--jwt-replaces first").await, first);
+    assert_eq!(ada_of("third", "").await, first);
+}
+
+#[tokio::test]
 async fn while_the_issuer_is_down_known_keys_work_and_others_are_told_to_retry() {
     let (issuer, [known, other]) = (MockIssuer::start().await, ["known", "other"].map(Signer::es256));
     let world = World::start(&format!("--jwks-url {}?key=hunter2", issuer.url), &[]).await;
@@ -217,6 +250,7 @@ async fn a_gateway_does_not_start_with_its_door_in_doubt() {
     for (args, cause) in [
         ("--auth jwt".into(), "needs --jwt-issuer, and --jwt-audience, and --jwt-secret"),
         (format!("--auth guest --jwt-secret {SECRET}"), "did you mean --auth jwt?"),
+        (format!("{JWT_FLAGS},envName:production --jwt-secret {SECRET}"), "give `envId:` alone"),
         (format!("{JWT_FLAGS} --jwt-secret short"), "--jwt-secret: it has 5 bytes"),
         (format!("{JWT_FLAGS} --jwt-keys absent.pem"), "--jwt-keys: absent.pem: it cannot be read"),
         (format!("{JWT_FLAGS} --jwt-keys private.pem"), "only the public one"),

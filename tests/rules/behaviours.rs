@@ -190,12 +190,13 @@ fn at_the_end_of_its_leash_it_returns_home_whatever_is_done_to_it_and_is_whole_a
     play(wolf, "spawners.s = { npc = 'wolf', at = [-12, 1] }", |arena| {
         let (wolf, ada) = (arena.the("wolf"), arena.join("Knight", -7.0, 1.0));
         arena.until(|it| it.stance(wolf) == Stance::Pursuing);
+        arena.hurt(wolf, Some(ada), 30.0);
         arena.hold(ada, Intent::walk(Vec2::X));
         arena.until(|it| it.behaviour(wolf) == Behaviour::ReturnHome);
         assert_about(arena.distance_to(wolf, -12.0, 1.0), 25.0, 0.8);
 
         arena.hold(ada, Intent::default());
-        arena.hurt(wolf, Some(ada), 30.0);
+        arena.inflict(wolf, Some(ada), marchland_cluster_proto::Hit { damage: 30.0, ..Default::default() });
         assert_about(arena.speed(wolf, 1.0), 5.0, 0.1);
         assert_eq!((arena.behaviour(wolf), arena.health(wolf)), (Behaviour::ReturnHome, 70));
         arena.until(|it| it.behaviour(wolf) == Behaviour::Guard);

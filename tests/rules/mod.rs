@@ -4,6 +4,7 @@
 mod arena;
 mod behaviours;
 mod bodies;
+mod cheats;
 mod combat;
 mod emotions;
 mod fights;

@@ -1,6 +1,8 @@
 //! Populations neither grow nor shrink.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
+
+use marchland_game::Spawner;
 
 use super::{arena::play, assert_about};
 
@@ -86,13 +88,32 @@ fn an_npc_whose_archetype_is_removed_is_kept_as_it_is() {
     play("npcs.hen = {}", "spawners.s = { npc = 'hen', at = [5, 5] }", |arena| {
         let (hen, original) = (arena.the("hen"), Arc::clone(&arena.regions.game));
         let edited = Arc::make_mut(&mut arena.regions.game);
-        (edited.npcs, edited.zones.get_mut("overworld").unwrap().spawners) = Default::default();
+        edited.npcs.clear();
         arena.regions.unload();
         arena.step();
         assert_eq!((arena.speed(hen, 3.0), arena.health(hen)), (0.0, 100));
         arena.regions.game = original;
         arena.regions.unload();
         assert!(arena.speed(hen, 2.0) > 0.0 && arena.the("hen") == hen);
+    });
+}
+
+#[test]
+fn the_world_holds_what_the_game_says_after_a_spawner_is_renamed_changed_or_deleted() {
+    let zone = "waypoints.far.at = [20, 20]\nspawners.old = { npc = 'hen', count = 3, at = [-10, -10], route = ['far'] }";
+    play("npcs.hen.speed = 10\nnpcs.fox = {}", zone, |arena| {
+        arena.until(|it| it.all("hen").into_iter().any(|hen| it.distance_to(hen, 20.0, 20.0) < 2.0));
+        let mut after = |edit: fn(&mut BTreeMap<String, Spawner>)| {
+            edit(&mut Arc::make_mut(&mut arena.regions.game).zones.get_mut("overworld").unwrap().spawners);
+            arena.regions.unload();
+            arena.run(2.0);
+            [arena.all("hen").len(), arena.all("fox").len()]
+        };
+        let rename =
+            |all: &mut BTreeMap<_, _>| *all = [("new".to_owned(), all.remove("old").unwrap())].into();
+        assert_eq!(after(rename), [3, 0]);
+        assert_eq!(after(|all| all.get_mut("new").unwrap().npc = Some("fox".into())), [0, 3]);
+        assert_eq!(after(BTreeMap::clear), [0, 0]);
     });
 }
 

@@ -1,4 +1,4 @@
-//! The script API, by the Luau tests in `game/tests`: with borders and every region replayed, and with none.
+//! The script API, by the Luau tests of the games beside this file: with borders and every region replayed, and with none.
 
 use std::{fs, path::Path, sync::Arc};
 
@@ -9,8 +9,14 @@ use marchland_scripting::{Vm, testing::Suite};
 use crate::support::games::scripted;
 
 fn run(file: &str) {
-    let (folder, path) =
-        (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scripts/game"), format!("tests/{file}.luau"));
+    run_in("game", file);
+}
+
+fn run_in(game: &str, file: &str) {
+    let (folder, path) = (
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scripts").join(game),
+        format!("tests/{file}.luau"),
+    );
     let suite = Suite::load(&[(path.clone(), fs::read(folder.join(path)).unwrap().into())].into()).unwrap();
     let (parted, mut failures) = (Game::load(&folder).unwrap(), Vec::new());
     let mut whole = parted.clone();
@@ -57,6 +63,33 @@ fn corners() {
 #[test]
 fn faults() {
     run("faults");
+}
+
+#[test]
+fn budgets_and_guards() {
+    run_in("guarded", "guards");
+}
+
+#[test]
+fn require_follows_luaus_rules_and_names_a_file_with_the_wrong_ending() {
+    let check = |files: &[(&str, &str)]| {
+        let folder = tempfile::TempDir::new().unwrap();
+        for (path, text) in files.iter().chain(&[("game.toml", "")]) {
+            fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
+            fs::write(folder.path().join(path), text).unwrap();
+        }
+        Vm::check(&Arc::new(Game::load(folder.path()).unwrap())).map_err(|faults| faults.to_string())
+    };
+    let library = "return require('@self/inner') + require('./beside') + require('./inner')";
+    let main = ("scripts/main.luau", "assert(require('../lib/kit') == 12)");
+    check(&[
+        main,
+        ("lib/kit/init.luau", library),
+        ("lib/kit/inner.luau", "return 1"),
+        ("lib/beside.luau", "return 10"),
+    ])
+    .unwrap();
+    assert!(check(&[main, ("lib/kit.lua", "return 12")]).unwrap_err().contains("rename lib/kit.lua"));
 }
 
 #[test]

@@ -66,9 +66,10 @@ impl Auditor {
             let (cell, value) = match write {
                 Write::Put(cell, value) => (cell.clone(), Some(value)),
                 Write::Delete(cell) => (cell.clone(), None),
+                Write::Add(cell, _) if !["made", "destroyed"].contains(&cell.table.as_str()) => continue,
                 Write::Add(Cell { table, field }, amount) => {
                     *self.totals.entry(field.clone()).or_default() +=
-                        *amount as i64 * if table == "made" { 1 } else { -1 };
+                        amount * if table == "made" { 1 } else { -1 };
                     has_changed = true;
                     continue;
                 }

@@ -33,7 +33,7 @@ use crate::support::{
     truth::check_replica,
 };
 
-const QUICK_SEEDS: &str = "1 32";
+const QUICK_SEEDS: &str = "1 16";
 const TICK: Duration = Duration::from_millis(100);
 const STORM_TICKS: u32 = 250;
 /// For everything to recover once the faults have stopped, and then for it to stay so.

@@ -64,7 +64,7 @@ impl Nemesis {
         };
         let everyone = [cluster.running(Service::Zone), cluster.running(Service::Gateway)].concat();
         let (fine, skew) = (Trouble::default(), i64::from(self.random.range(0..=1600)) - 800);
-        let (victims, trouble) = match self.random.range(0..=11) {
+        let (victims, trouble) = match self.random.range(0..=16) {
             kind @ 0..=3 => {
                 if kind < 2 {
                     cluster.crash(victim)
@@ -82,7 +82,23 @@ impl Nemesis {
             8 => (vec![victim], Trouble { cut_from_store: true, ..fine }),
             9 => (vec![victim], Trouble { clock_skew_millis: skew, ..fine }),
             10 => (everyone, Trouble { cut_from_bus: true, ..fine }),
-            _ => (everyone, Trouble { cut_from_store: true, ..fine }),
+            11 => (everyone, Trouble { cut_from_store: true, ..fine }),
+            12 => (vec![victim], Trouble { refused_writes: true, ..fine }),
+            13 => (everyone, Trouble { refused_writes: true, ..fine }),
+            14 => {
+                cluster.faults.hang_regions(self.random.range(1..=3));
+                return Box::new(|_| {});
+            }
+            15 => {
+                cluster
+                    .faults
+                    .step_the_stores_clock_back(Duration::from_secs_f32(self.random.unit().powi(3) * 3600.0));
+                return Box::new(|_| {});
+            }
+            _ => {
+                cluster.faults.set_physics_delay(Duration::from_millis(self.random.range(10..=300).into()));
+                return Box::new(|cluster| cluster.faults.set_physics_delay(Duration::ZERO));
+            }
         };
         let wires = Vec::from_iter(victims.into_iter().map(|process| Arc::clone(cluster.wire(process))));
         wires.iter().for_each(|wire| wire.set(trouble));

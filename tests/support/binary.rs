@@ -17,7 +17,7 @@ use tokio::{
 
 use super::{eventually, patiently, servers::free_ports};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_marchland");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_marchland");
 
 pub type Variables<'a> = &'a [(&'a str, &'a str)];
 
@@ -157,6 +157,10 @@ impl Running {
     /// `scripts/cluster`, on the ports of [`cluster_ports`].
     pub async fn cluster(port: u16, data: &Path, variables: Variables<'_>) -> Self {
         Self::spawn(cluster_script(port, data).envs(variables.iter().copied())).saying(&url(port)).await
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id().unwrap()
     }
 
     /// Standard output and error so far.

@@ -3,19 +3,22 @@
 use std::{
     sync::{
         Arc, Mutex,
-        atomic::{AtomicBool, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicI64, AtomicU32, Ordering::Relaxed},
     },
     time::Duration,
 };
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use futures_util::{StreamExt, stream::BoxStream};
+use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::BoxStream};
 use marchland_bus::{Bus, Listener, Subscription};
 use marchland_clock::Time;
 use marchland_cluster_proto::{StepRequest, StepResponse};
-use marchland_store::{Batch, Outcome, Query, Snapshot, Store, StoreError, Write};
-use marchland_zone::physics::Physics;
+use marchland_store::{Batch, Outcome, Page, Query, Snapshot, Store, StoreError, Write};
+use marchland_zone::{
+    physics::Physics,
+    workers::{Work, Workers},
+};
 use tokio::{
     sync::{mpsc, watch},
     time::sleep,
@@ -47,6 +50,9 @@ pub struct Faults {
     reads: Slot<ReadRule>,
     witness: Slot<Witness>,
     physics_is_down: AtomicBool,
+    physics_delay: Mutex<Duration>,
+    clock_offset_millis: AtomicI64,
+    hangs: AtomicU32,
 }
 
 impl Faults {
@@ -76,6 +82,21 @@ impl Faults {
         self.physics_is_down.store(down, Relaxed);
     }
 
+    /// Each answer then comes this long after its request.
+    pub fn set_physics_delay(&self, delay: Duration) {
+        *self.physics_delay.lock().unwrap() = delay;
+    }
+
+    /// For good, as when someone sets it.
+    pub fn step_the_stores_clock_back(&self, step: Duration) {
+        self.clock_offset_millis.fetch_sub(step.as_millis() as i64, Relaxed);
+    }
+
+    /// This many of the next ticks or loads never end.
+    pub fn hang_regions(&self, count: u32) {
+        self.hangs.store(count, Relaxed);
+    }
+
     /// `witness` gets every batch that is written, with its writer's [`Wire::process`] and its appends' numbers.
     pub fn witness(&self, witness: impl FnMut(u64, &Batch, &[u64]) + Send + 'static) {
         *self.witness.lock().unwrap() = Some(Box::new(witness));
@@ -85,6 +106,8 @@ impl Faults {
         (*self.bus.lock().unwrap(), *self.writes.lock().unwrap(), *self.reads.lock().unwrap()) =
             (None, None, None);
         self.set_physics_down(false);
+        self.set_physics_delay(Duration::ZERO);
+        self.hang_regions(0);
     }
 }
 
@@ -95,6 +118,8 @@ pub struct Trouble {
     pub paused: bool,
     pub cut_from_bus: bool,
     pub cut_from_store: bool,
+    /// The store answers its reads, as a replica does.
+    pub refused_writes: bool,
     pub clock_skew_millis: i64,
 }
 
@@ -190,18 +215,26 @@ impl Store for Faulty<dyn Store> {
         let skew = self.wire.pass_store_traffic().await?.clock_skew_millis;
         let delay = self.faults.reads.lock().unwrap().as_mut().map(|rule| rule(queries));
         let mut snapshot = self.inner.read(queries).await?;
-        // Only a process's clock is set by a read of nothing.
-        if queries.is_empty() {
-            snapshot.time = Time::from_micros(snapshot.time.micros().saturating_add_signed(skew * 1000));
-        }
+        // A process's clock is set by a read of the anchor alone.
+        let is_for_its_clock = matches!(queries, [Query::Cell(cell)] if cell.field == "clock");
+        let offset = self.faults.clock_offset_millis.load(Relaxed) + if is_for_its_clock { skew } else { 0 };
+        snapshot.time = Time::from_micros(snapshot.time.micros().saturating_add_signed(offset * 1000));
         if let Some(delay) = delay.filter(|delay| !delay.is_zero()) {
             sleep(delay).await;
         }
         self.wire.pass_store_traffic().await.map(|_| snapshot)
     }
 
-    async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {
+    async fn scan(&self, table: &str, cursor: &str) -> Result<Page, StoreError> {
         self.wire.pass_store_traffic().await?;
+        let page = self.inner.scan(table, cursor).await?;
+        self.wire.pass_store_traffic().await.map(|_| page)
+    }
+
+    async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {
+        if self.wire.pass_store_traffic().await?.refused_writes {
+            return Err(StoreError("READONLY".into()));
+        }
         let fate = self.faults.writes.lock().unwrap().as_mut().map_or(Fate::Deliver, |rule| rule(batch));
         let timed_out = Err(StoreError("timed out".into()));
         // As a task, a write that is under way lands even if its writer crashes.
@@ -243,10 +276,28 @@ async fn land(
 
 impl Physics for Faulty<dyn Physics> {
     fn open(&self, requests: mpsc::Receiver<StepRequest>) -> BoxStream<'static, StepResponse> {
-        let faults = Arc::clone(&self.faults);
-        self.inner
+        let (faults, delay) = (Arc::clone(&self.faults), *self.faults.physics_delay.lock().unwrap());
+        let responses = self
+            .inner
             .open(requests)
-            .take_while(move |_| std::future::ready(!faults.physics_is_down.load(Relaxed)))
-            .boxed()
+            .take_while(move |_| std::future::ready(!faults.physics_is_down.load(Relaxed)));
+        if delay.is_zero() {
+            return responses.boxed();
+        }
+        // A task, so that an answer is under way also while nobody waits for it.
+        let (sender, mut late) = mpsc::unbounded_channel();
+        tokio::spawn(responses.for_each(move |response| {
+            let sender = sender.clone();
+            tokio::spawn(sleep(delay).map(move |()| sender.send(response)));
+            std::future::ready(())
+        }));
+        futures_util::stream::poll_fn(move |context| late.poll_recv(context)).boxed()
+    }
+}
+
+impl Workers for Faulty<dyn Workers> {
+    fn start(&self, work: Work) -> BoxFuture<'_, ()> {
+        let hangs = self.faults.hangs.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
+        self.inner.start(if hangs { Box::new(|| ()) } else { work })
     }
 }

@@ -5,7 +5,11 @@ use std::sync::{
     atomic::{AtomicU32, Ordering::Relaxed},
 };
 
-use axum::{Json, Router, http::StatusCode, routing::get};
+use axum::{
+    Json, Router,
+    http::{HeaderMap, StatusCode},
+    routing::get,
+};
 use jsonwebtoken::{Algorithm, EncodingKey, Header, encode, get_current_timestamp, jwk::Jwk};
 use rand_chacha::{ChaCha20Rng, rand_core::SeedableRng};
 use rcgen::KeyPair;
@@ -44,7 +48,11 @@ impl Signer {
     }
 
     pub fn rs256(id: &str) -> Self {
-        let pair = PrivateKey::new(&mut ChaCha20Rng::from_seed([1; 32]), 2048).unwrap();
+        Self::rsa(id, 2048)
+    }
+
+    pub fn rsa(id: &str, bits: usize) -> Self {
+        let pair = PrivateKey::new(&mut ChaCha20Rng::from_seed([1; 32]), bits).unwrap();
         let key = EncodingKey::from_rsa_pem(pair.to_pkcs1_pem(LineEnding::LF).unwrap().as_bytes()).unwrap();
         Self::new(
             Algorithm::RS256,
@@ -75,7 +83,7 @@ impl Signer {
     }
 }
 
-/// It answers 503 until it has something to publish.
+/// It answers 503 until it has something to publish, and 403 to a request with no `User-Agent`, as firewalls do.
 pub struct MockIssuer {
     pub url: String,
     keys: watch::Sender<Option<Value>>,
@@ -89,8 +97,9 @@ impl MockIssuer {
         let url = format!("http://{}/jwks.json", listener.local_addr().unwrap());
         let ((keys, published), requests) = (watch::channel(None), Arc::new(AtomicU32::new(0)));
         let counted = Arc::clone(&requests);
-        let answer = async move || {
+        let answer = async move |headers: HeaderMap| {
             counted.fetch_add(1, Relaxed);
+            headers.get("user-agent").ok_or(StatusCode::FORBIDDEN)?;
             published.borrow().clone().map(Json).ok_or(StatusCode::SERVICE_UNAVAILABLE)
         };
         let serve = axum::serve(listener, Router::new().route("/jwks.json", get(answer)));

@@ -7,6 +7,7 @@ pub mod games;
 pub mod issuer;
 pub mod player;
 pub mod servers;
+pub mod services;
 pub mod socket;
 pub mod truth;
 
@@ -16,6 +17,11 @@ use tokio::time::{sleep, timeout};
 
 /// Only a test that is going to fail waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Whether to try every staging and seed, as `scripts/test-matrix` does.
+pub fn is_full_matrix() -> bool {
+    std::env::var_os("FULL_MATRIX").is_some()
+}
 
 pub async fn patiently<T>(what: &str, future: impl Future<Output = T>) -> T {
     timeout(PATIENCE, future).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"))

@@ -31,6 +31,7 @@ pub struct History {
     /// Of the current connection.
     pub is_welcomed: bool,
     pub ended: Option<ClientError>,
+    withholds_acks: bool,
 }
 
 /// Dropping it breaks the connection.
@@ -97,8 +98,16 @@ impl Player {
         let _ = self.connection.uplink.send(Incoming::Message(message));
     }
 
+    pub fn break_connection(&self) {
+        let _ = self.connection.uplink.send(Incoming::Interrupted);
+    }
+
     pub fn leave(self) {
         let _ = self.connection.uplink.send(Incoming::Leave);
+    }
+
+    pub fn stop_acknowledging(&self) {
+        self.history.lock().unwrap().withholds_acks = true;
     }
 
     pub fn set_reading(&self, reading: bool) {
@@ -336,6 +345,6 @@ impl History {
         self.events.extend(changes.view.events);
         self.chat.extend(changes.chat);
         self.notices.extend(changes.notices.into_iter().filter_map(|notice| notice.body));
-        session.poll_message()
+        session.poll_message().filter(|_| !self.withholds_acks)
     }
 }

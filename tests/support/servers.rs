@@ -1,14 +1,6 @@
 //! Real NATS and Redis servers, each for one test.
 
-use std::{
-    net::TcpListener,
-    path::Path,
-    process::Stdio,
-    sync::{
-        LazyLock,
-        atomic::{AtomicU16, Ordering::Relaxed},
-    },
-};
+use std::{fs::File, net::TcpListener, ops::Range, os::unix::fs::FileExt, path::Path, process::Stdio};
 
 use marchland_store::RedisStore;
 use tempfile::TempDir;
@@ -19,21 +11,25 @@ use tokio::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{PATIENCE, eventually};
+use super::{PATIENCE, binary::signal, eventually};
 
-/// The first of `count` free ports in a row. They lie below the range that the kernel hands out, so
-/// they stay free until they are used.
+/// Below the range that the kernel hands out, so they stay free until they are used.
+const PORTS: Range<u16> = 20_000..30_000;
+
+/// The first of `count` free ports in a row. All test processes take turns at one counter, so that a port is not used
+/// again while a service of an earlier test may still try to reach it.
 pub fn free_ports(count: u16) -> u16 {
-    /// Holding the first port of a range keeps another run of the tests out of them.
-    static CLAIM: LazyLock<(u16, TcpListener)> = LazyLock::new(|| {
-        let claim = |first| Some((first, TcpListener::bind(("127.0.0.1", first)).ok()?));
-        (20_000..30_000).step_by(2000).find_map(claim).expect("too many runs at once")
-    });
-    static TAKEN: AtomicU16 = AtomicU16::new(1);
-    let candidates = std::iter::repeat_with(|| CLAIM.0 + TAKEN.fetch_add(count, Relaxed));
+    let path = std::env::temp_dir().join("marchland-test-ports");
+    let counter = File::options().read(true).write(true).create(true).truncate(false).open(path).unwrap();
+    counter.lock().unwrap();
+    let mut next = [0; 2];
+    counter.read_at(&mut next, 0).unwrap();
+    let candidates = (u16::from_le_bytes(next).max(PORTS.start)..PORTS.end).chain(PORTS);
     let is_free =
         |&first: &u16| (first..first + count).all(|port| TcpListener::bind(("127.0.0.1", port)).is_ok());
-    candidates.take(100).find(is_free).expect("no free ports")
+    let first = candidates.into_iter().find(is_free).expect("no free ports");
+    counter.write_all_at(&(first + count).to_le_bytes(), 0).unwrap();
+    first
 }
 
 /// For a test's own reads and writes, which a slow disk must not fail.
@@ -45,7 +41,7 @@ pub fn redis_store(url: &str, world: &str) -> RedisStore {
 pub struct Server {
     pub url: String,
     port: u16,
-    command: Command,
+    launch: Command,
     process: Option<Child>,
     folder: TempDir,
 }
@@ -76,7 +72,22 @@ impl Server {
         server.kill().await;
         std::fs::copy(snapshot, server.folder.path().join("dump.rdb")).unwrap();
         server.restart().await;
+        server.command("CONFIG SET appendonly yes").await;
         server
+    }
+
+    /// Has Redis carry out a command, as its default user. Returns the reply as it comes.
+    pub async fn command(&self, command: &str) -> String {
+        let (mut socket, mut reply) =
+            (TcpStream::connect(("127.0.0.1", self.port)).await.unwrap(), Vec::new());
+        socket.write_all(format!("{command}\r\nQUIT\r\n").as_bytes()).await.unwrap();
+        socket.read_to_end(&mut reply).await.unwrap();
+        String::from_utf8_lossy(&reply).into()
+    }
+
+    /// `name` is as `kill` knows it.
+    pub fn signal(&self, name: &str) {
+        signal(&self.process.as_ref().unwrap().id().unwrap().to_string(), name);
     }
 
     /// How many changes Redis has made since it started.
@@ -86,11 +97,11 @@ impl Server {
 
     /// Of Redis's INFO.
     pub async fn figure(&self, name: &str) -> u64 {
-        let (mut socket, mut info) =
-            (TcpStream::connect(("127.0.0.1", self.port)).await.unwrap(), String::new());
-        socket.write_all(b"INFO\r\nQUIT\r\n").await.unwrap();
-        socket.read_to_string(&mut info).await.unwrap();
-        info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.parse().ok()).unwrap()
+        self.command("INFO")
+            .await
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.parse().ok())
+            .unwrap()
     }
 
     pub async fn kill(&mut self) {
@@ -101,7 +112,7 @@ impl Server {
     pub async fn restart(&mut self) {
         let url = &self.url;
         let process = self
-            .command
+            .launch
             .spawn()
             .unwrap_or_else(|cause| panic!("cannot start {url}; scripts/test installs it: {cause}"));
         self.process = Some(process);
@@ -113,7 +124,7 @@ impl Server {
         command.args(["--port", &port.to_string()]).args(args).current_dir(&folder);
         command.stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
         let mut server =
-            Self { url: format!("{kind}://127.0.0.1:{port}"), port, command, process: None, folder };
+            Self { url: format!("{kind}://127.0.0.1:{port}"), port, launch: command, process: None, folder };
         server.restart().await;
         server
     }

@@ -128,6 +128,17 @@ async fn names_in_any_script_work_and_are_unique_whatever_their_case_and_form() 
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_name_that_looks_like_one_that_is_taken_is_taken_until_that_is_deleted() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let real = create(&cluster, "", "Sir Ada").await.unwrap();
+    for name in ["Sir\u{2800}Ada", "Sir \u{410}da", "\u{405}ir Ad\u{430}", "sir \u{430}da"] {
+        assert_eq!(create(&cluster, "", name).await.err(), Some(ErrorCode::NameTaken), "{name:?}");
+    }
+    delete(&cluster, &real.token, (&real.characters[0].id).try_into().unwrap()).await.unwrap();
+    create(&cluster, "", "Sir \u{410}da").await.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_guest_who_leaves_before_getting_its_token_frees_its_name() {
     let cluster = VIRTUAL.start(plain()).await;
     let (watcher, change) = (

@@ -122,8 +122,8 @@ async fn a_backup_holds_every_table_but_history_and_those_that_say_who_runs_what
             differing.push(table);
         }
     }
-    // Accounts differ by the right to resume.
-    assert_eq!(differing, ["accounts", "commit-counts", "leases"]);
+    // Accounts differ by the right to resume, and the world by its heartbeats and its clock's anchor.
+    assert_eq!(differing, ["accounts", "commit-counts", "leases", "world"]);
 }
 
 #[tokio::test(start_paused = true)]

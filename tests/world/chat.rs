@@ -5,7 +5,7 @@ use marchland_protocol::{ChatChannel, ErrorCode, notice::Body};
 use crate::{
     on_both_rigs,
     support::{
-        cluster::Rig,
+        cluster::{Rig, VIRTUAL},
         games::{at, plain_with},
         player::Player,
     },
@@ -67,3 +67,16 @@ async fn near_zone_and_whisper_each_reach_those_they_should_and_no_others(rig: R
 }
 
 on_both_rigs!(near_zone_and_whisper_each_reach_those_they_should_and_no_others);
+
+#[tokio::test(start_paused = true)]
+async fn a_line_that_cannot_be_seen_or_would_pass_for_another_is_refused() {
+    let cluster = VIRTUAL.start(plain_with("", "")).await;
+    let ada = cluster.join(at(9.0, 9.0)).await;
+    let say = async |text| ada.result_of(ada.session(|it| it.say(ChatChannel::Near, text))).await.err();
+    for text in ["hi\u{2028}Bo: I quit", "\u{202e}dlog", "\u{2800}", "\u{200b}\u{3164}"] {
+        assert_eq!(say(text).await, Some(ErrorCode::InvalidText), "{text:?}");
+    }
+    for text in ["می\u{200c}خواهم", "👩\u{200d}🚀", "שלום\u{200f}!"] {
+        assert_eq!(say(text).await, None, "{text:?}");
+    }
+}

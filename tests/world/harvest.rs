@@ -1,8 +1,8 @@
 //! Harvesting, and objects growing back.
 
 use marchland_client::Login;
-use marchland_protocol::{CancelHarvest, ErrorCode, HarvestOutcome, command::Action, notice::Body};
-use marchland_space::{ChunkPos, Intent, ObjectId, Vec2, Vec3, Vec3Swizzles};
+use marchland_protocol::{CancelHarvest, ErrorCode, HarvestOutcome, command::Action};
+use marchland_space::{ChunkPos, Intent, ObjectId, Vec2, Vec3};
 use marchland_worldgen::Generator;
 use tokio::time::{Duration, sleep};
 
@@ -117,20 +117,15 @@ async fn what_is_out_of_reach_or_not_there_cannot_be_harvested() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_yield_that_does_not_fit_falls_to_the_ground() {
+async fn a_yield_that_does_not_fit_waits_for_room() {
     let cluster = VIRTUAL.start(woods()).await;
     let (bush, place) = nearest_to_border(&cluster, "bush");
     let player = cluster.join(at(place.x, place.z).with_a_full_bag()).await;
-    let items = player.harvest(bush).await.unwrap().items;
-    let Some(Body::Spilled(spill)) = player.history(|history| history.notices.last().cloned()) else {
-        panic!("no spill")
-    };
-    let on_the_ground = player.sees((&spill.ground_item).try_into().unwrap()).unwrap();
-    assert_eq!(
-        (&spill.items, on_the_ground.description.quantity),
-        (&items, items.as_ref().unwrap().quantity)
-    );
-    assert!(on_the_ground.position().xz().distance(place.xz()) < 0.1);
+    let items = player.harvest(bush).await.unwrap().items.unwrap();
+    assert_eq!((player.count(&items.item), player.session(|it| it.replica().entities().count())), (0, 1));
+    player.command(super::drop_items(0, 99)).await.unwrap();
+    player.until("the yield", |it| it.inventory().values().any(|it| it.item == items.item)).await;
+    assert_eq!(player.count(&items.item), items.quantity);
 }
 
 #[tokio::test(start_paused = true)]

@@ -253,3 +253,30 @@ async fn litter_is_bounded_and_what_is_refused_stays_in_the_bag() {
     ada.command(drop_items(0, 1)).await.unwrap();
     assert_eq!((ada.command(drop_items(0, 1)).await, ada.count("wood")), (Err(ErrorCode::Busy), 4));
 }
+
+/// Runs SplitMix64's output function backwards.
+fn state_behind(output: u64) -> u64 {
+    let unshift = |x: u64, bits: u32| x ^ (x >> bits) ^ (x >> (2 * bits));
+    let mixed = unshift(output, 31).wrapping_mul(0x3196_42b2_d24d_8ec3);
+    unshift(unshift(mixed, 27).wrapping_mul(0x96de_1b17_3f11_9089), 30)
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_id_of_one_item_does_not_foretell_the_next_roll() {
+    use marchland_space::{EntityId, Random};
+    let mut known = Random::new(7);
+    assert_eq!(state_behind(known.next_u64()), known.seed());
+
+    let cluster = VIRTUAL.start(plain()).await;
+    let ada = cluster.join(at(9.0, 9.0).carrying([stack("wood", 2)])).await;
+    let low_half = async || {
+        let id = EntityId::try_from(&ada.command(drop_items(0, 1)).await.unwrap().ground_item).unwrap();
+        // The top two bits are the UUID's variant.
+        id.0.as_u64_pair().1 << 2 >> 2
+    };
+    let (first, second) = (low_half().await, low_half().await);
+    for top in 0..4 {
+        let mut guess = Random::new(state_behind(top << 62 | first));
+        assert!((0..1000).all(|_| guess.next_u64() << 2 >> 2 != second));
+    }
+}

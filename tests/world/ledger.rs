@@ -112,13 +112,35 @@ async fn history_is_bounded_and_totals_outlive_it() {
     // The drops have not pushed out the grant.
     assert_eq!((kept.len(), kept[0].as_str()), (102, "grant: nothing > bag"));
 
-    let history = format!("history:{}", ada.id());
+    let (history, order) = (format!("history:{}", ada.id()), format!("ledger-order:common:{}", ada.id()));
     ada.leave();
     sleep(Duration::from_secs(900)).await;
-    let tables = ["ledger", "ledger-order:common", "ledger-order:precious", &history]
+    let tables = ["ledger", "ledger-heads", "ledger-tails", "ledger-bytes", &order, &history]
         .map(|it| Query::Table(it.into()));
     assert_eq!(cluster.store.read(&tables).await.unwrap().answers.concat(), []);
     assert_eq!(balance(&cluster, "wood").await["made"], 150);
+    cluster.assert_a_clean_audit().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn neither_a_strangers_busy_hands_nor_its_gifts_shorten_a_history_and_the_ledger_stays_small() {
+    let cluster = VIRTUAL.start(plain_with("ledger = { entries = 500, megabytes = 1 }", "")).await;
+    let ada = cluster.join(at(9.0, 9.0).carrying([sword(1)])).await;
+    let eve = cluster.join(at(9.0, 9.0).carrying([sword(2), stack("wood", 99)])).await;
+    ada.command(drop_items(0, 1)).await.unwrap();
+    for _ in 0..400 {
+        let pile = eve.command(drop_items(0, 1)).await.unwrap().ground_item;
+        eve.command(pick_up(&pile)).await.unwrap();
+    }
+    for _ in 0..99 {
+        eve.command(give(1, 1, ada.id())).await.unwrap();
+    }
+    eve.ticks(200).await;
+
+    let history = cluster.operator().get(&format!("/players/{}/history?limit=1000", ada.id())).await;
+    assert_eq!(story(&history)[..2], ["drop: bag > ground", "gift: bag > bag"]);
+    let entries = cluster.store.read(&[Query::Table("ledger".into())]).await.unwrap().answers.concat();
+    assert!(entries.iter().map(|(_, entry)| entry.len()).sum::<usize>() < 20_000);
     cluster.assert_a_clean_audit().await;
 }
 

@@ -59,6 +59,19 @@ async fn an_address_that_logs_in_too_often_gets_in_after_the_time_it_is_told() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_address_makes_only_so_many_guests_and_those_it_has_still_get_in() {
+    let cluster = VIRTUAL.start_with(plain(), Limits { guests_per_hour: 1, ..Limits::DEFAULT }).await;
+    let token = log_in_from(&cluster, "203.0.113.1").await.token();
+    let [second, first_again] = [Login::guest(""), Login::token(token)].map(|login| {
+        let player = cluster.connect_from("203.0.113.1");
+        player.send(login.message());
+        player
+    });
+    turned_away(second, ErrorCode::LimitExceeded, "1 guests an hour").await;
+    first_again.until("the whole view", |session| session.is_ready()).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_flood_of_messages_or_inputs_is_closed_and_a_backlog_of_some_seconds_is_not() {
     let cluster = VIRTUAL.start(plain()).await;
     let steps = |count| ClientMessage {

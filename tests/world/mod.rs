@@ -14,10 +14,13 @@ mod limits;
 mod moderation;
 mod movement;
 mod moves;
+mod notices;
 mod npcs;
 mod physics;
+mod quotas;
 mod records;
 mod recovery;
+mod relief;
 mod replication_property;
 mod scripts;
 mod sessions;
@@ -26,7 +29,9 @@ mod views;
 mod zones;
 
 use bytes::Bytes;
-use marchland_protocol::{DropItems, GiveItems, MoveItems, PickUp, StartHarvest, command::Action};
+use marchland_protocol::{
+    DropItems, GiveItems, MoveItems, PickUp, ScriptEvent, StartHarvest, Value, command::Action,
+};
 use marchland_space::{EntityId, ObjectId, Vec3};
 
 /// Makes a zone of just two regions, with the border along x = 0.
@@ -51,6 +56,10 @@ fn give(slot: u32, quantity: u32, to: EntityId) -> Action {
 
 fn move_items(from: u32, to: u32) -> Action {
     Action::MoveItems(MoveItems { from, to })
+}
+
+fn emit(name: &str, data: impl Into<Value>) -> Action {
+    Action::Emit(ScriptEvent::new(name, data))
 }
 
 fn start_harvest(object: ObjectId) -> Action {

@@ -98,3 +98,21 @@ async fn an_announcement_reaches_every_gateway_and_zone_and_no_player_can_make_o
 }
 
 on_both_rigs!(an_announcement_reaches_every_gateway_and_zone_and_no_player_can_make_one);
+
+#[tokio::test(start_paused = true)]
+async fn a_kick_holds_though_the_connection_is_down_just_then_and_a_fresh_login_ends_it() {
+    for ticks_away in [3, 20, 100] {
+        let cluster = VIRTUAL.start(crate::support::games::plain()).await;
+        let (clock, mut ada) = (cluster.join(at(9.0, 9.0)).await, cluster.join(at(9.0, 9.0)).await);
+        let (id, token) = (ada.id(), ada.token());
+        ada.break_connection();
+        clock.ticks(3).await;
+        cluster.operator().order(&format!("POST /players/{id}/kick"), json!({ "reason": "spam" })).await;
+        clock.ticks(ticks_away).await;
+        for _ in 0..2 {
+            cluster.resume(&mut ada);
+            assert_eq!(ada.goodbye().await, ErrorCode::Kicked, "after {ticks_away} ticks");
+        }
+        say(&cluster.log_in(Login::token(token)).await).await.unwrap();
+    }
+}

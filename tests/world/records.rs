@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use marchland_bots::guild;
 use marchland_client::Login;
-use marchland_protocol::{ChatChannel, ErrorCode, Say, ScriptEvent, command::Action, notice::Body};
+use marchland_protocol::{ChatChannel, ErrorCode, Say, command::Action, notice::Body};
 use serde_json::json;
 
 use super::TWO_REGIONS;
@@ -56,7 +56,27 @@ const TALLY: &str = r#"
 "#;
 
 fn emit(name: &str) -> Action {
-    Action::Emit(ScriptEvent::new(name, true))
+    super::emit(name, true)
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_players_bad_requests_switch_a_records_behaviour_off_for_that_player_alone() {
+    let script = r#"
+        Record.declare("tally")
+        Events.onClient("add", function(player, amount) Record.of("tally", "all"):send("add", { amount = amount, by = player }) end)
+        Behaviour.on("add", nil, function(tally, data) tally:add("count", data.amount + 0) end)"#;
+    let cluster = VIRTUAL.start(scripted("", script)).await;
+    let (ada, eve) = (cluster.join(at(9.0, 9.0)).await, cluster.join(at(9.0, 9.0)).await);
+    for _ in 0..6 {
+        eve.command(super::emit("add", "nonsense")).await.unwrap();
+    }
+    eve.command(super::emit("add", 100.0)).await.unwrap();
+    ada.command(super::emit("add", 1.0)).await.unwrap();
+    let count = async || {
+        cluster.operator().ask("GET /records/tally/all", json!(null)).await.1["fields"]["value:count"]
+            .as_f64()
+    };
+    assert_eq!(eventually("the count", count).await, 1.0);
 }
 
 #[tokio::test(start_paused = true)]

@@ -166,7 +166,10 @@ async fn counters_pass_two_to_the_sixteen_and_thirty_two() {
 
 #[tokio::test(start_paused = true)]
 async fn a_view_rides_out_a_long_silence_of_the_bus() {
-    let cluster = VIRTUAL.start(fair(60)).await;
+    let mut game = fair(60);
+    // A region that hears nothing on a bus that seems well takes the gateway for dead.
+    game.players.linger = 30.0;
+    let cluster = VIRTUAL.start(game).await;
     let player = cluster.join(at(3.0, 3.0)).await;
     cluster.faults.on_bus(|_, _| Fate::Lose);
     player.ticks(120).await;

@@ -3,16 +3,13 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use bytes::Bytes;
-use marchland_bus::Topic;
+use marchland_bus::{Inbox, Topic};
 use marchland_cluster_proto::{
     NodeOrder, Probe, ProbeAnswer, envelope::Body, node_order::Order, probe::Question,
 };
 use marchland_durability::Survey;
 use marchland_space::RegionId;
-use tokio::{
-    sync::mpsc,
-    time::{Instant, sleep, timeout_at},
-};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::{Admin, Answer, refusal::Refusal};
 
@@ -32,7 +29,7 @@ impl Admin {
         patience: Duration,
     ) -> Answer<BTreeMap<RegionId, Result<Bytes, String>>> {
         let (asker, deadline) = (getrandom::u64().map_err(Refusal::internal)?, Instant::now() + patience);
-        let (sender, mut inbox) = mpsc::channel(regions.len() + SPARE_PAGES);
+        let (sender, mut inbox) = Inbox::with_room_for(regions.len() + SPARE_PAGES);
         let _subscription = self.network.subscribe(Topic::Answers(asker), &sender);
         for &region in regions {
             self.network

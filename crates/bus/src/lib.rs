@@ -1,6 +1,8 @@
 //! The bus seam: at-most-once messages by subject, on NATS or in process. Internal: no stable API.
 
 mod access;
+mod connection;
+mod inbox;
 mod local;
 mod nats;
 mod network;
@@ -11,9 +13,10 @@ use bytes::Bytes;
 
 pub use crate::{
     access::NatsAccess,
+    inbox::{Inbox, Received},
     local::LocalBus,
     nats::{InvalidSetting, NatsBus},
-    network::{Network, Received, Topic},
+    network::{Network, Topic},
 };
 
 /// NATS's default limit, less room for its own framing. Larger messages are dropped on every bus.
@@ -67,6 +70,10 @@ pub fn declare_metrics() {
         "marchland_bus_dropped_total",
         ("reason", &["disconnected", "queue_full", "inbox_full", "too_large", "rejected", "unreadable"]),
         "Messages that this process could not send or take in.",
+    );
+    marchland_telemetry::declare::counter(
+        "marchland_bus_refusals_total",
+        "Times that NATS has refused this process for its permissions or limits.",
     );
 }
 

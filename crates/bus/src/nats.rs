@@ -6,13 +6,17 @@ use std::{
     time::Duration,
 };
 
-use async_nats::{Client, Event, ServerAddr, Subscriber};
+use async_nats::{ServerAddr, Subscriber};
 use bytes::Bytes;
 use futures_util::StreamExt;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Bus, Listener, LocalBus, NatsAccess, Subscription, count_dropped, fits};
+use crate::{
+    Bus, Listener, LocalBus, NatsAccess, Subscription,
+    connection::{Connection, Status},
+    count_dropped, fits,
+};
 
 /// Past this many bytes waiting for the connection, new messages are dropped.
 const QUEUE_BYTES: usize = 32 << 20;
@@ -20,9 +24,6 @@ const QUEUE_BYTES: usize = 32 << 20;
 const OVERHEAD_BYTES: usize = 128;
 /// How long a message that can wait does. Each write wakes NATS and then every listener, which costs more than its bytes.
 const GATHERING: Duration = Duration::from_millis(2);
-const RETRY: Duration = Duration::from_millis(250);
-/// The library's default takes minutes to notice a dead server.
-const PING_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Debug, thiserror::Error)]
 pub enum InvalidSetting {
@@ -39,8 +40,6 @@ enum Order {
     Subscribe(String),
     Unsubscribe(String),
 }
-
-type Status = watch::Sender<Result<(), String>>;
 
 pub struct NatsBus {
     /// One queue keeps a subscription ahead of what is published after it. `room` bounds its messages;
@@ -128,8 +127,10 @@ async fn pump(
     listeners: LocalBus,
     status: Status,
 ) {
-    let client = connect(&servers, &access, &status).await;
-    let mut relays: HashMap<String, Relay> = HashMap::new();
+    let connection = Connection::open(&servers, &access, status.clone()).await;
+    let (client, _monitor) =
+        (connection.client.clone(), AbortOnDropHandle::new(tokio::spawn(connection.monitor())));
+    let (mut relays, mut has_unused_relays) = (HashMap::<String, Relay>::new(), false);
     // How many of the next orders have had their wait.
     let mut gathered = 0usize;
     while let Some(order) = queue.recv().await {
@@ -155,13 +156,15 @@ async fn pump(
                 },
             },
             Order::Unsubscribe(subject) => {
-                if let Entry::Occupied(mut relay) = relays.entry(subject) {
-                    relay.get_mut().users -= 1;
-                    if relay.get().users == 0 {
-                        relay.remove();
-                    }
-                }
+                relays.entry(subject).and_modify(|relay| relay.users -= 1);
+                has_unused_relays = true;
             }
+        }
+        // A refused subscription is kept until NATS takes it. Otherwise a service would look well as soon as it had
+        // given its work away, take that back, and be refused again.
+        if has_unused_relays && status.borrow().is_ok() {
+            relays.retain(|_, relay| relay.users > 0);
+            has_unused_relays = false;
         }
     }
 }
@@ -176,62 +179,12 @@ impl Relay {
     fn spawn(mut subscriber: Subscriber, listeners: LocalBus) -> Self {
         let task = tokio::spawn(async move {
             while let Some(message) = subscriber.next().await {
-                listeners.publish(&message.subject, message.payload);
+                // One with headers only tests its sender's permission.
+                if message.headers.is_none() {
+                    listeners.publish(&message.subject, message.payload);
+                }
             }
         });
         Self { users: 1, _task: AbortOnDropHandle::new(task) }
-    }
-}
-
-/// Retries the first connection itself, because the library would not say why it fails.
-async fn connect(servers: &[ServerAddr], access: &NatsAccess, status: &Status) -> Client {
-    // Not the URLs, which may hold passwords.
-    let place =
-        Vec::from_iter(servers.iter().map(|server| format!("{}:{}", server.host(), server.port()))).join(",");
-    let report = Arc::new({
-        let status = status.clone();
-        move |state: Result<(), String>| {
-            let state = state.map_err(|cause| format!("NATS at {place}: {cause}"));
-            if status.send_replace(state.clone()) != state {
-                match state {
-                    Ok(()) => tracing::info!("connected to NATS at {place}"),
-                    Err(reason) => tracing::warn!("waiting for {reason}"),
-                }
-            }
-        }
-    });
-    loop {
-        let on_event = Arc::clone(&report);
-        let options = access
-            .options()
-            .expect("checked when the bus was made")
-            // Or the servers that a cluster tells of could be reached in the clear.
-            .require_tls(servers.iter().all(ServerAddr::tls_required))
-            .name("marchland")
-            .ping_interval(PING_INTERVAL)
-            .reconnect_delay_callback(|attempts| if attempts > 1 { RETRY } else { Duration::ZERO })
-            .event_callback(move |event| {
-                match event {
-                    Event::Connected => on_event(Ok(())),
-                    Event::Disconnected => on_event(Err("the connection was lost".into())),
-                    Event::SlowConsumer(_) => count_dropped("inbox_full"),
-                    // Only a failure to connect again is told this way.
-                    Event::ClientError(cause) => on_event(Err(cause.to_string())),
-                    // A subscription that is refused stays so until the next connection.
-                    Event::ServerError(cause)
-                        if cause.to_string().to_lowercase().contains("permissions violation") =>
-                    {
-                        on_event(Err(cause.to_string()));
-                    }
-                    Event::ServerError(cause) => tracing::warn!(%cause, "NATS reported an error"),
-                    _ => {}
-                }
-                std::future::ready(())
-            });
-        match options.connect(servers).await {
-            Ok(client) => return client,
-            Err(cause) => report(Err(cause.to_string())),
-        }
-        tokio::time::sleep(RETRY).await;
     }
 }

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use marchland_cluster_proto::{Envelope, FORMAT, Nudge, TraceContext, envelope::Body};
 use marchland_space::{Label, RegionId, ZoneId};
 use marchland_telemetry::{Parent, Traced, span};
 use prost::Message;
-use tokio::{sync::mpsc, time::Instant};
 use tracing::Span;
 
-use crate::{Bus, Subscription, count_dropped};
+use crate::{Bus, Inbox, Subscription};
 
 /// Topics name regions, not nodes, so moving a region re-routes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +23,8 @@ pub enum Topic {
     Chat(ZoneId),
     /// What is said to the whole world, for every gateway.
     Gateways,
+    /// Each gateway that is ready says so here, for those that are not.
+    Relief,
     /// Every zone node.
     Nodes,
     /// What regions answer to one asker's probes.
@@ -67,17 +67,9 @@ impl Network {
         )
     }
 
-    /// A full inbox drops the newest message.
-    pub fn subscribe(&self, topic: Topic, inbox: &mpsc::Sender<Received>) -> Subscription {
+    pub fn subscribe(&self, topic: Topic, inbox: &Inbox) -> Subscription {
         let inbox = inbox.clone();
-        let deliver = move |payload| {
-            if let Err(mpsc::error::TrySendError::Full(_)) =
-                inbox.try_send(Received { topic, arrived: Instant::now(), payload })
-            {
-                count_dropped("inbox_full");
-            }
-        };
-        self.bus.subscribe(&self.subject(topic), Arc::new(deliver))
+        self.bus.subscribe(&self.subject(topic), Arc::new(move |payload| inbox.deliver(topic, payload)))
     }
 
     /// Asks zone nodes to look for unowned regions now, rather than at their next heartbeat.
@@ -111,33 +103,9 @@ impl Network {
             Topic::Inbox(region) => format!("{world}.inbox.{region}"),
             Topic::Chat(zone) => format!("{world}.chat.{zone}"),
             Topic::Gateways => format!("{world}.gateways"),
+            Topic::Relief => format!("{world}.relief"),
             Topic::Nodes => format!("{world}.nodes"),
             Topic::Answers(asker) => format!("{world}.answers.{asker:016x}"),
         }
-    }
-}
-
-/// A message that is still encoded, so that its receiver pays for decoding rather than the bus.
-#[derive(Debug)]
-pub struct Received {
-    pub topic: Topic,
-    pub arrived: Instant,
-    payload: Bytes,
-}
-
-impl Received {
-    /// `None`, and counted, if it is not a message that this version can read.
-    pub fn open(self) -> Option<Body> {
-        Some(self.open_with_trace()?.0)
-    }
-
-    pub fn open_with_trace(self) -> Option<(Body, Option<TraceContext>)> {
-        // From a slice, so that fields are copied. An id that is kept would otherwise keep a whole read buffer.
-        let envelope = Envelope::decode(&self.payload[..]).ok().filter(|envelope| envelope.format == FORMAT);
-        let contents = envelope.and_then(|envelope| Some((envelope.body?, envelope.trace)));
-        if contents.is_none() {
-            count_dropped("unreadable");
-        }
-        contents
     }
 }

@@ -52,8 +52,13 @@ impl Clock {
         self.offset.store(self.offset.load(Relaxed).max(least).min(most), Relaxed);
     }
 
+    /// The least by which the clock is ahead of `reading`.
+    pub fn lead_over(&self, reading: Reading) -> Duration {
+        self.at(reading.asked) - reading.time
+    }
+
     pub fn now(&self) -> Time {
-        Time::from_micros((self.offset.load(Relaxed) + self.micros_until(Instant::now())).max(0) as u64)
+        self.at(Instant::now())
     }
 
     /// Returns after a second at most, in case the clock is set back meanwhile.
@@ -62,6 +67,10 @@ impl Clock {
         if !remaining.is_zero() {
             tokio::time::sleep(remaining.min(Duration::from_secs(1))).await;
         }
+    }
+
+    fn at(&self, instant: Instant) -> Time {
+        Time::from_micros((self.offset.load(Relaxed) + self.micros_until(instant)).max(0) as u64)
     }
 
     fn micros_until(&self, instant: Instant) -> i64 {

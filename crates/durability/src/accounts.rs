@@ -127,7 +127,7 @@ impl WorldStore {
     /// `None` if the account should be there, and is not.
     pub(crate) async fn amend(&self, holder: &Holder) -> Result<Option<Amendment>, Error> {
         let (cell, mut batch) = (schema::account(&holder.account), Batch::default());
-        let Snapshot { time: now, mut answers } = self.store.read(&[Query::Cell(cell.clone())]).await?;
+        let Snapshot { time: now, mut answers } = self.timed_read(vec![Query::Cell(cell.clone())]).await?;
         let seen = answers.pop().unwrap_or_default();
         batch.expect(cell, schema::raw(&seen));
         let fresh = holder.may_be_new.then(|| Account { format: FORMAT, ..Account::default() });

@@ -54,7 +54,7 @@ impl WorldStore {
     /// An offline character, or a shared record.
     pub async fn at_rest(&self, id: EntityId) -> Result<Option<EntityRecord>, Error> {
         let [offline] = self.read([Query::Cell(schema::offline(id))]).await?;
-        Ok(schema::message::<Record>(&offline)?.and_then(|mut record| record.entities.pop()))
+        Ok(self.with_pages(id, schema::message(&offline)?.unwrap_or_default()).await?.0)
     }
 
     /// The letter follows the character from `region`, where it was last seen.

@@ -1,11 +1,12 @@
 //! One atomic, fenced write of a region's changes and letters.
 
-use marchland_cluster_proto::{Commit, Load, Record, Whereabouts};
+use marchland_cluster_proto::{Commit, Load, Pressure, Whereabouts};
 use marchland_space::{EntityId, RegionId};
-use marchland_store::{Batch, Cell, Outcome, Query};
-use prost::Message;
+use marchland_store::{Batch, Cell, Fields, Outcome, Query};
 
-use crate::{Error, Posted, Tenure, WorldStore, ledger, mail::Postbag, persistently, schema};
+use crate::{
+    Error, Posted, READ_BYTES, Tenure, WorldStore, ledger, mail::Postbag, pages, persistently, schema,
+};
 
 #[derive(Debug)]
 pub struct Committed {
@@ -21,14 +22,14 @@ pub struct Fenced;
 
 impl WorldStore {
     /// Sends the same batch until its fate is known, however long the store is away.
-    pub async fn commit(&self, tenure: &mut Tenure, commit: Commit) -> Result<Committed, Fenced> {
-        let mut batch = changes(tenure, &commit);
+    pub async fn commit(&self, tenure: &mut Tenure, mut commit: Commit) -> Result<Committed, Fenced> {
+        let mut batch = changes(tenure, &mut commit);
         let mut postbag = Postbag::default();
         for posting in commit.postings {
             let region = posting.region.parse().expect("regions address letters with a `RegionId`");
             postbag.add(&mut batch, region, posting.letter.unwrap_or_default());
         }
-        ledger::write(&mut batch, tenure, commit.ledger);
+        let books = ledger::write(&mut batch, tenure, commit.ledger);
 
         let posted = match persistently(|| self.store.write(&batch)).await {
             Outcome::Written(numbers) => postbag.numbered(numbers),
@@ -36,8 +37,9 @@ impl WorldStore {
         };
         (tenure.commits, tenure.mail_cursor) = (tenure.commits + 1, commit.mail_cursor);
 
+        self.grown_books.lock().extend(books);
         let characters = Vec::from_iter(commit.lookups.iter().flat_map(EntityId::try_from));
-        Ok(Committed { posted, found: self.look_up(&characters).await })
+        Ok(Committed { posted, found: self.look_up(tenure, &characters).await })
     }
 
     /// After a refusal, finds out whether an earlier try of the same commit is the reason.
@@ -59,48 +61,70 @@ impl WorldStore {
         Err(Fenced)
     }
 
-    async fn look_up(&self, characters: &[EntityId]) -> Vec<Whereabouts> {
-        if characters.is_empty() {
-            return Vec::new();
+    async fn look_up(&self, tenure: &mut Tenure, characters: &[EntityId]) -> Vec<Whereabouts> {
+        let cells = Vec::from_iter(characters.iter().map(|&id| [schema::directory(id), schema::offline(id)]));
+        let answers = persistently(|| self.read_some(cells.clone())).await;
+        let (mut answers, mut found, mut paged_bytes) = (answers.as_chunks().0.iter(), Vec::new(), 0);
+        for &id in characters {
+            let answer = match answers.next().filter(|_| paged_bytes < READ_BYTES) {
+                Some(answer) => self.whereabouts(tenure, id, answer).await,
+                None => Ok(deferred(id)),
+            };
+            paged_bytes +=
+                tenure.pages.get(&id).map_or(0, |pages| pages.values().map(|page| page.len()).sum());
+            match answer {
+                Ok(answer) => found.push(answer),
+                Err(Error::Store(_)) => found.push(deferred(id)),
+                // With no answer, the region keeps the letters that it holds for that character.
+                Err(cause) => tracing::error!(%cause, "a lookup failed"),
+            }
         }
-        let cells = characters.iter().flat_map(|&id| [schema::directory(id), schema::offline(id)]);
-        let queries = Vec::from_iter(cells.map(Query::Cell));
-        let snapshot = persistently(|| self.store.read(&queries)).await;
-        let answers = characters.iter().zip(snapshot.answers.as_chunks().0);
-        let found = answers.map(|(&character, [region, offline])| {
-            Ok::<_, Error>(Whereabouts {
-                character: character.into(),
-                region: schema::text::<RegionId>(region)?
-                    .map(|region| region.to_string())
-                    .unwrap_or_default(),
-                offline: schema::message::<Record>(offline)?.and_then(|mut record| record.entities.pop()),
-            })
-        });
-        // With no answer, the region keeps the letters that it holds for that character.
         found
-            .filter_map(|found| found.inspect_err(|cause| tracing::error!(%cause, "a lookup failed")).ok())
-            .collect()
+    }
+
+    async fn whereabouts(
+        &self,
+        tenure: &mut Tenure,
+        id: EntityId,
+        [region, offline]: &[Fields; 2],
+    ) -> Result<Whereabouts, Error> {
+        let region = schema::text::<RegionId>(region)?.map(|region| region.to_string()).unwrap_or_default();
+        let (offline, pages) = self.with_pages(id, schema::message(offline)?.unwrap_or_default()).await?;
+        tenure.pages.extend((!pages.is_empty()).then_some((id, pages)));
+        Ok(Whereabouts { character: id.into(), region, offline, deferred: false })
     }
 }
 
-fn changes(tenure: &Tenure, commit: &Commit) -> Batch {
+fn deferred(id: EntityId) -> Whereabouts {
+    Whereabouts { character: id.into(), deferred: true, ..Whereabouts::default() }
+}
+
+fn changes(tenure: &mut Tenure, commit: &mut Commit) -> Batch {
     let region = tenure.region;
     let mut batch = tenure.fenced_batch();
     batch
         .expect(schema::commit_count(region), Some(tenure.commits.to_string().into()))
         .put(schema::commit_count(region), (tenure.commits + 1).to_string());
 
-    let records =
-        commit.records.iter().map(|it| (Cell::new(schema::records(region), &it.key), it.record.clone()));
-    let id = |bytes| EntityId::try_from(bytes).expect("regions name characters with an `EntityId`");
-    let offline = commit.offline.iter().map(|it| {
-        (schema::offline(id(&it.character)), it.record.as_ref().map(|record| record.encode_to_vec().into()))
-    });
-    for (cell, record) in records.chain(offline) {
-        match record {
+    let loaded = std::mem::take(&mut tenure.loaded);
+    for change in
+        commit.records.iter().filter(|it| it.record.is_none() || loaded.get(&it.key) != it.record.as_ref())
+    {
+        let cell = Cell::new(schema::records(region), &change.key);
+        match change.record.clone() {
             Some(record) => batch.put(cell, record),
             None => batch.delete(cell),
         };
+    }
+    let id = |bytes: &_| EntityId::try_from(bytes).expect("regions name characters with an `EntityId`");
+    for change in commit.offline.drain(..) {
+        let id = id(&change.character);
+        pages::write(&mut batch, id, change.record, tenure.pages.remove(&id).unwrap_or_default());
+    }
+    match (tenure.pressure.replace(commit.pressure()), commit.pressure()) {
+        (before, now) if before == Some(now) => {}
+        (_, Pressure::Unspecified) => _ = batch.delete(Cell::new(schema::PRESSURES, region)),
+        _ => _ = batch.put(Cell::new(schema::PRESSURES, region), commit.pressure.to_string()),
     }
     for character in commit.deleted.iter().map(id) {
         batch.delete(schema::offline(character)).delete(schema::directory(character));

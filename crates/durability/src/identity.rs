@@ -70,9 +70,10 @@ impl WorldStore {
         Ok(())
     }
 
-    /// What the store's settings put at risk, a sentence each.
-    pub async fn risks(&self) -> Vec<String> {
-        self.store.risks().await
+    /// Fails if the store would not take a commit.
+    pub async fn probe_writes(&self) -> Result<(), Error> {
+        self.store.write(Batch::default().put(schema::write_probe(), "")).await?;
+        Ok(())
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use bytes::Bytes;
 use marchland_clock::Time;
 use marchland_cluster_proto::{Lease, Ownership};
 use marchland_space::RegionId;
-use marchland_store::{Batch, Fields, Outcome, Query};
+use marchland_store::{Batch, Fields, Outcome, Query, parse_counter};
 use prost::Message;
 
 use crate::{Error, WorldStore, schema};
@@ -20,6 +21,8 @@ pub struct Survey {
     pub leases: BTreeMap<NodeId, Lease>,
     pub awake: Vec<RegionId>,
     pub owners: BTreeMap<RegionId, Ownership>,
+    /// By region, as `Pressure` numbers them.
+    pub pressures: BTreeMap<String, i32>,
     /// The number of the last letter posted to each region that was asked about.
     pub mail_heads: BTreeMap<RegionId, u64>,
 }
@@ -36,7 +39,8 @@ impl Survey {
 impl WorldStore {
     /// Leaves out entries that cannot be read, so that one of them cannot halt every node.
     pub async fn survey(&self, mailboxes: &[RegionId]) -> Result<Survey, Error> {
-        let tables = [schema::LEASES, schema::AWAKE, schema::OWNERS].map(|table| Query::Table(table.into()));
+        let tables = [schema::LEASES, schema::AWAKE, schema::OWNERS, schema::PRESSURES]
+            .map(|table| Query::Table(table.into()));
         let heads = mailboxes.iter().map(|&region| Query::Cell(schema::mail_head(region)));
         let snapshot = self.store.read(&Vec::from_iter(tables.into_iter().chain(heads))).await?;
 
@@ -45,9 +49,12 @@ impl WorldStore {
         let awake =
             answers.next().into_iter().flatten().filter_map(|(region, _)| region.parse().ok()).collect();
         let owners = readable(answers.next());
+        let pressure =
+            |(region, number): (String, _)| Some((region, parse_counter(&number as &Bytes)? as i32));
+        let pressures = answers.next().into_iter().flatten().filter_map(pressure).collect();
         let head = |answer: Fields| schema::text(&answer).ok().flatten().unwrap_or(0);
         let mail_heads = mailboxes.iter().copied().zip(answers.map(head)).collect();
-        Ok(Survey { time: snapshot.time, leases, awake, owners, mail_heads })
+        Ok(Survey { time: snapshot.time, leases, awake, owners, pressures, mail_heads })
     }
 
     /// Stamp `lease` with the time of a survey, so that it never looks fresher than it is, whatever this

@@ -6,11 +6,15 @@ mod characters;
 mod commits;
 mod grants;
 mod identity;
+mod issuers;
 mod leases;
 mod ledger;
+mod lookalikes;
 mod mail;
 mod names;
+mod pages;
 mod releases;
+mod relief;
 mod roster;
 mod sanctions;
 mod schema;
@@ -18,11 +22,12 @@ mod set_aside;
 mod tenure;
 mod timekeeper;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use marchland_clock::Time;
 use marchland_cluster_proto::FORMAT;
-use marchland_store::{Fields, Query, Store, StoreError};
+use marchland_store::{Cell, Fields, Query, Store, StoreError};
+use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
 pub use crate::{
@@ -30,8 +35,9 @@ pub use crate::{
     backup::{BackupError, BackupFile, Contents},
     characters::StoredCharacter,
     commits::{Committed, Fenced},
+    issuers::IssuerChange,
     leases::{NodeId, Survey},
-    ledger::{Audit, Balance, History, HistoryQuery, Retention},
+    ledger::{Audit, Balance, History, HistoryQuery, Retention, Sweeper},
     mail::Posted,
     names::Name,
     roster::{Recruit, RosterChange},
@@ -43,6 +49,8 @@ pub use crate::{
 
 /// The pause before asking again when the store has not answered.
 const RETRY: Duration = Duration::from_millis(100);
+/// About how much one fetch of mail, or one commit's lookups, bring into memory. The rest is asked for again.
+const READ_BYTES: usize = 8 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -57,6 +65,14 @@ pub enum Error {
     OtherTickRate { running: u32, wanted: u32 },
     #[error("the stored world was made with {key} = {stored}, and this game has {wanted}")]
     OtherWorld { key: String, stored: String, wanted: String },
+    #[error("the world's accounts are those of the issuer {known}, and this gateway has {wanted}")]
+    OtherIssuer { known: String, wanted: String },
+}
+
+impl Error {
+    fn not_founded() -> Self {
+        StoreError("the store holds no world yet".into()).into()
+    }
 }
 
 /// The store has answered, and this is what the client is told.
@@ -67,11 +83,13 @@ pub type Verdict<T> = Result<T, marchland_protocol::Error>;
 pub struct WorldStore {
     store: Arc<dyn Store>,
     opened: Instant,
+    /// The ledger's books that this process has added to since its sweeper last looked.
+    grown_books: Arc<Mutex<BTreeSet<String>>>,
 }
 
 impl WorldStore {
     pub fn new(store: Arc<dyn Store>) -> Self {
-        Self { store, opened: Instant::now() }
+        Self { store, opened: Instant::now(), grown_books: Arc::default() }
     }
 
     /// Whatever a process polls the store for, it does at the same moments. Waking up is most of what that costs.
@@ -80,14 +98,37 @@ impl WorldStore {
         sleep_until(self.opened + POLL_INTERVAL * (polls + 1)).await;
     }
 
-    /// By the store's own clock.
+    /// By the world's clock.
     pub async fn now(&self) -> Result<Time, Error> {
-        Ok(self.store.read(&[]).await?.time)
+        Ok(self.timed_read(Vec::new()).await?.time)
     }
 
     async fn read<const N: usize>(&self, queries: [Query; N]) -> Result<[Fields; N], Error> {
         let mut answers = self.store.read(&queries).await?.answers.into_iter();
         Ok(queries.map(|_| answers.next().unwrap_or_default()))
+    }
+
+    async fn read_cells(&self, cells: impl IntoIterator<Item = Cell>) -> Result<Vec<Fields>, StoreError> {
+        let queries = Vec::from_iter(cells.into_iter().map(Query::Cell));
+        Ok(if queries.is_empty() { Vec::new() } else { self.store.read(&queries).await?.answers })
+    }
+
+    /// The first of these groups, each as of one instant, until they come to [`READ_BYTES`]. No size is known
+    /// beforehand, so each read asks for more than the last only if that was small.
+    async fn read_some<const N: usize>(
+        &self,
+        groups: impl IntoIterator<Item = [Cell; N]>,
+    ) -> Result<Vec<Fields>, StoreError> {
+        let (mut groups, mut answers, mut count, mut total) =
+            (groups.into_iter().peekable(), Vec::new(), 16, 0);
+        while total < READ_BYTES && groups.peek().is_some() {
+            let cells = Vec::from_iter(groups.by_ref().take(count).flatten());
+            let read = self.read_cells(cells).await?;
+            let bytes: usize = read.iter().flatten().map(|(_, value)| value.len()).sum();
+            (count, total) = (if bytes < READ_BYTES / 16 { 4 * count } else { count }, total + bytes);
+            answers.extend(read);
+        }
+        Ok(answers)
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use marchland_cluster_proto::{Letter, Mail};
 use marchland_space::{EntityId, RegionId};
-use marchland_store::{Batch, Cell, Query};
+use marchland_store::{Batch, Cell};
 use prost::Message;
 
 use crate::{Error, WorldStore, schema};
@@ -42,14 +42,15 @@ impl Postbag {
 }
 
 impl WorldStore {
-    /// Those of these letters that are in the mailbox. One that cannot be read is set aside.
+    /// The first few megabytes of those of these letters that are in the mailbox. One that cannot be read is set aside.
     pub async fn fetch_mail(
         &self,
         region: RegionId,
         numbers: RangeInclusive<u64>,
     ) -> Result<Vec<Mail>, Error> {
-        let cells = numbers.clone().map(|number| Query::Cell(Cell::new(schema::mailbox(region), number)));
-        let answers = self.store.read(&Vec::from_iter(cells)).await?.answers;
+        let answers = self
+            .read_some(numbers.clone().map(|number| [Cell::new(schema::mailbox(region), number)]))
+            .await?;
         let mut mail = Vec::new();
         for (number, answer) in numbers.zip(answers) {
             match schema::message(&answer) {

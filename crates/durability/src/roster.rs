@@ -9,7 +9,7 @@ use marchland_store::Query;
 use crate::{
     Error, Holder, Name, Posted, Verdict, WorldStore,
     accounts::{Amendment, unknown_token},
-    schema,
+    lookalikes, schema,
 };
 
 /// A character that is yet to be made.
@@ -72,6 +72,13 @@ impl WorldStore {
         if !bearer.is_empty() {
             return Ok(Err(protocol::Error::new(ErrorCode::NameTaken, "another character has that name")));
         }
+        if self.has_lookalike(&name, &mut amendment.batch).await? {
+            return Ok(Err(protocol::Error::new(
+                ErrorCode::NameTaken,
+                "another character has a name that looks the same",
+            )));
+        }
+        lookalikes::add(&mut amendment.batch, &name, id);
         amendment.batch.expect(cell.clone(), None).put(cell, id.to_string());
         amendment.batch.put(schema::holder(id), holder.account.clone());
         let entry = RosterEntry { id: id.into(), name, class };
@@ -95,6 +102,7 @@ impl WorldStore {
         }
         let logout = Logout { generation: account.generation, linger: false, delete: true };
         amendment.batch.delete(schema::name(&entry.name)).delete(schema::holder(character));
+        lookalikes::remove(&mut amendment.batch, &entry.name, character);
         self.enclose(amendment, id, Body::Logout(logout)).await?;
         Ok(verdict)
     }

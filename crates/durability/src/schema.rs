@@ -18,7 +18,11 @@ pub const LEASES: &str = "leases";
 pub const AWAKE: &str = "awake";
 /// Region → [`Ownership`].
 pub const OWNERS: &str = "owners";
-/// `region:...` → the bytes of a letter that could not be applied, for an operator.
+/// Region → its `Pressure`, if it is under any.
+pub const PRESSURES: &str = "pressures";
+/// Book → the number of its last entry.
+pub const LEDGER_HEADS: &str = "ledger-heads";
+/// `region:...` → the bytes of a letter that could not be applied, or of a record that could not be loaded, for an operator.
 pub const SET_ASIDE: &str = "set-aside";
 /// Item → how many have ever been made, and destroyed.
 pub const MADE: &str = "made";
@@ -61,6 +65,21 @@ pub const LASTING: [&str; 15] = [
 /// The [`World`].
 pub fn world() -> Cell {
     Cell::new("world", "identity")
+}
+
+/// Where the world's clock stood when the store's was last set back.
+pub fn clock_anchor() -> Cell {
+    Cell::new("world", "clock")
+}
+
+/// Nothing. Writing it shows that the store takes writes.
+pub fn write_probe() -> Cell {
+    Cell::new("world", "probe")
+}
+
+/// A number that each ready gateway keeps raising.
+pub fn gateway_heartbeats() -> Cell {
+    Cell::new("world", "gateway-heartbeats")
 }
 
 pub fn lease(node: &NodeId) -> Cell {
@@ -115,6 +134,11 @@ pub fn offline(character: EntityId) -> Cell {
     Cell::new(OFFLINE, character)
 }
 
+/// A [`Record`] with a part of a shared record's bag.
+pub fn offline_page(record: EntityId, number: u32) -> Cell {
+    Cell::new(OFFLINE, format!("{record}.{number}"))
+}
+
 /// An [`Account`].
 pub fn account(id: &str) -> Cell {
     Cell::new(ACCOUNTS, id)
@@ -135,14 +159,23 @@ pub fn ledger_entry(key: &str) -> Cell {
     Cell::new("ledger", key)
 }
 
-/// Number → the key of one of the book's entries, in the order of their commits.
+/// Number → the key of one of the book's entries and, after a space, its size, in the order of their commits.
 pub fn ledger_order(book: &str) -> String {
     format!("ledger-order:{book}")
 }
 
-/// The number of the book's last entry.
 pub fn ledger_head(book: &str) -> Cell {
-    Cell::new("ledger-heads", book)
+    Cell::new(LEDGER_HEADS, book)
+}
+
+/// The size of the book's entries. Those of release 0.1 have none.
+pub fn ledger_bytes(book: &str) -> Cell {
+    Cell::new("ledger-bytes", book)
+}
+
+/// Likewise, of all books.
+pub fn ledger_total_bytes() -> Cell {
+    Cell::new("world", "ledger-bytes")
 }
 
 /// The number of the last entry that has been swept out of it.
@@ -158,6 +191,16 @@ pub fn history(subject: EntityId) -> String {
 /// The id of the character that has this name, or one that counts as the same.
 pub fn name(name: &str) -> Cell {
     Cell::new(NAMES, names::key(name))
+}
+
+/// Character → nothing: those whose names have this skeleton.
+pub fn lookalikes(skeleton: &str) -> String {
+    format!("lookalikes:{skeleton}")
+}
+
+/// The version of Unicode by which all names have been given skeletons.
+pub fn lookalikes_version() -> Cell {
+    Cell::new("world", "lookalikes")
 }
 
 /// The [`Releases`] over the game whose hash is `base`.

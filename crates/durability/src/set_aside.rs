@@ -1,4 +1,4 @@
-//! Letters that cannot be applied wait for an operator, so that they block no others.
+//! Letters that cannot be applied, and records that cannot be loaded, wait for an operator, so that they block no others.
 
 use bytes::Bytes;
 use marchland_cluster_proto::{FORMAT, Letter};
@@ -8,6 +8,13 @@ use prost::Message;
 
 use crate::{Error, Posted, Saved, Tenure, WorldStore, mail::Postbag, schema};
 
+/// In the name of a record, after its region's.
+const RECORD_MARK: &str = ":record:";
+
+pub(crate) fn is_a_record(name: &str) -> bool {
+    name.contains(RECORD_MARK)
+}
+
 pub struct SetAside {
     pub name: String,
     pub region: RegionId,
@@ -16,10 +23,12 @@ pub struct SetAside {
 
 impl SetAside {
     fn of(cell: &(String, Bytes)) -> Option<Self> {
+        let not_a_letter =
+            || Error::Unreadable { what: "record".into(), cause: "its region has loaded without it".into() };
         Some(Self {
             name: cell.0.clone(),
             region: cell.0.split_once(':')?.0.parse().ok()?,
-            letter: schema::decode(cell),
+            letter: if is_a_record(&cell.0) { Err(not_a_letter()) } else { schema::decode(cell) },
         })
     }
 }
@@ -43,7 +52,7 @@ impl WorldStore {
     /// Sets aside the letters that the region holds for `character`, in the store and in `saved`.
     pub async fn set_aside_held(
         &self,
-        tenure: &Tenure,
+        tenure: &mut Tenure,
         saved: &mut Saved,
         character: EntityId,
     ) -> Result<(), Error> {
@@ -55,10 +64,24 @@ impl WorldStore {
             for (index, letter) in letters.enumerate() {
                 batch.put(Cell::new(schema::SET_ASIDE, format!("{name}.{index}")), letter.encode_to_vec());
             }
+            tenure.loaded.remove(key);
             batch.put(Cell::new(schema::records(tenure.region), key), record.encode_to_vec());
         }
         if let Outcome::Written(_) = self.store.write(&batch).await? {
             report_set_aside(&name, "delivering it crashes its region");
+        }
+        Ok(())
+    }
+
+    /// For one that the tenure has loaded, before its first commit.
+    pub async fn set_aside_record(&self, tenure: &Tenure, key: &str, cause: &str) -> Result<(), Error> {
+        let (mut batch, name) =
+            (tenure.fenced_batch(), format!("{}{RECORD_MARK}{key}.{}", tenure.region, tenure.load.epoch));
+        batch.put(Cell::new(schema::SET_ASIDE, &name), tenure.loaded.get(key).cloned().unwrap_or_default());
+        if let Outcome::Written(_) =
+            self.store.write(batch.delete(Cell::new(schema::records(tenure.region), key))).await?
+        {
+            report_set_aside(&name, cause);
         }
         Ok(())
     }
@@ -86,6 +109,11 @@ impl WorldStore {
 }
 
 fn report_set_aside(letter: &str, cause: &str) {
-    tracing::error!(letter, cause, "a letter has been set aside");
+    tracing::error!(
+        letter,
+        cause,
+        "a {} has been set aside",
+        if is_a_record(letter) { "record" } else { "letter" }
+    );
     metrics::counter!("marchland_letters_set_aside_total").increment(1);
 }

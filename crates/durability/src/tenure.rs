@@ -1,12 +1,14 @@
 //! Taking a region, signing it over and letting it sleep.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
-use marchland_cluster_proto::{FORMAT, Load, Ownership, Record};
-use marchland_space::RegionId;
+use marchland_cluster_proto::{FORMAT, Load, Ownership, Pressure, Record};
+use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Outcome, Query};
 use prost::Message;
 
-use crate::{Error, NodeId, WorldStore, persistently, schema};
+use crate::{Error, NodeId, WorldStore, pages::Pages, persistently, schema};
 
 /// The right to write one region, until someone loads it again.
 #[derive(Debug)]
@@ -16,6 +18,11 @@ pub struct Tenure {
     /// How many commits have landed, and the last letter that they include.
     pub(crate) commits: u64,
     pub(crate) mail_cursor: u64,
+    /// What is known to be stored, so that no commit writes it again: the records until the first commit, and the
+    /// pages of each shared record from its lookup until it is put away.
+    pub(crate) loaded: BTreeMap<String, Bytes>,
+    pub(crate) pages: BTreeMap<EntityId, Pages>,
+    pub(crate) pressure: Option<Pressure>,
 }
 
 /// A region as its last commit left it.
@@ -68,17 +75,48 @@ impl WorldStore {
             return Ok(None);
         }
 
-        let saved = self.saved(region).await?;
-        Ok(Some((Tenure { region, load, commits: 0, mail_cursor: saved.mail_cursor }, saved)))
+        let (loaded, pages) = (self.stored_records(region).await?, BTreeMap::new());
+        let tenure = Tenure { region, load, commits: 0, mail_cursor: 0, loaded, pages, pressure: None };
+        let mut records = Vec::new();
+        for entry in tenure.loaded.clone() {
+            match schema::decode(&entry) {
+                Ok(record) => records.push((entry.0, record)),
+                // A later version has written it, and can read it.
+                Err(cause @ Error::Format { found, .. }) if found > FORMAT => return Err(cause),
+                Err(cause) => self.set_aside_record(&tenure, &entry.0, &cause.to_string()).await?,
+            }
+            tokio::task::consume_budget().await;
+        }
+        let saved = self.with_mail(region, records).await?;
+        Ok(Some((Tenure { mail_cursor: saved.mail_cursor, ..tenure }, saved)))
     }
 
+    /// Of a region that is running, it may be from several commits.
     pub async fn saved(&self, region: RegionId) -> Result<Saved, Error> {
-        let [cursor, head] = [schema::mail_cursor(region), schema::mail_head(region)].map(Query::Cell);
-        let [records, cursor, head] =
-            self.read([Query::Table(schema::records(region)), cursor, head]).await?;
-        let records = records.iter().map(|entry| Ok((entry.0.clone(), schema::decode(entry)?)));
+        let records = self
+            .stored_records(region)
+            .await?
+            .into_iter()
+            .map(|entry| Ok((entry.0.clone(), schema::decode(&entry)?)));
+        self.with_mail(region, records.collect::<Result<_, Error>>()?).await
+    }
+
+    /// A page at a time, so that no size holds the store up or runs out of time.
+    async fn stored_records(&self, region: RegionId) -> Result<BTreeMap<String, Bytes>, Error> {
+        let (mut records, mut next) = (BTreeMap::new(), Some(String::new()));
+        while let Some(cursor) = next {
+            let page = self.store.scan(&schema::records(region), &cursor).await?;
+            records.extend(page.fields);
+            next = page.next;
+        }
+        Ok(records)
+    }
+
+    async fn with_mail(&self, region: RegionId, records: Vec<(String, Record)>) -> Result<Saved, Error> {
+        let [cursor, head] =
+            self.read([schema::mail_cursor(region), schema::mail_head(region)].map(Query::Cell)).await?;
         Ok(Saved {
-            records: records.collect::<Result<_, Error>>()?,
+            records,
             mail_cursor: schema::text(&cursor)?.unwrap_or(0),
             mail_head: schema::text(&head)?.unwrap_or(0),
         })
@@ -91,6 +129,12 @@ impl WorldStore {
         let mut batch = tenure.fenced_batch();
         batch.put(schema::owner(tenure.region), ownership.encode_to_vec());
         Ok(matches!(self.store.write(&batch).await?, Outcome::Written(_)))
+    }
+
+    /// Lets any node claim the region. If this fails, its owner finds it unloaded, and starts over.
+    pub async fn release(&self, tenure: Tenure) -> Result<(), Error> {
+        self.store.write(tenure.fenced_batch().delete(schema::owner(tenure.region))).await?;
+        Ok(())
     }
 
     /// Puts the region to sleep. If mail waits it must stay awake, and the tenure comes back.

@@ -1,11 +1,79 @@
-//! Keeps a process's clock in step with the store's, and so also knows whether the store answers.
+//! Keeps a process's clock in step with the world's, and so also knows whether the store answers.
+//!
+//! The world's time is the store's, but never steps back. The first process to see the store's clock do so leaves an
+//! [`Anchor`] there, from which every process, also one that starts later, works out the same time.
 
-use marchland_clock::{Clock, Reading};
-use marchland_store::StoreError;
+use std::time::Duration;
+
+use marchland_clock::{Clock, Reading, Time};
+use marchland_store::{Batch, Fields, Query, Snapshot, StoreError};
 use tokio::{sync::watch, time::Instant};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::WorldStore;
+use crate::{WorldStore, schema};
+
+/// A smaller step back is drift, and is followed.
+const MAX_STEP_BACK: Duration = Duration::from_millis(100);
+/// After a step back, the world's clock loses one part in this many until the store's has caught up, as NTP slews.
+const SLEW: i64 = 2000;
+
+/// One moment, by both clocks.
+struct Anchor {
+    store: Time,
+    world: Time,
+}
+
+impl Anchor {
+    fn decode(stored: &Fields) -> Option<Self> {
+        let (store, world) = str::from_utf8(&stored.first()?.1).ok()?.split_once(' ')?;
+        Some(Self {
+            store: Time::from_micros(store.parse().ok()?),
+            world: Time::from_micros(world.parse().ok()?),
+        })
+    }
+
+    fn encode(&self) -> String {
+        format!("{} {}", self.store.micros(), self.world.micros())
+    }
+
+    fn world_time_at(&self, store: Time) -> Time {
+        let elapsed = store.micros().wrapping_sub(self.store.micros()).cast_signed();
+        Time::from_micros(self.world.micros().saturating_add_signed(elapsed - elapsed / SLEW)).max(store)
+    }
+}
+
+fn world_time(store: Time, anchor: &Fields) -> Time {
+    Anchor::decode(anchor).map_or(store, |anchor| anchor.world_time_at(store))
+}
+
+impl WorldStore {
+    /// A read whose time is the world's.
+    pub(crate) async fn timed_read(&self, mut queries: Vec<Query>) -> Result<Snapshot, StoreError> {
+        queries.push(Query::Cell(schema::clock_anchor()));
+        let Snapshot { time, mut answers } = self.store.read(&queries).await?;
+        Ok(Snapshot { time: world_time(time, &answers.pop().unwrap_or_default()), answers })
+    }
+
+    async fn synchronise(&self, clock: &mut Option<Clock>) -> Result<Clock, StoreError> {
+        let asked = Instant::now();
+        let Snapshot { time, answers } = self.store.read(&[Query::Cell(schema::clock_anchor())]).await?;
+        let reading = Reading { asked, time: world_time(time, &answers[0]), answered: Instant::now() };
+        let clock = clock.get_or_insert_with(|| Clock::new(reading));
+        let lead = clock.lead_over(reading);
+        if lead <= MAX_STEP_BACK {
+            clock.correct(reading);
+        } else {
+            tracing::warn!(
+                seconds = lead.as_secs_f32(),
+                "the store's clock has stepped back, and the world's goes on"
+            );
+            let (anchor, mut batch) = (Anchor { store: time, world: reading.time + lead }, Batch::default());
+            batch.expect(schema::clock_anchor(), schema::raw(&answers[0]));
+            self.store.write(batch.put(schema::clock_anchor(), anchor.encode())).await?;
+        }
+        Ok(clock.clone())
+    }
+}
 
 pub struct Timekeeper {
     state: watch::Receiver<Result<Clock, StoreError>>,
@@ -34,13 +102,7 @@ impl Timekeeper {
 async fn keep_time(world: WorldStore, state: watch::Sender<Result<Clock, StoreError>>) {
     let mut clock = None;
     loop {
-        let asked = Instant::now();
-        let now = world.store.read(&[]).await.map(|snapshot| {
-            let reading = Reading { asked, time: snapshot.time, answered: Instant::now() };
-            let clock = clock.get_or_insert_with(|| Clock::new(reading));
-            clock.correct(reading);
-            clock.clone()
-        });
+        let now = world.synchronise(&mut clock).await;
         match (state.send_replace(now.clone()), now) {
             (Err(_), Ok(_)) => tracing::info!("connected to the store"),
             (before, Err(cause)) if before.as_ref().err() != Some(&cause) => {

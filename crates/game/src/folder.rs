@@ -19,10 +19,10 @@ pub const TESTS_FOLDER: &str = "tests/";
 /// Deeper than any game, and an end to a link that leads back up.
 const MAX_DEPTH: usize = 16;
 /// Links that lead back up multiply, so depth alone is no bound.
-const MAX_ENTRIES: usize = 200_000;
+pub(crate) const MAX_ENTRIES: usize = 200_000;
 const MAX_TEXT_MIB: usize = 4;
-/// The largest heightmap fits, even with no compression.
-const MAX_IMAGE_MIB: usize = 160;
+/// The largest heightmap fits with no compression, at up to three bytes a pixel.
+const MAX_IMAGE_MIB: usize = 256;
 
 /// Whether the file at this path in the folder is code of the game itself.
 pub fn is_script(path: &str) -> bool {

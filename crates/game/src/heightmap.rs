@@ -7,7 +7,6 @@ use png::{BitDepth, Decoder, Transformations};
 
 /// 128 MB of heights.
 const MAX_SIDE: u32 = 8193;
-const MAX_PIXEL_BYTES: usize = 2 * (MAX_SIDE as usize).pow(2);
 
 #[derive(Clone, PartialEq)]
 pub struct Heightmap {
@@ -17,7 +16,7 @@ pub struct Heightmap {
 }
 
 impl Heightmap {
-    /// Takes any PNG whose pixels are grey, whatever its colour type and depth.
+    /// Takes any PNG whose pixels are grey, or are red alone as terrain tools save one channel, whatever its colour type and depth.
     pub(crate) fn decode(file: &[u8]) -> Result<Self, String> {
         let unreadable = |cause| format!("is not a readable PNG: {cause}");
         let mut decoder = Decoder::new(Cursor::new(file));
@@ -27,20 +26,20 @@ impl Heightmap {
         if ![width, height].iter().all(|side| (2..=MAX_SIDE).contains(side)) {
             return Err(format!("is {width} by {height} pixels, but each side must be from 2 to {MAX_SIDE}"));
         }
-        let size = reader.output_buffer_size().filter(|&bytes| bytes <= MAX_PIXEL_BYTES);
-        let mut pixels = vec![0; size.ok_or("is too large for a picture in colour; save it as greyscale")?];
+        let mut pixels = vec![0; reader.output_buffer_size().ok_or("is too large for this machine")?];
         let frame = reader.next_frame(&mut pixels).map_err(unreadable)?;
 
         let (channels, bytes) =
             (frame.color_type.samples(), if frame.bit_depth == BitDepth::Sixteen { 2 } else { 1 });
         let colours = if channels >= 3 { 3 } else { 1 };
-        let levels = pixels[..frame.buffer_size()].chunks_exact(channels * bytes).map(|pixel| {
-            let is_grey = pixel.chunks(bytes).take(colours).all(|channel| channel == &pixel[..bytes]);
-            // Repeating a lone byte makes 255 the same white as 65535.
-            is_grey.then(|| u16::from_be_bytes([pixel[0], pixel[bytes - 1]]))
-        });
-        let levels =
-            levels.collect::<Option<_>>().ok_or("has colours, but heights must be shades of grey")?;
+        let pixels = || pixels[..frame.buffer_size()].chunks_exact(channels * bytes);
+        let is_grey = |pixel: &[u8]| pixel[..colours * bytes - bytes] == pixel[bytes..colours * bytes];
+        let is_red = |pixel: &[u8]| pixel[bytes..colours * bytes].iter().all(|&byte| byte == 0);
+        if colours > 1 && !pixels().all(is_grey) && !pixels().all(is_red) {
+            return Err("has colours, but heights must be shades of grey, or of red alone".into());
+        }
+        // Repeating a lone byte makes 255 the same white as 65535.
+        let levels = pixels().map(|pixel| u16::from_be_bytes([pixel[0], pixel[bytes - 1]])).collect();
         Ok(Self { width: width as usize, levels })
     }
 
@@ -109,6 +108,8 @@ mod tests {
             picture(ColorType::GrayscaleAlpha, BitDepth::Eight, |it| vec![it, 9]),
             picture(ColorType::Rgb, BitDepth::Sixteen, |it| vec![it; 6]),
             picture(ColorType::Rgba, BitDepth::Eight, |it| vec![it, it, it, 9]),
+            picture(ColorType::Rgb, BitDepth::Eight, |it| vec![it, 0, 0]),
+            picture(ColorType::Rgba, BitDepth::Sixteen, |it| vec![it, it, 0, 0, 0, 0, 255, 255]),
         ] {
             assert_eq!(Heightmap::decode(&file).unwrap(), sixteen);
         }
@@ -122,10 +123,26 @@ mod tests {
     }
 
     #[test]
+    fn the_largest_that_terrain_tools_export_load() {
+        for (side, colour, depth) in
+            [(4097, ColorType::Rgba, BitDepth::Sixteen), (8192, ColorType::Rgb, BitDepth::Eight)]
+        {
+            let mut file = Vec::new();
+            let mut encoder = Encoder::new(&mut file, side, side);
+            encoder.set_color(colour);
+            encoder.set_depth(depth);
+            encoder.set_compression(png::Compression::Fastest);
+            let white = vec![255; (side * side) as usize * colour.samples() * depth as usize / 8];
+            encoder.write_header().unwrap().write_image_data(&white).unwrap();
+            assert_eq!(Heightmap::decode(&file).unwrap().level_at(Vec2::ONE), 1.0);
+        }
+    }
+
+    #[test]
     fn colours_and_damage_are_refused_with_the_cause() {
-        let red = picture(ColorType::Rgb, BitDepth::Eight, |it| vec![it, 0, 0]);
-        assert!(Heightmap::decode(&red).unwrap_err().contains("grey"));
-        for damaged in [&red[..red.len() - 20], b"GIF89a", b""] {
+        let yellow = picture(ColorType::Rgb, BitDepth::Eight, |it| vec![it, it, 0]);
+        assert!(Heightmap::decode(&yellow).unwrap_err().contains("grey"));
+        for damaged in [&yellow[..yellow.len() - 20], b"GIF89a", b""] {
             assert!(Heightmap::decode(damaged).unwrap_err().contains("not a readable PNG"));
         }
     }

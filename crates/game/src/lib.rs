@@ -3,17 +3,20 @@
 mod authored;
 mod catalogue;
 mod content;
+mod dice;
 mod folder;
 mod gauge;
 mod heightmap;
 mod load;
 mod manifest;
 mod npc;
+mod pack;
 mod problem;
 mod rules;
 pub mod shared;
 mod skill;
 mod spawner;
+mod text;
 mod validate;
 mod zone;
 
@@ -25,15 +28,18 @@ use serde::Deserialize;
 pub use crate::{
     authored::{PlacedObject, PlacedSolid, Portal, Trigger, Waypoint},
     content::{Biome, BodyKind, Item, ObjectKind, Restores, SolidShape, Span},
+    dice::Dice,
     folder::{SCRIPTS_FOLDER, TESTS_FOLDER, all_files, is_script, normal_path, read_file},
     gauge::Gauge,
     heightmap::Heightmap,
     load::Files,
     npc::{Faction, Loot, Npc, Role, Routine},
+    pack::pack,
     problem::{GameError, Problem, nearest},
     rules::{Chat, Combat, GroundItems, Harvest, Ledger, Movement, Players, Scripts, Trade, View},
     skill::{Class, Projectile, Skill},
     spawner::{Spawner, Step},
+    text::{BLANKS, check_line},
     validate::MAX_NAME_CHARS,
     zone::{Area, Circle, Instancing, Terrain, Zone},
 };
@@ -86,6 +92,9 @@ pub struct Game {
     /// What it was made from, and its scripts.
     #[serde(skip)]
     pub files: Files,
+    /// The paths of the `.lua` files beside those, which are not loaded.
+    #[serde(skip)]
+    pub lua_files: Vec<String>,
     /// Names this version of the game, by the contents of those files.
     #[serde(skip)]
     pub hash: String,
@@ -115,6 +124,7 @@ impl Default for Game {
             npcs: BTreeMap::new(),
             zones: [("overworld".into(), Zone::default())].into(),
             files: Files::new(),
+            lua_files: Vec::new(),
             hash: String::new(),
         }
     }

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use crate::{
     Game, GameError, Heightmap, Problem, all_files, folder, is_script,
     manifest::{FILE_NAME, Manifest},
-    nearest, normal_path, read_file, skill,
+    nearest, normal_path, pack, read_file, skill,
     validate::{self, Flaw},
 };
 
@@ -38,7 +38,22 @@ impl Game {
         Self::from_files(&files.collect()).expect("the default game is valid")
     }
 
-    pub fn load(folder: &Path) -> Result<Self, GameError> {
+    /// From a folder, or from the file that `marchland pack` has made of one.
+    pub fn load(path: &Path) -> Result<Self, GameError> {
+        if !path.is_file() {
+            return Self::from_folder(path);
+        }
+        let files = pack::unpack(path).map_err(|cause| {
+            let text = format!(
+                "it is no whole pack ({cause}); name the game's folder, or what `marchland pack` makes of it"
+            );
+            let problem = Problem { file: String::new(), line: None, text };
+            GameError { folder: path.into(), problems: vec![problem], scripts: Files::new() }
+        })?;
+        Self::from_files(&files).map_err(|error| GameError { folder: path.into(), ..error })
+    }
+
+    fn from_folder(folder: &Path) -> Result<Self, GameError> {
         // Looked at first, so that a folder which is no game is not searched.
         let names = read_file(folder, FILE_NAME)
             .map_err(|cause| no_manifest(folder, cause))
@@ -67,7 +82,10 @@ impl Game {
         let scripts = read_scripts(names, read, &mut problems);
         match game.filter(|_| problems.is_empty()) {
             Some(game) => {
-                Ok(Self { files: game.files.into_iter().chain(scripts).collect(), ..game }.hashed())
+                let lua_files =
+                    names.iter().filter(|name| name.ends_with(".lua")).map(|it| normal_path(it)).collect();
+                Ok(Self { files: game.files.into_iter().chain(scripts).collect(), lua_files, ..game }
+                    .hashed())
             }
             None => Err(GameError { folder: Default::default(), problems, scripts }),
         }
@@ -150,7 +168,6 @@ fn no_manifest(folder: &Path, cause: io::Error) -> Problem {
     let hint =
         match names.take(1000).find(|name| name != FILE_NAME && name.to_lowercase().starts_with(FILE_NAME)) {
             Some(alike) => format!("; should {alike} have that name?"),
-            None if folder.is_file() => "; name the game's folder, not a file in it".into(),
             None => String::new(),
         };
     Problem { file: FILE_NAME.into(), line: None, text: format!("cannot read it: {cause}{hint}") }

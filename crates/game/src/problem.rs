@@ -39,7 +39,8 @@ impl fmt::Display for GameError {
             let text = String::from_iter(
                 text.chars().take(MAX_TEXT_CHARS).map(|it| if it.is_control() { ' ' } else { it }),
             );
-            write!(f, "{separator}{}{line}: {text}", self.folder.join(file).display())?;
+            let path = if file.is_empty() { self.folder.clone() } else { self.folder.join(file) };
+            write!(f, "{separator}{}{line}: {text}", path.display())?;
         }
         Ok(())
     }

@@ -178,18 +178,20 @@ impl Default for Trade {
     }
 }
 
-/// How much history each of the ledger's two books keeps. Whichever limit is reached first counts.
+/// How much history the ledger keeps. Whichever limit is reached first counts.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ledger {
     pub days: f32,
-    /// An entry is what one commit wrote.
+    /// In each book. An entry is up to 64 lines of one commit.
     pub entries: u32,
+    /// Of all books together.
+    pub megabytes: u32,
 }
 
 impl Default for Ledger {
     fn default() -> Self {
-        Self { days: 30.0, entries: 100_000 }
+        Self { days: 30.0, entries: 100_000, megabytes: 512 }
     }
 }
 
@@ -197,16 +199,18 @@ impl Default for Ledger {
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scripts {
-    /// Calls, returns and rounds of loops.
+    /// In steps: calls, returns, rounds of loops, and as much work in Luau's own functions.
     pub work: u32,
     /// Of each region's VM, in MiB.
     pub memory: u32,
     /// Spawns, messages, letters and whatever else waits for the scope to succeed.
     pub effects: u32,
+    /// Of all shared records together, in MiB.
+    pub records: u32,
 }
 
 impl Default for Scripts {
     fn default() -> Self {
-        Self { work: 500_000, memory: 32, effects: 4096 }
+        Self { work: 500_000, memory: 32, effects: 4096, records: 1024 }
     }
 }

@@ -13,7 +13,7 @@ use crate::{Area, Terrain, Zone};
 pub const ZONE_NAME: &str = "-records";
 pub const MAX_KEY_BYTES: usize = 400;
 /// Spreads the records' work over nodes. One with no mail sleeps.
-const REGIONS: u8 = 16;
+pub const REGIONS: u8 = 16;
 const REGION_METRES: f32 = 64.0;
 
 pub(crate) static ZONE: LazyLock<Zone> = LazyLock::new(|| {

@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicBool, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
         mpsc::{SyncSender, sync_channel},
     },
     thread::{self, JoinHandle},
@@ -21,8 +21,9 @@ use marchland_space::RegionId;
 
 use crate::entries;
 
-/// When this many entries wait for the disk, a tape ends its file and tries a new one.
+/// When this many entries, or this many bytes, wait for the disk, a tape ends its file and tries a new one.
 const QUEUE: usize = 1024;
+const QUEUE_BYTES: usize = 64 << 20;
 /// How long a tape waits when the disk has had no time for its checkpoint, which is dear to make.
 const PAUSE_TICKS: u64 = 50;
 
@@ -30,6 +31,7 @@ pub struct Recorder {
     folder: PathBuf,
     bytes_per_file: usize,
     writer: Option<(SyncSender<Job>, JoinHandle<()>)>,
+    queued_bytes: Arc<AtomicUsize>,
 }
 
 type Job = (Arc<Reel>, Vec<u8>);
@@ -46,8 +48,29 @@ impl Recorder {
     pub fn new(folder: &Path, bytes_per_region: usize) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let (jobs, queue) = sync_channel::<Job>(QUEUE);
-        let thread = thread::spawn(move || queue.iter().for_each(|(reel, bytes)| reel.write(&bytes)));
-        Ok(Self { folder: folder.into(), bytes_per_file: bytes_per_region / 2, writer: Some((jobs, thread)) })
+        let queued_bytes = Arc::<AtomicUsize>::default();
+        let queued = Arc::clone(&queued_bytes);
+        let thread = thread::spawn(move || {
+            for (reel, bytes) in queue {
+                reel.write(&bytes);
+                queued.fetch_sub(bytes.len(), Relaxed);
+            }
+        });
+        Ok(Self {
+            folder: folder.into(),
+            bytes_per_file: bytes_per_region / 2,
+            writer: Some((jobs, thread)),
+            queued_bytes,
+        })
+    }
+
+    /// Returns whether there was room for it.
+    fn enqueue(&self, job: Job) -> bool {
+        let length = job.1.len();
+        let has_room = self.queued_bytes.fetch_add(length, Relaxed) < QUEUE_BYTES;
+        let is_queued = has_room && self.writer.as_ref().is_some_and(|(jobs, _)| jobs.try_send(job).is_ok());
+        self.queued_bytes.fetch_sub(if is_queued { 0 } else { length }, Relaxed);
+        is_queued
     }
 
     /// Of the file that is being written.
@@ -133,8 +156,8 @@ impl Tape {
     /// A file that misses an entry ends there.
     fn append(&mut self, bytes: Vec<u8>) -> bool {
         self.reel = self.reel.take().and_then(|(reel, room)| {
-            let (room, (jobs, _)) = (room.checked_sub(bytes.len())?, self.recorder.writer.as_ref()?);
-            jobs.try_send((Arc::clone(&reel), bytes)).ok().map(|()| (reel, room))
+            let room = room.checked_sub(bytes.len())?;
+            self.recorder.enqueue((Arc::clone(&reel), bytes)).then_some((reel, room))
         });
         self.reel.is_some()
     }
@@ -175,8 +198,12 @@ mod tests {
         let region = Region::load(ground, Default::default(), 0, 0).unwrap();
         let (jobs, disk) = sync_channel(1);
         let writer = Some((jobs, thread::spawn(|| ())));
-        let mut tape =
-            Tape::new(Arc::new(Recorder { folder: PathBuf::new(), bytes_per_file: 1 << 20, writer }));
+        let mut tape = Tape::new(Arc::new(Recorder {
+            folder: PathBuf::new(),
+            bytes_per_file: 1 << 20,
+            writer,
+            queued_bytes: Arc::default(),
+        }));
         let mut begin = |tick| tape.begin(&region, &TickInput { tick, ..TickInput::default() });
 
         // The second finds the queue full.

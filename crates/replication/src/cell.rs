@@ -40,9 +40,14 @@ struct Likeness {
 }
 
 impl Likeness {
-    fn of(row: &Row) -> Self {
-        let (description, values) = (row.description.clone(), row.values.clone());
-        Self { id: row.id, description, health: row.health, demeanour: row.demeanour, values }
+    fn of(row: &Row, description: Option<Arc<Description>>) -> Self {
+        Self {
+            id: row.id,
+            description,
+            health: row.health,
+            demeanour: row.demeanour,
+            values: row.values.clone(),
+        }
     }
 
     fn in_slot(&self, slot: usize, pose: Pose) -> Occupant {
@@ -120,8 +125,9 @@ impl Cell {
         self.events.as_ref().is_some_and(|events| events.leaves.contains(&(slot as u32)))
     }
 
-    pub fn admit(&mut self, row: &Row) -> usize {
-        let slot = self.occupants.insert(Likeness::of(row));
+    /// `description` is the row's, as this cell's viewers may know it.
+    pub fn admit(&mut self, row: &Row, description: Option<Arc<Description>>) -> usize {
+        let slot = self.occupants.insert(Likeness::of(row, description));
         let arrival = self.occupants[slot].in_slot(slot, row.pose);
         self.events().arrivals.push(arrival);
         self.overwrite(slot, row.pose);
@@ -135,11 +141,11 @@ impl Cell {
     }
 
     /// Takes on the row's description and values. Returns its slot, which a new description changes.
-    pub fn revise(&mut self, slot: usize, row: &Row) -> usize {
+    pub fn revise(&mut self, slot: usize, row: &Row, description: Option<Arc<Description>>) -> usize {
         let occupant = &mut self.occupants[slot];
-        if occupant.description != row.description {
+        if occupant.description != description {
             self.dismiss(slot);
-            return self.admit(row);
+            return self.admit(row, description);
         }
         if occupant.values != row.values {
             let before = std::mem::replace(&mut occupant.values, row.values.clone());

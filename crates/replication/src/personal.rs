@@ -35,7 +35,7 @@ impl PersonalView {
         eye: &Eye,
         message: &mut MessageWriter,
     ) {
-        let candidates = table.rows_with_own_rules(character);
+        let candidates = table.rows_with_own_rules(character, eye, &grid.game.view);
         let wanted = BTreeMap::from_iter(
             candidates.filter(|row| self.sees(character, row, grid, eye)).map(|row| (row.id, row)),
         );
@@ -59,9 +59,12 @@ impl PersonalView {
             .extract_if(.., |id, _| !wanted.contains_key(id))
             .for_each(|(_, (slot, _))| cell.dismiss(slot));
         for (&id, &row) in &wanted {
-            let (slot, revision) = self.shown.entry(id).or_insert_with(|| (cell.admit(row), row.revision));
+            let (slot, revision) = self
+                .shown
+                .entry(id)
+                .or_insert_with(|| (cell.admit(row, row.description_for(character)), row.revision));
             if std::mem::replace(revision, row.revision) != row.revision {
-                *slot = cell.revise(*slot, row);
+                *slot = cell.revise(*slot, row, row.description_for(character));
             }
             cell.update_condition(*slot, row);
             if tier_of(row, grid, eye).is_due(grid.beat) {

@@ -102,10 +102,23 @@ fields! {
         Astray "astray",
         /// Where an NPC is to walk.
         Goal "goal",
+/// When the region last knew, its owner or its authority was hidden, and so is left out of what all are told.
+Anonymous "anonymous",
     }
 }
 
 impl Field {
+    /// About as many bytes as it takes to keep this value in it.
+    pub fn weight_with(&self, value: Option<&Value>) -> usize {
+        let more = match self {
+            Self::Value(name) | Self::Tag(name) | Self::Timer(name) | Self::Watch(name) => name.len(),
+            // A gateway considers such an entity anew for each client.
+            Self::OnlyFor | Self::AlwaysFor | Self::CullDistance | Self::Priority => 1024,
+            _ => 0,
+        };
+        value.map_or(0, |value| 32 + more + value.weight())
+    }
+
     /// Whether a query may match differently once it has come or gone.
     pub fn shapes_queries(&self) -> bool {
         matches!(self, Self::Value(_) | Self::Tag(_) | Self::Dormant)

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use marchland_space::{EntityId, Vec2, Vec3};
 
-use crate::{Field, Fields, Value};
+use crate::{Batch, Field, Fields, Value};
 
 /// Where a host has an entity. The numbers are the host's own, and hold for one job.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,5 +44,14 @@ pub trait Host: Any + Send {
 
     fn ground(&self, point: Vec2) -> f32;
 
+    /// If not, the ground there has to be generated each time that it is asked for.
+    fn knows_ground(&self, point: Vec2) -> bool;
+
     fn cast(&self, from: Vec3, to: Vec3) -> Option<RayHit>;
+
+    /// Whether no wall is between the two.
+    fn reaches(&self, from: Vec3, to: Vec3) -> bool;
+
+    /// Reserves room for what the batch adds and sends, or says which limit it would pass.
+    fn admit(&mut self, batch: &Batch) -> Result<(), String>;
 }

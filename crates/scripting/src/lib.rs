@@ -19,7 +19,8 @@ pub use crate::{
     scope::{Batch, Change, ChangeKind, Edit, Effect},
     value::Value,
     vm::{
-        Declarations, Fault, Faults, Job, Moment, Outcome, Setting, Verdict, Visibility, Vm, syntax_errors,
+        Declarations, Fault, Faults, Job, KillSwitch, Moment, Outcome, Setting, Verdict, Visibility, Vm,
+        syntax_errors,
     },
 };
 

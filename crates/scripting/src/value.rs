@@ -6,6 +6,8 @@ use marchland_protocol::{self as protocol, ValueVector, value::Kind};
 use marchland_space::{EntityId, Vec3};
 use smol_str::SmolStr;
 
+use crate::vm::budget::BYTES_PER_STEP;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Boolean(bool),
@@ -82,7 +84,7 @@ impl Value {
     }
 
     /// About as many bytes as it takes to save or send.
-    pub(crate) fn weight(&self) -> usize {
+    pub fn weight(&self) -> usize {
         match self {
             Self::Text(text) => 4 + text.len(),
             Self::List(items) => 4 + items.iter().map(Self::weight).sum::<usize>(),
@@ -92,6 +94,18 @@ impl Value {
             Self::Boolean(_) => 4,
             Self::Number(_) => 11,
             Self::Vector(_) | Self::Entity(_) => 20,
+        }
+    }
+
+    /// The steps that it takes to hand it to a script, or to take it from one.
+    pub(crate) fn work(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len() / BYTES_PER_STEP,
+            Self::List(items) => items.iter().map(|item| 2 + item.work()).sum(),
+            Self::Table(fields) => {
+                fields.iter().map(|(key, it)| 4 + key.len() / BYTES_PER_STEP + it.work()).sum()
+            }
+            _ => 0,
         }
     }
 

@@ -8,6 +8,7 @@ use crate::{
     combat::past::Past,
     entity::{Entities, to_record},
     output::saving,
+    quota::Quota,
     scripts::Scripts,
     setting::Dice,
 };
@@ -18,11 +19,15 @@ impl Region {
         let entities =
             world.resource::<Entities>().in_order().map(|(_, entity)| to_record(world.entity(entity)));
         let Ghosts { strips, passing, .. } = world.resource();
+        let ((dice, dice_position), quota) = (world.resource::<Dice>().0.state(), world.resource::<Quota>());
         Checkpoint {
             state: Some(Record { entities: entities.collect(), ..saving::region_record(world) }),
-            asked: post.held.iter().map(|held| held.asked).collect(),
+            asked: post.held().map(|held| held.asked).collect(),
             mail_cursor: post.cursor,
-            dice: world.resource::<Dice>().0.seed(),
+            dice,
+            dice_position,
+            sent_bytes: quota.sent_bytes as u64,
+            broadcast_bytes: quota.broadcast_bytes as u64,
             strips: strips.values().cloned().collect(),
             passing: passing.clone(),
             past: world.resource::<Past>().to_messages(),
@@ -31,21 +36,24 @@ impl Region {
     }
 
     pub fn restore(ground: Ground, checkpoint: Checkpoint) -> Result<Self, LoadError> {
-        let Checkpoint { state, asked, mail_cursor, dice, strips, passing, past, breakers } = checkpoint;
+        let Checkpoint { state, asked, mail_cursor, dice, strips, passing, past, breakers, .. } = checkpoint;
         let mut region =
             Self::load(ground, vec![("checkpoint".into(), state.unwrap_or_default())], mail_cursor, dice)?;
+        region.world.insert_resource(Dice(marchland_game::Dice::resume((dice, checkpoint.dice_position))));
         region
             .world
             .resource_mut::<Post>()
-            .held
-            .iter_mut()
+            .held_mut()
             .zip(asked)
             .for_each(|(held, asked)| held.asked = asked);
+        let quota = region.world.resource_mut::<Quota>().into_inner();
+        (quota.sent_bytes, quota.broadcast_bytes) =
+            (checkpoint.sent_bytes as usize, checkpoint.broadcast_bytes as usize);
         let mut ghosts = region.world.resource_mut::<Ghosts>();
         strips.into_iter().for_each(|strip| ghosts.receive(strip));
         ghosts.passing = passing;
         region.world.insert_resource(Past::from_messages(past));
-        region.world.resource_mut::<Scripts>().vm_mut().restore_breakers(&breakers);
+        region.world.resource_mut::<Scripts>().vm_mut().add_breakers(&breakers);
         Ok(region)
     }
 }

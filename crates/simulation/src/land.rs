@@ -19,8 +19,13 @@ pub const HORIZON_METRES: f32 = 80.0;
 /// How far apart the ground is sampled along a line.
 const SAMPLE_METRES: f32 = 0.5;
 
+/// How far short of a wall a move ends, so that rounding cannot put anything inside.
+const WALL_GAP_METRES: f32 = 0.2;
+
 #[derive(Resource)]
 pub struct Terrain {
+    /// From a mover's feet. What is lower than this can be reached over, and is no wall.
+    eye: Vec3,
     generator: Generator,
     bounds: Rect,
     extent: ChunkRect,
@@ -43,16 +48,14 @@ impl Ground {
         }
         let bounds = area.grown(GHOST_MARGIN_METRES).intersection(layout.bounds);
         let extent = layout.chunks_in(bounds.grown(HORIZON_METRES));
+        let setting =
+            Setting { game: Arc::clone(game), region, layout, area, movement: game.movement_rules() };
+        let eye = Vec3::Y * setting.eye_height();
         Ok(Self {
             vm: Vm::load(game, region.zone)?,
-            setting: Setting {
-                game: Arc::clone(game),
-                region,
-                layout,
-                area,
-                movement: game.movement_rules(),
-            },
+            setting,
             terrain: Terrain {
+                eye,
                 generator,
                 bounds,
                 extent,
@@ -104,12 +107,18 @@ impl Terrain {
         !self.solids_near(point, 2.0 * radius).any(|solid| solid.covers(point, radius))
     }
 
-    /// A point at or near `point`, and within `area`, where a mover touches no solid.
+    /// A point at or near `point`, and within `area`, where a mover touches no solid. It is behind no wall.
     pub fn free_point(&self, point: Vec2, radius: f32, area: Rect) -> Vec2 {
         let room = area.grown(-radius);
         let mut spiral =
             (0..200u8).map(f32::from).map(|n| room.nearest(point + facing(n * GOLDEN_ANGLE) * n * 0.07));
-        spiral.find(|&spot| self.is_free(spot, radius)).unwrap_or(room.nearest(point))
+        let is_on_this_side = |spot: Vec2| {
+            let mut solids = self.solids_near(point.midpoint(spot), point.distance(spot) / 2.0);
+            !solids.any(|solid| !solid.covers(point, 0.0) && solid.blocks(point, spot - point, 0.0))
+        };
+        spiral
+            .find(|&spot| self.is_free(spot, radius) && is_on_this_side(spot))
+            .unwrap_or(room.nearest(point))
     }
 
     /// Likewise, but on the ground, and where this region can have a mover.
@@ -120,13 +129,44 @@ impl Terrain {
 
     /// The share of the way at which a straight line first meets a solid or the ground.
     pub fn cast(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        self.cast_against(from, to, |_| true)
+    }
+
+    /// Whether no wall is between these two pairs of feet. What stands at `to` does not hide itself.
+    pub fn reaches(&self, from: Vec3, to: Vec3) -> bool {
+        self.wall_between(from, to, to).is_none()
+    }
+
+    /// `to`, or as far as there is no wall.
+    pub fn short_of_walls(&self, from: Vec3, to: Vec3) -> Vec3 {
+        let beyond = to + (to - from).normalize_or_zero() * WALL_GAP_METRES;
+        let stop =
+            |share: f32| from.move_towards(to, (from.distance(beyond) * share - WALL_GAP_METRES).max(0.0));
+        self.wall_between(from, beyond, from).map_or(to, stop)
+    }
+
+    /// Passes over the solids that `occupant` is in.
+    fn wall_between(&self, from: Vec3, to: Vec3, occupant: Vec3) -> Option<f32> {
+        let encloses =
+            |solid: &Solid| solid.covers(occupant.xz(), 0.0) && occupant.y + self.eye.y < solid.top();
+        // A script may have put either under the ground.
+        let eye_of =
+            |feet: Vec3| feet.with_y(self.ground_at(feet.xz()).map_or(feet.y, |y| y.max(feet.y))) + self.eye;
+        self.cast_against(eye_of(from), eye_of(to), |solid| !encloses(solid))
+    }
+
+    fn cast_against(&self, from: Vec3, to: Vec3, counts: impl Fn(&Solid) -> bool) -> Option<f32> {
         let length = from.xz().distance(to.xz());
         let solids = self.solids_near(from.xz().midpoint(to.xz()), length / 2.0 + 0.01);
         let ground = shares(length).find(|&share| {
             let point = from.lerp(to, share);
             self.ground_at(point.xz()).is_some_and(|ground| ground > point.y)
         });
-        solids.filter_map(|solid| solid.cast(from, to)).chain(ground).min_by(f32::total_cmp)
+        solids
+            .filter(|solid| counts(solid))
+            .filter_map(|solid| solid.cast(from, to))
+            .chain(ground)
+            .min_by(f32::total_cmp)
     }
 
     /// Whether a mover could walk straight from one to the other, and back again.

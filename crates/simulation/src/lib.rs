@@ -20,6 +20,7 @@ mod phase;
 mod physics;
 mod players;
 mod points;
+mod quota;
 mod region;
 mod schedule;
 mod scripts;
@@ -30,6 +31,8 @@ mod spawners;
 mod tests;
 mod vitals;
 mod zones;
+
+pub use marchland_scripting::KillSwitch;
 
 pub use crate::{
     causes::{Cause, CauseKind},

@@ -5,12 +5,12 @@ use std::mem::take;
 use bevy_ecs::prelude::*;
 use marchland_clock::{Stopwatch, TickRate};
 use marchland_cluster_proto::{
-    BorderStrip, Commit, EntityRecord, Frame, Reason, Record, Sighting, StepRequest, StepResponse, TickInput,
+    BorderStrip, Commit, EntityRecord, Frame, Mail, Record, Sighting, StepRequest, StepResponse, TickInput,
 };
 use marchland_game::{GHOST_MARGIN_METRES, Game};
 use marchland_protocol::EntityKind;
-use marchland_scripting::{Field, Value};
-use marchland_space::{EntityId, ObjectId, Random, RegionId, Vec2, Vec3, Vec3Swizzles};
+use marchland_scripting::{Field, KillSwitch, Value};
+use marchland_space::{EntityId, ObjectId, RegionId, Vec2, Vec3, Vec3Swizzles};
 
 use crate::{
     border::{ghosts::Ghosts, handoff::Displaced, post::Post, strip},
@@ -18,7 +18,7 @@ use crate::{
     combat::{deaths::Deaths, past::Past, projectiles::Flights, strikes::Strikes},
     entity::{self, Departures, Entities, NetId, authority::Reports, family::Families, traits::Dormant},
     harvest::{Endings, objects},
-    items::ledger::{self, Ledger},
+    items::ledger::Ledger,
     land::Ground,
     movement::Placement,
     npcs::{self, calling::Callings, deeds::Deeds, paths::Roads},
@@ -27,9 +27,10 @@ use crate::{
         saving::{self, Saving},
     },
     phase::Phase,
-    physics::{Exchange, rays::Rays, scene::Scene, sweeps::Sweeps},
-    players::{Character, Inputs, walking::Footprints},
+    physics::{Exchange, bodies, rays::Rays, scene::Scene, sweeps::Sweeps},
+    players::{Character, Inputs, notices::Missed, walking::Footprints},
     points::point_message,
+    quota::{self, Quota},
     schedule,
     scripts::{self, ScriptLog, Scripts, dossiers::DormantDossiers, index::Index, orders::Forwardings},
     setting::{Dice, Setting, Tick},
@@ -44,6 +45,9 @@ pub struct TickOutput {
     pub strip: Option<BorderStrip>,
     pub commit: Option<Commit>,
     pub scripts: ScriptLog,
+    /// The letters that the tick has had no time for, to be given to it again.
+    pub unread: Vec<Mail>,
+    pub missed_notices: u64,
 }
 
 /// How many entities there are of each kind. Ghosts are not counted.
@@ -80,7 +84,7 @@ pub struct Region {
 }
 
 impl Region {
-    /// `seed` must differ from load to load, because the ids of new entities come from it.
+    /// `seed` must be secret, and differ from load to load: rolls and the ids of new entities come from it.
     pub fn load(
         ground: Ground,
         records: Vec<(String, Record)>,
@@ -100,9 +104,7 @@ impl Region {
         world.resource_mut::<Saving>().mail_cursor = mail_cursor;
         for (key, mut record) in records {
             for entity in take(&mut record.entities) {
-                if spawners::is_retired(&world, entity.origin.as_ref()) {
-                    ledger::write_off(&mut world, &entity, Reason::Removal);
-                } else if let Some(entity) = objects::follow_edits(&world, entity) {
+                if let Some(entity) = objects::follow_edits(&world, entity) {
                     entity::spawn(&mut world, entity).ok_or_else(|| LoadError::BadEntity(key.clone()))?;
                 }
             }
@@ -110,6 +112,7 @@ impl Region {
             world.resource_mut::<Saving>().loaded_keys.insert(key);
         }
         spawners::seed_new_spawners(&mut world);
+        spawners::send_vacancies_home(&mut world);
         world.resource_mut::<Saving>().touch_region();
         Ok(Self { world, before_physics, after_physics, stopwatch })
     }
@@ -130,10 +133,19 @@ impl Region {
         let frame = Frame { committed_tick, ..take(&mut world.resource_mut::<Draft>().frame) };
         let strip = world.resource_mut::<strip::Outgoing>().0.take();
         let scripts = take(&mut world.resource_mut::<Scripts>().log);
-        let output = TickOutput { frame, strip, scripts, commit: saving::cut_commit(world) };
+        let (unread, missed_notices) =
+            (take(&mut world.resource_mut::<Post>().arrived), take(&mut world.resource_mut::<Missed>().0));
+        let output =
+            TickOutput { frame, strip, scripts, unread, missed_notices, commit: saving::cut_commit(world) };
         world.clear_trackers();
         self.stopwatch.lap(Phase::Sync.name(), "cut_commit");
         output
+    }
+
+    /// Makes an answer that has missed its tick fit for the next tick's input. It goes by what physics has been sent,
+    /// which no tick may.
+    pub fn sift_late_answer(&self, late: StepResponse) -> StepResponse {
+        bodies::sift_late_answer(&self.world, late)
     }
 
     pub fn id(&self) -> RegionId {
@@ -142,6 +154,21 @@ impl Region {
 
     pub fn game(&self) -> &Game {
         &self.world.resource::<Setting>().game
+    }
+
+    pub fn kill_switch(&self) -> KillSwitch {
+        self.world.resource::<Scripts>().vm().kill_switch()
+    }
+
+    /// How many times as long as usual its ticks may honestly take, by its size and its scripts' budget.
+    pub fn allowance(&self) -> u32 {
+        quota::excess(&self.world)
+            .max(self.game().scripts.work / (4 * marchland_game::Scripts::default().work))
+            .max(1)
+    }
+
+    pub fn is_full(&self) -> bool {
+        quota::is_full(&self.world)
     }
 
     /// Something is going on that must not stop just because nobody is looking.
@@ -200,14 +227,20 @@ impl Region {
     }
 
     fn take_in(&mut self, input: TickInput) {
-        let TickInput { tick, keyframe, watched, store_away, .. } = input;
+        let TickInput { tick, keyframe, watched, store_away, bus_away, .. } = input;
         let (millis, seconds) =
             (TickRate(self.game().tick_rate).start_of(tick).millis(), self.game().tick_seconds());
         let tenths_before =
             |tick: u64| tick % u64::from(self.game().tick_rate) * 10 / u64::from(self.game().tick_rate);
         let tenths = ((tenths_before(tick + 1) + 10 - tenths_before(tick)) % 10) as u8;
         let world = &mut self.world;
-        *world.resource_mut() = Tick { number: tick, millis, seconds, tenths, watched, store_away };
+        let salt = world.resource_mut::<Dice>().0.next_u64();
+        *world.resource_mut() =
+            Tick { number: tick, millis, seconds, tenths, watched, store_away, bus_away, salt };
+        world.resource_mut::<Scripts>().vm_mut().add_breakers(&input.hung);
+        let quota = world.resource_mut::<Quota>().into_inner();
+        (quota.pressures, quota.no_room_for_instances) = (input.pressures, input.no_room_for_instances);
+        world.resource_mut::<Exchange>().late = input.late_physics;
         world.resource_mut::<Draft>().frame = Frame { tick, keyframe, ..Frame::default() };
         world.resource_mut::<Causes>().applied.clear();
         world.resource_mut::<Inputs>().arrived = input.players;
@@ -236,7 +269,7 @@ fn empty_world(Ground { setting, terrain, vm }: Ground, seed: u64, stopwatch: St
     world.insert_resource(Triggers::of(&setting, &terrain));
     world.insert_resource(setting);
     world.insert_resource(terrain);
-    world.insert_resource(Dice(Random::new(seed)));
+    world.insert_resource(Dice(marchland_game::Dice::new(seed)));
     world.init_resource::<Callings>();
     world.init_resource::<Causes>();
     world.init_resource::<Deaths>();
@@ -257,8 +290,10 @@ fn empty_world(Ground { setting, terrain, vm }: Ground, seed: u64, stopwatch: St
     world.init_resource::<Inputs>();
     world.init_resource::<Instance>();
     world.init_resource::<Ledger>();
+    world.init_resource::<Missed>();
     world.init_resource::<Past>();
     world.init_resource::<Post>();
+    world.init_resource::<Quota>();
     world.init_resource::<Rays>();
     world.init_resource::<Reports>();
     world.init_resource::<Saving>();

@@ -11,10 +11,11 @@ use crate::{
     items::{ground, trades, waiting},
     movement,
     npcs::{self, brain, deeds, legs, paths},
-    output::{frame, saving},
+    output::{audience, frame, saving},
     phase::Phase,
     physics::{self, bodies, sweeps},
     players::{self, commands, notices, session, timers, walking},
+    quota,
     scripts::{farewells, orders, records, upkeep},
     setting::can_save,
     spatial, spawners, vitals,
@@ -28,6 +29,7 @@ pub fn before_physics(stopwatch: &Stopwatch) -> [Schedule; 3] {
         .then(upkeep::renew_budget)
         .then(ghosts::fade_old_ghosts)
         .then(ghosts::mirror_ghosts)
+        .then(bodies::catch_up_with_physics)
         .then(timers::count_down_timers)
         .then(post::follow_addressees)
         .then(post::apply_mail)
@@ -79,6 +81,7 @@ pub fn after_physics(stopwatch: &Stopwatch) -> [Schedule; 2] {
         .then(deeds::carry_out_deeds)
         .then(ground::expire_ground_items)
         .then(objects::regrow_objects)
+        .then(spawners::retire_members)
         .then(spawners::fill_vacancies)
         .then(family::carry_children)
         .then(movement::animate_movers)
@@ -92,6 +95,8 @@ pub fn after_physics(stopwatch: &Stopwatch) -> [Schedule; 2] {
         .then(instances::close_if_empty)
         .then(farewells::take_leave)
         .then(handoff::hand_off_crossers)
+        .then(audience::review_ties)
+        .only_if(audience::is_review_due)
         .then(records::put_records_away)
         .then(entity::despawn_departures);
     let sync = Phase::Sync
@@ -107,6 +112,7 @@ pub fn after_physics(stopwatch: &Stopwatch) -> [Schedule; 2] {
         .then(frame::publish_depleted_objects)
         .then(frame::publish_spawns)
         .then(strip::draw_strip.pipe(strip::post_strip))
+        .then(quota::weigh_bags)
         .then(saving::mark_changes_of_value)
         .then(saving::mark_drift)
         .only_if(saving::is_soft_save_due);

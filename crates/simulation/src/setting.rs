@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 
 use marchland_game::{Game, Zone};
 use marchland_protocol::MovementRules;
-use marchland_space::{Layout, Random, Rect, RegionId};
+use marchland_space::{Layout, Rect, RegionId};
 
 #[derive(Resource)]
 pub struct Setting {
@@ -41,6 +41,10 @@ pub struct Tick {
     pub watched: bool,
     /// Nothing can be saved, so whatever makes or moves value waits.
     pub store_away: bool,
+    /// No gateway can be heard.
+    pub bus_away: bool,
+    /// Secret. Without it, what an entity rolls from its id could be foretold.
+    pub salt: u64,
 }
 
 impl Tick {
@@ -62,9 +66,9 @@ impl Tick {
 }
 
 /// For rolls that happen in a fixed order. Systems that loop over entities seed their own from each
-/// entity's id, because that order is not fixed.
+/// entity's id and the tick's salt, because that order is not fixed.
 #[derive(Resource)]
-pub struct Dice(pub Random);
+pub struct Dice(pub marchland_game::Dice);
 
 pub fn can_save(tick: Res<Tick>) -> bool {
     !tick.store_away

@@ -4,7 +4,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, query::Allow};
 use marchland_cluster_proto::{
     EntityRecord, Letter, Origin, PropRecord, Vacancy, entity_record::Role, letter::Body,
 };
@@ -13,13 +13,14 @@ use marchland_space::{EntityId, Motion, Random, Vec2, Vec3Swizzles, facing, wire
 
 use crate::{
     border::post,
-    entity::{self, Departure, Departures, NetId, Parts},
+    entity::{self, Departure, Departures, NetId, Parts, Prop, traits::Dormant},
     land::Terrain,
     movement::Placement,
-    npcs,
+    npcs::{self, Npc},
     output::saving::Saving,
     physics::bodies::{self, Rigid},
     points::GOLDEN_ANGLE,
+    quota,
     setting::{Dice, Setting, Tick},
     zones::instances,
 };
@@ -31,6 +32,11 @@ const TRIES: usize = 32;
 
 #[derive(Component)]
 pub struct Spawned(pub Origin);
+
+/// The game no longer has such a member in such a place. It goes in this tick.
+#[derive(Component)]
+#[component(storage = "SparseSet")]
+pub struct Retired;
 
 #[derive(Resource, Default)]
 pub struct Spawning {
@@ -88,10 +94,55 @@ impl<'a> Plan<'a> {
 }
 
 /// Whether an edit has moved its spawner, whose members are then all placed anew.
-pub fn is_retired(world: &World, origin: Option<&Origin>) -> bool {
-    origin.is_some_and(|origin| {
-        Plan::of(world.resource(), &origin.spawner).is_some_and(|plan| plan.placement() != origin.placement)
-    })
+fn has_moved(setting: &Setting, origin: &Origin) -> bool {
+    Plan::of(setting, &origin.spawner).is_some_and(|plan| plan.placement() != origin.placement)
+}
+
+/// Call for every entity that enters the World.
+pub fn enrol(world: &mut World, entity: Entity) {
+    let (setting, parts) = (world.resource::<Setting>(), world.entity(entity));
+    let Some(Spawned(origin)) = parts.get() else { return };
+    let is_of_its_kind = |spawner: &Spawner| match (parts.get::<Npc>(), parts.get::<Rigid>()) {
+        (Some(npc), _) => {
+            let kinds = spawner.kinds();
+            spawner.body.is_none()
+                && spawner.prop.is_none()
+                && kinds[origin.member as usize % kinds.len()] == npc.calling.archetype
+        }
+        (_, Some(Rigid(body))) => spawner.body.as_ref() == Some(&body.kind),
+        // Release 0.1 did not note the class.
+        _ => {
+            parts.contains::<Prop>()
+                && spawner.prop.as_ref().is_some_and(|class| origin.prop.is_empty() || *class == origin.prop)
+        }
+    };
+    if !is_wanted(setting, origin)
+        || has_moved(setting, origin)
+        || !is_of_its_kind(&setting.zone().spawners[&origin.spawner])
+    {
+        world.entity_mut(entity).insert(Retired);
+    }
+}
+
+type Retirees = QueryState<(&'static NetId, Entity), (With<Retired>, Allow<Dormant>)>;
+
+/// Each leaves its bag on the ground, and its place to whatever the game puts there, now or in a later version.
+pub fn retire_members(world: &mut World, retired: &mut Retirees) {
+    for (id, entity) in BTreeMap::from_iter(retired.iter(world).map(|(id, entity)| (id.0, entity))) {
+        world.resource_mut::<Departures>().0.insert(id, Departure::Destroyed);
+        if let Some(Spawned(origin)) = world.entity_mut(entity).take()
+            && !has_moved(world.resource(), &origin)
+        {
+            receive_vacancy(world, Vacancy { origin: Some(origin), due_at_millis: 0 });
+        }
+    }
+}
+
+/// For those that were left here while the game lacked their spawner.
+pub fn send_vacancies_home(world: &mut World) {
+    for vacancy in std::mem::take(&mut world.resource_mut::<Spawning>().vacancies) {
+        receive_vacancy(world, vacancy);
+    }
 }
 
 /// Places the members that this region has not yet seen to: all of them, or those that an edit has added.
@@ -105,8 +156,12 @@ pub fn seed_new_spawners(world: &mut World) {
         let Some(plan) = Plan::of(world.resource(), &spawner) else { continue };
         let (before, members) = (world.resource::<Spawning>().seeded.get(&spawner), plan.spawner.members());
         let first = before.filter(|it| it.placement == plan.placement()).map_or(0, |it| it.member);
-        let next =
-            Origin { spawner: spawner.clone(), member: members.max(first), placement: plan.placement() };
+        let next = Origin {
+            spawner: spawner.clone(),
+            member: members.max(first),
+            placement: plan.placement(),
+            prop: String::new(),
+        };
         // A region's very first members get the same ids again if its first commit is lost.
         let ids =
             (before.is_none() && !is_instance).then(|| plan.random.clone().with(!u64::from(next.placement)));
@@ -118,7 +173,7 @@ pub fn seed_new_spawners(world: &mut World) {
         for member in here {
             let id = match ids.clone() {
                 Some(ids) => EntityId::random(&mut ids.with(member.into())),
-                None => EntityId::random(&mut world.resource_mut::<Dice>().0),
+                None => world.resource_mut::<Dice>().0.new_id(),
             };
             place(world, id, Origin { member, ..next.clone() });
         }
@@ -127,11 +182,15 @@ pub fn seed_new_spawners(world: &mut World) {
 }
 
 fn place(world: &mut World, id: EntityId, origin: Origin) {
+    if quota::is_full(world) {
+        return receive_vacancy(world, Vacancy { origin: Some(origin), due_at_millis: 0 });
+    }
     let (setting, terrain) = (world.resource::<Setting>(), world.resource::<Terrain>());
     let (game, Some(plan)) = (Arc::clone(&setting.game), Plan::of(setting, &origin.spawner)) else { return };
     let (kinds, start, yaw) =
         (plan.spawner.kinds(), plan.start_of(origin.member), plan.spawner.yaw.to_radians());
-    let kind = kinds[origin.member as usize % kinds.len()].clone();
+    let (kind, prop) =
+        (kinds[origin.member as usize % kinds.len()].clone(), plan.spawner.prop.clone().unwrap_or_default());
     let mut record = EntityRecord { id: id.into(), yaw, ..EntityRecord::default() };
     if plan.spawner.body.is_some() {
         let shape = game.bodies[&kind].shape.placed([0.0; 2], 0.0);
@@ -155,11 +214,12 @@ fn place(world: &mut World, id: EntityId, origin: Origin) {
         record.motion = Some(Motion { grounded: true, ..Motion::default() }.into());
         record.role = Some(Role::Npc(npcs::record::fresh(kind, &game, home, group)));
     }
-    entity::spawn(world, EntityRecord { origin: Some(origin), ..record });
+    let origin = Some(Origin { prop, ..origin });
+    entity::spawn(world, EntityRecord { origin, ..record });
 }
 
 fn top_of_pile(world: &mut World, point: Vec2, radius: f32) -> f32 {
-    let mut bodies = world.query::<(&Placement, &Rigid)>();
+    let mut bodies = world.query_filtered::<(&Placement, &Rigid), Without<Retired>>();
     let kinds = &world.resource::<Setting>().game.bodies;
     let near =
         bodies.iter(world).filter(|(placement, _)| placement.position.xz().distance(point) < 2.0 * radius);
@@ -208,6 +268,9 @@ fn is_wanted(setting: &Setting, origin: &Origin) -> bool {
 }
 
 pub fn fill_vacancies(world: &mut World) {
+    if quota::is_full(world) {
+        return;
+    }
     let (tick, setting) = (world.resource::<Tick>(), world.resource::<Setting>());
     let is_due = |vacancy: &Vacancy| {
         vacancy.due_at_millis <= tick.millis
@@ -217,11 +280,11 @@ pub fn fill_vacancies(world: &mut World) {
     let due =
         world.resource::<Spawning>().vacancies.iter().enumerate().filter(|(_, vacancy)| is_due(vacancy));
     for index in Vec::from_iter(due.map(|(index, _)| index).rev()) {
-        let origin = world.resource_mut::<Spawning>().vacancies.remove(index).origin;
+        let origin = world.resource_mut::<Spawning>().vacancies.remove(index).origin.unwrap_or_default();
         world.resource_mut::<Saving>().touch_region();
-        if !is_retired(world, origin.as_ref()) {
-            let id = EntityId::random(&mut world.resource_mut::<Dice>().0);
-            place(world, id, origin.unwrap_or_default());
+        if !has_moved(world.resource(), &origin) {
+            let id = world.resource_mut::<Dice>().0.new_id();
+            place(world, id, origin);
         }
     }
 }

@@ -127,7 +127,7 @@ fn a_blow_ends_a_harvest_also_if_it_leaves_no_mark() {
         let mail = vec![Mail { number: 2, letter: Some(Box::new(Letter::to_region(blow))) }];
         let input = TickInput { mail, ..glade.input(Intent::default(), None) };
         glade.run(input);
-        let last = glade.ada::<Notices>().unacknowledged.pop().unwrap().body;
+        let last = glade.ada::<Notices>().unacknowledged().pop().unwrap().body;
         assert!(matches!(last, Some(notice::Body::HarvestEnded(it)) if it.outcome() == HarvestOutcome::Hurt));
     }
 }

@@ -13,6 +13,9 @@ pub use crate::{
     redis::{RedisAccess, RedisStore},
 };
 
+/// About how many fields a page of a scan has.
+const PAGE_FIELDS: usize = 512;
+
 #[async_trait]
 pub trait Store: Send + Sync {
     /// Answers all queries as of one instant.
@@ -21,10 +24,9 @@ pub trait Store: Send + Sync {
     /// Makes all of the writes durable if all conditions hold, and none otherwise.
     async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError>;
 
-    /// What the store's settings put at risk, a sentence each.
-    async fn risks(&self) -> Vec<String> {
-        Vec::new()
-    }
+    /// The next few hundred fields of a table, starting from an empty `cursor`. A field that is there throughout
+    /// comes at least once.
+    async fn scan(&self, table: &str, cursor: &str) -> Result<Page, StoreError>;
 }
 
 /// The store did not answer. A write may still have happened, or happen later.
@@ -62,6 +64,12 @@ pub struct Snapshot {
     pub answers: Vec<Fields>,
 }
 
+pub struct Page {
+    pub fields: Fields,
+    /// `None` after the last page.
+    pub next: Option<String>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
     pub conditions: Vec<Condition>,
@@ -87,8 +95,8 @@ pub enum Write {
         table: String,
         value: Bytes,
     },
-    /// Raises such a counter by this much.
-    Add(Cell, u64),
+    /// Changes such a counter by this much, which must not take it below 0.
+    Add(Cell, i64),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,7 +128,7 @@ impl Batch {
         self
     }
 
-    pub fn add(&mut self, counter: Cell, amount: u64) -> &mut Self {
+    pub fn add(&mut self, counter: Cell, amount: i64) -> &mut Self {
         self.writes.push(Write::Add(counter, amount));
         self
     }

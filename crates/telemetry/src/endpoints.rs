@@ -8,7 +8,7 @@ use axum::{
 use metrics_exporter_prometheus::{BuildError, PrometheusBuilder, PrometheusHandle};
 use tokio::net::TcpListener;
 
-use crate::{Readiness, declare};
+use crate::{Check, Readiness, declare};
 
 /// Every histogram measures seconds.
 const BUCKETS: [f64; 16] =
@@ -30,6 +30,11 @@ impl Endpoints {
         metrics::gauge!("marchland_build_info", "version" => env!("CARGO_PKG_VERSION"), "service" => service)
             .set(1);
         declare::gauge("marchland_ready", "1 while /readyz answers 200.");
+        declare::gauges(
+            "marchland_unready",
+            ("check", &Check::NAMES),
+            "1 while this check of /readyz fails.",
+        );
         declare::counter("marchland_spans_dropped_total", "Spans that did not reach the collector.");
         // Services that simulate nothing still serve these, so that one query suits all of them.
         declare::gauge("marchland_regions", "Regions loaded.");
@@ -45,7 +50,12 @@ impl Endpoints {
             Err(reasons) => (StatusCode::SERVICE_UNAVAILABLE, reasons),
         };
         let metrics = async move || {
-            metrics::gauge!("marchland_ready").set(u8::from(scraped.status().is_ok()));
+            let failures = scraped.failures();
+            metrics::gauge!("marchland_ready").set(u8::from(failures.is_empty()));
+            for (number, name) in Check::NAMES.into_iter().enumerate() {
+                let fails = failures.keys().any(|&check| check as usize == number);
+                metrics::gauge!("marchland_unready", "check" => name).set(u8::from(fails));
+            }
             ([(CONTENT_TYPE, "text/plain; version=0.0.4")], recorded.render())
         };
         let routes = more

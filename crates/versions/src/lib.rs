@@ -18,6 +18,10 @@ pub enum VersionError {
     Script(#[from] Faults),
     #[error("{key} is {wanted}, and the running world has {running}; that cannot change while it runs")]
     NeedsRestart { key: String, running: String, wanted: String },
+    #[error("it adds the zone `{0}`, which takes a restart")]
+    AddsZone(String),
+    #[error("it lacks the zone `{0}`, which the world has")]
+    LacksZone(String),
     #[error("no version has been published since the world was started with this game")]
     NothingToRollBack,
     #[error(transparent)]
@@ -34,6 +38,10 @@ pub struct Versions {
 impl Versions {
     /// Returns it if it loads, and can take the running game's place.
     pub fn admit(&self, game: Game) -> Result<Arc<Game>, VersionError> {
+        let only_in =
+            |one: &Game, other: &Game| one.zones.keys().find(|&it| !other.zones.contains_key(it)).cloned();
+        only_in(&self.base, &game).map_or(Ok(()), |zone| Err(VersionError::LacksZone(zone)))?;
+        only_in(&game, &self.base).map_or(Ok(()), |zone| Err(VersionError::AddsZone(zone)))?;
         let fixed = |game: &Game| {
             fingerprint(game).into_iter().chain([("tick_rate".into(), game.tick_rate.to_string())])
         };

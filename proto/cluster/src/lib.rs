@@ -12,8 +12,7 @@ mod generated {
 
 pub use generated::*;
 
-/// The version of everything that is stored, or sent between services. A service drops the fields that it does
-/// not know when it next saves, so even a new stored field needs a new format: see `docs/compatibility.md`.
+/// The version of everything that is stored, or sent between services. `docs/compatibility.md` says when it changes.
 pub const FORMAT: u32 = 1;
 
 impl Letter {

@@ -13,7 +13,11 @@ use std::{
 use bytes::Bytes;
 use futures_util::{Sink, Stream, StreamExt, future::join};
 use marchland_protocol::{ClientMessage, Error};
-use tokio::{sync::mpsc, time::sleep};
+use prost::Message;
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore, mpsc},
+    time::sleep,
+};
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::{
@@ -27,6 +31,8 @@ use crate::{
 
 /// When the hub is this far behind, connections stop reading and TCP slows their clients down.
 const EVENT_QUEUE: usize = 4096;
+/// Likewise, in kB of the messages that have one or more.
+const QUEUED_KILOBYTES: usize = 4096;
 /// How long a closed session's client gets to take its last messages.
 const CLOSE_GRACE: Duration = Duration::from_secs(2);
 /// How many more messages are read from a client that has been refused, in case its close frame is among them.
@@ -49,6 +55,8 @@ pub enum Incoming {
     Noise,
     /// The client closed the connection on purpose.
     Leave,
+    /// Something between it and the gateway has closed the connection.
+    Interrupted,
 }
 
 #[derive(Debug)]
@@ -75,12 +83,16 @@ pub enum Event {
     Broken,
 }
 
+/// With the room that a large message takes up.
+type Queued = (SessionId, Event, Option<OwnedSemaphorePermit>);
+
 /// The way in for connections of any kind.
 #[derive(Clone)]
 pub struct Door {
     pub(crate) limits: Limits,
     tick_rate: u32,
-    events: mpsc::Sender<(SessionId, Event)>,
+    events: mpsc::Sender<Queued>,
+    room: Arc<Semaphore>,
     sessions: Arc<AtomicU64>,
     open: TaskTracker,
 }
@@ -88,13 +100,20 @@ pub struct Door {
 /// What comes through a [`Door`], for a [`Gateway`](crate::Gateway) to serve.
 pub struct Arrivals {
     pub(crate) limits: Limits,
-    pub(crate) events: mpsc::Receiver<(SessionId, Event)>,
+    pub(crate) events: mpsc::Receiver<Queued>,
     pub(crate) open: TaskTracker,
 }
 
 pub fn door(limits: Limits, tick_rate: u32) -> (Door, Arrivals) {
     let ((sender, events), open) = (mpsc::channel(EVENT_QUEUE), TaskTracker::new());
-    let door = Door { limits, tick_rate, events: sender, sessions: Arc::default(), open: open.clone() };
+    let door = Door {
+        limits,
+        tick_rate,
+        events: sender,
+        room: Arc::new(Semaphore::new(QUEUED_KILOBYTES)),
+        sessions: Arc::default(),
+        open: open.clone(),
+    };
     (door, Arrivals { limits, events, open })
 }
 
@@ -160,6 +179,16 @@ impl Door {
 
     /// This fails only once the gateway has stopped, and then the outlet is dropped too.
     async fn report(&self, session: SessionId, event: Event) {
-        let _ = self.events.send((session, event)).await;
+        let kilobytes = if let Event::Message(message) = &event {
+            (message.encoded_len() >> 10).min(QUEUED_KILOBYTES)
+        } else {
+            0
+        };
+        let room = if kilobytes > 0 {
+            Arc::clone(&self.room).acquire_many_owned(kilobytes as u32).await.ok()
+        } else {
+            None
+        };
+        let _ = self.events.send((session, event, room)).await;
     }
 }

@@ -3,23 +3,25 @@
 use std::{collections::BTreeMap, pin::pin, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
-use marchland_bus::{Network, Received, Subscription, Topic};
+use marchland_bus::{Inbox, Network, Received, Subscription, Topic};
 use marchland_clock::{Clock, Time};
 use marchland_cluster_proto::{InputBatch, envelope::Body, names};
 use marchland_durability::WorldStore;
 use marchland_game::Game;
+use marchland_protocol::{Error, ErrorCode};
 use marchland_space::{RegionId, ZoneId};
-use marchland_telemetry::{Parent, Traced};
+use marchland_telemetry::{Parent, Readiness, Traced};
 use tokio::{
-    sync::{mpsc, watch},
+    sync::{Notify, watch},
     time::timeout,
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
     Arrivals, Auth,
     errands::{Answer, Courier},
     hub::{Effect, Hub},
+    relief,
 };
 
 /// Frame pages and lines of chat that may wait for the hub. Past it the newest are dropped, and keyframes repair the gap.
@@ -36,6 +38,8 @@ pub struct Gateway {
     pub network: Network,
     pub store: WorldStore,
     pub clock: Clock,
+    /// Where it reports whether the store takes its writes.
+    pub readiness: Readiness,
     pub auth: Auth,
     /// Secret: guests' tokens and resume tokens come from it.
     pub seed: [u8; 32],
@@ -44,7 +48,7 @@ pub struct Gateway {
 struct Driver {
     seams: Gateway,
     hub: Hub,
-    frames: mpsc::Sender<Received>,
+    frames: Inbox,
     subscriptions: BTreeMap<RegionId, Subscription>,
     /// For each zone that has one of those regions.
     chats: BTreeMap<ZoneId, Subscription>,
@@ -54,7 +58,9 @@ struct Driver {
 impl Gateway {
     /// Runs until `stop`, then logs everyone out and says goodbye.
     pub async fn run(self, mut arrivals: Arrivals, stop: CancellationToken) {
-        let (clock, (frames, mut pages)) = (self.clock.clone(), mpsc::channel(FRAME_QUEUE));
+        let (clock, (frames, mut pages)) = (self.clock.clone(), Inbox::with_room_for(FRAME_QUEUE));
+        let hand_over = Arc::new(Notify::new());
+        let monitor = self.monitor(Arc::clone(&hand_over));
         let (mut game, _worldwide) = (self.game.clone(), self.network.subscribe(Topic::Gateways, &frames));
         let hub = Hub::new(
             clock.now(),
@@ -73,7 +79,7 @@ impl Gateway {
         };
 
         // Kept from one round to the next: there is a round for every input of every client.
-        let mut stopped = pin!(stop.cancelled());
+        let (mut stopped, mut is_unfit) = (pin!(stop.cancelled()), pin!(hand_over.notified()));
         let (mut alarm_time, mut alarm) = (Time::default(), pin!(clock.sleep_towards(Time::default())));
         let mut events = Vec::new();
         loop {
@@ -81,6 +87,12 @@ impl Gateway {
             tokio::select! {
                 biased;
                 () = &mut stopped => break,
+                () = &mut is_unfit => {
+                    is_unfit.set(hand_over.notified());
+                    let reason = Error::new(ErrorCode::Unavailable, "this gateway is cut off from the world");
+                    let closed = driver.hub.close_all(&reason);
+                    metrics::counter!("marchland_sessions_handed_over_total").increment(closed as u64);
+                }
                 () = &mut alarm => {
                     rang = true;
                     // Inputs that are already here must not miss their batch.
@@ -96,7 +108,9 @@ impl Gateway {
                 driver.hub.handle_game(Arc::clone(&game.borrow_and_update()));
             }
             let now = clock.now();
-            events.drain(..).for_each(|(session, event)| driver.hub.handle_connection(now, session, event));
+            events
+                .drain(..)
+                .for_each(|(session, event, _)| driver.hub.handle_connection(now, session, event));
             if rang {
                 driver.hub.handle_timeout(now);
             }
@@ -107,9 +121,16 @@ impl Gateway {
             }
         }
 
-        drop(arrivals.events);
+        drop((monitor, arrivals.events));
         arrivals.open.close();
         let _ = timeout(STOP_TIMEOUT, driver.wind_down().then(|()| arrivals.open.wait())).await;
+    }
+
+    fn monitor(&self, hand_over: Arc<Notify>) -> AbortOnDropHandle<()> {
+        let (network, store, readiness) = (self.network.clone(), self.store.clone(), self.readiness.clone());
+        AbortOnDropHandle::new(tokio::spawn(async move {
+            relief::monitor(&network, &store, &readiness, &hand_over).await
+        }))
     }
 }
 
@@ -160,7 +181,7 @@ impl Driver {
     }
 
     async fn wind_down(&mut self) {
-        self.hub.close_all();
+        self.hub.close_all(&Error::new(ErrorCode::ShuttingDown, "the gateway is stopping"));
         self.apply_effects();
         while let Some(answer) = self.errands.next().await {
             self.handle_answer(answer);

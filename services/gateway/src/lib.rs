@@ -15,6 +15,7 @@ mod limits;
 mod meters;
 mod napping;
 mod outlet;
+mod relief;
 mod screen;
 
 pub use crate::{

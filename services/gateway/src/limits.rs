@@ -14,6 +14,7 @@ pub struct Limits {
     pub connections: u32,
     pub connections_per_address: u32,
     pub logins_per_minute: u32,
+    pub guests_per_hour: u32,
     pub message_bytes: u32,
     pub bytes_per_second: u32,
     /// When `None`, these two follow from the tick rate.
@@ -32,6 +33,7 @@ impl Limits {
         connections: 20_000,
         connections_per_address: 100,
         logins_per_minute: 300,
+        guests_per_hour: 600,
         message_bytes: 32 << 10,
         bytes_per_second: 64 << 10,
         messages_per_second: None,
@@ -66,8 +68,9 @@ impl Bucket {
         Self { per_second: rate.into(), depth: BURST, full_at: Time::default() }
     }
 
-    pub fn per_minute(rate: u32) -> Self {
-        Self { per_second: f64::from(rate) / 60.0, depth: Duration::from_secs(60), full_at: Time::default() }
+    /// All of them can be taken at once.
+    pub fn per(period: Duration, count: u32) -> Self {
+        Self { per_second: f64::from(count) / period.as_secs_f64(), depth: period, full_at: Time::default() }
     }
 
     /// Takes nothing if there is too little, and says how long until there is enough.

@@ -20,6 +20,10 @@ pub fn declare_metrics() {
         "Clients that are sent nothing until they have read their backlog.",
     );
     declare::counters("marchland_sessions_closed_total", ("code", &endings), "Connections that have ended.");
+    declare::counter(
+        "marchland_sessions_handed_over_total",
+        "Clients sent elsewhere while this gateway was cut off.",
+    );
     declare::counter("marchland_commands_total", "Results sent to clients, refusals included.");
     declare::counters("marchland_refusals_total", ("code", &codes), "Commands that were refused.");
     declare::counter("marchland_sent_bytes_total", "Of updates to clients.");

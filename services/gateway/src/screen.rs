@@ -35,6 +35,7 @@ impl Screen {
             Incoming::Pong(echo) => Some(Event::Pong(echo)),
             Incoming::Noise => None,
             Incoming::Leave => Some(Event::Left),
+            Incoming::Interrupted => Some(Event::Broken),
         })
     }
 }

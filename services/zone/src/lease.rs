@@ -1,10 +1,11 @@
 //! When a node's silence means that it is gone.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use marchland_clock::Time;
 use marchland_cluster_proto::Lease;
 use marchland_durability::{NodeId, Survey};
+use tokio::time::Instant;
 
 pub const HEARTBEAT: Duration = Duration::from_millis(400);
 /// Several heartbeats, so that a missed one moves nothing.
@@ -12,22 +13,36 @@ const LEASE: Duration = Duration::from_secs(2);
 /// A node that has been silent this long keeps its regions, but is not counted on for new ones.
 const DOUBTFUL: Duration = Duration::from_secs(1);
 
-/// The first and the latest of this node's unbroken run of renewals.
+/// The renewals that this node has seen, timed by its own monotonic clock: the store's may be set back or forward.
 #[derive(Default)]
-pub struct Renewals(Option<(Time, Time)>);
+pub struct Renewals {
+    /// The first and the latest of its own unbroken run.
+    own: Option<(Instant, Instant)>,
+    /// Each lease's stamp, and when that was new.
+    seen: BTreeMap<NodeId, (u64, Instant)>,
+}
 
 impl Renewals {
-    pub fn record(&mut self, now: Time) {
-        let unbroken = self.0.filter(|&(_, latest)| now - latest < DOUBTFUL);
-        self.0 = Some((unbroken.map_or(now, |(first, _)| first), now));
+    /// Call when this node has renewed its lease, with the survey that it made for that and when that was answered.
+    pub fn record(&mut self, survey: &Survey, now: Instant) {
+        let unbroken = self.own.filter(|&(_, latest)| now - latest < DOUBTFUL);
+        self.own = Some((unbroken.map_or(now, |(first, _)| first), now));
+        let renewal = |(node, lease): (&NodeId, &Lease)| {
+            let known = self.seen.get(node).copied().filter(|&(stamp, _)| stamp == lease.renewed_at_micros);
+            let fresh = || (lease.renewed_at_micros, now - silence(survey, lease).min(HEARTBEAT));
+            (node.clone(), known.unwrap_or_else(fresh))
+        };
+        self.seen = survey.leases.iter().map(renewal).collect();
     }
 
-    /// Nobody could renew while the store was away, so this node judges others only once it has itself
-    /// been renewing for a whole lease.
-    pub fn expired(&self, survey: &Survey) -> Vec<NodeId> {
-        let may_judge = self.0.is_some_and(|(first, latest)| latest - first >= LEASE);
-        let expired = survey.leases.iter().filter(|(_, lease)| may_judge && silence(survey, lease) > LEASE);
-        expired.map(|(node, _)| node.clone()).collect()
+    /// Each with how long it has been silent. Nobody could renew while the store was away, so this node judges
+    /// others only once it has itself been renewing for a whole lease.
+    pub fn expired(&self) -> Vec<(NodeId, Duration)> {
+        let Some((_, now)) = self.own.filter(|&(first, latest)| latest - first >= LEASE) else {
+            return Vec::new();
+        };
+        let silences = self.seen.iter().map(|(node, &(_, renewed))| (node.clone(), now - renewed));
+        silences.filter(|&(_, silence)| silence > LEASE).collect()
     }
 }
 
@@ -35,7 +50,7 @@ pub fn is_fresh(survey: &Survey, lease: &Lease) -> bool {
     silence(survey, lease) < DOUBTFUL
 }
 
-pub fn silence(survey: &Survey, lease: &Lease) -> Duration {
+fn silence(survey: &Survey, lease: &Lease) -> Duration {
     survey.time - Time::from_micros(lease.renewed_at_micros)
 }
 
@@ -44,19 +59,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn after_a_gap_of_its_own_a_node_gives_others_a_full_lease() {
-        let now = Time::default() + 10 * LEASE;
-        let lease = |silent| Lease {
-            renewed_at_micros: (now - Duration::from_millis(silent)).micros(),
-            ..Lease::default()
+    fn after_a_gap_of_its_own_a_node_gives_others_a_full_lease_whatever_the_stores_clock_says() {
+        let (start, mut renewals) = (Instant::now() + LEASE, Renewals::default());
+        let survey = |beat: u64| {
+            let lease = |renewed_at_micros| Lease { renewed_at_micros, ..Lease::default() };
+            let leases = [("slow".into(), lease(beat / 4)), ("dead".into(), lease(u64::MAX))].into();
+            Survey { leases, ..Survey::default() }
         };
-        let leases = [("slow".into(), lease(1900)), ("dead".into(), lease(9000))].into();
-        let (survey, mut renewals) = (Survey { time: now, leases, ..Survey::default() }, Renewals::default());
-        renewals.record(now - 4 * LEASE);
-        for beats_ago in (0..=5).rev() {
-            assert!(renewals.expired(&survey).is_empty());
-            renewals.record(now - beats_ago * HEARTBEAT);
+        renewals.record(&survey(0), start);
+        for beat in 0..=5 {
+            assert!(renewals.expired().is_empty());
+            renewals.record(&survey(beat.into()), start + 4 * LEASE + beat * HEARTBEAT);
         }
-        assert_eq!(renewals.expired(&survey), ["dead"]);
+        assert_eq!(Vec::from_iter(renewals.expired().into_iter().map(|(node, _)| node)), ["dead"]);
     }
 }

@@ -7,6 +7,7 @@ mod node;
 pub mod physics;
 mod region;
 mod sweeper;
+pub mod workers;
 
 use std::sync::Arc;
 
@@ -15,10 +16,11 @@ use marchland_clock::Clock;
 use marchland_durability::WorldStore;
 use marchland_game::Game;
 use marchland_replay::Recorder;
+use marchland_telemetry::Readiness;
 use tokio::{runtime::Handle, sync::watch};
 
 pub use crate::meters::declare_metrics;
-use crate::physics::Physics;
+use crate::{physics::Physics, workers::Workers};
 
 /// A zone node, as its seams and settings. It reaches the outside through nothing else.
 pub struct ZoneNode {
@@ -30,14 +32,17 @@ pub struct ZoneNode {
     pub lease_store: WorldStore,
     pub physics: Arc<dyn Physics>,
     pub clock: Clock,
-    /// Where regions tick. Kept apart from I/O and the lease, a heavy tick cannot starve them.
+    /// Where it reports whether the store takes its lease and its commits.
+    pub readiness: Readiness,
+    /// Where regions are driven. Kept apart from I/O and the lease, a large frame or commit cannot starve them.
     pub tick_runtime: Handle,
+    pub workers: Arc<dyn Workers>,
     /// The most regions that this node takes.
     pub capacity: u32,
     /// Tells operators which process this is.
     pub address: String,
     pub recorder: Option<Arc<Recorder>>,
-    /// Must differ from run to run: the node's id and its load tokens come from it.
+    /// Secret, and different from run to run: the node's id, its load tokens and its regions' rolls come from it.
     pub seed: u64,
 }
 

@@ -36,6 +36,14 @@ pub fn declare_metrics() {
         outcomes,
         "Requests, by whether the answer came in time.",
     );
+    declare::counter(
+        "marchland_physics_late_answers_total",
+        "Answers that missed their tick, and served a later one.",
+    );
+    declare::counter(
+        "marchland_regions_released_total",
+        "Regions left to other nodes while this one had no bus.",
+    );
     declare::counter("marchland_tick_overruns_total", "Ticks that ended after the next was due.");
     declare::counter("marchland_skipped_ticks_total", "Ticks that late regions gave up.");
     declare::counter("marchland_handoffs_total", "Entities sent to another region.");
@@ -46,9 +54,29 @@ pub fn declare_metrics() {
     );
     declare::counter("marchland_keyframes_total", "Keyframes published.");
     declare::counter("marchland_region_moves_total", "Regions signed over to another node.");
-    declare::counter("marchland_region_failures_total", "Panics, and loads that failed.");
+    declare::counter("marchland_region_failures_total", "Panics, hangs, and loads that failed.");
+    declare::counter(
+        "marchland_region_hangs_total",
+        "Ticks that never ended, whose regions were loaded again.",
+    );
+    declare::counter(
+        "marchland_commands_barred_total",
+        "Commands that are refused because they crash or hang their region.",
+    );
+    declare::counter(
+        "marchland_notices_missed_total",
+        "Notices forgotten because too many waited to be acknowledged.",
+    );
+    declare::counter(
+        "marchland_throttled_ticks_total",
+        "Ticks after which a region paused, having sent and saved too much.",
+    );
+    declare::gauge("marchland_regions_full", "Regions that take on no more entities, values or items.");
     declare::counter("marchland_evictions_total", "Other nodes' leases that this one has ended.");
-    declare::counter("marchland_letters_set_aside_total", "Letters that could not be applied.");
+    declare::counter(
+        "marchland_letters_set_aside_total",
+        "Letters that could not be applied, and records that could not be loaded.",
+    );
 }
 
 fn phases() -> Vec<&'static str> {
@@ -64,10 +92,12 @@ pub(crate) struct Meters {
     skipped_ticks: Counter,
     handoffs: Counter,
     keyframes: Counter,
+    missed_notices: Counter,
     physics_answers: Counter,
     physics_misses: Counter,
     entities: [Share; ENTITY_KINDS.len()],
     mailbox_depth: Share,
+    pub full: Share,
     _region: Share,
 }
 
@@ -86,10 +116,12 @@ impl Meters {
             skipped_ticks: counter!("marchland_skipped_ticks_total"),
             handoffs: counter!("marchland_handoffs_total"),
             keyframes: counter!("marchland_keyframes_total"),
+            missed_notices: counter!("marchland_notices_missed_total"),
             physics_answers: counter!("marchland_physics_requests_total", "outcome" => "answered"),
             physics_misses: counter!("marchland_physics_requests_total", "outcome" => "missed"),
             entities: ENTITY_KINDS.map(|(kind, _)| Share::of(gauge!("marchland_entities", "kind" => kind))),
             mailbox_depth: Share::of(gauge!("marchland_mailbox_depth")),
+            full: Share::of(gauge!("marchland_regions_full")),
             _region: region,
         }
     }
@@ -110,7 +142,14 @@ impl Meters {
         if has_answered { &self.physics_answers } else { &self.physics_misses }.increment(1);
     }
 
-    pub fn note_frame(&self, frame: &Frame) {
+    pub fn note_late_physics(&self, answers: usize) {
+        if answers > 0 {
+            counter!("marchland_physics_late_answers_total").increment(answers as u64);
+        }
+    }
+
+    pub fn note_frame(&self, frame: &Frame, missed_notices: u64) {
+        self.missed_notices.increment(missed_notices);
         self.handoffs.increment(frame.handoffs.len() as u64);
         self.keyframes.increment(frame.keyframe.into());
     }

@@ -12,7 +12,7 @@ use marchland_rehearsal::Regions;
 use marchland_space::{EntityId, Intent, RegionId, ZoneId};
 
 pub use self::acts::attack;
-use crate::support::games::plain_with;
+use crate::support::{games::plain_with, is_full_matrix};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Staging {
@@ -43,7 +43,7 @@ pub fn play(settings: &str, zone: &str, test: impl Fn(&mut Arena)) {
 }
 
 pub fn play_game(game: &Game, test: impl Fn(&mut Arena)) {
-    for staging in STAGINGS {
+    for staging in STAGINGS.into_iter().filter(|it| it.tick_rate == 10 || is_full_matrix()) {
         println!("{staging:?}");
         test(&mut Arena::new(game.clone(), staging));
     }

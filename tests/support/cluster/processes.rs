@@ -7,11 +7,15 @@ use std::{
 
 use marchland_bus::Network;
 use marchland_durability::{Timekeeper, WorldStore};
+use marchland_game::Dice;
 use marchland_gateway::{Auth, Door, Gateway, door};
-use marchland_space::{Random, RegionId, Vec2};
+use marchland_space::{RegionId, Vec2};
 use marchland_store::Write;
 use marchland_versions::Versions;
-use marchland_zone::ZoneNode;
+use marchland_zone::{
+    ZoneNode,
+    workers::{Inline, Workers},
+};
 use tokio::runtime::Handle;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
@@ -38,6 +42,8 @@ impl Cluster {
             WorldStore::new(Arc::new(self.faulty(&self.store, &wire))),
             Arc::new(self.faulty(&self.physics, &wire)),
         );
+        let (workers, readiness) =
+            (Arc::new(self.faulty(&(Arc::new(Inline) as Arc<dyn Workers>), &wire)), Default::default());
         let (base, recorder, stopped) = (Arc::clone(&self.game), self.recorder.clone(), stop.clone());
         let (current, game) = tokio::sync::watch::channel(Arc::clone(&base));
         let operator = Operator::new(game.clone(), network.clone(), store.clone());
@@ -47,9 +53,17 @@ impl Cluster {
             let following = Versions { base, store: store.clone() }.follow(current).await;
             let _following = AbortOnDropHandle::new(tokio::spawn(following));
             if service == Service::Gateway {
-                return Gateway { game, network, store, clock, auth: Auth::Guest, seed: [number as u8; 32] }
-                    .run(arrivals, stopped)
-                    .await;
+                return Gateway {
+                    game,
+                    network,
+                    store,
+                    clock,
+                    readiness,
+                    auth: Auth::Guest,
+                    seed: [number as u8; 32],
+                }
+                .run(arrivals, stopped)
+                .await;
             }
             let (lease_store, tick_runtime) = (store.clone(), Handle::current());
             let node = ZoneNode {
@@ -59,7 +73,9 @@ impl Cluster {
                 lease_store,
                 physics,
                 clock,
+                readiness,
                 tick_runtime,
+                workers,
                 capacity: u32::MAX,
                 address: format!("node-{number}"),
                 recorder,
@@ -117,7 +133,7 @@ impl Cluster {
     }
 
     pub fn node_id(&self, process: u64) -> String {
-        format!("{:016x}", Random::new(process).next_u64())
+        format!("{:016x}", Dice::new(process).next_u64())
     }
 
     pub async fn owner_of(&self, region: RegionId) -> u64 {

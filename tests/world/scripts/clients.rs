@@ -197,6 +197,22 @@ async fn authority_is_checked_follows_over_a_border_and_ends() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn authority_moves_nothing_through_a_wall() {
+    let wall =
+        "zones.overworld.solids.wall = { at = [0, 9], shape = { width = 0.2, depth = 30, height = 6 } }";
+    let cluster = VIRTUAL.start(scripted(wall, PUPPETRY)).await;
+    let (ada, bo) = (cluster.join(at(-9.0, 9.0)).await, cluster.join(at(-9.0, 12.0)).await);
+    let spec =
+        [("prop", "cart".into()), ("x", (-9.0).into()), ("authority", me(&ada)), ("speed", 10.0.into())];
+    let cart = spawn(&ada, spec).await;
+    for _ in 0..30 {
+        ada.session(|session| session.report(cart, Vec3::new(9.0, 0.0, 9.0), 0.0));
+        ada.ticks(1).await;
+    }
+    assert!((-1.0..-0.1).contains(&bo.sees(cart).unwrap().position().x));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_rider_and_its_mount_are_never_seen_apart() {
     let cluster = VIRTUAL.start(scripted(HORSE, PUPPETRY)).await;
     let (ada, bo) = (cluster.join(at(-9.0, 9.0)).await, cluster.join(at(9.0, 20.0)).await);
@@ -287,4 +303,31 @@ async fn a_projectile_does_not_name_a_shooter_who_is_hidden() {
     let bo = cluster.join(at(9.0, 12.0)).await;
     eventually("a dart", async || has_received(&bo, b"DART").then_some(())).await;
     assert!(!has_received(&bo, turret.0.as_bytes()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hidden_character_is_named_to_nobody_by_what_it_owns_or_moves_or_by_a_refusal() {
+    // What it owns is in its own region, and then over a border.
+    for x in [9.0, -9.0] {
+        let cluster = VIRTUAL.start(scripted("", PUPPETRY)).await;
+        let ada = cluster.join(at(5.0, 9.0)).await;
+        edit(&ada, ada.id(), "replicated", false).await;
+        let bo = cluster.join(at(5.0, 9.0)).await;
+        let kite = spawn(&bo, [("prop", "kite".into()), ("x", x.into())]).await;
+        until_seen(&bo, kite, true).await;
+        for tie in ["owner", "authority"] {
+            edit(&ada, kite, tie, me(&ada)).await;
+        }
+        edit(&ada, kite, "own", "secret").await;
+        until_value(&ada, kite, "own", Some("secret".into())).await;
+        let owner_for = |player: &Player| player.sees(kite).unwrap().description.ties.map(|ties| ties.owner);
+        assert_eq!(owner_for(&ada), Some(ada.id().into()));
+        let attack = marchland_protocol::Attack { target: ada.id().into(), seen_micros: 0 };
+        assert_eq!(bo.command(Action::Attack(attack)).await.err(), Some(ErrorCode::NoSuchTarget));
+        assert!(!has_received(&bo, ada.id().0.as_bytes()));
+
+        edit(&ada, ada.id(), "replicated", true).await;
+        bo.ticks(15).await;
+        assert_eq!(owner_for(&bo), Some(ada.id().into()));
+    }
 }

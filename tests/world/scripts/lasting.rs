@@ -128,6 +128,8 @@ async fn a_new_catalogue_and_new_chunks_reach_clients_and_what_cannot_change_is_
             Err(VersionError::NeedsRestart { .. })
         ));
     }
+    let refusal = versions.publish(&scripted("zones.cellar = {}", "").files).await.unwrap_err().to_string();
+    assert!(refusal.contains("cellar") && !refusal.contains("biomes"), "{refusal}");
     assert!(matches!(versions.roll_back().await, Err(VersionError::NothingToRollBack)));
 
     versions.publish(&scripted("items.gem = {}\nmovement.speed = 8", "").files).await.unwrap();

@@ -25,6 +25,7 @@ const PUPPETRY: &str = r#"
             if name == "x" then entity.position = at(edits)
             elseif name == "hurt" then entity:say("SPIRIT") entity:give("wood", 4000) entity:damage(value) edits.victim:damage(value, entity)
             elseif name == "shown" or name == "own" then entity:set(name, value or nil)
+            elseif name == "replicated" then entity.replicated = value
             elseif name ~= "of" and name ~= "victim" then entity[name] = value or nil end
         end
     end)

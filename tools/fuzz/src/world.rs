@@ -13,7 +13,7 @@ use marchland_gateway::{Auth, Door, Gateway, Incoming, Limits, Outgoing, door};
 use marchland_protocol::ServerMessage;
 use marchland_space::Intent;
 use marchland_store::EmbeddedStore;
-use marchland_zone::{ZoneNode, physics::Physics};
+use marchland_zone::{ZoneNode, physics::Physics, workers::Inline};
 use prost::Message;
 use tokio::{
     runtime::{Builder, Handle, Runtime},
@@ -73,12 +73,22 @@ impl World {
             physics: Arc::new(NoPhysics),
             clock: clock.clone(),
             tick_runtime: Handle::current(),
+            workers: Arc::new(Inline),
+            readiness: Default::default(),
             address: String::new(),
             capacity: u32::MAX,
             recorder: None,
             seed: 0,
         };
-        let gateway = Gateway { game, network, store, clock, auth: Auth::Guest, seed: [0; 32] };
+        let gateway = Gateway {
+            game,
+            network,
+            store,
+            clock,
+            readiness: Default::default(),
+            auth: Auth::Guest,
+            seed: [0; 32],
+        };
         let stop = CancellationToken::new();
         let services =
             [tokio::spawn(zone.run(stop.clone()).map(drop)), tokio::spawn(gateway.run(arrivals, stop))];

@@ -264,6 +264,7 @@ impl Regions {
             region: self.directory.get(&character).map(RegionId::to_string).unwrap_or_default(),
             offline: self.offline.get(&character).cloned(),
             character,
+            deferred: false,
         });
         let next = TickInput { landed: true, found: found.collect(), ..TickInput::default() };
         self.running.entry(id).and_modify(|running| running.next = next);

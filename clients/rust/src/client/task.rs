@@ -155,6 +155,17 @@ impl Task {
                     drop(answer.send(Ok(ended.clone())));
                 }
             }
+            // The end of a harvest may have been among them.
+            Some(Body::Missed(_)) => {
+                for (object, answer) in self.harvesters.drain(..) {
+                    drop(
+                        answer.send(Ok(HarvestEnded {
+                            object: Some(object.into()),
+                            ..HarvestEnded::default()
+                        })),
+                    );
+                }
+            }
             _ => {}
         }
     }

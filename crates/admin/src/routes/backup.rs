@@ -68,6 +68,7 @@ fn refusal(cause: BackupError) -> Refusal {
         BackupError::NotABackup | BackupError::Format(_) | BackupError::Damaged(_) => invalid(cause),
         BackupError::NotEmpty => Refusal::conflict("WORLD_NOT_EMPTY", cause),
         BackupError::OtherGame(_) => Refusal::conflict("OTHER_GAME", cause),
+        BackupError::OtherIssuer(_) => Refusal::conflict("OTHER_ISSUER", cause),
         BackupError::World(cause) => cause.into(),
     }
 }

@@ -110,7 +110,9 @@ async fn status(versions: &Versions) -> Answer<Json<GameStatus>> {
 fn refusal(cause: VersionError) -> Refusal {
     let (status, code) = match cause {
         VersionError::Game(_) | VersionError::Script(_) => (StatusCode::BAD_REQUEST, "INVALID_GAME"),
-        VersionError::NeedsRestart { .. } => (StatusCode::CONFLICT, "NEEDS_RESTART"),
+        VersionError::NeedsRestart { .. } | VersionError::AddsZone(_) | VersionError::LacksZone(_) => {
+            (StatusCode::CONFLICT, "NEEDS_RESTART")
+        }
         VersionError::NothingToRollBack => (StatusCode::CONFLICT, "NOTHING_TO_ROLL_BACK"),
         VersionError::Store(_) => (StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE"),
     };

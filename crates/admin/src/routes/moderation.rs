@@ -66,7 +66,8 @@ async fn kick(
     let reason = reason.as_deref().filter(|it| !it.is_empty()).unwrap_or("an operator has ended the session");
     let (reason, dossier) =
         (extract::text("reason", reason, 0..=MAX_REASON_CHARS)?, admin.dossier(&player).await?);
-    if !is_online(&dossier) {
+    // One whose connection has just broken may be about to resume.
+    if !is_online(&dossier) && !dossier.is_in_the_world {
         return Err(Refusal::conflict("OFFLINE", "that player is not online").about("player"));
     }
     tracing::info!(player = %dossier.id, reason, "an operator kicks a player");
@@ -116,6 +117,7 @@ async fn unmute(State(admin): Api, Path(player): Path<String>) -> Answer<Json<Pl
     responses((status = ACCEPTED, description = "It has been sent to the gateways")))]
 async fn announce(State(admin): Api, Body(Announcement { text }): Body<Announcement>) -> Answer<StatusCode> {
     let text = extract::text("text", text.trim(), 1..=MAX_CHAT_CHARS)?;
+    marchland_game::check_line(text).map_err(|rule| Refusal::invalid("text", rule))?;
     admin.network.status().map_err(Refusal::unavailable)?;
     tracing::info!(text, "an operator makes an announcement");
     let line =

@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use marchland_cluster_proto::{Account, Backup, BackupTable, FORMAT, World};
 use marchland_space::RegionId;
-use marchland_store::{Batch, Cell, Outcome, Query, StoreError};
+use marchland_store::{Batch, Cell, Outcome, Query};
 use prost::Message;
 
 pub use self::file::{BackupFile, Contents};
-use crate::{Error, WorldStore, identity::check_ground, schema};
+use crate::{Error, WorldStore, identity::check_ground, issuers, lookalikes, schema};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {
@@ -24,6 +24,8 @@ pub enum BackupError {
     NotEmpty,
     #[error("the backup is of another game: {0}; run the game that it was made with")]
     OtherGame(Error),
+    #[error("{0}; import it into a new world whose gateway has that issuer, or names it with --jwt-replaces")]
+    OtherIssuer(Error),
     #[error(transparent)]
     World(#[from] Error),
 }
@@ -48,16 +50,18 @@ impl WorldStore {
     /// Fills a world that is running and in which nobody has logged in. If it refuses, nothing has changed.
     pub async fn import(&self, BackupFile(backup): BackupFile) -> Result<(), BackupError> {
         let [seen] = self.read([Query::Cell(schema::world())]).await?;
-        let running: World = schema::message(&seen)?.ok_or_else(not_founded)?;
-        check_ground(&backup.world.unwrap_or_default(), &running.fingerprint)
-            .map_err(BackupError::OtherGame)?;
+        let (mut running, imported): (World, _) =
+            (schema::message(&seen)?.ok_or_else(Error::not_founded)?, backup.world.unwrap_or_default());
+        check_ground(&imported, &running.fingerprint).map_err(BackupError::OtherGame)?;
+        issuers::merge(&mut running.issuers, imported.issuers).map_err(BackupError::OtherIssuer)?;
 
         let mut batch = Batch::default();
-        batch.expect(schema::world(), schema::raw(&seen));
+        batch.expect(schema::world(), schema::raw(&seen)).put(schema::world(), running.encode_to_vec());
         schema::LASTING.into_iter().for_each(|table| _ = batch.expect_empty(table));
         for (table, BackupTable { fields }) in backup.tables {
             for mut entry in fields {
                 if table == schema::ACCOUNTS {
+                    lookalikes::add_account(&mut batch, &entry);
                     // A session that resumed would count its commands from a time that is no more.
                     entry.1 = Account { resume_key: Default::default(), ..schema::decode(&entry)? }
                         .encode_to_vec()
@@ -76,8 +80,9 @@ impl WorldStore {
         let names = tables_of(regions);
         let queries = names.iter().cloned().map(Query::Table).chain([Query::Cell(schema::world())]);
         let mut snapshot = self.store.read(&Vec::from_iter(queries)).await?;
-        let world =
-            Some(schema::message(&snapshot.answers.pop().unwrap_or_default())?.ok_or_else(not_founded)?);
+        let world = Some(
+            schema::message(&snapshot.answers.pop().unwrap_or_default())?.ok_or_else(Error::not_founded)?,
+        );
         let tables = names.into_iter().zip(snapshot.answers).filter(|(_, fields)| !fields.is_empty());
         Ok(Backup {
             taken_at_micros: snapshot.time.micros(),
@@ -87,10 +92,6 @@ impl WorldStore {
                 .collect(),
         })
     }
-}
-
-fn not_founded() -> Error {
-    StoreError("the store holds no world yet".into()).into()
 }
 
 /// Those that have been loaded or written to.

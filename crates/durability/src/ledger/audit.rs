@@ -11,6 +11,7 @@ use marchland_store::parse_counter;
 use crate::{
     BackupFile,
     schema::{self, Stored},
+    set_aside,
 };
 
 #[derive(Debug, Default)]
@@ -45,6 +46,7 @@ impl Audit {
             for cell in cells.fields.iter().map(|(field, value)| (field.clone(), value.clone())) {
                 match table.split(':').next().unwrap_or_default() {
                     schema::RECORDS | schema::OFFLINE => audit.count::<Record>(&cell),
+                    schema::SET_ASIDE if set_aside::is_a_record(&cell.0) => audit.count::<Record>(&cell),
                     schema::MAILBOX | schema::SET_ASIDE => audit.count::<Letter>(&cell),
                     schema::MADE => audit.balance(&cell.0).made = parse_counter(&cell.1).unwrap_or(0),
                     schema::DESTROYED => {

@@ -1,4 +1,7 @@
-//! The ledger in the store: totals, which are kept for good, and two books of entries, which are swept.
+//! The ledger in the store: totals, which are kept for good, and books of entries, which are swept.
+//!
+//! Each character and each shared record has books of its own, and each region has those for what concerns neither. So
+//! whoever writes much pushes out only its own history.
 
 mod audit;
 mod history;
@@ -6,7 +9,7 @@ mod sweeping;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use marchland_cluster_proto::{FORMAT, LedgerEntry, LedgerLine, Reason};
+use marchland_cluster_proto::{FORMAT, Keeper, KeeperKind, LedgerEntry, LedgerLine, Reason};
 use marchland_space::EntityId;
 use marchland_store::{Batch, Cell};
 use prost::Message;
@@ -14,40 +17,72 @@ use prost::Message;
 pub use self::{
     audit::{Audit, Balance},
     history::{History, HistoryQuery},
-    sweeping::Retention,
+    sweeping::{Retention, Sweeper},
 };
 use crate::{Tenure, schema};
 
-/// Each has its own retention, so that a busy hour of harvesting does not push out the story of a sword.
-const BOOKS: [&str; 2] = ["common", "precious"];
+const LINES_PER_ENTRY: usize = 64;
+/// What the store takes for a cell beside its value. One of an index is often a whole table.
+const CELL_BYTES: usize = 200;
 
-/// Call it after the batch's letters, whose numbers must come first.
-pub(crate) fn write(batch: &mut Batch, tenure: &Tenure, lines: Vec<LedgerLine>) {
-    let mut totals = BTreeMap::<_, u64>::new();
+/// Call it after the batch's letters, whose numbers must come first. Returns the books that it adds to.
+pub(crate) fn write(batch: &mut Batch, tenure: &Tenure, lines: Vec<LedgerLine>) -> Vec<String> {
+    let mut totals = BTreeMap::<_, i64>::new();
     for (line, items) in lines.iter().filter_map(|line| Some((line, line.items.as_ref()?))) {
         let tables =
             [line.from.is_none().then_some(schema::MADE), line.to.is_none().then_some(schema::DESTROYED)];
         for table in tables.into_iter().flatten() {
-            *totals.entry((table, &items.item)).or_default() += u64::from(items.quantity);
+            *totals.entry((table, &items.item)).or_default() += i64::from(items.quantity);
         }
     }
     totals.into_iter().for_each(|((table, item), amount)| _ = batch.add(Cell::new(table, item), amount));
 
-    let (precious, common): (Vec<_>, Vec<_>) = lines.into_iter().partition(is_precious);
-    for (book, lines) in BOOKS.into_iter().zip([common, precious]) {
-        let Some(millis) = lines.last().map(|line| line.at_millis) else { continue };
-        let Tenure { region, load, commits, .. } = tenure;
-        let key = format!("{millis:013}.{region}.{}.{commits}.{book}", load.epoch);
-        let entry = LedgerEntry { format: FORMAT, region: region.to_string(), lines };
-        indexes(&key, &entry).for_each(|cell| _ = batch.put(cell, ""));
-        batch.put(schema::ledger_entry(&key), entry.encode_to_vec());
-        batch.append(schema::ledger_head(book), schema::ledger_order(book), key);
+    let Tenure { region, load, commits, .. } = tenure;
+    let Some(commit) =
+        lines.last().map(|line| format!("{:013}.{region}.{}.{commits}", line.at_millis, load.epoch))
+    else {
+        return Vec::new();
+    };
+    let mut books = BTreeMap::<_, Vec<_>>::new();
+    for (line, place) in lines.into_iter().zip(1..) {
+        for book in books_of(&line, &region.to_string()) {
+            books.entry(book).or_default().push(LedgerLine { place, ..line.clone() });
+        }
     }
+    let (entries, mut total) =
+        (books.iter().flat_map(|(book, lines)| lines.chunks(LINES_PER_ENTRY).map(move |it| (book, it))), 0);
+    for (number, (book, lines)) in entries.enumerate() {
+        let (key, entry) = (
+            format!("{commit}.{number}"),
+            LedgerEntry { format: FORMAT, region: region.to_string(), lines: lines.into() },
+        );
+        let cells = 2 + indexes(&key, &entry).map(|cell| _ = batch.put(cell, "")).count();
+        let bytes = (entry.encoded_len() + cells * CELL_BYTES) as i64;
+        batch.put(schema::ledger_entry(&key), entry.encode_to_vec()).add(schema::ledger_bytes(book), bytes);
+        batch.append(schema::ledger_head(book), schema::ledger_order(book), format!("{key} {bytes}"));
+        total += bytes;
+    }
+    batch.add(schema::ledger_total_bytes(), total);
+    books.into_keys().collect()
 }
 
-fn is_precious(line: &LedgerLine) -> bool {
-    matches!(line.reason(), Reason::Trade | Reason::Grant)
-        || line.items.iter().any(|it| !it.instance.is_empty())
+/// An owner has three, so that neither a busy hour of harvesting nor a stranger's gifts push out the story of a sword.
+fn books_of(line: &LedgerLine, region: &str) -> BTreeSet<String> {
+    let is_precious = matches!(line.reason(), Reason::Trade | Reason::Grant)
+        || line.items.iter().any(|it| !it.instance.is_empty());
+    let class = if is_precious { "precious" } else { "common" };
+    let book = |keeper: &Option<Keeper>, class| {
+        let owns = |it: &&Keeper| {
+            matches!(
+                it.kind(),
+                KeeperKind::Bag | KeeperKind::Waiting | KeeperKind::Escrow | KeeperKind::Record
+            )
+        };
+        Some(format!("{class}:{}", EntityId::try_from(&keeper.as_ref().filter(owns)?.id).ok()?))
+    };
+    let receivers = book(&line.to, if line.reason() == Reason::Gift { "gifts" } else { class });
+    let books = BTreeSet::from_iter(book(&line.from, class).into_iter().chain(receivers));
+    if books.is_empty() { [format!("{class}:{region}")].into() } else { books }
 }
 
 /// Its keepers, and its item if that has an id.

@@ -27,6 +27,8 @@ local function check(character: Entity, data: any): (Entity, Interaction)
 		Scope.refuse("You are dead.")
 	elseif character:distanceTo(target) > REACH then
 		Scope.refuse("That is too far away.")
+	elseif not character:reaches(target, REACH) then
+		Scope.refuse("Something is in the way.")
 	end
 	return target, interactions[target.class]
 end

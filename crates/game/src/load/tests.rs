@@ -183,6 +183,10 @@ fn what_is_wrong_with_npcs_and_authored_zones_is_named() {
         ("zones.overworld.portals.p.at = [0, 0]", "p.to is missing"),
         ("zones.overworld.portals.p = { at = [0, 0], to = 'overworld', arrive_at = [0, 9e3] }", "arrive_at"),
         ("zones.overworld.solids.s = { at = [0, 0], shape = { height = 1 } }", "either a radius"),
+        (
+            "zones.overworld.solids.s = { at = [0, 0], shape = { height = 1, radius = 9e9 } }",
+            "shape.radius is",
+        ),
         ("zones.overworld.terrain.heights = [0, 1, 2]", "a pair [least, most]"),
         ("zones.overworld.terrain.heightmap = '../up.png'", "not inside the game's folder"),
         ("zones.overworld.terrain.heightmap = 'gone.png'", "\"gone.png\" cannot be read"),

@@ -55,6 +55,8 @@ pub(crate) fn flaws(game: &Game) -> Vec<Flaw> {
     check.within("trade.slots", game.trade.slots, 1..=64);
     check.within("ledger.days", game.ledger.days, 0.0..=3650.0);
     check.within("ledger.entries", game.ledger.entries, 0..=1_000_000_000);
+    check.within("ledger.megabytes", game.ledger.megabytes, 1..=1_000_000);
+    check.within("scripts.records", game.scripts.records, 16..=1_000_000);
     check.within("scripts.work", game.scripts.work, 1000..=100_000_000);
     check.within("scripts.memory", game.scripts.memory, 4..=1024);
     check.within("scripts.effects", game.scripts.effects, 16..=1_000_000);
@@ -171,8 +173,13 @@ impl Checker<'_> {
 
     fn shape(&mut self, key: &str, shape: SolidShape, range: RangeInclusive<f32>) {
         self.require(key, shape.solid().is_some(), "needs either a radius, or a width and a depth");
-        for measure in [Some(shape.height), shape.radius, shape.width, shape.depth].into_iter().flatten() {
-            self.within(key, measure, range.clone());
+        let SolidShape { height, radius, width, depth } = shape;
+        for (field, metres) in
+            [("height", Some(height)), ("radius", radius), ("width", width), ("depth", depth)]
+        {
+            metres
+                .into_iter()
+                .for_each(|metres| self.within(&format!("{key}.{field}"), metres, range.clone()));
         }
     }
 

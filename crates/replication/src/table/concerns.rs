@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use marchland_game::{GHOST_MARGIN_METRES, View};
 use marchland_protocol::Event;
-use marchland_space::EntityId;
+use marchland_space::{EntityId, RegionId};
 
 use super::{Row, Table};
-use crate::grid::Grid;
+use crate::{Eye, grid::Grid};
 
 #[derive(Default)]
 pub struct Concerns {
     by_character: BTreeMap<EntityId, BTreeSet<usize>>,
-    /// Those with rules of their own that anyone may see.
-    of_all: BTreeSet<usize>,
+    /// Those with rules of their own that anyone may see, by source, so that they cost only the clients that are near.
+    of_all: BTreeMap<RegionId, BTreeSet<usize>>,
 }
 
 impl Concerns {
@@ -20,7 +21,9 @@ impl Concerns {
         row.concerned()
             .into_iter()
             .for_each(|character| _ = self.by_character.entry(character).or_default().insert(key));
-        self.of_all.extend((row.has_own_rules() && !row.is_restricted()).then_some(key));
+        if row.has_own_rules() && !row.is_restricted() {
+            self.of_all.entry(row.source).or_default().insert(key);
+        }
     }
 
     pub fn unlist(&mut self, key: usize, row: &Row) {
@@ -30,7 +33,9 @@ impl Concerns {
                 self.by_character.remove(&character);
             }
         }
-        self.of_all.remove(&key);
+        if self.of_all.get_mut(&row.source).is_some_and(|keys| keys.remove(&key) && keys.is_empty()) {
+            self.of_all.remove(&row.source);
+        }
     }
 }
 
@@ -41,9 +46,17 @@ impl Table {
     }
 
     /// Some may come twice.
-    pub(crate) fn rows_with_own_rules(&self, character: EntityId) -> impl Iterator<Item = &Row> {
-        let rows =
-            self.concerns.of_all.iter().map(|&key| &self.rows[key]).chain(self.rows_concerning(character));
+    pub(crate) fn rows_with_own_rules(
+        &self,
+        character: EntityId,
+        eye: &Eye,
+        view: &View,
+    ) -> impl Iterator<Item = &Row> {
+        let of_all = &self.concerns.of_all;
+        let near =
+            (!of_all.is_empty()).then(|| eye.layout.regions_in(eye.range(view).grown(GHOST_MARGIN_METRES)));
+        let keys = near.into_iter().flatten().filter_map(|region| of_all.get(&region)).flatten();
+        let rows = keys.map(|&key| &self.rows[key]).chain(self.rows_concerning(character));
         rows.filter(|row| row.has_own_rules())
     }
 

@@ -97,7 +97,11 @@ impl Row {
     /// It is in no chunk's blocks, and each client's personal view decides.
     pub(crate) fn has_own_rules(&self) -> bool {
         self.audience.as_ref().is_some_and(|it| {
-            it.restricted || !it.always_for.is_empty() || it.cull_distance.is_some() || it.priority.is_some()
+            it.restricted
+                || !it.always_for.is_empty()
+                || it.cull_distance.is_some()
+                || it.priority.is_some()
+                || it.ties.is_some()
         })
     }
 
@@ -133,7 +137,19 @@ impl Row {
     }
 
     fn ties(&self) -> Option<&Ties> {
-        self.description.as_ref()?.ties.as_deref()
+        self.audience.as_ref().and_then(|it| it.ties.as_ref()).or(self.description.as_ref()?.ties.as_deref())
+    }
+
+    /// With the ties that are kept from others and name this character.
+    pub(crate) fn description_for(&self, character: EntityId) -> Option<Arc<Description>> {
+        let Some(ties) = self.audience.as_ref().and_then(|it| it.ties.as_ref()) else {
+            return self.description.clone();
+        };
+        let [owner, authority] = [&ties.owner, &ties.authority]
+            .map(|id| if is(id, character) { id.clone() } else { Default::default() });
+        let ties = Some(Box::new(Ties { owner, authority, parent: ties.parent.clone() }))
+            .filter(|it| **it != Ties::default());
+        Some(Arc::new(Description { ties, ..Description::clone(self.description.as_ref()?) }))
     }
 
     /// The region that has the entity, or will have it next.

@@ -1,11 +1,11 @@
 //! Actions, scopes, and what is asked of the built-in rules.
 
 use marchland_cluster_proto::{Assailant, Hit, Point as GroundPoint, task};
-use marchland_game::MAX_CHAT_CHARS;
+use marchland_game::check_line;
 use marchland_space::wire;
 use mlua::{Error, Function, IntoLuaMulti, Result, Value as LuaValue};
 
-use super::{Api, Context, context::kinds, invalid, within};
+use super::{Api, Context, arguments::List, context::kinds, invalid, within};
 use crate::{
     scope::Handle,
     vm::{
@@ -19,9 +19,12 @@ use crate::{
 pub fn install(api: &Api) -> Result<()> {
     api.calling(":send", |caller, (target, name, data)| send(caller, &[target], name, data, Route::Down))?;
     api.calling(":bubble", |caller, (target, name, data)| send(caller, &[target], name, data, Route::Up))?;
-    api.calling("Behaviour.sendAll", |caller, (targets, name, data): (Vec<Handle>, Name, LuaValue)| {
-        send(caller, &targets, name, data, Route::Down)
-    })?;
+    api.calling(
+        "Behaviour.sendAll",
+        |caller, (List(targets), name, data): (List<Handle>, Name, LuaValue)| {
+            send(caller, &targets, name, data, Route::Down)
+        },
+    )?;
 
     api.calling("Scope.run", |caller, function: Function| {
         let mark = caller.shared.state.lock().scope.begin();
@@ -67,12 +70,8 @@ pub fn install(api: &Api) -> Result<()> {
         context.order(entity, task::Kind::Attack(context.scope.id(target).into()))
     })?;
     api.function(":say", |context, (entity, text): (Handle, String)| {
-        if !(1..=MAX_CHAT_CHARS).contains(&text.chars().count()) || text.contains(char::is_control) {
-            return Err(invalid(format!(
-                "a line has from 1 to {MAX_CHAT_CHARS} characters, and no control characters"
-            )));
-        }
-        context.order(entity, task::Kind::Say(text))
+        check_line(&text).map_err(invalid)?;
+        context.order(entity, task::Kind::Say(text.trim().into()))
     })
 }
 

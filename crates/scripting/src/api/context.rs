@@ -1,8 +1,8 @@
 //! The world as one call of the API has it.
 
 use marchland_cluster_proto::task;
-use marchland_game::Game;
-use marchland_space::{EntityId, Random, Vec3, ZoneId};
+use marchland_game::{Dice, Game};
+use marchland_space::{EntityId, Vec3, ZoneId};
 use mlua::{Error, Lua, Result, Value as LuaValue};
 
 use super::invalid;
@@ -24,7 +24,7 @@ pub struct Context<'a> {
     pub host: &'a mut dyn Host,
     pub scope: &'a mut Scope,
     pub setting: Setting,
-    pub random: &'a mut Random,
+    pub dice: &'a mut Dice,
     pub subject: Option<Handle>,
     pub shared: &'a Shared,
 }
@@ -32,11 +32,11 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// `act` must not run Luau code, which could enter again.
     pub fn enter<T>(lua: &Lua, shared: &Shared, act: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
-        let State { host, scope, setting, random, subject, .. } = &mut *shared.state.lock();
+        let State { host, scope, setting, dice, subject, .. } = &mut *shared.state.lock();
         let (host, Shared { game, zone, budget, .. }) = (host.as_deref_mut().ok_or_else(no_world)?, shared);
         let (zone, setting, subject) = (*zone, *setting, *subject);
         let result =
-            act(&mut Context { lua, game, zone, budget, host, scope, setting, random, subject, shared })?;
+            act(&mut Context { lua, game, zone, budget, host, scope, setting, dice, subject, shared })?;
         budget.charge(scope.take_work())?;
         budget.check_load(scope.load()).map(|()| result)
     }
@@ -77,12 +77,13 @@ impl Context<'_> {
     }
 
     pub fn value(&self, value: LuaValue) -> Result<Option<Value>> {
-        convert::from_luau(self.lua, value, &|it| {
-            Subject::of(it).map(|subject| self.scope.id(subject.handle))
-        })
+        let entity = |it: &LuaValue| Subject::of(it).map(|subject| self.scope.id(subject.handle));
+        let value = convert::from_luau(self.lua, value, &entity)?;
+        self.budget.charge(value.as_ref().map_or(0, Value::work)).map(|()| value)
     }
 
     pub fn luau(&mut self, value: Option<&Value>) -> Result<LuaValue> {
+        self.budget.charge(value.map_or(0, Value::work))?;
         convert::to_luau(self.lua, value, &mut |id| Ok(Subject::entity(self.handle(id)).into()))
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, btree_map::Entry};
 use mlua::{Function, Result, Table};
 use smol_str::{SmolStr, format_smolstr};
 
-use super::{Api, check_keys, invalid, search::Given, within};
+use super::{Api, arguments::List, check_keys, invalid, search::Given, within};
 use crate::{
     Moment, PLAYER_PREFIX, Query, Visibility,
     vm::{
@@ -70,7 +70,7 @@ pub fn install(api: &Api) -> Result<()> {
         declared.observers.push(Observer { handler, interest: vec![name], is_change_callback: true });
         Ok(())
     })?;
-    api.declaring("Scope.observe", |declared, (names, function): (Vec<Name>, Function)| {
+    api.declaring("Scope.observe", |declared, (List(names), function): (List<Name>, Function)| {
         let interest = Vec::from_iter(names.into_iter().map(|Name(name)| name));
         let handler = declared.add_handler(function, format!("an observer of `{}`", interest.join("`, `")));
         declared.observers.push(Observer { handler, interest, is_change_callback: false });

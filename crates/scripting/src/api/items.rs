@@ -12,7 +12,7 @@ use crate::{
     scope::{Handle, Operation},
 };
 
-/// What does not fit in a bag becomes entities, so one call makes no more stacks than this.
+/// One call makes no more stacks than this.
 const MAX_STACKS: u32 = 100;
 /// A whole bag goes to its client at every change.
 const MAX_METADATA_BYTES: f64 = 512.0;
@@ -30,7 +30,6 @@ pub fn install(api: &Api) -> Result<()> {
     api.function(":stacks", |context, entity: Handle| {
         context.require_at_hand(entity, "stacks")?;
         let stacks = context.read(entity, &Field::Stacks).unwrap_or(Value::List([].into()));
-        context.budget.charge(stacks.items().len())?;
         context.luau(Some(&stacks))
     })?;
     api.function(":give", give)?;
@@ -99,9 +98,11 @@ fn checked(context: &Context, holder: Handle, item: &str, quantity: Option<f64>)
         .get(item)
         .ok_or_else(|| invalid(format!("game.toml has no [items.{item}]")))?
         .max_stack;
-    let quantity =
-        within("the quantity", quantity.unwrap_or(1.0), 1.0..=stack.saturating_mul(MAX_STACKS).into())?;
-    (quantity.fract() == 0.0)
+    whole_quantity(quantity.unwrap_or(1.0), stack.saturating_mul(MAX_STACKS))
+}
+
+pub fn whole_quantity(quantity: f64, most: u32) -> Result<u32> {
+    (within("the quantity", quantity, 1.0..=most.into())?.fract() == 0.0)
         .then_some(quantity as u32)
         .ok_or_else(|| invalid("the quantity is not a whole number"))
 }

@@ -2,6 +2,7 @@
 //! to what is installed here.
 
 mod actions;
+mod arguments;
 mod context;
 mod declaring;
 mod events;
@@ -19,10 +20,14 @@ mod zones;
 
 use std::sync::Arc;
 
-use mlua::{Error, FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Table, Value as LuaValue, Variadic};
+use mlua::{Error, Function, IntoLuaMulti, Lua, Result, Table, Value as LuaValue, Variadic};
 
+use self::arguments::Arguments;
 pub use self::{context::Context, properties::property_fields};
-use crate::vm::{Declarations, MAX_REPORTS, Shared, handlers::Caller};
+use crate::vm::{Declarations, MAX_REPORTS, Shared, budget::BYTES_PER_STEP, handlers::Caller};
+
+/// In steps. An error carries a trace of the stack, and `pcall` lets a loop make one after another.
+const ERROR_WORK: usize = 200;
 
 /// Gives entities and players their members. It is Luau, so that finding a method calls no Rust.
 const METATABLE: &str = r#"
@@ -32,7 +37,8 @@ const METATABLE: &str = r#"
             return methods[key] or (getters[key] or error(`an entity has no member "{key}"; read a value with :get("{key}")`, 0))(self)
         end,
         __newindex = function(self, key, value)
-            (setters[key] or error(`"{key}" cannot be assigned to; write a value with :set("{key}", value)`, 0))(self, value)
+            local advice = if getters[key] or methods[key] then "it is read-only" else `write a value with :set("{key}", value)`
+		;(setters[key] or error(`"{key}" cannot be assigned to; {advice}`, 0))(self, value)
         end,
         __tostring = getters.id,
         __type = "Entity",
@@ -97,17 +103,22 @@ fn build<'a>(lua: &'a Lua, shared: &'a Arc<Shared>) -> Result<Api<'a>> {
 fn install_standard_functions(api: &Api) -> Result<()> {
     api.plain("print", |lua, shared, values: Variadic<LuaValue>| {
         let tostring: Function = lua.globals().get("tostring")?;
-        let words: Result<Vec<String>> = values.into_iter().map(|value| tostring.call(value)).collect();
-        let (line, printed) =
-            (words?.join(" ").chars().take(1000).collect(), &mut shared.state.lock().printed);
+        let words: Vec<mlua::LuaString> =
+            values.into_iter().map(|it| tostring.call(it)).collect::<Result<_>>()?;
+        shared
+            .budget
+            .charge(words.iter().map(|word| word.as_bytes().len()).sum::<usize>() / BYTES_PER_STEP)?;
+        let line = Vec::from_iter(words.iter().map(mlua::LuaString::to_string_lossy)).join(" ");
+        let (line, printed) = (line.chars().take(1000).collect(), &mut shared.state.lock().printed);
         printed.extend((printed.len() < MAX_REPORTS).then_some(line));
         Ok(())
     })?;
     api.lua.globals().get::<Table>("math")?.raw_remove("randomseed")?;
     api.plain("math.random", |_, shared, bounds: (Option<i32>, Option<i32>)| {
-        let unit = (shared.state.lock().random.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
+        let unit = (shared.state.lock().dice.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
         let (least, most) = match bounds {
-            (None, _) => return Ok(unit),
+            (None, None) => return Ok(unit),
+            (None, Some(_)) => return Err(invalid("the interval has no lower end")),
             (Some(most), None) => (1.0, f64::from(most)),
             (Some(least), Some(most)) => (f64::from(least), f64::from(most)),
         };
@@ -119,7 +130,7 @@ fn install_standard_functions(api: &Api) -> Result<()> {
 
 impl Api<'_> {
     /// One that reads or writes the world.
-    fn function<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn function<A: Arguments, R: IntoLuaMulti>(
         &self,
         path: &str,
         call: impl Fn(&mut Context, A) -> Result<R> + Send + 'static,
@@ -130,7 +141,7 @@ impl Api<'_> {
     }
 
     /// One that runs other handlers.
-    fn calling<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn calling<A: Arguments, R: IntoLuaMulti>(
         &self,
         path: &str,
         call: impl Fn(Caller, A) -> Result<R> + Send + 'static,
@@ -143,7 +154,7 @@ impl Api<'_> {
     }
 
     /// One that is called while the scripts load.
-    fn declaring<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn declaring<A: Arguments, R: IntoLuaMulti>(
         &self,
         path: &'static str,
         call: impl Fn(&mut Declarations, A) -> Result<R> + Send + 'static,
@@ -154,13 +165,16 @@ impl Api<'_> {
         })
     }
 
-    fn plain<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn plain<A: Arguments, R: IntoLuaMulti>(
         &self,
         path: &str,
         call: impl Fn(&Lua, &Shared, A) -> Result<R> + Send + 'static,
     ) -> Result<()> {
-        let (shared, globals) = (Arc::clone(self.shared), self.lua.globals());
-        let function = self.lua.create_function(move |lua, arguments| call(lua, &shared, arguments))?;
+        let (shared, globals, name) = (Arc::clone(self.shared), self.lua.globals(), path.to_owned());
+        let function = self.lua.create_function(move |lua, all| {
+            let result = A::from_all(all, &name).and_then(|arguments| call(lua, &shared, arguments));
+            result.inspect_err(|_| _ = shared.budget.spend(ERROR_WORK))
+        })?;
         match path.split_at(path.find([':', '.', '=']).map_or(0, |end| end + 1)) {
             ("", name) => globals.raw_set(name, function),
             (":", name) => self.methods.raw_set(name, function),

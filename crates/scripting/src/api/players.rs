@@ -70,7 +70,10 @@ fn possess(
 ) -> Result<()> {
     context.require_kind(player, kinds::PLAYER, "`possess`")?;
     let Some(target) = target.filter(|&target| target != player) else {
-        return properties::detach(context, player);
+        return match offset {
+            None => properties::detach(context, player),
+            Some(_) => Err(invalid("an offset needs an NPC to possess")),
+        };
     };
     context.require_kind(target, kinds::NPC, "being possessed")?;
     if possessor(context, target).is_some_and(|other| other != player) {

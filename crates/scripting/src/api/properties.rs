@@ -2,7 +2,7 @@
 
 use mlua::{FromLua, IntoLua, Result, Value as LuaValue};
 
-use super::{Api, Context, context::kinds, invalid, within};
+use super::{Api, Context, arguments::List, context::kinds, invalid, within};
 use crate::{
     Field, Value,
     scope::Handle,
@@ -207,7 +207,7 @@ impl Property {
             (Holds::Flag(_), other) => return Err(expected("a boolean", &other)),
             (Holds::Player, given) => Some(player(Handle::from_lua(given, lua)?)?),
             (Holds::Players, given) => {
-                let players = Vec::<Handle>::from_lua(given, lua)?;
+                let List(players) = List::<Handle>::from_lua(given, lua)?;
                 within("the number of players", players.len() as f64, 0.0..=MAX_PLAYERS as f64)?;
                 Some(Value::List(players.into_iter().map(player).collect::<Result<_>>()?))
             }

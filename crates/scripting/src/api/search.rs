@@ -2,15 +2,21 @@
 
 use std::sync::Arc;
 
+use marchland_game::SIGHT_METRES;
 use marchland_space::Vec3Swizzles;
 use mlua::{FromLua, Lua, Result, Table, UserData, Value as LuaValue};
 
-use super::{Api, Context, check_keys, context::kinds, invalid, within};
+use super::{Api, Context, arguments::List, check_keys, context::kinds, invalid, within};
 use crate::{
     Query,
     scope::Handle,
     vm::convert::{Class, Name, Point, expected},
 };
+
+/// In each of a query's lists. Every entity that is looked at is asked about them all.
+const MAX_TERMS: f64 = 256.0;
+/// In steps.
+const REACH_WORK: usize = 40;
 
 /// A query as a script gives it: declared, as a table, or nil for all.
 #[derive(Clone, Default)]
@@ -74,6 +80,17 @@ pub fn install(api: &Api) -> Result<()> {
     api.function(":matches", |context, (entity, given): (Handle, Given)| {
         Ok(context.scope.matches(context.host, entity, &given.query))
     })?;
+    api.function(":reaches", |context, (entity, other, metres): (Handle, Handle, Option<f64>)| {
+        let metres = within(
+            "the reach",
+            metres.unwrap_or(context.game.players.reach.into()),
+            0.0..=SIGHT_METRES.into(),
+        )?;
+        context.budget.charge(REACH_WORK)?;
+        let both = context.position(entity).ok().zip(context.position(other).ok());
+        Ok(both
+            .is_some_and(|(from, to)| from.distance(to) <= metres as f32 && context.host.reaches(from, to)))
+    })?;
     api.function(":distanceTo", |context, (entity, other)| {
         let both = context.position(entity).ok().zip(context.position(other).ok());
         Ok(both.map_or(f32::INFINITY, |(from, to)| from.distance(to)))
@@ -108,7 +125,8 @@ fn checked(radius: f64) -> Result<f32> {
 fn parse(table: &Table) -> Result<Query> {
     check_keys("a query", table, &["kind", "class", "every", "some", "none"])?;
     let terms = |key| {
-        let names = table.raw_get::<Option<Vec<Name>>>(key)?.unwrap_or_default();
+        let names = table.raw_get::<Option<List<Name>>>(key)?.map_or(Vec::new(), |list| list.0);
+        within("the number of names", names.len() as f64, 0.0..=MAX_TERMS)?;
         Result::Ok(names.into_iter().map(|Name(name)| name.into()).collect())
     };
     let kind = table.raw_get::<Option<Name>>("kind")?.map(|it| it.0);

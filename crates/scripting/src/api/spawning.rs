@@ -2,10 +2,9 @@
 
 use marchland_cluster_proto::{Destroy, task};
 use marchland_game::Faction;
-use marchland_space::EntityId;
 use mlua::{Result, Table, Value as LuaValue};
 
-use super::{Api, Context, check_keys, context::kinds, invalid, properties, records, within};
+use super::{Api, Context, arguments::List, check_keys, context::kinds, invalid, items, properties, records};
 use crate::{
     Field, Value,
     scope::Handle,
@@ -62,7 +61,13 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
 
     let parent: Option<Handle> = spec.raw_get("parent")?;
     let position = match (spec.raw_get("position")?, parent) {
-        (Some(Point(position)), _) => position,
+        (Some(_), Some(_)) => {
+            return Err(invalid("one with a parent is where that is: give an offset, not a position"));
+        }
+        (Some(_), None) if spec.raw_get::<Option<Point>>("offset")?.is_some() => {
+            return Err(invalid("an offset needs a parent"));
+        }
+        (Some(Point(position)), None) => position,
         (None, Some(parent)) => context.position(parent)?,
         (None, None) => return Err(invalid("Entity.spawn needs a position or a parent")),
     };
@@ -75,7 +80,7 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
             replaceable(context, old, spec)?
         }
         None => {
-            let id = EntityId::random(context.random);
+            let id = context.dice.new_id();
             context.handle(id)
         }
     };
@@ -91,7 +96,7 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
         values
             .for_each(|Name(name), value| context.set(entity, Field::Value(name), context.value(value)?))?;
     }
-    for Name(tag) in spec.raw_get::<Option<Vec<Name>>>("tags")?.unwrap_or_default() {
+    for Name(tag) in spec.raw_get::<Option<List<Name>>>("tags")?.into_iter().flat_map(|list| list.0) {
         context.set(entity, Field::Tag(tag), Some(Value::TRUE))?;
     }
     parent.map_or(Ok(()), |parent| properties::attach(context, entity, parent, spec.raw_get("offset")?))?;
@@ -123,11 +128,8 @@ fn identity(context: &Context, spec: &Table) -> Result<Vec<(Field, Value)>> {
         }
         "item" => {
             let most = game.items.get(class).ok_or_else(|| undefined("items"))?.max_stack;
-            let quantity = spec.raw_get::<Option<u32>>("quantity")?.unwrap_or(1);
-            fields.push((
-                Field::Quantity,
-                Value::Number(within("quantity", quantity.into(), 1.0..=most.into())?),
-            ));
+            let quantity = spec.raw_get::<Option<f64>>("quantity")?.unwrap_or(1.0);
+            fields.push((Field::Quantity, items::whole_quantity(quantity, most)?.into()));
             "ground_item"
         }
         "body" => game.bodies.get(class).map(|_| "body").ok_or_else(|| undefined("bodies"))?,

@@ -10,8 +10,9 @@ use crate::{Effect, RayHit, scope::Handle, vm::convert::Point};
 
 /// A region knows the ground for a little more than this beyond its border.
 const MAX_RAY_METRES: f64 = 100.0;
-/// In units of a budget: far from the region, ground has to be generated.
+/// In steps. Far from the region, ground has to be generated.
 const GROUND_WORK: usize = 20;
+const FAR_GROUND_WORK: usize = 500;
 
 pub fn install(api: &Api) -> Result<()> {
     api.function("Zone.name", |context, ()| Ok(context.zone.name.to_string()))?;
@@ -65,10 +66,8 @@ fn zone_id(context: &Context, text: &str) -> Result<ZoneId> {
 
 fn on_ground(context: &Context, point: Vec2) -> Result<Point> {
     let point = here(context).bounds.rect().grown(-0.01).nearest(point);
-    context
-        .budget
-        .charge(GROUND_WORK)
-        .map(|()| Point(Vec3::new(point.x, context.host.ground(point), point.y)))
+    let work = if context.host.knows_ground(point) { GROUND_WORK } else { FAR_GROUND_WORK };
+    context.budget.charge(work).map(|()| Point(Vec3::new(point.x, context.host.ground(point), point.y)))
 }
 
 fn cast(context: &mut Context, (Point(from), Point(to)): (Point, Point)) -> Result<Option<Table>> {

@@ -76,7 +76,7 @@ impl Change {
 }
 
 impl Effect {
-    pub(super) fn weight(&self) -> usize {
+    pub fn weight(&self) -> usize {
         match self {
             Self::Task(_, task) => task.encoded_len(),
             Self::Broadcast(speech) => speech.encoded_len(),

@@ -16,7 +16,10 @@ pub use self::{
     batch::{Batch, Change, ChangeKind, Edit, Effect},
     write::Operation,
 };
-use crate::{Field, Host, Place, Value};
+use crate::{Field, Fields, Host, Place, Value, vm::budget::BYTES_PER_STEP};
+
+/// Looking through this many of an entity's edits costs a step.
+const EDITS_PER_STEP: usize = 64;
 
 /// Names an entity for the length of one job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,17 +117,19 @@ impl Scope {
         host.read(self.slots[handle.0].place, field)
     }
 
-    /// All that scripts have set on it, in order.
-    pub fn fields(&self, host: &dyn Host, handle: Handle) -> Vec<(Field, Value)> {
+    /// All that scripts have set on it.
+    pub fn fields(&mut self, host: &dyn Host, handle: Handle) -> Fields {
         let slot = &self.slots[handle.0];
-        let mut fields = Vec::from_iter(host.fields(slot.place).keys());
-        fields.extend(slot.edits.iter().map(|edit| &edit.field));
-        fields.sort();
-        fields.dedup();
+        let mut fields =
+            if slot.life == Life::Kept { host.fields(slot.place).clone() } else { Fields::new() };
+        self.search.work += fields.len() + slot.edits.len();
+        for Edit { field, after, .. } in &slot.edits {
+            _ = match after {
+                Some(value) => fields.insert(field.clone(), value.clone()),
+                None => fields.remove(field),
+            };
+        }
         fields
-            .into_iter()
-            .filter_map(|field| Some((field.clone(), self.read(host, handle, field)?)))
-            .collect()
     }
 
     pub fn queue(&mut self, effect: Effect) {
@@ -187,7 +192,9 @@ impl Scope {
 
     /// `current` is what a read would give now.
     fn put(&mut self, handle: Handle, field: Field, current: Option<Value>, after: Option<Value>) {
-        self.weight += after.as_ref().map_or(0, Value::weight);
+        let weight = after.as_ref().map_or(0, Value::weight);
+        self.weight += weight;
+        self.search.work += weight / BYTES_PER_STEP + self.slots[handle.0].edits.len() / EDITS_PER_STEP;
         self.search.note_write(handle, &field, current.is_some() != after.is_some());
         let edits = &mut self.slots[handle.0].edits;
         let undo = match edits.iter().position(|edit| edit.field == field) {
@@ -211,6 +218,7 @@ impl Scope {
             after: None,
         };
         let edits = replace(&mut slot.edits, host.fields(slot.place).iter().map(removal).collect());
+        self.search.work += slot.edits.len();
         let undo = Undo::Reborn(handle, replace(&mut slot.life, life), edits);
         self.undo.extend(self.is_nested().then_some(undo));
         self.search.note_reshaped(handle);

@@ -20,8 +20,8 @@ pub struct Memory {
     moved: Vec<Handle>,
     /// By declared query, for a loop that searches again and again.
     positions: BTreeMap<usize, Vec<(Handle, Vec2)>>,
-    /// What searches have cost since it was last taken.
-    work: usize,
+    /// What searches and writes have cost since it was last taken.
+    pub(super) work: usize,
 }
 
 impl Memory {
@@ -126,7 +126,7 @@ impl Scope {
         found
     }
 
-    /// What searches have cost since the last call, in units of a budget.
+    /// What searches and writes have cost since the last call, in units of a budget.
     pub fn take_work(&mut self) -> usize {
         std::mem::take(&mut self.search.work)
     }

@@ -68,8 +68,20 @@ impl Host for World {
         0.0
     }
 
+    fn knows_ground(&self, _: Vec2) -> bool {
+        true
+    }
+
     fn cast(&self, _: Vec3, _: Vec3) -> Option<RayHit> {
         None
+    }
+
+    fn reaches(&self, _: Vec3, _: Vec3) -> bool {
+        true
+    }
+
+    fn admit(&mut self, _: &Batch) -> Result<(), String> {
+        Ok(())
     }
 }
 

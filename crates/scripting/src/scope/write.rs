@@ -36,10 +36,14 @@ impl Scope {
             self.check_lineage(host, handle, parent)?;
         }
         let slot = &self.slots[handle.0];
+        let had = host.fields(slot.place).len();
+        let count = |had: usize, edit: &super::Edit| {
+            (had + usize::from(edit.after.is_some())).saturating_sub(usize::from(edit.before.is_some()))
+        };
         if current.is_none()
             && after.is_some()
-            && slot.edits.len() + host.fields(slot.place).len() >= MAX_FIELDS
-            && self.fields(host, handle).len() >= MAX_FIELDS
+            && had + slot.edits.len() >= MAX_FIELDS
+            && slot.edits.iter().fold(had, count) >= MAX_FIELDS
         {
             return Err(Invalid(format!("an entity has at most {MAX_FIELDS} values, tags and timers")));
         }

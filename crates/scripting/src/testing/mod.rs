@@ -63,7 +63,7 @@ impl Suite {
     pub fn load(files: &Files) -> Result<Self, Fault> {
         let (budget, shared) =
             (Arc::new(Budget::new(Scripts { work: WORK, ..Scripts::default() })), Arc::<Shared>::default());
-        let (lua, modules) = sandbox::create(files, &budget, |lua| install(lua, &shared))?;
+        let (lua, modules) = sandbox::create((files, &[]), &budget, |lua| install(lua, &shared))?;
         let guard = Guard::new(&lua)?;
         files
             .keys()
@@ -105,7 +105,9 @@ fn install(lua: &Lua, shared: &Arc<Shared>) -> mlua::Result<()> {
             convert::to_luau(lua, answer.as_ref(), &mut |id| wrap.call(id.to_string()))
         })?;
     let fields = lua.create_table_from(property_fields())?;
-    let globals: Table = lua.load(PRELUDE).set_name("=prelude").call((register, call, fields))?;
+    let count_parameters = lua.create_function(|_, function: Function| Ok(function.info().num_params))?;
+    let globals: Table =
+        lua.load(PRELUDE).set_name("=prelude").call((register, call, fields, count_parameters))?;
     globals.for_each(|name: String, value: LuaValue| lua.globals().raw_set(name, value))
 }
 

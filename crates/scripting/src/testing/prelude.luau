@@ -1,5 +1,5 @@
 -- What a game's tests can call. Each function asks the rig, which runs the world until it has an answer.
-local register, ask, fields = ...
+local register, ask, fields, countParameters = ...
 
 local Entity, World = {}, {}
 local known = {}
@@ -159,6 +159,24 @@ function World:failures()
 	return call("failures")
 end
 
+-- Refuses arguments that the function would ignore. `takes` counts a method's `self`.
+local function strict(name, body, takes)
+	return function(...)
+		for index = takes + 1, select("#", ...) do
+			if select(index, ...) ~= nil then
+				error(`\`{name}\` has been given more arguments than it takes`, 0)
+			end
+		end
+		return body(...)
+	end
+end
+
+for _, class in { Entity, World } do
+	for name, method in next, class do
+		class[name] = strict(name, method, countParameters(method))
+	end
+end
+
 local function isRecord(value)
 	return type(value) == "table" and getmetatable(value) == nil
 end
@@ -192,11 +210,11 @@ local function areEqual(one, other)
 end
 
 return {
-	test = function(name, body)
+	test = strict("test", function(name, body)
 		register(name, body, function()
 			body(World)
 		end)
-	end,
+	end, 2),
 	expect = function(actual, expected)
 		if not areEqual(actual, expected) then
 			error(`expected {show(expected)}, got {show(actual)}`, 0)

@@ -1,8 +1,8 @@
-//! What one handler may use, with all that it sets off. Work is counted in interrupts rather than time, so
+//! What one handler may use, with all that it sets off. Work is counted in steps rather than time, so
 //! that a replay stops at the same place. Once any part has run out, every interrupt fails, which `pcall`
 //! cannot outlast.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use marchland_game::Scripts;
 use mlua::{Error, Lua, Result, VmState};
@@ -10,6 +10,8 @@ use parking_lot::Mutex;
 
 /// Handlers within handlers, and handlers set off by the effects of handlers.
 pub const MAX_DEPTH: u32 = 16;
+/// An interrupt is one step, and takes about as long as making this many bytes.
+pub const BYTES_PER_STEP: usize = 64;
 /// Memory is looked at once in this many interrupts. The VM's own limit, at twice ours, stops a leap.
 const MEMORY_INTERVAL: u32 = 16;
 
@@ -21,11 +23,15 @@ pub struct Budget {
     effects: AtomicU32,
     /// What has run out, unless it was work.
     excess: Mutex<Option<String>>,
+    interrupts: AtomicU32,
+    /// For good, by another thread.
+    is_aborted: AtomicBool,
 }
 
 impl Budget {
     pub fn new(limits: Scripts) -> Self {
-        Self { limits, work_left: limits.work.into(), effects: 0.into(), excess: Mutex::default() }
+        let (effects, excess, interrupts, is_aborted) = Default::default();
+        Self { limits, work_left: limits.work.into(), effects, excess, interrupts, is_aborted }
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -38,6 +44,11 @@ impl Budget {
         }
         self.work_left.store(self.limits.work, Relaxed);
         self.effects.store(0, Relaxed);
+        self.interrupts.store(0, Relaxed);
+    }
+
+    pub fn abort(&self) {
+        self.is_aborted.store(true, Relaxed);
     }
 
     pub fn work_left(&self) -> u32 {
@@ -50,8 +61,10 @@ impl Budget {
 
     pub fn interrupt(&self, lua: &Lua) -> Result<VmState> {
         self.charge(1)?;
+        let interrupts = self.interrupts.load(Relaxed) + 1;
+        self.interrupts.store(interrupts, Relaxed);
         let is_over = || lua.used_memory() > self.memory_bytes();
-        if self.work_left().is_multiple_of(MEMORY_INTERVAL)
+        if interrupts.is_multiple_of(MEMORY_INTERVAL)
             && is_over()
             && lua.gc_collect().is_ok_and(|()| is_over())
         {
@@ -62,14 +75,23 @@ impl Budget {
         Ok(VmState::Continue)
     }
 
-    pub fn charge(&self, work: usize) -> Result<()> {
-        let left = self.work_left().saturating_sub(work.try_into().unwrap_or(u32::MAX));
+    /// Returns whether any is left. If not, the next interrupt fails.
+    pub fn spend(&self, work: usize) -> bool {
+        let work = if self.is_aborted.load(Relaxed) { u32::MAX } else { work.try_into().unwrap_or(u32::MAX) };
+        let left = self.work_left().saturating_sub(work);
         self.work_left.store(left, Relaxed);
-        if left > 0 {
+        left > 0
+    }
+
+    pub fn charge(&self, work: usize) -> Result<()> {
+        if self.spend(work) {
             return Ok(());
         }
         let endless = || {
-            format!("it has not ended after {} steps (scripts.work); is a loop endless?", self.limits.work)
+            format!(
+                "it has not ended after {} steps (scripts.work); is a loop endless, or does it work on long strings or lists?",
+                self.limits.work
+            )
         };
         Err(Error::runtime(self.excess.lock().clone().unwrap_or_else(endless)))
     }

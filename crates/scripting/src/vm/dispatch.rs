@@ -4,7 +4,10 @@ use marchland_cluster_proto::{Act, task};
 use marchland_protocol::ScriptEvent;
 use mlua::{Result, Value as LuaValue};
 
-use super::handlers::{Caller, Halt};
+use super::{
+    Verdict,
+    handlers::{Caller, Halt},
+};
 use crate::{Value, scope::Handle};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -13,8 +16,9 @@ pub enum Route {
     Down,
     /// The target, and then its ancestors.
     Up,
-    /// The built-in rules ask only whom they concern.
-    Direct,
+    /// The built-in rules ask, and tell, only whom they concern.
+    Ask,
+    Tell,
 }
 
 pub struct Action<'a> {
@@ -25,8 +29,9 @@ pub struct Action<'a> {
 }
 
 impl Caller<'_> {
-    /// Returns the reason, perhaps empty, if a behaviour has stopped it. One that fails is passed over.
-    pub fn dispatch(self, target: Handle, action: &mut Action) -> Result<Option<String>> {
+    /// Returns a verdict if a behaviour has stopped it. One that fails may have been a guard, so that stops it too,
+    /// unless the action only tells of what has happened.
+    pub fn dispatch(self, target: Handle, action: &mut Action) -> Result<Option<Verdict>> {
         let behaviours = self.runner.declarations.behaviours.get(action.name).map_or(&[][..], Vec::as_slice);
         let (mut next, mut later) = (Some(target), Vec::new());
         while let Some(entity) = next {
@@ -51,8 +56,14 @@ impl Caller<'_> {
                     },
                 );
                 match outcome {
-                    Ok((_, Some(reason))) | Err(Halt::Refused(reason)) => return Ok(Some(reason)),
+                    Ok((_, Some(reason))) | Err(Halt::Refused(reason)) => {
+                        return Ok(Some(Verdict::Stopped(reason)));
+                    }
                     Ok((Some(altered), None)) => action.data = altered,
+                    Err(Halt::Failed) if action.route == Route::Ask => return Ok(Some(Verdict::Failed)),
+                    Err(Halt::Failed) if action.route != Route::Tell => {
+                        return Ok(Some(Verdict::Stopped(String::new())));
+                    }
                     Ok((None, None)) | Err(Halt::Failed) => {}
                     Err(Halt::Exhausted) => self.shared.budget.charge(1)?,
                 }
@@ -63,9 +74,9 @@ impl Caller<'_> {
                         later.extend(context.scope.children(context.host, entity).into_iter().rev())
                     }
                     Route::Up => later.extend(context.scope.parent(context.host, entity)),
-                    Route::Direct => {}
+                    Route::Ask | Route::Tell => {}
                 }
-                context.budget.charge(1)
+                context.budget.charge(1 + behaviours.len())
             })?;
             next = later.pop();
         }

@@ -1,10 +1,12 @@
 //! Calls one handler: in a scope of its own, under the budget and behind its breaker.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use mlua::{IntoLuaMulti, Lua, Value as LuaValue};
 
 use super::{
     Declarations, Shared,
-    breakers::PAUSE_SECONDS,
+    breakers::Circuit,
     fault::{Failure, Fault, Guard, WHERE_STATE_GOES, origin_of},
     stateless::Locals,
 };
@@ -49,9 +51,12 @@ impl Caller<'_> {
         let handler = &self.runner.declarations.handlers[number];
         let (circuit, mark, outer_subject) = {
             let mut state = self.shared.state.lock();
-            let circuit = (number, state.culprit);
+            let circuit = Circuit { handler: number, subject: state.culprit, sender: state.setting.sender };
             if state.breakers.is_off(circuit) {
                 return Err(Halt::Failed);
+            }
+            if !state.scope.is_nested() {
+                self.shared.last_begun.store(number, Relaxed);
             }
             state.setting.depth += 1;
             (circuit, state.scope.begin(), std::mem::replace(&mut state.subject, subject))
@@ -77,7 +82,10 @@ impl Caller<'_> {
         let fault = match outcome {
             Ok(result) => {
                 state.scope.commit(mark);
-                state.breakers.note_success(circuit);
+                match state.scope.is_nested() {
+                    true => state.breakers.note_success(circuit),
+                    false => state.awaiting_admission.push(circuit),
+                }
                 return Ok(result);
             }
             Err(failure) => {
@@ -94,9 +102,8 @@ impl Caller<'_> {
             state.exhaustion = Some(fault);
             return Err(Halt::Exhausted);
         }
-        state.breakers.note_failure(circuit, state.setting.millis);
         fault.handler.clone_from(&handler.description);
-        fault.switched_off_for = state.breakers.is_off(circuit).then_some(PAUSE_SECONDS);
+        fault.switched_off_for = state.breakers.note_failure(circuit, state.setting.millis);
         state.report(fault);
         Err(if self.shared.budget.is_spent() { Halt::Exhausted } else { Halt::Failed })
     }

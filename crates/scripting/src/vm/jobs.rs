@@ -22,6 +22,9 @@ use crate::{
     scope::{Handle, Operation},
 };
 
+/// In place of a handler, in the fault of a job that runs none.
+pub(super) const NO_HANDLER: &str = "what another handler has set off";
+
 /// Numbers are places in the [`Declarations`](crate::Declarations).
 pub enum Job<'a> {
     System(usize),
@@ -46,6 +49,7 @@ pub enum Job<'a> {
         entity: EntityId,
         name: &'a str,
         data: Value,
+        asks: bool,
     },
     /// These three have come by letter.
     Act(EntityId, &'a Act),
@@ -99,7 +103,7 @@ impl Job<'_> {
             let mut state = shared.state.lock();
             // If a handler has spent the budget, it has said so.
             if state.faults.is_empty() {
-                state.report(Fault { handler: "what another handler has set off".into(), ..error.into() });
+                state.report(Fault { handler: NO_HANDLER.into(), ..error.into() });
             }
             Verdict::Failed
         })
@@ -172,8 +176,9 @@ impl Job<'_> {
                     });
                 reply.map_or_else(Verdict::from, Verdict::Done)
             }
-            Self::Rule { name, data, .. } => {
-                act(caller, entity, Action { name, data: Some(data), route: Route::Direct })?
+            Self::Rule { name, data, asks, .. } => {
+                let route = if asks { Route::Ask } else { Route::Tell };
+                act(caller, entity, Action { name, data: Some(data), route })?
             }
             Self::Act(_, Act { action: Some(action), bubbles }) => {
                 let (data, route) = (
@@ -206,7 +211,7 @@ pub(super) fn once<A: IntoLuaMulti>(
 }
 
 fn act(caller: Caller, target: Handle, mut action: Action) -> Result<Verdict> {
-    Ok(caller.dispatch(target, &mut action)?.map_or(Verdict::Done(action.data), Verdict::Stopped))
+    Ok(caller.dispatch(target, &mut action)?.unwrap_or(Verdict::Done(action.data)))
 }
 
 fn write(context: &mut Context, entity: Handle, Write { field, operation }: &Write) -> Result<()> {

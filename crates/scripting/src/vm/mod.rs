@@ -9,27 +9,37 @@ pub(crate) mod dispatch;
 pub(crate) mod fault;
 pub(crate) mod handlers;
 mod jobs;
+mod kill_switch;
+mod metering;
 mod observers;
 pub(crate) mod sandbox;
 mod stateless;
 
 use std::{
     mem::take,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use marchland_cluster_proto::Breaker;
-use marchland_game::{Files, Game, SCRIPTS_FOLDER};
-use marchland_space::{Random, ZoneId};
+use marchland_game::{Dice, Files, Game, SCRIPTS_FOLDER};
+use marchland_space::{EntityId, ZoneId};
 use mlua::Lua;
 use parking_lot::Mutex;
 
-use self::{breakers::Breakers, budget::Budget, handlers::Runner};
+use self::{
+    breakers::{Breakers, Circuit},
+    budget::Budget,
+    handlers::Runner,
+};
 pub use self::{
     checking::{Faults, syntax_errors},
     declarations::{Declarations, Moment, Visibility},
     fault::Fault,
     jobs::{Job, Verdict},
+    kill_switch::KillSwitch,
 };
 use crate::{
     Batch, Host, api,
@@ -58,6 +68,8 @@ pub struct Setting {
     pub depth: u32,
     /// The last job has set it off, and it has what that left of its budget.
     pub shares_budget: bool,
+    /// The player or entity that has set off the first of those handlers.
+    pub sender: Option<EntityId>,
 }
 
 pub struct Outcome {
@@ -81,6 +93,8 @@ pub(crate) struct Shared {
     pub declaring: Mutex<Option<Declarations>>,
     /// From then on.
     pub runner: OnceLock<Arc<Runner>>,
+    /// The number of the last outermost handler of this tick, if it is one.
+    pub last_begun: AtomicUsize,
 }
 
 /// Of the job that is running.
@@ -88,12 +102,14 @@ pub(crate) struct State {
     pub host: Option<Box<dyn Host>>,
     pub scope: Scope,
     pub setting: Setting,
-    pub random: Random,
+    pub dice: Dice,
     /// The entity that the running handler is about, which is therefore here whatever the borders.
     pub subject: Option<Handle>,
     /// The entity or player that the whole job is about.
-    pub culprit: Option<marchland_space::EntityId>,
+    pub culprit: Option<EntityId>,
     pub breakers: Breakers,
+    /// The outermost handlers that have ended well. They have succeeded only once the host has room for their batch.
+    pub awaiting_admission: Vec<Circuit>,
     /// Where the budget ran out, while the handlers around that place are failing in turn.
     pub exhaustion: Option<Fault>,
     pub faults: Vec<Fault>,
@@ -124,7 +140,8 @@ impl Vm {
             host: None,
             scope: Scope::default(),
             setting: Setting::default(),
-            random: Random::new(game.seed),
+            dice: Dice::new(game.seed),
+            awaiting_admission: Vec::new(),
             subject: None,
             culprit: None,
             breakers: Breakers::default(),
@@ -139,8 +156,10 @@ impl Vm {
             state: Mutex::new(state),
             declaring: Mutex::new(Some(Declarations::default())),
             runner: OnceLock::new(),
+            last_begun: usize::MAX.into(),
         });
-        let (lua, modules) = sandbox::create(&game.files, &budget, |lua| api::install(lua, &shared))?;
+        let (lua, modules) =
+            sandbox::create((&game.files, &game.lua_files), &budget, |lua| api::install(lua, &shared))?;
         let guard = fault::Guard::new(&lua)?;
         for path in paths {
             budget.renew();
@@ -167,16 +186,36 @@ impl Vm {
         let work_before = budget.work_left();
         {
             let mut state = state.lock();
-            (state.host, state.setting, state.random) = (Some(host), setting, Random::new(setting.seed));
+            (state.host, state.setting, state.dice) = (Some(host), setting, Dice::new(setting.seed));
         }
-        let verdict = job.run(&self.lua, &self.shared, &self.runner);
-
+        let mut verdict = job.run(&self.lua, &self.shared, &self.runner);
         let mut state = state.lock();
-        let batch = Some(state.scope.finish()).filter(|_| verdict.keeps_writes()).unwrap_or_default();
+        let (mut host, batch) = (state.host.take().expect("it was lent above"), state.scope.finish());
+        let admission = if verdict.keeps_writes() { host.admit(&batch) } else { Ok(()) };
+        if admission.is_err() {
+            verdict = Verdict::Failed;
+        }
+        self.settle(&mut state, admission);
+        let batch = if verdict.keeps_writes() { batch } else { Batch::default() };
         budget.charge_effects(batch.effects.len());
         let (faults, printed) = (take(&mut state.faults), take(&mut state.printed));
-        let outcome = Outcome { batch, verdict, faults, printed, work: work_before - budget.work_left() };
-        (state.host.take().expect("it was lent above"), outcome)
+        (host, Outcome { batch, verdict, faults, printed, work: work_before - budget.work_left() })
+    }
+
+    /// A batch for which there is no room is a failure of the handlers that have made it.
+    fn settle(&self, state: &mut State, admission: Result<(), String>) {
+        let circuits = take(&mut state.awaiting_admission);
+        let Err(message) = admission else {
+            return circuits.into_iter().for_each(|circuit| state.breakers.note_success(circuit));
+        };
+        let mut fault = Fault { message, handler: jobs::NO_HANDLER.into(), ..Fault::default() };
+        for circuit in circuits {
+            let handler = &self.runner.declarations.handlers[circuit.handler];
+            (fault.handler, fault.stack) =
+                (handler.description.clone(), vec![fault::origin_of(&handler.function)]);
+            fault.switched_off_for = state.breakers.note_failure(circuit, state.setting.millis);
+        }
+        state.report(fault);
     }
 
     /// The only state that outlasts a job: which handlers have been failing.
@@ -184,12 +223,13 @@ impl Vm {
         self.shared.state.lock().breakers.to_messages()
     }
 
-    pub fn restore_breakers(&mut self, breakers: &[Breaker]) {
-        self.shared.state.lock().breakers = Breakers::from_messages(breakers);
+    pub fn add_breakers(&mut self, breakers: &[Breaker]) {
+        self.shared.state.lock().breakers.add_messages(breakers);
     }
 
     /// Forgets old failures, and returns how many handlers are still switched off, for anyone.
-    pub fn review_breakers(&mut self, millis: u64) -> usize {
+    pub fn begin_tick(&mut self, millis: u64) -> usize {
+        self.shared.last_begun.store(usize::MAX, Relaxed);
         self.shared.state.lock().breakers.review(millis)
     }
 }

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use super::{
     budget::Budget,
     fault::{Fault, Guard},
+    metering,
 };
 
 /// They load code, reach other environments, or differ from run to run.
@@ -20,7 +21,7 @@ const REMOVED: [&str; 8] =
 
 /// `install` adds globals, which are then frozen with the others.
 pub fn create(
-    files: &Files,
+    (files, lua_files): (&Files, &[String]),
     budget: &Arc<Budget>,
     install: impl FnOnce(&Lua) -> Result<()>,
 ) -> Result<(Lua, Modules)> {
@@ -29,9 +30,10 @@ pub fn create(
         StdLib::BIT | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8 | StdLib::VECTOR;
     let lua = Lua::new_with(libraries, LuaOptions::new().catch_rust_panics(false))?;
     // With the names of locals, for errors.
-    lua.set_compiler(Compiler::new().set_debug_level(2));
+    lua.set_compiler(Compiler::new().set_debug_level(2).set_disabled_builtins(metering::NOT_INLINED));
     let globals = lua.globals();
     REMOVED.into_iter().try_for_each(|name| globals.raw_remove(name))?;
+    metering::install(&lua, budget)?;
     install(&lua)?;
     lua.sandbox(true)?;
 
@@ -39,7 +41,9 @@ pub fn create(
     lua.set_memory_limit(2 * budget.memory_bytes())?;
     let budget = Arc::clone(budget);
     lua.set_interrupt(move |lua| budget.interrupt(lua));
-    Ok((lua, Modules(Arc::new(Library { files: files.clone(), inherit, loaded: Mutex::default() }))))
+    let library =
+        Library { files: files.clone(), lua_files: lua_files.into(), inherit, loaded: Mutex::default() };
+    Ok((lua, Modules(Arc::new(library))))
 }
 
 #[derive(Clone)]
@@ -47,6 +51,8 @@ pub struct Modules(Arc<Library>);
 
 struct Library {
     files: Files,
+    /// Not loaded, but named if one is asked for.
+    lua_files: Vec<String>,
     /// The metatable through which each file's own globals lead to the shared ones.
     inherit: Table,
     loaded: Mutex<Loaded>,
@@ -96,25 +102,38 @@ impl Modules {
         Ok(result)
     }
 
+    /// By Luau's rules, `a/init.luau` is the module `a`: `@self/` leads into its folder, and `./` to what is beside
+    /// that. From such a file, `./` also leads into its folder, if what it names is there.
     fn resolve(&self, from: &str, request: &str) -> std::result::Result<String, String> {
-        if !request.starts_with("./") && !request.starts_with("../") {
-            return Err("a path begins with ./ or ../".into());
+        let module = from.strip_suffix("/init.luau").or(from.strip_suffix(".luau")).unwrap_or(from);
+        let stems =
+            match request.strip_prefix("@self").filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+                Some(rest) => vec![follow(module, rest)],
+                None if request.starts_with("./") || request.starts_with("../") => {
+                    [from, module].map(|file| follow(file, &format!("../{request}"))).into()
+                }
+                None => return Err("a path begins with ./ or ../ or @self/".into()),
+            };
+        let stems = Vec::from_iter(stems.into_iter().flatten());
+        let paths = |ending| {
+            stems.iter().flat_map(move |it| [format!("{it}.{ending}"), format!("{it}/init.{ending}")])
+        };
+        if let Some(path) = paths("luau").find(|path| self.0.files.contains_key(path)) {
+            return Ok(path);
         }
-        let mut parts = Vec::from_iter(from.split('/'));
-        parts.pop();
-        for part in request.split('/').filter(|part| !["", "."].contains(part)) {
-            match part {
-                ".." => drop(parts.pop().ok_or("that is outside the game's folder")?),
-                part => parts.push(part),
-            }
-        }
-        let stem = parts.join("/");
-        let candidates = [format!("{stem}.luau"), format!("{stem}/init.luau")];
-        let found = candidates.into_iter().find(|path| self.0.files.contains_key(path));
-        found.ok_or_else(|| match nearest(&format!("{stem}.luau"), self.0.files.keys()) {
-            Some(nearest) => format!("the game has no {stem}.luau; did you mean {nearest}?"),
-            None => format!("the game has no {stem}.luau"),
-        })
+        let wanted = format!("{}.luau", stems.last().ok_or("that is outside the game's folder")?);
+        Err(
+            match (
+                paths("lua").find(|path| self.0.lua_files.contains(path)),
+                nearest(&wanted, self.0.files.keys()),
+            ) {
+                (Some(misnamed), _) => {
+                    format!("only .luau files are loaded: rename {misnamed} to {misnamed}u")
+                }
+                (None, Some(nearest)) => format!("the game has no {wanted}; did you mean {nearest}?"),
+                (None, None) => format!("the game has no {wanted}"),
+            },
+        )
     }
 
     fn compile(&self, lua: &Lua, path: &str) -> Result<mlua::Function> {
@@ -136,4 +155,16 @@ impl Modules {
         let chunk = lua.load(source.trim_start_matches('\u{feff}')).set_name(format!("@{path}"));
         chunk.set_mode(ChunkMode::Text).set_environment(environment).into_function()
     }
+}
+
+/// `None` if it leads out of the game's folder.
+fn follow(start: &str, way: &str) -> Option<String> {
+    let mut parts = Vec::from_iter(start.split('/'));
+    for part in way.split('/').filter(|part| !["", "."].contains(part)) {
+        match part {
+            ".." => _ = parts.pop()?,
+            part => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
 }

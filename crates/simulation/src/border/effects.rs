@@ -5,7 +5,13 @@ use marchland_cluster_proto::{Effect, Letter, effect::Kind, letter::Body};
 use marchland_space::{EntityId, wire};
 
 use super::{ghosts, post};
-use crate::{combat::hits, entity, output::saving, physics::bodies};
+use crate::{
+    combat::hits,
+    entity,
+    output::saving,
+    physics::bodies,
+    players::{Character, session::Session},
+};
 
 /// Enough to follow a target round a corner where four regions meet. It ends the chase after one that
 /// two regions each believe the other to have.
@@ -24,6 +30,10 @@ pub fn receive(world: &mut World, effect: Effect) {
             saving::touch(world, entity);
         }
         match effect.kind {
+            // It has left while the blow was on its way.
+            Some(Kind::Hit(_))
+                if world.entity(entity).contains::<Character>()
+                    && !world.entity(entity).contains::<Session>() => {}
             Some(Kind::Hit(hit)) => hits::take(world, entity, hit),
             Some(Kind::Push(velocity)) => bodies::push(world, entity, wire::vec3(Some(velocity))),
             None => {}

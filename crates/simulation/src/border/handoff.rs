@@ -1,28 +1,31 @@
 //! Moves entities between regions. At most one region may write an entity: the commit that posts it
 //! also deletes it here.
 
-use std::{collections::BTreeSet, mem::take};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem::take,
+};
 
-use bevy_ecs::{prelude::*, query::Allow};
-use marchland_cluster_proto::{EntityRecord, Letter, letter::Body};
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{EntityRecord, Letter, Pressure, letter::Body};
 use marchland_game::{GHOST_MARGIN_METRES, HANDOFF_MARGIN_METRES};
 use marchland_space::{EntityId, RegionId, Vec3Swizzles};
 
 use super::{ghosts, post};
 use crate::{
     combat::projectiles::Projectile,
-    entity::{
-        self, Departure, Departures, Entities, NetId, Parts, family,
-        traits::{Carried, Dormant},
-    },
+    entity::{self, Departure, Departures, Entities, NetId, Parts, family, traits::Carried},
     movement::{Movement, Placement},
     physics::bodies::Rigid,
+    players::Character,
+    quota,
     setting::{Setting, Tick},
 };
 
 const _: () = assert!(HANDOFF_MARGIN_METRES < GHOST_MARGIN_METRES);
 
-type Uncarried = (Without<Carried>, Allow<Dormant>);
+/// Of entities that no character travels with. So few get into a region before it is known to be full.
+const HANDOFFS_PER_SECOND: usize = 2000;
 type Moves = Or<(With<Movement>, With<Rigid>, With<Projectile>)>;
 
 /// Those past the margin that do not move by themselves, so that no system need look at all such.
@@ -37,23 +40,35 @@ pub fn note_displacement(world: &mut World, entity: Entity) {
     }
 }
 
-pub fn hand_off_crossers(
-    (setting, tick, entities): (Res<Setting>, Res<Tick>, Res<Entities>),
-    movers: Query<(&NetId, &Placement), (Moves, Without<Carried>)>,
-    any: Query<(&NetId, &Placement), Uncarried>,
-    (mut displaced, mut departures): (ResMut<Displaced>, ResMut<Departures>),
-) {
-    // A letter that cannot be committed would freeze its entity; here it can at least walk the margin.
-    if tick.store_away {
+type Movers = QueryState<(Entity, &'static NetId, &'static Placement), (Moves, Without<Carried>)>;
+
+/// One that must wait can still walk the margin.
+pub fn hand_off_crossers(world: &mut World, movers: &mut Movers) {
+    // A letter that cannot be committed would freeze its entity.
+    if world.resource::<Tick>().store_away {
         return;
     }
-    let kept = setting.area.grown(HANDOFF_MARGIN_METRES);
-    let displaced = take(&mut displaced.0).into_iter().filter_map(|id| any.get(entities.get(id)?).ok());
-    for (id, placement) in
-        movers.iter().chain(displaced).filter(|(_, placement)| !kept.contains(placement.position.xz()))
-    {
-        let to = setting.layout.region_at(placement.position.xz());
-        departures.0.entry(id.0).or_insert(Departure::Handoff(to));
+    let (displaced, setting) = (take(&mut world.resource_mut::<Displaced>().0), world.resource::<Setting>());
+    let (kept, layout) = (setting.area.grown(HANDOFF_MARGIN_METRES), setting.layout);
+    let mut ration = HANDOFFS_PER_SECOND.div_ceil(setting.game.tick_rate as usize);
+    let displaced = displaced.into_iter().filter_map(|id| {
+        let entity = world.resource::<Entities>().get(id).filter(|&it| world.get::<Carried>(it).is_none())?;
+        Some((entity, world.get(entity)?, world.get(entity)?))
+    });
+    let crossers =
+        movers.iter(world).chain(displaced).filter(|(.., placement)| !kept.contains(placement.position.xz()));
+    let crossers =
+        crossers.map(|(entity, id, placement)| (id.0, (entity, layout.region_at(placement.position.xz()))));
+    for (id, (entity, to)) in BTreeMap::from_iter(crossers) {
+        let members = family::members(world, entity);
+        if !members.iter().any(|&member| world.entity(member).contains::<Character>()) {
+            if ration == 0 || quota::pressure_in(world, to) != Pressure::Unspecified {
+                world.resource_mut::<Displaced>().0.insert(id);
+                continue;
+            }
+            ration = ration.saturating_sub(members.len());
+        }
+        world.resource_mut::<Departures>().0.entry(id).or_insert(Departure::Handoff(to));
     }
 }
 

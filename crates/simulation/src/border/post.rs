@@ -4,30 +4,35 @@
 //! The next commit looks the character up, and the answer says whether to forward the letter, to
 //! bring the character in from its offline record, or to wait because it is on its way here.
 
-use std::mem::take;
+use std::{collections::BTreeMap, mem::take};
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    EntityRecord, Letter, Mail, Posting, Reason, ReplyTo, Settlement, TradeLetter, Whereabouts, letter::Body,
-    names, trade_letter::Step,
+    EntityRecord, Letter, Mail, Posting, ReplyTo, Settlement, TradeLetter, Whereabouts, letter::Body, names,
+    trade_letter::Step,
 };
 use marchland_protocol::CommandResult;
 use marchland_space::{EntityId, RegionId};
+
+use prost::Message;
 
 use super::effects;
 use crate::{
     causes::{self, Cause, CauseKind},
     entity,
     harvest::{self, objects},
-    items::{self, gifts, grants, ground, ledger, trades},
+    items::{self, gifts, grants, ground, trades},
     output::{audience, saving::Saving},
     players::{Actor, chat, session},
-    scripts::{orders, records},
+    scripts::{self, orders, records},
     setting::Setting,
     spawners,
     zones::{instances, portals, travel},
 };
+
+/// With this much held that has yet to be looked up, further mail stays in the mailbox.
+const MAX_UNASKED_BYTES: usize = 1 << 20;
 
 #[derive(Resource, Default)]
 pub struct Post {
@@ -38,7 +43,10 @@ pub struct Post {
     pub cursor: u64,
     /// Waits for the next commit.
     pub outgoing: Vec<Posting>,
-    pub held: Vec<Held>,
+    /// By addressee, oldest first.
+    held: BTreeMap<Bytes, Vec<Held>>,
+    /// Right only while mail is being applied.
+    unasked_bytes: usize,
 }
 
 pub struct Held {
@@ -49,17 +57,23 @@ pub struct Held {
 
 impl Post {
     pub fn hold(&mut self, letter: Letter) {
-        self.held.push(Held { letter, asked: false });
+        self.unasked_bytes += letter.encoded_len();
+        self.held.entry(letter.addressee.clone()).or_default().push(Held { letter, asked: false });
+    }
+
+    pub fn held(&self) -> impl Iterator<Item = &Held> {
+        self.held.values().flatten()
+    }
+
+    pub fn held_mut(&mut self) -> impl Iterator<Item = &mut Held> {
+        self.held.values_mut().flatten()
     }
 
     /// The characters to look up with the commit that is being made.
     pub fn take_lookups(&mut self) -> Vec<Bytes> {
-        let unasked = self
-            .held
-            .iter_mut()
-            .filter_map(|held| (!std::mem::replace(&mut held.asked, true)).then_some(held));
+        let unasked =
+            self.held_mut().filter_map(|held| (!std::mem::replace(&mut held.asked, true)).then_some(held));
         let mut characters: Vec<_> = unasked.map(|held| held.letter.addressee.clone()).collect();
-        characters.sort();
         characters.dedup();
         characters
     }
@@ -95,22 +109,35 @@ pub fn reply(world: &mut World, to: ReplyTo, body: Body) {
     send(world, region, Letter::to_character(to.character, body));
 }
 
+/// Leaves in `Post.arrived` what it has no time or no room for.
 pub fn apply_mail(world: &mut World) {
-    for mail in take(&mut world.resource_mut::<Post>().arrived) {
+    let post = world.resource_mut::<Post>().into_inner();
+    let mut arrived = take(&mut post.arrived).into_iter();
+    post.unasked_bytes = post.held().filter(|held| !held.asked).map(|held| held.letter.encoded_len()).sum();
+    while scripts::has_time(world)
+        && world.resource::<Post>().unasked_bytes < MAX_UNASKED_BYTES
+        && let Some(mail) = arrived.next()
+    {
         let mut post = world.resource_mut::<Post>();
         if mail.number == post.cursor + 1 {
             post.cursor = mail.number;
             deliver(world, *mail.letter.unwrap_or_default());
         }
     }
+    world.resource_mut::<Post>().arrived = arrived.collect();
 }
 
 pub fn follow_addressees(world: &mut World) {
     let here = world.resource::<Setting>().region;
-    for Whereabouts { character, region, offline } in take(&mut world.resource_mut::<Post>().found) {
-        let is_answered = |held: &Held| held.asked && held.letter.addressee == character;
+    for Whereabouts { character, region, offline, deferred } in take(&mut world.resource_mut::<Post>().found)
+    {
+        let is_answered = |held: &Held| held.asked;
         // If none is left, the character has been here since, and the answer is out of date.
-        if !world.resource::<Post>().held.iter().any(is_answered) {
+        let held = world.resource_mut::<Post>().into_inner().held.get_mut(&character);
+        let Some(held) = held.filter(|held| held.iter().any(is_answered)) else { continue };
+        if deferred {
+            held.iter_mut().for_each(|held| held.asked = false);
+            world.resource_mut::<Saving>().touch_region();
             continue;
         }
         if let Some(id) = EntityId::try_from(&character).ok().filter(|&id| records::is_one(id)) {
@@ -127,11 +154,12 @@ pub fn follow_addressees(world: &mut World) {
                 admit(world, record);
             }
             (Ok(region), None) if region == here => {}
-            (Ok(region), _) => {
-                release(world, is_answered).into_iter().for_each(|letter| send(world, region, letter))
-            }
+            (Ok(region), _) => release(world, &character, is_answered)
+                .into_iter()
+                .for_each(|letter| send(world, region, letter)),
             (Err(_), _) => {
-                let letters = release(world, |held| is_answered(held) && can_bounce(&held.letter));
+                let letters =
+                    release(world, &character, |held| is_answered(held) && can_bounce(&held.letter));
                 letters.into_iter().for_each(|letter| bounce(world, letter));
             }
         }
@@ -179,7 +207,7 @@ fn deliver_or_hold(world: &mut World, letter: Letter) {
         // Only orders are sent to a record's home. To look it up for any other letter would bring it here.
         if !matches!(letter.body, Some(Body::Order(_))) {
             return bounce(world, letter);
-        } else if entity::find(world, addressee).is_some() {
+        } else if entity::find(world, addressee).is_some() && scripts::has_time(world) {
             return deliver_to_region(world, letter.body);
         }
     }
@@ -236,9 +264,8 @@ fn admit(world: &mut World, mut root: EntityRecord) {
     for record in std::iter::once(root).chain(family) {
         let teleported = record.teleported;
         ids.push(record.id.clone());
-        if spawners::is_retired(world, record.origin.as_ref()) {
-            ledger::write_off(world, &record, Reason::Removal);
-        } else if let Some(entity) = entity::spawn(world, record) {
+        if let Some(entity) = entity::spawn(world, record) {
+            records::note_waking(world, entity);
             if teleported {
                 travel::touch_down(world, entity);
             }
@@ -250,14 +277,16 @@ fn admit(world: &mut World, mut root: EntityRecord) {
 }
 
 fn deliver_held(world: &mut World, addressees: &[Bytes]) {
-    for letter in release(world, |held| addressees.contains(&held.letter.addressee)) {
-        deliver(world, letter);
+    for addressee in addressees {
+        release(world, addressee, |_| true).into_iter().for_each(|letter| deliver(world, letter));
     }
 }
 
-fn release(world: &mut World, wanted: impl Fn(&Held) -> bool) -> Vec<Letter> {
-    let mut post = world.resource_mut::<Post>();
-    let letters: Vec<_> = post.held.extract_if(.., |held| wanted(held)).map(|held| held.letter).collect();
+fn release(world: &mut World, addressee: &Bytes, wanted: impl Fn(&Held) -> bool) -> Vec<Letter> {
+    let all = &mut world.resource_mut::<Post>().into_inner().held;
+    let mut kept = all.remove(addressee).unwrap_or_default();
+    let letters = Vec::from_iter(kept.extract_if(.., |held| wanted(held)).map(|held| held.letter));
+    all.extend((!kept.is_empty()).then(|| (addressee.clone(), kept)));
     if !letters.is_empty() {
         world.resource_mut::<Saving>().touch_region();
     }

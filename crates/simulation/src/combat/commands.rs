@@ -73,7 +73,10 @@ fn aim(
     seen_micros: u64,
 ) -> Result<Target, Error> {
     let (world, setting) = (&*actor.world, actor.world.resource::<Setting>());
-    let seen = EntityId::try_from(target).ok().and_then(|id| ghosts::sight(world, id));
+    let seen = EntityId::try_from(target)
+        .ok()
+        .filter(|&id| actor.may_know_of(id))
+        .and_then(|id| ghosts::sight(world, id));
     let (_, figure) =
         seen.ok_or_else(|| Error::new(ErrorCode::NoSuchTarget, "no such player, NPC or body is nearby"))?;
     if !figure.has(reaches) || (figure.id == actor.id() && !skill.is_friendly()) {

@@ -18,6 +18,7 @@ use crate::{
         saving,
     },
     players::{Actor, timers::Timers},
+    quota,
     scripts::rules,
     setting::{Dice, Setting, Tick},
     vitals::{Health, Stats},
@@ -77,15 +78,20 @@ fn die(world: &mut World, entity: Entity, killer: Option<EntityId>) {
 }
 
 fn drop_loot(world: &mut World, entity: Entity) {
-    let mut stacks = items::empty_bag(world, entity, Reason::Loot);
+    let mut stacks = Vec::new();
     for loot in world.get::<Npc>(entity).map(|npc| npc.calling.kind.loot.clone()).unwrap_or_default() {
         let dice = &mut world.resource_mut::<Dice>().into_inner().0;
-        if dice.unit() < loot.chance {
-            let quantity = dice.range(loot.quantity.0..=loot.quantity.1);
+        if dice.roll().unit() < loot.chance {
+            let quantity = dice.roll().range(loot.quantity.0..=loot.quantity.1);
             stacks.push(items::mint(world, &loot.item, quantity, Reason::Loot));
         }
     }
-    ground::scatter(world, entity, stacks);
+    if quota::is_full(world) {
+        // The corpse keeps it all, and lies until there is room.
+        return stacks.into_iter().for_each(|parcel| items::receive(world, entity, parcel, None));
+    }
+    let carried = items::empty_bag(world, entity, Reason::Loot);
+    ground::scatter(world, entity, carried.into_iter().chain(stacks).collect());
 }
 
 /// They keep their bag, and come back in the zone that they died in if it has a spawn area.

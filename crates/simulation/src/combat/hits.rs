@@ -16,15 +16,15 @@ use crate::{
         saving,
     },
     physics::bodies,
-    players::{Actor, session::Session, timers::Timers},
+    players::{Actor, timers::Timers},
     scripts::rules,
     vitals::Health,
 };
 
-/// The dead take no hits, so nothing dies twice. Nor do the offline.
+/// The dead take no hits, so nothing dies twice.
 pub fn take(world: &mut World, entity: Entity, mut hit: Hit) {
-    if world.get::<Timers>(entity).is_some() && world.get::<Session>(entity).is_none() {
-        return;
+    if hit.source.is_some() && reactions::evades(world.entity(entity)) {
+        (hit.damage, hit.stun) = (0.0, 0.0);
     }
     bodies::apply_impulse(world, entity, wire::vec3(hit.impulse));
     let source = hit.source.as_ref().and_then(|source| EntityId::try_from(&source.id).ok());

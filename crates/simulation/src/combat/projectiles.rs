@@ -60,7 +60,7 @@ pub(super) fn launch(
         hit: Some(hit),
         foes: strike.reaches.into(),
     }));
-    let (id, yaw) = (EntityId::random(&mut world.resource_mut::<Dice>().0).into(), yaw_of(direction.xz()));
+    let (id, yaw) = (world.resource_mut::<Dice>().0.new_id().into(), yaw_of(direction.xz()));
     entity::spawn(
         world,
         EntityRecord { id, position: wire::vector3(from), yaw, role, ..EntityRecord::default() },
@@ -123,7 +123,15 @@ fn first_met(
             height: rules.height + RADIUS_METRES,
             footprint: Footprint::Circle { radius },
         };
-        Some((shape.cast(from, to)?, Some(figure.id)))
+        // That shape is wider than the figure, and may stick out of a thin wall.
+        let is_exposed = |&share: &f32| {
+            let point = from.lerp(to, share);
+            world
+                .resource::<Terrain>()
+                .cast(point, figure.position.with_y(point.y.max(figure.position.y + rules.step_height)))
+                .is_none()
+        };
+        Some((shape.cast(from, to).filter(is_exposed)?, Some(figure.id)))
     });
     let land = world.resource::<Terrain>().cast(from, to).map(|fraction| (fraction, None));
     let scene = world.resource::<Rays>().obstacle(ray).map(|obstacle| (obstacle.fraction, obstacle.body));

@@ -1,5 +1,5 @@
 //! Entities that a player's client moves. It says where they are, and they get there no faster than their
-//! speed, within the zone and above the ground. The player may be in another region, so its gateway renews the
+//! speed, within the zone, above the ground and through no wall. The player may be in another region, so its gateway renews the
 //! licence, which lapses when it stops.
 
 use bevy_ecs::prelude::*;
@@ -75,6 +75,7 @@ fn move_towards(world: &mut World, entity: Entity, wanted: Vec3, yaw: f32) {
 
     // Limited first, so that the length of a huge way cannot overflow.
     let way = (wanted - from).clamp(Vec3::splat(-1e6), Vec3::splat(1e6)).clamp_length_max(reach);
+    let way = terrain.short_of_walls(from, from + way) - from;
     let point = inside(terrain.bounds(), (from + way).xz());
     let height = (from.y + way.y).max(terrain.ground_at(point).unwrap_or(from.y));
     let (spent, seconds) = ((way.length() / speed.max(f32::EPSILON) * 1000.0).ceil() as u64, tick.seconds);

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::prelude::*;
 use marchland_scripting::Field;
-use marchland_space::{EntityId, Land, Motion, Quat, Vec3, Vec3Swizzles};
+use marchland_space::{EntityId, Land, Motion, Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     Departure, Departures, Entities, NetId, Parts, Prop,
@@ -87,6 +87,11 @@ pub fn descendants(world: &World, root: Entity) -> Vec<Entity> {
     found
 }
 
+/// Itself, and then its descendants.
+pub fn members(world: &World, root: Entity) -> Vec<Entity> {
+    [vec![root], descendants(world, root)].concat()
+}
+
 /// Of several, who have come from different regions at once, the first counts.
 pub fn possessor(world: &World, id: EntityId) -> Option<Entity> {
     let mut children =
@@ -145,8 +150,14 @@ fn carry(world: &mut World, child: Entity) {
     if traits.has(&Field::Possessing) && !may_possess() {
         return detach(world, child);
     }
-    let position =
-        position + Quat::from_rotation_y(yaw) * traits.vector(&Field::Offset).unwrap_or(Vec3::ZERO);
+    let offset = Quat::from_rotation_y(yaw) * traits.vector(&Field::Offset).unwrap_or(Vec3::ZERO);
+    // Or a rider could reach, or get off, on the far side of a wall. A prop is only a part of its parent.
+    let position = match offset.xz() == Vec2::ZERO || world.entity(child).contains::<Prop>() {
+        true => position + offset,
+        false => world
+            .resource::<Terrain>()
+            .short_of_walls(position.with_y(position.y + offset.y), position + offset),
+    };
     let point = inside(world.resource::<Terrain>().layout().bounds, position.xz());
     if let Ok((mut placement, movement)) =
         world.entity_mut(child).into_components_mut::<(&mut Placement, Option<&mut Movement>)>()

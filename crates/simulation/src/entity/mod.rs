@@ -24,6 +24,7 @@ use crate::{
     movement::Placement,
     output::{audience, frame, saving},
     players::Character,
+    quota,
     scripts::{
         index,
         orders::{self, Forwardings},
@@ -122,11 +123,11 @@ pub fn spawn(world: &mut World, record: EntityRecord) -> Option<Entity> {
     ghosts::forget(world, id);
     world.resource_mut::<Forwardings>().0.remove(&id);
     saving::enrol(world, entity);
+    quota::enrol(world, entity);
+    spawners::enrol(world, entity);
     traits::enrol(world, entity);
     index::enrol(world, entity);
-    if kind == EntityKind::Prop || world.entity(entity).contains::<traits::Traits>() {
-        handoff::note_displacement(world, entity);
-    }
+    handoff::note_displacement(world, entity);
     Some(entity)
 }
 
@@ -201,6 +202,7 @@ fn despawn(world: &mut World, entity: Entity, departure: Departure) {
         orders::leave_address(world, id, to);
     }
     traits::withdraw(world, entity);
+    quota::withdraw(world, entity);
     index::withdraw(world, id);
     saving::withdraw(world, entity);
     world.despawn(entity);

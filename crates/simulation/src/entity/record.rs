@@ -69,7 +69,7 @@ fn character_record(entity: EntityRef) -> CharacterRecord {
         session: entity.get::<Session>().map(|session| session.0.clone()),
         command_mark: character.command_mark,
         last_notice: notices.last,
-        notices: notices.unacknowledged.clone(),
+        notices: notices.unacknowledged(),
         harvest: entity.get::<Harvesting>().map(|harvesting| harvesting.0),
         timers: Some(entity.part::<Timers>().0),
         in_portal: character.in_portal,
@@ -80,6 +80,7 @@ fn character_record(entity: EntityRef) -> CharacterRecord {
         trade: entity.get::<Trading>().map(|trading| Box::new(trading.to_record())),
         account: character.account.clone(),
         mute: character.mute.clone(),
+        kicked: character.kicked.clone(),
     }
 }
 
@@ -163,6 +164,7 @@ fn furnish_character(entity: &mut EntityWorldMut, record: CharacterRecord, game:
         trade,
         account,
         mute,
+        kicked,
     } = record;
     entity.insert((
         Character {
@@ -177,10 +179,11 @@ fn furnish_character(entity: &mut EntityWorldMut, record: CharacterRecord, game:
             deleted,
             account,
             mute,
+            kicked,
         },
         Timers(timers.unwrap_or_default()),
         Stats { mana: mana.min(game.players.mana.max), energy: energy.min(game.players.energy.max) },
-        Notices { last: last_notice, unacknowledged: notices },
+        Notices::new(last_notice, notices),
     ));
     if let Some(session) = session {
         entity.insert(Session(session));

@@ -12,6 +12,7 @@ use crate::{
     movement::Movement,
     npcs::{Mind, Npc},
     output::{audience, frame, saving},
+    quota,
     scripts::{
         self,
         dossiers::{self, DormantDossiers, Filed},
@@ -83,6 +84,7 @@ pub fn from_messages(messages: &BTreeMap<String, protocol::Value>) -> Fields {
 /// Call once it is in the World.
 pub fn enrol(world: &mut World, entity: Entity) {
     list(world, entity, true);
+    audience::enrol(world, entity);
     review(world, entity);
 }
 
@@ -112,6 +114,10 @@ pub fn set(world: &mut World, entity: Entity, field: Field, value: Option<Value>
         note_change(world, entity);
     }
     relist(world, entity, &field, before.as_ref(), value.as_ref());
+    quota::note_field(world, entity, field.weight_with(before.as_ref()), field.weight_with(value.as_ref()));
+    if matches!(field, Field::Owner | Field::Authority) {
+        audience::note_new_tie(world, entity, value.is_some());
+    }
     match &field {
         Field::Value(name) if scripts::declared(world).visibility(name) == Visibility::Local => {}
         Field::Tag(_) | Field::Timer(_) | Field::Watch(_) | Field::Offset | Field::Astray => {}
@@ -162,7 +168,7 @@ pub fn review(world: &mut World, entity: Entity) {
     note_change(world, entity);
 }
 
-fn mark<Marker: Component>(world: &mut World, entity: Entity, marker: Marker, holds: bool) {
+pub fn mark<Marker: Component>(world: &mut World, entity: Entity, marker: Marker, holds: bool) {
     match (world.entity(entity).contains::<Marker>(), holds) {
         (false, true) => _ = world.entity_mut(entity).insert(marker),
         (true, false) => _ = world.entity_mut(entity).remove::<Marker>(),

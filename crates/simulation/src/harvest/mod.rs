@@ -11,12 +11,15 @@ use marchland_space::{EntityId, ObjectId, wire};
 use crate::{
     border::post,
     entity::NetId,
-    items::{self, ledger::Parcel},
+    items::{self, inventory::Inventory, ledger::Parcel},
     movement::Placement,
     players::{Actor, Character},
     scripts::rules,
     setting::{Setting, Tick},
 };
+
+/// With this many waiting beside a full bag, no harvest begins, or a bag would have no end.
+const MAX_WAITING_STACKS: usize = 32;
 
 #[derive(Component)]
 #[component(storage = "SparseSet")]
@@ -39,6 +42,9 @@ pub fn start(actor: &mut Actor, object: ObjectId) -> Result<(), Error> {
     actor.check_reach(position)?;
     if objects::looks_depleted(actor.world, object) {
         return Err(Error::new(ErrorCode::Depleted, "it has not grown back yet"));
+    }
+    if actor.part::<Inventory>().waiting.len() >= MAX_WAITING_STACKS {
+        return Err(Error::new(ErrorCode::BagFull, "much waits for room in the bag: make some first"));
     }
     let names = objects::names(actor.world, object);
     let data =

@@ -85,7 +85,7 @@ pub fn deplete(world: &mut World, id: ObjectId) -> Option<Parcel> {
     // Fails if the object is an entity already, that is, depleted.
     entity::spawn(world, record)?;
     let Span(least, most) = kind.yields;
-    let quantity = world.resource_mut::<Dice>().0.range(least..=most);
+    let quantity = world.resource_mut::<Dice>().0.roll().range(least..=most);
     Some(items::mint(world, &kind.resource, quantity, Reason::Harvest))
 }
 

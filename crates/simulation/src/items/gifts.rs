@@ -31,7 +31,10 @@ pub fn give(actor: &mut Actor, command: u64, give: GiveItems) -> Result<Outcome,
 
 /// Another player's character, and the region that has it.
 pub fn player_in_reach(actor: &Actor, target: &Bytes) -> Result<(RegionId, EntityId), Error> {
-    let seen = EntityId::try_from(target).ok().and_then(|target| ghosts::sight(actor.world, target));
+    let seen = EntityId::try_from(target)
+        .ok()
+        .filter(|&id| actor.may_know_of(id))
+        .and_then(|target| ghosts::sight(actor.world, target));
     let (region, seen) =
         seen.filter(|(_, seen)| seen.has(marks::CHARACTER) && seen.id != actor.id()).ok_or_else(absent)?;
     actor.check_reach(seen.position).map(|()| (region, seen.id))

@@ -3,7 +3,7 @@
 use marchland_cluster_proto::{Grant, Reason};
 use marchland_protocol::{ItemStack, ItemsGranted, notice};
 
-use super::{ledger, mint, mint_stacks, waiting};
+use super::{ledger, mint, mint_stacks};
 use crate::players::Actor;
 
 pub fn receive(actor: &mut Actor, Grant { key, items, note }: Grant) {
@@ -15,7 +15,7 @@ pub fn receive(actor: &mut Actor, Grant { key, items, note }: Grant) {
             if parcels.is_empty() {
                 parcels.push(mint(world, item, *quantity, Reason::Grant));
             }
-            parcels.into_iter().for_each(|parcel| waiting::receive(&mut Actor { world, entity }, parcel));
+            parcels.into_iter().for_each(|parcel| super::receive(world, entity, parcel, None));
         }
     });
     actor.notify(notice::Body::Granted(ItemsGranted { items }));

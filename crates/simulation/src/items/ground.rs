@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     border::{
-        ghosts, handoff,
+        ghosts,
         post::{self, settle},
     },
     entity::{
@@ -30,6 +30,7 @@ use crate::{
         commands::{Outcome, refused},
     },
     points::inside,
+    quota,
     setting::{Dice, Setting, Tick},
 };
 
@@ -45,7 +46,9 @@ pub struct GroundItem(pub GroundItemRecord);
 pub struct Taken;
 
 pub fn drop_items(actor: &mut Actor, slot: u32, quantity: u32) -> Result<Outcome, Error> {
-    if actor.world.resource::<Entities>().count(EntityKind::GroundItem) >= MAX_LITTER {
+    if actor.world.resource::<Entities>().count(EntityKind::GroundItem) >= MAX_LITTER
+        || quota::is_full(actor.world)
+    {
         return Err(Error::new(ErrorCode::Busy, "too much lies on the ground around here"));
     }
     let parcel = super::take(actor, slot, quantity, Reason::Drop)?;
@@ -62,7 +65,9 @@ pub fn put_down(world: &mut World, owner: Entity, items: Parcel, aside: Vec2) ->
         || owner.get::<Movement>().is_none_or(|it| !it.motion.grounded)
         || owner.contains::<Carried>()
     {
-        let point = inside(terrain.bounds(), position.xz() + aside);
+        let spot = terrain.short_of_walls(position, position + Vec3::new(aside.x, 0.0, aside.y));
+        // One that has yet to be handed off may be further away than the region knows the ground.
+        let point = inside(terrain.layout().bounds, spot.xz());
         position = Vec3::new(point.x, terrain.ground_at(point).unwrap_or(position.y), point.y);
     }
     put_at(
@@ -74,13 +79,11 @@ pub fn put_down(world: &mut World, owner: Entity, items: Parcel, aside: Vec2) ->
 }
 
 pub fn put_at(world: &mut World, position: Vec3, items: Parcel, dropped_by: Option<EntityId>) -> EntityId {
-    let id = EntityId::random(&mut world.resource_mut::<Dice>().0);
+    let id = world.resource_mut::<Dice>().0.new_id();
     let role = Some(role(world, (id, position), items, dropped_by));
     let record =
         EntityRecord { id: id.into(), position: wire::vector3(position), role, ..EntityRecord::default() };
-    if let Some(entity) = entity::spawn(world, record).filter(|_| dropped_by.is_none()) {
-        handoff::note_displacement(world, entity);
-    }
+    entity::spawn(world, record);
     id
 }
 
@@ -103,7 +106,7 @@ pub fn role(
 /// Leaves several stacks apart from each other, so that each can be seen.
 pub fn scatter(world: &mut World, owner: Entity, stacks: Vec<Parcel>) {
     for items in stacks {
-        let aside = world.resource_mut::<Dice>().0.point_in(Rect::around(Vec2::ZERO, 0.8));
+        let aside = world.resource_mut::<Dice>().0.roll().point_in(Rect::around(Vec2::ZERO, 0.8));
         put_down(world, owner, items, aside);
     }
 }
@@ -111,6 +114,7 @@ pub fn scatter(world: &mut World, owner: Entity, stacks: Vec<Parcel>) {
 pub fn pick_up(actor: &mut Actor, command: u64, target: &Bytes) -> Result<Outcome, Error> {
     let (owner, seen) = EntityId::try_from(target)
         .ok()
+        .filter(|&id| actor.may_know_of(id))
         .and_then(|id| ghosts::sight_item(actor.world, id))
         .ok_or_else(gone)?;
     let items = seen.stack.ok_or_else(gone)?;

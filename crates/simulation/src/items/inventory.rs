@@ -1,6 +1,6 @@
 //! A bag of slots. Every operation either succeeds or changes nothing.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use marchland_game::Game;
@@ -10,14 +10,25 @@ use marchland_protocol::{self as protocol, Error, ErrorCode, InventorySlot, Item
 pub struct Inventory {
     /// Those that are not empty. If the game shrinks bags, stacks past the new end stay until moved.
     slots: BTreeMap<u32, ItemStack>,
-    /// What must not fall to the ground, and does not fit yet. Only characters have any.
+    /// What does not fit yet. Only characters have any.
     pub waiting: Vec<ItemStack>,
+    /// Made by the first `hoard` after any other change, so that the next ones need not search.
+    openings: Option<Openings>,
+}
+
+/// Where a bag of any size has room.
+#[derive(Clone)]
+struct Openings {
+    /// The slot of a stack that is not full, by its item and metadata.
+    partial: BTreeMap<(String, BTreeMap<String, String>), u32>,
+    /// No slot before it is empty.
+    first_empty: u32,
 }
 
 impl Inventory {
     pub fn from_message(message: protocol::Inventory) -> Self {
         let slots = message.slots.into_iter().filter_map(|slot| Some((slot.index, slot.stack?)));
-        Self { slots: slots.collect(), waiting: message.waiting }
+        Self { slots: slots.collect(), waiting: message.waiting, openings: None }
     }
 
     pub fn to_message(&self) -> protocol::Inventory {
@@ -30,6 +41,10 @@ impl Inventory {
         self.slots.is_empty() && self.waiting.is_empty()
     }
 
+    pub fn weight(&self) -> usize {
+        self.slots.values().chain(&self.waiting).map(weight_of).sum()
+    }
+
     pub fn stack(&self, slot: u32) -> Result<&ItemStack, Error> {
         self.slots.get(&slot).ok_or_else(|| invalid_slot(slot, "is empty"))
     }
@@ -40,6 +55,7 @@ impl Inventory {
 
     pub fn take(&mut self, slot: u32, quantity: u32) -> Result<ItemStack, Error> {
         let stack = self.stack(slot)?.clone();
+        self.openings = None;
         match stack.quantity.checked_sub(quantity).filter(|_| quantity > 0) {
             Some(0) => self.slots.remove(&slot),
             Some(left) => self.slots.insert(slot, ItemStack { quantity: left, ..stack.clone() }),
@@ -70,6 +86,7 @@ impl Inventory {
     }
 
     pub fn take_all(&mut self) -> Vec<ItemStack> {
+        self.openings = None;
         std::mem::take(&mut self.slots).into_values().collect()
     }
 
@@ -94,35 +111,47 @@ impl Inventory {
 
     /// Fills the preferred slot, then stacks of the same item, then empty slots. Returns what is left.
     #[must_use]
-    pub fn add(&mut self, items: ItemStack, preferred: Option<u32>, game: &Game) -> Option<ItemStack> {
-        self.fill(0..game.players.inventory_slots, items, preferred, game)
+    pub fn add(&mut self, mut items: ItemStack, preferred: Option<u32>, game: &Game) -> Option<ItemStack> {
+        let slots = 0..game.players.inventory_slots;
+        let (used, empty): (Vec<_>, Vec<_>) = slots.clone().partition(|slot| self.slots.contains_key(slot));
+        for slot in preferred.into_iter().filter(|slot| slots.contains(slot)).chain(used).chain(empty) {
+            self.pour(slot, &mut items, game);
+        }
+        (items.quantity > 0).then_some(items)
     }
 
     /// Into a bag that has as many slots as it needs.
-    pub fn hoard(&mut self, items: ItemStack, game: &Game) {
-        let end = self.slots.last_key_value().map_or(1, |(last, _)| last + 2);
-        self.fill(0..end, items, None, game);
-    }
-
-    fn fill(
-        &mut self,
-        slots: Range<u32>,
-        mut items: ItemStack,
-        preferred: Option<u32>,
-        game: &Game,
-    ) -> Option<ItemStack> {
-        let (used, empty): (Vec<_>, Vec<_>) = slots.clone().partition(|slot| self.slots.contains_key(slot));
-        for slot in preferred.into_iter().filter(|slot| slots.contains(slot)).chain(used).chain(empty) {
-            let moved = items.quantity.min(self.room_in(slot, &items, game));
-            if moved > 0 {
-                self.slots
-                    .entry(slot)
-                    .or_insert_with(|| ItemStack { quantity: 0, ..items.clone() })
-                    .quantity += moved;
-                items.quantity -= moved;
+    pub fn hoard(&mut self, mut items: ItemStack, game: &Game) {
+        let key = |stack: &ItemStack| (stack.item.clone(), stack.metadata.clone());
+        let is_partial =
+            |stack: &ItemStack| stack.instance.is_empty() && stack.quantity < game.max_stack(&stack.item);
+        let mut openings = self.openings.take().unwrap_or_else(|| {
+            let partial = self.slots.iter().rev().filter(|(_, stack)| is_partial(stack));
+            Openings { partial: partial.map(|(&slot, stack)| (key(stack), slot)).collect(), first_empty: 0 }
+        });
+        while items.quantity > 0 {
+            let slot = openings.partial.remove(&key(&items)).unwrap_or_else(|| {
+                while self.slots.contains_key(&openings.first_empty) {
+                    openings.first_empty += 1;
+                }
+                openings.first_empty
+            });
+            self.pour(slot, &mut items, game);
+            if items.quantity == 0 && is_partial(&self.slots[&slot]) {
+                openings.partial.insert(key(&items), slot);
             }
         }
-        (items.quantity > 0).then_some(items)
+        self.openings = Some(openings);
+    }
+
+    /// Moves as many as the slot takes.
+    fn pour(&mut self, slot: u32, items: &mut ItemStack, game: &Game) {
+        let moved = items.quantity.min(self.room_in(slot, items, game));
+        if moved > 0 {
+            self.slots.entry(slot).or_insert_with(|| ItemStack { quantity: 0, ..items.clone() }).quantity +=
+                moved;
+            items.quantity -= moved;
+        }
     }
 
     pub fn swap(&mut self, from: u32, to: u32, game: &Game) -> Result<(), Error> {
@@ -173,6 +202,11 @@ impl Inventory {
             Some(_) => 0,
         }
     }
+}
+
+/// About as many bytes as a stack of these takes.
+pub fn weight_of(items: &ItemStack) -> usize {
+    48 + items.item.len() + items.metadata.iter().map(|(key, text)| 8 + key.len() + text.len()).sum::<usize>()
 }
 
 fn are_alike(a: &ItemStack, b: &ItemStack) -> bool {

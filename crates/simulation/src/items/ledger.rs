@@ -99,6 +99,8 @@ impl Parcel {
             reason: self.reason.into(),
             note: ledger.note.clone(),
             trace_id: trace.as_ref().map(names::trace_id).unwrap_or_default().into(),
+            // The store numbers them.
+            place: 0,
         };
         ledger.push(line);
         self.items

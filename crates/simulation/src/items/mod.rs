@@ -13,13 +13,14 @@ pub mod waiting;
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{Reason, Settlement};
-use marchland_protocol::{CommandResult, Error, ErrorCode, ItemStack, ItemsSpilled, notice};
-use marchland_space::{EntityId, Vec2};
+use marchland_protocol::{CommandResult, Error, ErrorCode, ItemStack, notice};
+use marchland_space::Vec2;
 
 use self::{inventory::Inventory, ledger::Parcel};
 use crate::{
     entity::{NetId, Parts},
     players::{Actor, Character, commands::Outcome},
+    quota,
     scripts::{records, rules},
     setting::{Dice, Setting},
     vitals::{Health, Stats},
@@ -29,7 +30,7 @@ use crate::{
 pub fn mint(world: &mut World, item: &str, quantity: u32, reason: Reason) -> Parcel {
     let mut items = ItemStack { item: item.to_owned(), quantity, ..ItemStack::default() };
     if world.resource::<Setting>().game.max_stack(item) == 1 {
-        items.instance = EntityId::random(&mut world.resource_mut::<Dice>().0).into();
+        items.instance = world.resource_mut::<Dice>().0.new_id().into();
     }
     Parcel::made(items, reason)
 }
@@ -59,22 +60,29 @@ pub fn empty_bag(world: &mut World, entity: Entity, reason: Reason) -> Vec<Parce
     stacks.into_iter().map(|items| Parcel::out_of(ledger::keeper(world, entity), items, reason)).collect()
 }
 
-/// What does not fit falls to the ground.
-pub fn receive(world: &mut World, entity: Entity, parcel: Parcel, preferred_slot: Option<u32>) {
+/// What does not fit waits beside a character's bag, and falls out of any other.
+pub fn receive(world: &mut World, entity: Entity, mut parcel: Parcel, preferred_slot: Option<u32>) {
     let (game, keeper) = (world.resource::<Setting>().game.clone(), ledger::keeper(world, entity));
     let is_a_record = records::is_one(world.entity(entity).part::<NetId>().0);
+    quota::note_stack(world, entity, inventory::weight_of(parcel.items()));
+    if world.entity(entity).contains::<Character>() {
+        let mut actor = Actor { world, entity };
+        let room = actor.part::<Inventory>().room_for(parcel.items(), &game);
+        match room {
+            0 => return waiting::add(&mut actor, parcel),
+            _ if room < parcel.items().quantity => {
+                waiting::add(&mut actor, parcel.split_off(parcel.items().quantity - room))
+            }
+            _ => {}
+        }
+    }
     let items = parcel.hand_to(world, keeper.clone());
     let mut parts = world.entity_mut(entity);
     let mut bag = parts.entry::<Inventory>().or_default().into_mut();
     if is_a_record {
-        return bag.hoard(items, &game);
-    }
-    let Some(rest) = bag.add(items, preferred_slot, &game) else { return };
-    let spilled = Parcel::out_of(keeper, rest.clone(), Reason::Spill);
-    let ground_item = ground::put_down(world, entity, spilled, Vec2::ZERO).into();
-    if world.entity(entity).contains::<Character>() {
-        Actor { world, entity }
-            .notify(notice::Body::Spilled(ItemsSpilled { ground_item, items: Some(rest) }));
+        bag.hoard(items, &game);
+    } else if let Some(rest) = bag.add(items, preferred_slot, &game) {
+        ground::put_down(world, entity, Parcel::out_of(keeper, rest, Reason::Spill), Vec2::ZERO);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Items that must not fall to the ground wait beside the bag, and move in as soon as there is room.
+//! Items for which a character has no room wait beside its bag, and move in as soon as there is room.
 
 use std::mem::take;
 
@@ -11,10 +11,7 @@ use super::{
 };
 use crate::{entity::NetId, players::Actor};
 
-pub fn receive(actor: &mut Actor, parcel: Parcel) {
-    if actor.part::<Inventory>().has_room_for(parcel.items(), &actor.game()) {
-        return super::receive(actor.world, actor.entity, parcel, None);
-    }
+pub(super) fn add(actor: &mut Actor, parcel: Parcel) {
     let keeper = ledger::keeper(actor.world, actor.entity).with_kind(KeeperKind::Waiting);
     let items = parcel.hand_to(actor.world, keeper);
     actor.part_mut::<Inventory>().waiting.push(items);

@@ -96,7 +96,7 @@ pub fn make_decisions(mut outside: Outside, mut npcs: Query<Thinker, Without<Pas
             health: *it.health,
             bag: it.bag,
             traits: it.traits.unwrap_or(Traits::NONE),
-            random: Random::new(it.id.0.seed()).with(number),
+            random: Random::new(it.id.0.seed()).with(outside.tick.salt),
             outside: &mut outside,
         };
         brain.decide();

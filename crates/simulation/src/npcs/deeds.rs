@@ -14,8 +14,9 @@ use crate::{
         traits::{self, Traits},
     },
     harvest::objects,
-    items::{self, ground},
+    items::{self, ground, inventory::Inventory},
     players::chat,
+    quota,
     scripts::rules,
     setting::Setting,
     spawners,
@@ -43,6 +44,9 @@ pub fn carry_out_deeds(world: &mut World) {
     for (id, deed) in std::mem::take(&mut world.resource_mut::<Deeds>().0) {
         let Some(entity) = entity::find(world, id) else { continue };
         match deed {
+            Deed::Decay | Deed::Unload
+                if quota::is_full(world)
+                    && world.get(entity).is_some_and(|bag| !Inventory::is_empty(bag)) => {}
             Deed::Decay => spawners::destroy(world, entity),
             // It was killed after it had decided.
             _ if !world.entity(entity).part::<Health>().is_alive() => {}

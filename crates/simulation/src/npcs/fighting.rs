@@ -20,6 +20,9 @@ use crate::{
 
 /// A fight that nobody watches ends after this long, so that a stalemate cannot keep a region awake.
 const UNWATCHED_SECONDS: f32 = 60.0;
+/// One that is hurt gives up after this long under attack in which it could neither strike nor get this far.
+const THWARTED_SECONDS: f32 = 3.0;
+const HEADWAY_METRES: f32 = 1.0;
 /// It closes in to this share of its range, so that a target on the move stays within it.
 const CLOSE_IN: f32 = 0.7;
 /// One that runs away picks its next direction after half of this.
@@ -43,8 +46,16 @@ impl Brain<'_, '_> {
                 return self.stand_down(quarry, Priority::Routine);
             }
             (quarry.last_seen, quarry.unseen_for) = (target.point(), 0);
-            self.mind.quarry = Some(quarry);
         }
+        let can_strike = seen.is_some_and(|target| {
+            self.placement.position.distance(target.position) <= self.kind.attack.range
+        });
+        // One that the game has rooted, or that runs away, is not trying.
+        let is_trying = self.pace() > 0.0 && self.mind.behaviour.behaviour() != Behaviour::Flee;
+        if can_strike || !is_trying || self.here().distance(quarry.foothold) > HEADWAY_METRES {
+            (quarry.foothold, quarry.thwarted_for) = (self.here(), 0);
+        }
+        self.mind.quarry = Some(quarry);
         if !self.outside.tick.watched && self.time_spent() > UNWATCHED_SECONDS {
             return self.stand_down(quarry, Priority::Leash);
         }
@@ -63,9 +74,16 @@ impl Brain<'_, '_> {
             _ if self.here().distance(quarry.anchor) > self.kind.leash => {
                 self.stand_down(quarry, Priority::Leash)
             }
+            _ if quarry.thwarted_for > tenths(THWARTED_SECONDS) && self.is_hurt() => {
+                self.stand_down(quarry, Priority::Leash)
+            }
             Some(target) => self.fight(quarry, target),
             None => self.search(quarry),
         }
+    }
+
+    fn is_hurt(&self) -> bool {
+        self.health.current < self.health.gauge.max
     }
 
     /// Calls for help once in a fight, and notices when it has come.
@@ -240,7 +258,8 @@ impl Brain<'_, '_> {
     /// Goes to where it last saw its target, and looks about there until it has forgotten.
     fn search(&mut self, quarry: Quarry) {
         if quarry.unseen_for > tenths(self.kind.memory) {
-            self.stand_down(quarry, Priority::Routine);
+            // Or it could be worn down by one who strikes and hides.
+            self.stand_down(quarry, if self.is_hurt() { Priority::Leash } else { Priority::Routine });
             return self.mind.feel(Emotion::Alert, Some(quarry.id));
         }
         self.mind.combat.set_stance(Stance::Pursuing);
@@ -285,7 +304,7 @@ impl Brain<'_, '_> {
         }
     }
 
-    /// At the priority of the leash, nothing can turn it back.
+    /// At the priority of the leash, nothing can turn it back or hurt it.
     fn stand_down(&mut self, quarry: Quarry, priority: Priority) {
         self.mind.drop_quarry();
         if self.kind.timid {

@@ -30,6 +30,8 @@ use crate::{entity::traits::Passive, figure::marks, movement::AnimationState, se
 
 /// An NPC tells its allies of a target that it has seen within this many tenths of a second.
 const FRESH_SIGHTING: u32 = 10;
+/// It is under attack from a target that it has seen, or been hit by, within this many.
+const RECENT_CONTACT: u32 = 20;
 
 /// What stays the same for all of an NPC's life.
 #[derive(Component)]
@@ -62,6 +64,8 @@ struct Quarry {
     last_seen: Vec2,
     unseen_for: u32,
     anchor: Vec2,
+    foothold: Vec2,
+    thwarted_for: u32,
 }
 
 impl Mind {
@@ -140,7 +144,10 @@ impl Mind {
             self.startled |= (1..=tenths.into()).contains(timer);
             *timer = timer.saturating_sub(tenths.into());
         }
+        let is_held = self.is_held();
         if let Some(quarry) = &mut self.quarry {
+            quarry.thwarted_for +=
+                if quarry.unseen_for < RECENT_CONTACT && !is_held { tenths.into() } else { 0 };
             quarry.unseen_for = quarry.unseen_for.saturating_add(tenths.into());
         }
         self.fade(tenths);

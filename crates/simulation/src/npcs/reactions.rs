@@ -20,6 +20,12 @@ const GRUDGE: i8 = 60;
 /// The threat of a target that has only been seen. Damage adds 1 for each half percent of health.
 const THREAT_OF_SIGHT: u8 = 10;
 
+/// One that has given a fight up answers no blow on its way home, so none can hurt it.
+pub fn evades(entity: EntityRef) -> bool {
+    let has_given_up = |mind: &Mind| mind.behaviour.priority() == Priority::Leash;
+    entity.get().is_some_and(has_given_up) && !entity.contains::<traits::Passive>()
+}
+
 /// The damage that gets through. Only an NPC can defend, and only against what it faces.
 pub fn parry(entity: EntityRef, hit: &Hit) -> f32 {
     let Ok((mind, placement)) = entity.get_components::<(&Mind, &Placement)>() else { return hit.damage };
@@ -119,7 +125,13 @@ impl Mind {
             (None, Routine::Patrol | Routine::Scripted | Routine::Follow) => here,
             (None, _) => npc.home,
         };
-        if self.quarry.replace(Quarry { id, last_seen, unseen_for: 0, anchor }).is_none() {
+        // Or two attackers could take turns.
+        let thwarted_for = self.quarry.map_or(0, |quarry| quarry.thwarted_for);
+        if self
+            .quarry
+            .replace(Quarry { id, last_seen, unseen_for: 0, anchor, foothold: here, thwarted_for })
+            .is_none()
+        {
             if self.is_at_work() {
                 self.behaviour.set_waypoint(0);
             }

@@ -51,6 +51,8 @@ pub fn of(entity: EntityRef) -> NpcRecord {
             last_seen: point_message(quarry.last_seen),
             unseen_for: quarry.unseen_for,
             anchor: point_message(quarry.anchor),
+            foothold: point_message(quarry.foothold),
+            thwarted_for: quarry.thwarted_for,
         }),
         object: mind.object.map(Into::into),
         goal: point_message(legs.goal),
@@ -111,6 +113,8 @@ fn mind(record: &NpcRecord, calling: &Calling) -> Mind {
                 last_seen: point(quarry.last_seen),
                 unseen_for: quarry.unseen_for,
                 anchor: point(quarry.anchor),
+                foothold: point(quarry.foothold),
+                thwarted_for: quarry.thwarted_for,
             })
         }),
         object: record.object.map(Into::into),

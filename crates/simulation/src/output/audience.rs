@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, query::Allow};
 use bytes::Bytes;
 use marchland_cluster_proto::{Audience, Beacon, Letter, letter::Body};
 use marchland_protocol::{self as protocol, Ties};
@@ -15,14 +15,21 @@ use marchland_space::EntityId;
 use super::frame;
 use crate::{
     border::{ghosts::Ghosts, post},
-    entity::{Entities, Handoffs, NetId, Parts, family, traits::Traits},
+    entity::{
+        Entities, Handoffs, NetId, Parts, family,
+        traits::{self, Dormant, Traits},
+    },
     players::{Actor, Character},
     scripts,
-    setting::Setting,
+    setting::{Setting, Tick},
 };
 
 /// Each makes a gateway watch a region. Past this many, a character forgets the oldest.
 const MAX_BEACONS: usize = 64;
+
+/// It has an owner or an authority.
+#[derive(Component)]
+pub struct Tied;
 
 pub fn values(world: &World, entity: EntityRef, visibility: Visibility) -> BTreeMap<String, protocol::Value> {
     let shown = Traits::of(entity).0.iter().filter_map(|(field, value)| match field {
@@ -44,6 +51,7 @@ pub fn of(world: &World, entity: EntityRef) -> Option<Box<Audience>> {
         always_for: players(Field::AlwaysFor),
         cull_distance: traits.number(&Field::CullDistance),
         priority: traits.number(&Field::Priority),
+        ties: traits.has(&Field::Anonymous).then(|| whole_ties(world, entity)),
     };
     if entity.contains::<Character>() && (audience.restricted || audience.cull_distance.is_some()) {
         // A player always sees its own character.
@@ -53,15 +61,53 @@ pub fn of(world: &World, entity: EntityRef) -> Option<Box<Audience>> {
     (audience != Audience::default()).then(|| Box::new(audience))
 }
 
+/// As all are told them.
 pub fn ties(world: &World, entity: EntityRef) -> Option<Box<Ties>> {
-    let traits = entity.get::<Traits>()?;
-    let id = |field| traits.entity(&field).map(Bytes::from).unwrap_or_default();
+    let (is_anonymous, ties) = (entity.get::<Traits>()?.has(&Field::Anonymous), whole_ties(world, entity));
+    let ties = if is_anonymous { Ties { parent: ties.parent, ..Ties::default() } } else { ties };
+    (ties != Ties::default()).then(|| Box::new(ties))
+}
+
+fn whole_ties(world: &World, entity: EntityRef) -> Ties {
+    let id = |field| Traits::of(entity).entity(&field).map(Bytes::from).unwrap_or_default();
     // Not even the id of a restricted entity reaches those who may not see it.
     let shows_parent = family::parent_of(world, entity.id())
         .is_some_and(|parent| !is_restricted(Traits::of(world.entity(parent))));
     let parent = if shows_parent { id(Field::Parent) } else { Bytes::new() };
-    Some(Box::new(Ties { owner: id(Field::Owner), authority: id(Field::Authority), parent }))
-        .filter(|ties| **ties != Ties::default())
+    Ties { owner: id(Field::Owner), authority: id(Field::Authority), parent }
+}
+
+pub fn enrol(world: &mut World, entity: Entity) {
+    let is_tied = tied_to(world, entity).next().is_some();
+    traits::mark(world, entity, Tied, is_tied);
+}
+
+/// Call when its owner or its authority has changed. One who is too far away to be known may be hidden.
+pub fn note_new_tie(world: &mut World, entity: Entity, is_set: bool) {
+    enrol(world, entity);
+    review(world, entity, is_set || Traits::of(world.entity(entity)).has(&Field::Anonymous));
+}
+
+pub fn is_review_due(tick: Res<Tick>, setting: Res<Setting>) -> bool {
+    tick.number.is_multiple_of(setting.game.tick_rate.into())
+}
+
+/// Follows owners and authorities that are ghosts, or have come near.
+pub fn review_ties(world: &mut World) {
+    for entity in Vec::from_iter(world.query_filtered::<Entity, (With<Tied>, Allow<Dormant>)>().iter(world)) {
+        review(world, entity, Traits::of(world.entity(entity)).has(&Field::Anonymous));
+    }
+}
+
+fn review(world: &mut World, entity: Entity, if_unknown: bool) {
+    let is_anonymous = tied_to(world, entity).any(|id| fields_of(world, id).map_or(if_unknown, restrict));
+    traits::set(world, entity, Field::Anonymous, is_anonymous.then_some(Value::TRUE));
+}
+
+fn tied_to(world: &World, entity: Entity) -> impl Iterator<Item = EntityId> {
+    [Field::Owner, Field::Authority]
+        .into_iter()
+        .filter_map(move |field| Traits::of(world.entity(entity)).entity(&field))
 }
 
 pub fn is_restricted(traits: &Traits) -> bool {
@@ -74,13 +120,26 @@ fn restrict(fields: &Fields) -> bool {
 
 /// Whether an entity that is here, or a ghost, is restricted.
 pub fn hides(world: &World, id: EntityId) -> bool {
+    fields_of(world, id).is_some_and(restrict)
+}
+
+impl Actor<'_> {
+    /// If not, even a refusal must not tell its player that the entity is there.
+    pub fn may_know_of(&self, id: EntityId) -> bool {
+        let is_listed = |fields: &Fields| {
+            !fields.contains_key(&Field::ServerOnly)
+                && fields
+                    .get(&Field::OnlyFor)
+                    .is_none_or(|players| players.items().contains(&Value::Entity(self.id())))
+        };
+        id == self.id() || fields_of(self.world, id).is_none_or(is_listed)
+    }
+}
+
+fn fields_of(world: &World, id: EntityId) -> Option<&Fields> {
     match world.resource::<Entities>().get(id) {
-        Some(entity) => is_restricted(Traits::of(world.entity(entity))),
-        None => world
-            .resource::<Ghosts>()
-            .dossiers(world.resource())
-            .get(id)
-            .is_some_and(|ghost| restrict(&ghost.fields)),
+        Some(entity) => Some(&Traits::of(world.entity(entity)).0),
+        None => world.resource::<Ghosts>().dossiers(world.resource()).get(id).map(|ghost| &ghost.fields),
     }
 }
 
@@ -90,6 +149,9 @@ pub fn note_new_rule(world: &mut World, entity: Entity, field: &Field, before: O
     Vec::from_iter(family::children_of(world, entity))
         .into_iter()
         .for_each(|child| frame::restate(world, child));
+    if matches!(field, Field::ServerOnly | Field::OnlyFor) && world.entity(entity).contains::<Character>() {
+        review_ties(world);
+    }
     if *field == Field::AlwaysFor {
         send_beacons(world, entity, players_in(before).collect(), false);
         signal(world, entity, true);

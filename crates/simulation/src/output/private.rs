@@ -31,7 +31,7 @@ pub fn durable(entity: EntityRef) -> Durable {
         generation: character.generation,
         command_mark: character.command_mark,
         inventory: Some(protocol::Inventory { trade, ..entity.part::<Inventory>().to_message() }),
-        notices: entity.part::<Notices>().unacknowledged.clone(),
+        notices: entity.part::<Notices>().unacknowledged(),
     }
 }
 

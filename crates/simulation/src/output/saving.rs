@@ -11,7 +11,9 @@ use std::{
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
-use marchland_cluster_proto::{Commit, Durable, OfflineChange, Reason, Record, RecordChange, Speech, names};
+use marchland_cluster_proto::{
+    Commit, Durable, OfflineChange, Pressure, Reason, Record, RecordChange, Speech, names,
+};
 use marchland_protocol::HarvestOutcome;
 use marchland_space::{ChunkPos, EntityId, Random, Vec3Swizzles};
 use prost::Message;
@@ -30,6 +32,7 @@ use crate::{
     npcs::{Mind, Npc},
     physics::bodies::Rigid,
     players::{Actor, Character, notices::Notices, session::Session, timers::Timers},
+    quota::{self, Quota},
     scripts::orders::Forwardings,
     setting::{Setting, Tick},
     spawners::Spawning,
@@ -186,6 +189,8 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     }
     let &Tick { number: tick, millis, .. } = world.resource();
     let ledger = world.resource_mut::<Ledger>().take_lines(tick, millis);
+    let quota = world.resource_mut::<Quota>().into_inner();
+    (quota.sent_bytes, quota.broadcast_bytes) = (0, 0);
     let mut post = world.resource_mut::<Post>();
     let (mail_cursor, postings, lookups) = (post.cursor, take(&mut post.outgoing), post.take_lookups());
     let saving = world.resource_mut::<Saving>().into_inner();
@@ -220,6 +225,7 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
         speeches,
         deleted,
         ledger,
+        pressure: if quota::is_full(world) { Pressure::Full } else { Pressure::Unspecified }.into(),
     })
 }
 
@@ -238,7 +244,7 @@ fn write_record(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, D
 }
 
 pub fn region_record(world: &World) -> Record {
-    let held = world.resource::<Post>().held.iter().map(|held| held.letter.clone()).collect();
+    let held = world.resource::<Post>().held().map(|held| held.letter.clone()).collect();
     let Spawning { seeded, vacancies } = world.resource();
     Record {
         held,
@@ -247,6 +253,7 @@ pub fn region_record(world: &World) -> Record {
         gates: world.resource::<Gates>().0.clone(),
         instance: world.resource::<Instance>().0.clone(),
         forwardings: world.resource::<Forwardings>().to_messages(),
+        resting_bytes: world.resource::<Quota>().resting_bytes as u64,
         ..Record::of(Vec::new())
     }
 }
@@ -259,6 +266,7 @@ pub fn restore_region(world: &mut World, record: Record) {
     spawning.vacancies.extend(record.vacancies);
     world.resource_mut::<Gates>().0.extend(record.gates);
     world.resource_mut::<Forwardings>().restore(&record.forwardings);
+    world.resource_mut::<Quota>().resting_bytes += record.resting_bytes as usize;
     if record.instance.is_some() {
         world.resource_mut::<Instance>().0 = record.instance;
     }

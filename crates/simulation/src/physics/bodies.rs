@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::{prelude::*, system::SystemParam};
-use marchland_cluster_proto::{BodyMotion, BodyRecord, BodyState, Quaternion, effect};
+use marchland_cluster_proto::{BodyMotion, BodyRecord, BodyState, Quaternion, StepResponse, effect};
 use marchland_game::BodyKind;
 use marchland_space::{EntityId, EulerRot, Land, Quat, Vec3, Vec3Swizzles, wire};
 
@@ -27,6 +27,9 @@ use crate::{
 const MAX_SPEED: f32 = 25.0;
 /// One that is this far under the ground has fallen out of the world.
 const ABYSS_METRES: f32 = 10.0;
+
+/// Of one kind, in a cube as large as one of them. Contacts grow with the square of it, so any more wait their turn.
+const MAX_HEAPED: usize = 32;
 
 #[derive(Component)]
 pub struct Rigid(pub BodyRecord);
@@ -126,7 +129,17 @@ impl Known<'_, '_> {
     }
 
     pub(super) fn states(&self) -> BTreeMap<EntityId, (&BodyKind, State)> {
-        self.all().collect()
+        let (mut states, mut heaps) = (BTreeMap::from_iter(self.all()), BTreeMap::<_, usize>::new());
+        states.retain(|_, &mut (kind, state)| {
+            let size =
+                kind.shape.solid().map_or(1.0, |solid| solid.height.max(2.0 * solid.footprint.extent()));
+            let heap = heaps
+                .entry((size.to_bits(), (state.position / size).floor().as_ivec3().to_array()))
+                .or_default();
+            *heap += 1;
+            *heap <= MAX_HEAPED
+        });
+        states
     }
 
     fn all(&self) -> impl Iterator<Item = (EntityId, (&BodyKind, State))> {
@@ -145,7 +158,29 @@ impl Known<'_, '_> {
 }
 
 pub fn move_bodies(world: &mut World) {
-    let Some(response) = world.resource_mut::<Exchange>().response.take() else { return };
+    world.resource_mut::<Exchange>().response.take().into_iter().for_each(|response| apply(world, response));
+}
+
+pub fn catch_up_with_physics(world: &mut World) {
+    std::mem::take(&mut world.resource_mut::<Exchange>().late)
+        .into_iter()
+        .for_each(|late| apply(world, late));
+}
+
+/// Leaves out the bodies that have been hit or moved since the request, or the answer would undo that.
+pub fn sift_late_answer(world: &World, mut late: StepResponse) -> StepResponse {
+    let is_current = |moved: &BodyState| {
+        let id = EntityId::try_from(&moved.id).ok()?;
+        let body = world.entity(entity::find(world, id)?);
+        let state =
+            State { position: body.part::<Placement>().position, motion: body.get::<Rigid>()?.0.motion? };
+        Some(world.resource::<Scene>().knew_at(late.tick, id, state))
+    };
+    late.moved.retain(|moved| is_current(moved) != Some(false));
+    late
+}
+
+fn apply(world: &mut World, response: StepResponse) {
     let origin = scene::origin(world.resource());
     for (id, state) in response.moved.iter().filter_map(|moved| plausible(moved, origin)) {
         world.resource_mut::<Scene>().note_move(id, state);

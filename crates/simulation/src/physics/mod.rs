@@ -1,5 +1,5 @@
 //! One exchange a tick with the physics service. Its answer is the last word; without one, steps stand
-//! as they were taken, rays meet only what the region knows by itself, and bodies hold still.
+//! as they were taken, rays meet only what the region knows by itself, and bodies hold still until a late one comes.
 
 pub mod bodies;
 pub mod rays;
@@ -26,6 +26,8 @@ pub struct Exchange {
     pub request: Option<StepRequest>,
     has_asked: bool,
     pub response: Option<StepResponse>,
+    /// To earlier ticks' requests.
+    pub late: Vec<StepResponse>,
 }
 
 pub fn prepare_request(

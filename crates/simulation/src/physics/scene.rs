@@ -19,8 +19,8 @@ pub const SLACK_SPEED: f32 = 0.05;
 pub struct Scene {
     solids: BTreeSet<ChunkPos>,
     ground: BTreeSet<ChunkPos>,
-    /// As last sent or heard of.
-    bodies: BTreeMap<EntityId, State>,
+    /// As last sent or heard of, with the tick in which each was last sent.
+    bodies: BTreeMap<EntityId, (State, u64)>,
     /// The scene has gone on meanwhile. It is left to, as one that is too slow only gets faster by settling.
     pub(super) has_missed_an_answer: bool,
 }
@@ -43,11 +43,16 @@ impl State {
 impl Scene {
     /// Has the body sent again, however little it has changed.
     pub(super) fn outdate(&mut self, id: EntityId) {
-        self.bodies.entry(id).and_modify(|shown| shown.position = Vec3::INFINITY);
+        self.bodies.entry(id).and_modify(|(shown, _)| shown.position = Vec3::INFINITY);
     }
 
     pub(super) fn note_move(&mut self, id: EntityId, state: State) {
-        self.bodies.entry(id).and_modify(|shown| *shown = state);
+        self.bodies.entry(id).and_modify(|(shown, _)| *shown = state);
+    }
+
+    /// Whether the answer to the request of `tick` has taken account of all that made the body `state`.
+    pub(super) fn knew_at(&self, tick: u64, id: EntityId, state: State) -> bool {
+        self.bodies.get(&id).is_some_and(|&(shown, sent)| sent <= tick && state.agrees_with(shown))
     }
 }
 
@@ -96,9 +101,9 @@ impl Builder<'_> {
         let gone = self.scene.bodies.extract_if(.., |id, _| !bodies.contains_key(id));
         self.request.removed.extend(gone.map(|(id, _)| id.into()));
         for (id, (kind, state)) in bodies {
-            let is_news = !self.scene.bodies.get(&id).is_some_and(|&shown| state.agrees_with(shown));
+            let is_news = !self.scene.bodies.get(&id).is_some_and(|&(shown, _)| state.agrees_with(shown));
             if is_news {
-                self.scene.bodies.insert(id, state);
+                self.scene.bodies.insert(id, (state, self.request.tick));
                 self.request.bodies.push(SceneBody {
                     state: Some(BodyState {
                         id: id.into(),

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{Letter, Sanction, Settlement, Speech, Whisper, letter::Body};
-use marchland_game::MAX_CHAT_CHARS;
+use marchland_game::check_line;
 use marchland_protocol::{ChatChannel, ChatLine, CommandResult, Error, ErrorCode, Say, notice};
 use marchland_space::{EntityId, Vec3, wire};
 
@@ -23,10 +23,7 @@ use crate::{
 
 pub fn say(actor: &mut Actor, command: u64, say: Say) -> Result<Outcome, Error> {
     let (game, text) = (actor.game(), say.text.trim());
-    if text.is_empty() || say.text.chars().count() > MAX_CHAT_CHARS || text.contains(char::is_control) {
-        let rule = format!("a line has from 1 to {MAX_CHAT_CHARS} characters, and no control characters");
-        return Err(Error::new(ErrorCode::InvalidText, rule));
-    }
+    check_line(&say.text).map_err(|rule| Error::new(ErrorCode::InvalidText, rule))?;
     let channel = match ChatChannel::try_from(say.channel) {
         Ok(ChatChannel::Unspecified) => ChatChannel::Near,
         Ok(ChatChannel::Announcement) | Err(_) => {

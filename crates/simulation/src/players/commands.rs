@@ -4,12 +4,13 @@ use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{TracedCommand, names};
 use marchland_protocol::{Command, CommandResult, Error, ErrorCode, command::Action, notice};
 
-use super::{Actor, Character, Inputs, chat, timers::Timers};
+use super::{Actor, Character, Inputs, chat, notices::Notices, timers::Timers};
 use crate::{
     causes::{self, Cause, CauseKind},
     combat::commands as combat,
     harvest,
     items::{self, gifts, ground, inventory::Inventory, trades::commands as trade},
+    quota::admission,
     scripts::rules,
     setting::Tick,
     vitals::Health,
@@ -38,6 +39,10 @@ pub fn apply_commands(world: &mut World) {
             else {
                 continue;
             };
+            // Its gateway sends it again.
+            if !actor.part::<Notices>().have_room_for_results() {
+                break;
+            }
             let (kind, name, character) = (CauseKind::Command, names::command(&command), Some(actor.id()));
             let cause = trace.map(|trace| Cause { trace, kind, name, character });
             causes::apply(world, cause, |world| {
@@ -66,6 +71,9 @@ fn execute(actor: &mut Actor, number: u64, action: Option<Action>) -> Result<Out
     }
     if actor.world.resource::<Tick>().store_away && !matches!(action, Action::CancelHarvest(_)) {
         return Err(Error::new(ErrorCode::Unavailable, "the world cannot save just now"));
+    }
+    if matches!(action, Action::Emit(_)) && admission::is_overloaded(actor.part()) {
+        return Err(Error::new(ErrorCode::BagFull, "too much waits for room in the bag: make some first"));
     }
     let game = actor.game();
     let done = |()| Outcome::Done(CommandResult::default());

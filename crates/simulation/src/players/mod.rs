@@ -16,8 +16,10 @@ use marchland_protocol::{Error, ErrorCode};
 use marchland_space::{EntityId, Vec3};
 
 use crate::{
+    combat::strikes,
     entity::{self, NetId},
     items::inventory::Inventory,
+    land::Terrain,
     movement::Placement,
     setting::Setting,
 };
@@ -42,6 +44,8 @@ pub struct Character {
     pub beacons: Vec<Beacon>,
     /// By its account. It leaves no record behind.
     pub deleted: bool,
+    /// Why its player was last sent away, until it logs in afresh.
+    pub kicked: Option<Error>,
 }
 
 /// What players sent for this tick, from their characters' current logins only.
@@ -100,7 +104,12 @@ impl<'w> Actor<'w> {
     }
 
     pub fn check_reach(&self, target: Vec3) -> Result<(), Error> {
-        self.check_distance(target, self.game().players.reach)
+        self.check_distance(target, self.game().players.reach)?;
+        self.world
+            .resource::<Terrain>()
+            .reaches(self.position(), target)
+            .then_some(())
+            .ok_or_else(strikes::out_of_sight)
     }
 
     pub fn check_distance(&self, target: Vec3, limit: f32) -> Result<(), Error> {

@@ -24,6 +24,8 @@ use crate::{
 
 /// Long enough for its gateway to hear why.
 const KICK_SECONDS: f32 = 1.0;
+/// A gateway speaks for each connection every second. After this long with no word it has died, and `linger` begins.
+const UNATTENDED_SECONDS: f32 = 4.0;
 
 /// A character without one is in the World only to receive its mail.
 #[derive(Component)]
@@ -72,10 +74,16 @@ pub fn log_in(actor: &mut Actor, login: Login) {
         return;
     }
     actor.part_mut::<Character>().generation = login.generation;
+    if let Some(reason) = actor.part_mut::<Character>().kicked.take().filter(|_| login.resumed) {
+        // Its player may not have heard. The session is only there to tell it.
+        let told = Session(SessionRecord { turned_away: true, ..SessionRecord::default() });
+        actor.world.entity_mut(actor.entity).insert_if_new(told);
+        return kick(actor, reason);
+    }
     let time_left = actor.game().players.stale_timeout;
     if let Some(mut session) = actor.world.get_mut::<Session>(actor.entity).filter(|_| login.resumed) {
         if session.0.kicked.is_none() {
-            (session.0.time_left, session.0.closed) = (time_left, false);
+            (session.0.time_left, session.0.closed, session.0.unattended) = (time_left, false, 0.0);
         }
         return dossiers::refile(actor.world, actor.entity);
     }
@@ -94,7 +102,7 @@ pub fn log_in(actor: &mut Actor, login: Login) {
 
 /// Its player has left, and takes its own values with it. Does nothing if it has none.
 pub fn end(world: &mut World, entity: Entity) {
-    if world.entity_mut(entity).take::<Session>().is_none() {
+    if world.entity_mut(entity).take::<Session>().is_none_or(|session| session.0.turned_away) {
         return;
     }
     trades::call_off(&mut Actor { world, entity }, TradeOutcome::Disconnected);
@@ -114,10 +122,11 @@ fn note_presence(world: &mut World, entity: Entity) {
     index::review(world, entity);
 }
 
+/// It holds against every resume, also if the connection is down just now.
 pub fn kick(actor: &mut Actor, reason: Error) {
+    actor.part_mut::<Character>().kicked = Some(reason.clone());
     if let Some(mut session) = actor.world.get_mut::<Session>(actor.entity) {
         (session.0.kicked, session.0.closed, session.0.time_left) = (Some(reason), true, KICK_SECONDS);
-        actor.part_mut::<Character>().set_changed();
         dossiers::refile(actor.world, actor.entity);
     }
 }
@@ -160,19 +169,26 @@ pub fn refresh_sessions(inputs: Res<Inputs>, setting: Res<Setting>, mut sessions
         if let Ok(mut session) = sessions.get_mut(*entity)
             && !session.0.closed
         {
-            session.0.time_left = setting.game.players.stale_timeout;
-            session.0.round_trip_micros = sent.round_trip_micros;
+            (session.0.unattended, session.0.round_trip_micros) = (0.0, sent.round_trip_micros);
+            if !sent.silent {
+                session.0.time_left = setting.game.players.stale_timeout;
+            }
         }
     }
 }
 
 pub fn retire_absent_characters(
-    tick: Res<Tick>,
+    (tick, setting): (Res<Tick>, Res<Setting>),
     mut departures: ResMut<Departures>,
     mut characters: Query<(&NetId, Option<&mut Session>), With<Character>>,
 ) {
+    let has_lapsed = |Session(session): &mut Session| {
+        session.unattended = if tick.bus_away { 0.0 } else { session.unattended + tick.seconds };
+        tick.count_down(&mut session.time_left)
+            || session.unattended > UNATTENDED_SECONDS + setting.game.players.linger
+    };
     for (id, session) in &mut characters {
-        if session.is_none_or(|mut session| tick.count_down(&mut session.0.time_left)) {
+        if session.is_none_or(|mut session| has_lapsed(&mut session)) {
             departures.0.entry(id.0).or_insert(Departure::Offline);
         }
     }

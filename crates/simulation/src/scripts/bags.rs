@@ -45,6 +45,9 @@ impl Deliveries {
         for (_, due) in
             self.0.iter_mut().filter(|(holder, due)| *holder == entity && due.items().item == *item)
         {
+            if lacking == 0 {
+                break;
+            }
             let part = due.split_off(lacking);
             lacking -= part.items().quantity;
             taken.extend((part.items().quantity > 0).then_some(part));
@@ -53,7 +56,6 @@ impl Deliveries {
         taken
     }
 
-    /// What does not fit falls to the ground.
     pub fn complete(self, world: &mut World) {
         for (entity, parcel) in self.0.into_iter().filter(|(_, parcel)| parcel.items().quantity > 0) {
             saving::touch(world, entity);

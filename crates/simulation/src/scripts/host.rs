@@ -2,8 +2,8 @@
 
 use bevy_ecs::{prelude::*, query::Allow};
 use marchland_game::shared;
-use marchland_scripting::{Field, Host, Place, RayHit, Value};
-use marchland_space::{EntityId, Footprint, Solid, Vec2, Vec3, Vec3Swizzles};
+use marchland_scripting::{Batch, Field, Host, Place, RayHit, Value};
+use marchland_space::{EntityId, Footprint, Land, Solid, Vec2, Vec3, Vec3Swizzles};
 
 use super::{fields::read, index::Index, records};
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
     harvest::objects::Depleted,
     land::Terrain,
     movement::Placement,
+    quota::admission,
     setting::Setting,
     spatial::SpatialIndex,
 };
@@ -134,6 +135,18 @@ impl Host for Lent {
 
     fn ground(&self, point: Vec2) -> f32 {
         self.world.resource::<Terrain>().distant_ground_at(point)
+    }
+
+    fn knows_ground(&self, point: Vec2) -> bool {
+        self.world.resource::<Terrain>().ground_at(point).is_some()
+    }
+
+    fn reaches(&self, from: Vec3, to: Vec3) -> bool {
+        self.world.resource::<Terrain>().reaches(from, to)
+    }
+
+    fn admit(&mut self, batch: &Batch) -> Result<(), String> {
+        admission::admit_batch(&mut self.world, batch)
     }
 
     /// Figures are where they stood at the start of the tick. One that the ray begins in is passed through.

@@ -34,8 +34,12 @@ use crate::{
 
 /// Of each kind, in one tick's log. Later ones are only counted.
 const MAX_LINES: usize = 32;
-/// Once a tick has used this many handlers' budgets, timers, hooks and clients' events wait for the next.
+/// Once a tick has used this many handlers' budgets, timers, hooks, letters and clients' events wait for the next.
 const BUDGETS_PER_TICK: u64 = 4;
+/// And after this many, what cannot wait fails.
+const MOST_BUDGETS_PER_TICK: u64 = 16;
+/// What a job, and each of its changes and effects, costs the tick outside the VM, in steps.
+const OVERHEAD_WORK: u64 = 20;
 
 #[derive(Resource)]
 pub struct Scripts {
@@ -46,6 +50,8 @@ pub struct Scripts {
     is_chained: bool,
     /// The entity that the running job is about.
     subject: Option<EntityId>,
+    /// The player or entity that has set off the first of those jobs.
+    sender: Option<EntityId>,
     work_this_tick: u64,
     stopwatch: Stopwatch,
     pub log: ScriptLog,
@@ -61,6 +67,14 @@ pub struct ScriptLog {
     pub switched_off: usize,
 }
 
+impl ScriptLog {
+    fn add(&mut self, faults: Vec<Fault>, printed: Vec<String>) {
+        self.failures += faults.len() as u64;
+        self.faults.extend(faults.into_iter().take(MAX_LINES - self.faults.len()));
+        self.printed.extend(printed.into_iter().take(MAX_LINES - self.printed.len()));
+    }
+}
+
 impl Scripts {
     pub fn new(vm: Vm, stopwatch: Stopwatch) -> Self {
         Self {
@@ -68,6 +82,7 @@ impl Scripts {
             depth: 0,
             is_chained: false,
             subject: None,
+            sender: None,
             work_this_tick: 0,
             stopwatch,
             log: ScriptLog::default(),
@@ -88,15 +103,43 @@ pub fn declared(world: &World) -> &Declarations {
 }
 
 pub fn run(world: &mut World, job: Job) -> Verdict {
-    records::about(world, job.entity(), |world| run_and_apply(world, job))
+    // A write runs no Luau, and to drop one would lose it.
+    if !matches!(job, Job::Write(..)) && has_used(world, MOST_BUDGETS_PER_TICK) {
+        let complaint =
+            format!("the region's scripts have used {MOST_BUDGETS_PER_TICK} times scripts.work in one tick");
+        report(world, job.title(declared(world)).to_string(), complaint);
+        return Verdict::Failed;
+    }
+    let subject = job.entity();
+    sent_by(world, subject, |world| records::about(world, subject, |world| run_and_apply(world, job)))
+}
+
+/// For a failure outside the VM.
+fn report(world: &mut World, handler: String, message: String) {
+    world.resource_mut::<Scripts>().log.add(vec![Fault { handler, message, ..Fault::default() }], Vec::new());
+}
+
+/// An earlier sender stays.
+fn sent_by<T>(world: &mut World, sender: Option<EntityId>, act: impl FnOnce(&mut World) -> T) -> T {
+    let current = &mut world.resource_mut::<Scripts>().into_inner().sender;
+    let outer = replace(current, current.or(sender));
+    let outcome = act(world);
+    world.resource_mut::<Scripts>().sender = outer;
+    outcome
 }
 
 fn run_and_apply(world: &mut World, job: Job) -> Verdict {
-    let (&Tick { millis, watched, .. }, &Scripts { depth, is_chained, .. }) =
+    let (&Tick { millis, watched, .. }, &Scripts { depth, is_chained, sender, .. }) =
         (world.resource(), world.resource());
     let seed = world.resource_mut::<Dice>().0.next_u64();
-    let setting =
-        marchland_scripting::Setting { millis, is_watched: watched, seed, depth, shares_budget: is_chained };
+    let setting = marchland_scripting::Setting {
+        millis,
+        is_watched: watched,
+        seed,
+        depth,
+        shares_budget: is_chained,
+        sender,
+    };
 
     let (is_system, title) = (matches!(job, Job::System(_)), job.title(declared(world)));
     let started = world.resource::<Scripts>().stopwatch.begin_script();
@@ -110,10 +153,9 @@ fn run_and_apply(world: &mut World, job: Job) -> Verdict {
 
     let Scripts { idle, work_this_tick, log, stopwatch, .. } = world.resource_mut::<Scripts>().into_inner();
     stopwatch.end_script(started, &title);
-    (*idle, *work_this_tick) = (Some((vm, lent)), *work_this_tick + u64::from(outcome.work));
-    log.failures += outcome.faults.len() as u64;
-    log.faults.extend(outcome.faults.into_iter().take(MAX_LINES - log.faults.len()));
-    log.printed.extend(outcome.printed.into_iter().take(MAX_LINES - log.printed.len()));
+    let overhead = OVERHEAD_WORK * (1 + outcome.batch.changes.len() + outcome.batch.effects.len()) as u64;
+    (*idle, *work_this_tick) = (Some((vm, lent)), *work_this_tick + u64::from(outcome.work) + overhead);
+    log.add(outcome.faults, outcome.printed);
     let note = if outcome.batch.may_move_items() { title.to_string() } else { String::new() };
     ledger::noting(world, note, |world| {
         at_depth(world, (depth + 1, true), |world| apply::apply_batch(world, outcome.batch, is_system));
@@ -129,7 +171,11 @@ fn at_depth(world: &mut World, (depth, is_chained): (u32, bool), act: impl FnOnc
     (scripts.depth, scripts.is_chained) = outer;
 }
 
-fn has_time(world: &World) -> bool {
-    let budget = u64::from(world.resource::<Setting>().game.scripts.work);
-    world.resource::<Scripts>().work_this_tick < BUDGETS_PER_TICK * budget
+pub fn has_time(world: &World) -> bool {
+    !has_used(world, BUDGETS_PER_TICK)
+}
+
+fn has_used(world: &World, budgets: u64) -> bool {
+    world.resource::<Scripts>().work_this_tick
+        >= budgets * u64::from(world.resource::<Setting>().game.scripts.work)
 }

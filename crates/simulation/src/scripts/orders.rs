@@ -27,6 +27,7 @@ use crate::{
     output::saving::{self, Saving},
     players::{Actor, Character, chat, session},
     points::{inside, point},
+    quota::admission,
     setting::Setting,
     zones::travel,
 };
@@ -120,8 +121,10 @@ pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>) {
     // A script that only names a record has nothing to tell it.
     abroad.retain(|_, order| order.tasks.iter().any(|task| !matches!(task.kind, Some(Kind::Identify(_)))));
     for (target, order) in abroad {
-        let (depth, note) = (world.resource::<Scripts>().depth, world.resource::<Ledger>().note.clone());
-        send(world, target, Order { target: target.into(), depth, note, ..order });
+        let (&Scripts { depth, sender, .. }, note) =
+            (world.resource(), world.resource::<Ledger>().note.clone());
+        let sender = sender.map(Into::into).unwrap_or_default();
+        send(world, target, Order { target: target.into(), depth, note, sender, ..order });
     }
     let mut others = others.into_iter().peekable();
     while let Some((entity, task)) = others.next() {
@@ -146,9 +149,12 @@ fn delivery(items: ItemStack) -> Task {
 /// Where the order's items go if its target is no more.
 fn note_source(world: &World, order: &mut Order, source: Entity) {
     let source = world.entity(source);
-    match source.part::<NetId>().0 {
-        record if records::is_one(record) => order.returns_to = record.into(),
-        _ => order.sent_from = order.sent_from.or(wire::vector3(source.part::<Placement>().position)),
+    let id = source.part::<NetId>().0;
+    if records::is_one(id) || source.contains::<Character>() {
+        order.returns_to = id.into();
+    }
+    if !records::is_one(id) {
+        order.sent_from = order.sent_from.or(wire::vector3(source.part::<Placement>().position));
     }
 }
 
@@ -157,11 +163,17 @@ pub fn receive(world: &mut World, order: Order) {
     match world.resource::<Entities>().get(target) {
         Some(_) if entity::is_doomed(world, target) => abandon(world, order),
         Some(entity) => {
+            if let Err(complaint) = admission::admit_order(world, target, &order) {
+                super::report(world, format!("what {} has sent", order.note), complaint);
+                return abandon(world, order);
+            }
             // The letter is used up by the next commit, so what it did must be in that commit too.
             saving::touch(world, entity);
             let tasks = order.tasks.into_iter().map(|task| (target, task)).collect();
             let obey = |world: &mut World| {
-                super::at_depth(world, (order.depth, false), |world| carry_out(world, tasks))
+                super::sent_by(world, EntityId::try_from(&order.sender).ok(), |world| {
+                    super::at_depth(world, (order.depth, false), |world| carry_out(world, tasks))
+                })
             };
             ledger::noting(world, order.note, |world| records::about(world, Some(target), obey));
         }
@@ -170,44 +182,56 @@ pub fn receive(world: &mut World, order: Order) {
     }
 }
 
-/// For one whose target is no more. Items that exist already go back to the record that they have come from, or
-/// else fall to the ground where they were sent from.
-pub fn abandon(world: &mut World, order: Order) {
-    for task in order.tasks {
-        let Some(Kind::Deliver(items)) = task.kind else { continue };
-        let parcel = Parcel::from_letter(order.target.clone(), items, Reason::Refund);
-        match EntityId::try_from(&order.returns_to) {
-            Ok(record) => {
-                let tasks = vec![delivery(parcel.enclose(world, record))];
-                send(world, record, Order { target: record.into(), tasks, ..Order::default() });
-            }
-            Err(_) => {
-                // It may have followed its target here from another zone.
-                let terrain = world.resource::<Terrain>();
-                let point = inside(terrain.layout().bounds, wire::vec3(order.sent_from).xz());
-                let position = terrain.on_distant_ground(point);
-                ground::put_at(world, position, parcel, None);
-            }
+/// For one whose target is no more, or has no room. Items that exist already go back to the character or record that they
+/// have come from, or else fall to the ground where they were sent from.
+pub fn abandon(world: &mut World, Order { target, tasks, returns_to, sent_from, .. }: Order) {
+    let parcels = tasks.into_iter().filter_map(|task| match task.kind {
+        Some(Kind::Deliver(items)) => Some(Parcel::from_letter(target.clone(), items, Reason::Refund)),
+        _ => None,
+    });
+    let Ok(sender) = EntityId::try_from(&returns_to) else {
+        for parcel in parcels {
+            // It may have followed its target here from another zone.
+            let terrain = world.resource::<Terrain>();
+            let position =
+                terrain.on_distant_ground(inside(terrain.layout().bounds, wire::vec3(sent_from).xz()));
+            ground::put_at(world, position, parcel, None);
         }
+        return;
+    };
+    let tasks = Vec::from_iter(parcels.map(|parcel| delivery(parcel.enclose(world, sender))));
+    if !tasks.is_empty() {
+        // By the store, since the sender may be the one whose batch is being applied.
+        let refund = Order { target: returns_to, tasks, sent_from, is_refund: true, ..Order::default() };
+        post::send_later(world, route(world, sender).0, Letter::to_character(sender, Body::Order(refund)));
     }
 }
 
 fn send(world: &mut World, target: EntityId, order: Order) {
-    let (setting, order) = (world.resource::<Setting>(), Order { hops: order.hops + 1, ..order });
+    let (to, is_looked_up) = route(world, target);
+    let addressee = if is_looked_up { target.into() } else { bytes::Bytes::new() };
+    post::send(
+        world,
+        to,
+        Letter::to_character(addressee, Body::Order(Order { hops: order.hops + 1, ..order })),
+    );
+}
+
+/// Where an order for an entity that is not here goes next, and whether it goes as for a character or a shared record.
+pub fn route(world: &World, target: EntityId) -> (RegionId, bool) {
+    let setting = world.resource::<Setting>();
     if let Some(home) = shared::home_of(target) {
-        return post::send(world, home, Letter::to_character(target, Body::Order(order)));
+        return (home, true);
     }
     let ghost = || world.resource::<Ghosts>().dossiers(setting).get(target);
-    let (to, follows_character) = match world.resource::<Forwardings>().0.get(&target) {
+    match world.resource::<Forwardings>().0.get(&target) {
         Some(&(region, _)) => (region, false),
         None => match ghost() {
             Some(ghost) => (ghost.owner, ghost.fields.contains_key(&Field::Online)),
             // If it is no character either, the letter comes back.
             None => (setting.region, true),
         },
-    };
-    let addressee = if follows_character { target.into() } else { bytes::Bytes::new() };
-    post::send(world, to, Letter::to_character(addressee, Body::Order(order)));
+    }
 }
 
 /// In one scope, so that they make one change, as they would have without a border.

@@ -10,10 +10,12 @@ use marchland_space::{EntityId, Vec3, wire};
 
 use super::{Scripts, declared};
 use crate::{
-    entity::{self, Departure, Departures, Entities, Prop, traits::Traits},
-    items::inventory::Inventory,
+    entity::{self, Departure, Departures, Entities, NetId, Parts, Prop},
+    quota::{self, Quota},
     setting::Setting,
 };
+
+const CELL_BYTES: usize = 256;
 
 pub fn is_one(id: EntityId) -> bool {
     is_shared_record(id.0.as_bytes())
@@ -29,6 +31,20 @@ pub fn blank(world: &World, id: EntityId) -> Option<EntityRecord> {
         role: Some(Role::Prop(PropRecord { class: kind.to_string(), key: String::new() })),
         ..EntityRecord::default()
     })
+}
+
+/// Call for every entity that comes by letter or out of the store.
+pub fn note_waking(world: &mut World, entity: Entity) {
+    if is_one(world.entity(entity).part::<NetId>().0) {
+        let (bytes, quota) = (resting_weight(world, entity), world.resource_mut::<Quota>().into_inner());
+        // One that release 0.1 has stored was never counted.
+        quota.resting_bytes = quota.resting_bytes.saturating_sub(bytes);
+    }
+}
+
+/// With its cell. One that holds nothing has none.
+fn resting_weight(world: &World, entity: Entity) -> usize {
+    Some(quota::weigh(world, entity)).filter(|&bytes| bytes > 0).map_or(0, |bytes| bytes + CELL_BYTES)
 }
 
 pub fn identify(world: &mut World, entity: Entity, key: String) {
@@ -55,9 +71,9 @@ pub fn put_records_away(world: &mut World) {
         return;
     }
     for (id, entity) in world.resource::<Entities>().in_order().filter(|&(id, _)| is_one(id)) {
-        let parts = world.entity(entity);
-        let is_blank = Traits::of(parts).0.is_empty() && parts.get().is_none_or(Inventory::is_empty);
-        let is_over = is_blank || entity::is_doomed(world, id);
+        let bytes = resting_weight(world, entity);
+        let is_over = bytes == 0 || entity::is_doomed(world, id);
+        world.resource_mut::<Quota>().resting_bytes += if is_over { 0 } else { bytes };
         let departure = if is_over { Departure::Destroyed } else { Departure::Offline };
         world.resource_mut::<Departures>().0.insert(id, departure);
     }

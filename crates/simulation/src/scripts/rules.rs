@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use marchland_protocol::{CommandResult, Error, ErrorCode, MAX_VALUE_BYTES, MAX_VALUE_DEPTH, ScriptEvent};
 use marchland_scripting::{Job, Moment, Value, Verdict};
 
-use super::{declared, has_time, run};
+use super::{declared, has_time, run, sent_by};
 use crate::{
     entity::{NetId, Parts},
     players::{Actor, commands::Outcome},
@@ -13,21 +13,17 @@ use crate::{
 /// A reason is shown to a player, and saved with its notices.
 const MAX_REASON_CHARS: usize = 200;
 
-/// Returns the data as the entity's behaviours have left it, if it has any. An error is their veto.
+/// Returns the data as the entity's behaviours have left it, if it has any. An error is their veto, or their failure.
 pub fn ask<'a, Data: IntoIterator<Item = (&'a str, Option<Value>)>>(
     world: &mut World,
     entity: Entity,
     name: &str,
     data: impl FnOnce() -> Data,
 ) -> Result<Option<Value>, Error> {
-    if !declared(world).has_behaviour(name) {
-        return Ok(None);
-    }
-    let entity = world.entity(entity).part::<NetId>().0;
-    match run(world, Job::Rule { entity, name, data: Value::table(data()) }) {
+    match consult(world, entity, (name, true), data) {
         Verdict::Done(data) => Ok(data),
         Verdict::Stopped(reason) | Verdict::Refused(reason) => Err(refusal(&reason)),
-        Verdict::Failed => Ok(None),
+        Verdict::Failed => Err(failure()),
     }
 }
 
@@ -38,7 +34,22 @@ pub fn tell<'a, Data: IntoIterator<Item = (&'a str, Option<Value>)>>(
     name: &str,
     data: impl FnOnce() -> Data,
 ) {
-    let _ = ask(world, entity, name, data);
+    consult(world, entity, (name, false), data);
+}
+
+fn consult<'a, Data: IntoIterator<Item = (&'a str, Option<Value>)>>(
+    world: &mut World,
+    entity: Entity,
+    (name, asks): (&str, bool),
+    data: impl FnOnce() -> Data,
+) -> Verdict {
+    if !declared(world).has_behaviour(name) {
+        return Verdict::Done(None);
+    }
+    let (entity, data) = (world.entity(entity).part::<NetId>().0, Vec::from_iter(data()));
+    // The attacker or the partner, whose failures must not switch the behaviour off for others.
+    let other = data.iter().find_map(|(_, value)| value.as_ref()?.entity());
+    sent_by(world, other, |world| run(world, Job::Rule { entity, name, data: Value::table(data), asks }))
 }
 
 pub fn mark(actor: &mut Actor, moment: Moment) {
@@ -63,8 +74,12 @@ pub fn emit(actor: &mut Actor, event: &ScriptEvent) -> Result<Outcome, Error> {
             ..CommandResult::default()
         })),
         Verdict::Stopped(reason) | Verdict::Refused(reason) => Err(refusal(&reason)),
-        Verdict::Failed => Err(Error::new(ErrorCode::ScriptFailed, "the game's script has failed")),
+        Verdict::Failed => Err(failure()),
     }
+}
+
+fn failure() -> Error {
+    Error::new(ErrorCode::ScriptFailed, "the game's script has failed")
 }
 
 fn refusal(reason: &str) -> Error {

@@ -9,7 +9,6 @@ use marchland_space::{EntityId, Land, Motion, Vec3, Vec3Swizzles, wire};
 
 use super::{apply, dossiers, index};
 use crate::{
-    border::handoff,
     entity::{self, Prop},
     items::{self, ground},
     land::Terrain,
@@ -69,6 +68,5 @@ pub fn insert(world: &mut World, id: EntityId, old: Option<Entity>, mut edits: V
     {
         edits.retain(|edit| edit.field != Field::Position);
         apply::update(world, entity, edits);
-        handoff::note_displacement(world, entity);
     }
 }

@@ -13,7 +13,7 @@ use super::{
 use crate::{entity, setting::Tick};
 
 pub fn renew_budget(tick: Res<Tick>, mut scripts: ResMut<Scripts>) {
-    (scripts.log.switched_off, scripts.work_this_tick) = (scripts.vm_mut().review_breakers(tick.millis), 0);
+    (scripts.log.switched_off, scripts.work_this_tick) = (scripts.vm_mut().begin_tick(tick.millis), 0);
 }
 
 /// One whose hook has failed, or has had no time, stays for the next tick.

@@ -95,7 +95,7 @@ pub fn close_if_empty(world: &mut World, players: &mut QueryState<(), With<Sessi
         post::send(world, here, Letter::to_character(character, Body::Recall(Recall {})));
     }
     let awaits_recall =
-        world.resource::<Post>().held.iter().any(|held| matches!(held.letter.body, Some(Body::Recall(_))));
+        world.resource::<Post>().held().any(|held| matches!(held.letter.body, Some(Body::Recall(_))));
     if !awaits_recall && world.resource::<Entities>().count(EntityKind::Player) == 0 {
         close(world);
     }

@@ -28,10 +28,10 @@ pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, point: Option<V
     else {
         return;
     };
-    let point = point.unwrap_or_else(|| world.resource_mut::<Dice>().0.point_in(area));
+    let point = point.unwrap_or_else(|| world.resource_mut::<Dice>().0.roll().point_in(area));
     let point = inside(layout.bounds, point);
     family::detach(world, entity);
-    let members = [vec![entity], family::descendants(world, entity)].concat();
+    let members = family::members(world, entity);
     for &entity in &members {
         if let Some(mut character) = world.get_mut::<Character>(entity) {
             // It may arrive in a portal, which must not send it straight on.
@@ -82,7 +82,7 @@ pub fn teleport_for_script(world: &mut World, entity: Entity, zone: ZoneId, poin
 
 /// Those that a teleport of the entity takes along, itself included.
 pub fn characters_with(world: &World, entity: Entity) -> Vec<Entity> {
-    let members = std::iter::once(entity).chain(family::descendants(world, entity));
+    let members = family::members(world, entity).into_iter();
     members.filter(|&member| world.entity(member).contains::<Character>()).collect()
 }
 

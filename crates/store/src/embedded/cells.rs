@@ -3,7 +3,9 @@
 use bytes::Bytes;
 use redb::{Database, ReadableDatabase, ReadableTable, Table, TableDefinition, TableError};
 
-use crate::{Batch, Cell, Condition, Fields, Outcome, Query, StoreError, Write, parse_counter};
+use crate::{
+    Batch, Cell, Condition, Fields, Outcome, PAGE_FIELDS, Page, Query, StoreError, Write, parse_counter,
+};
 
 const CELLS: TableDefinition<&str, &[u8]> = TableDefinition::new("cells");
 
@@ -32,17 +34,35 @@ pub fn read(database: &dyn ReadableDatabase, queries: &[Query]) -> Result<Vec<Fi
             Query::Cell(cell) => {
                 Ok(Vec::from_iter(get(&cells, cell)?.map(|value| (cell.field.clone(), value))))
             }
-            Query::Table(table) => {
-                let (first, end) = bounds(table);
-                let entries = cells.range(first.as_str()..end.as_str())?.map(|entry| {
-                    let (key, value) = entry?;
-                    Ok((key.value()[first.len()..].to_owned(), Bytes::copy_from_slice(value.value())))
-                });
-                entries.collect()
-            }
+            Query::Table(table) => fields_from(&cells, table, "", usize::MAX),
         }
     };
     Ok(queries.iter().map(answer).collect::<Result<_, _>>()?)
+}
+
+/// The cursor is the first field of the page.
+pub fn scan(database: &dyn ReadableDatabase, table: &str, cursor: &str) -> Result<Page, redb::Error> {
+    let mut fields = match database.begin_read()?.open_table(CELLS) {
+        Err(TableError::TableDoesNotExist(_)) => Fields::new(),
+        cells => fields_from(&cells?, table, cursor, PAGE_FIELDS + 1)?,
+    };
+    let next = (fields.len() > PAGE_FIELDS).then(|| fields.remove(PAGE_FIELDS).0);
+    Ok(Page { fields, next })
+}
+
+fn fields_from(
+    cells: &impl ReadableTable<&'static str, &'static [u8]>,
+    table: &str,
+    first_field: &str,
+    most: usize,
+) -> redb::Result<Fields> {
+    let (prefix, end) = bounds(table);
+    let entries =
+        cells.range(format!("{prefix}{first_field}").as_str()..end.as_str())?.take(most).map(|entry| {
+            let (key, value) = entry?;
+            Ok((key.value()[prefix.len()..].to_owned(), Bytes::copy_from_slice(value.value())))
+        });
+    entries.collect()
 }
 
 /// One outcome for each batch, unless the database itself fails.
@@ -103,9 +123,11 @@ fn apply(cells: &mut Cells, batch: &Batch) -> redb::Result<Outcome> {
     Ok(Outcome::Written(numbers))
 }
 
-fn raise(cells: &mut Cells, counter: &Cell, amount: u64) -> redb::Result<u64> {
-    let count =
-        get(cells, counter)?.and_then(|count| parse_counter(&count)).unwrap_or(0).saturating_add(amount);
+fn raise(cells: &mut Cells, counter: &Cell, amount: i64) -> redb::Result<u64> {
+    let count = get(cells, counter)?
+        .and_then(|count| parse_counter(&count))
+        .unwrap_or(0)
+        .saturating_add_signed(amount);
     cells.insert(key(counter).as_str(), count.to_string().as_bytes())?;
     Ok(count)
 }

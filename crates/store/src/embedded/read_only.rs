@@ -7,7 +7,7 @@ use marchland_clock::Time;
 use redb::{Database, DatabaseError, ReadOnlyDatabase, ReadableDatabase, backends::FileBackend};
 
 use super::{FILE, cells, failed};
-use crate::{Batch, Outcome, Query, Snapshot, Store, StoreError};
+use crate::{Batch, Outcome, Page, Query, Snapshot, Store, StoreError};
 
 pub struct ReadOnlyStore(Box<dyn ReadableDatabase + Send + Sync>);
 
@@ -33,6 +33,10 @@ fn repaired_copy(folder: &Path) -> Option<Database> {
 impl Store for ReadOnlyStore {
     async fn read(&self, queries: &[Query]) -> Result<Snapshot, StoreError> {
         Ok(Snapshot { time: Time::default(), answers: cells::read(&*self.0, queries).map_err(failed)? })
+    }
+
+    async fn scan(&self, table: &str, cursor: &str) -> Result<Page, StoreError> {
+        cells::scan(&*self.0, table, cursor).map_err(failed)
     }
 
     async fn write(&self, _: &Batch) -> Result<Outcome, StoreError> {

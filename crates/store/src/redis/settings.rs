@@ -1,24 +1,106 @@
-//! What Redis's own settings put at risk.
+//! Whether Redis, as it is set up, keeps what it has acknowledged.
 
 use std::collections::BTreeMap;
 
-pub const NAMES: [&str; 5] =
+use redis::{RedisResult, Value, aio::MultiplexedConnection, cmd, from_redis_value};
+
+const NAMES: [&str; 5] =
     ["appendonly", "appendfsync", "no-appendfsync-on-rewrite", "maxmemory", "maxmemory-policy"];
+/// One of each command that `write.lua` leaves in the append-only file, with the arguments after its key.
+const REPLAYED: [&[&str]; 3] = [&["HSET", "field", "1"], &["HDEL", "field"], &["HINCRBY", "field", "1"]];
 
-pub const UNKNOWN: &str = "Redis does not tell its settings. Acknowledged items survive its crash only with \
-    `appendonly yes` and `appendfsync always`, and only `maxmemory-policy noeviction` keeps it from dropping \
-    bags and leases";
+type Settings = BTreeMap<String, String>;
 
-pub fn risks(settings: &BTreeMap<String, String>) -> Vec<String> {
-    let value_of = |name: &str| settings.get(name).map_or("", String::as_str);
-    let risk = |name: &str, safe: &str, harm: &str| {
-        let value = value_of(name);
-        (value != safe).then(|| format!("Redis has `{name} {value}`: {harm}. Set it to `{safe}`"))
+/// A sentence for each way in which it could lose data, with what to change. `key` is one of the world's.
+pub async fn risks(
+    connection: &mut MultiplexedConnection,
+    key: &str,
+    has_own_user: bool,
+) -> RedisResult<Vec<String>> {
+    let configured = configured(connection).await?;
+    let is_self_hosted = configured.is_some();
+    let settings = if is_self_hosted { configured } else { from_info(connection).await? };
+    let Some(settings) = settings else {
+        return Ok(vec!["It does not tell its settings: give this user `+config|get` or `+info`".into()]);
     };
-    let latest_items = "a crash can lose the latest acknowledged items";
-    let persistence = risk("appendonly", "yes", "a crash loses all since its last snapshot, items included")
-        .or_else(|| risk("appendfsync", "always", latest_items))
-        .or_else(|| risk("no-appendfsync-on-rewrite", "no", latest_items));
-    let eviction = risk("maxmemory-policy", "noeviction", "when it is full, it can drop bags and leases");
-    persistence.into_iter().chain(eviction.filter(|_| value_of("maxmemory") != "0")).collect()
+    let mut risks = of_settings(&settings);
+    if has_own_user {
+        risks.extend(of_default_user(connection, key, is_self_hosted).await?);
+    }
+    Ok(risks)
+}
+
+/// A setting that is not known counts as safe: INFO does not tell how often the file is synced.
+fn of_settings(settings: &Settings) -> Vec<String> {
+    let risk = |name: &str, safe: &str, harm: &str| {
+        let value = settings.get(name).filter(|&value| value != safe)?;
+        Some(format!("With `{name} {value}`, {harm}: set `{name} {safe}`"))
+    };
+    let latest_items = "a crash can lose the latest items";
+    // The other policies evict only keys that expire, and a world has none.
+    let evicts = settings.get("maxmemory").is_some_and(|most| most != "0")
+        && settings.get("maxmemory-policy").is_some_and(|policy| policy.starts_with("allkeys"));
+    let risks = [
+        risk("appendonly", "yes", "a crash loses all since the last snapshot"),
+        risk("appendfsync", "always", latest_items),
+        risk("no-appendfsync-on-rewrite", "no", latest_items),
+        risk("maxmemory-policy", "noeviction", "it drops bags and accounts when it is full")
+            .filter(|_| evicts),
+    ];
+    risks.into_iter().flatten().collect()
+}
+
+/// Redis replays its file with the default user's rights, and silently skips each batch that those do not allow.
+async fn of_default_user(
+    connection: &mut MultiplexedConnection,
+    key: &str,
+    is_self_hosted: bool,
+) -> RedisResult<Option<String>> {
+    const ADVICE: &str = "`user default off ~* +@all`";
+    for command in REPLAYED {
+        let mut dry_run = cmd("ACL");
+        dry_run.arg(&["DRYRUN", "default", command[0], key]).arg(&command[1..]);
+        match connection.send_packed_command(&dry_run).await? {
+            Value::Okay => {}
+            Value::ServerError(cause) if cause.code() == "NOPERM" && is_self_hosted => {
+                let advice = format!(
+                    "give this user `+acl|dryrun`, and leave the default user its rights, as in {ADVICE}"
+                );
+                return Ok(Some(format!("It does not tell whether it can replay its file: {advice}")));
+            }
+            // A managed service, or a Redis before 7, has no such command.
+            Value::ServerError(_) => break,
+            _ => {
+                return Ok(Some(format!(
+                    "Its default user cannot replay its file, so a restart loses the world: set {ADVICE}"
+                )));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// `None` if CONFIG is turned off, as managed services have it.
+async fn configured(connection: &mut MultiplexedConnection) -> RedisResult<Option<Settings>> {
+    let mut pipeline = redis::pipe();
+    // One at a time, as Redis before 7 wants them.
+    NAMES.iter().for_each(|name| _ = pipeline.cmd("CONFIG").arg("GET").arg(name));
+    let replies = connection.send_packed_commands(&pipeline, 0, NAMES.len()).await?;
+    let found = replies.into_iter().map(|reply| from_redis_value::<Settings>(reply).ok());
+    let settings =
+        found.collect::<Option<Vec<_>>>().map(|found| Settings::from_iter(found.into_iter().flatten()));
+    Ok(settings.filter(|settings| settings.contains_key("appendonly")))
+}
+
+async fn from_info(connection: &mut MultiplexedConnection) -> RedisResult<Option<Settings>> {
+    let Ok(info) = from_redis_value::<String>(connection.send_packed_command(&cmd("INFO")).await?) else {
+        return Ok(None);
+    };
+    let field = |name: &str| info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
+    let settings = [
+        ("appendonly", Some(if field("aof_enabled") == Some("1") { "yes" } else { "no" })),
+        ("maxmemory", field("maxmemory")),
+        ("maxmemory-policy", field("maxmemory_policy")),
+    ];
+    Ok(Some(settings.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect()))
 }

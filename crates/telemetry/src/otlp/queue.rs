@@ -13,11 +13,10 @@ use opentelemetry::Context;
 use opentelemetry_sdk::{
     Resource,
     error::OTelSdkResult,
-    trace::{BatchSpanProcessor, Span, SpanData, SpanExporter, SpanProcessor},
+    trace::{BatchConfigBuilder, BatchSpanProcessor, Span, SpanData, SpanExporter, SpanProcessor},
 };
 
-use super::number;
-use crate::Error;
+use super::Variables;
 
 /// The library's too, so that its queue is never the one that is full.
 const DEFAULT_CAPACITY: u32 = 2048;
@@ -38,11 +37,17 @@ struct Tally {
 }
 
 impl Queue {
-    pub fn before(exporter: impl SpanExporter + 'static) -> Result<Self, Error> {
-        let (capacity, tally) =
-            (number("OTEL_BSP_MAX_QUEUE_SIZE")?.unwrap_or(DEFAULT_CAPACITY), Arc::<Tally>::default());
+    pub fn before(exporter: impl SpanExporter + 'static, variables: &mut Variables) -> Self {
+        let size = |text: &str| text.parse().ok().filter(|&size| size > 0);
+        let capacity = variables.parse("OTEL_BSP_MAX_QUEUE_SIZE", "a whole number above 0", size);
+        let (capacity, tally) = (capacity.unwrap_or(DEFAULT_CAPACITY), Arc::<Tally>::default());
         let sender = Sender { exporter, tally: Arc::clone(&tally), is_losing: false.into() };
-        Ok(Self { batches: BatchSpanProcessor::builder(sender).build(), capacity, tally })
+        let config = BatchConfigBuilder::default().with_max_queue_size(capacity as usize).build();
+        Self {
+            batches: BatchSpanProcessor::builder(sender).with_batch_config(config).build(),
+            capacity,
+            tally,
+        }
     }
 }
 

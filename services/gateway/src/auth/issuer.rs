@@ -1,17 +1,19 @@
 //! Checks JSON Web Tokens.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jsonwebtoken::{
     Algorithm, DecodingKey, Header, Validation, decode, decode_header,
     errors::{Error as JwtError, ErrorKind},
 };
+use marchland_durability::{IssuerChange, WorldStore};
 use marchland_protocol::{Error, ErrorCode};
 use serde::Deserialize;
 
 use super::{
     invalid_token,
     keyring::{Freshness, KeySource, Keyring, MIN_INTERVAL},
+    keys::Key,
 };
 
 /// As many as the hash has: a shorter secret can be guessed from any one token.
@@ -26,6 +28,9 @@ const LATEST_EXPIRY: f64 = 1e11;
 /// Whose word is taken for who a player is.
 pub struct Issuer {
     name: String,
+    change: IssuerChange,
+    /// Of the names of its accounts, once the world has told.
+    prefix: OnceLock<String>,
     audiences: Vec<String>,
     secret: Option<DecodingKey>,
     keyring: Option<Keyring>,
@@ -51,14 +56,14 @@ struct Claims {
 impl Issuer {
     /// Starts a task that keeps its keys fresh.
     pub fn start(
-        name: String,
+        (name, change): (String, IssuerChange),
         audiences: Vec<String>,
         secret: Option<&str>,
         keys: Option<KeySource>,
     ) -> Result<Arc<Self>, IssuerError> {
         let secret = secret.map(secret_key).transpose().map_err(IssuerError::Secret)?;
         let keyring = keys.map(Keyring::open).transpose().map_err(IssuerError::Keys)?;
-        let issuer = Arc::new(Self { name, audiences, secret, keyring });
+        let issuer = Arc::new(Self { name, change, prefix: OnceLock::new(), audiences, secret, keyring });
         let kept = Arc::clone(&issuer);
         tokio::spawn(async move {
             if let Some(keyring) = &kept.keyring {
@@ -66,6 +71,16 @@ impl Issuer {
             }
         });
         Ok(issuer)
+    }
+
+    pub(super) async fn join(&self, store: &WorldStore) -> Result<(), marchland_durability::Error> {
+        let prefix = store.register_issuer(&self.name, &self.change).await?;
+        self.prefix.get_or_init(|| prefix);
+        Ok(())
+    }
+
+    pub(super) fn prefix(&self) -> &str {
+        self.prefix.get().expect("a gateway joins its world before it serves anyone")
     }
 
     pub(super) async fn subject_of(&self, token: &str) -> Result<String, Error> {
@@ -97,19 +112,16 @@ impl Issuer {
 
     async fn check_with(&self, keyring: &Keyring, token: &str, header: &Header) -> Result<Claims, Error> {
         let with_known_keys = || {
-            let keys = keyring.keys();
-            let mut fitting = keys.iter().filter(|it| it.algorithm == header.alg);
-            fitting.find_map(|it| match (&it.id, &header.kid) {
-                (Some(id), Some(wanted)) if id != wanted => None,
-                (Some(_), Some(_)) => {
-                    Some(self.check(token, header.alg, &it.key).unwrap_or_else(|| Err(forged())))
-                }
-                _ => self.check(token, header.alg, &it.key),
-            })
+            let may_fit = |it: &&Key| {
+                it.algorithm == header.alg
+                    && it.id.as_ref().zip(header.kid.as_ref()).is_none_or(|(id, wanted)| id == wanted)
+            };
+            keyring.keys().iter().filter(may_fit).find_map(|it| self.check(token, header.alg, &it.key))
         };
         if let Some(verdict) = with_known_keys() {
             return verdict;
         }
+        // Also if its `kid` is known: some issuers give a new key the old one's.
         let freshness = keyring.refresh().await;
         with_known_keys().unwrap_or_else(|| {
             Err(match freshness {

@@ -9,7 +9,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::keys::{self, Key};
+use super::keys::{self, Key, Keys};
 
 /// However many tokens name unknown keys, the source is asked no more often.
 pub const MIN_INTERVAL: Duration = Duration::from_secs(5);
@@ -17,6 +17,8 @@ pub const MIN_INTERVAL: Duration = Duration::from_secs(5);
 const MAX_AGE: Duration = Duration::from_secs(300);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_BYTES: usize = 1 << 20;
+/// Firewalls refuse a request that has none.
+const USER_AGENT: &str = concat!("marchland/", env!("CARGO_PKG_VERSION"));
 
 pub enum KeySource {
     File(PathBuf),
@@ -26,6 +28,8 @@ pub enum KeySource {
 pub struct Keyring {
     source: Source,
     keys: RwLock<Arc<[Key]>>,
+    /// Those that have been logged.
+    unusable: RwLock<Vec<String>>,
     /// Held during a try, so that all who need one share it.
     last_try: Mutex<Option<Try>>,
 }
@@ -58,7 +62,12 @@ impl Keyring {
             }
             KeySource::Url(url) => (Vec::new(), connect(&url)?),
         };
-        Ok(Self { source, keys: RwLock::new(keys.into()), last_try: Mutex::default() })
+        Ok(Self {
+            source,
+            keys: RwLock::new(keys.into()),
+            unusable: RwLock::default(),
+            last_try: Mutex::default(),
+        })
     }
 
     pub fn keys(&self) -> Arc<[Key]> {
@@ -99,23 +108,35 @@ impl Keyring {
             Source::File(path) => read(path),
             Source::Url(client, url) => fetch(client, url.clone()).await.map_err(|cause| explain(&*cause)),
         };
-        let loaded = file.and_then(|file| keys::parse(&file));
-        let outcome = if loaded.as_ref().is_ok_and(|keys| !keys.is_empty()) { "ok" } else { "failed" };
-        metrics::counter!("marchland_key_refreshes_total", "outcome" => outcome).increment(1);
+        let loaded = file.and_then(|file| keys::parse(&file)).map(|keys| self.adopt(keys));
         match &loaded {
-            Ok(keys) if keys.is_empty() => tracing::warn!("the issuer publishes no key for RS256 or ES256"),
-            Ok(keys) if !was_well => tracing::info!(keys = keys.len(), "the issuer's keys can be read again"),
+            Ok(0) if was_well => tracing::warn!("the issuer publishes no key for RS256 or ES256"),
+            Ok(keys @ 1..) if !was_well => tracing::info!(keys, "the issuer's keys can be read again"),
             Err(cause) if was_well => {
                 tracing::warn!(cause, "the issuer's keys cannot be read, so the last ones stay in use")
             }
             _ => {}
         }
-        loaded.map(|keys| *self.keys.write() = keys.into()).is_ok()
+        let is_well = matches!(loaded, Ok(1..));
+        metrics::counter!("marchland_key_refreshes_total", "outcome" => if is_well { "ok" } else { "failed" }).increment(1);
+        is_well
+    }
+
+    /// Returns how many are usable.
+    fn adopt(&self, Keys { usable, unusable }: Keys) -> usize {
+        let mut logged = self.unusable.write();
+        for key in unusable.iter().filter(|key| !logged.contains(key)) {
+            tracing::warn!(key, "one of the issuer's keys is passed over");
+        }
+        let count = usable.len();
+        (*logged, *self.keys.write()) = (unusable, usable.into());
+        count
     }
 }
 
-fn usable(keys: Vec<Key>) -> Result<Vec<Key>, String> {
-    Some(keys).filter(|keys| !keys.is_empty()).ok_or("it has no key for RS256 or ES256".into())
+fn usable(Keys { usable, unusable }: Keys) -> Result<Vec<Key>, String> {
+    let reasons = || [vec!["it has no key for RS256 or ES256".into()], unusable].concat().join("; ");
+    Some(usable).filter(|keys| !keys.is_empty()).ok_or_else(reasons)
 }
 
 fn read(path: &PathBuf) -> Result<Vec<u8>, String> {
@@ -136,7 +157,8 @@ fn connect(url: &str) -> Result<Source, String> {
             "the issuer's keys come over plain HTTP: whoever can change them on the way can log in as anyone"
         );
     }
-    let client = Client::builder().timeout(FETCH_TIMEOUT).https_only(is_secure).build();
+    let client =
+        Client::builder().user_agent(USER_AGENT).timeout(FETCH_TIMEOUT).https_only(is_secure).build();
     Ok(Source::Url(client.map_err(|cause| explain(&cause))?, url))
 }
 

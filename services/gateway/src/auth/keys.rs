@@ -1,16 +1,27 @@
 //! Reads public keys. Each is bound to the one algorithm that its kind allows, whatever a token asks for.
 
 use jsonwebtoken::{
-    Algorithm, DecodingKey,
+    Algorithm, DecodingKey, DecodingKeyKind,
     jwk::{AlgorithmParameters, EllipticCurve, Jwk, KeyAlgorithm, PublicKeyUse},
 };
+use rsa::{PublicKey, pkcs1::DecodeRsaPublicKey, traits::PublicKeyParts};
 use serde::Deserialize;
+
+/// As RFC 7518 requires.
+const MIN_RSA_BITS: u32 = 2048;
 
 pub struct Key {
     /// A key with none is tried for any token.
     pub id: Option<String>,
     pub algorithm: Algorithm,
     pub key: DecodingKey,
+}
+
+#[derive(Default)]
+pub struct Keys {
+    pub usable: Vec<Key>,
+    /// Which others the JWKS has, and why each is of no use.
+    pub unusable: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -20,33 +31,63 @@ struct Jwks {
 }
 
 /// From a JWKS, or from any number of keys and certificates in PEM.
-pub fn parse(file: &[u8]) -> Result<Vec<Key>, String> {
+pub fn parse(file: &[u8]) -> Result<Keys, String> {
     let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file).trim_ascii();
     if file.starts_with(b"{") {
         let Jwks { keys } =
             serde_json::from_slice(file).map_err(|cause| format!("it is not a JWKS: {cause}"))?;
-        return Ok(keys.into_iter().flat_map(serde_json::from_value).filter_map(from_jwk).collect());
+        let mut found = Keys::default();
+        for jwk in keys {
+            let id = jwk["kid"].to_string();
+            match serde_json::from_value(jwk).map_err(|cause| cause.to_string()).and_then(from_jwk) {
+                Ok(key) => found.usable.push(key),
+                Err(cause) => found.unusable.push(format!("{id}: {cause}")),
+            }
+        }
+        return Ok(found);
     }
     let blocks = pem::parse_many(file).ok().filter(|blocks| !blocks.is_empty());
-    blocks.ok_or("it is neither a JWKS nor PEM")?.iter().map(from_pem).collect()
+    let usable =
+        blocks.ok_or("it is neither a JWKS nor PEM")?.iter().map(from_pem).collect::<Result<_, _>>()?;
+    Ok(Keys { usable, unusable: Vec::new() })
 }
 
 /// Never a symmetric key: one that is published is no secret.
-fn from_jwk(jwk: Jwk) -> Option<Key> {
+fn from_jwk(jwk: Jwk) -> Result<Key, String> {
     let (algorithm, named) = match &jwk.algorithm {
         AlgorithmParameters::RSA(_) => (Algorithm::RS256, KeyAlgorithm::RS256),
         AlgorithmParameters::EllipticCurve(key) if key.curve == EllipticCurve::P256 => {
             (Algorithm::ES256, KeyAlgorithm::ES256)
         }
-        _ => return None,
+        _ => return Err("it is neither RSA nor P-256".into()),
     };
-    let signs = jwk.common.public_key_use.as_ref().is_none_or(|it| *it == PublicKeyUse::Signature);
-    let key = DecodingKey::from_jwk(&jwk).ok()?;
-    (signs && jwk.common.key_algorithm.is_none_or(|it| it == named)).then_some(Key {
-        id: jwk.common.key_id,
-        algorithm,
-        key,
-    })
+    if jwk.common.public_key_use.as_ref().is_some_and(|it| *it != PublicKeyUse::Signature) {
+        return Err("it is not for signatures".into());
+    }
+    if let Some(other) = jwk.common.key_algorithm.as_ref().filter(|&it| *it != named) {
+        return Err(format!("it is for {other:?}"));
+    }
+    let key = DecodingKey::from_jwk(&jwk).map_err(|cause| cause.to_string())?;
+    Key { id: jwk.common.key_id, algorithm, key }.if_strong()
+}
+
+impl Key {
+    fn if_strong(self) -> Result<Self, String> {
+        let bits_of = |modulus: &[u8]| {
+            let modulus = &modulus[modulus.iter().take_while(|&&byte| byte == 0).count()..];
+            modulus.first().map_or(0, |first| 8 * modulus.len() as u32 - first.leading_zeros())
+        };
+        let bits = match self.key.kind() {
+            _ if self.algorithm != Algorithm::RS256 => return Ok(self),
+            DecodingKeyKind::RsaModulusExponent { n, .. } => bits_of(n),
+            DecodingKeyKind::SecretOrDer(der) => {
+                let key = PublicKey::from_pkcs1_der(der).map_err(|cause| cause.to_string())?;
+                bits_of(&key.n_bytes())
+            }
+        };
+        let weak = format!("its RSA key has {bits} bits, and needs at least {MIN_RSA_BITS}");
+        (bits >= MIN_RSA_BITS).then_some(self).ok_or(weak)
+    }
 }
 
 fn from_pem(block: &pem::Pem) -> Result<Key, String> {
@@ -64,5 +105,5 @@ fn from_pem(block: &pem::Pem) -> Result<Key, String> {
     };
     let (algorithm, key) =
         either.ok().filter(is_usable).ok_or(format!("its {} is neither RSA nor P-256", block.tag()))?;
-    Ok(Key { id: None, algorithm, key })
+    Key { id: None, algorithm, key }.if_strong()
 }

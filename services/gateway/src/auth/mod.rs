@@ -6,7 +6,7 @@ mod keys;
 
 use std::sync::Arc;
 
-use marchland_durability::Holder;
+use marchland_durability::{Holder, WorldStore};
 use marchland_protocol::{AuthMode, Error, ErrorCode};
 
 pub use self::{
@@ -29,15 +29,21 @@ impl Auth {
     }
 
     /// Begins the name of each of its accounts, so that neither kind of token can stand for the other's.
-    pub(crate) fn prefix(&self) -> &'static str {
+    pub(crate) fn prefix(&self) -> &str {
         match self {
             Self::Guest => "guest:",
-            Self::Jwt(_) => JWT_PREFIX,
+            Self::Jwt(issuer) => issuer.prefix(),
+        }
+    }
+
+    /// Checks that the world's accounts are those that its tokens stand for. Call it before the gateway runs.
+    pub async fn join(&self, store: &WorldStore) -> Result<(), marchland_durability::Error> {
+        match self {
+            Self::Guest => Ok(()),
+            Self::Jwt(issuer) => issuer.join(store).await,
         }
     }
 }
-
-const JWT_PREFIX: &str = "jwt:";
 
 /// Who a client says that it is.
 pub enum Claim {
@@ -52,10 +58,12 @@ impl Claim {
             Self::Holder(holder) => return Ok(holder),
             Self::Jwt(issuer, token) => (issuer, token),
         };
+        let verify = async move { Ok(format!("{}{}", issuer.prefix(), issuer.subject_of(&token).await?)) };
         // A task of its own, because a rush of signatures would hold up the hub's tick.
-        let verified = tokio::spawn(async move { issuer.subject_of(&token).await }).await;
-        let subject = verified.unwrap_or_else(|_| Err(invalid_token("the token could not be checked")))?;
-        Ok(Holder { account: format!("{JWT_PREFIX}{subject}"), may_be_new: true })
+        let account = tokio::spawn(verify)
+            .await
+            .unwrap_or_else(|_| Err(invalid_token("the token could not be checked")))?;
+        Ok(Holder { account, may_be_new: true })
     }
 }
 

@@ -45,7 +45,9 @@ impl Address {
     pub(super) fn of_request(peer: IpAddr, headers: &HeaderMap, proxies: &[AddressRange]) -> Option<Self> {
         let lists = headers.get_all("x-forwarded-for").iter().rev();
         let hops = lists.flat_map(|list| list.as_bytes().rsplit(|&byte| byte == b',')).map_while(parse_hop);
-        Self::of(std::iter::once(peer).chain(hops).find(|&hop| !is_among(hop, proxies))?, proxies)
+        // Loopback has no limits of its own, so a header that it has made up gains it nothing.
+        let peer = Some(peer).filter(|peer| !peer.to_canonical().is_loopback());
+        Self::of(peer.into_iter().chain(hops).find(|&hop| !is_among(hop, proxies))?, proxies)
     }
 }
 
@@ -77,7 +79,8 @@ mod tests {
         assert_eq!(client("10.1.1.1", &["127.0.0.1, 198.51.100.1, 192.0.2.7"]), some("198.51.100.1"));
         assert_eq!(client("::ffff:10.1.1.1", &["made up", "198.51.100.1:4711"]), some("198.51.100.1"));
         assert_eq!(client("10.1.1.1", &["198.51.100.1, unknown"]), None);
-        assert_eq!(client("127.0.0.1", &["198.51.100.1"]), None);
+        assert_eq!(client("127.0.0.1", &["198.51.100.1"]), some("198.51.100.1"));
+        assert_eq!(client("127.0.0.1", &[]), None);
     }
 
     #[test]

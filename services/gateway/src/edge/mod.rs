@@ -13,7 +13,7 @@ mod websocket;
 
 use std::{net::IpAddr, pin::pin, sync::Arc, time::Duration};
 
-use axum::Router;
+use axum::{Router, http::HeaderMap};
 use hyper::{
     server::conn::http1,
     service::{Service, service_fn},
@@ -83,6 +83,15 @@ impl Edge {
                 tokio::spawn(Arc::clone(&edge).serve_socket(socket, Peer(peer.ip()), routes.clone()));
             }
         }
+    }
+
+    /// With TLS, the certificate vouches for the name.
+    fn allows_origin(&self, Peer(peer): Peer, headers: &HeaderMap) -> bool {
+        origin::is_allowed(
+            headers,
+            &self.allowed_origins,
+            peer.to_canonical().is_loopback() && self.tls.is_none(),
+        )
     }
 
     async fn serve_socket(self: Arc<Self>, socket: Socket, peer: Peer, routes: Router) {

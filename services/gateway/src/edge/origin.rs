@@ -1,8 +1,8 @@
 //! Which sites' pages may connect.
 
-use std::str::FromStr;
+use std::{net::IpAddr, str::FromStr};
 
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, header, uri::Authority};
 
 #[derive(Clone, Debug)]
 pub struct OriginPattern(Pattern);
@@ -56,14 +56,30 @@ impl OriginPattern {
     }
 }
 
-/// A request with no origin is from no browser, and one from the gateway's own page needs no permission.
-pub fn is_allowed(headers: &HeaderMap, patterns: &[OriginPattern]) -> bool {
+/// A request with no origin, or with a WebSocket's own as some native libraries send, is from no browser. One from the
+/// gateway's own page needs no permission.
+///
+/// Any site can make its name resolve to loopback, and its page then looks like the gateway's. So a request that
+/// `is_local` must name this machine as only this machine can.
+pub fn is_allowed(headers: &HeaderMap, patterns: &[OriginPattern], is_local: bool) -> bool {
     let text = |name| headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
     let Some(origin) = text(header::ORIGIN).map(|origin| canonical(&origin)) else { return true };
+    // A page cannot add this header to a WebSocket's request, so it has come through a proxy.
+    let is_local = is_local && !headers.contains_key("x-forwarded-for");
     let is_own = |host: &str| {
         ["http", "https"].iter().any(|scheme| canonical(&format!("{scheme}://{host}")) == origin)
+            && (!is_local || needs_no_dns(host))
     };
-    text(header::HOST).is_some_and(|host| is_own(&host)) || patterns.iter().any(|it| it.matches(&origin))
+    ["ws://", "wss://"].iter().any(|scheme| origin.starts_with(scheme))
+        || text(header::HOST).is_some_and(|host| is_own(&host))
+        || patterns.iter().any(|it| it.matches(&origin))
+}
+
+fn needs_no_dns(host: &str) -> bool {
+    host.to_ascii_lowercase().parse::<Authority>().is_ok_and(|authority| {
+        let name = authority.host().trim_matches(['[', ']']);
+        name == "localhost" || name.ends_with(".localhost") || name.parse::<IpAddr>().is_ok()
+    })
 }
 
 /// As a browser would send it.
@@ -83,6 +99,7 @@ mod tests {
         is_allowed(
             &headers.map(|(name, it)| (name, it.parse().unwrap())).into_iter().collect(),
             &[pattern.parse().unwrap()],
+            false,
         )
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     extract::State,
     http::{HeaderMap, header},
     response::IntoResponse,
@@ -11,7 +11,7 @@ use axum::{
 };
 use marchland_protocol::ServerInfo;
 
-use super::{Edge, origin, page, upgrade};
+use super::{Edge, Peer, page, upgrade};
 
 pub fn all(edge: Arc<Edge>) -> Router {
     let routes = Router::new().route("/ws", get(upgrade::upgrade)).route("/info", get(info));
@@ -19,7 +19,11 @@ pub fn all(edge: Arc<Edge>) -> Router {
 }
 
 /// A browser is not told why a WebSocket was refused, so a page from any origin may ask here.
-async fn info(State(edge): State<Arc<Edge>>, request: HeaderMap) -> impl IntoResponse {
+async fn info(
+    State(edge): State<Arc<Edge>>,
+    Extension(peer): Extension<Peer>,
+    request: HeaderMap,
+) -> impl IntoResponse {
     let game = Arc::clone(&edge.game.borrow());
     let info = ServerInfo {
         game: game.name.clone(),
@@ -27,7 +31,7 @@ async fn info(State(edge): State<Arc<Edge>>, request: HeaderMap) -> impl IntoRes
         classes: game.catalogue().classes,
         ready: (edge.is_ready)(),
         auth: edge.auth.mode().into(),
-        origin_refused: !origin::is_allowed(&request, &edge.allowed_origins),
+        origin_refused: !edge.allows_origin(peer, &request),
     };
     ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (header::CACHE_CONTROL, "no-store")], Json(info))
 }

@@ -5,28 +5,29 @@ use std::sync::Arc;
 use axum::{
     Extension,
     extract::{Request, State},
-    http::{HeaderMap, HeaderName, StatusCode, header},
+    http::{HeaderMap, HeaderName, Method, StatusCode, Version, header},
     response::{AppendHeaders, IntoResponse, Response},
 };
+use base64::{Engine, prelude::BASE64_STANDARD};
 use marchland_protocol::{SUBPROTOCOL, SUBPROTOCOL_JSON};
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
-use super::{Address, Edge, Peer, origin, websocket::Encoding};
+use super::{Address, Edge, Peer, websocket::Encoding};
 use crate::meters;
 
 pub const SUBPROTOCOLS: [&str; 2] = [SUBPROTOCOL, SUBPROTOCOL_JSON];
 
 pub async fn upgrade(
     State(edge): State<Arc<Edge>>,
-    Extension(Peer(peer)): Extension<Peer>,
+    Extension(peer): Extension<Peer>,
     request: Request,
 ) -> Response {
     let headers = request.headers();
-    let Some(accept_key) = accept_key(headers) else {
+    let Some(accept_key) = accept_key(&request) else {
         let advice = [(header::SEC_WEBSOCKET_VERSION, "13")];
         return (StatusCode::BAD_REQUEST, advice, "this address is for WebSockets\n").into_response();
     };
-    if !origin::is_allowed(headers, &edge.allowed_origins) {
+    if !edge.allows_origin(peer, headers) {
         meters::count_refused_socket("origin");
         return (StatusCode::FORBIDDEN, "this origin is not among the gateway's --allowed-origins\n")
             .into_response();
@@ -45,7 +46,7 @@ pub async fn upgrade(
     }
 
     let encoding = if protocol == Some(SUBPROTOCOL_JSON) { Encoding::Json } else { Encoding::Protobuf };
-    let (door, address) = (edge.door.clone(), Address::of_request(peer, headers, &edge.trusted_proxies));
+    let (door, address) = (edge.door.clone(), Address::of_request(peer.0, headers, &edge.trusted_proxies));
     let upgraded = hyper::upgrade::on(request);
     tokio::spawn(async move {
         if let Ok(socket) = upgraded.await {
@@ -61,15 +62,20 @@ pub async fn upgrade(
     (StatusCode::SWITCHING_PROTOCOLS, agreed, protocol, ()).into_response()
 }
 
-/// `None` unless these are the headers of a WebSocket handshake.
-fn accept_key(headers: &HeaderMap) -> Option<String> {
+/// `None` unless it is a handshake as section 4.2.1 of RFC 6455 has it.
+fn accept_key(request: &Request) -> Option<String> {
+    let headers = request.headers();
     let required = [
         (header::CONNECTION, "upgrade"),
         (header::UPGRADE, "websocket"),
         (header::SEC_WEBSOCKET_VERSION, "13"),
     ];
     let key = headers.get(header::SEC_WEBSOCKET_KEY)?.as_bytes();
-    required.into_iter().all(|(name, item)| lists(headers, name, item)).then(|| derive_accept_key(key))
+    let is_handshake = (request.method(), request.version()) == (&Method::GET, Version::HTTP_11)
+        && headers.contains_key(header::HOST)
+        && BASE64_STANDARD.decode(key).is_ok_and(|nonce| nonce.len() == 16)
+        && required.into_iter().all(|(name, item)| lists(headers, name, item));
+    is_handshake.then(|| derive_accept_key(key))
 }
 
 fn lists(headers: &HeaderMap, name: HeaderName, item: &str) -> bool {

@@ -1,6 +1,6 @@
 //! A WebSocket as a connection, in protobuf or JSON.
 
-use std::future::ready;
+use std::{future::ready, ops::RangeInclusive};
 
 use futures_util::{StreamExt, sink};
 use hyper::upgrade::{Parts, Upgraded};
@@ -19,6 +19,8 @@ use crate::{Address, Door, Incoming, Outgoing, encoding};
 /// A close frame's code is this plus the `ErrorCode`: the range that WebSocket leaves to applications.
 const CLOSE_CODE_BASE: u16 = 4000;
 const NORMAL_CLOSE: u16 = 1000;
+/// WebSocket's own codes for anything else. A proxy that reloads sends one of them, and its client will be back.
+const ABNORMAL_CLOSES: RangeInclusive<u16> = 1001..=2999;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -54,8 +56,10 @@ impl Encoding {
         let incoming =
             messages(early, reader, door.limits.message_bytes).filter_map(move |it| ready(self.read(it)));
         let outgoing = sink::unfold(writer, |mut writer, outgoing| async move {
+            let is_last = matches!(outgoing, Outgoing::Close(_));
             self.write(&mut writer, outgoing).await?;
-            writer.flush().await.map(|()| writer)
+            // TLS ends with `close_notify`, or its peer must take the end for an attack.
+            if is_last { writer.shutdown().await } else { writer.flush().await }.map(|()| writer)
         });
         door.serve_with(address, incoming, outgoing, shortcut).await;
     }
@@ -72,6 +76,9 @@ impl Encoding {
             }
             // A browser cannot give up a connection without a close frame.
             (Ok(Message::Close(Some(close))), _) if u16::from(close.code) == CLOSE_CODE_BASE => return None,
+            (Ok(Message::Close(Some(close))), _) if ABNORMAL_CLOSES.contains(&close.code.into()) => {
+                Incoming::Interrupted
+            }
             (Ok(Message::Close(_)), _) => Incoming::Leave,
             (Ok(Message::Pong(echo)), _) => {
                 echo[..].try_into().map_or(Incoming::Noise, |echo| Incoming::Pong(u64::from_be_bytes(echo)))

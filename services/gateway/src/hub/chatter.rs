@@ -4,24 +4,54 @@ use marchland_cluster_proto::Speech;
 use marchland_protocol::{ChatChannel, ChatLine, ScriptEvent};
 use marchland_replication::Eye;
 use marchland_space::{Vec3Swizzles, ZoneId, wire};
+use prost::Message;
 
-/// Past this many of either in one tick, the newest are dropped.
-const MAX_SPEECHES: usize = 256;
+/// Past these, of either in one tick, the newest are dropped. They are several times what one region's scripts can send.
+const MAX_SPEECHES: usize = 4096;
+const MAX_BYTES: usize = 2 << 20;
+/// And past this, of either for one client.
+const MAX_BYTES_HEARD: usize = 32 << 10;
 
-/// Each with its zone, unless it is for all. They are apart, so that no script can drown the chat.
+/// Lines and events are apart, so that no script can drown the chat.
 #[derive(Default)]
 pub struct Chatter {
-    lines: Vec<(Option<ZoneId>, Speech)>,
-    events: Vec<(Option<ZoneId>, Speech)>,
+    lines: Speeches,
+    events: Speeches,
+}
+
+#[derive(Default)]
+struct Speeches {
+    list: Vec<(Option<ZoneId>, Speech, usize)>,
+    bytes: usize,
+}
+
+impl Speeches {
+    fn heard_at(&self, eye: &Eye, radius: impl Fn(&Speech) -> Option<f32>) -> impl Iterator<Item = &Speech> {
+        let heard = self.list.iter().filter(move |(zone, speech, _)| {
+            zone.is_none_or(|zone| zone == eye.layout.zone)
+                && radius(speech)
+                    .is_none_or(|radius| wire::vec3(speech.position).xz().distance(eye.point) <= radius)
+        });
+        heard.scan(0, |total, (_, speech, bytes)| {
+            *total += bytes;
+            (*total <= MAX_BYTES_HEARD).then_some(speech).or_else(|| {
+                count_drop();
+                None
+            })
+        })
+    }
 }
 
 impl Chatter {
+    /// With no zone, it is for all.
     pub fn add(&mut self, zone: Option<ZoneId>, speech: Speech) {
         let kept = if speech.event.is_some() { &mut self.events } else { &mut self.lines };
-        match kept.len() < MAX_SPEECHES {
-            true => kept.push((zone, speech)),
-            false => metrics::counter!("marchland_chat_lines_dropped_total").increment(1),
+        if kept.list.len() >= MAX_SPEECHES || kept.bytes >= MAX_BYTES {
+            return count_drop();
         }
+        let bytes = speech.encoded_len();
+        kept.bytes += bytes;
+        kept.list.push((zone, speech, bytes));
     }
 
     /// `near` is how far near chat carries.
@@ -29,28 +59,18 @@ impl Chatter {
         let radius = |speech: &Speech| {
             speech.line.as_ref().filter(|line| line.channel() == ChatChannel::Near).map(|_| near)
         };
-        self.lines
-            .iter()
-            .filter(|it| reaches(it, radius(&it.1), eye))
-            .filter_map(|(_, it)| it.line.clone())
-            .collect()
+        self.lines.heard_at(eye, radius).filter_map(|it| it.line.clone()).collect()
     }
 
     pub fn events_at(&self, eye: &Eye) -> Vec<ScriptEvent> {
-        self.events
-            .iter()
-            .filter(|it| reaches(it, it.1.radius, eye))
-            .filter_map(|(_, it)| it.event.clone())
-            .collect()
+        self.events.heard_at(eye, |it| it.radius).filter_map(|it| it.event.clone()).collect()
     }
 
     pub fn clear(&mut self) {
-        self.lines.clear();
-        self.events.clear();
+        *self = Self::default();
     }
 }
 
-fn reaches((zone, speech): &(Option<ZoneId>, Speech), radius: Option<f32>, eye: &Eye) -> bool {
-    zone.is_none_or(|zone| zone == eye.layout.zone)
-        && radius.is_none_or(|radius| wire::vec3(speech.position).xz().distance(eye.point) <= radius)
+fn count_drop() {
+    metrics::counter!("marchland_chat_lines_dropped_total").increment(1);
 }

@@ -6,7 +6,9 @@ use bytes::Bytes;
 use marchland_clock::Time;
 use marchland_durability::{Applicant, Holder, Recruit, RosterChange, Visit};
 use marchland_game::Game;
-use marchland_protocol::{Error, ErrorCode, Hello, NewCharacter, RosterRequest, roster_request::Change};
+use marchland_protocol::{
+    ClientMessage, Error, ErrorCode, Hello, NewCharacter, RosterRequest, roster_request::Change,
+};
 use marchland_space::{EntityId, Random};
 use rand_chacha::{
     ChaCha20Rng,
@@ -85,6 +87,12 @@ impl Doorman {
             None => RosterChange::None,
         };
         Ok((claim, change, tokens))
+    }
+
+    pub fn makes_a_guest(&self, message: &ClientMessage) -> bool {
+        let hello = message.hello.as_ref().filter(|it| it.resume_token.is_empty()).map(|it| &it.token);
+        let token = hello.or(message.roster_request.as_ref().map(|it| &it.token));
+        matches!(self.auth, Auth::Guest) && token.is_some_and(String::is_empty)
     }
 
     pub fn is_new_guest(&self, holder: &Holder) -> bool {

@@ -11,6 +11,7 @@ mod downlink;
 mod inspector;
 mod pace;
 mod play;
+mod receipts;
 mod reports;
 mod session;
 mod traces;
@@ -122,7 +123,16 @@ impl Hub {
                 }
             }
             Event::Message(message) => {
-                self.with_session(id, |session, shared| session.receive(now, message, shared))
+                let address = self
+                    .sessions
+                    .get(&id)
+                    .and_then(|it| it.address)
+                    .filter(|_| self.shared.doorman.makes_a_guest(&message));
+                let verdict = address
+                    .map_or(Ok(()), |address| self.visitors.count_guest(now, address, &self.shared.limits));
+                self.with_session(id, |session, shared| {
+                    verdict.and_then(|()| session.receive(now, message, shared))
+                })
             }
             Event::Ping(echo) => self.sessions.get(&id).into_iter().for_each(|it| it.handle_ping(&echo)),
             Event::Pong(echo) => {
@@ -209,10 +219,11 @@ impl Hub {
         std::mem::take(&mut self.shared.effects)
     }
 
-    pub fn close_all(&mut self) {
-        while let Some(&id) = self.sessions.keys().next() {
-            self.close(id, Some(Error::new(ErrorCode::ShuttingDown, "the gateway is stopping")), true);
-        }
+    /// Returns how many sessions there were. Their characters linger, so that their clients can resume elsewhere.
+    pub fn close_all(&mut self, reason: &Error) -> usize {
+        let sessions = Vec::from_iter(self.sessions.keys().copied());
+        sessions.iter().for_each(|&id| self.close(id, Some(reason.clone()), true));
+        sessions.len()
     }
 
     /// A gateway makes up no ticks: the next message covers all that it missed.

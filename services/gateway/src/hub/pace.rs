@@ -21,7 +21,7 @@ pub struct Pace {
     /// The fewest that an answer has taken.
     latency_beats: Option<u32>,
     /// All that was sent before this has been read.
-    read_until: Time,
+    pub read_until: Time,
     stalled_since: Option<Time>,
     /// Of the latest ping that has been answered.
     pub round_trip: Duration,

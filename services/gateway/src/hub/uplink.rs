@@ -14,6 +14,7 @@ use marchland_protocol::{
     Attack, ClientMessage, Command, Error, ErrorCode, Input, Say, UseAbility, command::Action,
 };
 use marchland_space::{EntityId, Intent};
+use prost::Message;
 
 use crate::{
     Limits,
@@ -23,6 +24,12 @@ use crate::{
 
 const INPUT_LIFETIME: Duration = Duration::from_secs(INPUT_LIFETIME_SECONDS as u64);
 
+/// How often a region hears that a silent client is still connected.
+const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Once a batch has this much of a player's commands, the later ones wait until the earlier are saved.
+const COMMAND_BYTES: usize = 16 << 10;
+
 pub struct Uplink {
     /// When full, the oldest is dropped: it could not have been paid for in time.
     inputs: VecDeque<(Time, Input)>,
@@ -31,9 +38,10 @@ pub struct Uplink {
     commands: VecDeque<TracedCommand>,
     last_command: u64,
     command_rate: Bucket,
-    notice_ack: u64,
+    pub notice_ack: u64,
     harvest_heartbeat: bool,
     heard: bool,
+    reported_at: Time,
     /// The client has had a whole view.
     ready: bool,
 }
@@ -50,6 +58,7 @@ impl Uplink {
             notice_ack: 0,
             harvest_heartbeat: false,
             heard: false,
+            reported_at: Time::default(),
             ready: false,
         }
     }
@@ -86,13 +95,25 @@ impl Uplink {
     /// `None` if there is nothing to say, not even that the player is still there.
     pub fn outstanding(&mut self, now: Time, character: EntityId, generation: u64) -> Option<PlayerInput> {
         self.inputs.retain(|&(received, _)| now - received <= INPUT_LIFETIME);
-        (take(&mut self.heard) || !self.inputs.is_empty() || !self.commands.is_empty()).then(|| PlayerInput {
+        let silent = !take(&mut self.heard) && self.inputs.is_empty() && self.commands.is_empty();
+        if silent && now - self.reported_at < KEEPALIVE_INTERVAL {
+            return None;
+        }
+        self.reported_at = now;
+        let mut bytes = 0;
+        let has_room = |it: &&mut TracedCommand| {
+            bytes += it.encoded_len();
+            bytes - it.encoded_len() < COMMAND_BYTES
+        };
+        Some(PlayerInput {
+            silent,
             character: character.into(),
             generation,
             inputs: self.inputs.iter().map(|&(_, input)| input).collect(),
             commands: self
                 .commands
                 .iter_mut()
+                .take_while(has_room)
                 .map(|it| TracedCommand { resent: replace(&mut it.resent, true), ..it.clone() })
                 .collect(),
             notice_ack: self.notice_ack,

@@ -22,6 +22,7 @@ pub struct Visitors {
 struct Visitor {
     connections: u32,
     logins: Bucket,
+    guests: Bucket,
 }
 
 impl Visitors {
@@ -30,10 +31,13 @@ impl Visitors {
         let is_overflowing = self.by_address.len() > MAX_REMEMBERED + limits.connections as usize;
         if now - self.swept_at >= SWEEP_INTERVAL || is_overflowing {
             self.swept_at = now;
-            self.by_address.retain(|_, it| it.connections > 0 || !(is_overflowing || it.logins.is_full(now)));
+            self.by_address.retain(|_, it| {
+                it.connections > 0 || !(is_overflowing || (it.logins.is_full(now) && it.guests.is_full(now)))
+            });
         }
-        let logins = Bucket::per_minute(limits.logins_per_minute);
-        let visitor = self.by_address.entry(address).or_insert(Visitor { connections: 0, logins });
+        let logins = Bucket::per(Duration::from_mins(1), limits.logins_per_minute);
+        let guests = Bucket::per(Duration::from_hours(1), limits.guests_per_hour);
+        let visitor = self.by_address.entry(address).or_insert(Visitor { connections: 0, logins, guests });
         visitor.connections += 1;
         let refuse = |rule: String, wait| Error::new(ErrorCode::LimitExceeded, rule).retry_in(wait);
         if visitor.connections > limits.connections_per_address {
@@ -44,6 +48,13 @@ impl Visitors {
         }
         let rule = || format!("an address may log in {} times a minute", limits.logins_per_minute);
         visitor.logins.take(now, 1).map_err(|wait| refuse(rule(), wait))
+    }
+
+    /// A guest's account stays in the store for good.
+    pub fn count_guest(&mut self, now: Time, address: Address, limits: &Limits) -> Result<(), Error> {
+        let taken = self.by_address.get_mut(&address).map_or(Ok(()), |visitor| visitor.guests.take(now, 1));
+        let rule = || format!("an address may make {} guests an hour", limits.guests_per_hour);
+        taken.map_err(|wait| Error::new(ErrorCode::LimitExceeded, rule()).retry_in(wait))
     }
 
     pub fn leave(&mut self, address: Address) {

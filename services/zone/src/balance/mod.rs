@@ -16,6 +16,9 @@ const NOISE: u64 = 4;
 /// more than this, and a little noise would send it back.
 const MAX_TENTHS_OF_GAP: u64 = 6;
 
+/// How many regions a node counts as having room for, if it sets no lower limit.
+const MAX_ROOM: u32 = 1024;
+
 /// The nodes that can be counted on, and what each carries.
 pub struct Loads<'a> {
     nodes: BTreeMap<&'a NodeId, Load>,
@@ -78,6 +81,13 @@ impl Load {
     fn add(&mut self, tick_micros: u64) {
         (self.micros, self.room) = (self.micros + tick_micros + OVERHEAD, self.room.saturating_sub(1));
     }
+}
+
+/// Scripts can open instances without end, so those get no more than three quarters of all room.
+pub fn has_room_for_instances(survey: &Survey) -> bool {
+    let room: u64 = survey.leases.values().map(|lease| u64::from(lease.capacity.min(MAX_ROOM))).sum();
+    let instances = survey.awake.iter().filter(|region| region.zone.instance != 0).count() as u64;
+    4 * instances <= 3 * room
 }
 
 /// Who should be running each awake region: its owner if that has a lease, and else the least loaded node.

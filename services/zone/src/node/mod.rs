@@ -5,13 +5,14 @@ mod moves;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use marchland_bus::{Received, Topic};
+use marchland_bus::{Inbox, Received, Topic};
 use marchland_cluster_proto::{FORMAT, Lease, MoveOffer, TraceContext, envelope::Body};
 use marchland_durability::{Error, NodeId, Survey};
-use marchland_space::{Random, RegionId};
-use marchland_telemetry::{Parent, Traced, span};
+use marchland_game::Dice;
+use marchland_space::RegionId;
+use marchland_telemetry::{Check, Parent, Traced, span};
 use tokio::{
-    sync::{mpsc, watch},
+    sync::watch,
     task::JoinSet,
     time::{Instant, sleep_until, timeout},
 };
@@ -20,8 +21,8 @@ use tracing::{Instrument, Span, info_span};
 
 use crate::{
     ZoneNode, balance,
-    lease::{HEARTBEAT, Renewals, is_fresh, silence},
-    region::{Cost, Life, News, Reason},
+    lease::{HEARTBEAT, Renewals, is_fresh},
+    region::{Life, News, Reason, Vitals},
     sweeper::sweep_ledger,
 };
 
@@ -29,6 +30,9 @@ use crate::{
 const INBOX: usize = 1024;
 /// The time between surveys while there is something to settle, however many nudges come.
 const HURRIED_BEAT: Duration = Duration::from_millis(40);
+/// How long the bus may be away for this node alone before it gives up its regions. After an outage for all, nodes
+/// connect again within less.
+const ISOLATION_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a stopping node tries to move its regions away, before it just saves them.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long regions get for their last commit. It runs out only if the store is away.
@@ -38,7 +42,7 @@ impl ZoneNode {
     /// Runs until `stop`. Then it moves its regions to other nodes, or saves them if there are none, and
     /// gives up its lease. Returns whether nothing was left unsaved.
     pub async fn run(self, stop: CancellationToken) -> bool {
-        let (sender, mut inbox) = mpsc::channel(INBOX);
+        let (sender, mut inbox) = Inbox::with_room_for(INBOX);
         let _subscription = self.network.subscribe(Topic::Nodes, &sender);
         let mut node = Node::new(self);
         let _sweeper = AbortOnDropHandle::new(tokio::spawn(sweep_ledger(Arc::clone(&node.seams))));
@@ -64,9 +68,10 @@ impl ZoneNode {
 struct Node {
     seams: Arc<ZoneNode>,
     id: NodeId,
-    random: Random,
+    dice: Dice,
     renewals: Renewals,
-    is_cut_off: bool,
+    /// Since when the bus has been away for this node, while another could run its regions.
+    isolated_since: Option<Instant>,
     regions: BTreeMap<RegionId, Resident>,
     /// When `regions` last changed.
     changed_at: Instant,
@@ -87,7 +92,7 @@ struct Node {
 struct Resident {
     /// Closed once the region has ended, for any reason.
     news: watch::Sender<News>,
-    cost: Cost,
+    vitals: Vitals,
     movable_from: Instant,
     /// Where an operator wants it, and until when that is tried.
     ordered_to: Option<(NodeId, Instant)>,
@@ -95,13 +100,13 @@ struct Resident {
 
 impl Node {
     fn new(seams: ZoneNode) -> Self {
-        let mut random = Random::new(seams.seed);
+        let mut dice = Dice::new(seams.seed);
         Self {
             seams: Arc::new(seams),
-            id: format!("{:016x}", random.next_u64()),
-            random,
+            id: format!("{:016x}", dice.next_u64()),
+            dice,
             renewals: Renewals::default(),
-            is_cut_off: false,
+            isolated_since: None,
             regions: BTreeMap::new(),
             changed_at: Instant::now(),
             tasks: JoinSet::new(),
@@ -117,10 +122,10 @@ impl Node {
     async fn beat(&mut self) -> bool {
         self.forget_ended_regions();
         let survey = self.survey_and_renew().await;
-        if let (Err(cause), false) = (&survey, std::mem::replace(&mut self.is_cut_off, survey.is_err())) {
-            tracing::warn!(%cause, "the lease cannot be renewed");
-        }
+        self.report_readiness(survey.as_ref().map(drop));
         let Ok(survey) = survey else { return false };
+        let is_isolated = self.has_relief && self.seams.network.status().is_err();
+        self.isolated_since = is_isolated.then(|| self.isolated_since.unwrap_or_else(Instant::now));
 
         let mut awaits_others = false;
         for (region, node) in balance::assign(&survey) {
@@ -140,6 +145,13 @@ impl Node {
         awaits_others || self.drain_deadline.is_some() || (self.is_giving_up() && !self.regions.is_empty())
     }
 
+    fn report_readiness(&self, renewal: Result<(), &Error>) {
+        let unsaved = self.regions.iter().find(|(_, resident)| resident.vitals.is_unsaved());
+        let commits = unsaved.map_or(Ok(()), |(region, _)| Err(format!("the region {region} cannot save")));
+        self.seams.readiness.report(Check::Lease, renewal);
+        self.seams.readiness.report(Check::Commits, commits);
+    }
+
     fn forget_ended_regions(&mut self) {
         while self.tasks.try_join_next().is_some() {}
         if self.regions.extract_if(.., |_, resident| resident.news.is_closed()).count() > 0 {
@@ -150,7 +162,8 @@ impl Node {
     async fn survey_and_renew(&mut self) -> Result<Survey, Error> {
         let store = &self.seams.lease_store;
         let mut survey = store.survey(&Vec::from_iter(self.regions.keys().copied())).await?;
-        let tick_micros = self.regions.values().map(|resident| resident.cost.micros()).sum();
+        let surveyed_at = Instant::now();
+        let tick_micros = self.regions.values().map(|resident| resident.vitals.tick_micros()).sum();
         let can_relieve = |lease: &Lease| is_fresh(&survey, lease) && lease.capacity > 0 && !lease.draining;
         self.has_relief = survey.leases.iter().any(|(node, lease)| *node != self.id && can_relieve(lease));
         let lease = Lease {
@@ -163,18 +176,18 @@ impl Node {
             draining: self.is_cordoned || self.drain_deadline.is_some(),
         };
         store.renew_lease(&self.id, &lease).await?;
-        self.renewals.record(survey.time);
+        self.renewals.record(&survey, surveyed_at);
         // With the cost that the others see, so that all deal alike.
         let tick_micros = survey.leases.get(&self.id).map_or(0, |seen| seen.tick_micros);
         survey.leases.insert(self.id.clone(), Lease { tick_micros, ..lease });
 
-        for node in self.renewals.expired(&survey) {
+        for (node, silence) in self.renewals.expired().into_iter().filter(|(node, _)| *node != self.id) {
             if store.evict(&node, &survey.leases[&node]).await? {
                 let span = span!(
                     Parent::Kept,
                     "failover",
                     marchland.node = node,
-                    marchland.failover.silent_ms = silence(&survey, &survey.leases[&node]).as_millis() as i64,
+                    marchland.failover.silent_ms = silence.as_millis() as i64,
                     marchland.failover.regions =
                         survey.owners.values().filter(|it| it.node == node).count() as i64,
                 );
@@ -199,6 +212,9 @@ impl Node {
 
     fn pass_on_news(&mut self, survey: &Survey) {
         let mut moves = self.plan_moves(survey);
+        let must_leave = self.isolated_since.is_some_and(|since| since.elapsed() >= ISOLATION_TIMEOUT);
+        let (pressures, no_room_for_instances) =
+            (Arc::new(survey.pressures.clone()), !balance::has_room_for_instances(survey));
         for (region, resident) in &self.regions {
             let owner = survey.owners.get(region);
             resident.news.send_replace(News {
@@ -206,6 +222,9 @@ impl Node {
                 is_ours: owner.is_some_and(|owner| owner.node == self.id),
                 mail_head: survey.mail_heads.get(region).copied().unwrap_or(0),
                 destination: moves.remove(region),
+                must_leave,
+                pressures: Arc::clone(&pressures),
+                no_room_for_instances,
             });
         }
     }
@@ -234,21 +253,21 @@ impl Node {
         reason: Reason,
         cause: Option<TraceContext>,
     ) {
-        let ((sender, news), cost) =
-            (watch::channel(News::default()), Cost::new(offer.map_or(0, |it| it.tick_micros)));
+        let ((sender, news), vitals) =
+            (watch::channel(News::default()), Vitals::new(offer.map_or(0, |it| it.tick_micros)));
         self.changed_at = Instant::now();
         self.regions.insert(
             id,
             Resident {
                 news: sender,
-                cost: cost.clone(),
+                vitals: vitals.clone(),
                 movable_from: self.changed_at + moves::stay_after(offer),
                 ordered_to: None,
             },
         );
 
         let (seams, node, halt) = (Arc::clone(&self.seams), self.id.clone(), self.halt.clone());
-        let life = Life::new(seams, node, id, Random::new(self.random.next_u64()), news, cost, halt);
+        let life = Life::new(seams, node, id, Dice::new(self.dice.next_u64()), news, vitals, halt);
         self.tasks.spawn_on(
             life.run(reason, cause).instrument(info_span!("region", region = %id)),
             &self.seams.tick_runtime,

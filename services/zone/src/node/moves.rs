@@ -54,7 +54,8 @@ impl Node {
         let now = Instant::now();
         let is_calm = now >= self.changed_at + CALM;
         let movable = self.regions.iter().filter(|(_, resident)| is_calm && now >= resident.movable_from);
-        let shed = loads.shed(&self.id, movable.map(|(&region, resident)| (region, resident.cost.micros())));
+        let shed =
+            loads.shed(&self.id, movable.map(|(&region, resident)| (region, resident.vitals.tick_micros())));
         shed.map(|(region, node)| (region, Destination { node: node.clone(), reason: MoveReason::Balance }))
             .into_iter()
             .collect()
@@ -70,7 +71,7 @@ impl Node {
                 .destination
                 .clone()
                 .filter(|it| it.reason == reason && loads.has_room(&it.node));
-            let dealt = loads.deal(Some(resident.cost.micros()))?;
+            let dealt = loads.deal(Some(resident.vitals.tick_micros()))?;
             Some((region, planned.unwrap_or_else(|| Destination { node: dealt.clone(), reason })))
         };
         self.regions.iter().filter_map(deal).collect()

@@ -1,7 +1,7 @@
 //! The life of one region on this node. Waking, failover, a planned move, a new version of the game and the
-//! reload after a panic all load it in the same way; it ends by sleeping, moving on, being halted or being fenced out.
+//! reload after a panic or a hang all load it in the same way; it ends by sleeping, moving on, being halted or being fenced out.
 
-mod cost;
+mod lent;
 mod mailbox;
 mod probes;
 mod quarantine;
@@ -9,18 +9,22 @@ mod runner;
 mod script_log;
 mod store_lane;
 mod strips;
+mod suspect_commands;
+mod throttle;
 pub mod timing;
 mod traces;
+mod vitals;
 
 use std::{collections::BTreeMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
-use marchland_bus::{Received, Subscription, Topic};
+use marchland_bus::{Inbox, Received, Subscription, Topic};
 use marchland_clock::Time;
-use marchland_cluster_proto::{BorderStrip, MoveReady, MoveReason, TraceContext, envelope::Body};
+use marchland_cluster_proto::{BorderStrip, Breaker, MoveReady, MoveReason, TraceContext, envelope::Body};
 use marchland_durability::{Error, NodeId};
-use marchland_simulation::{Ground, LoadError, Region};
-use marchland_space::{Random, RegionId};
+use marchland_game::Dice;
+use marchland_simulation::{Ground, KillSwitch, LoadError, Region};
+use marchland_space::RegionId;
 use marchland_telemetry::{Parent, Traced, span};
 use tokio::{
     sync::{mpsc, watch},
@@ -30,13 +34,18 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-pub use self::cost::Cost;
+pub use self::vitals::Vitals;
 use self::{
     quarantine::{Quarantine, Suspect},
-    runner::Runner,
+    runner::{Runner, Stop},
     store_lane::StoreLane,
+    suspect_commands::SuspectCommands,
 };
-use crate::{ZoneNode, physics::Link};
+use crate::{
+    ZoneNode,
+    physics::Link,
+    workers::{Hung, supervise},
+};
 
 /// Messages that may wait for one tick. Past it the newest are dropped, and their senders repair the loss.
 const INBOX: usize = 4096;
@@ -47,6 +56,9 @@ const READY_INTERVAL: Duration = Duration::from_millis(100);
 const FIRST_BACK_OFF: Duration = Duration::from_millis(50);
 const MAX_BACK_OFF: Duration = Duration::from_secs(5);
 
+/// A load may take this many times as long as a tick, and as long again for each this many records.
+const LOAD_ALLOWANCE: (u32, usize) = (3, 50_000);
+
 /// What the node's last survey means for the region.
 #[derive(Clone, Debug, Default)]
 pub struct News {
@@ -55,6 +67,10 @@ pub struct News {
     /// It reveals letters whose copies were lost.
     pub mail_head: u64,
     pub destination: Option<Destination>,
+    /// The node cannot reach players, and so cannot offer the region either. It saves it, and leaves it to any other.
+    pub must_leave: bool,
+    pub pressures: Arc<BTreeMap<String, i32>>,
+    pub no_room_for_instances: bool,
 }
 
 /// Where the node wants the region to go.
@@ -91,6 +107,7 @@ impl Reason {
 enum Ending {
     Asleep,
     Moved,
+    Released,
     Halted,
     /// It is saved, so that it can be loaded with another version of the game.
     Outdated,
@@ -106,6 +123,14 @@ enum Failure {
     Load(#[from] LoadError),
     #[error("it panicked")]
     Panic,
+    #[error("it hung")]
+    Hang,
+}
+
+impl From<Hung> for Failure {
+    fn from(_: Hung) -> Self {
+        Self::Hang
+    }
 }
 
 /// All that outlasts one load.
@@ -113,9 +138,9 @@ pub struct Life {
     seams: Arc<ZoneNode>,
     node: NodeId,
     id: RegionId,
-    random: Random,
+    dice: Dice,
     news: watch::Receiver<News>,
-    cost: Cost,
+    vitals: Vitals,
     halt: CancellationToken,
     inbox: mpsc::Receiver<Received>,
     _subscriptions: Vec<Subscription>,
@@ -124,6 +149,9 @@ pub struct Life {
     early_strips: BTreeMap<String, BorderStrip>,
     physics: Link,
     quarantine: Quarantine,
+    commands: SuspectCommands,
+    /// For each handler of this version that has hung, what switches it off.
+    hung: BTreeMap<u32, Breaker>,
 }
 
 impl Life {
@@ -132,12 +160,12 @@ impl Life {
         seams: Arc<ZoneNode>,
         node: NodeId,
         id: RegionId,
-        random: Random,
+        dice: Dice,
         news: watch::Receiver<News>,
-        cost: Cost,
+        vitals: Vitals,
         halt: CancellationToken,
     ) -> Self {
-        let (sender, inbox) = mpsc::channel(INBOX);
+        let (sender, inbox) = Inbox::with_room_for(INBOX);
         let neighbours =
             seams.current_game().zone(id.zone).map(|(_, layout)| layout.neighbours(id)).into_iter().flatten();
         let topics = neighbours.map(Topic::Border).chain([Topic::Inbox(id)]);
@@ -147,9 +175,9 @@ impl Life {
             seams,
             node,
             id,
-            random,
+            dice,
             news,
-            cost,
+            vitals,
             halt,
             inbox,
             _subscriptions,
@@ -157,6 +185,8 @@ impl Life {
             early_strips: BTreeMap::new(),
             physics,
             quarantine,
+            commands: SuspectCommands::default(),
+            hung: BTreeMap::new(),
         }
     }
 
@@ -176,6 +206,7 @@ impl Life {
             reason = Reason::Crash;
             match attempt.unwrap_or(Err(Failure::Panic)) {
                 Ok(Ending::Outdated) => {
+                    self.hung.clear();
                     (reason, self.physics) = (Reason::NewVersion, Link::new(Arc::clone(&self.seams.physics)));
                     continue;
                 }
@@ -232,11 +263,14 @@ impl Life {
     /// `None` if another node has the region, or it should not be running.
     async fn load(&mut self, warmed: Option<Ground>) -> Result<Option<(Region, u64, StoreLane)>, Failure> {
         let (ZoneNode { store, network, .. }, game) = (&*self.seams, self.seams.current_game());
-        let ground = warmed
-            .filter(|ground| ground.game().hash == game.hash)
-            .map_or_else(|| Ground::new(&game, self.id), Ok)?;
-        let token = self.random.next_u64();
-        let Some((tenure, mut saved)) = store.claim(self.id, &self.node, token, game.hash.clone()).await?
+        let (workers, id, version) = (&*self.seams.workers, self.id, Arc::clone(&game));
+        let ground = match warmed.filter(|ground| ground.game().hash == game.hash) {
+            Some(ground) => ground,
+            None => supervise(workers, LOAD_ALLOWANCE.0, move || Ground::new(&version, id)).await??,
+        };
+        let token = self.dice.next_u64();
+        let Some((mut tenure, mut saved)) =
+            store.claim(self.id, &self.node, token, game.hash.clone()).await?
         else {
             return Ok(None);
         };
@@ -244,12 +278,21 @@ impl Life {
             Some(Suspect::Letter(number)) => {
                 store.set_aside(self.id, number, "it crashes its region").await?
             }
-            Some(Suspect::HeldFor(character)) => store.set_aside_held(&tenure, &mut saved, character).await?,
+            Some(Suspect::HeldFor(character)) => {
+                store.set_aside_held(&mut tenure, &mut saved, character).await?
+            }
             None => {}
         }
-        let (epoch, lane) =
-            (tenure.load.epoch, StoreLane::new(store.clone(), network.clone(), tenure, &saved));
-        let region = Region::load(ground, saved.records, saved.mail_cursor, token)?;
+        let (epoch, records, seed) =
+            (tenure.load.epoch, std::mem::take(&mut saved.records), self.dice.next_u64());
+        let (allowance, cursor) =
+            (LOAD_ALLOWANCE.0 + (records.len() / LOAD_ALLOWANCE.1) as u32, saved.mail_cursor);
+        let loaded =
+            supervise(workers, allowance, move || Region::load(ground, records, cursor, seed)).await?;
+        if let Err(cause @ LoadError::BadEntity(key)) = &loaded {
+            store.set_aside_record(&tenure, key, &cause.to_string()).await?;
+        }
+        let (region, lane) = (loaded?, StoreLane::new(store.clone(), network.clone(), tenure, &saved));
         tracing::debug!(epoch, game = game.hash, "loaded");
         Ok(Some((region, epoch, lane)))
     }
@@ -277,14 +320,32 @@ impl Life {
         let load = span.record("marchland.epoch", epoch as i64).trace();
         drop(span);
 
+        let kill_switch = region.kill_switch();
         let mut runner = Runner::new(self, region, epoch, lane, load);
         let outcome = AssertUnwindSafe(runner.serve()).catch_unwind().await;
         let last_applied = runner.last_letter_applied();
-        let outcome =
-            outcome.inspect_err(|_| self.quarantine.note_crash(last_applied)).map_err(|_| Failure::Panic)?;
-        Ok(outcome.unwrap_or_else(|_fenced| {
-            tracing::warn!(epoch, "another node has loaded the region");
-            Ending::Fenced
-        }))
+        let failure = match outcome {
+            Ok(Ok(ending)) => return Ok(ending),
+            Ok(Err(Stop::Fenced)) => {
+                tracing::warn!(epoch, "another node has loaded the region");
+                return Ok(Ending::Fenced);
+            }
+            Ok(Err(Stop::Hung)) => {
+                self.note_hang(&kill_switch);
+                Failure::Hang
+            }
+            Err(_) => Failure::Panic,
+        };
+        self.quarantine.note_crash(last_applied);
+        self.commands.note_crash(self.seams.clock.now());
+        Err(failure)
+    }
+
+    fn note_hang(&mut self, kill_switch: &KillSwitch) {
+        metrics::counter!("marchland_region_hangs_total").increment(1);
+        if let Some((handler, breaker)) = kill_switch.pull(self.seams.clock.now().millis()) {
+            tracing::error!(handler, "a script has hung its region, and is switched off for a while");
+            self.hung.insert(breaker.handler, breaker);
+        }
     }
 }

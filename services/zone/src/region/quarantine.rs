@@ -57,6 +57,11 @@ impl Quarantine {
         }
     }
 
+    /// Whether the region has shown that it can tick, and no letter is being tried.
+    pub fn is_calm(&self) -> bool {
+        !self.awaits_first_commit && self.in_play.is_none()
+    }
+
     /// A doubtful letter comes from the store only, where it may have been set aside since its copy was sent.
     pub fn trusts_copy(&self, number: u64) -> bool {
         number > self.last_doubtful_letter

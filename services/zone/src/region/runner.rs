@@ -1,45 +1,68 @@
 //! Feeds a loaded region its ticks and carries out what they return. A tick never waits for the store
 //! or the bus: commits and fetches run beside it, and their results are inputs to a later tick.
 
-use std::time::Duration;
+use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
 use marchland_bus::Topic;
 use marchland_clock::{TickRate, Time};
 use marchland_cluster_proto::{
-    BorderStrip, Glance, MoveOffer, MoveReleased, StepRequest, StepResponse, TickInput, TraceContext,
-    envelope::Body,
+    BorderStrip, Glance, MoveOffer, MoveReleased, Pressure, StepRequest, StepResponse, TickInput,
+    TraceContext, envelope::Body,
 };
 use marchland_durability::{Fenced, NodeId};
 use marchland_replay::Tape;
 use marchland_replication::paginate;
 use marchland_simulation::{Phase, Region, TickOutput};
 use marchland_telemetry::{Parent, Traced, span};
-use tokio::{task::yield_now, time::timeout};
+use prost::Message;
+use tokio::{
+    task::yield_now,
+    time::{Instant, timeout},
+};
 use tracing::{Instrument, Span};
 
 use super::{
     Destination, Ending, Life,
+    lent::Lendable,
     probes::Probes,
     script_log::ScriptReporter,
     store_lane::StoreLane,
     strips,
+    throttle::Throttle,
     timing::{OUTPUT, PHYSICS, Timing},
     traces::{TickSpans, Tracer},
 };
-use crate::meters::Meters;
+use crate::{meters::Meters, workers::Hung};
 
 /// A late region makes up this many ticks and skips the rest, so that overload cannot spiral.
 const CATCH_UP_TICKS: u64 = 3;
 /// Gateways that watch say so every second.
 const WATCH_TIMEOUT: Duration = Duration::from_secs(3);
-/// The share of a tick that physics gets to answer in.
-const PHYSICS_SHARE: f32 = 0.2;
 /// A planned move or a change of version is put off, and ticking goes on, if the store takes longer than this over it.
 const MOVE_TIMEOUT: Duration = Duration::from_millis(500);
 
+/// Why a region ends with no last commit.
+pub enum Stop {
+    Fenced,
+    Hung,
+}
+
+impl From<Fenced> for Stop {
+    fn from(_: Fenced) -> Self {
+        Self::Fenced
+    }
+}
+
+impl From<Hung> for Stop {
+    fn from(_: Hung) -> Self {
+        Self::Hung
+    }
+}
+
 pub struct Runner<'a> {
     life: &'a mut Life,
-    region: Region,
+    region: Lendable,
+    throttle: Throttle,
     epoch: u64,
     lane: StoreLane,
     rate: TickRate,
@@ -76,7 +99,8 @@ impl<'a> Runner<'a> {
             tape: life.seams.recorder.clone().map(Tape::new),
             probes: Probes::new(life.seams.network.clone(), life.id, life.seams.recorder.clone()),
             life,
-            region,
+            region: Lendable::new(region),
+            throttle: Throttle::default(),
             epoch,
             lane,
             rate,
@@ -96,16 +120,17 @@ impl<'a> Runner<'a> {
         self.lane.mailbox.cursor()
     }
 
-    pub async fn serve(&mut self) -> Result<Ending, Fenced> {
+    pub async fn serve(&mut self) -> Result<Ending, Stop> {
         let (clock, halt) = (self.life.seams.clock.clone(), self.life.halt.clone());
         loop {
             self.lane.fetch_missing_mail();
             let tick = loop {
                 let tick = self.rate.next_tick(self.timing.tick, clock.now(), CATCH_UP_TICKS);
+                let tick = tick.max(self.rate.tick_at(self.throttle.paused_until()));
                 tokio::select! {
                     biased;
                     progress = self.lane.progress() => progress?,
-                    () = halt.cancelled() => return self.save_and_halt(tick).await,
+                    () = halt.cancelled() => return self.save(tick).await.map(|()| Ending::Halted),
                     () = clock.sleep_towards(self.rate.start_of(tick)) => {}
                 }
                 if clock.now() >= self.rate.start_of(tick) {
@@ -113,12 +138,15 @@ impl<'a> Runner<'a> {
                 }
             };
 
+            if self.life.news.borrow().must_leave && !self.lane.is_committing() {
+                return self.save_and_release(tick).await;
+            }
             let mut input = self.gather(tick)?;
             let successor = self.court_successor();
             let is_outdated =
                 self.life.seams.game.borrow().hash != self.region.game().hash && !self.lane.is_committing();
             input.save_everything = successor.is_some() || is_outdated;
-            self.tick(input).await;
+            self.tick(input).await?;
             if let Some(node) = successor {
                 let span = span!(Parent::of(&self.moving.as_ref().and_then(Span::trace)), "sign over");
                 if timeout(MOVE_TIMEOUT, self.hand_over(node).instrument(span)).await.unwrap_or(Ok(false))? {
@@ -172,78 +200,121 @@ impl<'a> Runner<'a> {
         }
         self.lane.brief(&mut input);
         life.quarantine.screen(&mut input, &mut self.lane.mailbox);
+        life.commands.screen(&mut input.players, now, life.quarantine.is_calm());
+        let news = life.news.borrow().clone();
+        (input.pressures, input.no_room_for_instances) =
+            ((*news.pressures).clone(), news.no_room_for_instances);
+        input.hung.extend(life.hung.values().filter(|_| self.frames_sent == 0).cloned());
         self.meters.note_mail(life.seams.clock.now(), &input.mail);
         input.watched = now - life.last_watched < WATCH_TIMEOUT;
+        input.bus_away = life.seams.network.status().is_err();
         input.empty_scene = life.physics.maintain(now);
+        input.late_physics =
+            life.physics.take_late().map(|late| self.region.sift_late_answer(late)).collect();
+        self.meters.note_late_physics(input.late_physics.len());
+        life.vitals.set_unsaved(self.lane.is_stuck());
         Ok(input)
     }
 
-    async fn tick(&mut self, input: TickInput) {
+    async fn tick(&mut self, input: TickInput) -> Result<(), Hung> {
         self.tape.iter_mut().for_each(|tape| tape.begin(&self.region, &input));
         self.probes.before_tick(&self.region, &input);
-        self.region.stopwatch().lap(Phase::Input.name(), "read_inbox");
-        let request = self.region.begin(input);
-        let mut spans = self.tracer.open_tick(self.timing.started, self.region.causes());
-        let response = match request {
-            Some(request) => self.ask_physics(request, &mut spans).await,
-            None => None,
+        let (workers, queued) = (Arc::clone(&self.life.seams.workers), Instant::now());
+        let begin = move |region: &mut Region| {
+            let wait = queued.elapsed();
+            region.stopwatch().lap(Phase::Input.name(), "read_inbox");
+            let (request, causes) = (region.begin(input), region.causes().to_vec());
+            // With nothing to ask, the whole tick takes one turn.
+            (
+                wait,
+                causes,
+                request.map_or_else(|| ControlFlow::Break(finish(region, None)), ControlFlow::Continue),
+            )
         };
-        let recorded_response =
-            (self.tape.is_some() || self.probes.is_recording()).then(|| response.clone()).flatten();
-        let output = self.region.finish(response);
+        let (wait, causes, progress) = self.region.lend(&*workers, begin).await?;
+        self.timing.note_wait(wait);
+        let (mut spans, mut recorded_response) = (self.tracer.open_tick(self.timing.started, &causes), None);
+        let (output, left_out) = match progress {
+            ControlFlow::Break(finished) => finished,
+            ControlFlow::Continue(request) => {
+                let response = self.ask_physics(request, &mut spans).await;
+                recorded_response =
+                    (self.tape.is_some() || self.probes.is_recording()).then(|| response.clone()).flatten();
+                let rest = move |region: &mut Region| {
+                    region.stopwatch().lap(PHYSICS, PHYSICS);
+                    finish(region, response)
+                };
+                self.region.lend(&*workers, rest).await?
+            }
+        };
+        if left_out > 0 && !std::mem::replace(&mut self.has_trimmed_a_strip, true) {
+            tracing::warn!(
+                entities = left_out,
+                "too many script values or ground items are near a border for its neighbours to see all"
+            );
+        }
         if let Some(tape) = &mut self.tape {
             tape.finish(&self.region, recorded_response.clone());
             self.region.stopwatch().lap(OUTPUT, "record");
         }
         self.publish(output, &spans);
+        self.life.commands.note_tick_ended();
 
         self.timing.laps = self.region.stopwatch().stop();
         let census = self.region.census();
-        self.life.cost.record(self.timing.busy(), self.rate.0);
+        self.life.vitals.record_tick(self.timing.busy(), self.rate.0);
         self.meters.note_tick(&self.timing, &census, self.lane.mailbox.depth());
+        self.meters.full.set(self.region.is_full().into());
         self.tracer.close_tick(spans, &self.timing, &census);
-        let (tick_micros, mailbox_depth) = (self.life.cost.micros(), self.lane.mailbox.depth());
+        let (tick_micros, mailbox_depth) = (self.life.vitals.tick_micros(), self.lane.mailbox.depth());
         let vitals = Glance { tick_micros, mailbox_depth, ..Glance::default() };
         self.probes.after_tick(&mut self.region, &self.timing, recorded_response, &vitals);
+        Ok(())
     }
 
     async fn ask_physics(&mut self, request: StepRequest, spans: &mut TickSpans) -> Option<StepResponse> {
         let request = StepRequest { trace: spans.ask_physics(), ..request };
-        let response = self.life.physics.ask(request, self.rate.period().mul_f32(PHYSICS_SHARE)).await;
-        self.region.stopwatch().lap(PHYSICS, PHYSICS);
+        let response = self.life.physics.ask(request, self.rate.period()).await;
         self.meters.note_physics(response.is_some());
         spans.has_missed_physics = response.is_none();
         response
     }
 
-    fn publish(&mut self, TickOutput { mut frame, strip, commit, scripts }: TickOutput, spans: &TickSpans) {
-        let (network, id) = (&self.life.seams.network, self.life.id);
+    fn publish(&mut self, output: TickOutput, spans: &TickSpans) {
+        let TickOutput { mut frame, strip, commit, scripts, unread, missed_notices } = output;
+        let (network, id, now) = (&self.life.seams.network, self.life.id, self.life.seams.clock.now());
+        self.lane.mailbox.put_back(unread);
+        let is_backlogged = self.lane.mailbox.is_backlogged(now);
         self.frames_sent += 1;
         if frame.keyframe {
             frame.node.clone_from(&self.life.node);
         }
-        paginate(&frame, self.epoch, self.frames_sent)
-            .for_each(|page| network.send(Topic::Frames(id), Body::FramePage(page)));
-        if let Some(mut strip) = strip {
-            let entities = strips::trim(&mut strip);
-            if entities > 0 && !std::mem::replace(&mut self.has_trimmed_a_strip, true) {
-                tracing::warn!(
-                    entities,
-                    "too many script values or ground items are near a border for its neighbours to see all"
-                );
-            }
+        let mut frame_bytes = 0;
+        for page in paginate(&frame, self.epoch, self.frames_sent) {
+            frame_bytes += page.data.len();
+            network.send(Topic::Frames(id), Body::FramePage(page));
+        }
+        // Gateways thin out poses for their clients. The rest of a frame goes to each in full, so it counts twice.
+        let mut bytes = if frame.keyframe { frame_bytes } else { 2 * (frame_bytes - frame.poses.len()) };
+        if let Some(strip) = strip {
             network.send(Topic::Border(id), Body::BorderStrip(BorderStrip { epoch: self.epoch, ..strip }));
         }
         if let Some(mut commit) = commit {
             let handoffs =
                 commit.postings.iter_mut().flat_map(|it| &mut it.letter).filter(|it| it.is_handoff());
-            handoffs.for_each(|letter| letter.sent_at_micros = self.life.seams.clock.now().micros());
+            handoffs.for_each(|letter| letter.sent_at_micros = now.micros());
+            if is_backlogged {
+                commit.set_pressure(Pressure::Backlogged);
+            }
+            // The first is mostly what has just been loaded, and that is not written again.
+            bytes += if self.frames_sent > 1 { commit.encoded_len() } else { 0 };
             self.probes.note_crossings(frame.tick, &commit);
             let spans = self.tracer.open_commit(&mut commit, spans);
             self.lane.start_commit(commit, spans);
         }
-        self.meters.note_frame(&frame);
-        self.script_reporter.report(self.life.seams.clock.now(), scripts);
+        self.throttle.charge(now, bytes);
+        self.meters.note_frame(&frame, missed_notices);
+        self.script_reporter.report(now, scripts);
         self.region.stopwatch().lap(OUTPUT, "publish");
     }
 
@@ -279,7 +350,7 @@ impl<'a> Runner<'a> {
             region: self.life.id.to_string(),
             node,
             reason: reason.into(),
-            tick_micros: self.life.cost.micros() as u32,
+            tick_micros: self.life.vitals.tick_micros() as u32,
         };
         self.life.seams.network.send_for(moving, Topic::Nodes, Body::MoveOffer(offer));
         None
@@ -321,10 +392,28 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs one last tick, early, whose commit holds everything.
-    async fn save_and_halt(&mut self, tick: u64) -> Result<Ending, Fenced> {
+    async fn save(&mut self, tick: u64) -> Result<(), Stop> {
         self.lane.finish_commit().await?;
         let input = TickInput { save_everything: true, ..self.gather(tick)? };
-        self.tick(input).await;
-        self.lane.finish_commit().await.map(|()| Ending::Halted)
+        self.tick(input).await?;
+        Ok(self.lane.finish_commit().await?)
     }
+
+    async fn save_and_release(&mut self, tick: u64) -> Result<Ending, Stop> {
+        self.save(tick).await?;
+        if let Some(tenure) = self.lane.tenure.take()
+            && self.life.seams.store.release(tenure).await.is_ok()
+        {
+            tracing::warn!("the region is left to another node, since this one cannot reach the bus");
+            metrics::counter!("marchland_regions_released_total").increment(1);
+        }
+        Ok(Ending::Released)
+    }
+}
+
+/// Also returns how many entities its strip has no room for.
+fn finish(region: &mut Region, response: Option<StepResponse>) -> (TickOutput, usize) {
+    let mut output = region.finish(response);
+    let left_out = output.strip.as_mut().map_or(0, strips::trim);
+    (output, left_out)
 }

@@ -15,6 +15,8 @@ use super::{mailbox::Mailbox, traces::CommitSpans};
 
 /// A commit that has taken this long means that the store is away.
 const AWAY_AFTER: Duration = Duration::from_secs(1);
+/// And after this long, it is more than one slow sync.
+const UNSAVED_AFTER: Duration = Duration::from_secs(3);
 
 pub struct StoreLane {
     store: WorldStore,
@@ -54,6 +56,10 @@ impl StoreLane {
 
     pub fn is_committing(&self) -> bool {
         self.commit.is_some()
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.is_committing() && self.commit_started.elapsed() >= UNSAVED_AFTER
     }
 
     /// Whether the next tick will learn where to send letters that the region holds.

@@ -3,6 +3,7 @@
 use marchland_cluster_proto::{BorderStrip, Dossiers};
 use prost::Message;
 
+const MAX_STRIP_BYTES: usize = 1_000_000;
 /// These two leave room in a message for about 8,000 figures.
 const MAX_DOSSIER_BYTES: usize = 600_000;
 const MAX_ITEM_BYTES: usize = 100_000;
@@ -17,6 +18,10 @@ pub fn trim(strip: &mut BorderStrip) -> usize {
         left_out += keep_smallest(&mut all.dossiers, MAX_DOSSIER_BYTES);
         strip.dossiers = all.encode_to_vec().into();
     }
+    // Neighbours pass over a figure that is cut short.
+    strip
+        .figures
+        .truncate(strip.figures.len().saturating_sub(strip.encoded_len().saturating_sub(MAX_STRIP_BYTES)));
     left_out
 }
 

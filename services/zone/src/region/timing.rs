@@ -40,6 +40,11 @@ impl Timing {
         stopwatch.start(std::mem::take(&mut self.laps));
     }
 
+    /// Time in which it waited for a worker makes it late, and not slow.
+    pub fn note_wait(&mut self, wait: Duration) {
+        (self.started, self.late) = (self.started + wait, self.late + wait);
+    }
+
     pub fn ended(&self) -> Instant {
         self.laps.last().map_or(self.started, |lap| lap.ended)
     }

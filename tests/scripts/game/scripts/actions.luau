@@ -16,7 +16,7 @@ Behaviour.on("count", nil, function(entity, data)
 	data.step += 1
 	entity:add("count", 100)
 	error("undone")
-end, 2)
+end, -1)
 Behaviour.on("count", nil, function(_, data)
 	data.step *= 2
 end, 1)

@@ -35,7 +35,7 @@ require("../lib/probe")({
 		npc.goal = Zone.waypoint("gate")
 	end,
 	ride = function(_, npc, player)
-		player:possess(npc, vector.create(0, 1, 0))
+		player:possess(npc, npc and vector.create(0, 1, 0))
 		return { player.possessed == (npc or player.character), npc == nil or npc.player == player }
 	end,
 	announce = function(me, id)

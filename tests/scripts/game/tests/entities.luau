@@ -89,7 +89,7 @@ test("timers travel, outlast a crash, and wait for an offline character", functi
 	expect(ada:get("rings"), { "once", "again", "again", "again" })
 end)
 
-test("items are counted within a scope, spill only if kept, and move once between two who loot", function(world)
+test("items are counted within a scope, wait for room only if kept, and move once between two who loot", function(world)
 	local ada, bo, chest = world:join("Ada"), world:join("Bo", at(6, 6)), world:find("chest")
 	expect({ ada:emit("craft") }, { true, { false, true, 10 } })
 	expect({ ada:count("coin"), #world:all("coin") }, { 10, 0 })
@@ -97,7 +97,9 @@ test("items are counted within a scope, spill only if kept, and move once betwee
 	chest:give("sword", 3)
 	ada:emit("loot", chest)
 	bo:emit("loot", chest)
-	expect({ ada:count("sword"), #world:all("sword"), bo:count("sword"), chest:count("sword") }, { 2, 1, 0, 0 })
+	expect({ ada:count("sword"), #world:all("sword"), bo:count("sword"), chest:count("sword") }, { 2, 0, 0, 0 })
+	call(ada, ada, "take", "coin", 10)
+	expect(ada:count("sword"), 3)
 
 	expect({ call(bo, chest, "take", "sword") }, { false, "the game's script has failed" })
 	assert(string.find(world:failures()[1], "send it an action"))

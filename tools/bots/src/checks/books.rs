@@ -98,9 +98,6 @@ impl Books {
             Some(Body::ScriptEvent(event)) => {
                 self.transfer(Some(Account::Banks), Some(bag), &guild::payment(event))
             }
-            Some(Body::Spilled(spill)) => {
-                self.put_down(bag, EntityId::try_from(&spill.ground_item).ok(), &spill.items, expiry)
-            }
             Some(Body::Result(CommandResult { refusal: None, items, ground_item, .. })) => {
                 let ground_item = EntityId::try_from(ground_item).ok();
                 match action {

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use marchland_cluster_proto::{Reason, Stance};
 use marchland_protocol::{AddToTrade, Error, ErrorCode, OpenTrade, TradeOutcome};
-use marchland_space::EntityId;
 
 use super::{Trading, call_off, current, escrow, keep, letters, noting, out_of_escrow, unpack};
 use crate::{
@@ -25,7 +24,7 @@ pub fn open(actor: &mut Actor, command: u64, open: &OpenTrade) -> Result<Outcome
     let (region, partner) = gifts::player_in_reach(actor, &open.target)?;
     letters::ask_scripts(actor, partner)?;
     let trade = Trading {
-        id: EntityId::random(&mut actor.world.resource_mut::<Dice>().0).into(),
+        id: actor.world.resource_mut::<Dice>().0.new_id().into(),
         partner: partner.into(),
         partner_name: String::new(),
         partner_region: region.to_string(),

@@ -14,10 +14,7 @@ use marchland_cluster_proto::{Keeper, KeeperKind, Reason, Stance, TradeRecord, t
 use marchland_protocol::{self as protocol, ItemStack, TradeEnded, TradeOutcome, notice};
 use marchland_space::EntityId;
 
-use super::{
-    ledger::{self, Parcel},
-    waiting,
-};
+use super::ledger::{self, Parcel};
 use crate::{
     entity::NetId,
     players::{Actor, session::Session, timers::Timers},
@@ -180,7 +177,7 @@ fn out_of_escrow(actor: &Actor, stacks: Vec<ItemStack>, reason: Reason) -> Vec<P
 fn unpack(actor: &mut Actor, trade: &Bytes, parcels: Vec<Parcel>) {
     let entity = actor.entity;
     noting(actor.world, trade, |world| {
-        parcels.into_iter().for_each(|parcel| waiting::receive(&mut Actor { world, entity }, parcel));
+        parcels.into_iter().for_each(|parcel| super::receive(world, entity, parcel, None));
     });
 }
 

@@ -1,0 +1,78 @@
+//! Whose tokens stand for a world's accounts. A subject means something only together with its issuer, so each issuer's
+//! accounts have names of their own, unless an operator says that two have the same users.
+
+use std::collections::BTreeMap;
+
+use marchland_cluster_proto::World;
+use marchland_store::{Batch, Outcome, Query};
+use prost::Message;
+use sha2::{Digest, Sha256};
+
+use crate::{Error, WorldStore, schema};
+
+/// Begins the names of the accounts of a world's first issuer.
+const DEFAULT_JWT_PREFIX: &str = "jwt:";
+
+/// What an operator has said of an issuer that the world does not know.
+#[derive(Clone, Debug)]
+pub enum IssuerChange {
+    None,
+    /// It gives each user the same subject as this one did.
+    Replaces(String),
+    SeparateAccounts,
+}
+
+/// The prefix of each issuer's accounts.
+type Issuers = BTreeMap<String, String>;
+
+impl WorldStore {
+    /// Returns what the names of the issuer's accounts begin with. The world records it, if it is new.
+    pub async fn register_issuer(&self, issuer: &str, change: &IssuerChange) -> Result<String, Error> {
+        loop {
+            let [seen] = self.read([Query::Cell(schema::world())]).await?;
+            let mut world: World = schema::message(&seen)?.ok_or_else(Error::not_founded)?;
+            if let Some(prefix) = world.issuers.get(issuer) {
+                return Ok(prefix.clone());
+            }
+            let prefix = admit(&mut world.issuers, issuer, change)?;
+            let mut batch = Batch::default();
+            batch.expect(schema::world(), schema::raw(&seen)).put(schema::world(), world.encode_to_vec());
+            if let Outcome::Written(_) = self.store.write(&batch).await? {
+                return Ok(prefix);
+            }
+        }
+    }
+}
+
+fn admit(issuers: &mut Issuers, issuer: &str, change: &IssuerChange) -> Result<String, Error> {
+    let prefix = match change {
+        IssuerChange::SeparateAccounts => format!("jwt-{}:", hex::encode(&Sha256::digest(issuer)[..8])),
+        // Release 0.1 recorded none, and a backup that is imported later may have the old one.
+        IssuerChange::Replaces(old) if !issuers.values().any(|it| it == DEFAULT_JWT_PREFIX) => {
+            issuers.entry(old.clone()).or_insert(DEFAULT_JWT_PREFIX.into()).clone()
+        }
+        IssuerChange::Replaces(old) => issuers.get(old).ok_or_else(|| mismatch(issuers, old))?.clone(),
+        IssuerChange::None if issuers.is_empty() => DEFAULT_JWT_PREFIX.into(),
+        IssuerChange::None => return Err(mismatch(issuers, issuer)),
+    };
+    issuers.insert(issuer.into(), prefix.clone());
+    Ok(prefix)
+}
+
+/// Adds a backup's issuers to those of the world that takes it in, unless that would give its accounts to strangers,
+/// or leave them to nobody.
+pub(crate) fn merge(running: &mut Issuers, imported: Issuers) -> Result<(), Error> {
+    for (issuer, prefix) in running.iter() {
+        let mut owners = imported.iter().filter(|(_, it)| *it == prefix).map(|(owner, _)| owner).peekable();
+        let is_theirs = owners.peek().is_none() || owners.any(|owner| running.get(owner) == Some(prefix));
+        if !is_theirs || imported.get(issuer).is_some_and(|it| it != prefix) {
+            return Err(mismatch(&imported, issuer));
+        }
+    }
+    running.extend(imported);
+    Ok(())
+}
+
+fn mismatch(known: &Issuers, wanted: &str) -> Error {
+    Error::OtherIssuer { known: Vec::from_iter(known.keys().cloned()).join(" or "), wanted: wanted.into() }
+}

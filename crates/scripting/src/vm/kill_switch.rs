@@ -1,0 +1,28 @@
+//! Stops a VM from another thread, for the little that takes time and no steps.
+
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+
+use marchland_cluster_proto::Breaker;
+
+use super::{Shared, Vm, breakers};
+
+pub struct KillSwitch(Arc<Shared>);
+
+impl Vm {
+    pub fn kill_switch(&self) -> KillSwitch {
+        KillSwitch(Arc::clone(&self.shared))
+    }
+}
+
+impl KillSwitch {
+    /// Every handler fails from now on. Returns the one that was begun last in this tick, and what switches it off from
+    /// `millis` on in another VM.
+    pub fn pull(&self, millis: u64) -> Option<(String, Breaker)> {
+        let number = self.0.last_begun.load(Relaxed);
+        self.0.budget.abort();
+        Some((
+            self.0.runner.get()?.declarations.handlers.get(number)?.description.clone(),
+            breakers::tripped(number, millis),
+        ))
+    }
+}

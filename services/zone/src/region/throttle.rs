@@ -1,0 +1,30 @@
+//! Makes a region that sends and saves too much skip ticks, since the bus, the store and the gateways are all regions'.
+
+use std::time::Duration;
+
+use marchland_clock::Time;
+
+const BYTES_PER_SECOND: f64 = (16 << 20) as f64;
+/// It can be exceeded for a moment, by what it would have allowed in this long.
+const BURST: Duration = Duration::from_secs(2);
+/// After any longer, gateways would take the region for gone.
+const LONGEST_PAUSE: Duration = Duration::from_millis(1200);
+
+#[derive(Default)]
+pub struct Throttle {
+    paid_until: Time,
+}
+
+impl Throttle {
+    pub fn charge(&mut self, now: Time, bytes: usize) {
+        let price = Duration::from_secs_f64(bytes as f64 / BYTES_PER_SECOND);
+        self.paid_until = (self.paid_until.max(now - BURST) + price).min(now + LONGEST_PAUSE);
+        if self.paid_until > now {
+            metrics::counter!("marchland_throttled_ticks_total").increment(1);
+        }
+    }
+
+    pub fn paused_until(&self) -> Time {
+        self.paid_until
+    }
+}
