@@ -22,6 +22,7 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - uses: mamba-org/setup-micromamba@v2
+      - uses: taiki-e/install-action@nextest
       - run: .ci/run
 
   archive:
