@@ -15,6 +15,8 @@ mkdir -p "$dir"
 
 # In the order of their first start.
 started=()
+# A command that execs each of Marchland's services, such as `prlimit` with its flags.
+launcher=()
 
 admin_port() {
   case $1 in
@@ -52,6 +54,7 @@ start() {
     zone-*) command=("$marchland" zone --physics "127.0.0.1:$((port + 10))") ;;
     gateway-*) command=("$marchland" gateway --auth guest --listen "127.0.0.1:$((admin - 1))") ;;
   esac
+  [ -z "$admin" ] || command=(${launcher[@]+"${launcher[@]}"} "${command[@]}")
   if [[ " ${started[*]-} " != *" $name "* ]]; then
     # Or another cluster's answers would be taken for this one's.
     ! (: <>"/dev/tcp/127.0.0.1/$(port_of "$name")") 2>/dev/null || refuse "Port $(port_of "$name") is in use: set CLUSTER_PORT."
