@@ -85,7 +85,9 @@ stop_all() {
   local kind name
   for kind in gateway zone physics redis nats; do
     for name in ${started[@]+"${started[@]}"}; do
-      [[ $name != "$kind"* ]] || end "$name" TERM
+      [[ $name == "$kind"* ]] || continue
+      # A signal to this shell can make it miss a child's end, and `wait` would then never return.
+      if is_running "$name"; then end "$name" TERM; else rm -f "$dir/$name.pid"; fi
     done
   done
   # Those whose pid files have gone, as with the whole folder.

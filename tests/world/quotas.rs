@@ -11,6 +11,7 @@ use marchland_space::{EntityId, Intent, Random, Vec3, wire};
 use marchland_store::{Batch, Cell, Query, Write};
 use prost::Message;
 use serde_json::json;
+use tokio::time::Duration;
 
 use super::emit;
 use crate::{
@@ -18,6 +19,7 @@ use crate::{
     support::{
         cluster::{Cluster, Rig, VIRTUAL},
         eventually,
+        faults::Fate,
         games::{at, scripted, sword},
         player::Player,
     },
@@ -31,7 +33,7 @@ Events.onClient("props", function(_, x) for _ = 1, 4000 do spawn(x) end end)
 Events.onClient("values", function() for _ = 1, 100 do spawn(300, { text = string.rep("x", 16000) }) end end)
 Events.onClient("spills", function()
 	local chest = spawn(300)
-	for _ = 1, 100 do chest:give("sword", 100) end
+	for _ = 1, 25 do chest:give("sword", 100) end
 end)
 Events.onClient("bodies", function()
 	for _ = 1, 1000 do Entity.spawn({ body = "crate", position = vector.create(300, 0, 300) }) end
@@ -44,7 +46,7 @@ Events.onClient("cells", function()
 end)
 Events.onClient("note", function(player) player.character:add("notes", 1) end)
 
-Events.onClient("stock", function() for _ = 1, 50 do Record.of("vault", "a"):give("sword", 100) end end)
+Events.onClient("stock", function() for _ = 1, 25 do Record.of("vault", "a"):give("sword", 100) end end)
 Events.onClient("deposit", function(player) player:transfer(Record.of("vault", "a"), "sword") end)
 Events.onClient("top up", function(_, count)
 	for _ = 1, math.max(count // 100, 1) do Record.of("vault", "a"):give("sword", math.min(count, 100)) end
@@ -98,12 +100,35 @@ async fn goods_that_were_paid_for_arrive_past_the_limit_and_then_the_buyer_must_
 async fn a_region_that_is_full_plays_on_and_loads_again() {
     let mut cluster = VIRTUAL.start(scripted(GAME, SCRIPT)).await;
     let eve = cluster.join(at(9.0, 9.0)).await;
-    assert_eq!(until_refused(&eve, emit("spills", true), 5).await, 5);
+    assert_eq!(until_refused(&eve, emit("spills", true), 20).await, 20);
     until_refused(&eve, emit("props", 300.0), 0).await;
     cluster.restart_zone_nodes().await;
     eve.command(emit("note", true)).await.unwrap();
     assert!(count_records(&cluster, "overworld.0.0").await <= 50_001);
     cluster.assert_a_clean_audit().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_commit_grows_with_a_slow_store_and_a_move_writes_only_what_has_changed() {
+    let script = format!(
+        "{SCRIPT}\nTimer.on('spill', function() spawn(300):give('sword', 100) end)
+Events.onClient('go', function(player) Timer.interval(player.character, 'spill', 0.1) end)"
+    );
+    let cluster = VIRTUAL.start(scripted(GAME, &script)).await;
+    let (eve, largest) = (cluster.join(at(9.0, 9.0)).await, Arc::new(AtomicUsize::new(0)));
+    let noted = Arc::clone(&largest);
+    cluster.faults.witness(move |_, batch, _| _ = noted.fetch_max(batch.writes.len(), Relaxed));
+    eve.command(emit("go", true)).await.unwrap();
+    cluster.faults.on_commits(|_| Fate::Delay(Duration::from_secs(5)));
+    eve.ticks(110).await;
+    cluster.faults.on_commits(|_| Fate::Deliver);
+    while count_records(&cluster, "overworld.0.0").await < 6000 {
+        eve.ticks(20).await;
+    }
+    let owner = cluster.owner_at(9.0, 9.0).await;
+    cluster.stop(owner);
+    cluster.until_ended(owner).await;
+    assert!((2000..4000).contains(&largest.load(Relaxed)), "{largest:?}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -169,7 +194,7 @@ async fn a_deposit_into_a_large_record_writes_little_and_one_into_a_full_record_
     };
     let until_it_holds =
         async |count| eventually("the vault", async || (stacks().await == count).then_some(())).await;
-    for _ in 0..4 {
+    for _ in 0..8 {
         ada.command(emit("stock", true)).await.unwrap();
     }
     until_it_holds(20_000).await;
@@ -188,7 +213,7 @@ async fn a_deposit_into_a_large_record_writes_little_and_one_into_a_full_record_
 
     // To the last stack that fits.
     let mut held = 20_001;
-    for lot in [5000, 1000, 100, 10, 1] {
+    for lot in [2500, 500, 100, 10, 1] {
         loop {
             ada.command(emit("top up", f64::from(lot))).await.unwrap();
             ada.ticks(10).await;

@@ -1,6 +1,8 @@
 //! One atomic, fenced write of a region's changes and letters.
 
-use marchland_cluster_proto::{Commit, Load, Pressure, Whereabouts};
+use std::{hash::BuildHasher, mem::take};
+
+use marchland_cluster_proto::{Commit, Load, Pressure, RecordChange, Whereabouts};
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Fields, Outcome, Query};
 
@@ -106,15 +108,19 @@ fn changes(tenure: &mut Tenure, commit: &mut Commit) -> Batch {
         .expect(schema::commit_count(region), Some(tenure.commits.to_string().into()))
         .put(schema::commit_count(region), (tenure.commits + 1).to_string());
 
-    let loaded = std::mem::take(&mut tenure.loaded);
-    for change in
-        commit.records.iter().filter(|it| it.record.is_none() || loaded.get(&it.key) != it.record.as_ref())
-    {
-        let cell = Cell::new(schema::records(region), &change.key);
-        match change.record.clone() {
-            Some(record) => batch.put(cell, record),
-            None => batch.delete(cell),
+    let (digests, hasher) = (&mut tenure.digests, &tenure.hasher);
+    digests.extend(take(&mut tenure.loaded).into_iter().map(|(key, record)| (key, hasher.hash_one(record))));
+    for RecordChange { key, record } in commit.records.drain(..) {
+        let cell = Cell::new(schema::records(region), &key);
+        let Some(record) = record else {
+            digests.remove(&key);
+            batch.delete(cell);
+            continue;
         };
+        let digest = hasher.hash_one(&record);
+        if digests.insert(key, digest) != Some(digest) {
+            batch.put(cell, record);
+        }
     }
     let id = |bytes: &_| EntityId::try_from(bytes).expect("regions name characters with an `EntityId`");
     for change in commit.offline.drain(..) {

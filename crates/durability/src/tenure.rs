@@ -1,6 +1,6 @@
 //! Taking a region, signing it over and letting it sleep.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, hash::RandomState};
 
 use bytes::Bytes;
 use marchland_cluster_proto::{FORMAT, Load, Ownership, Pressure, Record};
@@ -18,9 +18,13 @@ pub struct Tenure {
     /// How many commits have landed, and the last letter that they include.
     pub(crate) commits: u64,
     pub(crate) mail_cursor: u64,
-    /// What is known to be stored, so that no commit writes it again: the records until the first commit, and the
-    /// pages of each shared record from its lookup until it is put away.
+    /// The records, until the first commit.
     pub(crate) loaded: BTreeMap<String, Bytes>,
+    /// What is known to be stored, so that no commit writes it again: a hash of each record, and the pages of each
+    /// shared record from its lookup until it is put away.
+    pub(crate) digests: BTreeMap<String, u64>,
+    /// Its key is random, so no script can make two records alike.
+    pub(crate) hasher: RandomState,
     pub(crate) pages: BTreeMap<EntityId, Pages>,
     pub(crate) pressure: Option<Pressure>,
 }
@@ -75,8 +79,18 @@ impl WorldStore {
             return Ok(None);
         }
 
-        let (loaded, pages) = (self.stored_records(region).await?, BTreeMap::new());
-        let tenure = Tenure { region, load, commits: 0, mail_cursor: 0, loaded, pages, pressure: None };
+        let (loaded, (digests, hasher, pages)) = (self.stored_records(region).await?, Default::default());
+        let tenure = Tenure {
+            region,
+            load,
+            commits: 0,
+            mail_cursor: 0,
+            loaded,
+            digests,
+            hasher,
+            pages,
+            pressure: None,
+        };
         let mut records = Vec::new();
         for entry in tenure.loaded.clone() {
             match schema::decode(&entry) {

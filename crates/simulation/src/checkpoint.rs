@@ -28,6 +28,7 @@ impl Region {
             dice_position,
             sent_bytes: quota.sent_bytes as u64,
             broadcast_bytes: quota.broadcast_bytes as u64,
+            unsaved_bytes: quota.unsaved_bytes as u64,
             strips: strips.values().cloned().collect(),
             passing: passing.clone(),
             past: world.resource::<Past>().to_messages(),
@@ -49,6 +50,7 @@ impl Region {
         let quota = region.world.resource_mut::<Quota>().into_inner();
         (quota.sent_bytes, quota.broadcast_bytes) =
             (checkpoint.sent_bytes as usize, checkpoint.broadcast_bytes as usize);
+        quota.unsaved_bytes = checkpoint.unsaved_bytes as usize;
         let mut ghosts = region.world.resource_mut::<Ghosts>();
         strips.into_iter().for_each(|strip| ghosts.receive(strip));
         ghosts.passing = passing;

@@ -1,6 +1,9 @@
 use std::time::{Duration, Instant};
 
-use futures_util::{StreamExt, stream::BoxStream};
+use futures_util::{
+    StreamExt,
+    stream::{BoxStream, try_unfold},
+};
 use marchland_cluster_proto::{
     StepRequest, StepResponse,
     names::PHYSICS_STEP,
@@ -8,7 +11,7 @@ use marchland_cluster_proto::{
 };
 use marchland_telemetry::{Parent, Traced, declare, span};
 use metrics::{Gauge, gauge, histogram};
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, task::spawn_blocking};
 use tokio_util::sync::CancellationToken;
 use tonic::{
     Request, Response, Status, Streaming,
@@ -50,8 +53,14 @@ impl PhysicsService for Physics {
         &self,
         requests: Request<Streaming<StepRequest>>,
     ) -> Result<Response<Self::StepStream>, Status> {
-        let mut scene = MeteredScene::new();
-        Ok(Response::new(requests.into_inner().map(move |request| scene.step(request?)).boxed()))
+        let step = async |(mut requests, mut scene): (Streaming<StepRequest>, MeteredScene)| {
+            let Some(request) = requests.message().await? else { return Ok(None) };
+            // On a thread of its own, so that a heavy scene holds up neither the others nor the connection.
+            let stepped = spawn_blocking(move || (scene.step(request), scene)).await;
+            let (response, scene) = stepped.map_err(|cause| Status::internal(cause.to_string()))?;
+            Ok(Some((response?, (requests, scene))))
+        };
+        Ok(Response::new(try_unfold((requests.into_inner(), MeteredScene::new()), step).boxed()))
     }
 }
 

@@ -190,7 +190,7 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     let &Tick { number: tick, millis, .. } = world.resource();
     let ledger = world.resource_mut::<Ledger>().take_lines(tick, millis);
     let quota = world.resource_mut::<Quota>().into_inner();
-    (quota.sent_bytes, quota.broadcast_bytes) = (0, 0);
+    (quota.sent_bytes, quota.broadcast_bytes, quota.unsaved_bytes) = (0, 0, 0);
     let mut post = world.resource_mut::<Post>();
     let (mail_cursor, postings, lookups) = (post.cursor, take(&mut post.outgoing), post.take_lookups());
     let saving = world.resource_mut::<Saving>().into_inner();

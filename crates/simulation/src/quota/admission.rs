@@ -30,8 +30,11 @@ const LETTER_HEADROOM: usize = 2;
 /// These two are for one commit.
 const MAX_SENT_BYTES: usize = 8 << 20;
 const MAX_BROADCAST_BYTES: usize = 256 << 10;
-/// What a letter, a notice or a line of the ledger takes beside what it holds.
+/// What a letter or a notice takes beside what it holds.
 const ENVELOPE_BYTES: usize = 128;
+/// What the store could write in the time that it takes for an entity that comes or goes, and for a stack's place in the ledger.
+const ENTITY_BYTES: usize = 512;
+const STACK_BYTES: usize = 2 << 10;
 /// These count as sent too. They keep the numbers small that get through before a limit elsewhere is heard of here.
 const TELEPORT_BYTES: usize = 8 << 10;
 const INSTANCE_BYTES: usize = 64 << 10;
@@ -51,18 +54,22 @@ pub fn admit_batch(world: &mut World, batch: &Batch) -> Result<(), String> {
         format!("a region's scripts can say and broadcast {} kB in one commit", MAX_BROADCAST_BYTES >> 10)
     })?;
     (quota.sent_bytes, quota.broadcast_bytes) = (sent, broadcast);
+    quota.unsaved_bytes += demand.sent_bytes + demand.saved_bytes;
     Ok(())
 }
 
 /// For its items. Its other tasks are jobs, whose batches are weighed as they come.
-pub fn admit_order(world: &World, target: EntityId, order: &Order) -> Result<(), String> {
+pub fn admit_order(world: &mut World, target: EntityId, order: &Order) -> Result<(), String> {
     let mut demand = Demand::default();
     for task in order.tasks.iter().filter(|_| !order.is_refund) {
         if let Some(Kind::Give(items) | Kind::Deliver(items)) = &task.kind {
             demand.add_items(world, target, items, 1);
+            demand.saved_bytes += count_stacks(world, items) * STACK_BYTES;
         }
     }
-    demand.check_room(world, LETTER_HEADROOM)
+    demand.check_room(world, LETTER_HEADROOM)?;
+    world.resource_mut::<Quota>().unsaved_bytes += demand.saved_bytes;
+    Ok(())
 }
 
 /// One who has been sent more than can wait must make room before earning more.
@@ -75,6 +82,7 @@ struct Demand {
     entities: isize,
     bodies: usize,
     by_entity: BTreeMap<EntityId, Growth>,
+    saved_bytes: usize,
     sent_bytes: usize,
     broadcast_bytes: usize,
     instances: BTreeSet<ZoneId>,
@@ -90,7 +98,9 @@ impl Demand {
     fn add_change(&mut self, world: &World, change: &Change) {
         let mut bytes = 0;
         for Edit { field, before, after } in &change.edits {
-            bytes += field.weight_with(after.as_ref()) as isize - field.weight_with(before.as_ref()) as isize;
+            let weight = field.weight_with(after.as_ref());
+            bytes += weight as isize - field.weight_with(before.as_ref()) as isize;
+            self.saved_bytes += weight;
             match (field, after) {
                 (Field::Kind, Some(kind)) => self.bodies += usize::from(kind.text() == Some("body")),
                 // Each is sent a beacon.
@@ -101,10 +111,15 @@ impl Demand {
             }
         }
         match (change.kind, parts_of(world, change.id)) {
-            (ChangeKind::Insert, None) => self.entities += 1,
+            (ChangeKind::Insert, None) => {
+                self.entities += 1;
+                self.saved_bytes += ENTITY_BYTES;
+            }
             // Its bag spills.
             (ChangeKind::Delete, Some(parts)) if !records::is_one(change.id) => {
-                self.entities += parts.get::<Inventory>().map_or(0, |bag| bag.stacks().count()) as isize - 1;
+                let stacks = parts.get::<Inventory>().map_or(0, |bag| bag.stacks().count());
+                self.entities += stacks as isize - 1;
+                self.saved_bytes += ENTITY_BYTES + stacks * STACK_BYTES;
             }
             _ => {}
         }
@@ -140,7 +155,7 @@ impl Demand {
     }
 
     fn add_gift(&mut self, world: &World, to: EntityId, items: &ItemStack) -> Result<(), String> {
-        self.sent_bytes += count_stacks(world, items) * ENVELOPE_BYTES;
+        self.sent_bytes += count_stacks(world, items) * STACK_BYTES;
         if self.is_here(world, to) {
             self.add_items(world, to, items, 1);
             return Ok(());

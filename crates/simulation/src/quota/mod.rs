@@ -23,6 +23,9 @@ const MAX_ENTITIES: usize = 50_000;
 /// Of values, tags, timers and bags.
 const MAX_BYTES: usize = 16 << 20;
 
+/// With this much for the next commit, scripts wait for it to be cut. The store serves nobody else while it writes one.
+const MAX_UNSAVED_BYTES: usize = 2 << 20;
+
 /// About how many bytes an entity's fields and bag take.
 #[derive(Component, Clone, Copy, Default)]
 pub struct Weight {
@@ -39,6 +42,8 @@ pub struct Quota {
     /// What scripts have added to the next commit, beside the entities themselves.
     pub sent_bytes: usize,
     pub broadcast_bytes: usize,
+    /// What scripts and their letters have added to it in all.
+    pub unsaved_bytes: usize,
     /// Of other regions.
     pub pressures: BTreeMap<String, i32>,
     pub no_room_for_instances: bool,
@@ -113,6 +118,10 @@ fn bytes_and_limit(world: &World) -> (usize, usize) {
 pub fn is_full(world: &World) -> bool {
     let (bytes, limit) = bytes_and_limit(world);
     world.resource::<Entities>().len() >= MAX_ENTITIES || bytes >= limit
+}
+
+pub fn is_next_commit_full(world: &World) -> bool {
+    world.resource::<Quota>().unsaved_bytes >= MAX_UNSAVED_BYTES
 }
 
 /// How many times as many entities it has as it may, which only one that an earlier release has saved can.

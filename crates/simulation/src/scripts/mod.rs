@@ -172,7 +172,7 @@ fn at_depth(world: &mut World, (depth, is_chained): (u32, bool), act: impl FnOnc
 }
 
 pub fn has_time(world: &World) -> bool {
-    !has_used(world, BUDGETS_PER_TICK)
+    !has_used(world, BUDGETS_PER_TICK) && !crate::quota::is_next_commit_full(world)
 }
 
 fn has_used(world: &World, budgets: u64) -> bool {

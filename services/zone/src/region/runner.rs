@@ -14,7 +14,6 @@ use marchland_replay::Tape;
 use marchland_replication::paginate;
 use marchland_simulation::{Phase, Region, TickOutput};
 use marchland_telemetry::{Parent, Traced, span};
-use prost::Message;
 use tokio::{
     task::yield_now,
     time::{Instant, timeout},
@@ -28,7 +27,7 @@ use super::{
     script_log::ScriptReporter,
     store_lane::StoreLane,
     strips,
-    throttle::Throttle,
+    throttle::{self, Throttle},
     timing::{OUTPUT, PHYSICS, Timing},
     traces::{TickSpans, Tracer},
 };
@@ -307,7 +306,7 @@ impl<'a> Runner<'a> {
                 commit.set_pressure(Pressure::Backlogged);
             }
             // The first is mostly what has just been loaded, and that is not written again.
-            bytes += if self.frames_sent > 1 { commit.encoded_len() } else { 0 };
+            bytes += if self.frames_sent > 1 { throttle::weigh(&commit) } else { 0 };
             self.probes.note_crossings(frame.tick, &commit);
             let spans = self.tracer.open_commit(&mut commit, spans);
             self.lane.start_commit(commit, spans);

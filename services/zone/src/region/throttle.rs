@@ -3,12 +3,19 @@
 use std::time::Duration;
 
 use marchland_clock::Time;
+use marchland_cluster_proto::Commit;
+use prost::Message;
 
 const BYTES_PER_SECOND: f64 = (16 << 20) as f64;
 /// It can be exceeded for a moment, by what it would have allowed in this long.
 const BURST: Duration = Duration::from_secs(2);
 /// After any longer, gateways would take the region for gone.
 const LONGEST_PAUSE: Duration = Duration::from_millis(1200);
+
+/// Its bytes, and as many more as the store could write in the time that its many small writes take.
+pub fn weigh(commit: &Commit) -> usize {
+    commit.encoded_len() + 512 * (commit.records.len() + commit.postings.len()) + 4096 * commit.ledger.len()
+}
 
 #[derive(Default)]
 pub struct Throttle {
