@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use axum::Router;
-use marchland_telemetry::Readiness;
+use marchland_telemetry::{Check, Readiness};
 use marchland_zone::physics::GrpcPhysics;
 
 use crate::{
@@ -19,8 +19,9 @@ pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
     let listener = listen(&args.ports.listen, "--listen").await?;
     let admin = listen(&args.ports.admin_listen, "--admin-listen").await?;
     let backends = Backends::cluster(game, &args.cluster)?;
-    let readiness =
-        process.serve_admin(admin, backends.readiness(), backends.admin_api(&args.admin, &process)?);
+    let auth = entrance.auth.clone();
+    let readiness = backends.readiness().requiring(Check::Keys, move || auth.status());
+    let readiness = process.serve_admin(admin, readiness, backends.admin_api(&args.admin, &process)?);
     let arrivals = entrance.open(listener, backends.current_game().subscribe(), readiness);
     let Some(world) = backends.join_world(Some(&arrivals.0), &process.stop).await? else { return Ok(()) };
     world.guard(world.run_gateway(arrivals, process.stop)).await

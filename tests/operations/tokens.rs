@@ -16,7 +16,8 @@ use crate::support::{
     collector::Collector,
     eventually,
     issuer::{JWT_FLAGS, MockIssuer, Signer, claims},
-    servers::free_ports,
+    servers::{Server, free_ports},
+    services::Service,
     socket::{Socket, binary, text},
 };
 
@@ -200,6 +201,17 @@ async fn while_the_issuer_is_down_known_keys_work_and_others_are_told_to_retry()
     world.log_in(&known.token("bo")).await.unwrap();
     let log = world.dev.output();
     assert!(log.contains("503") && !log.contains("hunter2"), "{log}");
+}
+
+#[tokio::test]
+async fn a_gateway_is_ready_only_once_it_has_the_issuers_keys() {
+    let issuer = MockIssuer::start().await;
+    let (nats, redis) = (Server::nats(free_ports(1)).await, Server::redis(free_ports(1)).await);
+    let flags = format!("{JWT_FLAGS} --jwks-url {} --nats {} --redis {}", issuer.url, nats.url, redis.url);
+    let gateway = Service::start(|port| format!("gateway --listen 127.0.0.1:{port} {flags}"));
+    gateway.until_unready("the issuer's keys").await;
+    issuer.publish(&[&Signer::es256("first")]);
+    gateway.until_ready().await;
 }
 
 #[tokio::test]

@@ -22,7 +22,7 @@ impl Service {
         Self::start(|port| format!("gateway --auth guest --listen 127.0.0.1:{port} {flags}"))
     }
 
-    fn start(args: impl FnOnce(u16) -> String) -> Self {
+    pub fn start(args: impl FnOnce(u16) -> String) -> Self {
         let port = free_ports(2);
         let mut command = marchland(&format!("{} --admin-listen 127.0.0.1:{}", args(port), port + 1));
         Self { _process: Running::spawn(&mut command), port, admin: port + 1 }

@@ -122,9 +122,8 @@ Events.onClient('go', function(player) Timer.interval(player.character, 'spill',
     cluster.faults.on_commits(|_| Fate::Delay(Duration::from_secs(5)));
     eve.ticks(110).await;
     cluster.faults.on_commits(|_| Fate::Deliver);
-    while count_records(&cluster, "overworld.0.0").await < 6000 {
-        eve.ticks(20).await;
-    }
+    eve.ticks(200).await;
+    assert!(count_records(&cluster, "overworld.0.0").await > 6000);
     let owner = cluster.owner_at(9.0, 9.0).await;
     cluster.stop(owner);
     cluster.until_ended(owner).await;
@@ -212,12 +211,12 @@ async fn a_deposit_into_a_large_record_writes_little_and_one_into_a_full_record_
     cluster.assert_a_clean_audit().await;
 
     // To the last stack that fits.
-    let mut held = 20_001;
-    for lot in [2500, 500, 100, 10, 1] {
+    let (made, mut held) = ([Query::Cell(Cell::new("made", "sword"))], Vec::new());
+    for lot in [2500, 500, 100, 25, 5, 1] {
         loop {
             ada.command(emit("top up", f64::from(lot))).await.unwrap();
             ada.ticks(10).await;
-            if std::mem::replace(&mut held, stacks().await) == held {
+            if std::mem::replace(&mut held, cluster.store.read(&made).await.unwrap().answers) == held {
                 break;
             }
         }

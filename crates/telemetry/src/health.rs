@@ -19,13 +19,16 @@ pub enum Check {
     Lease,
     /// It takes the commits of every region on the node.
     Commits,
+    /// A gateway has something to check its issuer's tokens with.
+    Keys,
     /// The service has not been told to stop.
     Running,
 }
 
 impl Check {
     /// In metrics, in the order above.
-    pub(crate) const NAMES: [&str; 7] = ["bus", "store", "world", "writes", "lease", "commits", "running"];
+    pub(crate) const NAMES: [&str; 8] =
+        ["bus", "store", "world", "writes", "lease", "commits", "keys", "running"];
 }
 
 type Probe = Arc<dyn Fn() -> Result<(), String> + Send + Sync>;

@@ -110,6 +110,10 @@ impl Issuer {
         sub.as_str().filter(is_fit).map(str::to_owned).ok_or_else(rule)
     }
 
+    pub(super) fn has_keys(&self) -> bool {
+        self.secret.is_some() || self.keyring.as_ref().is_some_and(|keyring| !keyring.keys().is_empty())
+    }
+
     async fn check_with(&self, keyring: &Keyring, token: &str, header: &Header) -> Result<Claims, Error> {
         let with_known_keys = || {
             let may_fit = |it: &&Key| {

@@ -21,6 +21,14 @@ pub enum Auth {
 }
 
 impl Auth {
+    /// Says why it can let nobody in, if so.
+    pub fn status(&self) -> Result<(), String> {
+        match self {
+            Self::Jwt(issuer) if !issuer.has_keys() => Err("it has none of the issuer's keys".into()),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn mode(&self) -> AuthMode {
         match self {
             Self::Guest => AuthMode::Guest,
