@@ -138,6 +138,7 @@ impl Task {
         Ok(())
     }
 
+    #[allow(clippy::field_reassign_with_default, reason = "without `internal`, messages are non-exhaustive")]
     fn answer(&mut self, notice: &Notice) {
         match &notice.body {
             Some(Body::Result(result)) => match (self.askers.remove(&result.command), result.refusal.clone())
@@ -158,12 +159,9 @@ impl Task {
             // The end of a harvest may have been among them.
             Some(Body::Missed(_)) => {
                 for (object, answer) in self.harvesters.drain(..) {
-                    drop(
-                        answer.send(Ok(HarvestEnded {
-                            object: Some(object.into()),
-                            ..HarvestEnded::default()
-                        })),
-                    );
+                    let mut ended = HarvestEnded::default();
+                    ended.object = Some(object.into());
+                    drop(answer.send(Ok(ended)));
                 }
             }
             _ => {}
