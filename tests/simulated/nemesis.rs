@@ -90,9 +90,7 @@ impl Nemesis {
                 return Box::new(|_| {});
             }
             15 => {
-                cluster
-                    .faults
-                    .step_the_stores_clock_back(Duration::from_secs_f32(self.random.unit().powi(3) * 3600.0));
+                cluster.faults.step_the_stores_clock((self.random.unit().powi(3) * -3_600_000.0) as i64);
                 return Box::new(|_| {});
             }
             _ => {

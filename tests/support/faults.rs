@@ -17,7 +17,7 @@ use marchland_cluster_proto::{StepRequest, StepResponse};
 use marchland_store::{Batch, Outcome, Page, Query, Snapshot, Store, StoreError, Write};
 use marchland_zone::{
     physics::Physics,
-    workers::{Work, Workers},
+    workers::{Priority, Work, Workers},
 };
 use tokio::{
     sync::{mpsc, watch},
@@ -88,8 +88,8 @@ impl Faults {
     }
 
     /// For good, as when someone sets it.
-    pub fn step_the_stores_clock_back(&self, step: Duration) {
-        self.clock_offset_millis.fetch_sub(step.as_millis() as i64, Relaxed);
+    pub fn step_the_stores_clock(&self, millis: i64) {
+        self.clock_offset_millis.fetch_add(millis, Relaxed);
     }
 
     /// This many of the next ticks or loads never end.
@@ -296,8 +296,8 @@ impl Physics for Faulty<dyn Physics> {
 }
 
 impl Workers for Faulty<dyn Workers> {
-    fn start(&self, work: Work) -> BoxFuture<'_, ()> {
+    fn start(&self, priority: Priority, work: Work) -> BoxFuture<'_, ()> {
         let hangs = self.faults.hangs.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
-        self.inner.start(if hangs { Box::new(|| ()) } else { work })
+        self.inner.start(priority, if hangs { Box::new(|| ()) } else { work })
     }
 }

@@ -52,11 +52,6 @@ impl Clock {
         self.offset.store(self.offset.load(Relaxed).max(least).min(most), Relaxed);
     }
 
-    /// The least by which the clock is ahead of `reading`.
-    pub fn lead_over(&self, reading: Reading) -> Duration {
-        self.at(reading.asked) - reading.time
-    }
-
     pub fn now(&self) -> Time {
         self.at(Instant::now())
     }
@@ -69,7 +64,7 @@ impl Clock {
         }
     }
 
-    fn at(&self, instant: Instant) -> Time {
+    pub fn at(&self, instant: Instant) -> Time {
         Time::from_micros((self.offset.load(Relaxed) + self.micros_until(instant)).max(0) as u64)
     }
 

@@ -12,8 +12,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{WorldStore, schema};
 
-/// A smaller step back is drift, and is followed.
-const MAX_STEP_BACK: Duration = Duration::from_millis(100);
+/// A smaller step is drift, and is followed.
+const MAX_DRIFT: Duration = Duration::from_millis(100);
 /// After a step back, the world's clock loses one part in this many until the store's has caught up, as NTP slews.
 const SLEW: i64 = 2000;
 
@@ -54,22 +54,24 @@ impl WorldStore {
         Ok(Snapshot { time: world_time(time, &answers.pop().unwrap_or_default()), answers })
     }
 
-    async fn synchronise(&self, clock: &mut Option<Clock>) -> Result<Clock, StoreError> {
+    /// `anchor` is the one that was read last.
+    async fn synchronise(&self, clock: &mut Option<Clock>, anchor: &mut Fields) -> Result<Clock, StoreError> {
         let asked = Instant::now();
-        let Snapshot { time, answers } = self.store.read(&[Query::Cell(schema::clock_anchor())]).await?;
-        let reading = Reading { asked, time: world_time(time, &answers[0]), answered: Instant::now() };
+        let Snapshot { time, mut answers } = self.store.read(&[Query::Cell(schema::clock_anchor())]).await?;
+        let is_same_anchor = std::mem::replace(anchor, answers.remove(0)) == *anchor;
+        let reading = Reading { asked, time: world_time(time, anchor), answered: Instant::now() };
         let clock = clock.get_or_insert_with(|| Clock::new(reading));
-        let lead = clock.lead_over(reading);
-        if lead <= MAX_STEP_BACK {
-            clock.correct(reading);
+        let (lead, lag) = (clock.at(asked) - reading.time, reading.time - clock.at(reading.answered));
+        // The anchor would carry the world's clock forward with the store's, although it has never gone back.
+        let is_set_right = lag > MAX_DRIFT && is_same_anchor && reading.time > time;
+        if lead > MAX_DRIFT || is_set_right {
+            let seconds = lag.as_secs_f32() - lead.as_secs_f32();
+            tracing::warn!(seconds, "the store's clock has been set, and the world's goes on");
+            let (new, mut batch) = (Anchor { store: time, world: clock.at(asked) }, Batch::default());
+            batch.expect(schema::clock_anchor(), schema::raw(anchor));
+            self.store.write(batch.put(schema::clock_anchor(), new.encode())).await?;
         } else {
-            tracing::warn!(
-                seconds = lead.as_secs_f32(),
-                "the store's clock has stepped back, and the world's goes on"
-            );
-            let (anchor, mut batch) = (Anchor { store: time, world: reading.time + lead }, Batch::default());
-            batch.expect(schema::clock_anchor(), schema::raw(&answers[0]));
-            self.store.write(batch.put(schema::clock_anchor(), anchor.encode())).await?;
+            clock.correct(reading);
         }
         Ok(clock.clone())
     }
@@ -100,9 +102,9 @@ impl Timekeeper {
 }
 
 async fn keep_time(world: WorldStore, state: watch::Sender<Result<Clock, StoreError>>) {
-    let mut clock = None;
+    let (mut clock, mut anchor) = (None, Fields::new());
     loop {
-        let now = world.synchronise(&mut clock).await;
+        let now = world.synchronise(&mut clock, &mut anchor).await;
         match (state.send_replace(now.clone()), now) {
             (Err(_), Ok(_)) => tracing::info!("connected to the store"),
             (before, Err(cause)) if before.as_ref().err() != Some(&cause) => {
