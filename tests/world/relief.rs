@@ -7,12 +7,15 @@ use marchland_space::Intent;
 use tokio::time::Instant;
 
 use super::{emit, move_items};
-use crate::support::{
-    cluster::{Service, VIRTUAL},
-    eventually,
-    faults::{Fate, Trouble},
-    games::{at, plain, scripted, stack},
-    player::Player,
+use crate::{
+    on_both_rigs,
+    support::{
+        cluster::{Rig, Service, VIRTUAL},
+        eventually,
+        faults::{Fate, Trouble},
+        games::{at, plain, scripted, stack},
+        player::Player,
+    },
 };
 
 const FINE: Trouble = Trouble {
@@ -74,7 +77,7 @@ async fn the_characters_of_a_dead_gateway_leave_at_most_five_seconds_after_their
 async fn setting_the_stores_clock_back_disturbs_neither_play_nor_a_failover() {
     let mut cluster = VIRTUAL.start(plain()).await;
     let ada = cluster.join(at(9.0, 9.0).carrying([stack("wood", 1)])).await;
-    cluster.faults.step_the_stores_clock_back(Duration::from_secs(60));
+    cluster.faults.step_the_stores_clock(-60_000);
     let since = Instant::now();
     ada.hold(Intent::default(), 30).await;
     assert!(since.elapsed() < Duration::from_millis(3500), "{:?}", since.elapsed());
@@ -84,6 +87,40 @@ async fn setting_the_stores_clock_back_disturbs_neither_play_nor_a_failover() {
     let since = Instant::now();
     until_it_can_save(&ada).await;
     assert!(since.elapsed() < Duration::from_secs(4), "{:?}", since.elapsed());
+}
+
+async fn the_worlds_time_goes_on_when_the_stores_clock_is_set_back_and_then_right(rig: Rig) {
+    const HOUR: i64 = 3_600_000;
+    let cluster = rig.start(plain()).await;
+    let ada = cluster.join(at(9.0, 9.0)).await;
+    for millis in [-HOUR, HOUR] {
+        let before = ada.session(|it| it.tick());
+        cluster.faults.step_the_stores_clock(millis);
+        ada.hold(Intent::default(), 20).await;
+        let ticks = ada.session(|it| it.tick()) - before;
+        assert!(ticks < 3000, "{ticks} ticks have passed");
+    }
+}
+
+on_both_rigs!(the_worlds_time_goes_on_when_the_stores_clock_is_set_back_and_then_right);
+
+#[tokio::test(start_paused = true)]
+async fn a_hang_is_not_blamed_on_a_handler_that_has_ended() {
+    let script = "Timer.on('count', function(it) it:add('count', 1) end)
+        Events.onClient('start', function(player) Timer.interval(player.character, 'count', 0.1) end)
+        Events.onClient('collect', function(player)
+            assert(player.character:get('count'))
+            player.character:set('count', nil)
+        end)";
+    let cluster = VIRTUAL.start(scripted("", script)).await;
+    let ada = cluster.join(at(9.0, 9.0)).await;
+    ada.command(emit("start", true)).await.unwrap();
+    ada.ticks(5).await;
+    cluster.faults.hang_regions(4);
+    for _ in 0..3 {
+        ada.hold(Intent::default(), 5).await;
+        ada.command(emit("collect", true)).await.unwrap();
+    }
 }
 
 #[tokio::test(start_paused = true)]

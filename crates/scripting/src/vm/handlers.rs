@@ -56,7 +56,7 @@ impl Caller<'_> {
                 return Err(Halt::Failed);
             }
             if !state.scope.is_nested() {
-                self.shared.last_begun.store(number, Relaxed);
+                self.shared.running.store(number, Relaxed);
             }
             state.setting.depth += 1;
             (circuit, state.scope.begin(), std::mem::replace(&mut state.subject, subject))

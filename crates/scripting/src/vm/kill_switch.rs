@@ -15,10 +15,10 @@ impl Vm {
 }
 
 impl KillSwitch {
-    /// Every handler fails from now on. Returns the one that was begun last in this tick, and what switches it off from
-    /// `millis` on in another VM.
+    /// Every handler fails from now on. Returns the one that is running, and what switches it off from `millis` on in
+    /// another VM.
     pub fn pull(&self, millis: u64) -> Option<(String, Breaker)> {
-        let number = self.0.last_begun.load(Relaxed);
+        let number = self.0.running.load(Relaxed);
         self.0.budget.abort();
         Some((
             self.0.runner.get()?.declarations.handlers.get(number)?.description.clone(),

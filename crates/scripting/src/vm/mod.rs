@@ -48,6 +48,7 @@ use crate::{
 
 /// The most faults, and the most printed lines, that a job reports. Later ones are dropped.
 pub(crate) const MAX_REPORTS: usize = 64;
+const NONE_RUNNING: usize = usize::MAX;
 
 pub struct Vm {
     lua: Lua,
@@ -93,8 +94,8 @@ pub(crate) struct Shared {
     pub declaring: Mutex<Option<Declarations>>,
     /// From then on.
     pub runner: OnceLock<Arc<Runner>>,
-    /// The number of the last outermost handler of this tick, if it is one.
-    pub last_begun: AtomicUsize,
+    /// The number of the outermost handler that is running, or [`NONE_RUNNING`].
+    pub running: AtomicUsize,
 }
 
 /// Of the job that is running.
@@ -156,7 +157,7 @@ impl Vm {
             state: Mutex::new(state),
             declaring: Mutex::new(Some(Declarations::default())),
             runner: OnceLock::new(),
-            last_begun: usize::MAX.into(),
+            running: NONE_RUNNING.into(),
         });
         let (lua, modules) =
             sandbox::create((&game.files, &game.lua_files), &budget, |lua| api::install(lua, &shared))?;
@@ -189,6 +190,7 @@ impl Vm {
             (state.host, state.setting, state.dice) = (Some(host), setting, Dice::new(setting.seed));
         }
         let mut verdict = job.run(&self.lua, &self.shared, &self.runner);
+        self.shared.running.store(NONE_RUNNING, Relaxed);
         let mut state = state.lock();
         let (mut host, batch) = (state.host.take().expect("it was lent above"), state.scope.finish());
         let admission = if verdict.keeps_writes() { host.admit(&batch) } else { Ok(()) };
@@ -229,7 +231,6 @@ impl Vm {
 
     /// Forgets old failures, and returns how many handlers are still switched off, for anyone.
     pub fn begin_tick(&mut self, millis: u64) -> usize {
-        self.shared.last_begun.store(usize::MAX, Relaxed);
         self.shared.state.lock().breakers.review(millis)
     }
 }
