@@ -61,6 +61,10 @@ function Interact.add(class: string, interaction: Interaction)
 		end,
 	})
 
+	Interact.protect(class)
+end
+
+function Interact.protect(class: string)
 	Behaviour.on("damage", { class = class }, function()
 		return false, "The town would not forgive that."
 	end)

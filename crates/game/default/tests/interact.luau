@@ -21,6 +21,8 @@ test("nonsense, the distant and the dead are refused", function(world)
 	ada:damage(1000)
 	expect(refusal("interact", { target = elder }), "You are dead.")
 
-	elder:damage(1000)
-	expect(elder.health, elder.maxHealth)
+	for _, townsman in { elder, world:find("crier") } do
+		townsman:damage(1000)
+		expect(townsman.health, townsman.maxHealth)
+	end
 end)
