@@ -60,6 +60,22 @@ fn an_npc_cannot_be_worn_down_from_where_it_cannot_strike_back() {
 }
 
 #[test]
+fn an_npc_cannot_be_worn_down_by_one_who_paces_along_a_ledge() {
+    let zone = "spawners.s = { npc = 'ogre', at = [-6, 17] }
+        solids.ledge = { at = [0, 20], shape = { width = 24, depth = 1, height = 1.5 } }";
+    play(&format!("{OGRE} }}"), zone, |arena| {
+        let mut character = at(-6.0, 20.0);
+        (character.entity.position.as_mut().unwrap().y, character.role.class) = (1.5, "Archer".into());
+        let (ada, ogre) = (arena.join_as(character), arena.the("ogre"));
+        for way in [Vec2::X, -Vec2::X].repeat(6) {
+            arena.hold(ada, Intent::walk(way));
+            strike_for(arena, ada, ogre, 1.5);
+        }
+        assert!(arena.health(ogre) > 0 && arena.wounds(ada).is_empty() && !arena.wounds(ogre).is_empty());
+    });
+}
+
+#[test]
 fn an_npc_whose_attacker_has_vanished_is_whole_again_when_it_is_home() {
     play(&format!("{OGRE} }}"), "spawners.s = { npc = 'ogre', at = [-9, 20] }", |arena| {
         let (ada, ogre) = (arena.join("Archer", 9.0, 20.0), arena.the("ogre"));

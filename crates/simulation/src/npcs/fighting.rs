@@ -52,7 +52,10 @@ impl Brain<'_, '_> {
         });
         // One that the game has rooted, or that runs away, is not trying.
         let is_trying = self.pace() > 0.0 && self.mind.behaviour.behaviour() != Behaviour::Flee;
-        if can_strike || !is_trying || self.here().distance(quarry.foothold) > HEADWAY_METRES {
+        // To follow one who paces along a ledge gets it nowhere.
+        let has_made_headway = self.here().distance(quarry.foothold) > HEADWAY_METRES
+            && seen.is_none_or(|target| self.could_strike_from_the_ground(&target));
+        if can_strike || !is_trying || has_made_headway {
             (quarry.foothold, quarry.thwarted_for) = (self.here(), 0);
         }
         self.mind.quarry = Some(quarry);
@@ -80,6 +83,12 @@ impl Brain<'_, '_> {
             Some(target) => self.fight(quarry, target),
             None => self.search(quarry),
         }
+    }
+
+    fn could_strike_from_the_ground(&self, target: &Figure) -> bool {
+        let (terrain, setting) = (&self.outside.terrain, &self.outside.setting);
+        let nearest = terrain.free_point(target.point(), setting.movement.radius, setting.layout.bounds);
+        terrain.on_distant_ground(nearest).distance(target.position) <= self.kind.attack.range
     }
 
     fn is_hurt(&self) -> bool {
