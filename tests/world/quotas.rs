@@ -55,6 +55,9 @@ Events.onClient("buy", function(player) player:take("sword") Record.of("vault", 
 Behaviour.on("sell", nil, function(_, buyer) buyer:give("sword", 100) end)
 Events.onClient("clear", function() Record.of("vault", "a"):send("clear") end)
 Behaviour.on("clear", nil, function(vault) while vault:take("sword", 100) or vault:take("sword") do end end)
+Events.onClient("chronicle", function(_, pages)
+	for _ = 1, pages do Record.of("vault", "a"):set(`page{math.random(1e9)}`, string.rep("x", 16000)) end
+end)
 Events.onClient("flood", function() Record.of("vault", "a"):send("toil") end)
 Behaviour.on("toil", nil, function() for _ = 1, 4500 do end end)
 "#;
@@ -94,6 +97,21 @@ async fn goods_that_were_paid_for_arrive_past_the_limit_and_then_the_buyer_must_
     eve.command(emit("buy", true)).await.unwrap();
     eve.until("the goods", |it| it.inventory().len() + it.waiting_items().len() == 1099).await;
     assert_eq!(eve.command(emit("buy", true)).await.err(), Some(ErrorCode::BagFull));
+}
+
+#[tokio::test(start_paused = true)]
+async fn writes_that_were_under_way_arrive_past_the_limit_and_then_their_sender_fails() {
+    let cluster = VIRTUAL.start(scripted(&format!("scripts.records = 16\n{GAME}"), SCRIPT)).await;
+    let (eve, operator) = (cluster.join(at(9.0, 9.0)).await, cluster.operator());
+    let mut sent = 0;
+    while eve.command(emit("chronicle", 10.0)).await.is_ok() {
+        sent += 10;
+        assert!(sent < 200, "it is never refused");
+        eve.ticks(10).await;
+    }
+    let record = operator.ask("GET /records/vault/a", json!(null)).await.1;
+    let pages = record["fields"].as_object().unwrap().keys().filter(|name| name.starts_with("value:page"));
+    assert_eq!((sent, pages.count()), (70, 70));
 }
 
 #[tokio::test(start_paused = true)]

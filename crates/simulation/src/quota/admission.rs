@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{Order, Pressure, Teleport, task::Kind};
+use marchland_cluster_proto::{Order, Pressure, Teleport, Write, task::Kind, write::Operation};
 use marchland_protocol::{EntityKind, ItemStack};
 use marchland_scripting::{Batch, Change, ChangeKind, Edit, Effect, Field, Value};
 use marchland_space::{EntityId, RegionId, ZoneId};
@@ -39,11 +39,11 @@ const STACK_BYTES: usize = 2 << 10;
 const TELEPORT_BYTES: usize = 8 << 10;
 const INSTANCE_BYTES: usize = 64 << 10;
 
-pub fn admit_batch(world: &mut World, batch: &Batch) -> Result<(), String> {
+pub fn admit_batch(world: &mut World, batch: &Batch, is_by_letter: bool) -> Result<(), String> {
     let mut demand = Demand::default();
     batch.changes.iter().for_each(|change| demand.add_change(world, change));
     batch.effects.iter().try_for_each(|effect| demand.add_effect(world, effect))?;
-    demand.check_room(world, 1)?;
+    demand.check_room(world, if is_by_letter { LETTER_HEADROOM } else { 1 })?;
     let quota = world.resource_mut::<Quota>().into_inner();
     let sent = quota.sent_bytes + demand.sent_bytes + demand.instances.len() * INSTANCE_BYTES;
     let broadcast = quota.broadcast_bytes + demand.broadcast_bytes;
@@ -150,7 +150,8 @@ impl Demand {
             }
             Some(Kind::Teleport(to)) => self.add_teleport(world, target, to),
             _ if self.is_here(world, target) => Ok(()),
-            _ => check_pressure(world, orders::route(world, target).0, false),
+            Some(Kind::Write(write)) => check_pressure(world, target, may_grow(write)),
+            _ => check_pressure(world, target, false),
         }
     }
 
@@ -160,8 +161,7 @@ impl Demand {
             self.add_items(world, to, items, 1);
             return Ok(());
         }
-        let (region, may_be_a_character) = orders::route(world, to);
-        check_pressure(world, region, !may_be_a_character || records::is_one(to))
+        check_pressure(world, to, true)
     }
 
     fn add_items(&mut self, world: &World, holder: EntityId, items: &ItemStack, sign: isize) {
@@ -194,7 +194,7 @@ impl Demand {
         let is_a_players = members.iter().any(|&member| world.entity(member).contains::<Character>())
             || (!self.is_here(world, traveller) && orders::route(world, traveller).1);
         self.sent_bytes += members.len().max(1) * TELEPORT_BYTES;
-        if is_a_players { Ok(()) } else { check_pressure(world, region, true) }
+        if is_a_players { Ok(()) } else { check_pressure_in(world, region, true) }
     }
 
     /// Or about to be.
@@ -261,7 +261,21 @@ fn count_stacks(world: &World, items: &ItemStack) -> usize {
     items.quantity.div_ceil(world.resource::<Setting>().game.max_stack(&items.item).max(1)) as usize
 }
 
-fn check_pressure(world: &World, region: RegionId, needs_room: bool) -> Result<(), String> {
+fn may_grow(write: &Write) -> bool {
+    match &write.operation {
+        Some(Operation::Set(value)) => value.kind.is_some(),
+        Some(Operation::Add(_) | Operation::Append(_)) => true,
+        Some(Operation::Remove(_)) | None => false,
+    }
+}
+
+/// Of the region that has `target`. A character needs none of its room.
+fn check_pressure(world: &World, target: EntityId, grows: bool) -> Result<(), String> {
+    let (region, may_be_a_character) = orders::route(world, target);
+    check_pressure_in(world, region, grows && (!may_be_a_character || records::is_one(target)))
+}
+
+fn check_pressure_in(world: &World, region: RegionId, needs_room: bool) -> Result<(), String> {
     match pressure_in(world, region) {
         Pressure::Backlogged => Err(format!("the region {region} has more mail than it can read just now")),
         Pressure::Full if needs_room => Err(format!("the region {region} is full")),

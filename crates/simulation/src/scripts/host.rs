@@ -30,6 +30,8 @@ type Placed = QueryState<(Entity, &'static NetId, &'static Placement), (Without<
 #[derive(Default)]
 pub struct Lent {
     pub world: World,
+    /// The job applies writes that another region has sent.
+    pub is_by_letter: bool,
     placed: Option<Placed>,
 }
 
@@ -146,7 +148,7 @@ impl Host for Lent {
     }
 
     fn admit(&mut self, batch: &Batch) -> Result<(), String> {
-        admission::admit_batch(&mut self.world, batch)
+        admission::admit_batch(&mut self.world, batch, self.is_by_letter)
     }
 
     /// Figures are where they stood at the start of the tick. One that the ray begins in is passed through.

@@ -147,6 +147,7 @@ fn run_and_apply(world: &mut World, job: Job) -> Verdict {
     // The VM's functions outlive any borrow, so it gets the World itself for the length of the job.
     let (mut vm, mut lent) = world.resource_mut::<Scripts>().idle.take().expect("jobs do not nest");
     swap(world, &mut lent.world);
+    lent.is_by_letter = matches!(job, Job::Write(..));
     let (lent, outcome) = vm.run(lent, setting, job);
     let mut lent = (lent as Box<dyn Any>).downcast::<Lent>().expect("the VM returns what it was lent");
     swap(world, &mut lent.world);
