@@ -3,7 +3,8 @@
 use marchland_cluster_proto::{BorderStrip, Dossiers};
 use prost::Message;
 
-const MAX_STRIP_BYTES: usize = 1_000_000;
+/// The rest is for its envelope.
+const MAX_STRIP_BYTES: usize = marchland_bus::MAX_PAYLOAD - 1000;
 /// These two leave room in a message for about 8,000 figures.
 const MAX_DOSSIER_BYTES: usize = 600_000;
 const MAX_ITEM_BYTES: usize = 100_000;
@@ -38,7 +39,7 @@ fn keep_smallest<T: Message>(list: &mut Vec<T>, mut room: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use marchland_cluster_proto::GhostItem;
+    use marchland_cluster_proto::{Envelope, GhostItem, envelope::Body};
 
     use super::*;
 
@@ -52,5 +53,13 @@ mod tests {
         assert_eq!(trim(&mut strip) + strip.items.len(), 4000);
         assert!(strip.encoded_len() <= MAX_ITEM_BYTES);
         assert_eq!(strip.items.iter().filter(|it| it.id.len() == 16).count(), 2000);
+    }
+
+    #[test]
+    fn a_crowd_is_cut_down_to_what_the_bus_takes() {
+        let mut strip = BorderStrip { figures: vec![7; 2_000_000].into(), ..Default::default() };
+        trim(&mut strip);
+        let message = Envelope { body: Some(Body::BorderStrip(strip)), ..Envelope::default() };
+        assert!((990_000..marchland_bus::MAX_PAYLOAD).contains(&message.encoded_len()));
     }
 }
