@@ -116,6 +116,6 @@ async fn a_nats_server_that_hangs_is_left_for_another_before_the_world_has_gone_
         take_a_step(&mut client).await;
         server.signal("CONT");
         let ticks = client.session().tick() - before;
-        assert!(ticks < 60, "it has stalled for {ticks} ticks");
+        assert!(ticks < 40, "it has stalled for {ticks} ticks");
     }
 }

@@ -23,12 +23,18 @@ async fn no_service_writes_to_a_redis_that_would_forget_and_each_says_what_to_se
     for (settings, user, advice) in [
         ("--appendonly no", "", "set `appendonly yes`"),
         ("--appendfsync everysec", "", "set `appendfsync always`"),
+        ("--no-appendfsync-on-rewrite yes", "", "set `no-appendfsync-on-rewrite no`"),
         ("--maxmemory 1gb --maxmemory-policy allkeys-lru", "", "set `maxmemory-policy noeviction`"),
         ("--appendonly no --rename-command CONFIG HIDDEN", "", "set `appendonly yes`"),
         (
             "--user default off --user ada on >pass ~* +@all",
             "--redis-user ada --redis-password pass",
             "default user",
+        ),
+        (
+            "--user default off --user ada on >pass ~* +@all -config -acl",
+            "--redis-user ada --redis-password pass",
+            "+acl|dryrun",
         ),
     ] {
         let (redis, _nats, flags) = servers(settings).await;
@@ -61,6 +67,27 @@ async fn services_are_unready_while_redis_is_unsafe_or_takes_no_writes_and_recov
     }
     services[1].until_ready().await;
     ready_client(services[1].port, Login::guest("Ada")).await;
+}
+
+#[tokio::test]
+async fn services_are_unready_while_redis_loads_its_data() {
+    let (redis, _nats, flags) = servers("--enable-debug-command yes").await;
+    let services = [Service::zone(&flags), Service::gateway(&flags)];
+    for service in &services {
+        service.until_ready().await;
+    }
+    redis.command("DEBUG POPULATE 20000").await;
+    redis.command("CONFIG SET key-load-delay 10000 loading-process-events-interval-bytes 1024").await;
+    let notice = async {
+        for service in &services {
+            service.until_unready("loading the dataset").await;
+        }
+        redis.command("CONFIG SET key-load-delay 0").await;
+    };
+    tokio::join!(redis.command("DEBUG RELOAD"), notice);
+    for service in &services {
+        service.until_ready().await;
+    }
 }
 
 #[tokio::test]

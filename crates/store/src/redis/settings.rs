@@ -25,7 +25,8 @@ pub async fn risks(
     };
     let mut risks = of_settings(&settings);
     if has_own_user {
-        risks.extend(of_default_user(connection, key, is_self_hosted).await?);
+        let must_tell = is_self_hosted || settings.get("version").is_some_and(|it| it.starts_with("7.0."));
+        risks.extend(of_default_user(connection, key, must_tell).await?);
     }
     Ok(risks)
 }
@@ -54,7 +55,7 @@ fn of_settings(settings: &Settings) -> Vec<String> {
 async fn of_default_user(
     connection: &mut MultiplexedConnection,
     key: &str,
-    is_self_hosted: bool,
+    must_tell: bool,
 ) -> RedisResult<Option<String>> {
     const ADVICE: &str = "`user default off ~* +@all`";
     for command in REPLAYED {
@@ -62,7 +63,7 @@ async fn of_default_user(
         dry_run.arg(&["DRYRUN", "default", command[0], key]).arg(&command[1..]);
         match connection.send_packed_command(&dry_run).await? {
             Value::Okay => {}
-            Value::ServerError(cause) if cause.code() == "NOPERM" && is_self_hosted => {
+            Value::ServerError(cause) if cause.code() == "NOPERM" && must_tell => {
                 let advice = format!(
                     "give this user `+acl|dryrun`, and leave the default user its rights, as in {ADVICE}"
                 );
@@ -99,6 +100,7 @@ async fn from_info(connection: &mut MultiplexedConnection) -> RedisResult<Option
     let field = |name: &str| info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
     let settings = [
         ("appendonly", Some(if field("aof_enabled") == Some("1") { "yes" } else { "no" })),
+        ("version", field("redis_version")),
         ("maxmemory", field("maxmemory")),
         ("maxmemory-policy", field("maxmemory_policy")),
     ];
