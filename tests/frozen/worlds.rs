@@ -58,7 +58,9 @@ async fn assert_it_is_whole(port: u16) {
 
     assert!(output_of(&admin(port, "grant Bo coin=30 --key order-1")).await.contains("already"));
     let refusal = async |login| Connection::connect(&url(port), login).await.err();
-    assert!(refusal(Login::guest("ADA")).await.unwrap().to_string().contains("name"));
+    for taken in ["ADA", "\u{410}da"] {
+        assert!(refusal(Login::guest(taken)).await.unwrap().to_string().contains("name"), "{taken}");
+    }
     assert!(refusal(Login::token(&tokens["Flo"])).await.unwrap().to_string().contains("for cheating"));
     output_of(&admin(port, "audit")).await;
 }

@@ -9,7 +9,7 @@ use super::TWO_REGIONS;
 use crate::{
     on_both_rigs,
     support::{
-        cluster::{Rig, VIRTUAL},
+        cluster::Rig,
         games::{at, plain_with},
         patiently,
         player::Player,
@@ -57,17 +57,18 @@ async fn a_pushed_crate_crosses_to_another_node_and_is_still_there_after_a_resta
 
 on_both_rigs!(a_pushed_crate_crosses_to_another_node_and_is_still_there_after_a_restart);
 
-#[tokio::test(start_paused = true)]
-async fn physics_that_is_far_away_still_moves_bodies() {
+async fn physics_that_is_far_away_still_moves_bodies(rig: Rig) {
     for (tick_rate, millis) in [(10, 50), (30, 50), (60, 50), (10, 150)] {
         let mut game = yard();
         game.tick_rate = tick_rate;
-        let cluster = VIRTUAL.start(game).await;
+        let cluster = rig.start(game).await;
         cluster.faults.set_physics_delay(Duration::from_millis(millis));
         let ada = cluster.join(at(-6.0, 20.0)).await;
         push_east(&ada, ada.spot("crate").await, 7.0).await;
     }
 }
+
+on_both_rigs!(physics_that_is_far_away_still_moves_bodies);
 
 #[tokio::test]
 async fn either_physics_service_can_be_lost_and_the_other_takes_its_scenes() {

@@ -210,6 +210,15 @@ async fn a_script_can_veto_a_trade_on_either_side() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_guard_on_trade_that_fails_refuses() {
+    let cluster =
+        VIRTUAL.start(scripted("", r#"Behaviour.on("trade", nil, function() error("oops") end)"#)).await;
+    let (ada, bo) = (cluster.join(at(1.0, 20.0)).await, cluster.join(at(2.0, 20.0)).await);
+    assert_eq!(ada.command(open(&bo)).await, Err(ErrorCode::ScriptFailed));
+    assert!([ada, bo].iter().all(|player| player.session(|it| it.trade().is_none())));
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_invitation_that_comes_to_nothing_holds_back_its_sender_alone() {
     for is_turned_down in [true, false] {
         let cluster = VIRTUAL.start(plain_with("", TWO_REGIONS)).await;
