@@ -5,9 +5,10 @@ use marchland_protocol::{ErrorCode, ServerMessage};
 use marchland_space::{Intent, Vec2};
 use prost::Message;
 
+use super::emit;
 use crate::support::{
     cluster::VIRTUAL,
-    games::{at, plain_with},
+    games::{at, plain_with, scripted},
     player::Player,
 };
 
@@ -83,6 +84,24 @@ async fn a_client_that_stops_reading_has_a_bounded_backlog_and_delays_nobody() {
     let updates = messages.into_iter().filter_map(|bytes| ServerMessage::decode(bytes).unwrap().update);
     let beats = Vec::from_iter(updates.map(|update| (update.tick, update.time_micros % 100_000)));
     assert!(beats.is_sorted_by(|a, b| a.0 + 1 == b.0 && b.1 < 10_000), "{beats:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn megabytes_that_appear_in_one_tick_reach_a_client_a_few_chunks_at_a_time() {
+    let script = "Entity.declare('banner', 'public')
+        Events.onClient('build', function()
+            for index = 0, 99 do
+                local position = vector.create(index % 10 * 25, 0, index // 10 * 25)
+                Entity.spawn({ prop = 'flag', position = position, values = { banner = string.rep('x', 16000) } })
+            end
+        end)";
+    let cluster = VIRTUAL.start(scripted("", script)).await;
+    let ada = cluster.join(at(110.0, 110.0)).await;
+    ada.command(emit("build", true)).await.unwrap();
+    ada.until("every flag", |session| session.replica().entities().count() == 101).await;
+    let largest = ada.history(|history| history.messages.iter().map(|it| it.len()).max().unwrap());
+    assert!(largest < 600_000 && bytes_since(&ada, 0) < 1_700_000, "{largest}");
+    assert!(ada.history(|history| history.vanished.is_empty()));
 }
 
 #[tokio::test(start_paused = true)]

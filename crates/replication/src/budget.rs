@@ -72,7 +72,7 @@ impl Budget {
         self.cycle.total += bytes;
     }
 
-    pub fn note_resync(&mut self) {
+    pub fn note_lag(&mut self) {
         self.share = (self.share / 2.0).max(LEAST_SHARE);
     }
 

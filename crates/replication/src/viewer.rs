@@ -14,6 +14,9 @@ use crate::{
     tier::{Band, Rates, Tier},
 };
 
+/// For the events or the snapshots of one message. The hub copies them for each client, while all others wait.
+const MAX_BLOCK_BYTES: usize = 512 << 10;
+
 /// Where a client looks from.
 #[derive(Clone, Copy, Debug)]
 pub struct Eye {
@@ -79,7 +82,11 @@ impl Viewer {
             self.budget.begin_cycle(&grid.game, self.is_loading);
         }
         self.move_window(grid, eye, message);
-        match std::mem::take(&mut self.missed_a_beat) {
+        let has_fallen_behind = std::mem::take(&mut self.missed_a_beat);
+        if has_fallen_behind {
+            self.budget.note_lag();
+        }
+        match has_fallen_behind || self.event_bytes(grid) > MAX_BLOCK_BYTES {
             true => self.resync(grid, message),
             false => self.send_changes(self.budget.rates(&grid.game), grid, message),
         }
@@ -95,6 +102,10 @@ impl Viewer {
     /// Lets go of every chunk.
     pub fn close(self, grid: &mut Grid) {
         self.held.iter().for_each(|held| grid.cells[held.key].viewers -= 1);
+    }
+
+    fn event_bytes(&mut self, grid: &mut Grid) -> usize {
+        self.held.runs().rows.iter().map(|&row| grid.events(row).len()).sum()
     }
 
     fn send_changes(&mut self, rates: Rates, grid: &mut Grid, message: &mut MessageWriter) {
@@ -121,16 +132,28 @@ impl Viewer {
         }
     }
 
-    /// In one message, so that nothing is missing or doubled meanwhile.
+    /// In one message, so that nothing is doubled meanwhile. Far chunks that it has no room for are dropped, and
+    /// come again as new ones.
     fn resync(&mut self, grid: &mut Grid, message: &mut MessageWriter) {
+        let Some(window) = self.window else { return };
         self.close_ups = CloseUps::default();
-        self.budget.note_resync();
-        for held in self.held.edit() {
-            let snapshot = grid.cells[held.key].snapshot_block();
-            message.add_block(snapshot);
-            self.budget.note_chunks(snapshot.len());
-            held.tier = Tier::FULL_RATE;
-        }
+
+        let (held, before) = (self.held.edit(), message.view_bytes());
+        held.sort_by_key(|held| held.chunk.ring(window.centre));
+        held.retain_mut(|held| {
+            let (cell, has_room) =
+                (&mut grid.cells[held.key], message.view_bytes() - before < MAX_BLOCK_BYTES);
+            if has_room {
+                message.add_block(cell.snapshot_block());
+                held.tier = Tier::FULL_RATE;
+            } else {
+                (cell.viewers, self.is_loading) = (cell.viewers - 1, true);
+                message.drop_chunk(held.key as u32);
+            }
+            has_room
+        });
+        self.budget.note_chunks(message.view_bytes() - before);
+        self.list_missing(window);
     }
 
     fn move_window(&mut self, grid: &mut Grid, Eye { layout, point }: &Eye, message: &mut MessageWriter) {
@@ -159,10 +182,14 @@ impl Viewer {
             self.close_ups.forget_chunk(dropped.key);
             message.drop_chunk(dropped.key as u32);
         }
-        let mut missing: Vec<_> = enter.iter().map(Some).collect();
-        for held in self.held.edit() {
-            held.band = window.band_of(held.chunk);
-            enter.index_of(held.chunk).inspect(|&index| missing[index] = None);
+        self.held.edit().iter_mut().for_each(|held| held.band = window.band_of(held.chunk));
+        self.list_missing(window);
+    }
+
+    fn list_missing(&mut self, window: Window) {
+        let mut missing: Vec<_> = window.enter.iter().map(Some).collect();
+        for held in self.held.iter() {
+            window.enter.index_of(held.chunk).inspect(|&index| missing[index] = None);
         }
         self.missing = missing.into_iter().flatten().collect();
         self.missing.sort_by_key(|chunk| Reverse(chunk.ring(window.centre)));

@@ -216,6 +216,10 @@ impl Region {
         ENTITY_KINDS.map(|(name, kind)| (name, self.world.resource::<Entities>().count(kind)))
     }
 
+    pub fn player_count(&self) -> usize {
+        self.world.resource::<Entities>().count(EntityKind::Player)
+    }
+
     /// While it runs, it gets a lap for each system.
     pub fn stopwatch(&self) -> &Stopwatch {
         &self.stopwatch

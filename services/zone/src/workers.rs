@@ -2,7 +2,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    thread::available_parallelism,
+    thread::{self, available_parallelism},
     time::Duration,
 };
 
@@ -18,12 +18,24 @@ const SLICE: Duration = Duration::from_millis(10);
 /// The watchdog counts its looks, not the time, so that a process which was paused blames no region.
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 const LOOKS: u32 = 30;
+/// For one call of a handler, whose budget is a small part of a tick's.
+const HANDLER_LOOKS: u32 = 15;
+/// A thread this nice gets a third of the time of one that is not. With much less, it could seem to hang.
+#[cfg(target_os = "linux")]
+const NICENESS: i32 = 5;
 
 pub type Work = Box<dyn FnOnce() + Send>;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Priority {
+    Normal,
+    /// For work that is known to be slow. On a busy machine, other work goes first.
+    Low,
+}
+
 pub trait Workers: Send + Sync {
     /// Waits for a turn and begins the work, which may go on afterwards.
-    fn start(&self, work: Work) -> BoxFuture<'_, ()>;
+    fn start(&self, priority: Priority, work: Work) -> BoxFuture<'_, ()>;
 }
 
 /// A thread for each piece of work, and a turn for each core.
@@ -36,35 +48,51 @@ impl Default for Threads {
 }
 
 impl Workers for Threads {
-    fn start(&self, work: Work) -> BoxFuture<'_, ()> {
-        Box::pin(async {
+    fn start(&self, priority: Priority, work: Work) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            if priority == Priority::Low {
+                return spawn_at_low_priority(work);
+            }
             let _turn = self.0.acquire().await;
             let _ = timeout(SLICE, spawn_blocking(work)).await;
         })
     }
 }
 
+/// Not from a pool, since a thread cannot raise its priority again.
+fn spawn_at_low_priority(work: Work) {
+    thread::spawn(|| {
+        // On other systems this would apply to the whole process.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(NICENESS);
+        work();
+    });
+}
+
 /// Does the work on the spot, as virtual time needs.
 pub struct Inline;
 
 impl Workers for Inline {
-    fn start(&self, work: Work) -> BoxFuture<'_, ()> {
+    fn start(&self, _: Priority, work: Work) -> BoxFuture<'_, ()> {
         async { work() }.boxed()
     }
 }
 
 pub(crate) struct Hung;
 
-/// Gives up after `allowance` times the usual three seconds. If `work` panics, so does this.
+/// Gives up after `allowance` times the usual number of looks. If `work` panics, so does this.
+/// `running_call` identifies the call of a script's handler that `work` is in.
 pub(crate) async fn supervise<T: Send + 'static>(
     workers: &dyn Workers,
+    priority: Priority,
     allowance: u32,
+    running_call: impl Fn() -> Option<u64>,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Hung> {
     let (sender, mut outcome) = oneshot::channel();
-    workers.start(Box::new(move || _ = sender.send(catch_unwind(AssertUnwindSafe(work))))).await;
-    let mut is_lost = false;
-    for _ in 0..LOOKS * allowance {
+    workers.start(priority, Box::new(move || _ = sender.send(catch_unwind(AssertUnwindSafe(work))))).await;
+    let (mut is_lost, mut call, mut call_began) = (false, None, 0);
+    for look in 0..LOOKS * allowance {
         tokio::select! {
             biased;
             ended = &mut outcome, if !is_lost => match ended {
@@ -73,6 +101,41 @@ pub(crate) async fn supervise<T: Send + 'static>(
             },
             () = sleep(LOOK_INTERVAL) => {}
         }
+        let running = running_call();
+        if running.is_none() || running != call {
+            (call, call_began) = (running, look);
+        } else if look - call_began >= HANDLER_LOOKS * allowance {
+            break;
+        }
     }
     Err(Hung)
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::Instant;
+
+    use super::*;
+
+    struct Stuck;
+
+    impl Workers for Stuck {
+        fn start(&self, _: Priority, _: Work) -> BoxFuture<'_, ()> {
+            async {}.boxed()
+        }
+    }
+
+    async fn patience(running_call: impl Fn() -> Option<u64>) -> Duration {
+        let started = Instant::now();
+        assert!(supervise(&Stuck, Priority::Normal, 1, running_call, || ()).await.is_err());
+        started.elapsed()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn one_handler_is_given_less_time_than_many() {
+        let started = Instant::now();
+        assert_eq!(patience(|| Some(7)).await, (HANDLER_LOOKS + 1) * LOOK_INTERVAL);
+        assert_eq!(patience(|| Some(started.elapsed().as_secs())).await, LOOKS * LOOK_INTERVAL);
+        assert_eq!(patience(|| None).await, LOOKS * LOOK_INTERVAL);
+    }
 }

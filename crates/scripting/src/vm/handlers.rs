@@ -57,6 +57,7 @@ impl Caller<'_> {
             }
             if !state.scope.is_nested() {
                 self.shared.running.store(number, Relaxed);
+                self.shared.calls.fetch_add(1, Relaxed);
             }
             state.setting.depth += 1;
             (circuit, state.scope.begin(), std::mem::replace(&mut state.subject, subject))

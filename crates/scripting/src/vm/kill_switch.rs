@@ -4,7 +4,7 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use marchland_cluster_proto::Breaker;
 
-use super::{Shared, Vm, breakers};
+use super::{NONE_RUNNING, Shared, Vm, breakers};
 
 pub struct KillSwitch(Arc<Shared>);
 
@@ -15,6 +15,11 @@ impl Vm {
 }
 
 impl KillSwitch {
+    /// A number that stands for the call of a handler that is under way.
+    pub fn running_call(&self) -> Option<u64> {
+        (self.0.running.load(Relaxed) != NONE_RUNNING).then(|| self.0.calls.load(Relaxed))
+    }
+
     /// Every handler fails from now on. Returns the one that is running, and what switches it off from `millis` on in
     /// another VM.
     pub fn pull(&self, millis: u64) -> Option<(String, Breaker)> {

@@ -19,7 +19,7 @@ use std::{
     mem::take,
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
 };
 
@@ -96,6 +96,8 @@ pub(crate) struct Shared {
     pub runner: OnceLock<Arc<Runner>>,
     /// The number of the outermost handler that is running, or [`NONE_RUNNING`].
     pub running: AtomicUsize,
+    /// How many outermost handlers have begun.
+    pub calls: AtomicU64,
 }
 
 /// Of the job that is running.
@@ -158,6 +160,7 @@ impl Vm {
             declaring: Mutex::new(Some(Declarations::default())),
             runner: OnceLock::new(),
             running: NONE_RUNNING.into(),
+            calls: 0.into(),
         });
         let (lua, modules) =
             sandbox::create((&game.files, &game.lua_files), &budget, |lua| api::install(lua, &shared))?;

@@ -96,7 +96,7 @@ impl Encoding {
         let (opcode, payload) = match (outgoing, self) {
             (Outgoing::Rest(bytes), _) => return socket.write_all(&bytes).await,
             (Outgoing::Message(bytes), Self::Protobuf) => (BINARY, bytes),
-            (Outgoing::Message(bytes), Self::Json) => (TEXT, encoding::to_json(bytes)?.into()),
+            (Outgoing::Message(bytes), Self::Json) => (TEXT, encoding::to_json(bytes).await?.into()),
             (Outgoing::Ping(echo), _) => (PING, echo.to_be_bytes().to_vec().into()),
             (Outgoing::Pong(echo), _) => (PONG, echo),
             (Outgoing::Close(reason), _) => {

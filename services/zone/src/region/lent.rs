@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use marchland_simulation::Region;
 
-use crate::workers::{Hung, Workers, supervise};
+use crate::workers::{Hung, Priority, Workers, supervise};
 
 pub struct Lendable(Option<Box<Region>>);
 
@@ -17,10 +17,19 @@ impl Lendable {
     pub async fn lend<T: Send + 'static>(
         &mut self,
         workers: &dyn Workers,
+        priority: Priority,
         work: impl FnOnce(&mut Region) -> T + Send + 'static,
     ) -> Result<T, Hung> {
         let (allowance, mut region) = (self.allowance(), self.0.take().ok_or(Hung)?);
-        let (outcome, region) = supervise(workers, allowance, move || (work(&mut region), region)).await?;
+        let scripts = region.kill_switch();
+        let (outcome, region) = supervise(
+            workers,
+            priority,
+            allowance,
+            || scripts.running_call(),
+            move || (work(&mut region), region),
+        )
+        .await?;
         self.0 = Some(region);
         Ok(outcome)
     }

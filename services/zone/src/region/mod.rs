@@ -44,7 +44,7 @@ use self::{
 use crate::{
     ZoneNode,
     physics::Link,
-    workers::{Hung, supervise},
+    workers::{Hung, Priority, supervise},
 };
 
 /// Messages that may wait for one tick. Past it the newest are dropped, and their senders repair the loss.
@@ -266,7 +266,16 @@ impl Life {
         let (workers, id, version) = (&*self.seams.workers, self.id, Arc::clone(&game));
         let ground = match warmed.filter(|ground| ground.game().hash == game.hash) {
             Some(ground) => ground,
-            None => supervise(workers, LOAD_ALLOWANCE.0, move || Ground::new(&version, id)).await??,
+            None => {
+                supervise(
+                    workers,
+                    Priority::Normal,
+                    LOAD_ALLOWANCE.0,
+                    || None,
+                    move || Ground::new(&version, id),
+                )
+                .await??
+            }
         };
         let token = self.dice.next_u64();
         let Some((mut tenure, mut saved)) =
@@ -283,16 +292,24 @@ impl Life {
             }
             None => {}
         }
+
         let (epoch, records, seed) =
             (tenure.load.epoch, std::mem::take(&mut saved.records), self.dice.next_u64());
         let (allowance, cursor) =
             (LOAD_ALLOWANCE.0 + (records.len() / LOAD_ALLOWANCE.1) as u32, saved.mail_cursor);
-        let loaded =
-            supervise(workers, allowance, move || Region::load(ground, records, cursor, seed)).await?;
+        let loaded = supervise(
+            workers,
+            Priority::Normal,
+            allowance,
+            || None,
+            move || Region::load(ground, records, cursor, seed),
+        )
+        .await?;
         if let Err(cause @ LoadError::BadEntity(key)) = &loaded {
             store.set_aside_record(&tenure, key, &cause.to_string()).await?;
         }
         let (region, lane) = (loaded?, StoreLane::new(store.clone(), network.clone(), tenure, &saved));
+
         tracing::debug!(epoch, game = game.hash, "loaded");
         Ok(Some((region, epoch, lane)))
     }

@@ -31,7 +31,10 @@ use super::{
     timing::{OUTPUT, PHYSICS, Timing},
     traces::{TickSpans, Tracer},
 };
-use crate::{meters::Meters, workers::Hung};
+use crate::{
+    meters::Meters,
+    workers::{Hung, Priority},
+};
 
 /// A late region makes up this many ticks and skips the rest, so that overload cannot spiral.
 const CATCH_UP_TICKS: u64 = 3;
@@ -39,6 +42,10 @@ const CATCH_UP_TICKS: u64 = 3;
 const WATCH_TIMEOUT: Duration = Duration::from_secs(3);
 /// A planned move or a change of version is put off, and ticking goes on, if the store takes longer than this over it.
 const MOVE_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// A region runs at a low priority if it takes more of a core than this share, and this much more for each player.
+const FAIR_SHARE: f32 = 0.2;
+const FAIR_SHARE_PER_PLAYER: f32 = 0.001;
 
 /// Why a region ends with no last commit.
 pub enum Stop {
@@ -190,7 +197,7 @@ impl<'a> Runner<'a> {
                 Some(Body::Probe(probe)) => self.probes.hear(probe),
                 Some(Body::InputBatch(batch)) => {
                     life.last_watched = now;
-                    input.keyframe |= batch.wants_keyframe;
+                    input.keyframe |= batch.wants_keyframe && self.throttle.allows_keyframe(now);
                     input.players.extend(batch.players);
                     input.reports.extend(batch.reports);
                 }
@@ -219,6 +226,7 @@ impl<'a> Runner<'a> {
         self.tape.iter_mut().for_each(|tape| tape.begin(&self.region, &input));
         self.probes.before_tick(&self.region, &input);
         let (workers, queued) = (Arc::clone(&self.life.seams.workers), Instant::now());
+        let priority = self.priority();
         let begin = move |region: &mut Region| {
             let wait = queued.elapsed();
             region.stopwatch().lap(Phase::Input.name(), "read_inbox");
@@ -230,7 +238,7 @@ impl<'a> Runner<'a> {
                 request.map_or_else(|| ControlFlow::Break(finish(region, None)), ControlFlow::Continue),
             )
         };
-        let (wait, causes, progress) = self.region.lend(&*workers, begin).await?;
+        let (wait, causes, progress) = self.region.lend(&*workers, priority, begin).await?;
         self.timing.note_wait(wait);
         let (mut spans, mut recorded_response) = (self.tracer.open_tick(self.timing.started, &causes), None);
         let (output, left_out) = match progress {
@@ -243,7 +251,7 @@ impl<'a> Runner<'a> {
                     region.stopwatch().lap(PHYSICS, PHYSICS);
                     finish(region, response)
                 };
-                self.region.lend(&*workers, rest).await?
+                self.region.lend(&*workers, priority, rest).await?
             }
         };
         if left_out > 0 && !std::mem::replace(&mut self.has_trimmed_a_strip, true) {
@@ -271,6 +279,13 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
+    /// A region that is busy for few players must not starve the others, nor the processes that serve them all.
+    fn priority(&self) -> Priority {
+        let cost = Duration::from_micros(self.life.vitals.tick_micros());
+        let share = FAIR_SHARE + FAIR_SHARE_PER_PLAYER * self.region.player_count() as f32;
+        if cost > self.rate.period().mul_f32(share) { Priority::Low } else { Priority::Normal }
+    }
+
     async fn ask_physics(&mut self, request: StepRequest, spans: &mut TickSpans) -> Option<StepResponse> {
         let request = StepRequest { trace: spans.ask_physics(), ..request };
         let response = self.life.physics.ask(request, self.rate.period()).await;
@@ -292,6 +307,9 @@ impl<'a> Runner<'a> {
         for page in paginate(&frame, self.epoch, self.frames_sent) {
             frame_bytes += page.data.len();
             network.send(Topic::Frames(id), Body::FramePage(page));
+        }
+        if frame.keyframe {
+            self.throttle.charge_keyframe(now, frame_bytes);
         }
         // Gateways thin out poses for their clients. The rest of a frame goes to each in full, so it counts twice.
         let mut bytes = if frame.keyframe { frame_bytes } else { 2 * (frame_bytes - frame.poses.len()) };

@@ -11,6 +11,8 @@ const BYTES_PER_SECOND: f64 = (16 << 20) as f64;
 const BURST: Duration = Duration::from_secs(2);
 /// After any longer, gateways would take the region for gone.
 const LONGEST_PAUSE: Duration = Duration::from_millis(1200);
+/// Every gateway that watches must merge a keyframe, and one goes on asking for as long as its own is on the way.
+const KEYFRAME_BYTES_PER_SECOND: f64 = (4 << 20) as f64;
 
 /// Its bytes, and as many more as the store could write in the time that its many small writes take.
 pub fn weigh(commit: &Commit) -> usize {
@@ -20,6 +22,7 @@ pub fn weigh(commit: &Commit) -> usize {
 #[derive(Default)]
 pub struct Throttle {
     paid_until: Time,
+    next_keyframe_at: Time,
 }
 
 impl Throttle {
@@ -29,6 +32,14 @@ impl Throttle {
         if self.paid_until > now {
             metrics::counter!("marchland_throttled_ticks_total").increment(1);
         }
+    }
+
+    pub fn charge_keyframe(&mut self, now: Time, bytes: usize) {
+        self.next_keyframe_at = now + Duration::from_secs_f64(bytes as f64 / KEYFRAME_BYTES_PER_SECOND);
+    }
+
+    pub fn allows_keyframe(&self, now: Time) -> bool {
+        now >= self.next_keyframe_at
     }
 
     pub fn paused_until(&self) -> Time {
