@@ -102,16 +102,13 @@ async fn goods_that_were_paid_for_arrive_past_the_limit_and_then_the_buyer_must_
 #[tokio::test(start_paused = true)]
 async fn writes_that_were_under_way_arrive_past_the_limit_and_then_their_sender_fails() {
     let cluster = VIRTUAL.start(scripted(&format!("scripts.records = 16\n{GAME}"), SCRIPT)).await;
-    let (eve, operator) = (cluster.join(at(9.0, 9.0)).await, cluster.operator());
-    let mut sent = 0;
+    let (eve, mut sent) = (cluster.join(at(9.0, 9.0)).await, 0);
     while eve.command(emit("chronicle", 10.0)).await.is_ok() {
         sent += 10;
         assert!(sent < 200, "it is never refused");
         eve.ticks(10).await;
     }
-    let record = operator.ask("GET /records/vault/a", json!(null)).await.1;
-    let pages = record["fields"].as_object().unwrap().keys().filter(|name| name.starts_with("value:page"));
-    assert_eq!((sent, pages.count()), (70, 70));
+    assert_eq!((sent, count_chronicle_pages(&cluster).await), (70, 70));
 }
 
 #[tokio::test(start_paused = true)]
@@ -201,6 +198,41 @@ async fn a_region_loads_though_it_is_over_the_limit_or_has_records_that_cannot_b
 
 on_both_rigs!(a_region_loads_though_it_is_over_the_limit_or_has_records_that_cannot_be_read);
 
+/// From now on.
+fn count_bytes_written(cluster: &Cluster) -> Arc<AtomicUsize> {
+    let written = Arc::new(AtomicUsize::new(0));
+    let counted = Arc::clone(&written);
+    cluster.faults.witness(move |_, batch, _| {
+        let size = |write: &Write| if let Write::Put(_, bytes) = write { bytes.len() } else { 0 };
+        counted.fetch_add(batch.writes.iter().map(size).sum(), Relaxed);
+    });
+    written
+}
+
+async fn count_chronicle_pages(cluster: &Cluster) -> usize {
+    let record = cluster.operator().ask("GET /records/vault/a", json!(null)).await.1;
+    record["fields"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| name.starts_with("value:page"))
+        .count()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_value_that_is_set_in_a_large_record_writes_little() {
+    let mut cluster = VIRTUAL.start(scripted(GAME, SCRIPT)).await;
+    let ada = cluster.join(at(9.0, 9.0)).await;
+    ada.command(emit("chronicle", 100.0)).await.unwrap();
+    eventually("100 pages", async || (count_chronicle_pages(&cluster).await == 100).then_some(())).await;
+    cluster.restart_zone_nodes().await;
+
+    let written = count_bytes_written(&cluster);
+    ada.command(emit("chronicle", 1.0)).await.unwrap();
+    eventually("one more", async || (count_chronicle_pages(&cluster).await == 101).then_some(())).await;
+    assert!(written.load(Relaxed) < 200_000, "{written:?}");
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_deposit_into_a_large_record_writes_little_and_one_into_a_full_record_comes_back() {
     let mut cluster = VIRTUAL.start(scripted(GAME, SCRIPT)).await;
@@ -217,12 +249,7 @@ async fn a_deposit_into_a_large_record_writes_little_and_one_into_a_full_record_
     until_it_holds(20_000).await;
     cluster.restart_zone_nodes().await;
 
-    let written = Arc::new(AtomicUsize::new(0));
-    let counted = Arc::clone(&written);
-    cluster.faults.witness(move |_, batch, _| {
-        let size = |write: &Write| if let Write::Put(_, bytes) = write { bytes.len() } else { 0 };
-        counted.fetch_add(batch.writes.iter().map(size).sum(), Relaxed);
-    });
+    let written = count_bytes_written(&cluster);
     ada.command(emit("deposit", true)).await.unwrap();
     until_it_holds(20_001).await;
     assert!(written.load(Relaxed) < 20_000, "{written:?}");

@@ -1,13 +1,13 @@
-//! A shared record's bag is stored in pages, so that a deposit writes one of them and not all.
+//! A shared record's bag and values are stored in pages, so that a change writes one of them and not all.
 //!
-//! The first is in the record's own cell. Each other is a record too, with nothing but its slots, so audits and backups
+//! The first is in the record's own cell. Each other is a record too, with nothing but its slots and values, so audits and backups
 //! need not know of pages.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem::take};
 
 use bytes::Bytes;
 use marchland_cluster_proto::{EntityRecord, Record, stock::is_shared_record};
-use marchland_protocol::Inventory;
+
 use marchland_space::EntityId;
 use marchland_store::Batch;
 use prost::Message;
@@ -15,6 +15,11 @@ use prost::Message;
 use crate::{Error, WorldStore, schema};
 
 const SLOTS_PER_PAGE: u32 = 128;
+/// Values of more bytes than this in all are spread over that many pages, by their names.
+const MAX_UNPAGED_VALUE_BYTES: usize = 16 << 10;
+const VALUE_PAGES: u32 = 61;
+/// Above every page of a bag.
+const FIRST_VALUE_PAGE: u32 = 1 << 30;
 
 /// By number, as they are stored.
 pub(crate) type Pages = BTreeMap<u32, Bytes>;
@@ -35,18 +40,30 @@ pub(crate) fn write(batch: &mut Batch, id: EntityId, mut record: Option<Record>,
 }
 
 fn split(record: &mut Record) -> Pages {
-    let Some(EntityRecord { id, role, inventory: Some(bag), .. }) = record.entities.first_mut() else {
+    let Some(EntityRecord { id, role, inventory, fields, .. }) = record.entities.first_mut() else {
         return Pages::new();
     };
-    let later = bag.slots.split_off(bag.slots.partition_point(|slot| slot.index < SLOTS_PER_PAGE));
-    let pages = later.chunk_by(|a, b| a.index / SLOTS_PER_PAGE == b.index / SLOTS_PER_PAGE).map(|slots| {
-        let inventory = Some(Inventory { slots: slots.into(), ..Inventory::default() });
-        let page = EntityRecord { id: id.clone(), role: role.clone(), inventory, ..EntityRecord::default() };
-        (slots[0].index / SLOTS_PER_PAGE, Record::of(vec![page]).encode_to_vec().into())
-    });
-    let pages = Pages::from_iter(pages);
+    let (mut pages, blank) =
+        (BTreeMap::new(), || EntityRecord { id: id.clone(), role: role.clone(), ..EntityRecord::default() });
+    if let Some(bag) = inventory {
+        for slot in bag.slots.split_off(bag.slots.partition_point(|slot| slot.index < SLOTS_PER_PAGE)) {
+            let page = pages.entry(slot.index / SLOTS_PER_PAGE).or_insert_with(blank);
+            page.inventory.get_or_insert_default().slots.push(slot);
+        }
+    }
+    if fields.iter().map(|(name, value)| name.len() + value.encoded_len()).sum::<usize>()
+        > MAX_UNPAGED_VALUE_BYTES
+    {
+        for (name, value) in take(fields) {
+            pages.entry(page_of_value(&name)).or_insert_with(blank).fields.insert(name, value);
+        }
+    }
     record.pages = pages.keys().copied().collect();
-    pages
+    pages.into_iter().map(|(number, page)| (number, Record::of(vec![page]).encode_to_vec().into())).collect()
+}
+
+fn page_of_value(name: &str) -> u32 {
+    FIRST_VALUE_PAGE + name.bytes().fold(0, |page, byte| (page * 256 + u32::from(byte)) % VALUE_PAGES)
 }
 
 impl WorldStore {
@@ -61,8 +78,13 @@ impl WorldStore {
         let (mut entity, mut pages) = (record.entities.pop(), Pages::new());
         for (number, answer) in record.pages.into_iter().zip(answers) {
             let page = schema::message::<Record>(&answer)?.unwrap_or_default();
-            let slots = page.entities.into_iter().flat_map(|it| it.inventory).flat_map(|bag| bag.slots);
-            entity.get_or_insert_default().inventory.get_or_insert_default().slots.extend(slots);
+            for EntityRecord { inventory, fields, .. } in page.entities {
+                let entity = entity.get_or_insert_default();
+                entity.fields.extend(fields);
+                if let Some(bag) = inventory {
+                    entity.inventory.get_or_insert_default().slots.extend(bag.slots);
+                }
+            }
             pages.extend(schema::raw(&answer).map(|bytes| (number, bytes)));
         }
         Ok((entity, pages))
