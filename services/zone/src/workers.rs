@@ -120,7 +120,8 @@ mod tests {
     struct Stuck;
 
     impl Workers for Stuck {
-        fn start(&self, _: Priority, _: Work) -> BoxFuture<'_, ()> {
+        fn start(&self, _: Priority, work: Work) -> BoxFuture<'_, ()> {
+            std::mem::forget(work);
             async {}.boxed()
         }
     }

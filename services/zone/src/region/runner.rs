@@ -308,11 +308,13 @@ impl<'a> Runner<'a> {
             frame_bytes += page.data.len();
             network.send(Topic::Frames(id), Body::FramePage(page));
         }
+        let mut bytes = 0;
         if frame.keyframe {
             self.throttle.charge_keyframe(now, frame_bytes);
+        } else {
+            // Gateways thin out poses for their clients. The rest of a frame goes to each in full, so it counts twice.
+            bytes += 2 * (frame_bytes - frame.poses.len());
         }
-        // Gateways thin out poses for their clients. The rest of a frame goes to each in full, so it counts twice.
-        let mut bytes = if frame.keyframe { frame_bytes } else { 2 * (frame_bytes - frame.poses.len()) };
         if let Some(strip) = strip {
             network.send(Topic::Border(id), Body::BorderStrip(BorderStrip { epoch: self.epoch, ..strip }));
         }
@@ -329,7 +331,7 @@ impl<'a> Runner<'a> {
             let spans = self.tracer.open_commit(&mut commit, spans);
             self.lane.start_commit(commit, spans);
         }
-        self.throttle.charge(now, bytes);
+        self.throttle.charge(now, bytes, self.region.player_count());
         self.meters.note_frame(&frame, missed_notices);
         self.script_reporter.report(now, scripts);
         self.region.stopwatch().lap(OUTPUT, "publish");

@@ -6,9 +6,11 @@ use marchland_clock::Time;
 use marchland_cluster_proto::Commit;
 use prost::Message;
 
-const BYTES_PER_SECOND: f64 = (16 << 20) as f64;
+const BYTES_PER_SECOND: usize = 6 << 20;
+/// On top of that, so that a crowd is never slowed.
+const BYTES_PER_PLAYER_SECOND: usize = 64 << 10;
 /// It can be exceeded for a moment, by what it would have allowed in this long.
-const BURST: Duration = Duration::from_secs(2);
+const BURST: Duration = Duration::from_secs(1);
 /// After any longer, gateways would take the region for gone.
 const LONGEST_PAUSE: Duration = Duration::from_millis(1200);
 /// Every gateway that watches must merge a keyframe, and one goes on asking for as long as its own is on the way.
@@ -26,8 +28,9 @@ pub struct Throttle {
 }
 
 impl Throttle {
-    pub fn charge(&mut self, now: Time, bytes: usize) {
-        let price = Duration::from_secs_f64(bytes as f64 / BYTES_PER_SECOND);
+    pub fn charge(&mut self, now: Time, bytes: usize, players: usize) {
+        let rate = BYTES_PER_SECOND + players * BYTES_PER_PLAYER_SECOND;
+        let price = Duration::from_secs_f64(bytes as f64 / rate as f64);
         self.paid_until = (self.paid_until.max(now - BURST) + price).min(now + LONGEST_PAUSE);
         if self.paid_until > now {
             metrics::counter!("marchland_throttled_ticks_total").increment(1);
