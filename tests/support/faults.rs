@@ -215,8 +215,8 @@ impl Store for Faulty<dyn Store> {
         let skew = self.wire.pass_store_traffic().await?.clock_skew_millis;
         let delay = self.faults.reads.lock().unwrap().as_mut().map(|rule| rule(queries));
         let mut snapshot = self.inner.read(queries).await?;
-        // A process's clock is set by a read of the anchor alone.
-        let is_for_its_clock = matches!(queries, [Query::Cell(cell)] if cell.field == "clock");
+        // A process's clock is set by a read of the anchor and the floor alone.
+        let is_for_its_clock = matches!(queries, [Query::Cell(cell), _] if cell.field == "clock");
         let offset = self.faults.clock_offset_millis.load(Relaxed) + if is_for_its_clock { skew } else { 0 };
         snapshot.time = Time::from_micros(snapshot.time.micros().saturating_add_signed(offset * 1000));
         if let Some(delay) = delay.filter(|delay| !delay.is_zero()) {

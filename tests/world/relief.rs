@@ -1,7 +1,8 @@
 //! A service that cannot work leaves its work to one that can. Times are virtual, and so exact.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
+use marchland_durability::{Timekeeper, WorldStore};
 use marchland_protocol::ErrorCode;
 use marchland_space::Intent;
 use tokio::time::Instant;
@@ -87,6 +88,18 @@ async fn setting_the_stores_clock_back_disturbs_neither_play_nor_a_failover() {
     let since = Instant::now();
     until_it_can_save(&ada).await;
     assert!(since.elapsed() < Duration::from_secs(4), "{:?}", since.elapsed());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_process_that_starts_just_after_the_stores_clock_is_set_back_has_the_worlds_time() {
+    let cluster = VIRTUAL.start(plain()).await;
+    cluster.join(at(9.0, 9.0)).await.ticks(50).await;
+    let before = cluster.world().now().await.unwrap();
+    cluster.faults.step_the_stores_clock(-3_600_000);
+    let store = WorldStore::new(Arc::new(cluster.faulty(&cluster.store, &Default::default())));
+    for now in [store.now().await.unwrap(), Timekeeper::start(store).clock().await.now()] {
+        assert!(before - now < Duration::from_secs(3), "{:?}", before - now);
+    }
 }
 
 async fn the_worlds_time_goes_on_when_the_stores_clock_is_set_back_and_then_right(rig: Rig) {

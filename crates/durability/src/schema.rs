@@ -72,6 +72,11 @@ pub fn clock_anchor() -> Cell {
     Cell::new("world", "clock")
 }
 
+/// A time that the world's clock has lately passed, in microseconds.
+pub fn clock_floor() -> Cell {
+    Cell::new("world", "clock-floor")
+}
+
 /// Nothing. Writing it shows that the store takes writes.
 pub fn write_probe() -> Cell {
     Cell::new("world", "probe")

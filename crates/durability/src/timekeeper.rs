@@ -1,7 +1,8 @@
 //! Keeps a process's clock in step with the world's, and so also knows whether the store answers.
 //!
 //! The world's time is the store's, but never steps back. The first process to see the store's clock do so leaves an
-//! [`Anchor`] there, from which every process, also one that starts later, works out the same time.
+//! [`Anchor`] there, from which every process, also one that starts later, works out the same time. Until then the time is
+//! held at a floor, which processes raise as they go.
 
 use std::time::Duration;
 
@@ -16,6 +17,7 @@ use crate::{WorldStore, schema};
 const MAX_DRIFT: Duration = Duration::from_millis(100);
 /// After a step back, the world's clock loses one part in this many until the store's has caught up, as NTP slews.
 const SLEW: i64 = 2000;
+const FLOOR_INTERVAL: Duration = Duration::from_secs(1);
 
 /// One moment, by both clocks.
 struct Anchor {
@@ -46,21 +48,34 @@ fn world_time(store: Time, anchor: &Fields) -> Time {
     Anchor::decode(anchor).map_or(store, |anchor| anchor.world_time_at(store))
 }
 
+fn decode_floor(stored: &Fields) -> Time {
+    Time::from_micros(schema::text(stored).ok().flatten().unwrap_or(0))
+}
+
+fn clock_queries() -> [Query; 2] {
+    [schema::clock_anchor(), schema::clock_floor()].map(Query::Cell)
+}
+
 impl WorldStore {
     /// A read whose time is the world's.
     pub(crate) async fn timed_read(&self, mut queries: Vec<Query>) -> Result<Snapshot, StoreError> {
-        queries.push(Query::Cell(schema::clock_anchor()));
+        queries.extend(clock_queries());
         let Snapshot { time, mut answers } = self.store.read(&queries).await?;
-        Ok(Snapshot { time: world_time(time, &answers.pop().unwrap_or_default()), answers })
+        let (floor, anchor) =
+            (decode_floor(&answers.pop().unwrap_or_default()), answers.pop().unwrap_or_default());
+        Ok(Snapshot { time: world_time(time, &anchor).max(floor), answers })
     }
 
     /// `anchor` is the one that was read last.
     async fn synchronise(&self, clock: &mut Option<Clock>, anchor: &mut Fields) -> Result<Clock, StoreError> {
         let asked = Instant::now();
-        let Snapshot { time, mut answers } = self.store.read(&[Query::Cell(schema::clock_anchor())]).await?;
+        let Snapshot { time, mut answers } = self.store.read(&clock_queries()).await?;
+        let floor = decode_floor(&answers[1]);
         let is_same_anchor = std::mem::replace(anchor, answers.remove(0)) == *anchor;
         let reading = Reading { asked, time: world_time(time, anchor), answered: Instant::now() };
-        let clock = clock.get_or_insert_with(|| Clock::new(reading));
+        let raises_floor = clock.is_some() && reading.time - floor >= FLOOR_INTERVAL;
+        let clock =
+            clock.get_or_insert_with(|| Clock::new(Reading { time: reading.time.max(floor), ..reading }));
         let (lead, lag) = (clock.at(asked) - reading.time, reading.time - clock.at(reading.answered));
         // The anchor would carry the world's clock forward with the store's, although it has never gone back.
         let is_set_right = lag > MAX_DRIFT && is_same_anchor && reading.time > time;
@@ -72,6 +87,13 @@ impl WorldStore {
             self.store.write(batch.put(schema::clock_anchor(), new.encode())).await?;
         } else {
             clock.correct(reading);
+            if raises_floor {
+                // A store that takes no writes still tells the time, and leases and heartbeats report it.
+                let _ = self
+                    .store
+                    .write(Batch::default().put(schema::clock_floor(), reading.time.micros().to_string()))
+                    .await;
+            }
         }
         Ok(clock.clone())
     }

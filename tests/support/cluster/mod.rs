@@ -140,7 +140,7 @@ impl Cluster {
         self.servers = vec![nats, redis];
     }
 
-    fn faulty<T: ?Sized>(&self, inner: &Arc<T>, wire: &Arc<Wire>) -> Faulty<T> {
+    pub fn faulty<T: ?Sized>(&self, inner: &Arc<T>, wire: &Arc<Wire>) -> Faulty<T> {
         Faulty { inner: Arc::clone(inner), faults: Arc::clone(&self.faults), wire: Arc::clone(wire) }
     }
 
