@@ -3,7 +3,7 @@
 use std::{fs, path::Path, process::ExitCode, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
-use marchland_game::{Game, GameError, TESTS_FOLDER, all_files, normal_path, read_file};
+use marchland_game::{Folder, Game, GameError, TESTS_FOLDER};
 use marchland_rehearsal::Stage;
 use marchland_scripting::{TYPE_DEFINITIONS, Vm, syntax_errors, testing::Suite};
 use rust_embed::Embed;
@@ -61,13 +61,9 @@ pub fn pack(PackArgs { folder, file }: &PackArgs) -> Result<ExitCode> {
 
 pub fn test(TestArgs { folder, filter }: &TestArgs) -> Result<ExitCode> {
     let game = load(folder)?;
-    let mut files = game.files.clone();
-    for path in all_files(folder)?
-        .into_iter()
-        .filter(|path| path.starts_with(TESTS_FOLDER) && path.ends_with(".luau"))
-    {
-        let source = read_file(folder, &path).with_context(|| format!("cannot read {path}"))?;
-        files.insert(normal_path(&path), source);
+    let (mut files, listing) = (game.files.clone(), Folder::list(folder)?);
+    for path in listing.names().filter(|path| path.starts_with(TESTS_FOLDER) && path.ends_with(".luau")) {
+        files.insert(path.clone(), listing.read(path).with_context(|| format!("cannot read {path}"))?);
     }
 
     let (suite, mut passed, mut failed) = (Suite::load(&files)?, 0, 0);

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use marchland_game::{Game, all_files};
+use marchland_game::{Folder, Game};
 use marchland_versions::Versions;
 use tokio::sync::watch;
 
@@ -47,13 +47,13 @@ pub fn watch(folder: &Path, versions: &Versions, current: &watch::Sender<Arc<Gam
 }
 
 fn stamps(folder: &Path, game: &Game) -> Stamps {
-    let stamp = |path: String| {
-        let stamp = fs::metadata(folder.join(&path)).and_then(|it| Ok((it.len(), it.modified()?)));
-        (path, stamp.ok())
+    let Ok(listing) = Folder::list(folder) else { return Stamps::new() };
+    let stamp = |path: &String| {
+        let stamp = fs::metadata(listing.locate(path)).and_then(|it| Ok((it.len(), it.modified()?)));
+        (path.clone(), stamp.ok())
     };
     // Also those that the running version lacks, since the next may be waiting for one.
     let may_be_read =
-        |path: &String| [".luau", ".lua", ".png"].iter().any(|it| path.to_lowercase().ends_with(it));
-    let others = all_files(folder).unwrap_or_default().into_iter().filter(may_be_read);
-    game.files.keys().cloned().chain(others).map(stamp).collect()
+        |path: &&String| [".luau", ".lua", ".png"].iter().any(|it| path.to_lowercase().ends_with(it));
+    game.files.keys().chain(listing.names().filter(may_be_read)).map(stamp).collect()
 }

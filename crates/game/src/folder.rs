@@ -1,24 +1,26 @@
-//! The files in a game's folder, however their names and text were saved.
+//! The files in a game's folder, by paths that are the same on every system.
 
 use std::{
+    collections::BTreeMap,
     fs::{self, File},
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use bytes::Bytes;
-use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
+use icu_normalizer::ComposingNormalizer;
+use walkdir::WalkDir;
 
-use crate::{Problem, problem::line_at};
+/// By their paths in the game's folder.
+pub type Files = BTreeMap<String, Bytes>;
 
 /// Every file in it runs when the game loads. Others run only if one of those requires them.
 pub const SCRIPTS_FOLDER: &str = "scripts/";
 /// Not part of the game: `marchland test` runs them.
 pub const TESTS_FOLDER: &str = "tests/";
 
-/// Deeper than any game, and an end to a link that leads back up.
+/// Deeper than any game.
 const MAX_DEPTH: usize = 16;
-/// Links that lead back up multiply, so depth alone is no bound.
 pub(crate) const MAX_ENTRIES: usize = 200_000;
 const MAX_TEXT_MIB: usize = 4;
 /// The largest heightmap fits with no compression, at up to three bytes a pixel.
@@ -29,64 +31,72 @@ pub fn is_script(path: &str) -> bool {
     path.ends_with(".luau") && !path.ends_with(".d.luau") && !path.starts_with(TESTS_FOLDER)
 }
 
-/// Why a file that looks meant to run would not.
-pub(crate) fn misnaming(path: &str) -> Option<Problem> {
-    let (folder, rest) =
-        path.split_once('/').filter(|(folder, _)| SCRIPTS_FOLDER == folder.to_lowercase() + "/")?;
-    let (stem, _) =
-        rest.rsplit_once('.').filter(|(_, ending)| ["lua", "luau"].contains(&&*ending.to_lowercase()))?;
-    let proper = format!("{}/{stem}.luau", folder.to_lowercase());
-    (proper != path).then(|| Problem {
-        file: path.into(),
-        line: None,
-        text: format!("it would not run; name it {proper}"),
-    })
-}
-
-/// Their paths in the folder, with `/` between the parts. Hidden ones, such as editors' backups, are left out.
-pub fn all_files(folder: &Path) -> io::Result<Vec<String>> {
-    let (mut found, mut pending) = (Vec::new(), vec![String::new()]);
-    let mut entries = 0..MAX_ENTRIES;
-    while let Some(prefix) = pending.pop() {
-        for entry in fs::read_dir(folder.join(&prefix))? {
-            let (entry, _) = (
-                entry?,
-                entries
-                    .next()
-                    .ok_or_else(|| io::Error::other(format!("it holds over {MAX_ENTRIES} files")))?,
-            );
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with('.') || ["node_modules", "lost+found"].contains(&name.as_str()) {
-                continue;
-            }
-            if entry.path().is_dir() {
-                pending.extend((prefix.matches('/').count() < MAX_DEPTH).then(|| format!("{prefix}{name}/")));
-            } else {
-                found.push(format!("{prefix}{name}"));
-            }
-        }
-    }
-    found.sort();
-    Ok(found)
-}
-
 /// With `/` between its parts and in normal form C, as a Mac and Windows would not write it by themselves.
 pub fn normal_path(path: &str) -> String {
     ComposingNormalizer::new_nfc().normalize(&path.replace('\\', "/")).into()
 }
 
-/// Refuses one that is too large before it reads any of it.
-pub fn read_file(folder: &Path, name: &str) -> io::Result<Bytes> {
-    let spellings = [name.into(), normal_path(name), DecomposingNormalizer::new_nfd().normalize(name).into()];
-    let path = spellings.iter().map(|name: &String| folder.join(name)).find(|path| path.exists());
-    let path = path.unwrap_or_else(|| folder.join(name));
-    // Opening a pipe would wait for ever.
-    let metadata =
-        Some(fs::metadata(&path)?).filter(|it| it.is_file()).ok_or(io::Error::other("it is not a file"))?;
-    check_size(name, metadata.len())?;
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
-    Ok(bytes.into())
+/// A listing that leaves out hidden files, such as editors' backups.
+pub struct Folder {
+    root: PathBuf,
+    /// Where each file is on disk, by its [normal path](normal_path).
+    files: BTreeMap<String, PathBuf>,
+}
+
+impl Folder {
+    pub fn list(root: &Path) -> io::Result<Self> {
+        let walk = WalkDir::new(root).follow_links(true).min_depth(1).max_depth(MAX_DEPTH + 1);
+        let mut files = BTreeMap::new();
+        for (count, entry) in walk.into_iter().filter_entry(|entry| !is_ignored(entry.path())).enumerate() {
+            if count == MAX_ENTRIES {
+                return Err(io::Error::other(format!("it holds over {MAX_ENTRIES} files")));
+            }
+            let path = match entry {
+                Ok(entry) if entry.file_type().is_dir() => continue,
+                Ok(entry) => entry.into_path(),
+                Err(error) => match error.path() {
+                    Some(path)
+                        if error.depth() > 0 && (error.loop_ancestor().is_some() || is_ignored(path)) =>
+                    {
+                        continue;
+                    }
+                    // A broken link is a problem only if the game reads it.
+                    Some(path) if error.depth() > 0 && !path.exists() => path.into(),
+                    _ => return Err(error.into()),
+                },
+            };
+            files.insert(normal_path(&path.strip_prefix(root).unwrap_or(&path).to_string_lossy()), path);
+        }
+        Ok(Self { root: root.into(), files })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.files.keys()
+    }
+
+    /// A game may also name a file that is not listed, such as a hidden one.
+    pub fn locate(&self, name: &str) -> PathBuf {
+        self.files.get(name.trim_start_matches("./")).cloned().unwrap_or_else(|| self.root.join(name))
+    }
+
+    /// Refuses a file that is too large before it reads any of it.
+    pub fn read(&self, name: &str) -> io::Result<Bytes> {
+        let path = self.locate(name);
+        let metadata = fs::metadata(&path)?;
+        // Opening a pipe would wait for ever.
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a file"));
+        }
+        check_size(name, metadata.len())?;
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+        Ok(bytes.into())
+    }
+}
+
+fn is_ignored(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || ["node_modules", "lost+found"].contains(&&*name)
 }
 
 pub(crate) fn check_size(name: &str, bytes: u64) -> io::Result<()> {
@@ -95,25 +105,6 @@ pub(crate) fn check_size(name: &str, bytes: u64) -> io::Result<()> {
         true => Ok(()),
         false => {
             Err(io::Error::other(format!("it has {} MiB, and the most is {most}", bytes.div_ceil(1 << 20))))
-        }
-    }
-}
-
-/// With no byte-order mark and no CRLF, so that a checkout on any system is the same version of the game.
-pub(crate) fn text(name: &str, bytes: &[u8]) -> Result<String, Problem> {
-    let problem =
-        |line, text: &str| Problem { file: name.into(), line, text: format!("{text}; save it as UTF-8") };
-    match str::from_utf8(bytes) {
-        _ if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") => {
-            Err(problem(None, "it is UTF-16"))
-        }
-        // Luau would take it for the end of the file.
-        Ok(text) if let Some(offset) = text.find('\0') => {
-            Err(problem(Some(line_at(bytes, offset)), "this line holds a NUL byte"))
-        }
-        Ok(text) => Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")),
-        Err(cause) => {
-            Err(problem(Some(line_at(bytes, cause.valid_up_to())), "this line is in another encoding"))
         }
     }
 }

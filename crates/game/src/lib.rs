@@ -1,5 +1,6 @@
 //! `game.toml`: its types, its validation and the default game. Internal: no stable API.
 
+mod area;
 mod authored;
 mod catalogue;
 mod content;
@@ -26,13 +27,13 @@ use marchland_space::{Layout, ZoneId};
 use serde::Deserialize;
 
 pub use crate::{
+    area::{Area, Circle},
     authored::{PlacedObject, PlacedSolid, Portal, Trigger, Waypoint},
     content::{Biome, BodyKind, Item, ObjectKind, Restores, SolidShape, Span},
     dice::Dice,
-    folder::{SCRIPTS_FOLDER, TESTS_FOLDER, all_files, is_script, normal_path, read_file},
+    folder::{Files, Folder, SCRIPTS_FOLDER, TESTS_FOLDER, is_script, normal_path},
     gauge::Gauge,
     heightmap::Heightmap,
-    load::Files,
     npc::{Faction, Loot, Npc, Role, Routine},
     pack::pack,
     problem::{GameError, Problem, nearest},
@@ -41,7 +42,7 @@ pub use crate::{
     spawner::{Spawner, Step},
     text::{BLANKS, check_line},
     validate::MAX_NAME_CHARS,
-    zone::{Area, Circle, Instancing, Terrain, Zone},
+    zone::{Instancing, Terrain, Zone},
 };
 
 /// A region hands an entity over once it is this far past the border: far enough that pacing along

@@ -7,13 +7,16 @@ use std::{
 };
 
 use bytes::Bytes;
+use encoding_rs::UTF_8;
 use rust_embed::Embed;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Game, GameError, Heightmap, Problem, all_files, folder, is_script,
+    Files, Folder, Game, GameError, Heightmap, Problem, SCRIPTS_FOLDER, folder, is_script,
     manifest::{FILE_NAME, Manifest},
-    nearest, normal_path, pack, read_file, skill,
+    nearest, normal_path, pack,
+    problem::line_at,
+    skill,
     validate::{self, Flaw},
 };
 
@@ -25,9 +28,6 @@ const MAX_HEIGHTS_MIB: usize = 1024;
 #[derive(Embed)]
 #[folder = "default"]
 struct BuiltIn;
-
-/// By their paths in the game's folder.
-pub type Files = BTreeMap<String, Bytes>;
 
 type Reader<'a> = &'a dyn Fn(&str) -> io::Result<Bytes>;
 
@@ -55,15 +55,15 @@ impl Game {
 
     fn from_folder(folder: &Path) -> Result<Self, GameError> {
         // Looked at first, so that a folder which is no game is not searched.
-        let names = read_file(folder, FILE_NAME)
+        let listing = fs::metadata(folder.join(FILE_NAME))
             .map_err(|cause| no_manifest(folder, cause))
-            .and_then(|_| all_files(folder).map_err(unreadable("")));
-        let names = names.map_err(|problem| GameError {
+            .and_then(|_| Folder::list(folder).map_err(unreadable("")));
+        let listing = listing.map_err(|problem| GameError {
             folder: folder.into(),
             problems: vec![problem],
             scripts: Files::new(),
         })?;
-        Self::assemble(&names, &|name| read_file(folder, name))
+        Self::assemble(&Vec::from_iter(listing.names().cloned()), &|name| listing.read(name))
             .map_err(|error| GameError { folder: folder.into(), ..error })
     }
 
@@ -135,7 +135,7 @@ impl Game {
 }
 
 fn read_scripts(names: &[String], read: Reader, problems: &mut Vec<Problem>) -> Files {
-    problems.extend(names.iter().filter_map(|name| folder::misnaming(name)));
+    problems.extend(names.iter().filter_map(|name| misnaming(name)));
     let (mut scripts, mut bytes) = (Files::new(), 0);
     for name in names.iter().filter(|name| is_script(name)) {
         match read_text(name, read).inspect(|source| bytes += source.len()) {
@@ -151,8 +151,37 @@ fn read_scripts(names: &[String], read: Reader, problems: &mut Vec<Problem>) -> 
     scripts
 }
 
+/// Why a file that looks meant to run would not.
+fn misnaming(path: &str) -> Option<Problem> {
+    let (folder, rest) =
+        path.split_once('/').filter(|(folder, _)| SCRIPTS_FOLDER == folder.to_lowercase() + "/")?;
+    let (stem, _) =
+        rest.rsplit_once('.').filter(|(_, ending)| ["lua", "luau"].contains(&&*ending.to_lowercase()))?;
+    let proper = format!("{}/{stem}.luau", folder.to_lowercase());
+    (proper != path).then(|| Problem {
+        file: path.into(),
+        line: None,
+        text: format!("it would not run; name it {proper}"),
+    })
+}
+
+/// With no byte-order mark and no CRLF, so that a checkout on any system is the same version of the game.
 fn read_text(name: &str, read: Reader) -> Result<String, Problem> {
-    folder::text(name, &read(name).map_err(unreadable(name))?)
+    let bytes = read(name).map_err(unreadable(name))?;
+    let (text, _, is_malformed) = UTF_8.decode(&bytes);
+    let (culprit, complaint) = match is_malformed {
+        true => (char::REPLACEMENT_CHARACTER, "this line is in another encoding"),
+        // Luau would take it for the end of the file.
+        false => ('\0', "this line holds a NUL byte"),
+    };
+    match text.find(culprit) {
+        Some(offset) => Err(Problem {
+            file: name.into(),
+            line: Some(line_at(text.as_bytes(), offset)),
+            text: format!("{complaint}; save it as UTF-8"),
+        }),
+        None => Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")),
+    }
 }
 
 fn unreadable(name: &str) -> impl Fn(io::Error) -> Problem {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use marchland_space::{Rect, Vec2};
+use marchland_space::Rect;
 use serde::Deserialize;
 
-use crate::{Heightmap, PlacedObject, PlacedSolid, Portal, Span, Spawner, Trigger, Waypoint};
+use crate::{Area, Circle, Heightmap, PlacedObject, PlacedSolid, Portal, Span, Spawner, Trigger, Waypoint};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -64,22 +64,6 @@ impl Zone {
     }
 }
 
-/// A rectangle, as `[x, z]` pairs.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Area {
-    #[serde(default, alias = "center")]
-    pub centre: [f32; 2],
-    pub size: [f32; 2],
-}
-
-impl Area {
-    pub fn rect(self) -> Rect {
-        let (centre, half) = (Vec2::from(self.centre), Vec2::from(self.size) / 2.0);
-        Rect { min: centre - half, max: centre + half }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Terrain {
@@ -108,20 +92,6 @@ impl Default for Terrain {
             biome_size: 900.0,
             resolution: 20,
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Circle {
-    #[serde(alias = "center")]
-    pub centre: [f32; 2],
-    pub radius: f32,
-}
-
-impl Circle {
-    pub fn contains(self, point: Vec2) -> bool {
-        point.distance(self.centre.into()) < self.radius
     }
 }
 

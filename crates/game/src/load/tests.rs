@@ -72,6 +72,27 @@ fn a_checkout_on_windows_is_the_same_version_of_the_game() {
 }
 
 #[test]
+fn utf_16_as_powershell_writes_it_is_the_same_version_of_the_game() {
+    let text = "name = 'Ærø'\n";
+    let bytes = Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes));
+    assert_eq!(Game::load(folder_of([(FILE_NAME, &bytes[..])]).path()).unwrap(), text.parse().unwrap());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_unless_it_leads_back_up_and_a_broken_one_matters_only_as_a_script() {
+    let folder = folder_of([(FILE_NAME, &b""[..]), (".shared/well.luau", b"")]);
+    let link = |name, target| std::os::unix::fs::symlink(target, folder.path().join(name)).unwrap();
+    for (name, target) in [("scripts", ".shared"), ("up", "."), ("notes", "gone"), (".#well.luau", "gone")] {
+        link(name, target);
+    }
+    let game = Game::load(folder.path()).unwrap();
+    assert_eq!(Vec::from_iter(game.files.keys()), [FILE_NAME, "scripts/well.luau"]);
+    link("scripts/gate.luau", "gone");
+    assert!(Game::load(folder.path()).unwrap_err().to_string().contains("gate.luau: cannot read it"));
+}
+
+#[test]
 fn tabs_and_whole_numbers_change_nothing() {
     let [plain, other] =
         ["name = 'Ærø'\nmovement.speed = 4.0", "\tname\t=\t'Ærø'\t\n[movement]\n\tspeed = 4"]
@@ -94,15 +115,13 @@ fn a_path_is_found_in_either_normal_form_and_with_either_slash() {
 
 #[test]
 fn other_encodings_and_oversized_files_are_named() {
-    let folder =
-        folder_of([(FILE_NAME, &b"\xff\xfen\0"[..]), ("a.luau", b"--\n-- caf\xe9"), ("b.luau", b"")]);
+    let folder = folder_of([(FILE_NAME, &b""[..]), ("a.luau", b"--\n-- caf\xe9"), ("b.luau", b"")]);
     // Sparse, and more than a test could read.
     fs::File::create(folder.path().join("b.luau")).unwrap().set_len(1 << 36).unwrap();
     let error = GameError { folder: Default::default(), ..Game::load(folder.path()).unwrap_err() };
     assert_eq!(
         error.to_string(),
-        "the game has 3 problems:
-  game.toml: it is UTF-16; save it as UTF-8
+        "the game has 2 problems:
   a.luau:2: this line is in another encoding; save it as UTF-8
   b.luau: cannot read it: it has 65536 MiB, and the most is 4"
     );

@@ -1,31 +1,44 @@
-//! Serde's complaints, in the words of someone who writes TOML.
+//! What serde can find wrong, in the words of someone who writes TOML.
+
+use std::fmt;
 
 use super::tree::Path;
 use crate::problem::{advice, nearest};
 
-pub enum Mistake<'a> {
-    UnknownKey { key: &'a str, known: Vec<&'a str> },
-    UnknownChoice { choice: &'a str, known: Vec<&'a str> },
-    MissingKey(&'a str),
-    WrongType { expected: &'a str },
-    Other(&'a str),
+type Names = &'static [&'static str];
+
+#[derive(Debug)]
+pub enum Mistake {
+    UnknownKey {
+        key: String,
+        known: Names,
+    },
+    UnknownChoice {
+        choice: String,
+        known: Names,
+    },
+    MissingKey(&'static str),
+    /// With what was expected, once that is known.
+    WrongType(Option<Shape>),
+    Other(String),
 }
 
-impl<'a> Mistake<'a> {
-    pub fn of(message: &'a str) -> Self {
-        let (found, expected) = message.rsplit_once(", expected ").unwrap_or((message, ""));
-        let quoted = |prefix| found.strip_prefix(prefix)?.strip_suffix('`');
-        let known = expected.split('`').skip(1).step_by(2).collect();
-        match (quoted("unknown field `"), quoted("unknown variant `"), quoted("missing field `")) {
-            (Some(key), ..) => Self::UnknownKey { key, known },
-            (_, Some(choice), _) => Self::UnknownChoice { choice, known },
-            (.., Some(key)) => Self::MissingKey(key),
-            _ if found.starts_with("invalid ") => Self::WrongType { expected },
-            _ => Self::Other(message),
-        }
-    }
+/// What a key takes.
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    Number,
+    Whole { least: i64, most: u64 },
+    Boolean,
+    Text,
+    List,
+    Tuple(usize),
+    Span,
+    Table,
+    Choice(Names),
+}
 
-    pub fn meant_key(&self) -> Option<&'a str> {
+impl Mistake {
+    pub fn meant_key(&self) -> Option<&'static str> {
         if let Self::UnknownKey { key, known } = self { nearest(key, known.iter().copied()) } else { None }
     }
 
@@ -36,6 +49,7 @@ impl<'a> Mistake<'a> {
 
     /// `written` is the value, as the file has it.
     pub fn explain(&self, path: &Path, written: &str) -> String {
+        let shown = if written.len() <= 40 && !written.contains('\n') { written } else { "something else" };
         match self {
             Self::UnknownKey { key, known } => {
                 format!("{path} is no key; {}", advice(key, "keys there", known.iter().copied()))
@@ -44,47 +58,46 @@ impl<'a> Mistake<'a> {
                 format!("{path} cannot be {choice:?}; {}", advice(choice, "choices", known.iter().copied()))
             }
             Self::MissingKey(key) => format!("{path} needs the key {key}"),
-            Self::WrongType { expected } => {
-                let shown =
-                    if written.len() <= 40 && !written.contains('\n') { written } else { "something else" };
-                format!(
-                    "{path} must be {}, not {shown}{}",
-                    in_plain_words(expected),
-                    remedy(expected, written)
-                )
+            Self::WrongType(Some(shape)) => {
+                let mended = shape.mend(written).filter(|mended| mended != written && mended.len() <= 40);
+                let remedy = mended.map(|mended| format!("; write {mended}")).unwrap_or_default();
+                format!("{path} must be {shape}, not {shown}{remedy}")
             }
+            Self::WrongType(None) => format!("{path} has a value of the wrong type"),
             Self::Other(message) => format!("{path}: {message}"),
         }
     }
 }
 
-fn in_plain_words(expected: &str) -> &str {
-    match expected {
-        "f32" => "a number",
-        "u32" => "a whole number from 0 to 4294967295",
-        "u64" => "a whole number from 0 up",
-        "i8" => "a whole number from -128 to 127",
-        "a boolean" => "true or false",
-        "a string" => "text in quotes",
-        "a sequence" => "a list in [ ]",
-        "an array of length 2" => "a pair [x, z]",
-        _ if expected.starts_with("tuple struct") => "a pair [least, most]",
-        _ if expected == "a map" || expected.starts_with("struct ") => "a table",
-        _ => expected,
+impl Shape {
+    /// What `written` was probably meant to be.
+    fn mend(self, written: &str) -> Option<String> {
+        let bare = written.trim_matches(['"', '\'']).trim();
+        match (self, bare.parse::<f64>()) {
+            (Self::Number, Ok(number)) => Some(number.to_string()),
+            (Self::Whole { .. }, Ok(number)) if number.fract() == 0.0 => Some(number.to_string()),
+            (Self::Boolean, _) => bare.to_lowercase().parse::<bool>().ok().map(|it| it.to_string()),
+            (Self::Table, _) => Some(format!("[{}]", bare.strip_prefix("[[")?.strip_suffix("]]")?)),
+            (Self::List, _) if bare != written => Some(format!("[{written}]")),
+            _ => None,
+        }
     }
 }
 
-fn remedy(expected: &str, written: &str) -> String {
-    let bare = written.trim_matches(['"', '\'']).trim();
-    let mended = match (expected, bare.parse::<f64>()) {
-        ("f32", Ok(number)) => number.to_string(),
-        ("u32" | "u64" | "i8", Ok(number)) if number.fract() == 0.0 => number.to_string(),
-        ("a boolean", _) if ["true", "false"].contains(&bare.to_lowercase().as_str()) => bare.to_lowercase(),
-        (_, _) if expected.starts_with("struct ") && bare.starts_with("[[") && bare.ends_with("]]") => {
-            bare[1..bare.len() - 1].into()
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number => f.write_str("a number"),
+            Self::Whole { least, most: u64::MAX } => write!(f, "a whole number from {least} up"),
+            Self::Whole { least, most } => write!(f, "a whole number from {least} to {most}"),
+            Self::Boolean => f.write_str("true or false"),
+            Self::Text => f.write_str("text in quotes"),
+            Self::List => f.write_str("a list in [ ]"),
+            Self::Tuple(2) => f.write_str("a pair [x, z]"),
+            Self::Tuple(length) => write!(f, "a list of {length}"),
+            Self::Span => f.write_str("a pair [least, most]"),
+            Self::Table => f.write_str("a table"),
+            Self::Choice(choices) => write!(f, "one of {}", choices.join(", ")),
         }
-        ("a sequence", _) if bare != written => format!("[{written}]"),
-        _ => return String::new(),
-    };
-    if mended == written || mended.len() > 40 { String::new() } else { format!("; write {mended}") }
+    }
 }

@@ -62,12 +62,12 @@ impl<'a> Manifest<'a> {
                 Ok(game) => return Some(game),
                 Err(error) => error,
             };
-            let span = error.span.unwrap_or_default();
+            let (span, mistake) = (error.span.unwrap_or_default(), error.mistake);
             let Some(path) = tree::find(self.root.get_ref(), &span) else {
-                self.note(None, error.message);
+                self.note(None, mistake.explain(&Path::default(), ""));
                 return None;
             };
-            let mistake = Mistake::of(&error.message);
+
             let is_consequence =
                 |cut: &Path| cut.is_child_of(&path) && mistake.may_follow_from_losing(cut.name());
             if !span.is_empty() && !self.cut.iter().any(is_consequence) {

@@ -5,24 +5,66 @@ use std::{fmt, ops::Range};
 use serde::{
     Deserializer,
     de::{
-        self, Error as _, IntoDeserializer, Unexpected, Visitor,
+        self, Error as _, Expected, IntoDeserializer, Unexpected, Visitor,
         value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer},
     },
     forward_to_deserialize_any,
 };
 use toml::{Spanned, de::DeValue};
 
+use super::mistake::{Mistake, Shape};
+
 #[derive(Debug, thiserror::Error)]
-#[error("{message}")]
+#[error("{mistake:?}")]
 pub struct Error {
-    pub message: String,
+    pub mistake: Mistake,
     /// Of the innermost key or value that it is about.
     pub span: Option<Range<usize>>,
 }
 
+impl Error {
+    /// The innermost value's shape is the one that is reported.
+    fn expecting(mut self, shape: Shape) -> Self {
+        if let Mistake::WrongType(expected) = &mut self.mistake {
+            expected.get_or_insert(shape);
+        }
+        self
+    }
+}
+
+impl From<Mistake> for Error {
+    fn from(mistake: Mistake) -> Self {
+        Self { mistake, span: None }
+    }
+}
+
 impl de::Error for Error {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self { message: message.to_string(), span: None }
+        Mistake::Other(message.to_string()).into()
+    }
+
+    fn invalid_type(_: Unexpected, _: &dyn Expected) -> Self {
+        Mistake::WrongType(None).into()
+    }
+
+    fn invalid_value(_: Unexpected, _: &dyn Expected) -> Self {
+        Mistake::WrongType(None).into()
+    }
+
+    fn invalid_length(_: usize, _: &dyn Expected) -> Self {
+        Mistake::WrongType(None).into()
+    }
+
+    fn unknown_variant(choice: &str, known: &'static [&'static str]) -> Self {
+        Mistake::UnknownChoice { choice: choice.into(), known }.into()
+    }
+
+    fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
+        Mistake::UnknownKey { key: key.into(), known }.into()
+    }
+
+    fn missing_field(key: &'static str) -> Self {
+        Mistake::MissingKey(key).into()
     }
 }
 
@@ -43,9 +85,37 @@ impl Strict<'_> {
         Error { span: error.span.or(Some(self.0.span())), ..error }
     }
 
-    fn mismatch(self, expected: &dyn de::Expected) -> Error {
-        self.place(Error::invalid_type(Unexpected::Other(self.0.get_ref().type_str()), expected))
+    fn mismatch(self, expected: Option<Shape>) -> Error {
+        self.place(Mistake::WrongType(expected).into())
     }
+
+    fn read<'de, V: Visitor<'de>>(self, shape: Shape, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_any(visitor).map_err(|error| error.expecting(shape))
+    }
+
+    fn read_tuple<'de, V: Visitor<'de>>(
+        self,
+        shape: Shape,
+        length: usize,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match self.0.get_ref() {
+            _ if self.is_stand_in() => {
+                visitor.visit_seq(SeqDeserializer::new(std::iter::repeat_n(self, length)))
+            }
+            DeValue::Array(items) if items.len() == length => self.read(shape, visitor),
+            _ => Err(self.mismatch(Some(shape))),
+        }
+    }
+}
+
+/// Methods of `Deserializer` that differ only in the shape that they expect.
+macro_rules! shapes {
+    ($($method:ident: $shape:expr,)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            self.read($shape, visitor)
+        }
+    )*};
 }
 
 impl<'de> Deserializer<'de> for Strict<'_> {
@@ -59,14 +129,14 @@ impl<'de> Deserializer<'de> for Strict<'_> {
                 match (u64::from_str_radix(number.as_str(), number.radix()), number.as_str().parse()) {
                     (Ok(natural), _) => visitor.visit_u64(natural),
                     (_, Ok(negative)) => visitor.visit_i64(negative),
-                    _ => Err(self.mismatch(&visitor)),
+                    _ => Err(self.mismatch(None)),
                 }
             }
             DeValue::Float(number) => {
                 number.as_str().parse().map_err(Error::custom).and_then(|it| visitor.visit_f64(it))
             }
             DeValue::Boolean(truth) => visitor.visit_bool(*truth),
-            DeValue::Datetime(_) => Err(self.mismatch(&visitor)),
+            DeValue::Datetime(_) => Err(self.mismatch(None)),
             DeValue::Array(items) => SeqDeserializer::new(items.iter().map(Strict)).deserialize_any(visitor),
             DeValue::Table(table) => visitor.visit_map(entries(table)),
         };
@@ -78,17 +148,11 @@ impl<'de> Deserializer<'de> for Strict<'_> {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.is_stand_in() { visitor.visit_str("") } else { self.deserialize_any(visitor) }
+        if self.is_stand_in() { visitor.visit_str("") } else { self.read(Shape::Text, visitor) }
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Error> {
-        match self.0.get_ref() {
-            _ if self.is_stand_in() => {
-                visitor.visit_seq(SeqDeserializer::new(std::iter::repeat_n(self, length)))
-            }
-            DeValue::Array(items) if items.len() == length => self.deserialize_any(visitor),
-            _ => Err(self.mismatch(&visitor)),
-        }
+        self.read_tuple(Shape::Tuple(length), length, visitor)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -97,7 +161,7 @@ impl<'de> Deserializer<'de> for Strict<'_> {
         length: usize,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        self.deserialize_tuple(length, visitor)
+        self.read_tuple(Shape::Span, length, visitor)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -106,7 +170,7 @@ impl<'de> Deserializer<'de> for Strict<'_> {
         known: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let table = self.0.get_ref().as_table().ok_or_else(|| self.mismatch(&visitor))?;
+        let table = self.0.get_ref().as_table().ok_or_else(|| self.mismatch(Some(Shape::Table)))?;
         match table.keys().find(|key| !known.contains(&key.get_ref().as_ref())) {
             Some(key) => Err(Error { span: Some(key.span()), ..Error::unknown_field(key.get_ref(), known) }),
             None => self.deserialize_any(visitor),
@@ -124,14 +188,23 @@ impl<'de> Deserializer<'de> for Strict<'_> {
             DeValue::Table(table) if table.len() == 1 => {
                 visitor.visit_enum(MapAccessDeserializer::new(entries(table)))
             }
-            _ => Err(self.mismatch(&format!("one of {}", choices.join(", ")).as_str())),
+            _ => Err(self.mismatch(None)),
         };
-        visited.map_err(|error| self.place(error))
+        visited.map_err(|error| self.place(error).expecting(Shape::Choice(choices)))
+    }
+
+    shapes! {
+        deserialize_bool: Shape::Boolean,
+        deserialize_f32: Shape::Number,
+        deserialize_i8: Shape::Whole { least: i8::MIN.into(), most: i8::MAX as u64 },
+        deserialize_u32: Shape::Whole { least: 0, most: u32::MAX.into() },
+        deserialize_u64: Shape::Whole { least: 0, most: u64::MAX },
+        deserialize_seq: Shape::List,
+        deserialize_map: Shape::Table,
     }
 
     forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str bytes byte_buf unit unit_struct newtype_struct seq map
-        identifier ignored_any
+        i16 i32 i64 u8 u16 f64 char str bytes byte_buf unit unit_struct newtype_struct identifier ignored_any
     }
 }
 

@@ -13,7 +13,7 @@ enum Step {
     Index(usize),
 }
 
-#[derive(PartialEq)]
+#[derive(Default, PartialEq)]
 pub struct Path(Vec<Step>);
 
 impl Path {
