@@ -4,17 +4,7 @@ use std::any::Any;
 
 use marchland_space::{EntityId, Vec2, Vec3};
 
-use crate::{Batch, Field, Fields, Value};
-
-/// Where a host has an entity. The numbers are the host's own, and hold for one job.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
-    Here(u64),
-    /// A neighbour's: it can be read, and a write to it becomes a letter.
-    Ghost(u64),
-    /// Far away, or no more. A letter may still find it.
-    Unknown,
-}
+use crate::{Batch, Field, Fields, Place, Value};
 
 pub struct RayHit {
     pub position: Vec3,

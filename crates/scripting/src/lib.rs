@@ -4,24 +4,25 @@
 //! job would change as a [`Batch`], which the host applies.
 
 mod api;
+mod batch;
+mod budget;
 mod field;
 mod host;
 mod query;
+mod runtime;
 mod scope;
 pub mod testing;
 mod value;
 mod vm;
 
 pub use crate::{
+    batch::{Batch, Change, ChangeKind, Edit, Effect, Place},
     field::{Field, Fields, PLAYER_PREFIX, Timer},
-    host::{Host, Place, RayHit},
+    host::{Host, RayHit},
     query::Query,
-    scope::{Batch, Change, ChangeKind, Edit, Effect},
+    runtime::{Declarations, Fault, Job, Moment, Setting, Verdict, Visibility},
     value::Value,
-    vm::{
-        Declarations, Fault, Faults, Job, KillSwitch, Moment, Outcome, Setting, Verdict, Visibility, Vm,
-        syntax_errors,
-    },
+    vm::{Faults, KillSwitch, Outcome, Vm, syntax_errors},
 };
 
 /// For editors, in the format of luau-lsp.

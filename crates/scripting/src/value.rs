@@ -6,7 +6,7 @@ use marchland_protocol::{self as protocol, ValueVector, value::Kind};
 use marchland_space::{EntityId, Vec3};
 use smol_str::SmolStr;
 
-use crate::vm::budget::BYTES_PER_STEP;
+use crate::budget::BYTES_PER_STEP;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {

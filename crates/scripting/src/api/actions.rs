@@ -5,15 +5,15 @@ use marchland_game::check_line;
 use marchland_space::wire;
 use mlua::{Error, Function, IntoLuaMulti, Result, Value as LuaValue};
 
-use super::{Api, Context, arguments::List, context::kinds, invalid, within};
+use super::{Api, Context, arguments::List, invalid, kinds, within};
 use crate::{
-    scope::Handle,
-    vm::{
+    runtime::{
         convert::{Name, Point},
         dispatch::{Action, Route},
         fault::{Failure, Fault, Refusal},
         handlers::Caller,
     },
+    scope::Handle,
 };
 
 pub fn install(api: &Api) -> Result<()> {

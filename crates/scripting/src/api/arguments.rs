@@ -4,8 +4,8 @@ use mlua::{FromLua, FromLuaMulti, Function, Lua, Result, Table, Value as LuaValu
 
 use super::{invalid, search::Given};
 use crate::{
+    runtime::convert::{Class, Name, Point, Subject, expected},
     scope::Handle,
-    vm::convert::{Class, Name, Point, Subject, expected},
 };
 
 pub trait Arguments: Sized {

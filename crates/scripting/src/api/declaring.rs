@@ -8,7 +8,7 @@ use smol_str::{SmolStr, format_smolstr};
 use super::{Api, arguments::List, check_keys, invalid, search::Given, within};
 use crate::{
     Moment, PLAYER_PREFIX, Query, Visibility,
-    vm::{
+    runtime::{
         convert::Name,
         declarations::{Behaviour, Observer, System, Watch},
     },

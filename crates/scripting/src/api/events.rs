@@ -5,10 +5,10 @@ use marchland_protocol::ScriptEvent;
 use marchland_space::wire;
 use mlua::{Result, Value as LuaValue};
 
-use super::{Api, Context, context::kinds, within};
+use super::{Api, Context, kinds, within};
 use crate::{
     Effect,
-    vm::{
+    runtime::{
         convert::{Name, Point},
         handlers::Halt,
     },

@@ -6,7 +6,7 @@ use marchland_cluster_proto::{Take, task};
 use marchland_protocol::ItemStack;
 use mlua::Result;
 
-use super::{Api, Context, context::kinds, invalid, within};
+use super::{Api, Context, invalid, kinds, within};
 use crate::{
     Field, Value,
     scope::{Handle, Operation},

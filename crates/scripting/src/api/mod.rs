@@ -3,10 +3,10 @@
 
 mod actions;
 mod arguments;
-mod context;
 mod declaring;
 mod events;
 mod items;
+mod kinds;
 mod players;
 mod properties;
 mod records;
@@ -20,11 +20,18 @@ mod zones;
 
 use std::sync::Arc;
 
-use mlua::{Error, Function, IntoLuaMulti, Lua, Result, Table, Value as LuaValue, Variadic};
+use mlua::{Function, IntoLuaMulti, Lua, Result, Table, Value as LuaValue, Variadic};
 
 use self::arguments::Arguments;
-pub use self::{context::Context, properties::property_fields};
-use crate::vm::{Declarations, MAX_REPORTS, Shared, budget::BYTES_PER_STEP, handlers::Caller};
+pub use self::properties::property_fields;
+use crate::{
+    budget::BYTES_PER_STEP,
+    runtime::{
+        Declarations, MAX_REPORTS, Shared,
+        context::{self, Context, invalid},
+        handlers::Caller,
+    },
+};
 
 /// In steps. An error carries a trace of the stack, and `pcall` lets a loop make one after another.
 const ERROR_WORK: usize = 200;
@@ -189,10 +196,6 @@ impl Api<'_> {
             }
         }
     }
-}
-
-fn invalid(complaint: impl std::fmt::Display) -> Error {
-    Error::runtime(complaint)
 }
 
 fn within(what: &str, number: f64, range: std::ops::RangeInclusive<f64>) -> Result<f64> {

@@ -5,15 +5,13 @@ use marchland_protocol::{Error, ErrorCode};
 use mlua::{Result, Value as LuaValue};
 
 use super::{
-    Api, Context,
-    context::kinds,
-    invalid, properties,
+    Api, Context, invalid, kinds, properties,
     search::{self, Given},
 };
 use crate::{
     Field, Query, Value,
+    runtime::convert::{Point, Subject},
     scope::Handle,
-    vm::convert::{Point, Subject},
 };
 
 const MAX_REASON_CHARS: usize = 200;

@@ -2,11 +2,11 @@
 
 use mlua::{FromLua, IntoLua, Result, Value as LuaValue};
 
-use super::{Api, Context, arguments::List, context::kinds, invalid, within};
+use super::{Api, Context, arguments::List, invalid, kinds, within};
 use crate::{
     Field, Value,
+    runtime::convert::{Point, Subject, expected},
     scope::Handle,
-    vm::convert::{Point, Subject, expected},
 };
 
 /// How far from its parent a child can be: near enough for the parent's region to know the ground.

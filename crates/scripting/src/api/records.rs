@@ -6,7 +6,7 @@ use marchland_space::ZoneId;
 use mlua::Result;
 
 use super::{Api, Context, invalid, within};
-use crate::{scope::Handle, vm::convert::Name};
+use crate::{runtime::convert::Name, scope::Handle};
 
 pub fn install(api: &Api) -> Result<()> {
     api.declaring("Record.declare", |declared, Name(kind)| Ok(_ = declared.record_kinds.insert(kind)))?;

@@ -6,11 +6,11 @@ use marchland_game::SIGHT_METRES;
 use marchland_space::Vec3Swizzles;
 use mlua::{FromLua, Lua, Result, Table, UserData, Value as LuaValue};
 
-use super::{Api, Context, arguments::List, check_keys, context::kinds, invalid, within};
+use super::{Api, Context, arguments::List, check_keys, invalid, kinds, within};
 use crate::{
     Query,
+    runtime::convert::{Class, Name, Point, expected},
     scope::Handle,
-    vm::convert::{Class, Name, Point, expected},
 };
 
 /// In each of a query's lists. Every entity that is looked at is asked about them all.

@@ -4,11 +4,11 @@ use marchland_cluster_proto::{Destroy, task};
 use marchland_game::Faction;
 use mlua::{Result, Table, Value as LuaValue};
 
-use super::{Api, Context, arguments::List, check_keys, context::kinds, invalid, items, properties, records};
+use super::{Api, Context, arguments::List, check_keys, invalid, items, kinds, properties, records};
 use crate::{
     Field, Value,
+    runtime::convert::{Class, Name, Point},
     scope::Handle,
-    vm::convert::{Class, Name, Point},
 };
 
 const CLASS_KEYS: [&str; 4] = ["npc", "prop", "body", "item"];

@@ -3,7 +3,7 @@
 use mlua::{Result, Value as LuaValue};
 
 use super::{Api, invalid, within};
-use crate::{Field, Timer, scope::Handle, vm::convert::Name};
+use crate::{Field, Timer, runtime::convert::Name, scope::Handle};
 
 const TEN_YEARS: f64 = 10.0 * 365.0 * 24.0 * 3600.0;
 

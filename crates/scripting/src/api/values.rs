@@ -6,8 +6,8 @@ use smol_str::format_smolstr;
 use super::{Api, Context, invalid, within};
 use crate::{
     Field, PLAYER_PREFIX, Value,
+    runtime::convert::{Name, Subject},
     scope::{Handle, Operation},
-    vm::convert::{Name, Subject},
 };
 
 pub fn install(api: &Api) -> Result<()> {

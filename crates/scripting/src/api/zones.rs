@@ -6,7 +6,7 @@ use marchland_space::{Random, Vec2, Vec3, Vec3Swizzles, ZoneId};
 use mlua::{Result, Table};
 
 use super::{Api, Context, invalid, records, within};
-use crate::{Effect, RayHit, scope::Handle, vm::convert::Point};
+use crate::{Effect, RayHit, runtime::convert::Point, scope::Handle};
 
 /// A region knows the ground for a little more than this beyond its border.
 const MAX_RAY_METRES: f64 = 100.0;

@@ -1,7 +1,6 @@
 //! An overlay on the host. Scopes within scopes are marks in one log of how to undo each write, so a read
 //! costs the same at any depth.
 
-mod batch;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -12,11 +11,10 @@ use std::mem::{replace, take};
 use foldhash::HashMap;
 use marchland_space::EntityId;
 
-pub use self::{
-    batch::{Batch, Change, ChangeKind, Edit, Effect},
-    write::Operation,
+pub use self::write::Operation;
+use crate::{
+    Batch, Change, ChangeKind, Edit, Effect, Field, Fields, Host, Place, Value, budget::BYTES_PER_STEP,
 };
-use crate::{Field, Fields, Host, Place, Value, vm::budget::BYTES_PER_STEP};
 
 /// Looking through this many of an entity's edits costs a step.
 const EDITS_PER_STEP: usize = 64;
@@ -176,7 +174,7 @@ impl Scope {
 
     /// Ends the outermost scope, and leaves this ready for the next. To roll that back, drop the batch.
     pub fn finish(&mut self) -> Batch {
-        let changes = self.slots.drain(..).filter_map(Change::of).collect();
+        let changes = self.slots.drain(..).filter_map(Slot::into_change).collect();
         self.handles.clear();
         self.undo.clear();
         (self.nesting, self.weight, self.insertions, self.search) = Default::default();
@@ -222,5 +220,21 @@ impl Scope {
         let undo = Undo::Reborn(handle, replace(&mut slot.life, life), edits);
         self.undo.extend(self.is_nested().then_some(undo));
         self.search.note_reshaped(handle);
+    }
+}
+
+impl Slot {
+    fn into_change(self) -> Option<Change> {
+        let Self { id, place, life, mut edits, .. } = self;
+        let kind = match (life, place) {
+            (Life::Inserted, _) => ChangeKind::Insert,
+            (Life::Kept, Place::Here(_)) => ChangeKind::Update,
+            (Life::Deleted, Place::Here(_)) => ChangeKind::Delete,
+            _ => return None,
+        };
+        let is_news =
+            |edit: &Edit| edit.before != edit.after || (kind == ChangeKind::Insert && edit.after.is_some());
+        edits.retain(|edit| is_news(edit) && !matches!(edit.field, Field::Item(_)));
+        (kind != ChangeKind::Update || !edits.is_empty()).then_some(Change { id, place, kind, edits })
     }
 }

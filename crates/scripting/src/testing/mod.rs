@@ -11,8 +11,8 @@ use parking_lot::Mutex;
 use crate::{
     Fault, Value,
     api::property_fields,
-    vm::{
-        budget::Budget,
+    budget::Budget,
+    runtime::{
         convert,
         fault::{Guard, origin_of},
         sandbox,

@@ -5,7 +5,8 @@ use std::{fmt, sync::Arc};
 use marchland_game::{Files, Game, Problem};
 use mlua::{Error, chunk::Compiler};
 
-use super::{Fault, Vm, entry_points};
+use super::{Vm, entry_points};
+use crate::Fault;
 
 /// Each costs a new VM.
 const MAX_FAULTS: usize = 20;

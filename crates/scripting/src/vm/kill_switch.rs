@@ -4,7 +4,8 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use marchland_cluster_proto::Breaker;
 
-use super::{NONE_RUNNING, Shared, Vm, breakers};
+use super::Vm;
+use crate::runtime::{NONE_RUNNING, Shared, breakers};
 
 pub struct KillSwitch(Arc<Shared>);
 

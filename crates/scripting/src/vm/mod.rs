@@ -1,76 +1,37 @@
-//! One region's Luau VM.
+//! One region's Luau VM: the runtime, with the API and the game's scripts in it.
 
-mod breakers;
-pub(crate) mod budget;
 mod checking;
-pub(crate) mod convert;
-pub(crate) mod declarations;
-pub(crate) mod dispatch;
-pub(crate) mod fault;
-pub(crate) mod handlers;
-mod jobs;
 mod kill_switch;
-mod metering;
-mod observers;
-pub(crate) mod sandbox;
-mod stateless;
 
 use std::{
     mem::take,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
-    },
+    sync::{Arc, OnceLock, atomic::Ordering::Relaxed},
 };
 
 use marchland_cluster_proto::Breaker;
 use marchland_game::{Dice, Files, Game, SCRIPTS_FOLDER};
-use marchland_space::{EntityId, ZoneId};
+use marchland_space::ZoneId;
 use mlua::Lua;
 use parking_lot::Mutex;
 
-use self::{
-    breakers::{Breakers, Circuit},
-    budget::Budget,
-    handlers::Runner,
-};
 pub use self::{
     checking::{Faults, syntax_errors},
-    declarations::{Declarations, Moment, Visibility},
-    fault::Fault,
-    jobs::{Job, Verdict},
     kill_switch::KillSwitch,
 };
 use crate::{
     Batch, Host, api,
-    scope::{Handle, Scope},
+    budget::Budget,
+    runtime::{
+        Declarations, Fault, Job, NONE_RUNNING, Setting, Shared, State, Verdict, breakers::Breakers, fault,
+        handlers::Runner, jobs, sandbox, stateless,
+    },
+    scope::Scope,
 };
-
-/// The most faults, and the most printed lines, that a job reports. Later ones are dropped.
-pub(crate) const MAX_REPORTS: usize = 64;
-const NONE_RUNNING: usize = usize::MAX;
 
 pub struct Vm {
     lua: Lua,
     pub(crate) shared: Arc<Shared>,
     runner: Arc<Runner>,
-}
-
-/// When and why a job runs.
-#[derive(Clone, Copy, Default)]
-pub struct Setting {
-    /// On the world's clock.
-    pub millis: u64,
-    /// Someone is looking at the region.
-    pub is_watched: bool,
-    /// Of `math.random`, and of the ids of new entities.
-    pub seed: u64,
-    /// How many handlers have led to this job, one causing the next.
-    pub depth: u32,
-    /// The last job has set it off, and it has what that left of its budget.
-    pub shares_budget: bool,
-    /// The player or entity that has set off the first of those handlers.
-    pub sender: Option<EntityId>,
 }
 
 pub struct Outcome {
@@ -82,47 +43,6 @@ pub struct Outcome {
     pub printed: Vec<String>,
     /// How much of its budget it has used.
     pub work: u32,
-}
-
-/// What the API's functions reach.
-pub(crate) struct Shared {
-    pub game: Arc<Game>,
-    pub zone: ZoneId,
-    pub budget: Arc<Budget>,
-    pub state: Mutex<State>,
-    /// While the scripts load.
-    pub declaring: Mutex<Option<Declarations>>,
-    /// From then on.
-    pub runner: OnceLock<Arc<Runner>>,
-    /// The number of the outermost handler that is running, or [`NONE_RUNNING`].
-    pub running: AtomicUsize,
-    /// How many outermost handlers have begun.
-    pub calls: AtomicU64,
-}
-
-/// Of the job that is running.
-pub(crate) struct State {
-    pub host: Option<Box<dyn Host>>,
-    pub scope: Scope,
-    pub setting: Setting,
-    pub dice: Dice,
-    /// The entity that the running handler is about, which is therefore here whatever the borders.
-    pub subject: Option<Handle>,
-    /// The entity or player that the whole job is about.
-    pub culprit: Option<EntityId>,
-    pub breakers: Breakers,
-    /// The outermost handlers that have ended well. They have succeeded only once the host has room for their batch.
-    pub awaiting_admission: Vec<Circuit>,
-    /// Where the budget ran out, while the handlers around that place are failing in turn.
-    pub exhaustion: Option<Fault>,
-    pub faults: Vec<Fault>,
-    pub printed: Vec<String>,
-}
-
-impl State {
-    pub fn report(&mut self, fault: Fault) {
-        self.faults.extend((self.faults.len() < MAX_REPORTS).then_some(fault));
-    }
 }
 
 impl Vm {

@@ -5,15 +5,14 @@ use marchland_game::{Dice, Game};
 use marchland_space::{EntityId, Vec3, ZoneId};
 use mlua::{Error, Lua, Result, Value as LuaValue};
 
-use super::invalid;
+use super::{
+    Setting, Shared, State,
+    convert::{self, Subject},
+};
 use crate::{
-    Effect, Field, Host, Setting, Value,
+    Effect, Field, Host, Value,
+    budget::Budget,
     scope::{Handle, Invalid, Operation, Scope},
-    vm::{
-        Shared, State,
-        budget::Budget,
-        convert::{self, Subject},
-    },
 };
 
 pub struct Context<'a> {
@@ -109,23 +108,14 @@ impl From<Invalid> for Error {
     }
 }
 
+pub fn invalid(complaint: impl std::fmt::Display) -> Error {
+    Error::runtime(complaint)
+}
+
 pub fn no_world() -> Error {
     invalid("there is no world while the scripts load: do this in a handler")
 }
 
 pub fn absent() -> Error {
     invalid("the entity is far away or no more; `exists` tells")
-}
-
-pub mod kinds {
-    pub const ALL: &[&str] =
-        &["player", "npc", "enemy", "boss", "prop", "body", "ground_item", "projectile", "record"];
-    pub const PLAYER: &[&str] = &["player"];
-    pub const NPC: &[&str] = &["npc", "enemy", "boss"];
-    pub const LIVING: &[&str] = &["player", "npc", "enemy", "boss"];
-    /// Those that neither physics nor their flight moves.
-    pub const CARRIABLE: &[&str] = &["player", "npc", "enemy", "boss", "prop", "ground_item"];
-    pub const STEERABLE: &[&str] = &["player", "npc", "enemy", "boss", "prop"];
-    pub const WITH_BAG: &[&str] = &["player", "npc", "enemy", "boss", "prop", "record"];
-    pub const MAY_REST: &[&str] = &["npc", "enemy", "boss", "prop"];
 }

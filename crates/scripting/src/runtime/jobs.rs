@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 
 use super::{
     Declarations, Moment, Shared,
+    context::Context,
     convert::Subject,
     declarations::System,
     dispatch::{Action, Route},
@@ -18,12 +19,11 @@ use super::{
 };
 use crate::{
     Change, Field, Timer, Value,
-    api::Context,
     scope::{Handle, Operation},
 };
 
 /// In place of a handler, in the fault of a job that runs none.
-pub(super) const NO_HANDLER: &str = "what another handler has set off";
+pub(crate) const NO_HANDLER: &str = "what another handler has set off";
 
 /// Numbers are places in the [`Declarations`](crate::Declarations).
 pub enum Job<'a> {
@@ -95,7 +95,7 @@ impl From<Halt> for Verdict {
 }
 
 impl Job<'_> {
-    pub(super) fn run(self, lua: &Lua, shared: &Shared, runner: &Runner) -> Verdict {
+    pub(crate) fn run(self, lua: &Lua, shared: &Shared, runner: &Runner) -> Verdict {
         let (caller, entity) = (Caller { lua, shared, runner }, self.entity());
         shared.state.lock().culprit = entity;
         let subject = caller.with(|context| Ok(entity.map(|id| context.handle(id))));

@@ -84,7 +84,7 @@ impl Caller<'_> {
     }
 }
 
-impl crate::api::Context<'_> {
+impl super::context::Context<'_> {
     /// Sends the action on by letter, if the entity is another region's.
     fn forward(&mut self, entity: Handle, action: &Action) -> Result<bool> {
         if self.scope.is_here(entity) {

@@ -12,7 +12,7 @@ use std::{
 
 use mlua::{Function, Lua, Result, Table, ffi, ffi::lua_State};
 
-use super::budget::{BYTES_PER_STEP, Budget};
+use crate::budget::{BYTES_PER_STEP, Budget};
 
 /// Luau compiles calls of these to shortcuts, which would pass their wrappers by.
 pub const NOT_INLINED: [&str; 3] = ["string.sub", "table.unpack", "unpack"];

@@ -7,10 +7,11 @@ use mlua::{IntoLuaMulti, Lua, Value as LuaValue};
 use super::{
     Declarations, Shared,
     breakers::Circuit,
+    context::Context,
     fault::{Failure, Fault, Guard, WHERE_STATE_GOES, origin_of},
     stateless::Locals,
 };
-use crate::{api::Context, scope::Handle};
+use crate::scope::Handle;
 
 pub struct Runner {
     pub declarations: Declarations,

@@ -5,8 +5,7 @@ use marchland_space::{EntityId, ZoneId};
 use prost::Message;
 use smol_str::SmolStr;
 
-use super::{Life, Slot};
-use crate::{Field, Place, Value};
+use crate::{Field, Value};
 
 #[derive(Debug, Default)]
 pub struct Batch {
@@ -23,6 +22,16 @@ pub struct Change {
     pub place: Place,
     pub kind: ChangeKind,
     pub edits: Vec<Edit>,
+}
+
+/// Where a host has an entity. The numbers are the host's own, and hold for one job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    Here(u64),
+    /// A neighbour's: it can be read, and a write to it becomes a letter.
+    Ghost(u64),
+    /// Far away, or no more. A letter may still find it.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,19 +63,6 @@ impl Batch {
 }
 
 impl Change {
-    pub(super) fn of(Slot { id, place, life, mut edits, .. }: Slot) -> Option<Self> {
-        let kind = match (life, place) {
-            (Life::Inserted, _) => ChangeKind::Insert,
-            (Life::Kept, Place::Here(_)) => ChangeKind::Update,
-            (Life::Deleted, Place::Here(_)) => ChangeKind::Delete,
-            _ => return None,
-        };
-        let is_news =
-            |edit: &Edit| edit.before != edit.after || (kind == ChangeKind::Insert && edit.after.is_some());
-        edits.retain(|edit| is_news(edit) && !matches!(edit.field, Field::Item(_)));
-        (kind != ChangeKind::Update || !edits.is_empty()).then_some(Self { id, place, kind, edits })
-    }
-
     /// What one who cares only for these values is told of it.
     pub fn filtered(&self, interest: &[SmolStr]) -> Option<Self> {
         let is_wanted = |edit: &&Edit| matches!(&edit.field, Field::Value(name) if interest.contains(name));

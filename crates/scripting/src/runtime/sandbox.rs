@@ -10,10 +10,10 @@ use mlua::{
 use parking_lot::Mutex;
 
 use super::{
-    budget::Budget,
     fault::{Fault, Guard},
     metering,
 };
+use crate::budget::Budget;
 
 /// They load code, reach other environments, or differ from run to run.
 const REMOVED: [&str; 8] =

@@ -3,10 +3,11 @@
 use mlua::{Result, Table};
 
 use super::{
+    context::Context,
     handlers::Caller,
     jobs::{Verdict, once},
 };
-use crate::{Change, ChangeKind, Edit, Field, api::Context};
+use crate::{Change, ChangeKind, Edit, Field};
 
 pub(super) fn observe(caller: Caller, number: usize, changes: &[Change]) -> Verdict {
     let observer = &caller.runner.declarations.observers[number];
