@@ -6,6 +6,7 @@ mod inbox;
 mod local;
 mod nats;
 mod network;
+mod topic;
 
 use std::sync::Arc;
 
@@ -16,7 +17,8 @@ pub use crate::{
     inbox::{Inbox, Received},
     local::LocalBus,
     nats::{InvalidSetting, NatsBus},
-    network::{Network, Topic},
+    network::Network,
+    topic::Topic,
 };
 
 /// NATS's default limit, less room for its own framing. Larger messages are dropped on every bus.

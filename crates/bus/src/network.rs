@@ -3,33 +3,12 @@
 use std::sync::Arc;
 
 use marchland_cluster_proto::{Envelope, FORMAT, Nudge, TraceContext, envelope::Body};
-use marchland_space::{Label, RegionId, ZoneId};
+use marchland_space::Label;
 use marchland_telemetry::{Parent, Traced, span};
 use prost::Message;
 use tracing::Span;
 
-use crate::{Bus, Inbox, Subscription};
-
-/// Topics name regions, not nodes, so moving a region re-routes nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Topic {
-    /// What a region tells gateways.
-    Frames(RegionId),
-    /// What a region tells its neighbours.
-    Border(RegionId),
-    /// Inputs and mail for a region.
-    Inbox(RegionId),
-    /// What is said aloud in a zone, for gateways.
-    Chat(ZoneId),
-    /// What is said to the whole world, for every gateway.
-    Gateways,
-    /// Each gateway that is ready says so here, for those that are not.
-    Relief,
-    /// Every zone node.
-    Nodes,
-    /// What regions answer to one asker's probes.
-    Answers(u64),
-}
+use crate::{Bus, Inbox, Subscription, Topic};
 
 /// One world's share of a bus.
 #[derive(Clone)]

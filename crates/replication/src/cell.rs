@@ -16,7 +16,7 @@ use slab::Slab;
 
 use crate::{
     message::{EVENTS, put_varint},
-    table::Row,
+    row::Row,
     tier::Tier,
 };
 

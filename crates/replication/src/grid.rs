@@ -5,27 +5,19 @@ use std::{collections::BTreeMap, sync::Arc};
 use marchland_cluster_proto::PlacedEvent;
 use marchland_game::Game;
 use marchland_protocol::ChunkStatic;
-use marchland_space::{ChunkPos, Label, Layout, ObjectId, Rect, Vec2, Vec3Swizzles, ZoneId, wire};
+use marchland_space::{ChunkPos, Label, Layout, ObjectId, Vec2, Vec3Swizzles, ZoneId, wire};
 use marchland_worldgen::Generator;
 use slab::Slab;
 
 use crate::{
     cell::Cell,
+    row::{Place, Row},
     sheet::{Run, Sheet},
-    table::Row,
     tier::Tier,
 };
 
 /// A row keeps its chunk until it is this far outside, so that walking along an edge costs no events.
 const STICKINESS_METRES: f32 = 2.0;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Place {
-    key: u32,
-    slot: u32,
-    /// Where the row may go without changing chunk.
-    range: Rect,
-}
 
 pub struct Grid {
     pub(crate) game: Arc<Game>,

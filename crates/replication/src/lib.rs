@@ -9,21 +9,19 @@
 mod budget;
 mod cell;
 mod close_ups;
+mod eye;
 mod feed;
 mod grid;
 mod holdings;
 mod message;
 mod personal;
+mod row;
 mod sheet;
 mod table;
 mod tier;
 mod viewer;
 
 pub use crate::{
-    feed::paginate,
-    grid::Grid,
-    message::MessageWriter,
-    personal::PersonalView,
-    table::{Row, Table},
-    viewer::{Eye, Viewer},
+    eye::Eye, feed::paginate, grid::Grid, message::MessageWriter, personal::PersonalView, row::Row,
+    table::Table, viewer::Viewer,
 };

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use marchland_game::View;
-use marchland_space::{ChunkPos, ChunkRect, Layout, Rect, Vec2, ZoneId};
+use marchland_space::{ChunkPos, ChunkRect, Rect, ZoneId};
 
 use crate::{
     budget::Budget,
     close_ups::CloseUps,
+    eye::Eye,
     grid::Grid,
     holdings::{Held, Holdings},
     message::MessageWriter,
@@ -16,21 +16,6 @@ use crate::{
 
 /// For the events or the snapshots of one message. The hub copies them for each client, while all others wait.
 const MAX_BLOCK_BYTES: usize = 512 << 10;
-
-/// Where a client looks from.
-#[derive(Clone, Copy, Debug)]
-pub struct Eye {
-    pub layout: Layout,
-    pub point: Vec2,
-}
-
-impl Eye {
-    /// Where the entities that it may be shown can be. A chunk in view reaches a chunk further than
-    /// the distance says.
-    pub fn range(&self, view: &View) -> Rect {
-        Rect::around(self.point, (view.distance as f32 * view.leave_factor + 1.0) * self.layout.chunk_size)
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 struct Window {

@@ -7,6 +7,7 @@ mod node;
 pub mod physics;
 mod region;
 mod sweeper;
+mod timing;
 pub mod workers;
 
 use std::sync::Arc;

@@ -8,7 +8,7 @@ use marchland_simulation::{Census, ENTITY_KINDS, Phase};
 use marchland_telemetry::declare;
 use metrics::{Counter, Gauge, Histogram, counter, gauge, histogram};
 
-use crate::region::timing::{OUTPUT, PHYSICS, Timing};
+use crate::timing::{OUTPUT, PHYSICS, Timing};
 
 pub fn declare_metrics() {
     declare::entities(&ENTITY_KINDS.map(|(name, _)| name));

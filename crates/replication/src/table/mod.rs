@@ -4,7 +4,6 @@
 mod concerns;
 mod inspection;
 mod merge;
-mod row;
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -17,14 +16,12 @@ use marchland_protocol::{Description, Event};
 use marchland_space::{EntityId, ObjectId, RegionId, ZoneId};
 use slab::Slab;
 
-pub(crate) use self::row::Change;
-pub use self::row::Row;
-use self::{
-    concerns::Concerns,
-    inspection::Crossing,
-    row::{Owner, Transit},
+use self::{concerns::Concerns, inspection::Crossing};
+use crate::{
+    feed::Feed,
+    grid::Grid,
+    row::{Change, Owner, Row, Transit},
 };
-use crate::{feed::Feed, grid::Grid};
 
 /// How long a row waits for a next owner that is up and says nothing of it.
 const PATIENCE_SECONDS: u32 = 3;

@@ -11,7 +11,6 @@ mod store_lane;
 mod strips;
 mod suspect_commands;
 mod throttle;
-pub mod timing;
 mod traces;
 mod vitals;
 

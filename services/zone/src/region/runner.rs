@@ -28,11 +28,11 @@ use super::{
     store_lane::StoreLane,
     strips,
     throttle::{self, Throttle},
-    timing::{OUTPUT, PHYSICS, Timing},
     traces::{TickSpans, Tracer},
 };
 use crate::{
     meters::Meters,
+    timing::{OUTPUT, PHYSICS, Timing},
     workers::{Hung, Priority},
 };
 

@@ -14,7 +14,7 @@ use marchland_telemetry::{KeyValue, Parent, SpanKind, TimedSpan, Traced, span};
 use tokio::time::Instant;
 use tracing::Span;
 
-use super::timing::{PHYSICS, Stretch, Timing};
+use crate::timing::{PHYSICS, Stretch, Timing};
 
 /// A region that keeps overrunning says so this often, which leaves others their share of the node's ration.
 const OVERRUN_INTERVAL: Duration = Duration::from_secs(5);

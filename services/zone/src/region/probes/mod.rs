@@ -23,7 +23,7 @@ use marchland_space::{EntityId, RegionId};
 use prost::Message;
 
 use self::profile::Profiler;
-use super::timing::Timing;
+use crate::timing::Timing;
 
 /// Of new questions, and of profiles that are being taken. Past it, the newest get no answer.
 const MAX_OPEN: usize = 16;

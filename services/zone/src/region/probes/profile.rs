@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap, time::Duration};
 
 use marchland_cluster_proto::{Expense, Profile};
 
-use crate::region::timing::Timing;
+use crate::timing::Timing;
 
 #[derive(Default)]
 pub struct Profiler {

@@ -2,9 +2,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use marchland_cluster_proto::{Audience, Durable, Provisional};
 use marchland_protocol::{Demeanour, Description, EntityKind, Health, Pose, Ties, Value};
-use marchland_space::{EntityId, RegionId, ZoneId};
-
-use crate::grid::Place;
+use marchland_space::{EntityId, Rect, RegionId, ZoneId};
 
 /// All that a gateway knows of one entity, whichever region it heard it from.
 ///
@@ -21,8 +19,8 @@ pub struct Row {
     /// New whenever `durable` may have changed.
     pub durable_revision: u64,
     pub(crate) owner: Owner,
-    /// The last that has spoken of it.
-    pub(super) source: RegionId,
+    /// The region whose frame last updated this entity.
+    pub(crate) source: RegionId,
     pub id: EntityId,
 
     pub(crate) description: Option<Arc<Description>>,
@@ -33,6 +31,15 @@ pub struct Row {
     pub(crate) health: Option<Health>,
     pub(crate) demeanour: Option<Demeanour>,
     pub(crate) handoffs: u32,
+}
+
+/// A row's cell, and its slot there.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub key: u32,
+    pub slot: u32,
+    /// Where the row may go without changing chunk.
+    pub range: Rect,
 }
 
 /// What the grid has not seen of a row.
@@ -61,7 +68,7 @@ pub(crate) struct Transit {
 }
 
 impl Row {
-    pub(super) fn new(id: EntityId, source: RegionId) -> Self {
+    pub(crate) fn new(id: EntityId, source: RegionId) -> Self {
         Self {
             pose: Pose::default(),
             place: None,
@@ -127,7 +134,7 @@ impl Row {
     }
 
     /// The characters whose players it means more to than to others.
-    pub(super) fn concerned(&self) -> Vec<EntityId> {
+    pub(crate) fn concerned(&self) -> Vec<EntityId> {
         let listed = self.audience.iter().flat_map(|it| it.only_for.iter().chain(&it.always_for));
         listed
             .chain(self.ties().map(|ties| &ties.authority))
