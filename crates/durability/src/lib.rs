@@ -1,6 +1,7 @@
 //! Commits, mailboxes, the ledger, leases and accounts, written once above the store seam. Internal: no stable API.
 
 mod accounts;
+mod amendment;
 mod backup;
 mod characters;
 mod commits;
@@ -31,7 +32,8 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
 pub use crate::{
-    accounts::{Admission, Applicant, Holder, Presence, Visit, replaced},
+    accounts::{Admission, Applicant, Presence, Visit, replaced},
+    amendment::Holder,
     backup::{BackupError, BackupFile, Contents},
     characters::StoredCharacter,
     commits::{Committed, Fenced},

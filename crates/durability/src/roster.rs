@@ -8,7 +8,7 @@ use marchland_store::Query;
 
 use crate::{
     Error, Holder, Name, Posted, Verdict, WorldStore,
-    accounts::{Amendment, unknown_token},
+    amendment::{Amendment, unknown_token},
     lookalikes, schema,
 };
 

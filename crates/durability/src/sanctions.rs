@@ -5,7 +5,7 @@ use std::time::Duration;
 use marchland_cluster_proto::{Order, Sanction, Task, letter::Body, task};
 use marchland_protocol::{self as protocol, ErrorCode};
 
-use crate::{Error, Holder, Posted, WorldStore, accounts::Amendment};
+use crate::{Error, Holder, Posted, WorldStore, amendment::Amendment};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Penalty {

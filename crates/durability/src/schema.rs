@@ -10,7 +10,7 @@ use marchland_cluster_proto::{
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Cell, Fields};
 
-use crate::{Error, NodeId, names};
+use crate::{Error, names};
 
 /// Node → [`Lease`].
 pub const LEASES: &str = "leases";
@@ -87,7 +87,7 @@ pub fn gateway_heartbeats() -> Cell {
     Cell::new("world", "gateway-heartbeats")
 }
 
-pub fn lease(node: &NodeId) -> Cell {
+pub fn lease(node: &str) -> Cell {
     Cell::new(LEASES, node)
 }
 

@@ -6,6 +6,7 @@
 mod chunk;
 mod coordinates;
 mod id;
+mod label;
 mod movement;
 mod random;
 mod solid;
@@ -15,7 +16,8 @@ pub mod wire;
 pub use chunk::{Chunk, InvalidChunk, Object};
 pub use coordinates::{ChunkPos, ChunkRect, Layout, Rect, RegionId};
 pub use glam::{EulerRot, Quat, Vec2, Vec3, Vec3Swizzles};
-pub use id::{EntityId, InvalidId, Label, ObjectId, ZoneId};
+pub use id::{EntityId, ObjectId};
+pub use label::{InvalidId, Label, ZoneId};
 pub use movement::{Intent, Land, Motion, Mover, NotFinite, Stride, facing, yaw_of};
 pub use random::Random;
 pub use solid::{Footprint, Solid};

@@ -10,9 +10,7 @@ use std::{
     time::Duration,
 };
 
-use bytes::Bytes;
 use futures_util::{Sink, Stream, StreamExt, future::join};
-use marchland_protocol::{ClientMessage, Error};
 use prost::Message;
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore, mpsc},
@@ -21,12 +19,12 @@ use tokio::{
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::{
-    Address, Limits,
-    edge::Writer,
+    Address, Incoming, Limits, Outgoing,
     limits::Age,
     napping,
-    outlet::{Outlet, outlet},
-    screen::Screen,
+    outlet::outlet,
+    screen::{Event, Screen},
+    writer::Writer,
 };
 
 /// When the hub is this far behind, connections stop reading and TCP slows their clients down.
@@ -39,49 +37,6 @@ const CLOSE_GRACE: Duration = Duration::from_secs(2);
 const LAST_WORDS: usize = 16;
 
 pub type SessionId = u64;
-
-/// The stream just ends if the connection breaks.
-#[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "nearly all are messages")]
-pub enum Incoming {
-    Message(ClientMessage),
-    /// With the cause.
-    Unreadable(String),
-    /// The answer to an [`Outgoing::Ping`].
-    Pong(u64),
-    /// To be answered with an [`Outgoing::Pong`].
-    Ping(Bytes),
-    /// Nothing for the gateway, but it counts towards the client's rate.
-    Noise,
-    /// The client closed the connection on purpose.
-    Leave,
-    /// Something between it and the gateway has closed the connection.
-    Interrupted,
-}
-
-#[derive(Debug)]
-pub enum Outgoing {
-    /// An encoded `ServerMessage`.
-    Message(Bytes),
-    /// To be answered once all before it has been read.
-    Ping(u64),
-    Pong(Bytes),
-    /// Of frames that the hub has begun to write to the socket itself.
-    Rest(Bytes),
-    Close(Option<Error>),
-}
-
-#[expect(clippy::large_enum_variant, reason = "nearly all are messages")]
-pub enum Event {
-    /// With the address that the connection counts against, if any.
-    Opened(Outlet, Option<Address>),
-    Message(ClientMessage),
-    Ping(Bytes),
-    Pong(u64),
-    Refused(Error),
-    Left,
-    Broken,
-}
 
 /// With the room that a large message takes up.
 type Queued = (SessionId, Event, Option<OwnedSemaphorePermit>);

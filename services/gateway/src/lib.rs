@@ -4,12 +4,14 @@
 //! `hub` holds all the logic, and takes time as an argument. `driver` runs it against the bus, the
 //! store and the clock; `connection` is the seam to clients, and `edge` its one real side.
 
+mod address;
 mod auth;
 mod connection;
 mod driver;
 mod edge;
 mod encoding;
 mod errands;
+mod frames;
 mod hub;
 mod limits;
 mod meters;
@@ -17,13 +19,17 @@ mod napping;
 mod outlet;
 mod relief;
 mod screen;
+mod traffic;
+mod writer;
 
 pub use crate::{
+    address::{Address, AddressRange},
     auth::{Auth, Issuer, IssuerError, KeySource},
-    connection::{Arrivals, Door, Incoming, Outgoing, door},
+    connection::{Arrivals, Door, door},
     driver::Gateway,
-    edge::{Address, AddressRange, Edge, OriginPattern, Tls},
+    edge::{Edge, OriginPattern, Tls},
     limits::Limits,
     meters::declare_metrics,
     napping::nap_after_inputs,
+    traffic::{Incoming, Outgoing},
 };

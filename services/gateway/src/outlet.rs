@@ -14,7 +14,7 @@ use marchland_protocol::{Error, ServerMessage};
 use prost::Message;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Outgoing, edge::Writer};
+use crate::{Outgoing, writer::Writer};
 
 /// With this much unsent, a client gets nothing new. That is what bounds the queue.
 const MAX_BACKLOG_BYTES: usize = 256 << 10;

@@ -1,10 +1,24 @@
 //! Stops a flood at its own connection, before it takes up the queue that all share.
 
+use bytes::Bytes;
 use marchland_clock::Time;
 use marchland_game::COMMAND_WINDOW;
-use marchland_protocol::{Error, ErrorCode};
+use marchland_protocol::{ClientMessage, Error, ErrorCode};
 
-use crate::{Incoming, Limits, connection::Event, limits::Bucket};
+use crate::{Address, Incoming, Limits, limits::Bucket, outlet::Outlet};
+
+/// What the hub hears of a connection.
+#[expect(clippy::large_enum_variant, reason = "nearly all are messages")]
+pub enum Event {
+    /// With the address that the connection counts against, if any.
+    Opened(Outlet, Option<Address>),
+    Message(ClientMessage),
+    Ping(Bytes),
+    Pong(u64),
+    Refused(Error),
+    Left,
+    Broken,
+}
 
 pub struct Screen {
     messages: Bucket,

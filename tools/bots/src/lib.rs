@@ -4,6 +4,7 @@ mod bot;
 mod checks;
 pub mod guild;
 mod report;
+mod run;
 mod scenarios;
 mod swarm;
 mod tally;

@@ -1,4 +1,4 @@
-//! Takes all bots through the stages of a run together.
+//! What the bots of one run share.
 
 use std::{
     hash::{BuildHasher, RandomState},
@@ -6,15 +6,13 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{FutureExt, future::join};
 use tokio::{
     sync::{Barrier, Semaphore},
-    task::JoinSet,
-    time::{Instant, sleep},
+    time::Instant,
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{Progress, Report, Scenario, bot, tally::Tally};
+use crate::{Progress, Report, Scenario, tally::Tally};
 
 /// Up to this many bots all keep a full replica. Of more, [`SAMPLE`] do, to keep the bots cheap.
 const SMALL_RUN: usize = 200;
@@ -62,26 +60,6 @@ impl Swarm {
             })),
             plan,
         })
-    }
-
-    /// `stop` ends play early; the bots still settle up and count.
-    pub async fn run(self: Arc<Self>, stop: CancellationToken) -> Report {
-        // A task each, so that bots that cannot keep up starve neither each other nor the end of the run.
-        let bots: JoinSet<_> = (0..self.plan.count)
-            .map(|index| (Arc::clone(&self), index))
-            .map(async |(swarm, index)| bot::live(&swarm, index).await)
-            .collect();
-        let play_time = async {
-            let _ = self.arrivals.acquire_many(self.plan.count as u32).await;
-            sleep(self.plan.duration.unwrap_or(Duration::MAX)).await;
-        };
-        // If every bot has been cut off, there is nothing to wait for.
-        let all_gone = CancellationToken::new();
-        let umpire = all_gone
-            .run_until_cancelled(stop.run_until_cancelled(play_time))
-            .map(|_| self.time_is_up.cancel());
-        join(bots.join_all().map(|_| all_gone.cancel()), umpire).await;
-        self.tally().report(self.plan.scenario == Scenario::Economy)
     }
 
     pub fn progress(&self) -> Progress {

@@ -1,6 +1,7 @@
 //! The movement step: one input moves a mover for one fixed slice of time.
 
 mod intent;
+mod messages;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]

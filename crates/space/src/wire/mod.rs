@@ -10,8 +10,7 @@ use marchland_protocol as protocol;
 #[cfg(any(test, feature = "internal"))]
 pub use self::outgoing::pose;
 use crate::{
-    ChunkPos, EulerRot, Footprint, InvalidId, Layout, Motion, Mover, ObjectId, Quat, Rect, Solid, Vec2, Vec3,
-    ZoneId,
+    ChunkPos, EulerRot, Footprint, InvalidId, Layout, ObjectId, Quat, Rect, Solid, Vec2, Vec3, ZoneId,
 };
 
 /// Quantised lengths count 1/64 m: a walking step at 10 Hz then fits one byte.
@@ -72,29 +71,6 @@ impl From<protocol::Solid> for Solid {
             Footprint::Box { half: Vec2::new(solid.half_width, solid.half_depth), yaw: solid.yaw }
         };
         Self { base: vec3(solid.base), height: solid.height, footprint }
-    }
-}
-
-impl From<protocol::Motion> for Motion {
-    fn from(motion: protocol::Motion) -> Self {
-        let protocol::Motion {
-            velocity,
-            aim_yaw,
-            aim_pitch,
-            grounded,
-            air_jumps_used,
-            jump_cooldown,
-            winded,
-            ..
-        } = motion;
-        Self { velocity: vec3(velocity), aim_yaw, aim_pitch, grounded, air_jumps_used, jump_cooldown, winded }
-    }
-}
-
-impl From<&protocol::OwnState> for Mover {
-    fn from(own: &protocol::OwnState) -> Self {
-        let (position, motion) = (vec3(own.position), own.motion.unwrap_or_default().into());
-        Self { position, yaw: own.yaw, speed: own.move_speed, energy: own.energy, motion }
     }
 }
 

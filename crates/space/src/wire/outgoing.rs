@@ -3,7 +3,7 @@
 use marchland_protocol as protocol;
 
 use super::{angle, units, vector3};
-use crate::{Footprint, Layout, Motion, Rect, Solid, Vec3};
+use crate::{Footprint, Layout, Rect, Solid, Vec3};
 
 pub fn pose(position: Vec3, yaw: f32) -> protocol::Pose {
     let [x, y, z] = position.to_array().map(units);
@@ -16,21 +16,6 @@ impl From<Solid> for protocol::Solid {
         match solid.footprint {
             Footprint::Circle { radius } => Self { radius, ..upright },
             Footprint::Box { half, yaw } => Self { half_width: half.x, half_depth: half.y, yaw, ..upright },
-        }
-    }
-}
-
-impl From<Motion> for protocol::Motion {
-    fn from(motion: Motion) -> Self {
-        let Motion { velocity, aim_yaw, aim_pitch, grounded, air_jumps_used, jump_cooldown, winded } = motion;
-        Self {
-            velocity: vector3(velocity),
-            aim_yaw,
-            aim_pitch,
-            grounded,
-            air_jumps_used,
-            jump_cooldown,
-            winded,
         }
     }
 }

@@ -1,7 +1,5 @@
 //! The port that clients come to. Whatever a socket does or fails to do, it takes bounded time and memory.
 
-mod address;
-mod frames;
 mod origin;
 mod page;
 mod reading;
@@ -31,13 +29,8 @@ use tokio::{
 };
 
 use self::socket::{Seating, Socket};
-pub use self::{
-    address::{Address, AddressRange},
-    origin::OriginPattern,
-    socket::Writer,
-    tls::Tls,
-};
-use crate::{Auth, Door};
+pub use self::{origin::OriginPattern, tls::Tls};
+use crate::{Address, AddressRange, Auth, Door};
 
 /// For a request's line and headers, which may carry a whole site's cookies.
 const MAX_HEAD_BYTES: usize = 32 << 10;

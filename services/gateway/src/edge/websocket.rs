@@ -9,12 +9,12 @@ use marchland_protocol::{SUBPROTOCOL, SUBPROTOCOL_JSON};
 use tokio::io::{self, AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio_tungstenite::tungstenite::{Error, Message, error::ProtocolError};
 
-use super::{
+use super::{reading::messages, socket::Socket};
+use crate::{
+    Address, Door, Incoming, Outgoing, encoding,
     frames::{self, BINARY, CLOSE, PING, PONG, TEXT},
-    reading::messages,
-    socket::{Socket, Writer},
+    writer::Writer,
 };
-use crate::{Address, Door, Incoming, Outgoing, encoding};
 
 /// A close frame's code is this plus the `ErrorCode`: the range that WebSocket leaves to applications.
 const CLOSE_CODE_BASE: u16 = 4000;

@@ -41,9 +41,10 @@ use self::{
 };
 use crate::{
     Auth, Limits,
-    connection::{Event, SessionId},
+    connection::SessionId,
     errands::{Answer, Errand},
     meters::{BROKEN, LEFT},
+    screen::Event,
 };
 
 /// How long before a tick its inputs are sent. Longer adds latency; shorter misses the tick when the

@@ -42,7 +42,7 @@ impl Address {
 
     /// Each proxy appends the address that it sees, so the last one that is not a proxy's is the client's. What
     /// comes before that, the client may have made up.
-    pub(super) fn of_request(peer: IpAddr, headers: &HeaderMap, proxies: &[AddressRange]) -> Option<Self> {
+    pub(crate) fn of_request(peer: IpAddr, headers: &HeaderMap, proxies: &[AddressRange]) -> Option<Self> {
         let lists = headers.get_all("x-forwarded-for").iter().rev();
         let hops = lists.flat_map(|list| list.as_bytes().rsplit(|&byte| byte == b',')).map_while(parse_hop);
         // Loopback has no limits of its own, so a header that it has made up gains it nothing.

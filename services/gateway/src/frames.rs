@@ -11,7 +11,7 @@ use tokio_tungstenite::tungstenite::protocol::frame::{
     coding::{Control, Data, OpCode},
 };
 
-use super::Writer;
+use crate::writer::Writer;
 
 pub const BINARY: OpCode = OpCode::Data(Data::Binary);
 pub const TEXT: OpCode = OpCode::Data(Data::Text);
