@@ -13,8 +13,8 @@ pub use crate::{
     redis::{RedisAccess, RedisStore},
 };
 
-/// About how many fields a page of a scan has.
-const PAGE_FIELDS: usize = 512;
+/// About how many fields a page of a scan has. Each page may wait behind other regions' large reads, so they are few.
+const PAGE_FIELDS: usize = 4096;
 
 #[async_trait]
 pub trait Store: Send + Sync {
