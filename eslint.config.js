@@ -1,7 +1,7 @@
 import js from '@eslint/js';
 import globals from 'globals';
 
-const PAGES = ['clients/web/page/**', 'clients/web/console/**'];
+const PAGES = ['web/page/**', 'web/console/**'];
 const SDK = ['clients/web/sdk/src/**', 'clients/web/sdk/binary/**'];
 
 export default [
@@ -19,5 +19,5 @@ export default [
   { ignores: [...PAGES, ...SDK], languageOptions: { globals: globals.nodeBuiltin } },
   { files: SDK, languageOptions: { globals: globals['shared-node-browser'] } },
   // Tests and benches run in Node, and hand functions to a browser.
-  { files: ['clients/web/**', 'benches/**'], ignores: SDK, languageOptions: { globals: globals.browser } },
+  { files: ['clients/web/**', 'web/**', 'benches/**'], ignores: SDK, languageOptions: { globals: globals.browser } },
 ];

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path, process::Command};
 use serde_json::Value;
 
 /// A crate may use those of the folders before its own. The binary, at the root, may use all.
-const LAYERS: [&str; 6] = ["proto", "clients/web", "crates", "clients/rust", "services", "tools"];
+const LAYERS: [&str; 6] = ["proto", "web", "crates", "clients/rust", "services", "tools"];
 
 fn cargo(args: &str) -> String {
     let mut cargo = Command::new(env!("CARGO"));

@@ -13,7 +13,7 @@ async fn the_printed_address_serves_the_page_and_its_sdk_and_nothing_else() {
     let (port, data) = (free_ports(2), TempDir::new().unwrap());
     let _dev = Running::dev(port, data.path(), "").await.saying(&format!("http://127.0.0.1:{port}/\n")).await;
 
-    let page = include_str!("../../clients/web/page/index.html");
+    let page = include_str!("../../web/page/index.html");
     assert_eq!(get(port, "/?name=Ada").await, Some((200, page.into())));
     assert_eq!(get(port, "/sdk/src/index.js").await.unwrap().0, 200);
     assert_eq!(request(port, "GET / HTTP/1.0\r\nIf-None-Match: \"old\"", &[]).await.unwrap().0, 200);

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 
-import { operatorOf } from '../sdk/test/support/operator.js';
-import { amounts, held, join, market } from '../sdk/test/support/play.js';
-import { launchBrowser } from '../testing/browser.js';
-import { startServer } from '../testing/server.js';
+import { operatorOf } from '../../clients/web/sdk/test/support/operator.js';
+import { amounts, held, join, market } from '../../clients/web/sdk/test/support/play.js';
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { startServer } from '../../clients/web/testing/server.js';
 import { NORTH, Player } from './support/player.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>Hear ye</b>';

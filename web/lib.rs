@@ -18,10 +18,10 @@ struct Page;
 struct Console;
 
 #[derive(Embed)]
-#[folder = "sdk/src"]
+#[folder = "../clients/web/sdk/src"]
 struct Sdk;
 
-/// Paths are those of this folder, so that imports work alike here and when served. Browsers ask again at every
+/// The SDK is served as `sdk/src`, beside the page, which is where `rootDirs` has TypeScript look. Browsers ask again at every
 /// load, so that a new version never meets files of the old.
 pub fn serve(path: &str, request: &HeaderMap) -> Option<Response> {
     let (file, media_type) = (file(path)?, media_type(path)?);

@@ -1,4 +1,4 @@
-import { until } from '../../testing/wait.js';
+import { until } from '../../../clients/web/testing/wait.js';
 
 const VIEWPORT = { width: 640, height: 400 };
 /** Drawing in software costs by the pixel and by the frame. This leaves the layout as it is. */

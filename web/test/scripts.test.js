@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 
-import { startScripted } from '../sdk/test/support/scripted.js';
-import { launchBrowser } from '../testing/browser.js';
-import { until } from '../testing/wait.js';
+import { startScripted } from '../../clients/web/sdk/test/support/scripted.js';
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { until } from '../../clients/web/testing/wait.js';
 import { NORTH, Player, slot } from './support/player.js';
 
 const HAMLET = `

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { join, market, record } from '../sdk/test/support/play.js';
-import { launchBrowser } from '../testing/browser.js';
-import { startServer } from '../testing/server.js';
+import { join, market, record } from '../../clients/web/sdk/test/support/play.js';
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { startServer } from '../../clients/web/testing/server.js';
 import { Player } from './support/player.js';
 
 test('a whisper goes to the player who is named, or else to the target', { timeout: 300_000 }, async (t) => {

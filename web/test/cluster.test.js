@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { launchBrowser } from '../testing/browser.js';
-import { startCluster } from '../testing/cluster.js';
-import { until } from '../testing/wait.js';
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { startCluster } from '../../clients/web/testing/cluster.js';
+import { until } from '../../clients/web/testing/wait.js';
 import { EAST, NORTH, Player, WEST } from './support/player.js';
 
 /**

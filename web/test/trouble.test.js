@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
-import { launchBrowser } from '../testing/browser.js';
-import { startProxy } from '../testing/proxy.js';
-import { startServer } from '../testing/server.js';
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { startProxy } from '../../clients/web/testing/proxy.js';
+import { startServer } from '../../clients/web/testing/server.js';
 import { Player } from './support/player.js';
 
 const FIELD = `

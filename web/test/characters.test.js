@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
-import { launchBrowser } from '../testing/browser.js';
-import { JWT_ARGS, mint } from '../testing/jwt.js';
-import { startServer } from '../testing/server.js';
-import { until } from '../testing/wait.js';
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { JWT_ARGS, mint } from '../../clients/web/testing/jwt.js';
+import { startServer } from '../../clients/web/testing/server.js';
+import { until } from '../../clients/web/testing/wait.js';
 import { Player } from './support/player.js';
 
 const FIELD = `

@@ -6,13 +6,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join as joinPath } from 'node:path';
 import { after, before, test } from 'node:test';
 
-import { join } from '../sdk/test/support/play.js';
-import { launchBrowser } from '../testing/browser.js';
-import { startCluster } from '../testing/cluster.js';
-import { Operator } from '../testing/operator.js';
-import { startProxy } from '../testing/proxy.js';
-import { adminAt, startServer } from '../testing/server.js';
-import { until } from '../testing/wait.js';
+import { join } from '../../clients/web/sdk/test/support/play.js';
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { startCluster } from '../../clients/web/testing/cluster.js';
+import { Operator } from '../../clients/web/testing/operator.js';
+import { startProxy } from '../../clients/web/testing/proxy.js';
+import { adminAt, startServer } from '../../clients/web/testing/server.js';
+import { until } from '../../clients/web/testing/wait.js';
 
 /** Two regions, with their border at x = 0. Everyone starts within reach of everyone. */
 const YARD = `

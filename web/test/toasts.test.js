@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 
-import { operatorOf } from '../sdk/test/support/operator.js';
-import { join } from '../sdk/test/support/play.js';
-import { launchBrowser } from '../testing/browser.js';
-import { startServer } from '../testing/server.js';
+import { operatorOf } from '../../clients/web/sdk/test/support/operator.js';
+import { join } from '../../clients/web/sdk/test/support/play.js';
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { startServer } from '../../clients/web/testing/server.js';
 import { NORTH, Player, SOUTH } from './support/player.js';
 
 /** The bag starts full. Two trees are near the start, and a wall runs across the zone to the north of them. */

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
-import { launchBrowser } from '../testing/browser.js';
-import { startServer } from '../testing/server.js';
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { startServer } from '../../clients/web/testing/server.js';
 import { NORTH, Player, slot } from './support/player.js';
 
 /** North of the start is a portal, to an ogre who waits until he is struck, and then kills at a blow. */

@@ -3,5 +3,5 @@
 fn main() {
     println!("cargo::rerun-if-changed=console");
     println!("cargo::rerun-if-changed=page");
-    println!("cargo::rerun-if-changed=sdk/src");
+    println!("cargo::rerun-if-changed=../clients/web/sdk/src");
 }
