@@ -14,24 +14,22 @@ use std::{
 };
 
 use bytes::Bytes;
+use marchland::DefaultPlugins;
 use marchland_clock::Lap;
 use marchland_cluster_proto::{BorderStrip, Mail, TickInput, poses};
 use marchland_game::Game;
+use marchland_kernel::{Engine, region::Region};
 use marchland_physics::Scene;
 use marchland_protocol::EventKind;
-use marchland_simulation::{Ground, Region};
 use marchland_space::{Random, Rect, RegionId, Vec2};
 use prost::Message;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const WARM_UP_TICKS: usize = 100;
 const TICKS: usize = 300;
 
 /// The default game's land. Of every 100 NPCs, 60 wander and never rest, 20 go in packs behind a leader, 15
 /// patrol, and 5 are in fights that nobody can win. All but those last look out for enemies.
-fn game(npcs: u32, side: f32, has_objects: bool) -> Game {
+fn game(engine: &Engine, npcs: u32, side: f32, has_objects: bool) -> Game {
     let mut text = format!(
         r#"
         [npcs]
@@ -63,7 +61,10 @@ fn game(npcs: u32, side: f32, has_objects: bool) -> Game {
         writeln!(text, "spawners.route{route} = {{ npc = 'sentry', count = 15, {area}, route = ['a{route}', 'b{route}', 'c{route}'] }}").unwrap();
     }
 
-    let (mut game, default): (Game, _) = (text.parse().unwrap(), Game::built_in());
+    let (mut game, default): (Game, _) = (
+        engine.game_from(&[("game.toml".into(), text.into())].into()).unwrap(),
+        Game::built_in(engine.schema()).unwrap(),
+    );
     let (zone, land) = (game.zones.get_mut("overworld").unwrap(), &default.zones["overworld"]);
     (zone.biomes, zone.objects) =
         (land.biomes.clone(), if has_objects { land.objects.clone() } else { Vec::new() });
@@ -97,13 +98,13 @@ struct Zone {
 }
 
 impl Zone {
-    fn new(game: Game) -> Self {
+    fn new(engine: &Engine, game: Game) -> Self {
         let (layout, game) = (game.start_zone().1, Arc::new(game));
         let load = |(id, seed)| {
-            let ground = Ground::new(&game, id).unwrap();
-            ground.warm().for_each(drop);
+            let prepared = engine.prepare(&game, id).unwrap();
+            prepared.warm().for_each(drop);
             let (region, neighbours) =
-                (Region::load(ground, Vec::new(), 0, seed).unwrap(), layout.neighbours(id).collect());
+                (prepared.load(Vec::new(), 0, seed).unwrap(), layout.neighbours(id).collect());
             (
                 id,
                 Running {
@@ -176,7 +177,8 @@ impl Zone {
 }
 
 fn measure(npcs: u32, side: f32, has_objects: bool) {
-    let mut zone = Zone::new(game(npcs, side, has_objects));
+    let engine = Engine::new(DefaultPlugins).unwrap();
+    let mut zone = Zone::new(&engine, game(&engine, npcs, side, has_objects));
     let mut ticks = Vec::from_iter((0..WARM_UP_TICKS + TICKS).map(|_| zone.tick()).skip(WARM_UP_TICKS));
     ticks.sort_by_key(|tick| tick.node);
     let mean = |of: fn(&Tally) -> f64| ticks.iter().map(of).sum::<f64>() / TICKS as f64;

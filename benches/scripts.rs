@@ -5,12 +5,10 @@
 
 use std::{sync::Arc, time::Duration};
 
+use marchland::DefaultPlugins;
 use marchland_cluster_proto::TickInput;
-use marchland_game::{Files, Game};
-use marchland_simulation::{Ground, Region};
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+use marchland_game::Files;
+use marchland_kernel::Engine;
 
 const WARM_UP_TICKS: u64 = 200;
 const TICKS: u64 = 1000;
@@ -64,18 +62,19 @@ const THREE_SYSTEMS: &str = r#"
 /// The median and the 99th percentile.
 fn measure(script: &str) -> [Duration; 2] {
     let files = [("game.toml", GAME.to_owned()), ("scripts/main.luau", format!("{POPULATE}{script}"))];
+    let engine = Engine::new(DefaultPlugins).unwrap();
     let game = Arc::new(
-        Game::from_files(&Files::from(files.map(|(path, text)| (path.into(), text.into())))).unwrap(),
+        engine.game_from(&Files::from(files.map(|(path, text)| (path.into(), text.into())))).unwrap(),
     );
     let mut region =
-        Region::load(Ground::new(&game, "overworld.0.0".parse().unwrap()).unwrap(), Vec::new(), 0, 1)
-            .unwrap();
+        engine.prepare(&game, "overworld.0.0".parse().unwrap()).unwrap().load(Vec::new(), 0, 1).unwrap();
 
     let mut times = Vec::new();
     for tick in 1..=WARM_UP_TICKS + TICKS {
         region.stopwatch().start(Vec::new());
         region.begin(TickInput { tick, watched: true, landed: true, ..TickInput::default() });
-        assert_eq!(region.finish(None).scripts.faults, []);
+        region.finish(None);
+        assert_eq!(marchland_scripts::take_log(&mut region).faults, []);
         let laps = region.stopwatch().stop();
         let index = laps.iter().position(|lap| lap.step == "run_systems").unwrap();
         times.extend((tick > WARM_UP_TICKS).then_some(laps[index].ended - laps[index - 1].ended));

@@ -17,6 +17,7 @@ use marchland_clock::Clock;
 use marchland_durability::{Error, Timekeeper, WorldStore};
 use marchland_game::Game;
 use marchland_gateway::{Arrivals, Auth, Gateway};
+use marchland_kernel::Engine;
 use marchland_replay::Recorder;
 use marchland_space::Label;
 use marchland_store::Store;
@@ -37,6 +38,7 @@ use crate::{
 const BACKUP_PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Backends {
+    engine: Engine,
     /// As the process was started with it, and as it is now.
     game: Arc<Game>,
     current_game: watch::Sender<Arc<Game>>,
@@ -51,7 +53,13 @@ pub struct Backends {
 
 impl Backends {
     /// The stores are three ways to the same one: for commits, for the lease and for backups.
-    pub fn new(game: Arc<Game>, bus: Arc<dyn Bus>, world: Label, stores: [Arc<dyn Store>; 3]) -> Self {
+    pub fn new(
+        engine: Engine,
+        game: Arc<Game>,
+        bus: Arc<dyn Bus>,
+        world: Label,
+        stores: [Arc<dyn Store>; 3],
+    ) -> Self {
         marchland_bus::declare_metrics();
         let [store, lease_store, backup_store] = stores.map(WorldStore::new);
         let timekeeper = Arc::new(Timekeeper::start(lease_store.clone()));
@@ -64,6 +72,7 @@ impl Backends {
                 joined.load(Relaxed).then_some(()).ok_or("joining the world".into())
             });
         Self {
+            engine,
             current_game: watch::Sender::new(Arc::clone(&game)),
             game,
             network,
@@ -76,10 +85,16 @@ impl Backends {
         }
     }
 
-    pub fn cluster(game: Arc<Game>, args: &ClusterArgs) -> Result<Self> {
+    pub fn cluster(engine: Engine, game: Arc<Game>, args: &ClusterArgs) -> Result<Self> {
         let redis = || servers::redis(args);
         let stores = [redis()?, redis()?, redis()?.with_patience(BACKUP_PATIENCE)];
-        Ok(Self::new(game, Arc::new(servers::nats(args)?), args.world, stores.map(|it| Arc::new(it) as _)))
+        Ok(Self::new(
+            engine,
+            game,
+            Arc::new(servers::nats(args)?),
+            args.world,
+            stores.map(|it| Arc::new(it) as _),
+        ))
     }
 
     pub fn admin_api(&self, args: &AdminApiArgs, process: &Process) -> Result<Router> {
@@ -102,7 +117,11 @@ impl Backends {
     }
 
     pub fn versions(&self) -> Versions {
-        Versions { base: Arc::clone(&self.game), store: self.backup_store.clone() }
+        Versions {
+            engine: self.engine.clone(),
+            base: Arc::clone(&self.game),
+            store: self.backup_store.clone(),
+        }
     }
 
     pub fn readiness(&self) -> Readiness {
@@ -119,6 +138,7 @@ impl Backends {
                 let joined = async {
                     self.store.check_tick_rate(self.game.tick_rate).await?;
                     let incarnation = self.store.found_or_join(&fingerprint, fresh_incarnation).await?;
+                    self.store.agree_on_plugins(&self.engine.plugin_names()).await?;
                     if let Some(auth) = auth {
                         auth.join(&self.store).await?;
                         self.store.index_lookalikes().await?;
@@ -161,7 +181,7 @@ pub struct ZoneParts {
 }
 
 impl World {
-    /// Cuts `service` short if the store stops holding this world, in this format. All that it has in memory, from epochs
+    /// Cuts `service` short if the store stops holding this world, in this format and with these plugins. All that it has in memory, from epochs
     /// to command numbers, would then be wrong.
     pub async fn guard(&self, service: impl Future<Output = Result<()>>) -> Result<()> {
         tokio::select! {
@@ -172,15 +192,19 @@ impl World {
     }
 
     async fn until_replaced(&self) -> anyhow::Error {
-        let store = &self.backends.lease_store;
+        let (store, plugins) = (&self.backends.lease_store, self.backends.engine.plugin_names());
         loop {
-            match store.incarnation().await {
-                Ok(found) if found != Some(self.incarnation) => {
-                    return anyhow!("the store has lost data, or holds another world; start again");
+            match store.identity().await {
+                Ok(Some(world)) if world.incarnation == self.incarnation => {
+                    if let Err(cause) = marchland_durability::check_plugins(&world, &plugins) {
+                        return with_advice(&cause);
+                    }
                 }
+                Ok(_) => return anyhow!("the store has lost data, or holds another world; start again"),
                 Err(cause @ Error::Format { .. }) => return with_advice(&cause),
-                _ => store.next_poll().await,
+                Err(_) => {}
             }
+            store.next_poll().await;
         }
     }
 
@@ -206,6 +230,7 @@ impl World {
     pub async fn run_zone(&self, parts: ZoneParts, stop: CancellationToken) -> Result<()> {
         let Backends { current_game, network, store, lease_store, .. } = &self.backends;
         let node = ZoneNode {
+            engine: self.backends.engine.clone(),
             game: current_game.subscribe(),
             network: network.clone(),
             store: store.clone(),
@@ -232,7 +257,10 @@ pub fn with_advice(cause: &Error) -> anyhow::Error {
         Error::OtherWorld { .. } => {
             "run the game that it was made with, or start anew with --world or --data"
         }
-        Error::OtherTickRate { .. } => "to change it, first stop every gateway and zone node",
+        Error::OldNode(_) => "first stop every gateway and zone node",
+        Error::OtherTickRate { .. } | Error::OtherPlugins(_) => {
+            "to change it, first stop every gateway and zone node"
+        }
         Error::OtherIssuer { .. } => {
             "if each player keeps the same `sub`, name the earlier issuer with --jwt-replaces; if not, give --jwt-separate-accounts"
         }

@@ -12,8 +12,10 @@ use crate::cli::{Cli, CompletionsArgs};
 
 pub fn run(&CompletionsArgs { shell }: &CompletionsArgs) -> Result<ExitCode> {
     // Not straight to the output, since the generator panics if that is closed.
+    // A studio's program has a name of its own.
+    let name = std::env::current_exe()?.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_BIN_NAME"), &mut script);
+    clap_complete::generate(shell, &mut Cli::command(), name, &mut script);
     stdout().write_all(&script)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,7 +5,9 @@ use std::{net::Ipv4Addr, path::Path, sync::Arc};
 use anyhow::{Result, anyhow, ensure};
 use marchland_bots::{Plan, Scenario, Swarm};
 use marchland_bus::LocalBus;
+use marchland_cluster_proto::FORMAT;
 use marchland_durability::{Error, WorldStore};
+use marchland_kernel::Engine;
 use marchland_store::{EmbeddedStore, ReadOnlyStore};
 use marchland_zone::physics::GrpcPhysics;
 use tokio::net::TcpListener;
@@ -24,14 +26,14 @@ use crate::{
 /// So that a client can be developed on a web server of its own.
 const LOCAL_ORIGINS: [&str; 2] = ["http://localhost:*", "http://127.0.0.1:*"];
 
-pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
+pub async fn run(mut args: DevArgs, engine: Engine, process: Process) -> Result<()> {
     marchland_gateway::declare_metrics();
     marchland_zone::declare_metrics();
     marchland_physics::declare_metrics();
     for origin in LOCAL_ORIGINS {
         args.door.edge.allowed_origins.push(origin.parse().map_err(|cause| anyhow!("{origin}: {cause}"))?);
     }
-    let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&args.game))?;
+    let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&engine, &args.game))?;
     let is_open = args.auth == AuthMode::Guest && entrance.tls.is_none();
     ensure!(is_open || args.bots == 0, "--bots goes with neither --auth jwt nor TLS");
     let secure = if entrance.tls.is_some() { "s" } else { "" };
@@ -49,6 +51,7 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
     let url = format!("ws{secure}://{address}/ws");
 
     let backends = Backends::new(
+        engine,
         Arc::clone(&game),
         Arc::new(LocalBus::default()),
         "dev".parse()?,
@@ -104,8 +107,8 @@ pub async fn run(mut args: DevArgs, process: Process) -> Result<()> {
 /// Before anything in the folder is opened for writing.
 async fn check_format(data: &Path) -> Result<()> {
     let Some(store) = ReadOnlyStore::open(data) else { return Ok(()) };
-    match WorldStore::new(Arc::new(store)).incarnation().await {
-        Err(cause @ Error::Format { .. }) => Err(with_advice(&cause)),
+    match WorldStore::new(Arc::new(store)).identity().await {
+        Err(cause @ Error::Format { found, .. }) if found > FORMAT => Err(with_advice(&cause)),
         _ => Ok(()),
     }
 }

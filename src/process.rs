@@ -11,6 +11,7 @@ use std::{
 use anyhow::{Result, anyhow};
 use axum::Router;
 use marchland_game::Game;
+use marchland_kernel::Engine;
 use marchland_telemetry::{Check, Endpoints, Readiness};
 use socket2::SockRef;
 use tokio::{
@@ -122,8 +123,14 @@ pub fn log_address(purpose: &str, listener: &TcpListener) {
     }
 }
 
-pub fn load_game(args: &GameArgs) -> Result<Arc<Game>> {
-    args.game.as_deref().map_or_else(|| Ok(Arc::new(Game::built_in())), crate::authoring::load)
+pub fn load_game(engine: &Engine, args: &GameArgs) -> Result<Arc<Game>> {
+    let Some(path) = &args.game else {
+        let game = Game::built_in(engine.schema());
+        return game
+            .map(Arc::new)
+            .map_err(|_| anyhow!("the default game does not fit these plugins; give --game"));
+    };
+    crate::authoring::load(engine, path)
 }
 
 pub fn entropy<const N: usize>() -> Result<[u8; N]> {

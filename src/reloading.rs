@@ -31,7 +31,10 @@ pub fn watch(folder: &Path, versions: &Versions, current: &watch::Sender<Arc<Gam
         {
             continue;
         }
-        match crate::authoring::read(folder).map_err(Into::into).and_then(|game| versions.admit(game)) {
+        match crate::authoring::read(&versions.engine, folder)
+            .map_err(Into::into)
+            .and_then(|game| versions.admit(game))
+        {
             Ok(game) if game.hash == hash => {}
             Ok(game) => {
                 println!("Reloaded: version {}.", game.hash);

@@ -3,7 +3,7 @@
 use std::{fs, process::ExitCode, sync::Arc};
 
 use anyhow::{Context, Result};
-use marchland_game::Game;
+use marchland_kernel::Engine;
 use marchland_replay::{Recorder, Replayed, replay};
 
 use crate::cli::{RecordArgs, ReplayArgs};
@@ -14,11 +14,11 @@ pub fn recorder(args: &RecordArgs) -> Result<Option<Arc<Recorder>>> {
     Ok(Some(Arc::new(recorder.with_context(|| format!("cannot record in {}", folder.display()))?)))
 }
 
-pub fn run(args: &ReplayArgs) -> Result<ExitCode> {
-    let game = args.game.as_deref().map(Game::load).transpose()?.map(Arc::new);
+pub fn run(engine: &Engine, args: &ReplayArgs) -> Result<ExitCode> {
+    let game = args.game.as_deref().map(|path| engine.load_game(path)).transpose()?.map(Arc::new);
     let recording = fs::read(&args.file).with_context(|| format!("cannot read {}", args.file.display()))?;
     let Replayed { region, ticks, last_tick, last_hash } =
-        replay(recording.into(), game).with_context(|| args.file.display().to_string())?;
+        replay(engine, recording.into(), game).with_context(|| args.file.display().to_string())?;
     println!(
         "{region}: all {ticks} ticks match, up to tick {last_tick} with the world hash {last_hash:016x}"
     );

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use axum::Router;
+use marchland_kernel::Engine;
 use marchland_telemetry::{Check, Readiness};
 use marchland_zone::physics::GrpcPhysics;
 
@@ -13,12 +14,12 @@ use crate::{
     replay::recorder,
 };
 
-pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
+pub async fn gateway(args: GatewayArgs, engine: Engine, process: Process) -> Result<()> {
     marchland_gateway::declare_metrics();
-    let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&args.game))?;
+    let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&engine, &args.game))?;
     let listener = listen(&args.ports.listen, "--listen").await?;
     let admin = listen(&args.ports.admin_listen, "--admin-listen").await?;
-    let backends = Backends::cluster(game, &args.cluster)?;
+    let backends = Backends::cluster(engine, game, &args.cluster)?;
     let auth = entrance.auth.clone();
     let readiness = backends.readiness().requiring(Check::Keys, move || auth.status());
     let readiness = process.serve_admin(admin, readiness, backends.admin_api(&args.admin, &process)?);
@@ -27,12 +28,12 @@ pub async fn gateway(args: GatewayArgs, process: Process) -> Result<()> {
     world.guard(world.run_gateway(arrivals, process.stop)).await
 }
 
-pub async fn zone(args: ZoneArgs, process: Process) -> Result<()> {
+pub async fn zone(args: ZoneArgs, engine: Engine, process: Process) -> Result<()> {
     marchland_zone::declare_metrics();
     let recorder = recorder(&args.record)?;
     let admin = listen(&args.admin_listen, "--admin-listen").await?;
     let physics = GrpcPhysics::new(&args.physics).context("--physics")?;
-    let backends = Backends::cluster(load_game(&args.game)?, &args.cluster)?;
+    let backends = Backends::cluster(engine.clone(), load_game(&engine, &args.game)?, &args.cluster)?;
     let zone = ZoneParts {
         physics,
         capacity: args.max_regions,

@@ -1,6 +1,8 @@
 //! Tests of whole clusters, as one binary.
 //!
 //! - `contracts`: what both buses and both stores must do alike.
+//! - `kernel`: what the kernel does for any plugin.
+//! - `game_files`, `worldgen`: how a game is read, and what land it makes.
 //! - `rules`: what each rule does, on bare Worlds with no service around them.
 //! - `scripts`: the script API, by Luau tests on the same.
 //! - `world`: what players see. The real services run in this process, on virtual time and on real servers.
@@ -8,15 +10,21 @@
 //! - `fuzzed`: the fuzz targets, on seeded mutations of their examples.
 //! - `operations`: what operators see, of the real binary.
 //! - `frozen`: that the real binary opens and plays what earlier releases have left.
-//! - `layers`: which crate may depend on which.
+//! - `layers`: which crate, and which module, may depend on which.
+//!
+//! A plugin's tests are in its own folder. They are modules of this binary, since each binary takes long to link.
 
 mod contracts;
 mod frozen;
 mod fuzzed;
+mod game_files;
+mod kernel;
 mod layers;
 mod operations;
 mod rules;
+#[path = "../plugins/scripts/tests/mod.rs"]
 mod scripts;
 mod simulated;
 mod support;
 mod world;
+mod worldgen;

@@ -11,6 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
 use marchland_admin::{AdminClient, Call, ClientError, Method, is_on_this_machine};
+use marchland_kernel::Engine;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
@@ -38,7 +39,7 @@ fn connect(AdminArgs { url, admin_token, data, .. }: &AdminArgs) -> Result<Admin
     })
 }
 
-pub fn run(args: AdminArgs) -> Result<ExitCode> {
+pub fn run(engine: &Engine, args: AdminArgs) -> Result<ExitCode> {
     let operator = Operator { client: connect(&args)?, wants_json: args.json };
     match args.command {
         Command::Nodes => operator.nodes(),
@@ -65,7 +66,7 @@ pub fn run(args: AdminArgs) -> Result<ExitCode> {
         Command::Audit => operator.audit(),
         Command::Export { file } => operator.export(&file),
         Command::Import { file } => operator.import(&file),
-        Command::Publish { folder } => operator.publish(&folder),
+        Command::Publish { folder } => operator.publish(engine, &folder),
         Command::Rollback => operator.roll_back(),
         Command::Versions => operator.versions(),
     }?;

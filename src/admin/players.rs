@@ -1,5 +1,7 @@
 //! Players and other entities.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use marchland_admin::{
     ClientError, Method,
@@ -155,10 +157,15 @@ fn describe_belongings(entity: &Entity) -> String {
     let items = Vec::from_iter(slots.chain(waiting).chain(escrow).map(|(place, stack)| {
         [place, stack.item.clone(), stack.quantity.to_string(), stack.instance.clone().unwrap_or_default()]
     }));
-    let fields = entity.fields.iter().map(|(name, value)| [name.clone(), value.to_string()]);
+    let named = |head, all: &BTreeMap<String, serde_json::Value>| {
+        (!all.is_empty()).then(|| {
+            table([head, "VALUE"], all.iter().map(|(name, value)| [name.clone(), value.to_string()]))
+        })
+    };
     let parts = [
         (!items.is_empty()).then(|| table(["SLOT", "ITEM", "QUANTITY", "INSTANCE"], items)),
-        (!entity.fields.is_empty()).then(|| table(["FIELD", "VALUE"], fields)),
+        named("FIELD", &entity.fields),
+        named("COMPONENT", &entity.components),
     ];
     parts.into_iter().flatten().flat_map(|part| ["\n".into(), part]).collect()
 }

@@ -10,7 +10,7 @@ use marchland_admin::{
     Method,
     routes::game::{GameStatus, Upload},
 };
-use marchland_game::Game;
+use marchland_kernel::Engine;
 
 use super::{
     Operator,
@@ -22,8 +22,8 @@ const SWITCH_TIMEOUT: Duration = Duration::from_secs(30);
 const SWITCH_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 impl Operator {
-    pub fn publish(&self, folder: &Path) -> Result<()> {
-        let upload = Upload::of(&Game::load(folder)?.files);
+    pub fn publish(&self, engine: &Engine, folder: &Path) -> Result<()> {
+        let upload = Upload::of(&engine.load_game(folder)?.files);
         self.await_switch(self.client.call(Method::PUT, &["game"], &[]).with_json(&upload).json()?)
     }
 

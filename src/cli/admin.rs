@@ -27,7 +27,7 @@ pub enum AdminCommand {
     /// Show the zone nodes, with their load
     #[command(after_help = "Example:\n  marchland admin nodes")]
     Nodes,
-    /// Show the regions that are awake, the dearest first
+    /// Show the regions that are awake, the busiest first
     #[command(after_help = "Example:\n  marchland admin regions --zone overworld")]
     Regions {
         /// Only those of this zone

@@ -15,7 +15,9 @@ pub use self::{
     admin::{AdminArgs, AdminCommand, SentenceArgs},
     cluster::ClusterArgs,
     door::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
-    tools::{BotsArgs, CompletionsArgs, FolderArgs, HealthArgs, PackArgs, ReplayArgs, Scenario, TestArgs},
+    tools::{
+        BotsArgs, CompletionsArgs, FolderArgs, HealthArgs, NewArgs, PackArgs, ReplayArgs, Scenario, TestArgs,
+    },
 };
 
 const MAX_BOTS: i64 = 1_000_000;
@@ -54,7 +56,7 @@ pub enum Command {
     Physics(PhysicsArgs),
     /// Make a small game to start from, with a test and type definitions for editors
     #[command(after_help = "Example:\n  marchland new my-game")]
-    New(FolderArgs),
+    New(NewArgs),
     /// Validate a game, and load its scripts (exit 1 if anything is wrong)
     #[command(after_help = "Example:\n  marchland check my-game")]
     Check(FolderArgs),

@@ -14,6 +14,19 @@ pub struct FolderArgs {
 }
 
 #[derive(Args)]
+pub struct NewArgs {
+    /// The folder to make
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// Make a Cargo project with a Rust plugin, and the game in DIR/game
+    #[arg(long)]
+    pub rust: bool,
+    /// The checkout of Marchland that it depends on [default: the one that this program was built from, or else this version's crate]
+    #[arg(long, value_name = "DIR", requires = "rust")]
+    pub engine: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct PackArgs {
     /// The game's folder
     #[arg(value_name = "DIR")]

@@ -35,7 +35,9 @@ fn commit(key: &str) -> Commit {
     Commit {
         records: vec![RecordChange {
             key: key.into(),
-            record: Some(Record::encode_each([].into_iter()).into()),
+            content: Some(marchland_cluster_proto::record_change::Content::Record(
+                Record::of(Vec::new()).encode_to_vec().into(),
+            )),
         }],
         postings: vec![Posting { region: region(1).to_string(), letter }],
         ..Commit::default()
@@ -105,7 +107,7 @@ async fn a_store_that_goes_back_in_time_fences_out_everything_that_runs(store: A
     }
     store.write(Batch::default().put(Cell::new("commit-counts", region(0)), "1")).await.unwrap();
     assert_eq!(world.commit(&mut tenure, commit("c")).await.unwrap_err(), Fenced);
-    assert_ne!(world.incarnation().await.unwrap(), Some(incarnation));
+    assert_ne!(world.identity().await.unwrap().unwrap().incarnation, incarnation);
 }
 
 async fn an_epoch_that_is_given_out_twice_shows_that_the_store_has_gone_back(store: Arc<dyn Store>) {
@@ -115,7 +117,7 @@ async fn an_epoch_that_is_given_out_twice_shows_that_the_store_has_gone_back(sto
     let rival = Load { token: tenure.load.token + 1, ..tenure.load.clone() };
     store.write(Batch::default().put(Cell::new("loads", region(0)), rival.encode_to_vec())).await.unwrap();
     assert_eq!(world.commit(&mut tenure, commit("a")).await.unwrap_err(), Fenced);
-    assert_ne!(world.incarnation().await.unwrap(), Some(incarnation));
+    assert_ne!(world.identity().await.unwrap().unwrap().incarnation, incarnation);
 }
 
 on_both_stores!(

@@ -2,6 +2,8 @@
 //! changed or made again: if a test here fails, the code has broken a promise.
 
 mod conversation;
+mod conversion;
+mod messages;
 mod surface;
 mod worlds;
 

@@ -6,6 +6,7 @@ use marchland_client::{Client, Login};
 use marchland_protocol::{ErrorCode, Value};
 use tempfile::TempDir;
 
+use crate::support::games;
 use crate::support::{
     binary::{Running, admin_args, cluster_ports, marchland, metric, refusal, run_to_end, signal, url},
     eventually, patiently,
@@ -159,7 +160,7 @@ async fn a_cluster_takes_a_version_keeps_it_through_a_kill_and_rolls_back() {
     assert_says(run(&format!("{admin} publish"), second.path()).await, true, "running regions have it");
     assert_eq!(ada.emit("count", ()).await.unwrap().reply.unwrap().get("version"), Some(&2.0.into()));
     *calls += 1.0;
-    let hash = marchland_game::Game::load(second.path()).unwrap().hash;
+    let hash = games::load(second.path()).unwrap().hash;
     let (_, versions) = run(&admin, Path::new("versions")).await;
     let regions = Vec::from_iter(versions.lines().filter(|line| line.starts_with("overworld.")));
     assert!(!regions.is_empty() && regions.iter().all(|line| line.ends_with(&hash)), "{versions}");

@@ -99,7 +99,7 @@ async fn what_import_refuses_changes_nothing() {
     let (whole, file) = (succeed(&mut admin(from, "export", "-")).await.0, files.path().join("backup"));
     let altered = |index: usize| {
         let mut bytes = whole.clone();
-        bytes[index] ^= 2;
+        bytes[index] ^= 1;
         bytes
     };
 
@@ -110,7 +110,7 @@ async fn what_import_refuses_changes_nothing() {
         (whole[..whole.len() / 2].to_vec(), "checksum"),
         ([&whole[..], b"\n"].concat(), "checksum"),
         (altered(whole.len() / 2), "checksum"),
-        (altered(20), "format 3, and this version reads 1"),
+        (altered(20), "format 3, and this version reads 2"),
     ] {
         fs::write(&file, &bytes).unwrap();
         let error = refusal(&mut admin(to, "import", &file)).await;

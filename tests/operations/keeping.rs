@@ -15,7 +15,7 @@ use crate::support::{
     servers::{Server, free_ports, redis_store},
 };
 
-const NEWER: &str = "has format 2, and this version reads 1";
+const NEWER: &str = "has format 3, and this version reads 2";
 
 async fn refusal(args: &str) -> String {
     binary::refusal(&mut marchland(args)).await
@@ -53,7 +53,7 @@ async fn a_world_opens_only_with_the_ground_that_it_was_made_on() {
 }
 
 async fn raise_the_format(store: &dyn Store) {
-    let newer = World { format: 2, ..World::default() }.encode_to_vec();
+    let newer = World { format: 3, ..World::default() }.encode_to_vec();
     store.write(Batch::default().put(Cell::new("world", "identity"), newer)).await.unwrap();
 }
 

@@ -48,9 +48,9 @@ async fn recordings_stay_within_their_limit_and_replay_tick_for_tick() {
     assert!(error.contains("tick ") && error.contains("differs"), "{error}");
     fs::write(&current, &fs::read(&previous).unwrap()[..100]).unwrap();
     assert!(refusal(marchland("replay").arg(&current)).await.contains("damaged"));
-    let newer = Entry::Opening(RecordingOpening { format: 2, ..RecordingOpening::default() });
+    let newer = Entry::Opening(RecordingOpening { format: 3, ..RecordingOpening::default() });
     let newer = RecordingEntry { entry: Some(newer) }.encode_length_delimited_to_vec();
     fs::write(&current, [&b"marchland recording\n"[..], &newer].concat()).unwrap();
-    assert!(refusal(marchland("replay").arg(&current)).await.contains("format 2"));
+    assert!(refusal(marchland("replay").arg(&current)).await.contains("format 3"));
     assert!(refusal(&mut marchland("replay Cargo.toml")).await.contains("not a recording"));
 }

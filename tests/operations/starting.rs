@@ -94,7 +94,7 @@ async fn physics_answers_grpc_health_checks() {
     let mut health = HealthClient::new(
         Endpoint::new(format!("http://127.0.0.1:{port}")).unwrap().connect().await.unwrap(),
     );
-    for service in ["", "marchland.cluster.v1.PhysicsService"] {
+    for service in ["", "marchland.cluster.v2.PhysicsService"] {
         let response = health.check(HealthCheckRequest { service: service.into() }).await.unwrap();
         assert_eq!(response.get_ref().status(), ServingStatus::Serving);
     }

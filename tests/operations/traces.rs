@@ -29,7 +29,7 @@ const YARD: &str = r#"
     spawners.dummy = { npc = "dummy", at = [0.7, 20] }
     spawners.crate = { body = "crate", at = [200, 20] }
 "#;
-const PHYSICS: &str = "marchland.cluster.v1.PhysicsService/Step";
+const PHYSICS: &str = "marchland.cluster.v2.PhysicsService/Step";
 
 struct Traced {
     collector: Collector,
@@ -107,8 +107,8 @@ async fn a_command_is_one_trace_through_gateway_zone_physics_redis_and_the_other
         format!("{process} > zone: tick"),
         format!("{process} > zone: tick > zone: {PHYSICS} > physics: {PHYSICS}"),
         format!("{process} > zone: tick > zone: commit > zone: EVALSHA"),
-        format!("{process} > zone: send effect"),
-        format!("{process} > zone: send effect > zone: process effect > zone: tick"),
+        format!("{process} > zone: send hit"),
+        format!("{process} > zone: send hit > zone: process hit > zone: tick"),
         "gateway: reply".into(),
     ];
     let attack = play_until(&mut ada, |session| {

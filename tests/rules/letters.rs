@@ -1,17 +1,16 @@
 //! Letters that come before their addressee, or after it is no more.
 
-use marchland_cluster_proto::{Letter, Newcomer, Order, Point, Task, Teleport, letter::Body, task::Kind};
-use marchland_space::{EntityId, Random, Vec2, Vec3, wire};
+use marchland_cluster_proto::{Letter, Newcomer, letter::Body};
+use marchland_kernel::mail::body_of;
+use marchland_scripts::{order_letter, scripting::Task};
+use marchland_space::{EntityId, Random, Vec2, Vec3};
+use marchland_value::codec::Packet;
 
 use super::arena::{Arena, play};
 use crate::support::games::stack;
 
 fn stranger() -> EntityId {
     EntityId::random(&mut Random::new(99))
-}
-
-fn order(task: Kind) -> Order {
-    Order { target: stranger().into(), tasks: vec![Task { kind: Some(task) }], ..Order::default() }
 }
 
 fn post(arena: &mut Arena, letter: Letter) {
@@ -21,8 +20,8 @@ fn post(arena: &mut Arena, letter: Letter) {
 #[test]
 fn a_new_character_gets_the_letters_that_came_before_it() {
     play("", "", |arena| {
-        let teleport = Teleport { zone: "overworld".into(), point: Some(Point { x: 40.0, z: 5.0 }) };
-        post(arena, Letter::to_character(stranger(), Body::Order(order(Kind::Teleport(teleport)))));
+        let teleport = Task::Teleport("overworld".parse().unwrap(), Some(Vec2::new(40.0, 5.0)));
+        post(arena, Letter { by_sight: false, ..order_letter(stranger(), vec![teleport]) });
         let newcomer =
             Newcomer { character: stranger().into(), x: 5.0, z: 5.0, generation: 1, ..Newcomer::default() };
         post(arena, Letter::to_region(Body::Newcomer(newcomer)));
@@ -33,9 +32,9 @@ fn a_new_character_gets_the_letters_that_came_before_it() {
 #[test]
 fn items_that_have_followed_someone_from_a_larger_zone_fall_within_this_one() {
     play("", "", |arena| {
-        let sent_from = wire::vector3(Vec3::new(5000.0, 300.0, 5.0));
-        let order = Order { sent_from, ..order(Kind::Deliver(stack("wood", 3))) };
-        post(arena, Letter::to_region(Body::Order(order)));
+        let order = serde_json::json!({ "tasks": [], "depth": 0, "note": "", "sent_from": [5000, 300, 5], "is_refund": false });
+        let letter = Letter::to_character(stranger(), body_of(Packet::of("order", &order)));
+        post(arena, Letter { by_sight: true, items: vec![stack("wood", 3)], ..letter });
         arena.until(|it| it.lying("wood") == 3);
         assert!(arena.position(arena.the("wood")).distance(Vec3::new(400.0, 0.0, 5.0)) < 2.0);
     });

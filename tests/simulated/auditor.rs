@@ -10,15 +10,16 @@ use std::{
 };
 
 use bytes::Bytes;
-use marchland_cluster_proto::{
-    EntityRecord, Grant, GrantReceipt, Letter, Origin, Record, entity_record::Role, letter::Body, task,
-    trade_letter::Step,
-};
-use marchland_protocol::ItemStack;
+use marchland_cluster_proto::{EntityRecord, Grant, GrantReceipt, Letter, Record, letter::Body};
+use marchland_protocol::{EntityKind, ItemStack};
 use marchland_store::{Batch, Cell, Write};
+use marchland_value::codec;
 use prost::Message;
 
+use serde::Deserialize;
+
 use super::BERRIES_PER_BUSH;
+use crate::support::games::component;
 
 /// How much there is of each item and kind of entity.
 type Stock = BTreeMap<String, i64>;
@@ -35,6 +36,27 @@ pub struct Auditor {
     hens: BTreeSet<Bytes>,
     violation: Option<String>,
     digest: DefaultHasher,
+}
+
+/// These three are the spawners' own, as they are stored.
+#[derive(Deserialize)]
+struct Slot {
+    spawner: String,
+    member: u32,
+    #[serde(rename = "placement")]
+    _placement: u32,
+    #[serde(rename = "prop")]
+    _prop: String,
+}
+
+#[derive(Deserialize)]
+struct Vacancy {
+    slot: Slot,
+}
+
+#[derive(Deserialize)]
+struct Spawning {
+    vacancies: Vec<Vacancy>,
 }
 
 #[derive(Default)]
@@ -100,8 +122,20 @@ impl Auditor {
                     self.violation.get_or_insert(format!("{region} was written by a node that has lost it"));
                 }
                 let record = Record::decode(value).unwrap();
-                record.entities.into_iter().for_each(|entity| contents.add_entity(entity));
-                record.vacancies.into_iter().for_each(|vacancy| contents.add_member(vacancy.origin));
+                for entity in record.entities {
+                    // A page has some of its entity's items, and no more.
+                    if field.contains('#') {
+                        contents.add_containers(&entity)
+                    } else {
+                        contents.add_entity(entity)
+                    }
+                }
+                let spawning =
+                    record.resources.get("spawners").map(|it| codec::decode::<Spawning>(it).unwrap());
+                spawning
+                    .into_iter()
+                    .flat_map(|it| it.vacancies)
+                    .for_each(|it| contents.add_member(Some(it.slot)));
                 record.held.into_iter().for_each(|letter| contents.add_letter(letter));
             }
             _ => return false,
@@ -145,56 +179,42 @@ impl Auditor {
 impl Contents {
     fn add_entity(&mut self, entity: EntityRecord) {
         self.entities.push(entity.id.clone());
-        entity.family.into_iter().for_each(|member| self.add_entity(member));
-        self.add_member(entity.origin);
-        let bag = entity.inventory.unwrap_or_default();
-        self.add_items(bag.slots.into_iter().flat_map(|slot| slot.stack).chain(bag.waiting));
-        match entity.role.unwrap() {
-            Role::Character(character) => {
-                self.stock.push(("characters".into(), 1));
-                self.add_items(
-                    character.trade.into_iter().filter(|it| !it.pledged).flat_map(|it| it.own.unwrap().items),
-                );
-            }
-            Role::Npc(npc) if npc.archetype == "hen" => {
-                self.hens.push(entity.id);
+        self.add_member(component(&entity, "spawner"));
+        self.add_containers(&entity);
+        match entity.kind() {
+            EntityKind::Player => self.stock.push(("characters".into(), 1)),
+            EntityKind::Object => self.stock.push(("berries".into(), -i64::from(BERRIES_PER_BUSH))),
+            _ if entity.class == "hen" => {
+                self.hens.push(entity.id.clone());
                 // A living hen still has its feather.
-                self.stock.push(("feather".into(), (entity.health > 0.0).into()));
+                self.stock
+                    .push(("feather".into(), (component::<f32>(&entity, "health").unwrap() > 0.0).into()));
             }
-            Role::Npc(_) | Role::Body(_) | Role::Prop(_) | Role::Projectile(_) => {}
-            Role::GroundItem(item) => self.add_items(item.stack),
-            Role::Object(_) => self.stock.push(("berries".into(), -i64::from(BERRIES_PER_BUSH))),
+            _ => {}
         }
+        entity.family.into_iter().for_each(|member| self.add_entity(member));
+    }
+
+    fn add_containers(&mut self, entity: &EntityRecord) {
+        self.add_items(entity.containers.values().flat_map(|it| it.slots.values().cloned()));
     }
 
     fn add_letter(&mut self, letter: Letter) {
+        self.add_items(letter.items);
         match letter.body {
             Some(Body::Arrival(entity)) => self.add_entity(*entity),
-            Some(Body::Vacancy(vacancy)) => self.add_member(vacancy.origin),
-            Some(Body::Gift(gift)) => self.add_items(gift.items),
-            Some(Body::Settlement(settlement)) => self.add_items(settlement.enclosed),
-            Some(Body::HarvestEnded(ending)) => self.add_items(ending.items),
             Some(Body::Grant(grant)) => self.add_promise(grant, 1),
-            Some(Body::Trade(trade)) => match trade.step {
-                Some(Step::Pledge(pledge)) => self.add_items(pledge.enclosed),
-                Some(Step::Verdict(verdict)) => self.add_items(verdict.enclosed),
-                _ => {}
-            },
-            Some(Body::Order(order)) => {
-                for task in order.tasks {
-                    if let Some(task::Kind::Deliver(items)) = task.kind {
-                        self.add_items([items]);
-                    }
-                }
+            Some(Body::Plugin(it)) if it.name == "vacancy" => {
+                self.add_member(Some(codec::decode::<Vacancy>(&it.data).unwrap().slot))
             }
             _ => {}
         }
     }
 
     /// The rats come and go with their instances.
-    fn add_member(&mut self, origin: Option<Origin>) {
+    fn add_member(&mut self, slot: Option<Slot>) {
         self.stock.extend(
-            origin.filter(|it| it.spawner != "rats").map(|it| (format!("{} {}", it.spawner, it.member), 1)),
+            slot.filter(|it| it.spawner != "rats").map(|it| (format!("{} {}", it.spawner, it.member), 1)),
         );
     }
 

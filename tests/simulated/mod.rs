@@ -21,8 +21,8 @@ use std::{
 };
 
 use marchland_bots::Books;
-use marchland_cluster_proto::entity_record::Role;
-use marchland_protocol::{Inventory, ItemStack};
+use marchland_cluster_proto::names;
+use marchland_protocol::ItemStack;
 use marchland_space::{Random, Rect, Vec2};
 use tokio::time::sleep;
 
@@ -214,17 +214,11 @@ async fn check_what_players_were_told(actors: &[Actor], cluster: &Cluster) {
     }
     for (_, entity) in cluster.saved_entities_by_zone().await {
         let id = (&entity.id).try_into().unwrap();
-        let Inventory { slots, waiting, .. } = entity.inventory.unwrap_or_default();
-        let bag = Vec::from_iter(slots.into_iter().flat_map(|slot| slot.stack).chain(waiting));
-        match entity.role {
-            Some(Role::Character(_)) => books.count_bag(id, bag.iter().filter(|it| !is_loot(it))),
-            Some(Role::GroundItem(item)) => item
-                .stack
-                .iter()
-                .filter(|it| !is_loot(it))
-                .for_each(|it| books.count_ground_item(id, &it.item, it.quantity)),
-            _ => {}
+        let stacks = |container| entity.slots(container).map(|(_, stack)| stack).filter(|it| !is_loot(it));
+        if entity.character.is_some() {
+            books.count_bag(id, stacks(names::BAG).chain(stacks(names::WAITING)));
         }
+        stacks("ground").for_each(|it| books.count_ground_item(id, &it.item, it.quantity));
     }
     let audit = books.audit(0);
     assert_eq!((audit.lost, audit.duplicated), (0, 0), "items lost, and duplicated");

@@ -43,7 +43,9 @@ async fn every_region_replays_tick_for_tick_with_npcs_loot_bodies_and_instances(
     drop(Arc::into_inner(recorder).unwrap());
     let files = Vec::from_iter(fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path()));
     let replayed =
-        Vec::from_iter(files.iter().map(|file| replay(fs::read(file).unwrap().into(), None).unwrap()));
+        Vec::from_iter(files.iter().map(|file| {
+            replay(&crate::support::games::ENGINE, fs::read(file).unwrap().into(), None).unwrap()
+        }));
     assert!(
         replayed.iter().any(|it| it.region.zone.instance != 0 && it.ticks > 20) && replayed.len() > 8,
         "{replayed:?}"

@@ -1,10 +1,39 @@
 //! Games and characters for tests.
 
+use std::{path::Path, sync::LazyLock};
+
 use bytes::Bytes;
-use marchland_cluster_proto::{CharacterRecord, EntityRecord, entity_record::Role};
-use marchland_game::Game;
-use marchland_protocol::{Inventory, InventorySlot, ItemStack, Motion};
-use marchland_space::{Vec3, wire};
+use marchland::DefaultPlugins;
+use marchland_cluster_proto::{CharacterRecord, Container, EntityRecord, names};
+use marchland_game::{Files, Game, GameError};
+use marchland_kernel::Engine;
+use marchland_protocol::{EntityKind, ItemStack};
+use marchland_space::{Motion, Vec3, wire};
+use marchland_value::codec;
+use marchland_vitals::Stats;
+use serde::{Serialize, de::DeserializeOwned};
+
+pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(DefaultPlugins).unwrap());
+
+pub fn built_in() -> Game {
+    Game::built_in(ENGINE.schema()).unwrap()
+}
+
+pub fn parse(toml: &str) -> Result<Game, GameError> {
+    from_files(&[("game.toml".into(), toml.to_owned().into())].into())
+}
+
+pub fn from_files(files: &Files) -> Result<Game, GameError> {
+    ENGINE.game_from(files)
+}
+
+pub fn load(path: &Path) -> Result<Game, GameError> {
+    ENGINE.load_game(path)
+}
+
+pub fn component<T: DeserializeOwned>(record: &EntityRecord, name: &str) -> Option<T> {
+    record.components.get(name).map(|bytes| codec::decode(bytes).unwrap())
+}
 
 /// Flat and empty, with four regions that meet at the origin. `settings` are top-level lines of
 /// game.toml, and `zone` are lines of the zone's table.
@@ -43,7 +72,7 @@ pub fn plain_with(settings: &str, zone: &str) -> Game {
         {zone}
         "#
     );
-    text.parse().unwrap()
+    parse(&text).unwrap()
 }
 
 pub fn plain() -> Game {
@@ -61,7 +90,7 @@ pub fn scripted(settings: &str, script: &str) -> Game {
         "{settings}\n{bounds}\nitems.wood = {{}}\nzones.overworld.terrain = {{ amplitude = 0, resolution = 1 }}"
     );
     let files = [("game.toml", toml), ("scripts/main.luau", script.into())];
-    Game::from_files(&files.map(|(path, text)| (path.into(), text.into())).into()).unwrap()
+    from_files(&files.map(|(path, text)| (path.into(), text.into())).into()).unwrap()
 }
 
 pub fn stack(item: &str, quantity: u32) -> ItemStack {
@@ -81,30 +110,25 @@ pub struct Character {
 }
 
 pub fn at(x: f32, z: f32) -> Character {
-    let motion = Some(Motion { grounded: true, ..Motion::default() });
-    Character {
-        entity: EntityRecord {
-            position: wire::vector3(Vec3::new(x, 0.0, z)),
-            motion,
-            health: 100.0,
-            ..Default::default()
-        },
-        role: CharacterRecord {
-            name: "Ada".into(),
-            class: "Mage".into(),
-            mana: 50.0,
-            energy: 100.0,
-            ..Default::default()
-        },
-    }
+    let entity = EntityRecord {
+        position: wire::vector3(Vec3::new(x, 0.0, z)),
+        kind: EntityKind::Player.into(),
+        name: "Ada".into(),
+        class: "Mage".into(),
+        ..Default::default()
+    };
+    let character = Character { entity, role: CharacterRecord::default() };
+    character
+        .with("movement", Motion { grounded: true, ..Motion::default() })
+        .with_health(100.0)
+        .with_stats(50.0, 100.0)
 }
 
 impl Character {
     /// From the first slot on.
     pub fn carrying(mut self, stacks: impl IntoIterator<Item = ItemStack>) -> Self {
-        let slots =
-            stacks.into_iter().zip(0..).map(|(stack, index)| InventorySlot { index, stack: Some(stack) });
-        self.entity.inventory = Some(Inventory { slots: slots.collect(), ..Inventory::default() });
+        let bag = Container { slots: (0..).zip(stacks).collect(), ..Container::default() };
+        self.entity.containers.insert(names::BAG.into(), bag);
         self
     }
 
@@ -112,13 +136,21 @@ impl Character {
         self.carrying(vec![stack("stone", 99); 40])
     }
 
-    pub fn with_health(mut self, health: f32) -> Self {
-        self.entity.health = health;
+    pub fn with(mut self, name: &str, component: impl Serialize) -> Self {
+        self.entity.components.insert(name.into(), codec::encode(&component).into());
         self
     }
 
+    pub fn with_health(self, health: f32) -> Self {
+        self.with("health", health)
+    }
+
+    pub fn with_stats(self, mana: f32, energy: f32) -> Self {
+        self.with("stats", Stats { mana, energy })
+    }
+
     pub fn into_record(self) -> EntityRecord {
-        EntityRecord { role: Some(Role::Character(Box::new(self.role))), ..self.entity }
+        EntityRecord { character: Some(Box::new(self.role)), ..self.entity }
     }
 }
 
@@ -140,5 +172,5 @@ pub fn with_guilds(toml: &str) -> Game {
         ("lib/interact.luau", include_str!("../../crates/game/default/lib/interact.luau")),
         ("lib/page.luau", include_str!("../../crates/game/default/lib/page.luau")),
     ];
-    Game::from_files(&files.map(|(path, text)| (path.into(), text.to_owned().into())).into()).unwrap()
+    from_files(&files.map(|(path, text)| (path.into(), text.to_owned().into())).into()).unwrap()
 }

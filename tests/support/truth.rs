@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use marchland_client::Session;
-use marchland_cluster_proto::{EntityRecord, entity_record::Role};
+use marchland_cluster_proto::EntityRecord;
 use marchland_protocol::EntityKind;
 use marchland_space::{EntityId, Land, Vec3Swizzles, wire};
 
-use super::{cluster::Cluster, player::Player};
+use super::{cluster::Cluster, games::component, player::Player};
 
 /// How far outside its chunk an entity may be and still count as in it.
 const STICKINESS: f32 = 2.0;
@@ -41,10 +41,10 @@ fn check_entity(session: &Session, id: EntityId, record: &EntityRecord) {
         (position - session.position()).xz().abs().max_element(),
         session.welcome().view_distance as f32 * chunk,
     );
-    match (session.replica().entity(id), &record.role) {
-        (None, Some(Role::Object(_))) => {}
+    match (session.replica().entity(id), record.kind()) {
+        (None, EntityKind::Object) => {}
         // It has walked on for up to a second since it was saved.
-        (seen, Some(Role::Npc(_) | Role::Body(_))) => assert!(
+        (seen, EntityKind::Npc | EntityKind::Enemy | EntityKind::Boss | EntityKind::Body) => assert!(
             seen.map_or(distance > view - 6.0, |it| it.position().distance(position) < 6.0),
             "NPC {id}"
         ),
@@ -52,7 +52,10 @@ fn check_entity(session: &Session, id: EntityId, record: &EntityRecord) {
         (Some(seen), _) => {
             assert!(distance < view * 1.1 + chunk + STICKINESS, "{id} is shown {distance} m away");
             assert_eq!(seen.pose, wire::pose(position, record.yaw));
-            assert_eq!(seen.health.map_or(0, |health| health.current), record.health.ceil() as u32);
+            assert_eq!(
+                seen.health.map_or(0, |health| health.current),
+                component(record, "health").unwrap_or(0.0_f32).ceil() as u32
+            );
         }
     }
 }

@@ -8,7 +8,7 @@ use std::{
 use bytes::Bytes;
 use futures_util::future::join_all;
 use marchland_client::Login;
-use marchland_cluster_proto::{Backup, Letter, letter::Body};
+use marchland_cluster_proto::{Backup, Letter, names};
 use marchland_durability::BackupFile;
 use marchland_game::Game;
 use marchland_protocol::ErrorCode;
@@ -40,11 +40,11 @@ async fn restore(rig: Rig, backup: &Bytes) -> Cluster {
 
 /// Reads the file as the manual describes it.
 fn has_a_gift_in_flight(file: &Bytes) -> bool {
-    let body = file.strip_prefix(b"Marchland backup\n\0\0\0\x01").unwrap();
+    let body = file.strip_prefix(b"Marchland backup\n\0\0\0\x02").unwrap();
     let tables = Backup::decode(&body[..body.len() - 32]).unwrap().tables;
     let mut letters =
         tables.into_iter().filter(|(name, _)| name.starts_with("mailbox:")).flat_map(|it| it.1.fields);
-    letters.any(|(_, letter)| matches!(Letter::decode(letter).unwrap().body, Some(Body::Gift(_))))
+    letters.any(|(_, letter)| names::letter(&Letter::decode(letter).unwrap()) == "gift")
 }
 
 async fn a_backup_taken_while_gifts_cross_a_border_has_every_item_once(rig: Rig) {

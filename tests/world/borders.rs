@@ -67,8 +67,8 @@ async fn odd_health_a_cooldown_script_values_and_a_full_bag_all_cross(rig: Rig) 
     runner.leave();
     let saved = cluster.offline_record(id).await;
     assert_eq!(
-        (saved.health, saved.inventory, saved.fields),
-        (37.25, character.entity.inventory, character.entity.fields)
+        (crate::support::games::component(&saved, "health"), saved.containers, saved.fields),
+        (Some(37.25), character.entity.containers, character.entity.fields)
     );
 }
 

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use marchland_client::{Entity, Login, Session};
-use marchland_game::Game;
 use marchland_protocol::{EntityKind, Stance, UseItem, command::Action};
 use marchland_space::{Intent, Vec2, Vec3Swizzles};
 
 use super::pick_up;
+use crate::support::games;
 use crate::support::{cluster::VIRTUAL, games::at, player::Player};
 
 #[tokio::test(start_paused = true)]
 async fn the_town_is_alive_and_safe() {
-    let cluster = VIRTUAL.start(Game::built_in()).await;
+    let cluster = VIRTUAL.start(games::built_in()).await;
     let ada = cluster.log_in(Login::guest("Ada")).await;
     let names =
         ada.session(|it| BTreeSet::from_iter(it.replica().entities().map(|it| it.description.name.clone())));
@@ -93,9 +93,9 @@ async fn fight_through_to(player: &Player, x: f32, z: f32) {
 
 #[tokio::test(start_paused = true)]
 async fn a_lone_knight_who_dodges_can_clear_the_crypt_and_take_the_crown_home() {
-    let cluster = VIRTUAL.start(Game::built_in()).await;
+    let cluster = VIRTUAL.start(games::built_in()).await;
     let mut knight = at(0.0, -244.0);
-    (knight.role.class, knight.entity.teleported) = ("Knight".into(), true);
+    (knight.entity.class, knight.entity.teleported) = ("Knight".into(), true);
     let ada = cluster.join(knight).await;
     ada.walk_through_portal(0.0, -240.0).await;
     for (x, z) in [

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use marchland_client::Login;
-use marchland_game::Game;
 use marchland_protocol::{UseItem, command::Action};
 use marchland_space::{EntityId, Vec2};
 use marchland_store::{Batch, Cell, Query};
@@ -11,6 +10,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{TWO_REGIONS, drop_items, give, pick_up};
+use crate::support::games;
 use crate::{
     on_both_rigs,
     support::{
@@ -178,7 +178,7 @@ async fn the_audit_finds_what_is_missing_what_is_too_much_and_what_it_cannot_rea
 
 #[tokio::test(start_paused = true)]
 async fn what_a_character_starts_with_is_made_and_what_a_deleted_one_had_is_destroyed() {
-    let cluster = VIRTUAL.start(Game::built_in()).await;
+    let cluster = VIRTUAL.start(games::built_in()).await;
     let ada = cluster.log_in(Login::guest("Ada")).await;
     let history = format!("/history/{}", ada.id());
     let start = story(&cluster.operator().get(&history).await);

@@ -3,29 +3,39 @@ mod admin;
 mod backups;
 mod borders;
 mod budgets;
+#[path = "../../plugins/chat/tests/cluster.rs"]
 mod chat;
 mod default_game;
+#[path = "../../plugins/combat/tests/cluster.rs"]
 mod fights;
 mod grants;
+#[path = "../../plugins/harvest/tests/cluster.rs"]
 mod harvest;
+#[path = "../../plugins/inventory/tests/cluster.rs"]
 mod items;
 mod ledger;
 mod limits;
 mod moderation;
+#[path = "../../plugins/movement/tests/cluster.rs"]
 mod movement;
 mod moves;
 mod notices;
+#[path = "../../plugins/npcs/tests/cluster.rs"]
 mod npcs;
+#[path = "../../plugins/physics/tests/cluster.rs"]
 mod physics;
 mod quotas;
 mod records;
 mod recovery;
 mod relief;
 mod replication_property;
+#[path = "../../plugins/scripts/tests/cluster/mod.rs"]
 mod scripts;
 mod sessions;
+#[path = "../../plugins/trade/tests/cluster.rs"]
 mod trades;
 mod views;
+#[path = "../../plugins/portals/tests/cluster.rs"]
 mod zones;
 
 use bytes::Bytes;

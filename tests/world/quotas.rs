@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-use marchland_cluster_proto::{EntityRecord, PropRecord, Record, entity_record::Role};
+use marchland_cluster_proto::{EntityRecord, Record};
 use marchland_protocol::{ErrorCode, command::Action};
 use marchland_space::{EntityId, Intent, Random, Vec3, wire};
 use marchland_store::{Batch, Cell, Query, Write};
@@ -175,9 +175,9 @@ async fn a_region_loads_though_it_is_over_the_limit_or_has_records_that_cannot_b
     for _ in 0..count / 3000 {
         let mut batch = Batch::default();
         for id in std::iter::repeat_with(|| EntityId::random(&mut random)).take(3000) {
-            let (role, position) =
-                (Some(Role::Prop(PropRecord::default())), wire::vector3(Vec3::new(300.0, 0.0, 300.0)));
-            let prop = EntityRecord { id: id.into(), role, position, ..EntityRecord::default() };
+            let (kind, position) =
+                (marchland_protocol::EntityKind::Prop.into(), wire::vector3(Vec3::new(300.0, 0.0, 300.0)));
+            let prop = EntityRecord { id: id.into(), kind, position, ..EntityRecord::default() };
             batch.put(cell(&format!("entity:{id}")), Record::of(vec![prop]).encode_to_vec());
         }
         cluster.store.write(&batch).await.unwrap();

@@ -268,7 +268,7 @@ async fn a_login_that_crashes_its_region_is_set_aside_and_the_letters_around_it_
     neighbour.walk_to(3.9, 9.0).await;
     panic_on_showing_the_cursed(&cluster);
     let mut cursed = at(9.0, 9.0);
-    cursed.role.name = "Cursed".into();
+    cursed.entity.name = "Cursed".into();
     let doomed = cluster.connect();
     doomed.send(Login::token(cluster.plant(cursed).await).message());
 

@@ -9,7 +9,6 @@ use std::{
 };
 
 use marchland_client::Login;
-use marchland_game::Game;
 use marchland_protocol::{
     ClientMessage, Command, ErrorCode, Hello, OpenTrade, Ping, ServerMessage, command::Action,
 };
@@ -17,6 +16,7 @@ use marchland_space::{Intent, Vec2};
 use prost::Message;
 
 use super::{assert_near, drop_items, move_items, pick_up};
+use crate::support::games;
 use crate::{
     on_both_rigs,
     support::{
@@ -62,7 +62,7 @@ on_both_rigs!(
 
 #[tokio::test(start_paused = true)]
 async fn a_bad_hello_is_refused_with_its_cause() {
-    let cluster = VIRTUAL.start(Game::built_in()).await;
+    let cluster = VIRTUAL.start(games::built_in()).await;
     for (login, code) in [
         (Login::token("made up"), ErrorCode::InvalidToken),
         (Login::guest("x".repeat(33)), ErrorCode::InvalidName),

@@ -8,28 +8,28 @@ use marchland_space::{EntityId, RegionId, Vec2};
 use marchland_store::Query;
 
 use crate::{
-    Error, Holder, Posted, Recruit, Verdict, WorldStore,
-    amendment::{Amendment, character_id, unknown_token},
+    CharacterDraft, Error, Holder, OrRefusal, Posted, WorldStore,
+    account_update::{AccountUpdate, character_id, unknown_token},
     roster, schema,
 };
 
 #[derive(Clone, Debug)]
-pub struct Applicant {
+pub struct LoginRequest {
     /// The hash of the secret that resumes this session.
     pub resume_key: Bytes,
-    pub visit: Visit,
+    pub kind: LoginKind,
     /// Where a character starts that has never been played.
-    pub birthplace: (RegionId, Vec2),
+    pub spawn_point: (RegionId, Vec2),
 }
 
 #[derive(Clone, Debug)]
-pub enum Visit {
+pub enum LoginKind {
     /// Starts a new session, which ends the right to resume the last.
     Fresh {
         /// Without one, the last that was played.
         character: Option<EntityId>,
         /// For an account that has none.
-        first: Verdict<Recruit>,
+        first: OrRefusal<CharacterDraft>,
         resumable_until: Time,
     },
     /// Needs the `resume_key` of the latest session.
@@ -60,41 +60,40 @@ impl WorldStore {
     pub async fn log_in(
         &self,
         holder: &Holder,
-        applicant: &Applicant,
+        request: &LoginRequest,
         trace: Option<TraceContext>,
-    ) -> Result<Verdict<Admission>, Error> {
+    ) -> Result<OrRefusal<Admission>, Error> {
         loop {
-            let Some(mut amendment) = self.amend(holder).await? else { return Ok(Err(unknown_token())) };
-            if let Some(ban) = amendment.ban() {
+            let Some(mut update) = self.begin_update(holder).await? else { return Ok(Err(unknown_token())) };
+            if let Some(ban) = update.ban() {
                 return Ok(Err(ban));
             }
-            let last_played = amendment.account.character.clone();
-            let RosterEntry { id, name, class } = match self.choose(holder, &mut amendment, applicant).await?
-            {
+            let last_played = update.account.character.clone();
+            let RosterEntry { id, name, class } = match self.choose(holder, &mut update, request).await? {
                 Ok(chosen) => chosen,
                 Err(refusal) => return Ok(Err(refusal)),
             };
-            let (character, generation) = (character_id(&id)?, amendment.account.generation + 1);
-            (amendment.account.character, amendment.account.generation) = (id.clone(), generation);
+            let (character, generation) = (character_id(&id)?, update.account.generation + 1);
+            (update.account.character, update.account.generation) = (id.clone(), generation);
             if !last_played.is_empty() && last_played != id {
                 let logout = Logout { generation, ..Logout::default() };
-                self.enclose(&mut amendment, &last_played, Body::Logout(logout)).await?;
+                self.add_letter(&mut update, &last_played, Body::Logout(logout)).await?;
             }
 
-            let resumed = matches!(applicant.visit, Visit::Resume { .. });
-            let (account, mute) = (holder.account.clone(), amendment.account.mute.clone());
+            let resumed = matches!(request.kind, LoginKind::Resume { .. });
+            let (account, mute) = (holder.account.clone(), update.account.mute.clone());
             let (region, letter) = match self.region_of(character).await? {
                 Some(region) => {
                     (region, Letter::to_character(id, Body::Login(Login { generation, resumed, mute })))
                 }
                 None => {
-                    let (region, Vec2 { x, y: z }) = applicant.birthplace;
+                    let (region, Vec2 { x, y: z }) = request.spawn_point;
                     let newcomer = Newcomer { character: id, name, class, x, z, generation, account, mute };
                     (region, Letter::to_region(Body::Newcomer(newcomer)))
                 }
             };
-            amendment.postbag.add(&mut amendment.batch, region, Letter { trace: trace.clone(), ..letter });
-            if let Some(posted) = self.enact(holder, amendment).await? {
+            update.outbox.add(&mut update.batch, region, Letter { trace: trace.clone(), ..letter });
+            if let Some(posted) = self.commit_update(holder, update).await? {
                 return Ok(Ok(Admission { holder: holder.clone(), character, generation, region, posted }));
             }
         }
@@ -113,25 +112,25 @@ impl WorldStore {
     async fn choose(
         &self,
         holder: &Holder,
-        amendment: &mut Amendment,
-        applicant: &Applicant,
-    ) -> Result<Verdict<RosterEntry>, Error> {
-        let account = &mut amendment.account;
-        match &applicant.visit {
-            Visit::Resume { .. } if account.resume_key != applicant.resume_key => Ok(Err(replaced())),
-            Visit::Resume { now } if now.micros() > account.resumable_until_micros => Ok(Err(
+        update: &mut AccountUpdate,
+        request: &LoginRequest,
+    ) -> Result<OrRefusal<RosterEntry>, Error> {
+        let account = &mut update.account;
+        match &request.kind {
+            LoginKind::Resume { .. } if account.resume_key != request.resume_key => Ok(Err(replaced())),
+            LoginKind::Resume { now } if now.micros() > account.resumable_until_micros => Ok(Err(
                 protocol::Error::new(ErrorCode::TokenExpired, "the session is too old to resume: log in"),
             )),
-            Visit::Resume { .. } => Ok(roster::find(account, &account.character)),
-            Visit::Fresh { character, first, resumable_until } => {
-                account.resume_key.clone_from(&applicant.resume_key);
+            LoginKind::Resume { .. } => Ok(roster::find(account, &account.character)),
+            LoginKind::Fresh { character, first, resumable_until } => {
+                account.resume_key.clone_from(&request.resume_key);
                 account.resumable_until_micros = resumable_until.micros();
                 match (character, account.characters.first(), first) {
                     (Some(chosen), ..) => Ok(roster::find(account, &(*chosen).into())),
                     (None, Some(oldest), _) => {
                         Ok(roster::find(account, &account.character).or(Ok(oldest.clone())))
                     }
-                    (None, None, Ok(recruit)) => self.enlist(holder, amendment, recruit).await,
+                    (None, None, Ok(draft)) => self.create_character(holder, update, draft).await,
                     (None, None, Err(refusal)) => Ok(Err(refusal.clone())),
                 }
             }

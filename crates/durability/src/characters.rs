@@ -1,11 +1,11 @@
 //! Finds characters and shared records for operators, and writes to characters from outside the regions.
 
-use marchland_cluster_proto::{Account, EntityRecord, Letter, Record, letter::Body, names};
+use marchland_cluster_proto::{Account, EntityRecord, Letter, letter::Body, names};
 use marchland_protocol::RosterEntry;
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Outcome, Query};
 
-use crate::{Error, Posted, WorldStore, mail::Postbag, schema};
+use crate::{Error, Posted, WorldStore, mail::Outbox, schema};
 
 /// What the store has on a character.
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ impl WorldStore {
     }
 
     /// `None` if there is no such character.
-    pub async fn dossier(&self, id: EntityId) -> Result<Option<StoredCharacter>, Error> {
+    pub async fn stored_character(&self, id: EntityId) -> Result<Option<StoredCharacter>, Error> {
         let [holder, region] =
             self.read([schema::holder(id), schema::directory(id)].map(Query::Cell)).await?;
         let Some(account_id) = schema::text::<String>(&holder)? else { return Ok(None) };
@@ -45,8 +45,10 @@ impl WorldStore {
             let cells = [schema::offline(id), Cell::new(schema::records(region), names::entity_key(id))];
             let [offline, present] = self.read(cells.map(Query::Cell)).await?;
             is_in_the_world = offline.is_empty();
-            let stored = schema::message::<Record>(if is_in_the_world { &present } else { &offline })?;
-            record = stored.and_then(|mut stored| stored.entities.pop());
+            record = match is_in_the_world {
+                true => self.read_entity(&schema::records(region), present).await?,
+                false => self.read_entity(schema::OFFLINE, offline).await?,
+            };
         }
         Ok(Some(StoredCharacter { id, entry, account_id, account, region, is_in_the_world, record }))
     }
@@ -54,7 +56,7 @@ impl WorldStore {
     /// An offline character, or a shared record.
     pub async fn at_rest(&self, id: EntityId) -> Result<Option<EntityRecord>, Error> {
         let [offline] = self.read([Query::Cell(schema::offline(id))]).await?;
-        Ok(self.with_pages(id, schema::message(&offline)?.unwrap_or_default()).await?.0)
+        self.read_entity(schema::OFFLINE, offline).await
     }
 
     /// The letter follows the character from `region`, where it was last seen.
@@ -64,10 +66,10 @@ impl WorldStore {
         region: RegionId,
         body: Body,
     ) -> Result<Vec<Posted>, Error> {
-        let (mut batch, mut postbag) = (Batch::default(), Postbag::default());
-        postbag.add(&mut batch, region, Letter::to_character(character, body));
+        let (mut batch, mut outbox) = (Batch::default(), Outbox::default());
+        outbox.add(&mut batch, region, Letter::to_character(character, body));
         Ok(match self.store.write(&batch).await? {
-            Outcome::Written(numbers) => postbag.numbered(numbers),
+            Outcome::Written(numbers) => outbox.numbered(numbers),
             Outcome::Refused(_) => Vec::new(),
         })
     }

@@ -1,13 +1,16 @@
 //! One atomic, fenced write of a region's changes and letters.
 
-use std::{hash::BuildHasher, mem::take};
+use std::mem::take;
 
-use marchland_cluster_proto::{Commit, Load, Pressure, RecordChange, Whereabouts};
+use marchland_cluster_proto::{
+    Commit, Load, Pressure, RecordChange, Whereabouts, record_change::Content, stock::is_shared_record,
+};
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Fields, Outcome, Query};
+use prost::Message;
 
 use crate::{
-    Error, Posted, READ_BYTES, Tenure, WorldStore, ledger, mail::Postbag, pages, persistently, schema,
+    Error, Posted, READ_BYTES, Tenure, WorldStore, ledger, mail::Outbox, pages, persistently, schema,
 };
 
 #[derive(Debug)]
@@ -26,15 +29,15 @@ impl WorldStore {
     /// Sends the same batch until its fate is known, however long the store is away.
     pub async fn commit(&self, tenure: &mut Tenure, mut commit: Commit) -> Result<Committed, Fenced> {
         let mut batch = changes(tenure, &mut commit);
-        let mut postbag = Postbag::default();
+        let mut outbox = Outbox::default();
         for posting in commit.postings {
             let region = posting.region.parse().expect("regions address letters with a `RegionId`");
-            postbag.add(&mut batch, region, posting.letter.unwrap_or_default());
+            outbox.add(&mut batch, region, posting.letter.unwrap_or_default());
         }
         let books = ledger::write(&mut batch, tenure, commit.ledger);
 
         let posted = match persistently(|| self.store.write(&batch)).await {
-            Outcome::Written(numbers) => postbag.numbered(numbers),
+            Outcome::Written(numbers) => outbox.numbered(numbers),
             Outcome::Refused(_) => self.confirm_earlier_try(tenure).await.map(|()| Vec::new())?,
         };
         (tenure.commits, tenure.mail_cursor) = (tenure.commits + 1, commit.mail_cursor);
@@ -66,14 +69,13 @@ impl WorldStore {
     async fn look_up(&self, tenure: &mut Tenure, characters: &[EntityId]) -> Vec<Whereabouts> {
         let cells = Vec::from_iter(characters.iter().map(|&id| [schema::directory(id), schema::offline(id)]));
         let answers = persistently(|| self.read_some(cells.clone())).await;
-        let (mut answers, mut found, mut paged_bytes) = (answers.as_chunks().0.iter(), Vec::new(), 0);
+        let (mut answers, mut found, mut bytes) = (answers.as_chunks().0.iter(), Vec::new(), 0);
         for &id in characters {
-            let answer = match answers.next().filter(|_| paged_bytes < READ_BYTES) {
+            let answer = match answers.next().filter(|_| bytes < READ_BYTES) {
                 Some(answer) => self.whereabouts(tenure, id, answer).await,
                 None => Ok(deferred(id)),
             };
-            paged_bytes +=
-                tenure.pages.get(&id).map_or(0, |pages| pages.values().map(|page| page.len()).sum());
+            bytes += answer.as_ref().map_or(0, Message::encoded_len);
             match answer {
                 Ok(answer) => found.push(answer),
                 Err(Error::Store(_)) => found.push(deferred(id)),
@@ -91,8 +93,12 @@ impl WorldStore {
         [region, offline]: &[Fields; 2],
     ) -> Result<Whereabouts, Error> {
         let region = schema::text::<RegionId>(region)?.map(|region| region.to_string()).unwrap_or_default();
-        let (offline, pages) = self.with_pages(id, schema::message(offline)?.unwrap_or_default()).await?;
-        tenure.pages.extend((!pages.is_empty()).then_some((id, pages)));
+        let cells = self.with_pages(schema::OFFLINE, offline.clone()).await?;
+        let offline = pages::join(&cells)?.entities.pop();
+        // Only its own region writes a shared record, so what has been read stays true.
+        if is_shared_record(id.0.as_bytes()) {
+            tenure.digests.note(cells);
+        }
         Ok(Whereabouts { character: id.into(), region, offline, deferred: false })
     }
 }
@@ -108,24 +114,28 @@ fn changes(tenure: &mut Tenure, commit: &mut Commit) -> Batch {
         .expect(schema::commit_count(region), Some(tenure.commits.to_string().into()))
         .put(schema::commit_count(region), (tenure.commits + 1).to_string());
 
-    let (digests, hasher) = (&mut tenure.digests, &tenure.hasher);
-    digests.extend(take(&mut tenure.loaded).into_iter().map(|(key, record)| (key, hasher.hash_one(record))));
-    for RecordChange { key, record } in commit.records.drain(..) {
-        let cell = Cell::new(schema::records(region), &key);
-        let Some(record) = record else {
-            digests.remove(&key);
-            batch.delete(cell);
-            continue;
+    let (digests, table) = (&mut tenure.digests, schema::records(region));
+    digests.note(take(&mut tenure.loaded));
+    for RecordChange { key, content } in commit.records.drain(..) {
+        let cells = match content {
+            Some(Content::Record(record)) => vec![(key.clone(), record)],
+            Some(Content::Entity(entity)) => pages::split(&key, *entity),
+            None => Vec::new(),
         };
-        let digest = hasher.hash_one(&record);
-        if digests.insert(key, digest) != Some(digest) {
-            batch.put(cell, record);
-        }
+        digests.write(&mut batch, &table, &key, cells);
     }
     let id = |bytes: &_| EntityId::try_from(bytes).expect("regions name characters with an `EntityId`");
     for change in commit.offline.drain(..) {
-        let id = id(&change.character);
-        pages::write(&mut batch, id, change.record, tenure.pages.remove(&id).unwrap_or_default());
+        let head = id(&change.character).to_string();
+        let cells = match change.record {
+            Some(mut record) if is_shared_record(&change.character) => {
+                pages::split(&head, record.entities.remove(0))
+            }
+            Some(record) => vec![(head.clone(), record.encode_to_vec().into())],
+            None => Vec::new(),
+        };
+        digests.write(&mut batch, schema::OFFLINE, &head, cells);
+        digests.forget(&head);
     }
     match (tenure.pressure.replace(commit.pressure()), commit.pressure()) {
         (before, now) if before == Some(now) => {}

@@ -5,7 +5,7 @@ use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Outcome, Query};
 use prost::Message;
 
-use crate::{Error, Posted, WorldStore, mail::Postbag, schema};
+use crate::{Error, Posted, WorldStore, mail::Outbox, schema};
 
 impl WorldStore {
     pub async fn receipt(&self, key: &str) -> Result<Option<GrantReceipt>, Error> {
@@ -27,15 +27,15 @@ impl WorldStore {
             grant: Some(grant.clone()),
             at_millis,
         };
-        let (mut batch, mut postbag) = (Batch::default(), Postbag::default());
+        let (mut batch, mut outbox) = (Batch::default(), Outbox::default());
         batch.expect(cell.clone(), None).put(cell, receipt.encode_to_vec());
-        postbag.add(
+        outbox.add(
             &mut batch,
             region,
             Letter { trace, ..Letter::to_character(character, Body::Grant(grant)) },
         );
         Ok(match self.store.write(&batch).await? {
-            Outcome::Written(numbers) => Some((receipt, postbag.numbered(numbers))),
+            Outcome::Written(numbers) => Some((receipt, outbox.numbered(numbers))),
             Outcome::Refused(_) => None,
         })
     }

@@ -1,9 +1,12 @@
 //! Which world the store holds.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use marchland_clock::Time;
-use marchland_cluster_proto::{FORMAT, World};
+use marchland_cluster_proto::{FORMAT, Lease, World};
 use marchland_store::{Batch, Outcome, Query};
 use prost::Message;
 
@@ -12,62 +15,85 @@ use crate::{Error, Survey, WorldStore, schema};
 /// A node that is running has renewed its lease within this time.
 const ALIVE: Duration = Duration::from_secs(1);
 
+/// The settings that the ground follows from.
+pub(crate) type Fingerprint = BTreeMap<String, String>;
+
 impl WorldStore {
     /// Founds the world with `incarnation` if the store is empty, and otherwise checks that it is the
     /// world of `fingerprint`, which may only add to it. Returns the world's incarnation. Nothing is
     /// written to a world that does not match.
-    pub async fn found_or_join(
-        &self,
-        fingerprint: &BTreeMap<String, String>,
-        incarnation: u64,
-    ) -> Result<u64, Error> {
-        loop {
-            let [seen] = self.read([Query::Cell(schema::world())]).await?;
-            let stored =
-                schema::message(&seen)?.unwrap_or(World { format: FORMAT, incarnation, ..World::default() });
-            check_ground(&stored, fingerprint)?;
-            if stored.fingerprint == *fingerprint {
-                return Ok(stored.incarnation);
-            }
-            let (world, mut batch) = (World { fingerprint: fingerprint.clone(), ..stored }, Batch::default());
-            batch.expect(schema::world(), schema::raw(&seen)).put(schema::world(), world.encode_to_vec());
-            if let Outcome::Written(_) = self.store.write(&batch).await? {
-                return Ok(world.incarnation);
-            }
-        }
+    pub async fn found_or_join(&self, fingerprint: &Fingerprint, incarnation: u64) -> Result<u64, Error> {
+        self.migrate(fingerprint).await?;
+        self.change_identity(|world| {
+            let world = world.get_or_insert(World { format: FORMAT, incarnation, ..World::default() });
+            check_ground(world, fingerprint)?;
+            world.fingerprint.clone_from(fingerprint);
+            Ok(world.incarnation)
+        })
+        .await
     }
 
     /// Ticks are numbered by their rate, so services that differ in it could not work together.
     pub async fn check_tick_rate(&self, wanted: u32) -> Result<(), Error> {
-        let Survey { time, leases, .. } = self.survey(&[]).await?;
-        let mut running =
-            leases.into_values().filter(|it| time - Time::from_micros(it.renewed_at_micros) < ALIVE);
-        match running.find(|lease| lease.tick_rate != wanted) {
+        match self.running_nodes().await?.into_iter().find(|lease| lease.tick_rate != wanted) {
             Some(other) => Err(Error::OtherTickRate { running: other.tick_rate, wanted }),
             None => Ok(()),
         }
     }
 
-    /// It changes, or is gone, if the store has lost data or been given another world's.
-    pub async fn incarnation(&self) -> Result<Option<u64>, Error> {
+    /// Makes these the world's plugins, unless its zone nodes are running others.
+    pub async fn agree_on_plugins(&self, own: &BTreeSet<String>) -> Result<(), Error> {
+        let is_running = !self.running_nodes().await?.is_empty();
+        self.change_identity(|world| {
+            let world = world.as_mut().ok_or_else(Error::not_founded)?;
+            if is_running {
+                check_plugins(world, own)?;
+            }
+            world.plugins = own.iter().cloned().collect();
+            Ok(())
+        })
+        .await
+    }
+
+    /// Its incarnation changes, or it is gone, if the store has lost data or been given another world's.
+    pub async fn identity(&self) -> Result<Option<World>, Error> {
         let [world] = self.read([Query::Cell(schema::world())]).await?;
-        Ok(schema::message::<World>(&world)?.map(|world| world.incarnation))
+        schema::message(&world)
     }
 
     /// Ends every service that is running: what they have in memory is ahead of the store.
     pub(crate) async fn reincarnate(&self, incarnation: u64) -> Result<(), Error> {
-        let [seen] = self.read([Query::Cell(schema::world())]).await?;
-        if let Some(world) = schema::message::<World>(&seen)? {
-            let (world, mut batch) = (World { incarnation, ..world }, Batch::default());
-            self.store
-                .write(
-                    batch
-                        .expect(schema::world(), schema::raw(&seen))
-                        .put(schema::world(), world.encode_to_vec()),
-                )
-                .await?;
+        self.change_identity(|world| {
+            let _: () = world.iter_mut().for_each(|world| world.incarnation = incarnation);
+            Ok(())
+        })
+        .await
+    }
+
+    /// By compare-and-swap, and only if `change` changes it.
+    pub(crate) async fn change_identity<T>(
+        &self,
+        change: impl Fn(&mut Option<World>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        loop {
+            let [seen] = self.read([Query::Cell(schema::world())]).await?;
+            let before = schema::message(&seen)?;
+            let mut world = before.clone();
+            let outcome = change(&mut world)?;
+            let Some(world) = world.filter(|world| Some(world) != before.as_ref()) else {
+                return Ok(outcome);
+            };
+            let mut batch = Batch::default();
+            batch.expect(schema::world(), schema::raw(&seen)).put(schema::world(), world.encode_to_vec());
+            if let Outcome::Written(_) = self.store.write(&batch).await? {
+                return Ok(outcome);
+            }
         }
-        Ok(())
+    }
+
+    async fn running_nodes(&self) -> Result<Vec<Lease>, Error> {
+        let Survey { time, leases, .. } = self.survey(&[]).await?;
+        Ok(leases.into_values().filter(|it| time - Time::from_micros(it.renewed_at_micros) < ALIVE).collect())
     }
 
     /// Fails if the store would not take a commit.
@@ -77,8 +103,17 @@ impl WorldStore {
     }
 }
 
+/// Whether a process with these plugins can work on `world`.
+pub fn check_plugins(world: &World, own: &BTreeSet<String>) -> Result<(), Error> {
+    let theirs = BTreeSet::from_iter(world.plugins.iter().cloned());
+    let lacking = theirs.difference(own).map(|name| format!("this process lacks {name}"));
+    let differences =
+        Vec::from_iter(lacking.chain(own.difference(&theirs).map(|name| format!("they lack {name}"))));
+    if differences.is_empty() { Ok(()) } else { Err(Error::OtherPlugins(differences.join(", and "))) }
+}
+
 /// Whether a game with this fingerprint has all the ground that `stored` was made on.
-pub(crate) fn check_ground(stored: &World, fingerprint: &BTreeMap<String, String>) -> Result<(), Error> {
+pub(crate) fn check_ground(stored: &World, fingerprint: &Fingerprint) -> Result<(), Error> {
     let mismatch = stored.fingerprint.iter().find(|&(key, value)| fingerprint.get(key) != Some(value));
     let Some((key, stored)) = mismatch else { return Ok(()) };
     let wanted = fingerprint.get(key).map_or("none", String::as_str).to_owned();

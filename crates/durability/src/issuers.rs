@@ -3,12 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use marchland_cluster_proto::World;
-use marchland_store::{Batch, Outcome, Query};
-use prost::Message;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, WorldStore, schema};
+use crate::{Error, WorldStore};
 
 /// Begins the names of the accounts of a world's first issuer.
 const DEFAULT_JWT_PREFIX: &str = "jwt:";
@@ -28,26 +25,18 @@ type Issuers = BTreeMap<String, String>;
 impl WorldStore {
     /// Returns what the names of the issuer's accounts begin with. The world records it, if it is new.
     pub async fn register_issuer(&self, issuer: &str, change: &IssuerChange) -> Result<String, Error> {
-        loop {
-            let [seen] = self.read([Query::Cell(schema::world())]).await?;
-            let mut world: World = schema::message(&seen)?.ok_or_else(Error::not_founded)?;
-            if let Some(prefix) = world.issuers.get(issuer) {
-                return Ok(prefix.clone());
-            }
-            let prefix = admit(&mut world.issuers, issuer, change)?;
-            let mut batch = Batch::default();
-            batch.expect(schema::world(), schema::raw(&seen)).put(schema::world(), world.encode_to_vec());
-            if let Outcome::Written(_) = self.store.write(&batch).await? {
-                return Ok(prefix);
-            }
-        }
+        self.change_identity(|world| {
+            let issuers = &mut world.as_mut().ok_or_else(Error::not_founded)?.issuers;
+            issuers.get(issuer).cloned().map_or_else(|| admit(issuers, issuer, change), Ok)
+        })
+        .await
     }
 }
 
 fn admit(issuers: &mut Issuers, issuer: &str, change: &IssuerChange) -> Result<String, Error> {
     let prefix = match change {
         IssuerChange::SeparateAccounts => format!("jwt-{}:", hex::encode(&Sha256::digest(issuer)[..8])),
-        // Release 0.1 recorded none, and a backup that is imported later may have the old one.
+        // A migrated world has recorded none, and a backup that is imported later may have the old one.
         IssuerChange::Replaces(old) if !issuers.values().any(|it| it == DEFAULT_JWT_PREFIX) => {
             issuers.entry(old.clone()).or_insert(DEFAULT_JWT_PREFIX.into()).clone()
         }

@@ -1,7 +1,7 @@
 //! Commits, mailboxes, the ledger, leases and accounts, written once above the store seam. Internal: no stable API.
 
+mod account_update;
 mod accounts;
-mod amendment;
 mod backup;
 mod characters;
 mod commits;
@@ -12,6 +12,7 @@ mod leases;
 mod ledger;
 mod lookalikes;
 mod mail;
+mod migration;
 mod names;
 mod pages;
 mod releases;
@@ -32,17 +33,18 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
 pub use crate::{
-    accounts::{Admission, Applicant, Presence, Visit, replaced},
-    amendment::Holder,
+    account_update::Holder,
+    accounts::{Admission, LoginKind, LoginRequest, Presence, replaced},
     backup::{BackupError, BackupFile, Contents},
     characters::StoredCharacter,
     commits::{Committed, Fenced},
+    identity::check_plugins,
     issuers::IssuerChange,
     leases::{NodeId, Survey},
     ledger::{Audit, Balance, History, HistoryQuery, Retention, Sweeper},
     mail::Posted,
     names::Name,
-    roster::{Recruit, RosterChange},
+    roster::{CharacterDraft, RosterChange},
     sanctions::{Penalty, Term},
     set_aside::SetAside,
     tenure::{Saved, Tenure},
@@ -67,6 +69,10 @@ pub enum Error {
     OtherTickRate { running: u32, wanted: u32 },
     #[error("the stored world was made with {key} = {stored}, and this game has {wanted}")]
     OtherWorld { key: String, stored: String, wanted: String },
+    #[error("the world's other services run other plugins: {0}")]
+    OtherPlugins(String),
+    #[error("the stored world has to be converted, but the zone node {0} of the earlier release still runs")]
+    OldNode(String),
     #[error("the world's accounts are those of the issuer {known}, and this gateway has {wanted}")]
     OtherIssuer { known: String, wanted: String },
 }
@@ -78,7 +84,7 @@ impl Error {
 }
 
 /// The store has answered, and this is what the client is told.
-pub type Verdict<T> = Result<T, marchland_protocol::Error>;
+pub type OrRefusal<T> = Result<T, marchland_protocol::Error>;
 
 /// Everything that one world keeps.
 #[derive(Clone)]

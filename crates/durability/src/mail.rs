@@ -18,9 +18,9 @@ pub struct Posted {
 
 /// The letters of one batch, until the store has numbered them.
 #[derive(Default)]
-pub(crate) struct Postbag(Vec<(RegionId, Letter)>);
+pub(crate) struct Outbox(Vec<(RegionId, Letter)>);
 
-impl Postbag {
+impl Outbox {
     /// Appends the letter, wakes its region and, if it carries a character, says where that now is.
     pub fn add(&mut self, batch: &mut Batch, region: RegionId, letter: Letter) {
         batch

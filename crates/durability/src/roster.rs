@@ -7,14 +7,14 @@ use marchland_space::EntityId;
 use marchland_store::Query;
 
 use crate::{
-    Error, Holder, Name, Posted, Verdict, WorldStore,
-    amendment::{Amendment, unknown_token},
+    Error, Holder, Name, OrRefusal, Posted, WorldStore,
+    account_update::{AccountUpdate, unknown_token},
     lookalikes, schema,
 };
 
 /// A character that is yet to be made.
 #[derive(Clone, Debug)]
-pub struct Recruit {
+pub struct CharacterDraft {
     pub id: EntityId,
     pub name: Name,
     pub class: String,
@@ -25,7 +25,7 @@ pub struct Recruit {
 #[derive(Clone, Debug)]
 pub enum RosterChange {
     None,
-    Create(Recruit),
+    Create(CharacterDraft),
     Delete(EntityId),
 }
 
@@ -35,35 +35,35 @@ impl WorldStore {
         &self,
         holder: &Holder,
         change: &RosterChange,
-    ) -> Result<Verdict<(Vec<RosterEntry>, Vec<Posted>)>, Error> {
+    ) -> Result<OrRefusal<(Vec<RosterEntry>, Vec<Posted>)>, Error> {
         loop {
-            let Some(mut amendment) = self.amend(holder).await? else { return Ok(Err(unknown_token())) };
-            if let Some(ban) = amendment.ban() {
+            let Some(mut update) = self.begin_update(holder).await? else { return Ok(Err(unknown_token())) };
+            if let Some(ban) = update.ban() {
                 return Ok(Err(ban));
             }
-            let verdict = match change {
-                RosterChange::None => return Ok(Ok((amendment.account.characters, Vec::new()))),
-                RosterChange::Create(recruit) => self.enlist(holder, &mut amendment, recruit).await?,
-                RosterChange::Delete(character) => self.discharge(&mut amendment, *character).await?,
+            let outcome = match change {
+                RosterChange::None => return Ok(Ok((update.account.characters, Vec::new()))),
+                RosterChange::Create(draft) => self.create_character(holder, &mut update, draft).await?,
+                RosterChange::Delete(character) => self.delete_character(&mut update, *character).await?,
             };
-            if let Err(refusal) = verdict {
+            if let Err(refusal) = outcome {
                 return Ok(Err(refusal));
             }
-            let characters = amendment.account.characters.clone();
-            if let Some(posted) = self.enact(holder, amendment).await? {
+            let characters = update.account.characters.clone();
+            if let Some(posted) = self.commit_update(holder, update).await? {
                 return Ok(Ok((characters, posted)));
             }
         }
     }
 
-    pub(crate) async fn enlist(
+    pub(crate) async fn create_character(
         &self,
         holder: &Holder,
-        amendment: &mut Amendment,
-        recruit: &Recruit,
-    ) -> Result<Verdict<RosterEntry>, Error> {
-        let Recruit { id, name: Name(name), class, max_characters } = recruit.clone();
-        if amendment.account.characters.len() >= max_characters as usize {
+        update: &mut AccountUpdate,
+        draft: &CharacterDraft,
+    ) -> Result<OrRefusal<RosterEntry>, Error> {
+        let CharacterDraft { id, name: Name(name), class, max_characters } = draft.clone();
+        if update.account.characters.len() >= max_characters as usize {
             let rule = format!("an account has at most {max_characters} characters");
             return Ok(Err(protocol::Error::new(ErrorCode::RosterFull, rule)));
         }
@@ -72,28 +72,28 @@ impl WorldStore {
         if !bearer.is_empty() {
             return Ok(Err(protocol::Error::new(ErrorCode::NameTaken, "another character has that name")));
         }
-        if self.has_lookalike(&name, &mut amendment.batch).await? {
+        if self.has_lookalike(&name, &mut update.batch).await? {
             return Ok(Err(protocol::Error::new(
                 ErrorCode::NameTaken,
                 "another character has a name that looks the same",
             )));
         }
-        lookalikes::add(&mut amendment.batch, &name, id);
-        amendment.batch.expect(cell.clone(), None).put(cell, id.to_string());
-        amendment.batch.put(schema::holder(id), holder.account.clone());
+        lookalikes::add(&mut update.batch, &name, id);
+        update.batch.expect(cell.clone(), None).put(cell, id.to_string());
+        update.batch.put(schema::holder(id), holder.account.clone());
         let entry = RosterEntry { id: id.into(), name, class };
-        amendment.account.characters.push(entry.clone());
+        update.account.characters.push(entry.clone());
         Ok(Ok(entry))
     }
 
-    async fn discharge(
+    async fn delete_character(
         &self,
-        amendment: &mut Amendment,
+        update: &mut AccountUpdate,
         character: EntityId,
-    ) -> Result<Verdict<RosterEntry>, Error> {
-        let (account, id) = (&mut amendment.account, &Bytes::from(character));
-        let verdict = find(account, id);
-        let Ok(entry) = &verdict else { return Ok(verdict) };
+    ) -> Result<OrRefusal<RosterEntry>, Error> {
+        let (account, id) = (&mut update.account, &Bytes::from(character));
+        let outcome = find(account, id);
+        let Ok(entry) = &outcome else { return Ok(outcome) };
         account.characters.retain(|other| other != entry);
         if account.character == id {
             // Its session ends, if it has one.
@@ -101,14 +101,14 @@ impl WorldStore {
             account.generation += 1;
         }
         let logout = Logout { generation: account.generation, linger: false, delete: true };
-        amendment.batch.delete(schema::name(&entry.name)).delete(schema::holder(character));
-        lookalikes::remove(&mut amendment.batch, &entry.name, character);
-        self.enclose(amendment, id, Body::Logout(logout)).await?;
-        Ok(verdict)
+        update.batch.delete(schema::name(&entry.name)).delete(schema::holder(character));
+        lookalikes::remove(&mut update.batch, &entry.name, character);
+        self.add_letter(update, id, Body::Logout(logout)).await?;
+        Ok(outcome)
     }
 }
 
-pub(crate) fn find(account: &Account, id: &Bytes) -> Verdict<RosterEntry> {
+pub(crate) fn find(account: &Account, id: &Bytes) -> OrRefusal<RosterEntry> {
     let entry = account.characters.iter().find(|entry| entry.id == id).cloned();
     entry.ok_or_else(|| protocol::Error::new(ErrorCode::NoSuchCharacter, "the account has no such character"))
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use marchland_cluster_proto::{Order, Sanction, Task, letter::Body, task};
+use marchland_cluster_proto::{Sanction, letter::Body};
 use marchland_protocol::{self as protocol, ErrorCode};
 
-use crate::{Error, Holder, Posted, WorldStore, amendment::Amendment};
+use crate::{Error, Holder, Posted, WorldStore, account_update::AccountUpdate};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Penalty {
@@ -31,26 +31,26 @@ impl WorldStore {
     ) -> Result<Vec<Posted>, Error> {
         let holder = Holder { account: account.into(), may_be_new: false };
         loop {
-            let Some(mut amendment) = self.amend(&holder).await? else { return Ok(Vec::new()) };
+            let Some(mut update) = self.begin_update(&holder).await? else { return Ok(Vec::new()) };
             let until_millis = match term {
                 Term::Lifted => 0,
-                Term::For(duration) => (amendment.now + duration).millis(),
+                Term::For(duration) => (update.now + duration).millis(),
                 Term::ForGood => Sanction::FOR_GOOD,
             };
             let sanction =
-                Sanction { issued_at_micros: amendment.now.micros(), until_millis, reason: reason.into() };
-            let playing = amendment.account.character.clone();
-            if let Some(letter) = amendment.impose(penalty, sanction).filter(|_| !playing.is_empty()) {
-                self.enclose(&mut amendment, &playing, letter).await?;
+                Sanction { issued_at_micros: update.now.micros(), until_millis, reason: reason.into() };
+            let playing = update.account.character.clone();
+            if let Some(letter) = update.impose(penalty, sanction).filter(|_| !playing.is_empty()) {
+                self.add_letter(&mut update, &playing, letter).await?;
             }
-            if let Some(posted) = self.enact(&holder, amendment).await? {
+            if let Some(posted) = self.commit_update(&holder, update).await? {
                 return Ok(posted);
             }
         }
     }
 }
 
-impl Amendment {
+impl AccountUpdate {
     pub(crate) fn ban(&self) -> Option<protocol::Error> {
         self.account.ban.as_ref()?.refusal(self.now.millis(), ErrorCode::Banned, "banned")
     }
@@ -64,7 +64,6 @@ impl Amendment {
             return Some(Body::Mute(self.account.mute.insert(sanction).clone()));
         }
         self.account.ban = Some(sanction);
-        let tasks = vec![Task { kind: Some(task::Kind::Kick(self.ban()?)) }];
-        Some(Body::Order(Order { target: self.account.character.clone(), tasks, ..Order::default() }))
+        self.ban().map(Body::Kick)
     }
 }

@@ -31,7 +31,7 @@ pub const DESTROYED: &str = "destroyed";
 pub const RECORDS: &str = "records";
 pub const MAILBOX: &str = "mailbox";
 const HOLDERS: &str = "holders";
-const GRANTS: &str = "grants";
+pub const GRANTS: &str = "grants";
 pub const LOADS: &str = "loads";
 pub const MAIL_HEADS: &str = "mail-heads";
 const MAIL_CURSORS: &str = "mail-cursors";
@@ -39,8 +39,9 @@ pub const DIRECTORY: &str = "directory";
 pub const OFFLINE: &str = "offline";
 pub const ACCOUNTS: &str = "accounts";
 pub const NAMES: &str = "names";
-const RELEASES: &str = "releases";
-const GAMES: &str = "games";
+pub const RELEASES: &str = "releases";
+pub const GAMES: &str = "games";
+pub const LEDGER: &str = "ledger";
 
 /// The tables that a backup holds, with each region's records and mailbox. The others say who runs what, or are
 /// the ledger's history.
@@ -109,7 +110,7 @@ pub fn commit_count(region: RegionId) -> Cell {
     Cell::new("commit-counts", region)
 }
 
-/// Key → [`Record`].
+/// Key → [`Record`], and the pages of those.
 pub fn records(region: RegionId) -> String {
     format!("{RECORDS}:{region}")
 }
@@ -134,14 +135,9 @@ pub fn directory(character: EntityId) -> Cell {
     Cell::new(DIRECTORY, character)
 }
 
-/// The [`Record`] of a character or a shared record, while that is out of the World.
+/// The [`Record`] of a character or a shared record, while that is out of the World. The latter may have pages.
 pub fn offline(character: EntityId) -> Cell {
     Cell::new(OFFLINE, character)
-}
-
-/// A [`Record`] with a part of a shared record's bag.
-pub fn offline_page(record: EntityId, number: u32) -> Cell {
-    Cell::new(OFFLINE, format!("{record}.{number}"))
 }
 
 /// An [`Account`].
@@ -161,7 +157,7 @@ pub fn grant(key: &str) -> Cell {
 
 /// A [`LedgerEntry`]. Keys sort by time.
 pub fn ledger_entry(key: &str) -> Cell {
-    Cell::new("ledger", key)
+    Cell::new(LEDGER, key)
 }
 
 /// Number → the key of one of the book's entries and, after a space, its size, in the order of their commits.
@@ -173,7 +169,7 @@ pub fn ledger_head(book: &str) -> Cell {
     Cell::new(LEDGER_HEADS, book)
 }
 
-/// The size of the book's entries. Those of release 0.1 have none.
+/// The size of the book's entries. Entries that have been migrated are not counted.
 pub fn ledger_bytes(book: &str) -> Cell {
     Cell::new("ledger-bytes", book)
 }

@@ -6,7 +6,7 @@ use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Outcome, Query};
 use prost::Message;
 
-use crate::{Error, Posted, Saved, Tenure, WorldStore, mail::Postbag, schema};
+use crate::{Error, Posted, Saved, Tenure, WorldStore, mail::Outbox, pages, schema};
 
 /// In the name of a record, after its region's.
 const RECORD_MARK: &str = ":record:";
@@ -75,13 +75,15 @@ impl WorldStore {
 
     /// For one that the tenure has loaded, before its first commit.
     pub async fn set_aside_record(&self, tenure: &Tenure, key: &str, cause: &str) -> Result<(), Error> {
-        let (mut batch, name) =
-            (tenure.fenced_batch(), format!("{}{RECORD_MARK}{key}.{}", tenure.region, tenure.load.epoch));
-        batch.put(Cell::new(schema::SET_ASIDE, &name), tenure.loaded.get(key).cloned().unwrap_or_default());
-        if let Outcome::Written(_) =
-            self.store.write(batch.delete(Cell::new(schema::records(tenure.region), key))).await?
-        {
-            report_set_aside(&name, cause);
+        let (mut batch, name) = (tenure.fenced_batch(), |field| {
+            format!("{}{RECORD_MARK}{field}.{}", tenure.region, tenure.load.epoch)
+        });
+        for (field, value) in tenure.loaded.range(pages::fields_of(key)) {
+            batch.put(Cell::new(schema::SET_ASIDE, name(field.as_str())), value.clone());
+            batch.delete(Cell::new(schema::records(tenure.region), field));
+        }
+        if let Outcome::Written(_) = self.store.write(&batch).await? {
+            report_set_aside(&name(key), cause);
         }
         Ok(())
     }
@@ -98,11 +100,11 @@ impl WorldStore {
         let Some(SetAside { region, letter, .. }) = kept.first().and_then(SetAside::of) else {
             return Ok(None);
         };
-        let (mut batch, mut postbag) = (Batch::default(), Postbag::default());
+        let (mut batch, mut outbox) = (Batch::default(), Outbox::default());
         batch.expect(cell.clone(), schema::raw(&kept)).delete(cell);
-        postbag.add(&mut batch, region, letter?);
+        outbox.add(&mut batch, region, letter?);
         Ok(match self.store.write(&batch).await? {
-            Outcome::Written(numbers) => Some(postbag.numbered(numbers)),
+            Outcome::Written(numbers) => Some(outbox.numbered(numbers)),
             Outcome::Refused(_) => None,
         })
     }

@@ -1,14 +1,18 @@
 //! Taking a region, signing it over and letting it sleep.
 
-use std::{collections::BTreeMap, hash::RandomState};
+use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use marchland_cluster_proto::{FORMAT, Load, Ownership, Pressure, Record};
-use marchland_space::{EntityId, RegionId};
-use marchland_store::{Batch, Outcome, Query};
+use marchland_space::RegionId;
+use marchland_store::{Batch, Fields, Outcome, Query};
 use prost::Message;
 
-use crate::{Error, NodeId, WorldStore, pages::Pages, persistently, schema};
+use crate::{
+    Error, NodeId, WorldStore,
+    pages::{self, Digests},
+    persistently, schema,
+};
 
 /// The right to write one region, until someone loads it again.
 #[derive(Debug)]
@@ -20,12 +24,8 @@ pub struct Tenure {
     pub(crate) mail_cursor: u64,
     /// The records, until the first commit.
     pub(crate) loaded: BTreeMap<String, Bytes>,
-    /// What is known to be stored, so that no commit writes it again: a hash of each record, and the pages of each
-    /// shared record from its lookup until it is put away.
-    pub(crate) digests: BTreeMap<String, u64>,
-    /// Its key is random, so no script can make two records alike.
-    pub(crate) hasher: RandomState,
-    pub(crate) pages: BTreeMap<EntityId, Pages>,
+    /// Of its records, and of each shared record from its lookup until it is put away.
+    pub(crate) digests: Digests,
     pub(crate) pressure: Option<Pressure>,
 }
 
@@ -44,6 +44,12 @@ impl Tenure {
         batch.expect(schema::load(self.region), Some(self.load.encode_to_vec().into()));
         batch
     }
+}
+
+/// `cells` are sorted, so pages follow their heads.
+fn joined(cells: &Fields) -> impl Iterator<Item = (String, Result<Record, Error>)> + Send {
+    let records = Vec::from_iter(cells.chunk_by(|a, b| pages::head_of(&a.0) == pages::head_of(&b.0)));
+    records.into_iter().map(|cells| (pages::head_of(&cells[0].0).into(), pages::join(cells)))
 }
 
 impl WorldStore {
@@ -79,25 +85,15 @@ impl WorldStore {
             return Ok(None);
         }
 
-        let (loaded, (digests, hasher, pages)) = (self.stored_records(region).await?, Default::default());
-        let tenure = Tenure {
-            region,
-            load,
-            commits: 0,
-            mail_cursor: 0,
-            loaded,
-            digests,
-            hasher,
-            pages,
-            pressure: None,
-        };
+        let (loaded, digests) = (self.stored_records(region).await?, Digests::default());
+        let tenure = Tenure { region, load, commits: 0, mail_cursor: 0, loaded, digests, pressure: None };
         let mut records = Vec::new();
-        for entry in tenure.loaded.clone() {
-            match schema::decode(&entry) {
-                Ok(record) => records.push((entry.0, record)),
+        for (key, record) in joined(&Fields::from_iter(tenure.loaded.clone())) {
+            match record {
+                Ok(record) => records.push((key, record)),
                 // A later version has written it, and can read it.
                 Err(cause @ Error::Format { found, .. }) if found > FORMAT => return Err(cause),
-                Err(cause) => self.set_aside_record(&tenure, &entry.0, &cause.to_string()).await?,
+                Err(cause) => self.set_aside_record(&tenure, &key, &cause.to_string()).await?,
             }
             tokio::task::consume_budget().await;
         }
@@ -107,12 +103,9 @@ impl WorldStore {
 
     /// Of a region that is running, it may be from several commits.
     pub async fn saved(&self, region: RegionId) -> Result<Saved, Error> {
-        let records = self
-            .stored_records(region)
-            .await?
-            .into_iter()
-            .map(|entry| Ok((entry.0.clone(), schema::decode(&entry)?)));
-        self.with_mail(region, records.collect::<Result<_, Error>>()?).await
+        let cells = Fields::from_iter(self.stored_records(region).await?);
+        let records = joined(&cells).map(|(key, record)| Ok((key, record?))).collect::<Result<_, Error>>()?;
+        self.with_mail(region, records).await
     }
 
     /// A page at a time, so that no size holds the store up or runs out of time.

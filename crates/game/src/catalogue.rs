@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use marchland_protocol::{
-    self as protocol, BodyType, Catalogue, ClassType, ItemType, MovementRules, ObjectType, Rules, SkillType,
-    Volume,
+    self as protocol, Catalogue, ClassType, ItemType, MovementRules, ObjectType, Rules,
 };
-use marchland_space::{Layout, Solid};
+use marchland_space::Layout;
 
-use crate::{Game, Skill, SolidShape, Zone};
+use crate::{Game, SolidShape, Zone};
 
 impl Game {
     /// Its lists are in the order of the game's own tables, so indices into either agree. Classes follow `players.classes`.
@@ -27,28 +26,21 @@ impl Game {
             harvest_seconds: object.harvest_time,
             solid: object.solid.and_then(SolidShape::solid).map(Into::into),
         });
-        let classes = self.players.classes.iter().map(|id| ClassType {
-            id: id.clone(),
-            attack: Some(skill_type(&self.classes[id].attack)),
-            ability: self.classes[id].ability.as_ref().map(skill_type),
-        });
-        let bodies = self
-            .bodies
-            .iter()
-            .map(|(id, body)| BodyType { id: id.clone(), shape: body.shape.solid().map(Into::into) });
-        Catalogue {
+        let classes =
+            self.players.classes.iter().map(|id| ClassType { id: id.clone(), ..ClassType::default() });
+        let mut catalogue = Catalogue {
             items: items.collect(),
-            bodies: bodies.collect(),
             objects: objects.collect(),
             classes: classes.collect(),
             biomes: self.biomes.keys().cloned().collect(),
             inventory_slots: self.players.inventory_slots,
-            trade_slots: self.trade.slots,
             reach: self.players.reach,
             max_mana: self.players.mana.max,
             max_energy: self.players.energy.max,
-            ground_item_lifetime: self.ground_items.lifetime,
-        }
+            ..Catalogue::default()
+        };
+        self.tables.describe(&mut catalogue);
+        catalogue
     }
 
     pub fn rules(&self) -> Rules {
@@ -61,19 +53,18 @@ impl Game {
 
     /// Whether clients would be sent the same zones and chunks.
     pub fn has_the_ground_of(&self, other: &Self) -> bool {
-        let visible =
-            |zone: &Zone| Zone { spawners: BTreeMap::new(), waypoints: BTreeMap::new(), ..zone.clone() };
-        (&self.objects, &self.biomes) == (&other.objects, &other.biomes)
-            && self.zones.values().map(visible).eq(other.zones.values().map(visible))
+        let visible = |game: &Self| {
+            let zone = |(name, zone): (&String, &Zone)| {
+                let described = game.zone_tables[name].describe_zone(protocol::Zone::default());
+                (Zone { waypoints: BTreeMap::new(), ..zone.clone() }, described)
+            };
+            Vec::from_iter(game.zones.iter().map(zone))
+        };
+        (&self.objects, &self.biomes) == (&other.objects, &other.biomes) && visible(self) == visible(other)
     }
 
     pub fn describe_zone(&self, layout: Layout) -> protocol::Zone {
-        let zone = self.known_zone(layout.zone);
-        protocol::Zone {
-            portals: zone.portals.iter().map(|(id, it)| volume(id, &it.name, it.volume())).collect(),
-            triggers: zone.triggers.iter().map(|(id, it)| volume(id, &it.name, it.volume())).collect(),
-            ..layout.into()
-        }
+        self.zone_tables[layout.zone.name.as_str()].describe_zone(layout.into())
     }
 
     pub fn movement_rules(&self) -> MovementRules {
@@ -92,13 +83,4 @@ impl Game {
             step_height: movement.step_height,
         }
     }
-}
-
-fn skill_type(skill: &Skill) -> SkillType {
-    let &Skill { range, cooldown, cost, .. } = skill;
-    SkillType { name: skill.name.clone(), range, cooldown, cost, needs_target: skill.needs_target() }
-}
-
-fn volume(id: &str, name: &Option<String>, shape: Solid) -> Volume {
-    Volume { id: id.into(), name: name.as_deref().unwrap_or(id).into(), shape: Some(shape.into()) }
 }

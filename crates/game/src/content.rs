@@ -1,4 +1,4 @@
-//! The sections of `game.toml` that define things: items, objects, biomes and bodies.
+//! The sections of `game.toml` that define things: items, objects and biomes.
 
 use std::collections::BTreeMap;
 
@@ -108,25 +108,5 @@ pub struct Biome {
 impl Default for Biome {
     fn default() -> Self {
         Self { roughness: 1.0, favours: BTreeMap::new() }
-    }
-}
-
-/// A rigid body, such as a crate.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct BodyKind {
-    /// Defaults to the body's id.
-    pub name: Option<String>,
-    pub shape: SolidShape,
-    /// In kilograms.
-    pub mass: f32,
-    pub friction: f32,
-    pub bounce: f32,
-}
-
-impl Default for BodyKind {
-    fn default() -> Self {
-        let shape = SolidShape { height: 1.0, radius: None, width: Some(1.0), depth: Some(1.0) };
-        Self { name: None, shape, mass: 30.0, friction: 0.5, bounce: 0.0 }
     }
 }

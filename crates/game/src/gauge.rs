@@ -18,7 +18,7 @@ struct Given {
 }
 
 impl Gauge {
-    pub(crate) const HEALTH: Self = Self { max: 100.0, regen: 1.0 };
+    pub const HEALTH: Self = Self { max: 100.0, regen: 1.0 };
     pub(crate) const MANA: Self = Self { max: 50.0, regen: 2.0 };
     pub(crate) const ENERGY: Self = Self { max: 100.0, regen: 10.0 };
 
@@ -26,7 +26,7 @@ impl Gauge {
         (value + self.regen * seconds).min(self.max)
     }
 
-    pub(crate) fn health<'de, D: Deserializer<'de>>(table: D) -> Result<Self, D::Error> {
+    pub fn health<'de, D: Deserializer<'de>>(table: D) -> Result<Self, D::Error> {
         Self::HEALTH.overlaid_with(table)
     }
 

@@ -10,13 +10,11 @@ mod gauge;
 mod heightmap;
 mod load;
 mod manifest;
-mod npc;
 mod pack;
 mod problem;
 mod rules;
 pub mod shared;
-mod skill;
-mod spawner;
+mod table;
 mod text;
 mod validate;
 mod zone;
@@ -28,20 +26,18 @@ use serde::Deserialize;
 
 pub use crate::{
     area::{Area, Circle},
-    authored::{PlacedObject, PlacedSolid, Portal, Trigger, Waypoint},
-    content::{Biome, BodyKind, Item, ObjectKind, Restores, SolidShape, Span},
+    authored::{PlacedObject, PlacedSolid, Waypoint},
+    content::{Biome, Item, ObjectKind, Restores, SolidShape, Span},
     dice::Dice,
     folder::{Files, Folder, SCRIPTS_FOLDER, TESTS_FOLDER, is_script, normal_path},
     gauge::Gauge,
     heightmap::Heightmap,
-    npc::{Faction, Loot, Npc, Role, Routine},
     pack::pack,
     problem::{GameError, Problem, nearest},
-    rules::{Chat, Combat, GroundItems, Harvest, Ledger, Movement, Players, Scripts, Trade, View},
-    skill::{Class, Projectile, Skill},
-    spawner::{Spawner, Step},
+    rules::{Ledger, Movement, Players, Scripts, View},
+    table::{Level, Schema, Table, Tables},
     text::{BLANKS, check_line},
-    validate::MAX_NAME_CHARS,
+    validate::{Checker, MAX_AMOUNT, MAX_NAME_CHARS, MAX_REACH, YEAR},
     zone::{Instancing, Terrain, Zone},
 };
 
@@ -66,7 +62,7 @@ pub const INPUT_LIFETIME_SECONDS: u32 = 1;
 pub const COMMAND_WINDOW: usize = 32;
 
 /// A valid game: every number is in range, and every name refers to something.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Game {
@@ -76,20 +72,18 @@ pub struct Game {
     pub view: View,
     pub players: Players,
     pub movement: Movement,
-    pub harvest: Harvest,
-    pub ground_items: GroundItems,
-    pub combat: Combat,
-    pub chat: Chat,
-    pub trade: Trade,
     pub ledger: Ledger,
     pub scripts: Scripts,
-    pub classes: BTreeMap<String, Class>,
     pub items: BTreeMap<String, Item>,
     pub objects: BTreeMap<String, ObjectKind>,
     pub biomes: BTreeMap<String, Biome>,
-    pub npcs: BTreeMap<String, Npc>,
-    pub bodies: BTreeMap<String, BodyKind>,
     pub zones: BTreeMap<String, Zone>,
+    /// Those that plugins bring.
+    #[serde(skip)]
+    pub tables: Tables,
+    /// Likewise, by the name of a zone.
+    #[serde(skip)]
+    pub zone_tables: BTreeMap<String, Tables>,
     /// What it was made from, and its scripts.
     #[serde(skip)]
     pub files: Files,
@@ -110,20 +104,14 @@ impl Default for Game {
             view: View::default(),
             players: Players::default(),
             movement: Movement::default(),
-            harvest: Harvest::default(),
-            ground_items: GroundItems::default(),
-            combat: Combat::default(),
-            chat: Chat::default(),
-            trade: Trade::default(),
             ledger: Ledger::default(),
             scripts: Scripts::default(),
-            classes: BTreeMap::new(),
-            bodies: BTreeMap::new(),
             items: BTreeMap::new(),
             objects: BTreeMap::new(),
             biomes: BTreeMap::new(),
-            npcs: BTreeMap::new(),
             zones: [("overworld".into(), Zone::default())].into(),
+            tables: Tables::default(),
+            zone_tables: BTreeMap::new(),
             files: Files::new(),
             lua_files: Vec::new(),
             hash: String::new(),

@@ -16,7 +16,7 @@ use crate::{
     manifest::{FILE_NAME, Manifest},
     nearest, normal_path, pack,
     problem::line_at,
-    skill,
+    table::{self, Schema},
     validate::{self, Flaw},
 };
 
@@ -32,16 +32,16 @@ struct BuiltIn;
 type Reader<'a> = &'a dyn Fn(&str) -> io::Result<Bytes>;
 
 impl Game {
-    pub fn built_in() -> Self {
+    pub fn built_in(schema: &Schema) -> Result<Self, GameError> {
         let files = BuiltIn::iter()
             .filter_map(|name| Some((name.to_string(), BuiltIn::get(&name)?.data.to_vec().into())));
-        Self::from_files(&files.collect()).expect("the default game is valid")
+        Self::from_files(&files.collect(), schema)
     }
 
     /// From a folder, or from the file that `marchland pack` has made of one.
-    pub fn load(path: &Path) -> Result<Self, GameError> {
+    pub fn load(path: &Path, schema: &Schema) -> Result<Self, GameError> {
         if !path.is_file() {
-            return Self::from_folder(path);
+            return Self::from_folder(path, schema);
         }
         let files = pack::unpack(path).map_err(|cause| {
             let text = format!(
@@ -50,10 +50,10 @@ impl Game {
             let problem = Problem { file: String::new(), line: None, text };
             GameError { folder: path.into(), problems: vec![problem], scripts: Files::new() }
         })?;
-        Self::from_files(&files).map_err(|error| GameError { folder: path.into(), ..error })
+        Self::from_files(&files, schema).map_err(|error| GameError { folder: path.into(), ..error })
     }
 
-    fn from_folder(folder: &Path) -> Result<Self, GameError> {
+    fn from_folder(folder: &Path, schema: &Schema) -> Result<Self, GameError> {
         // Looked at first, so that a folder which is no game is not searched.
         let listing = fs::metadata(folder.join(FILE_NAME))
             .map_err(|cause| no_manifest(folder, cause))
@@ -63,23 +63,28 @@ impl Game {
             problems: vec![problem],
             scripts: Files::new(),
         })?;
-        Self::assemble(&Vec::from_iter(listing.names().cloned()), &|name| listing.read(name))
+        Self::assemble(schema, &Vec::from_iter(listing.names().cloned()), &|name| listing.read(name))
             .map_err(|error| GameError { folder: folder.into(), ..error })
     }
 
-    pub fn from_files(files: &Files) -> Result<Self, GameError> {
-        Self::assemble(&Vec::from_iter(files.keys().cloned()), &|name| {
+    pub fn from_files(files: &Files, schema: &Schema) -> Result<Self, GameError> {
+        Self::assemble(schema, &Vec::from_iter(files.keys().cloned()), &|name| {
             let bytes = files.get(name).ok_or(io::ErrorKind::NotFound)?;
             folder::check_size(name, bytes.len() as u64).map(|()| bytes.clone())
         })
     }
 
-    fn assemble(names: &[String], read: Reader) -> Result<Self, GameError> {
+    fn assemble(schema: &Schema, names: &[String], read: Reader) -> Result<Self, GameError> {
         let (game, mut problems) = match read_text(FILE_NAME, read) {
-            Ok(text) => Self::from_manifest(text, names, read),
+            Ok(text) => Self::from_manifest(schema, text, names, read),
             Err(problem) => (None, vec![problem]),
         };
         let scripts = read_scripts(names, read, &mut problems);
+        problems.extend(scripts.keys().next().filter(|_| !schema.runs_scripts).map(|file| Problem {
+            file: file.clone(),
+            line: None,
+            text: "it would not run, since this server has no plugin that runs scripts".into(),
+        }));
         match game.filter(|_| problems.is_empty()) {
             Some(game) => {
                 let lua_files =
@@ -91,11 +96,17 @@ impl Game {
         }
     }
 
-    fn from_manifest(text: String, names: &[String], read: Reader) -> (Option<Self>, Vec<Problem>) {
-        let (mut manifest, game) = Manifest::read(&text);
+    fn from_manifest(
+        schema: &Schema,
+        text: String,
+        names: &[String],
+        read: Reader,
+    ) -> (Option<Self>, Vec<Problem>) {
+        let (mut manifest, game) = Manifest::read(&text, |root| schema.read(root));
         let Some(mut game) = game else { return (None, manifest.problems) };
-        game.add_missing_classes();
-        validate::flaws(&game).into_iter().for_each(|flaw| manifest.report(flaw));
+        let mut check = validate::check_game(&game);
+        table::check_all(&mut check);
+        check.flaws.into_iter().for_each(|flaw| manifest.report(flaw));
         let mut decoded = BTreeMap::<_, Result<_, _>>::new();
         for (name, zone) in &mut game.zones {
             let Some(file) = &mut zone.terrain.heightmap else { continue };
@@ -125,12 +136,6 @@ impl Game {
             hash.chain_update((part.len() as u64).to_le_bytes()).chain_update(part)
         });
         Self { hash: hex::encode(&hash.finalize()[..8]), ..self }
-    }
-
-    fn add_missing_classes(&mut self) {
-        for (name, class) in skill::built_in_classes() {
-            self.classes.entry(name).or_insert(class);
-        }
     }
 }
 
@@ -219,14 +224,3 @@ fn read_heightmap(
     })?;
     Heightmap::decode(files.entry(name.into()).or_insert(file))
 }
-
-impl std::str::FromStr for Game {
-    type Err = GameError;
-
-    fn from_str(text: &str) -> Result<Self, GameError> {
-        Self::from_files(&[(FILE_NAME.into(), Bytes::copy_from_slice(text.as_bytes()))].into())
-    }
-}
-
-#[cfg(test)]
-mod tests;

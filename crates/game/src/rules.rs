@@ -1,4 +1,4 @@
-//! The sections of `game.toml` that tune the built-in rules.
+//! The sections of `game.toml` that the engine itself reads, or that several plugins share.
 
 use std::collections::BTreeMap;
 
@@ -100,81 +100,6 @@ impl Default for Movement {
             height: 1.8,
             step_height: 0.4,
         }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Harvest {
-    /// Moving this far from where it began ends a harvest.
-    pub max_drift: f32,
-    /// So does this long without a heartbeat.
-    pub heartbeat_timeout: f32,
-}
-
-impl Default for Harvest {
-    fn default() -> Self {
-        Self { max_drift: 1.0, heartbeat_timeout: 2.0 }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct GroundItems {
-    pub lifetime: f32,
-}
-
-impl Default for GroundItems {
-    fn default() -> Self {
-        Self { lifetime: 600.0 }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Combat {
-    /// Players may attack each other.
-    pub pvp: bool,
-    /// How long a player lies dead.
-    pub respawn_time: f32,
-    /// How far back an attack is judged against what its player saw.
-    pub max_rewind: f32,
-}
-
-impl Default for Combat {
-    fn default() -> Self {
-        Self { pvp: true, respawn_time: 5.0, max_rewind: 0.25 }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Chat {
-    /// How far near chat carries.
-    pub near: f32,
-    /// How many lines a player may say in a row, and then how long each further one takes.
-    pub burst: u32,
-    pub interval: f32,
-}
-
-impl Default for Chat {
-    fn default() -> Self {
-        Self { near: 30.0, burst: 5, interval: 1.0 }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Trade {
-    /// How long a trade stays open.
-    pub timeout: f32,
-    /// How many stacks each side can offer.
-    pub slots: u32,
-}
-
-impl Default for Trade {
-    fn default() -> Self {
-        Self { timeout: 120.0, slots: 12 }
     }
 }
 

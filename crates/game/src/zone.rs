@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use marchland_space::Rect;
 use serde::Deserialize;
 
-use crate::{Area, Circle, Heightmap, PlacedObject, PlacedSolid, Portal, Span, Spawner, Trigger, Waypoint};
+use crate::{Area, Circle, Heightmap, PlacedObject, PlacedSolid, Span, Waypoint};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,12 +22,9 @@ pub struct Zone {
     pub objects: Vec<String>,
     /// No objects grow in them.
     pub clearings: Vec<Circle>,
-    pub spawners: BTreeMap<String, Spawner>,
     pub placed: BTreeMap<String, PlacedObject>,
     pub solids: BTreeMap<String, PlacedSolid>,
     pub waypoints: BTreeMap<String, Waypoint>,
-    pub portals: BTreeMap<String, Portal>,
-    pub triggers: BTreeMap<String, Trigger>,
     /// With this, the zone exists only as instances.
     pub instances: Option<Instancing>,
     /// What `terrain.heightmap` names.
@@ -46,12 +43,9 @@ impl Default for Zone {
             biomes: Vec::new(),
             objects: Vec::new(),
             clearings: Vec::new(),
-            spawners: BTreeMap::new(),
             placed: BTreeMap::new(),
             solids: BTreeMap::new(),
             waypoints: BTreeMap::new(),
-            portals: BTreeMap::new(),
-            triggers: BTreeMap::new(),
             instances: None,
             heightmap: None,
         }

@@ -3,7 +3,7 @@
 use marchland_cluster_proto::{
     FORMAT, RecordedFinish, RecordingEntry, RecordingOpening, StepResponse, TickInput, recording_entry::Entry,
 };
-use marchland_simulation::Region;
+use marchland_kernel::region::Region;
 use prost::Message;
 
 use crate::{MAGIC, world_hash};

@@ -4,7 +4,7 @@ pub mod entries;
 mod playback;
 mod recorder;
 
-use marchland_simulation::Region;
+use marchland_kernel::region::Region;
 use prost::Message;
 use sha2::{Digest, Sha256};
 

@@ -3,7 +3,7 @@ use std::{iter, sync::Arc};
 use bytes::{Buf, Bytes};
 use marchland_cluster_proto::{FORMAT, RecordingEntry, recording_entry::Entry};
 use marchland_game::{Game, GameError};
-use marchland_simulation::{Ground, LoadError, Region};
+use marchland_kernel::{Engine, region::LoadError};
 use marchland_space::RegionId;
 use prost::Message;
 
@@ -37,7 +37,11 @@ pub enum ReplayError {
 
 /// Runs every recorded tick again, with `game` if given and else with the recorded one. The last tick
 /// may lack its end, or be cut off: the node was still running, or crashed in it.
-pub fn replay(mut recording: Bytes, game: Option<Arc<Game>>) -> Result<Replayed, ReplayError> {
+pub fn replay(
+    engine: &Engine,
+    mut recording: Bytes,
+    game: Option<Arc<Game>>,
+) -> Result<Replayed, ReplayError> {
     recording.starts_with(MAGIC).then(|| recording.advance(MAGIC.len())).ok_or(ReplayError::NotARecording)?;
     let mut entries = iter::from_fn(|| {
         let length = prost::decode_length_delimiter(&mut recording)
@@ -49,9 +53,9 @@ pub fn replay(mut recording: Bytes, game: Option<Arc<Game>>) -> Result<Replayed,
     if opening.format != FORMAT {
         return Err(ReplayError::Format(opening.format));
     }
-    let game = game.map_or_else(|| Game::from_files(&opening.game).map(Arc::new), Ok)?;
+    let game = game.map_or_else(|| engine.game_from(&opening.game).map(Arc::new), Ok)?;
     let id = opening.region.parse().map_err(|_| ReplayError::Damaged(0))?;
-    let mut region = Region::restore(Ground::new(&game, id)?, opening.checkpoint.unwrap_or_default())?;
+    let mut region = engine.prepare(&game, id)?.restore(opening.checkpoint.unwrap_or_default())?;
 
     let mut done = Replayed { region: id, ticks: 0, last_tick: 0, last_hash: 0 };
     while let Some(entry) = entries.next() {

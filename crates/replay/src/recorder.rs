@@ -16,7 +16,7 @@ use std::{
 };
 
 use marchland_cluster_proto::{StepResponse, TickInput};
-use marchland_simulation::Region;
+use marchland_kernel::region::Region;
 use marchland_space::RegionId;
 
 use crate::entries;
@@ -24,7 +24,7 @@ use crate::entries;
 /// When this many entries, or this many bytes, wait for the disk, a tape ends its file and tries a new one.
 const QUEUE: usize = 1024;
 const QUEUE_BYTES: usize = 64 << 20;
-/// How long a tape waits when the disk has had no time for its checkpoint, which is dear to make.
+/// How long a tape waits when the disk has had no time for its checkpoint, which is costly to make.
 const PAUSE_TICKS: u64 = 50;
 
 pub struct Recorder {
@@ -170,8 +170,7 @@ mod tests {
         os::{fd::OwnedFd, unix::net::UnixStream},
     };
 
-    use marchland_game::Game;
-    use marchland_simulation::Ground;
+    use marchland_kernel::{Engine, plugin::Plugins};
 
     use super::*;
 
@@ -193,9 +192,10 @@ mod tests {
 
     #[test]
     fn a_slow_disk_is_not_offered_a_checkpoint_in_every_tick() {
-        let game = Arc::new(Game::built_in());
-        let ground = Ground::new(&game, game.start_zone().1.region_at(Default::default())).unwrap();
-        let region = Region::load(ground, Default::default(), 0, 0).unwrap();
+        let engine = Engine::new(Plugins::default()).unwrap();
+        let game = Arc::new(engine.game_from(&[("game.toml".into(), "".into())].into()).unwrap());
+        let prepared = engine.prepare(&game, game.start_zone().1.region_at(Default::default())).unwrap();
+        let region = prepared.load(Default::default(), 0, 0).unwrap();
         let (jobs, disk) = sync_channel(1);
         let writer = Some((jobs, thread::spawn(|| ())));
         let mut tape = Tape::new(Arc::new(Recorder {

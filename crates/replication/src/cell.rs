@@ -31,7 +31,7 @@ impl Block {
 }
 
 /// An occupant as clients know it, but for its pose.
-struct Likeness {
+struct OccupantState {
     id: EntityId,
     description: Option<Arc<Description>>,
     health: Option<Health>,
@@ -39,7 +39,7 @@ struct Likeness {
     values: BTreeMap<String, Value>,
 }
 
-impl Likeness {
+impl OccupantState {
     fn of(row: &Row, description: Option<Arc<Description>>) -> Self {
         Self {
             id: row.id,
@@ -78,7 +78,7 @@ pub(crate) struct Cell {
     /// The poses that the clients of each tier hold.
     baselines: [Vec<Pose>; Tier::ALL.len()],
 
-    occupants: Slab<Likeness>,
+    occupants: Slab<OccupantState>,
     depleted: BTreeSet<u32>,
     static_block: Block,
     pub zone: ZoneId,
@@ -127,7 +127,7 @@ impl Cell {
 
     /// `description` is the row's, as this cell's viewers may know it.
     pub fn admit(&mut self, row: &Row, description: Option<Arc<Description>>) -> usize {
-        let slot = self.occupants.insert(Likeness::of(row, description));
+        let slot = self.occupants.insert(OccupantState::of(row, description));
         let arrival = self.occupants[slot].in_slot(slot, row.pose);
         self.events().arrivals.push(arrival);
         self.overwrite(slot, row.pose);

@@ -80,7 +80,7 @@ impl PersonalView {
 
     /// The private values that have changed. An entity that is no longer the player's has none.
     pub fn confide(&mut self, character: EntityId, table: &Table) -> Vec<PrivateValues> {
-        let is_due = |row: &&Row| row.confidant() == Some(character) && row.may_be_seen_by(character);
+        let is_due = |row: &&Row| row.private_viewer() == Some(character) && row.may_be_seen_by(character);
         let lost = self.confided.extract_if(.., |&id, _| table.row(id).filter(is_due).is_none());
         let mut news =
             Vec::from_iter(lost.map(|(id, _)| PrivateValues { entity: id.into(), values: BTreeMap::new() }));

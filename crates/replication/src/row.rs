@@ -127,7 +127,7 @@ impl Row {
     }
 
     /// The character whose player gets its private values.
-    pub(crate) fn confidant(&self) -> Option<EntityId> {
+    pub(crate) fn private_viewer(&self) -> Option<EntityId> {
         self.audience.as_ref().filter(|it| !it.private_values.is_empty())?;
         let is_character = self.description.as_ref()?.kind() == EntityKind::Player;
         if is_character { Some(self.id) } else { (&self.ties()?.owner).try_into().ok() }
@@ -139,7 +139,7 @@ impl Row {
         listed
             .chain(self.ties().map(|ties| &ties.authority))
             .flat_map(EntityId::try_from)
-            .chain(self.confidant())
+            .chain(self.private_viewer())
             .collect()
     }
 

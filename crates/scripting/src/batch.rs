@@ -1,11 +1,12 @@
 //! What a scope that has succeeded yields: one change for each entity, however often it was written.
 
-use marchland_cluster_proto::{Speech, Task};
-use marchland_space::{EntityId, ZoneId};
+use marchland_cluster_proto::Speech;
+use marchland_space::{EntityId, RegionId};
+use marchland_value::codec::Packet;
 use prost::Message;
 use smol_str::SmolStr;
 
-use crate::{Field, Value};
+use crate::{Field, Task, Value};
 
 #[derive(Debug, Default)]
 pub struct Batch {
@@ -53,7 +54,8 @@ pub struct Edit {
 pub enum Effect {
     Task(EntityId, Task),
     Broadcast(Speech),
-    CloseInstance(ZoneId),
+    /// A plugin's, to a region.
+    Letter(RegionId, Packet),
 }
 
 impl Batch {
@@ -74,9 +76,9 @@ impl Change {
 impl Effect {
     pub fn weight(&self) -> usize {
         match self {
-            Self::Task(_, task) => task.encoded_len(),
+            Self::Task(_, task) => task.weight(),
             Self::Broadcast(speech) => speech.encoded_len(),
-            Self::CloseInstance(_) => 0,
+            Self::Letter(_, packet) => packet.data.len(),
         }
     }
 }

@@ -5,6 +5,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use marchland_game::Scripts;
+use marchland_value::Value;
 use mlua::{Error, Lua, Result, VmState};
 use parking_lot::Mutex;
 
@@ -124,5 +125,17 @@ impl Budget {
     fn exceed(&self, excess: String) -> Error {
         self.work_left.store(0, Relaxed);
         Error::runtime(self.excess.lock().get_or_insert(excess))
+    }
+}
+
+/// The steps that it takes to hand a value to a script, or to take it from one.
+pub fn work_of(value: &Value) -> usize {
+    match value {
+        Value::Text(text) => text.len() / BYTES_PER_STEP,
+        Value::List(items) => items.iter().map(|item| 2 + work_of(item)).sum(),
+        Value::Table(fields) => {
+            fields.iter().map(|(key, it)| 4 + key.len() / BYTES_PER_STEP + work_of(it)).sum()
+        }
+        _ => 0,
     }
 }

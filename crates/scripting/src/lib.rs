@@ -3,25 +3,30 @@
 //! A [`Vm`] holds code and no state. It runs a [`Job`] against a read-only [`Host`], and returns what the
 //! job would change as a [`Batch`], which the host applies.
 
-mod api;
+pub mod api;
 mod batch;
 mod budget;
-mod field;
 mod host;
+pub mod kinds;
+mod property;
 mod query;
 mod runtime;
 mod scope;
+mod task;
 pub mod testing;
-mod value;
+mod timer;
 mod vm;
+
+use marchland_value::{Audience, Field, Fields, PLAYER_PREFIX, Value};
 
 pub use crate::{
     batch::{Batch, Change, ChangeKind, Edit, Effect, Place},
-    field::{Field, Fields, PLAYER_PREFIX, Timer},
     host::{Host, RayHit},
+    property::{Holds, Property, Spawnable},
     query::Query,
-    runtime::{Declarations, Fault, Job, Moment, Setting, Verdict, Visibility},
-    value::Value,
+    runtime::{Declarations, Fault, Job, JobResult, Moment, Setting},
+    task::{Action, Operation, Task},
+    timer::Timer,
     vm::{Faults, KillSwitch, Outcome, Vm, syntax_errors},
 };
 

@@ -44,6 +44,7 @@ impl Rect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "internal", derive(serde::Serialize, serde::Deserialize))]
 pub struct ChunkPos {
     pub x: i32,
     pub z: i32,

@@ -7,6 +7,7 @@ use crate::{ChunkPos, InvalidId, Random, ZoneId};
 
 /// An entity's network id: the same in every region, save and client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "internal", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct EntityId(pub Uuid);
 
 impl EntityId {
@@ -58,6 +59,7 @@ impl fmt::Display for EntityId {
 
 /// A tree, rock or other thing that is part of a chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "internal", derive(serde::Serialize, serde::Deserialize))]
 pub struct ObjectId {
     pub chunk: ChunkPos,
     pub index: u32,

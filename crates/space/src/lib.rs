@@ -3,6 +3,8 @@
 //!
 //! Units are metres, seconds and radians. Y is up; a [`Vec2`] is the (x, z) of the ground plane.
 
+#[cfg(feature = "internal")]
+mod as_text;
 mod chunk;
 mod coordinates;
 mod id;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use marchland_durability::WorldStore;
 use marchland_game::{Files, Game, GameError};
-use marchland_scripting::{Faults, Vm};
+use marchland_kernel::{Engine, plugin::BoxError};
 use marchland_worldgen::fingerprint;
 use tokio::sync::watch;
 
@@ -15,7 +15,7 @@ pub enum VersionError {
     #[error(transparent)]
     Game(#[from] GameError),
     #[error(transparent)]
-    Script(#[from] Faults),
+    Plugin(#[from] BoxError),
     #[error("{key} is {wanted}, and the running world has {running}; that cannot change while it runs")]
     NeedsRestart { key: String, running: String, wanted: String },
     #[error("it adds the zone `{0}`, which takes a restart")]
@@ -30,6 +30,7 @@ pub enum VersionError {
 
 #[derive(Clone)]
 pub struct Versions {
+    pub engine: Engine,
     /// The game that the process was started with.
     pub base: Arc<Game>,
     pub store: WorldStore,
@@ -55,13 +56,13 @@ impl Versions {
             return Err(VersionError::NeedsRestart { key: key.clone(), running, wanted });
         }
         let game = Arc::new(game);
-        Vm::check(&game)?;
+        self.engine.check(&game)?;
         Ok(game)
     }
 
     /// Returns its hash.
     pub async fn publish(&self, files: &Files) -> Result<String, VersionError> {
-        let game = self.admit(Game::from_files(files)?)?;
+        let game = self.admit(self.engine.game_from(files)?)?;
         self.store.publish(&self.base.hash, &game.hash, game.files.clone()).await?;
         Ok(game.hash.clone())
     }
@@ -115,6 +116,6 @@ impl Versions {
             return Ok(Some(Arc::clone(&self.base)));
         }
         let files = self.store.game_files(&self.base.hash, hash).await?;
-        files.map(|files| self.admit(Game::from_files(&files)?)).transpose()
+        files.map(|files| self.admit(self.engine.game_from(&files)?)).transpose()
     }
 }

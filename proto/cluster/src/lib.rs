@@ -1,5 +1,6 @@
 //! The messages and records that Marchland's services exchange and store. Internal: no stable API.
 
+pub mod ghosts;
 pub mod names;
 pub mod poses;
 mod sanction;
@@ -7,13 +8,15 @@ pub mod stock;
 
 #[allow(clippy::all, reason = "generated")]
 mod generated {
-    include!(concat!(env!("OUT_DIR"), "/marchland.cluster.v1.rs"));
+    include!(concat!(env!("OUT_DIR"), "/marchland.cluster.v2.rs"));
 }
 
 pub use generated::*;
+use marchland_protocol::ItemStack;
+use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
 
 /// The version of everything that is stored, or sent between services. `docs/compatibility.md` says when it changes.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 impl Letter {
     pub fn to_region(body: letter::Body) -> Self {
@@ -36,7 +39,7 @@ impl Letter {
             _ => (None, None),
         };
         let entities = arrival.into_iter().flat_map(|entity| std::iter::once(entity).chain(&entity.family));
-        let characters = entities.filter(|it| matches!(it.role, Some(entity_record::Role::Character(_))));
+        let characters = entities.filter(|it| it.character.is_some());
         newcomer.into_iter().chain(characters.map(|it| &it.id))
     }
 
@@ -50,13 +53,30 @@ impl Record {
         Self { format: FORMAT, entities, ..Self::default() }
     }
 
-    /// The bytes of [`Self::of`]. An entity's record is several times as large as its bytes, so only one exists at a time.
-    pub fn encode_each(entities: impl ExactSizeIterator<Item = EntityRecord>) -> Vec<u8> {
-        const ENTITIES_FIELD: u32 = 2;
-        const USUAL_BYTES: usize = 160;
-        let mut bytes = prost::Message::encode_to_vec(&Self::of(Vec::new()));
-        bytes.reserve(entities.len() * USUAL_BYTES);
-        entities.for_each(|entity| prost::encoding::message::encode(ENTITIES_FIELD, &entity, &mut bytes));
-        bytes
+    /// Appends an encoded entity to an encoded record.
+    pub fn append_entity(record: &mut Vec<u8>, entity: &[u8]) {
+        append_bytes(2, entity, record);
     }
+}
+
+impl EntityRecord {
+    /// Appends one of `components` to an encoded entity, with no map built. A region saves entities by the thousand.
+    pub fn append_component(entity: &mut Vec<u8>, key: &str, data: &[u8]) {
+        let field_len = |len: usize| 1 + encoded_len_varint(len as u64) + len;
+        encode_key(11, WireType::LengthDelimited, entity);
+        encode_varint((field_len(key.len()) + field_len(data.len())) as u64, entity);
+        append_bytes(1, key.as_bytes(), entity);
+        append_bytes(2, data, entity);
+    }
+
+    /// The stacks in one of its containers, by slot.
+    pub fn slots(&self, container: &str) -> impl Iterator<Item = (&u32, &ItemStack)> {
+        self.containers.get(container).into_iter().flat_map(|container| &container.slots)
+    }
+}
+
+fn append_bytes(field: u32, bytes: &[u8], message: &mut Vec<u8>) {
+    encode_key(field, WireType::LengthDelimited, message);
+    encode_varint(bytes.len() as u64, message);
+    message.extend_from_slice(bytes);
 }

@@ -1,59 +1,99 @@
-//! What traces call things. A kind of command or letter goes by its field's name.
+//! What traces, scripts and the registry call things. A kind of command or letter goes by its field's name.
 
-use marchland_protocol::{Command, command::Action};
+use marchland_protocol::{self as protocol, Command, EntityKind, Notice, command::Action, notice};
 
 use crate::{Letter, TraceContext, letter::Body};
 
-pub const PHYSICS_STEP: &str = "marchland.cluster.v1.PhysicsService/Step";
+pub const PHYSICS_STEP: &str = "marchland.cluster.v2.PhysicsService/Step";
 
-pub fn command(command: &Command) -> &'static str {
-    match command.action {
-        Some(Action::StartHarvest(_)) => "start_harvest",
-        Some(Action::CancelHarvest(_)) => "cancel_harvest",
-        Some(Action::MoveItems(_)) => "move_items",
-        Some(Action::SplitItems(_)) => "split_items",
-        Some(Action::MergeItems(_)) => "merge_items",
-        Some(Action::UseItem(_)) => "use_item",
-        Some(Action::DropItems(_)) => "drop_items",
-        Some(Action::PickUp(_)) => "pick_up",
-        Some(Action::GiveItems(_)) => "give_items",
-        Some(Action::Attack(_)) => "attack",
-        Some(Action::UseAbility(_)) => "use_ability",
-        Some(Action::Say(_)) => "say",
-        Some(Action::Emit(_)) => "emit",
-        Some(Action::OpenTrade(_)) => "open_trade",
-        Some(Action::AddToTrade(_)) => "add_to_trade",
-        Some(Action::TakeFromTrade(_)) => "take_from_trade",
-        Some(Action::ConfirmTrade(_)) => "confirm_trade",
-        Some(Action::CancelTrade(_)) => "cancel_trade",
+/// The containers that clients are shown.
+pub const BAG: &str = "bag";
+pub const WAITING: &str = "waiting";
+
+pub const ENTITY_KINDS: [(&str, EntityKind); 9] = [
+    ("player", EntityKind::Player),
+    ("npc", EntityKind::Npc),
+    ("enemy", EntityKind::Enemy),
+    ("boss", EntityKind::Boss),
+    ("body", EntityKind::Body),
+    ("projectile", EntityKind::Projectile),
+    ("ground_item", EntityKind::GroundItem),
+    ("object", EntityKind::Object),
+    ("prop", EntityKind::Prop),
+];
+
+pub fn entity_kind(kind: EntityKind) -> &'static str {
+    ENTITY_KINDS.iter().find(|(_, other)| *other == kind).map_or("unknown", |(name, _)| name)
+}
+
+/// One of the commands that the protocol has a message for.
+pub trait ProtocolCommand: Sized + 'static {
+    const NAME: &str;
+
+    fn from_action(action: Action) -> Option<Self>;
+}
+
+macro_rules! commands {
+    ($($name:literal: $variant:ident($message:ident),)*) => {
+        $(impl ProtocolCommand for protocol::$message {
+            const NAME: &str = $name;
+
+            fn from_action(action: Action) -> Option<Self> {
+                if let Action::$variant(message) = action { Some(message) } else { None }
+            }
+        })*
+
+        pub fn command(command: &Command) -> &'static str {
+            match command.action {
+                $(Some(Action::$variant(_)) => $name,)*
+                None => "unknown",
+            }
+        }
+    };
+}
+
+commands! {
+    "start_harvest": StartHarvest(StartHarvest),
+    "cancel_harvest": CancelHarvest(CancelHarvest),
+    "move_items": MoveItems(MoveItems),
+    "split_items": SplitItems(SplitItems),
+    "merge_items": MergeItems(MergeItems),
+    "use_item": UseItem(UseItem),
+    "drop_items": DropItems(DropItems),
+    "pick_up": PickUp(PickUp),
+    "give_items": GiveItems(GiveItems),
+    "attack": Attack(Attack),
+    "use_ability": UseAbility(UseAbility),
+    "say": Say(Say),
+    "emit": Emit(ScriptEvent),
+    "open_trade": OpenTrade(OpenTrade),
+    "add_to_trade": AddToTrade(AddToTrade),
+    "take_from_trade": TakeFromTrade(TakeFromTrade),
+    "confirm_trade": ConfirmTrade(ConfirmTrade),
+    "cancel_trade": CancelTrade(CancelTrade),
+}
+
+pub fn letter(letter: &Letter) -> &str {
+    match &letter.body {
+        Some(Body::Arrival(_)) => "arrival",
+        Some(Body::Newcomer(_)) => "newcomer",
+        Some(Body::Login(_)) => "login",
+        Some(Body::Logout(_)) => "logout",
+        Some(Body::Settlement(_)) => "settlement",
+        Some(Body::Beacon(_)) => "beacon",
+        Some(Body::Grant(_)) => "grant",
+        Some(Body::Mute(_)) => "mute",
+        Some(Body::Kick(_)) => "kick",
+        Some(Body::Teleport(_)) => "teleport",
+        Some(Body::Plugin(letter)) => &letter.name,
         None => "unknown",
     }
 }
 
-pub fn letter(letter: &Letter) -> &'static str {
-    match letter.body {
-        Some(Body::Arrival(_)) => "arrival",
-        Some(Body::Newcomer(_)) => "newcomer",
-        Some(Body::GroundItemClaim(_)) => "ground_item_claim",
-        Some(Body::ObjectClaim(_)) => "object_claim",
-        Some(Body::Effect(_)) => "effect",
-        Some(Body::Vacancy(_)) => "vacancy",
-        Some(Body::InstanceClosed(_)) => "instance_closed",
-        Some(Body::Login(_)) => "login",
-        Some(Body::Logout(_)) => "logout",
-        Some(Body::Gift(_)) => "gift",
-        Some(Body::Settlement(_)) => "settlement",
-        Some(Body::HarvestEnded(_)) => "harvest_ended",
-        Some(Body::Whisper(_)) => "whisper",
-        Some(Body::Recall(_)) => "recall",
-        Some(Body::CloseInstance(_)) => "close_instance",
-        Some(Body::Beacon(_)) => "beacon",
-        Some(Body::Order(_)) => "order",
-        Some(Body::Trade(_)) => "trade",
-        Some(Body::Grant(_)) => "grant",
-        Some(Body::Mute(_)) => "mute",
-        None => "unknown",
-    }
+/// Whether another player can cause any number of such notices.
+pub fn is_from_another_player(notice: &Notice) -> bool {
+    use notice::Body::{Received, TradeEnded, Whisper};
+    matches!(notice.body, Some(Received(_) | Whisper(_) | TradeEnded(_)))
 }
 
 /// The 32 hex digits by which a tracing backend finds it.
@@ -61,7 +101,7 @@ pub fn trace_id(trace: &TraceContext) -> &str {
     trace.traceparent.split('-').nth(1).unwrap_or_default()
 }
 
-/// The key of the record that holds an entity other than an NPC, within its region.
+/// The key of the record that holds one entity alone, within its region.
 pub fn entity_key(id: impl std::fmt::Display) -> String {
     format!("entity:{id}")
 }

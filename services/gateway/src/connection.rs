@@ -20,10 +20,10 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::{
     Address, Incoming, Limits, Outgoing,
+    flood_guard::{Event, FloodGuard},
     limits::Age,
     napping,
     outlet::outlet,
-    screen::{Event, Screen},
     writer::Writer,
 };
 
@@ -115,11 +115,11 @@ impl Door {
     }
 
     async fn read(self, session: SessionId, incoming: impl Stream<Item = Incoming>) {
-        let (mut incoming, mut screen, age) =
-            (pin!(incoming), Screen::new(&self.limits, self.tick_rate), Age::start());
+        let (mut incoming, mut flood_guard, age) =
+            (pin!(incoming), FloodGuard::new(&self.limits, self.tick_rate), Age::start());
         while let Some(next) = incoming.next().await {
             napping::note_input(self.open.len(), self.tick_rate);
-            let Some(event) = screen.pass(age.now(), next) else { continue };
+            let Some(event) = flood_guard.pass(age.now(), next) else { continue };
             let is_refused = matches!(event, Event::Refused(_));
             self.report(session, event).await;
             if is_refused {

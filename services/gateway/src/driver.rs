@@ -19,9 +19,9 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
     Arrivals, Auth,
-    errands::{Answer, Courier},
     hub::{Effect, Hub},
     relief,
+    store_requests::{Answer, StoreWorker},
 };
 
 /// Frame pages and lines of chat that may wait for the hub. Past it the newest are dropped, and keyframes repair the gap.
@@ -52,7 +52,7 @@ struct Driver {
     subscriptions: BTreeMap<RegionId, Subscription>,
     /// For each zone that has one of those regions.
     chats: BTreeMap<ZoneId, Subscription>,
-    errands: FuturesUnordered<BoxFuture<'static, Option<Answer>>>,
+    store_requests: FuturesUnordered<BoxFuture<'static, Option<Answer>>>,
 }
 
 impl Gateway {
@@ -75,7 +75,7 @@ impl Gateway {
             frames,
             subscriptions: BTreeMap::new(),
             chats: BTreeMap::new(),
-            errands: FuturesUnordered::new(),
+            store_requests: FuturesUnordered::new(),
         };
 
         // Kept from one round to the next: there is a round for every input of every client.
@@ -101,7 +101,7 @@ impl Gateway {
                     }
                 }
                 Some(received) = pages.recv() => driver.handle_received(received),
-                Some(answer) = driver.errands.next() => driver.handle_answer(answer),
+                Some(answer) = driver.store_requests.next() => driver.handle_answer(answer),
                 1.. = arrivals.events.recv_many(&mut events, 256) => {}
             }
             if game.has_changed().unwrap_or(false) {
@@ -167,11 +167,11 @@ impl Driver {
                     }
                 }
                 Effect::Send(region, batch) => send_batch(network, region, batch),
-                Effect::Errand(errand) => {
-                    match errand.refusal().filter(|_| self.errands.len() >= MAX_ERRANDS) {
+                Effect::StoreRequest(request) => {
+                    match request.refusal().filter(|_| self.store_requests.len() >= MAX_ERRANDS) {
                         None => {
-                            let courier = Courier { store: store.clone(), network: network.clone() };
-                            self.errands.push(errand.run(courier).boxed());
+                            let store_worker = StoreWorker { store: store.clone(), network: network.clone() };
+                            self.store_requests.push(request.run(store_worker).boxed());
                         }
                         refusal => self.handle_answer(refusal),
                     }
@@ -183,7 +183,7 @@ impl Driver {
     async fn wind_down(&mut self) {
         self.hub.close_all(&Error::new(ErrorCode::ShuttingDown, "the gateway is stopping"));
         self.apply_effects();
-        while let Some(answer) = self.errands.next().await {
+        while let Some(answer) = self.store_requests.next().await {
             self.handle_answer(answer);
             self.apply_effects();
         }

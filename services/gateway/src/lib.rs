@@ -10,7 +10,7 @@ mod connection;
 mod driver;
 mod edge;
 mod encoding;
-mod errands;
+mod flood_guard;
 mod frames;
 mod hub;
 mod limits;
@@ -18,7 +18,7 @@ mod meters;
 mod napping;
 mod outlet;
 mod relief;
-mod screen;
+mod store_requests;
 mod traffic;
 mod writer;
 

@@ -1,5 +1,5 @@
 //! One region's colliders, and what is asked of them. Sweeps and rays leave out the terrain: the region
-//! follows that exactly by itself, and a height field makes a blocked sweep over ten times as dear.
+//! follows that exactly by itself, and a height field makes a blocked sweep over ten times as costly.
 
 use marchland_cluster_proto::{Push, Ray as RayRequest, RayEnd, Shift, StepRequest, StepResponse, Sweep};
 use marchland_space::{Vec3, wire};

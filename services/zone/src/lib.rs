@@ -16,6 +16,7 @@ use marchland_bus::Network;
 use marchland_clock::Clock;
 use marchland_durability::WorldStore;
 use marchland_game::Game;
+use marchland_kernel::Engine;
 use marchland_replay::Recorder;
 use marchland_telemetry::Readiness;
 use tokio::{runtime::Handle, sync::watch};
@@ -25,6 +26,7 @@ use crate::{physics::Physics, workers::Workers};
 
 /// A zone node, as its seams and settings. It reaches the outside through nothing else.
 pub struct ZoneNode {
+    pub engine: Engine,
     /// The current version. Each region that runs another saves itself, and loads again.
     pub game: watch::Receiver<Arc<Game>>,
     pub network: Network,

@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use marchland_clock::Time;
+use marchland_cluster_proto::names::ENTITY_KINDS;
 use marchland_cluster_proto::{Frame, Mail};
-use marchland_simulation::{Census, ENTITY_KINDS, Phase};
+use marchland_kernel::{region::Census, schedule::Phase};
 use marchland_telemetry::declare;
 use metrics::{Counter, Gauge, Histogram, counter, gauge, histogram};
 

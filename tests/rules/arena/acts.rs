@@ -1,10 +1,11 @@
 //! What can be done.
 
-use marchland_cluster_proto::{
-    Assailant, Effect, EntityRecord, Hit, Letter, Login, Logout, Point, SessionRecord, effect, letter::Body,
-};
+use marchland_cluster_proto::{EntityRecord, Letter, Login, Logout, SessionRecord, letter::Body};
 use marchland_protocol::{Attack, Command, ErrorCode, EventKind, UseAbility, command::Action, notice};
 use marchland_space::{EntityId, Intent, Random, Vec2, Vec3Swizzles, wire};
+
+use marchland_value::codec::Packet;
+use marchland_vitals::{Assailant, Hit};
 
 use super::{Arena, PATIENCE, Player};
 use crate::support::games::{Character, at};
@@ -12,7 +13,7 @@ use crate::support::games::{Character, at};
 impl Arena {
     pub fn join(&mut self, class: &str, x: f32, z: f32) -> EntityId {
         let mut character = at(x, z).with_health(self.regions.game.players.health.max);
-        character.role.class = class.into();
+        character.entity.class = class.into();
         self.join_as(character)
     }
 
@@ -124,22 +125,19 @@ impl Arena {
     /// Sends a hit as a neighbouring region would, whatever the distance.
     pub fn inflict(&mut self, target: EntityId, source: Option<EntityId>, hit: Hit) {
         let source = source.map(|id| Assailant {
-            id: id.into(),
-            position: Some(Point { x: self.point(id).x, z: self.point(id).y }),
+            id,
+            position: self.point(id),
             is_player: self.players.contains_key(&id),
         });
-        let effect =
-            Effect { target: target.into(), hops: 1, kind: Some(effect::Kind::Hit(Hit { source, ..hit })) };
+        let body = marchland_kernel::mail::body_of(Packet::of("hit", &Hit { source, ..hit }));
+        let letter = Letter { by_sight: true, hops: 1, ..Letter::to_character(target, body) };
         let owner = self
             .regions
             .records()
-            .find(|(_, it)| it.entities.iter().any(|it| it.id == effect.target))
+            .find(|(_, it)| it.entities.iter().any(|it| it.id == letter.addressee))
             .map(|(region, _)| region);
         let layout = self.regions.game.zone(self.zone(target)).unwrap().1;
-        self.regions.post(
-            owner.unwrap_or(layout.region_at(self.point(target))),
-            Letter::to_region(Body::Effect(effect)),
-        );
+        self.regions.post(owner.unwrap_or(layout.region_at(self.point(target))), letter);
     }
 
     /// Returns once that shows.

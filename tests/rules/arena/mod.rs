@@ -12,7 +12,10 @@ use marchland_rehearsal::Regions;
 use marchland_space::{EntityId, Intent, RegionId, ZoneId};
 
 pub use self::acts::attack;
-use crate::support::{games::plain_with, is_full_matrix};
+use crate::support::{
+    games::{ENGINE, plain_with},
+    is_full_matrix,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Staging {
@@ -83,7 +86,7 @@ impl Arena {
         if !staging.has_borders {
             game.zones.values_mut().for_each(|zone| zone.region_chunks = 0);
         }
-        let (layout, mut regions) = (game.start_zone().1, Regions::new(game.into()));
+        let (layout, mut regions) = (game.start_zone().1, Regions::new(ENGINE.clone(), game.into()));
         layout.regions_in(layout.bounds).for_each(|region| regions.wake(region));
         regions.is_replayed = staging.tick_rate == 10 && staging.has_borders && !staging.is_restless;
         let (events, shown, slots, players) = Default::default();

@@ -22,7 +22,11 @@ pub struct Operator(Router);
 
 impl Operator {
     pub(super) fn new(game: watch::Receiver<Arc<Game>>, network: Network, store: WorldStore) -> Self {
-        let versions = Versions { base: Arc::clone(&game.borrow()), store: store.clone() };
+        let versions = Versions {
+            engine: crate::support::games::ENGINE.clone(),
+            base: Arc::clone(&game.borrow()),
+            store: store.clone(),
+        };
         let admin = Admin {
             token: TOKEN.parse().ok(),
             trace_url: None,

@@ -18,6 +18,7 @@ use marchland_clock::Time;
 use marchland_cluster_proto::{StepRequest, StepResponse};
 use marchland_game::Game;
 use marchland_gateway::Limits;
+use marchland_kernel::Engine;
 use marchland_physics::Scene;
 use marchland_replay::Recorder;
 use marchland_store::{EmbeddedStore, RedisStore, Store};
@@ -29,6 +30,7 @@ pub use self::admin::Operator;
 use self::processes::Process;
 use super::{
     faults::{Faults, Faulty, Wire},
+    games::ENGINE,
     servers::{PhysicsServer, Server, free_ports},
 };
 
@@ -71,6 +73,7 @@ pub enum Service {
 }
 
 pub struct Cluster {
+    engine: Engine,
     pub game: Arc<Game>,
     /// For the gateways that start from now on.
     pub limits: Limits,
@@ -97,9 +100,14 @@ impl Rig {
     }
 
     pub async fn start_with(self, game: Game, limits: Limits) -> Cluster {
+        self.start_on(ENGINE.clone(), game, limits).await
+    }
+
+    pub async fn start_on(self, engine: Engine, game: Game, limits: Limits) -> Cluster {
         let (bus, now) =
             (LocalBus::default(), if let Self::Virtual(now) = self { now } else { Time::default() });
         let mut cluster = Cluster {
+            engine,
             game: Arc::new(game),
             limits,
             faults: Arc::default(),
@@ -117,6 +125,7 @@ impl Rig {
             cluster.use_real_servers().await;
         }
         cluster.world().found_or_join(&fingerprint(&cluster.game), 1).await.unwrap();
+        cluster.world().agree_on_plugins(&cluster.engine.plugin_names()).await.unwrap();
         for service in [Service::Zone, Service::Zone, Service::Gateway, Service::Gateway] {
             cluster.start(service);
         }

@@ -47,10 +47,12 @@ impl Cluster {
         let (base, recorder, stopped) = (Arc::clone(&self.game), self.recorder.clone(), stop.clone());
         let (current, game) = tokio::sync::watch::channel(Arc::clone(&base));
         let operator = Operator::new(game.clone(), network.clone(), store.clone());
+        let engine = self.engine.clone();
         let task = tokio::spawn(async move {
             let timekeeper = Timekeeper::start(store.clone());
             let clock = timekeeper.clock().await;
-            let following = Versions { base, store: store.clone() }.follow(current).await;
+            let following =
+                Versions { engine: engine.clone(), base, store: store.clone() }.follow(current).await;
             let _following = AbortOnDropHandle::new(tokio::spawn(following));
             if service == Service::Gateway {
                 return Gateway {
@@ -67,6 +69,7 @@ impl Cluster {
             }
             let (lease_store, tick_runtime) = (store.clone(), Handle::current());
             let node = ZoneNode {
+                engine,
                 game,
                 network,
                 store,
@@ -91,7 +94,7 @@ impl Cluster {
     }
 
     pub fn versions(&self) -> Versions {
-        Versions { base: Arc::clone(&self.game), store: self.world() }
+        Versions { engine: self.engine.clone(), base: Arc::clone(&self.game), store: self.world() }
     }
 
     /// As SIGTERM does.

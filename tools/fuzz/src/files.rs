@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use marchland_game::Game;
-use marchland_scripting::{Vm, syntax_errors};
+use marchland_scripting::syntax_errors;
 
-use crate::{Target, framing, world};
+use crate::{
+    Target, framing,
+    world::{self, ENGINE},
+};
 
 const PATHS: [&str; 3] = ["game.toml", "scripts/main.luau", "maps/crypt.png"];
 
@@ -14,7 +17,8 @@ pub struct GameFiles;
 
 impl Target for GameFiles {
     fn examples(&self) -> Vec<Vec<u8>> {
-        let [toml, map] = [PATHS[0], PATHS[2]].map(|path| Game::built_in().files[path].clone());
+        let [toml, map] =
+            [PATHS[0], PATHS[2]].map(|path| Game::built_in(ENGINE.schema()).unwrap().files[path].clone());
         let cave = "[zones.overworld]\nbounds.size = [20, 20]\nterrain.heightmap = 'maps/crypt.png'";
         vec![
             framing::join([&toml[..], b"", &map]),
@@ -27,10 +31,10 @@ impl Target for GameFiles {
     fn run(&mut self, input: &[u8]) -> bool {
         let files =
             PATHS.into_iter().map(String::from).zip(framing::split(input).map(Bytes::copy_from_slice));
-        match Game::from_files(&files.collect()) {
+        match ENGINE.game_from(&files.collect()) {
             Ok(game) => {
                 let _ = (game.rules(), game.describe_zone(game.start_zone().1));
-                Vm::check(&Arc::new(game)).is_ok()
+                ENGINE.check(&Arc::new(game)).is_ok()
             }
             Err(error) => {
                 assert!(!error.problems.is_empty() && !error.to_string().is_empty());

@@ -1,15 +1,16 @@
 //! A gateway and a zone node on virtual time, with one player who must come to no harm.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use futures_util::{FutureExt, StreamExt, sink, stream, stream::BoxStream};
 use marchland_bus::{LocalBus, Network};
 use marchland_client::{Login, Session};
 use marchland_clock::Time;
 use marchland_cluster_proto::{StepRequest, StepResponse};
+use marchland_default_plugins::DefaultPlugins;
 use marchland_durability::{Timekeeper, WorldStore};
-use marchland_game::Game;
 use marchland_gateway::{Auth, Door, Gateway, Incoming, Limits, Outgoing, door};
+use marchland_kernel::Engine;
 use marchland_protocol::ServerMessage;
 use marchland_space::Intent;
 use marchland_store::EmbeddedStore;
@@ -21,6 +22,8 @@ use tokio::{
     task::JoinHandle,
 };
 use tokio_util::sync::CancellationToken;
+
+pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(DefaultPlugins).unwrap());
 
 /// A little of everything that a command can be about, all in reach.
 pub const GAME: &str = r#"
@@ -59,13 +62,14 @@ pub fn runtime() -> Runtime {
 impl World {
     pub async fn start() -> Self {
         let files = [("game.toml", GAME), ("scripts/main.luau", SCRIPT)];
-        let game = Game::from_files(&files.map(|(path, text)| (path.into(), text.into())).into()).unwrap();
+        let game = ENGINE.game_from(&files.map(|(path, text)| (path.into(), text.into())).into()).unwrap();
         let ((door, arrivals), game) =
             (door(Limits::DEFAULT, game.tick_rate), watch::channel(Arc::new(game)).1);
         let store = WorldStore::new(Arc::new(EmbeddedStore::in_memory(Time::from_micros(1 << 50))));
         let network = Network::new(Arc::new(LocalBus::default()), "fuzz".parse().unwrap());
         let clock = Timekeeper::start(store.clone()).clock().await;
         let zone = ZoneNode {
+            engine: ENGINE.clone(),
             game: game.clone(),
             network: network.clone(),
             store: store.clone(),

@@ -1,7 +1,9 @@
-//! Bare regions on virtual time, and the world that a game's own tests play in. Internal: no stable API.
+//! Bare regions on virtual time, and the world that the tests of a game or a plugin play in. Only [`Rig`] is public.
 
 mod operations;
 mod regions;
+mod replica;
+mod rig;
 mod stage;
 
-pub use crate::{regions::Regions, stage::Stage};
+pub use crate::{regions::Regions, rig::Rig, stage::Stage};

@@ -2,24 +2,21 @@
 
 use std::mem::take;
 
-use marchland_cluster_proto::{
-    Act, Assailant, ForceHandoff, Hit, Point, Teleport, Write, task::Kind, write::Operation,
-};
 use marchland_game::shared;
 use marchland_protocol::{
-    self as protocol, Attack, CommandResult, HarvestOutcome, ItemStack, PickUp, ScriptEvent, StartHarvest,
-    UseItem, command::Action,
+    Attack, CommandResult, HarvestOutcome, ItemStack, PickUp, ScriptEvent, StartHarvest, UseItem,
+    command::Action,
 };
 use marchland_scripting::{
-    Field, Value,
+    self as scripting, Operation, Task,
     testing::{Report, Rig},
 };
-use marchland_space::{EntityId, Intent, Vec2, Vec3Swizzles};
+use marchland_space::{EntityId, Vec2, Vec3Swizzles};
+use marchland_spawners::Spawners;
+use marchland_value::{Field, Value};
+use marchland_vitals::{Assailant, Hit};
 
-use crate::{Stage, stage::Outcome};
-
-/// A walk ends this near to its goal.
-const ARRIVAL_METRES: f32 = 0.75;
+use crate::stage::{ARRIVAL_METRES, Outcome, Stage};
 
 struct Arguments<'a>(&'a Value);
 
@@ -138,13 +135,7 @@ impl Stage {
                     take(&mut self.player(entity)?.events).into_iter().map(describe).collect(),
                 )));
             }
-            "write" => {
-                let value = given.0.get("value").map_or(protocol::Value::NIL, Value::to_message);
-                Kind::Write(Write {
-                    field: given.field()?.to_string(),
-                    operation: Some(Operation::Set(value)),
-                })
-            }
+            "write" => Task::Write(given.field()?, Operation::Set(given.0.get("value").cloned())),
             "give" => {
                 let item = given.text("item")?;
                 self.regions
@@ -152,25 +143,29 @@ impl Stage {
                     .items
                     .get(item)
                     .ok_or_else(|| format!("game.toml has no [items.{item}]"))?;
-                Kind::Give(ItemStack {
+                Task::Give(ItemStack {
                     item: item.into(),
                     quantity: given.amount("quantity")? as u32,
                     ..ItemStack::default()
                 })
             }
-            "send" => Kind::Act(Act { action: Some(given.event()?), bubbles: false }),
+            "send" => Task::Act(scripting::Action {
+                name: given.text("name")?.into(),
+                data: given.0.get("data").cloned(),
+                bubbles: false,
+            }),
             "damage" => {
                 let source = given.optional("source", "an entity", Value::entity)?.map(|id| {
-                    let position = self.position(id).map(|it| Point { x: it.x, z: it.z });
-                    Assailant { id: id.into(), position, is_player: self.player(id).is_ok() }
+                    let position = self.position(id).unwrap_or_default().xz();
+                    Assailant { id, position, is_player: self.player(id).is_ok() }
                 });
-                Kind::Hit(Hit { source, damage: given.amount("amount")? as f32, ..Hit::default() })
+                Hit { source, damage: given.amount("amount")? as f32, ..Hit::default() }.into()
             }
-            "teleport" => Kind::Teleport(Teleport {
-                zone: self.zone_for(entity, given)?,
-                point: given.point()?.map(|it| Point { x: it.x, z: it.y }),
-            }),
-            "hand_off" => Kind::ForceHandoff(ForceHandoff {}),
+            "teleport" => Task::Teleport(
+                self.zone_for(entity, given)?.parse().map_err(|_| "there is no such zone")?,
+                given.point()?,
+            ),
+            "hand_off" => Task::ForceHandoff,
             _ => return self.play(entity, operation, given).map(Some),
         };
         self.order(entity, task).map(|()| None)
@@ -202,25 +197,15 @@ impl Stage {
         Ok((given.amount("seconds")? * f64::from(self.regions.game.tick_rate)).round() as u64)
     }
 
-    fn walk(&mut self, player: EntityId, goal: Vec2, near_enough: f32) -> Outcome<()> {
-        self.player(player)?;
-        self.until("the end of a walk; is something in the way?", |stage| {
-            let way = stage.position(player).map(|position| goal - position.xz());
-            let has_arrived = way.is_some_and(|way| way.length() <= near_enough);
-            let intent = Intent::walk(way.filter(|_| !has_arrived).unwrap_or_default());
-            stage.player(player).into_iter().for_each(|player| player.intent = intent);
-            has_arrived
-        })?;
-        self.settle()
-    }
-
     /// Walks to the nearest object of this kind that has not been harvested.
     fn harvest(&mut self, player: EntityId, kind: &str) -> Outcome<Value> {
         let here = self
             .read(player, &Field::Position)?
             .and_then(|it| it.vector())
             .ok_or("the player is not in the world")?;
-        let found = self.region_of(player).and_then(|region| region.nearest_object(here.xz(), kind));
+        let found = self
+            .region_of(player)
+            .and_then(|region| marchland_harvest::nearest(region.world(), here.xz(), kind));
         let (object, position) = found.ok_or_else(|| format!("there is no {kind} near the player"))?;
         self.walk(player, position.xz(), self.regions.game.players.reach / 2.0)?;
         self.player(player)?.harvest = None;
@@ -241,9 +226,12 @@ impl Stage {
     /// Those in running regions, after waking where a spawner of the start zone places one.
     fn find(&mut self, class: &str) -> Outcome<Value> {
         let game = self.regions.game.clone();
-        let (zone, layout) = game.start_zone();
-        let spawners =
-            zone.spawners.values().filter(|spawner| spawner.kinds().iter().any(|kind| kind == class));
+        let (_, layout) = game.start_zone();
+        let spawners = game.zone_tables[layout.zone.name.as_str()].get::<Spawners>();
+        let spawners = spawners
+            .into_iter()
+            .flat_map(Spawners::values)
+            .filter(|spawner| spawner.kinds().iter().any(|kind| kind == class));
         for centre in spawners.filter_map(|spawner| spawner.at.or(spawner.area.map(|area| area.centre))) {
             self.visited.insert(layout.region_at(centre.into()));
         }

@@ -9,17 +9,18 @@ use std::{
 use bytes::Bytes;
 use marchland_cluster_proto::{
     AuthorityReport, BorderStrip, Commit, EntityRecord, Frame, Keeper, LedgerLine, Letter, Mail, PlayerInput,
-    Record, Speech, TickInput, Whereabouts, stock::Stock,
+    Record, Speech, TickInput, Whereabouts, record_change::Content, stock::Stock,
 };
 use marchland_game::Game;
+use marchland_kernel::{Engine, region::Region};
 use marchland_physics::Scene;
 use marchland_protocol::ItemStack;
 use marchland_scripting::Fault;
-use marchland_simulation::{Ground, Region};
 use marchland_space::{RegionId, ZoneId};
 use prost::Message;
 
 pub struct Regions {
+    pub engine: Engine,
     pub game: Arc<Game>,
     pub tick: u64,
     pub watched: bool,
@@ -67,9 +68,10 @@ struct Running {
 
 impl Regions {
     /// None runs until it is woken, or gets mail. The game's scripts must load.
-    pub fn new(game: Arc<Game>) -> Self {
+    pub fn new(engine: Engine, game: Arc<Game>) -> Self {
         Self {
             tick: 1_000_000 * u64::from(game.tick_rate),
+            engine,
             game,
             watched: true,
             in_sight: None,
@@ -146,13 +148,13 @@ impl Regions {
         let (strips, reports) = (take(&mut self.strips), take(&mut self.reports));
         let (mut frames, mut commits) = (Vec::new(), Vec::new());
         for (&id, saved) in &self.saved {
-            let ground =
-                || Ground::new(&self.game, id).expect("the game has this region, and its scripts load");
+            let prepare = || {
+                self.engine.prepare(&self.game, id).expect("the game has this region, and its scripts load")
+            };
             let running = self.running.entry(id).or_insert_with(|| {
                 let (records, seed) =
                     (saved.records.clone().into_iter().collect(), self.tick * 100 + frames.len() as u64);
-                let region =
-                    Region::load(ground(), records, saved.cursor, seed).expect("it has saved them itself");
+                let region = prepare().load(records, saved.cursor, seed).expect("it has saved them itself");
                 Running {
                     region,
                     twin: None,
@@ -185,9 +187,8 @@ impl Regions {
                 ..take(&mut running.next)
             };
             if self.is_replayed && self.tick.is_multiple_of(13) {
-                running.twin = Some(
-                    Region::restore(ground(), running.region.checkpoint()).expect("it has saved that itself"),
-                );
+                running.twin =
+                    Some(prepare().restore(running.region.checkpoint()).expect("it has saved that itself"));
             }
             running.twin.iter_mut().for_each(|twin| drop(twin.begin(input.clone())));
             let request = running.region.begin(input);
@@ -202,8 +203,9 @@ impl Regions {
                 twin.finish(response);
                 assert_eq!(twin.checkpoint(), running.region.checkpoint(), "the replay differs");
             }
-            self.faults.extend(output.scripts.faults);
-            self.printed.extend(output.scripts.printed);
+            let log = marchland_scripts::take_log(&mut running.region);
+            self.faults.extend(log.faults);
+            self.printed.extend(log.printed);
             self.strips.extend(output.strip);
             commits.extend(output.commit.map(|commit| (id, commit)));
             frames.push((id, output.frame));
@@ -238,8 +240,10 @@ impl Regions {
         saved.cursor = commit.mail_cursor;
         for change in commit.records {
             saved.records.remove(&change.key);
-            let record =
-                change.record.map(|bytes| Record::decode(bytes).expect("a region has just encoded it"));
+            let record = change.content.map(|content| match content {
+                Content::Record(bytes) => Record::decode(bytes).expect("a region has just encoded it"),
+                Content::Entity(entity) => Record::of(vec![*entity]),
+            });
             saved.records.extend(record.map(|record| (change.key, record)));
         }
         for change in commit.offline {

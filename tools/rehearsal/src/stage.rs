@@ -6,17 +6,19 @@ use std::{
 };
 
 use marchland_cluster_proto::{
-    Durable, EntityRecord, Letter, Login, Logout, Newcomer, Order, PlayerInput, Task, TracedCommand,
-    letter::Body, task,
+    Durable, EntityRecord, Letter, Login, Logout, Newcomer, PlayerInput, TracedCommand, letter::Body, names,
 };
 use marchland_game::{Game, shared};
+use marchland_kernel::{Engine, region::Region};
 use marchland_protocol::{Command, CommandResult, HarvestEnded, ScriptEvent, command::Action, notice};
-use marchland_scripting::{Field, Value};
-use marchland_simulation::Region;
+use marchland_scripting::Task;
 use marchland_space::{EntityId, Intent, Random, Rect, RegionId, Vec2, Vec3, Vec3Swizzles, wire};
+use marchland_value::{Field, Value};
 
-use crate::Regions;
+use crate::{regions::Regions, replica::Replica};
 
+/// A walk ends this near to its goal.
+pub const ARRIVAL_METRES: f32 = 0.75;
 /// The regions within this distance of a player run, and go on for about as long as a zone node's would.
 const WAKING_METRES: f32 = 64.0;
 const WAKEFUL_SECONDS: f64 = 6.0;
@@ -35,8 +37,7 @@ pub struct Stage {
     /// Regions that the test has looked into, which are watched from then on.
     pub(crate) visited: BTreeSet<RegionId>,
     players: BTreeMap<EntityId, Player>,
-    /// By region and slot, for the players' characters.
-    slots: BTreeMap<(RegionId, u32), EntityId>,
+    pub(crate) replica: Replica,
 }
 
 #[derive(Default)]
@@ -54,21 +55,26 @@ pub(crate) struct Player {
 
 impl Stage {
     /// The game's scripts must load.
-    pub fn new(game: Arc<Game>) -> Self {
-        let regions = Regions::new(game);
+    pub fn new(engine: Engine, game: Arc<Game>) -> Self {
+        let regions = Regions::new(engine, game);
         Self {
             first_tick: regions.tick,
             regions,
             seen_at: BTreeMap::new(),
             visited: BTreeSet::new(),
             players: BTreeMap::new(),
-            slots: BTreeMap::new(),
+            replica: Replica::default(),
         }
     }
 
     /// In seconds since the test began.
     pub(crate) fn now(&self) -> f64 {
         (self.regions.tick - self.first_tick) as f64 / f64::from(self.regions.game.tick_rate)
+    }
+
+    /// For a wait that begins now.
+    pub(crate) fn deadline(&self) -> f64 {
+        self.now() + PATIENCE
     }
 
     pub(crate) fn step(&mut self, save_everything: bool) -> Outcome<()> {
@@ -92,23 +98,7 @@ impl Stage {
         };
         let inputs = Vec::from_iter(self.players.iter().map(input));
         for (region, frame) in self.regions.step(&inputs, save_everything) {
-            for spawn in frame.spawns {
-                self.slots.remove(&(region, spawn.slot));
-                if let Some((id, durable)) =
-                    spawn.entity.and_then(|it| EntityId::try_from(&it.id).ok()).zip(spawn.durable)
-                {
-                    self.slots.insert((region, spawn.slot), id);
-                    self.tell(id, *durable);
-                }
-            }
-            for change in frame.privates {
-                self.slots
-                    .get(&(region, change.slot))
-                    .copied()
-                    .zip(change.durable)
-                    .into_iter()
-                    .for_each(|(id, it)| self.tell(id, *it));
-            }
+            self.replica.apply(region, frame).into_iter().for_each(|(id, durable)| self.tell(id, durable));
         }
         self.look_around();
         Ok(())
@@ -121,7 +111,7 @@ impl Stage {
     }
 
     pub(crate) fn until(&mut self, what: &str, mut holds: impl FnMut(&mut Self) -> bool) -> Outcome<()> {
-        let deadline = self.now() + PATIENCE;
+        let deadline = self.deadline();
         while !holds(self) {
             (self.now() < deadline).then_some(()).ok_or_else(|| format!("gave up waiting for {what}"))?;
             self.step(false)?;
@@ -161,19 +151,12 @@ impl Stage {
     }
 
     /// As a script of another region would.
-    pub(crate) fn order(&mut self, id: EntityId, task: task::Kind) -> Outcome<()> {
-        let order = Body::Order(Order {
-            target: id.into(),
-            tasks: vec![Task { kind: Some(task) }],
-            ..Order::default()
-        });
-        let (region, letter) = match shared::home_of(id) {
-            Some(home) => (home, Letter::to_character(id, order)),
-            None => {
-                (self.find_region(id)?.ok_or("that entity is not in the world")?, Letter::to_region(order))
-            }
+    pub(crate) fn order(&mut self, id: EntityId, task: Task) -> Outcome<()> {
+        let region = match shared::home_of(id) {
+            Some(home) => home,
+            None => self.find_region(id)?.ok_or("that entity is not in the world")?,
         };
-        self.regions.post(region, letter);
+        self.regions.post(region, marchland_scripts::order_letter(id, vec![task]));
         self.settle()
     }
 
@@ -196,6 +179,18 @@ impl Stage {
         self.regions.post(layout.region_at(point), Letter::to_region(Body::Newcomer(newcomer)));
         self.players.insert(id, Player { generation: 1, ..Player::default() });
         self.settle().map(|()| id)
+    }
+
+    pub(crate) fn walk(&mut self, player: EntityId, goal: Vec2, near_enough: f32) -> Outcome<()> {
+        self.player(player)?;
+        self.until("the end of a walk; is something in the way?", |stage| {
+            let way = stage.position(player).map(|position| goal - position.xz());
+            let has_arrived = way.is_some_and(|way| way.length() <= near_enough);
+            let intent = Intent::walk(way.filter(|_| !has_arrived).unwrap_or_default());
+            stage.player(player).into_iter().for_each(|player| player.intent = intent);
+            has_arrived
+        })?;
+        self.settle()
     }
 
     pub(crate) fn leave(&mut self, id: EntityId) -> Outcome<()> {
@@ -233,7 +228,7 @@ impl Stage {
         Ok(self.region_of(id).map(Region::id))
     }
 
-    fn write_to_character(&mut self, id: EntityId, body: Body) -> Outcome<()> {
+    pub(crate) fn write_to_character(&mut self, id: EntityId, body: Body) -> Outcome<()> {
         self.regions.post(self.regions.region_of(&id.into()), Letter::to_character(id, body));
         self.settle()
     }
@@ -281,7 +276,7 @@ fn read_at_rest(record: &EntityRecord, field: &Field) -> Option<Value> {
     match field {
         Field::Kind => Some("record".into()),
         Field::Item(item) => {
-            let stacks = record.inventory.iter().flat_map(|bag| &bag.slots).flat_map(|slot| &slot.stack);
+            let stacks = record.slots(names::BAG).map(|(_, stack)| stack);
             Some(Value::Number(stacks.filter(|it| it.item == *item).map(|it| f64::from(it.quantity)).sum()))
         }
         field => Value::from_message(record.fields.get(&field.to_string())?),

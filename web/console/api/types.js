@@ -35,7 +35,7 @@
  * @typedef {{ id: string, kind: string, class: string, name: string, region: string | null,
  *   position: (Point & { y: number }) | null, health: number | null, mana: number | null,
  *   energy: number | null, bag: (Stack & { slot: number })[], waiting: Stack[], trade: Trade | null,
- *   fields: Record<string, unknown> }} Entity
+ *   fields: Record<string, unknown>, components: Record<string, unknown> }} Entity
  * @typedef {{ reason: string, since: string, until: string | null }} Sanction
  * @typedef {{ id: string, name: string, class: string, account: string, online: boolean,
  *   region: string | null, ban: Sanction | null, mute: Sanction | null, state: Entity | null }} Player

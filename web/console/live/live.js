@@ -87,7 +87,7 @@ class Live {
 
 export const live = new Live();
 
-/** The dearest is first, after any that is too far behind to answer. @param {Region[]} regions */
+/** The busiest is first, after any that is too far behind to answer. @param {Region[]} regions */
 export function byCost(regions) {
   const cost = (/** @type {Region} */ { load }) => load?.tick_ms ?? Number.MAX_VALUE;
   return regions.toSorted((a, b) => cost(b) - cost(a));

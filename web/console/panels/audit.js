@@ -19,7 +19,7 @@ import {
   time,
 } from '../ui/widgets.js';
 
-/** It is dear to take, so it is kept while the operator follows its links. @type {Audit | undefined} */
+/** It is costly to take, so it is kept while the operator follows its links. @type {Audit | undefined} */
 let latest;
 /** Shows it in the panel that was opened last. */
 let show = () => {};

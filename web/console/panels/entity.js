@@ -9,7 +9,7 @@ import { isUuid, short, spaced } from '../ui/format.js';
 import { redirect } from '../ui/route.js';
 import { copyable, facts, failure, heading, notice } from '../ui/widgets.js';
 import { HistoryView } from './parts/history.js';
-import { belongings, scriptFields, stockOf, whereAndHow } from './parts/state.js';
+import { belongings, storedData, stockOf, whereAndHow } from './parts/state.js';
 
 /** Each look asks every region. */
 const INTERVAL_MS = 3000;
@@ -61,6 +61,6 @@ function describe(entity) {
       : heading(spaced(kind), entity.class || short(id)),
     facts({ ...whereAndHow(region, entity), Id: copyable(id) }),
     belongings(entity),
-    scriptFields(entity),
+    storedData(entity),
   ];
 }

@@ -5,11 +5,11 @@ import { nodeBadge } from '../shell/sidebar.js';
 import { patch } from '../ui/dom.js';
 import { millis, number } from '../ui/format.js';
 import { button, buttonRow, facts, figures, heading, notice } from '../ui/widgets.js';
-import { showDearest } from './parts/regions.js';
+import { showBusiest } from './parts/regions.js';
 
 /** @param {Panel} panel */
 export function showNode({ id, signal, map, addPart }) {
-  const [top, dearest] = [addPart(), addPart()];
+  const [top, busiest] = [addPart(), addPart()];
   map.select({ node: id });
   live.watch(() => {
     const node = live.nodes.find((it) => it.id === id);
@@ -20,7 +20,7 @@ export function showNode({ id, signal, map, addPart }) {
         heading('Zone node', id),
         notice('warn', 'It is not running. A node gets a new id at each start.'),
       );
-      return patch(dearest);
+      return patch(busiest);
     }
     patch(
       top,
@@ -37,6 +37,6 @@ export function showNode({ id, signal, map, addPart }) {
         Lease: `renewed ${number(node.silent_ms)} ms ago`,
       }),
     );
-    showDearest(dearest, regions);
+    showBusiest(busiest, regions);
   }, signal);
 }

@@ -10,7 +10,7 @@ import { isUuid, moment } from '../ui/format.js';
 import { link } from '../ui/links.js';
 import { badge, button, buttonRow, copyable, facts, failure, heading, notice } from '../ui/widgets.js';
 import { HistoryView } from './parts/history.js';
-import { belongings, scriptFields, stockOf, whereAndHow } from './parts/state.js';
+import { belongings, storedData, stockOf, whereAndHow } from './parts/state.js';
 
 const INTERVAL_MS = 1000;
 
@@ -31,7 +31,7 @@ export function showPlayer({ id, signal, map, addPart }) {
     if (!player) return patch(top, heading('Player', id), notice('warn', 'There is no such character now.'));
     // It has none while it crosses a border.
     state = player.state ?? state;
-    patch(top, summary({ ...player, state }), state && belongings(state), state && scriptFields(state));
+    patch(top, summary({ ...player, state }), state && belongings(state), state && storedData(state));
     history?.follow(stockOf(state));
     if (state) map.mark(state);
   }

@@ -4,12 +4,12 @@ import { zoneTitle } from '../map/zone-picker.js';
 import { patch } from '../ui/dom.js';
 import { millis, number } from '../ui/format.js';
 import { facts, figures, heading, section } from '../ui/widgets.js';
-import { showDearest } from './parts/regions.js';
+import { showBusiest } from './parts/regions.js';
 
 /** What shows while nothing else is selected. @param {Panel} panel */
 export function showZone({ id, signal, map, addPart }) {
   const name = id || live.world.zones[0].name;
-  const [top, dearest, help] = [addPart(), addPart(), addPart()];
+  const [top, busiest, help] = [addPart(), addPart(), addPart()];
   map.showZone(name);
   live.watch(() => {
     const regions = live.regions.filter(({ zone }) => zone === name || zone.startsWith(`${name}~`));
@@ -20,11 +20,11 @@ export function showZone({ id, signal, map, addPart }) {
       figures({
         Players: number(playersIn(regions)),
         'Regions awake': number(regions.length),
-        'Dearest tick': millis(worst),
+        'Slowest tick': millis(worst),
         Budget: millis(live.budgetMs),
       }),
     );
-    showDearest(dearest, regions);
+    showBusiest(busiest, regions);
   }, signal);
   const pointers = facts({
     'A lost item': 'Search for the player, filter the history by the item, and click its id.',

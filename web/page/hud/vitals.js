@@ -18,7 +18,7 @@ export function standingOf(entity) {
 }
 
 /** A face and a name. */
-class Likeness {
+class Portrait {
   #face;
   #name;
   /** @type {Actor | undefined} */
@@ -44,8 +44,8 @@ class Likeness {
 
 export class Vitals {
   #client;
-  #own = new Likeness('own');
-  #target = new Likeness('target');
+  #own = new Portrait('own');
+  #target = new Portrait('target');
   #health = new Meter(byId('health'));
   #mana = new Meter(byId('mana'));
   #energy = new Meter(byId('energy'));

@@ -30,7 +30,7 @@ export class Combat {
   }
 
   async attack() {
-    const target = this.#targeting.acquire((this.skills?.attack.range ?? 0) + SEEKING_MARGIN);
+    const target = this.#targeting.acquire((this.skills?.attack?.range ?? 0) + SEEKING_MARGIN);
     if (!target) return this.#toasts.refuse('There is nothing to attack. Pick a target with Tab or a click.');
     if (this.#isStriking || this.#client.own.attackCooldown > 0) return;
     this.#isStriking = true;
@@ -43,7 +43,7 @@ export class Combat {
     const { target } = this.#targeting;
     const { position, stunnedFor, respawnIn } = this.#client.own;
     if (!target || isDead(target) || stunnedFor > 0 || respawnIn !== undefined) return;
-    if (distanceBetween(target.position, position) <= (this.skills?.attack.range ?? 0)) void this.attack();
+    if (distanceBetween(target.position, position) <= (this.skills?.attack?.range ?? 0)) void this.attack();
   }
 
   async useAbility() {

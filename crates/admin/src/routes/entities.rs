@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use axum::{Json, extract::State};
-use marchland_cluster_proto::{EntityRecord, entity_record::Role, probe::Question, stock::is_shared_record};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use marchland_cluster_proto::{EntityRecord, KeeperKind, names, probe::Question, stock::is_shared_record};
 use marchland_game::shared;
-use marchland_protocol::{Value, value::Kind};
-use marchland_space::RegionId;
-use serde::{Deserialize, Serialize};
+use marchland_protocol::{EntityKind, ItemStack, Value, value::Kind};
+use marchland_space::{EntityId, RegionId};
+use marchland_value::codec;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -42,6 +44,9 @@ pub struct Entity {
     pub trade: Option<Trade>,
     /// What scripts have set, under names such as `value:score`, `tag:boss` and `timer:respawn`.
     pub fields: BTreeMap<String, serde_json::Value>,
+    /// Plugins' components, by name. One that is no JSON is a text of its bytes in base64.
+    #[serde(default)]
+    pub components: BTreeMap<String, serde_json::Value>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -95,58 +100,80 @@ async fn inspect_record(
     record.map(|record| Json(describe(record, None))).ok_or_else(absent)
 }
 
+/// The API has fields of its own for these components of the built-in plugins.
+#[derive(Deserialize)]
+struct Stats {
+    mana: f32,
+    energy: f32,
+}
+
+#[derive(Deserialize)]
+struct Trading {
+    id: EntityId,
+    partner: EntityId,
+    partner_name: String,
+    own: Offer,
+    theirs: Option<Offer>,
+    pledged: bool,
+}
+
+#[derive(Default, Deserialize)]
+struct Offer {
+    items: Vec<ItemStack>,
+}
+
 pub(super) fn describe(record: EntityRecord, region: Option<RegionId>) -> Entity {
-    let stacks = |stacks: &[_]| Vec::from_iter(stacks.iter().map(Stack::from));
-    let inventory = record.inventory.unwrap_or_default();
-    let slots = inventory
-        .slots
-        .iter()
-        .filter_map(|it| Some(Slot { slot: it.index, stack: it.stack.as_ref()?.into() }));
-    let mut entity = Entity {
+    let stacks = |offer: Offer| offer.items.iter().map(Stack::from).collect();
+    let bags =
+        record.containers.iter().filter(|(name, it)| *name == names::BAG || it.kind() == KeeperKind::Ground);
+    let (is_shared, stats) = (is_shared_record(&record.id), component::<Stats>(&record, "stats"));
+    let kind = match record.kind() {
+        _ if is_shared => "record",
+        EntityKind::Enemy | EntityKind::Boss => "npc",
+        kind => names::entity_kind(kind),
+    };
+    Entity {
         id: shapes::id(&record.id),
-        kind: String::new(),
-        class: String::new(),
-        name: String::new(),
+        kind: kind.into(),
         region: region.map(|region| region.to_string()),
-        position: record.position.map(Position::from),
-        health: record.motion.map(|_| record.health),
-        mana: None,
-        energy: None,
-        bag: slots.collect(),
-        waiting: stacks(&inventory.waiting),
-        trade: None,
+        position: record.position.filter(|_| !is_shared).map(Position::from),
+        health: component(&record, "health"),
+        mana: stats.as_ref().map(|stats| stats.mana),
+        energy: stats.map(|stats| stats.energy),
+        bag: bags
+            .flat_map(|(_, it)| &it.slots)
+            .map(|(&slot, stack)| Slot { slot, stack: stack.into() })
+            .collect(),
+        waiting: record.slots(names::WAITING).map(|(_, stack)| stack.into()).collect(),
+        trade: component(&record, "trade").map(|trade: Trading| Trade {
+            id: trade.id.to_string(),
+            partner: trade.partner.to_string(),
+            partner_name: trade.partner_name,
+            own: stacks(trade.own),
+            theirs: stacks(trade.theirs.unwrap_or_default()),
+            settling: trade.pledged,
+        }),
         fields: record.fields.iter().map(|(name, value)| (name.clone(), plain(value))).collect(),
-    };
-    let (kind, class) = match record.role {
-        Some(Role::Character(character)) => {
-            (entity.name, entity.mana, entity.energy) =
-                (character.name, Some(character.mana), Some(character.energy));
-            entity.trade = character.trade.map(|trade| Trade {
-                id: shapes::id(&trade.id),
-                partner: shapes::id(&trade.partner),
-                partner_name: trade.partner_name,
-                own: stacks(&trade.own.unwrap_or_default().items),
-                theirs: stacks(&trade.theirs.unwrap_or_default().items),
-                settling: trade.pledged,
-            });
-            ("player", character.class)
-        }
-        Some(Role::GroundItem(item)) => {
-            let stack = item.stack.unwrap_or_default();
-            entity.bag.push(Slot { slot: 0, stack: (&stack).into() });
-            ("ground_item", stack.item)
-        }
-        Some(Role::Prop(prop)) if is_shared_record(&record.id) => {
-            (entity.name, entity.position) = (prop.key, None);
-            ("record", prop.class)
-        }
-        Some(Role::Prop(prop)) => ("prop", prop.class),
-        Some(Role::Npc(npc)) => ("npc", npc.archetype),
-        Some(Role::Body(body)) => ("body", body.kind),
-        Some(Role::Projectile(projectile)) => ("projectile", projectile.asset),
-        Some(Role::Object(_)) | None => ("object", String::new()),
-    };
-    Entity { kind: kind.into(), class, ..entity }
+        components: record
+            .components
+            .iter()
+            .map(|(name, bytes)| (name.clone(), plain_component(bytes)))
+            .collect(),
+        class: record.class,
+        name: record.name,
+    }
+}
+
+fn component<T: DeserializeOwned>(record: &EntityRecord, name: &str) -> Option<T> {
+    codec::decode(record.components.get(name)?).ok()
+}
+
+fn plain_component(bytes: &[u8]) -> serde_json::Value {
+    let value = codec::decode::<Option<marchland_value::Value>>(bytes);
+    value.map_or_else(
+        |_| json!(BASE64_STANDARD.encode(bytes)),
+        |value| json!(value.map(|it| plain(&it.to_message()))),
+    )
 }
 
 /// An entity becomes its id.

@@ -109,7 +109,7 @@ async fn status(versions: &Versions) -> Answer<Json<GameStatus>> {
 
 fn refusal(cause: VersionError) -> Refusal {
     let (status, code) = match cause {
-        VersionError::Game(_) | VersionError::Script(_) => (StatusCode::BAD_REQUEST, "INVALID_GAME"),
+        VersionError::Game(_) | VersionError::Plugin(_) => (StatusCode::BAD_REQUEST, "INVALID_GAME"),
         VersionError::NeedsRestart { .. } | VersionError::AddsZone(_) | VersionError::LacksZone(_) => {
             (StatusCode::CONFLICT, "NEEDS_RESTART")
         }

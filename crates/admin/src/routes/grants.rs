@@ -86,14 +86,14 @@ async fn grant_items(
         if let Some(receipt) = admin.store.receipt(&grant.key).await? {
             return repeat(receipt, admin.character_id(&player).await?, &grant);
         }
-        let dossier = admin.dossier(&player).await?;
-        check_items(&grant.items, &admin.game()).and_then(|()| check_room(&dossier))?;
-        let span = span!(Parent::Rationed, "grant", marchland.player = %dossier.id);
-        let granting = admin.store.grant(whereabouts(&dossier)?, grant.clone(), span.trace());
+        let stored = admin.stored_character(&player).await?;
+        check_items(&grant.items, &admin.game()).and_then(|()| check_room(&stored))?;
+        let span = span!(Parent::Rationed, "grant", marchland.player = %stored.id);
+        let granting = admin.store.grant(whereabouts(&stored)?, grant.clone(), span.trace());
         if let Some((receipt, posted)) = granting.instrument(span).await? {
             let items = Vec::from_iter(grant.items.iter().map(|it| format!("{} {}", it.quantity, it.item)))
                 .join(", ");
-            tracing::info!(player = %dossier.id, key = grant.key, items, "an operator has granted items");
+            tracing::info!(player = %stored.id, key = grant.key, items, "an operator has granted items");
             admin.send_copies(posted);
             return Ok((StatusCode::CREATED, Json(describe(receipt, false))));
         }
@@ -138,13 +138,8 @@ fn check_items(items: &[ItemStack], game: &Game) -> Answer<()> {
     (1..=MAX_STACKS.into()).contains(&stacks).then_some(()).ok_or_else(complaint)
 }
 
-fn check_room(dossier: &StoredCharacter) -> Answer<()> {
-    let waiting = dossier
-        .record
-        .iter()
-        .flat_map(|record| &record.inventory)
-        .map(|bag| bag.waiting.len())
-        .sum::<usize>();
+fn check_room(stored: &StoredCharacter) -> Answer<()> {
+    let waiting = stored.record.as_ref().map_or(0, |record| record.slots(cluster::names::WAITING).count());
     let message = format!("{waiting} stacks wait for room in that character's bag already");
     (waiting < MAX_WAITING_STACKS).then_some(()).ok_or_else(|| Refusal::conflict("TOO_MUCH_WAITING", message))
 }

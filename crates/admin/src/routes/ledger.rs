@@ -108,7 +108,7 @@ async fn player_history(
     Path(player): Path<String>,
     Query(page): Query<Page>,
 ) -> Answer<Json<History>> {
-    read(&admin, admin.dossier(&player).await?.id, page).await
+    read(&admin, admin.stored_character(&player).await?.id, page).await
 }
 
 /// Count all items at one instant, and hold that against what was made and destroyed

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::{Json, extract::State, http::StatusCode};
 use marchland_bus::Topic;
-use marchland_cluster_proto::{Speech, envelope, task};
+use marchland_cluster_proto::{Speech, envelope, letter};
 use marchland_durability::{Penalty, Term};
 use marchland_game::MAX_CHAT_CHARS;
 use marchland_protocol::{ChatChannel, ChatLine, Error, ErrorCode};
@@ -64,15 +64,15 @@ async fn kick(
     Body(Kick { reason }): Body<Kick>,
 ) -> Answer<StatusCode> {
     let reason = reason.as_deref().filter(|it| !it.is_empty()).unwrap_or("an operator has ended the session");
-    let (reason, dossier) =
-        (extract::text("reason", reason, 0..=MAX_REASON_CHARS)?, admin.dossier(&player).await?);
+    let (reason, stored) =
+        (extract::text("reason", reason, 0..=MAX_REASON_CHARS)?, admin.stored_character(&player).await?);
     // One whose connection has just broken may be about to resume.
-    if !is_online(&dossier) && !dossier.is_in_the_world {
+    if !is_online(&stored) && !stored.is_in_the_world {
         return Err(Refusal::conflict("OFFLINE", "that player is not online").about("player"));
     }
-    tracing::info!(player = %dossier.id, reason, "an operator kicks a player");
+    tracing::info!(player = %stored.id, reason, "an operator kicks a player");
     admin
-        .order_character(whereabouts(&dossier)?, task::Kind::Kick(Error::new(ErrorCode::Kicked, reason)))
+        .order_character(whereabouts(&stored)?, letter::Body::Kick(Error::new(ErrorCode::Kicked, reason)))
         .await
 }
 
@@ -144,9 +144,9 @@ async fn sanction(
         }
     };
     let reason = sentence.and_then(|sentence| sentence.reason).unwrap_or_default();
-    let (reason, dossier) =
-        (extract::text("reason", &reason, 0..=MAX_REASON_CHARS)?, admin.dossier(player).await?);
-    tracing::info!(player = %dossier.id, account = dossier.account_id, ?penalty, ?term, reason, "an operator sanctions an account");
-    admin.send_copies(admin.store.sanction(&dossier.account_id, penalty, term, reason).await?);
+    let (reason, stored) =
+        (extract::text("reason", &reason, 0..=MAX_REASON_CHARS)?, admin.stored_character(player).await?);
+    tracing::info!(player = %stored.id, account = stored.account_id, ?penalty, ?term, reason, "an operator sanctions an account");
+    admin.send_copies(admin.store.sanction(&stored.account_id, penalty, term, reason).await?);
     admin.player(player).await.map(Json)
 }

@@ -1,7 +1,7 @@
 //! Finding players, and sending them elsewhere.
 
 use axum::{Json, extract::State, http::StatusCode};
-use marchland_cluster_proto::{self as cluster, Order, Task, entity_record::Role, letter, task};
+use marchland_cluster_proto::{self as cluster, letter};
 use marchland_durability::StoredCharacter;
 use marchland_game::shared;
 use marchland_space::{EntityId, RegionId, Vec2, ZoneId};
@@ -81,7 +81,7 @@ async fn list_players(
         admin.store.account(extract::text("account", &account, 1..=1024)?).await?.unwrap_or_default();
     let (now, mut players) = (admin.store.now().await?.millis(), Vec::new());
     for id in account.characters.iter().flat_map(|entry| EntityId::try_from(&entry.id)) {
-        players.extend(admin.store.dossier(id).await?.map(|dossier| describe(dossier, now)));
+        players.extend(admin.store.stored_character(id).await?.map(|stored| describe(stored, now)));
     }
     Ok(Json(Players { players }))
 }
@@ -101,7 +101,7 @@ async fn teleport_player(
     Path(player): Path<String>,
     Body(to): Body<Teleport>,
 ) -> Answer<StatusCode> {
-    let (game, (id, region)) = (admin.game(), whereabouts(&admin.dossier(&player).await?)?);
+    let (game, (id, region)) = (admin.game(), whereabouts(&admin.stored_character(&player).await?)?);
     let zone = to.zone.map_or(Ok(region.zone), |zone| zone.parse::<ZoneId>());
     let known = zone.ok().filter(|&zone| !shared::is_their_zone(zone)).and_then(|zone| game.zone(zone));
     let unknown =
@@ -118,7 +118,7 @@ async fn teleport_player(
         point: to.position.map(|Point { x, z }| cluster::Point { x, z }),
     };
     tracing::info!(player = %id, zone = teleport.zone, position = ?teleport.point.map(|it| (it.x, it.z)), "an operator teleports a player");
-    admin.order_character((id, region), task::Kind::Teleport(teleport)).await
+    admin.order_character((id, region), letter::Body::Teleport(teleport)).await
 }
 
 impl Admin {
@@ -130,42 +130,41 @@ impl Admin {
         })
     }
 
-    pub(super) async fn dossier(&self, player: &str) -> Answer<StoredCharacter> {
+    pub(super) async fn stored_character(&self, player: &str) -> Answer<StoredCharacter> {
         let id = self.character_id(player).await?;
         let unknown =
             || Refusal::not_found("player", format!("no character has the id or the name {player:?}"));
-        self.store.dossier(id.ok_or_else(unknown)?).await?.ok_or_else(unknown)
+        self.store.stored_character(id.ok_or_else(unknown)?).await?.ok_or_else(unknown)
     }
 
     pub(super) async fn player(&self, player: &str) -> Answer<Player> {
-        Ok(describe(self.dossier(player).await?, self.store.now().await?.millis()))
+        Ok(describe(self.stored_character(player).await?, self.store.now().await?.millis()))
     }
 
     pub(super) async fn order_character(
         &self,
         (id, region): (EntityId, RegionId),
-        task: task::Kind,
+        body: letter::Body,
     ) -> Answer<StatusCode> {
-        let order = Order { target: id.into(), tasks: vec![Task { kind: Some(task) }], ..Order::default() };
-        self.send_copies(self.store.write_to(id, region, letter::Body::Order(order)).await?);
+        self.send_copies(self.store.write_to(id, region, body).await?);
         Ok(StatusCode::ACCEPTED)
     }
 }
 
-pub(super) fn whereabouts(dossier: &StoredCharacter) -> Answer<(EntityId, RegionId)> {
+pub(super) fn whereabouts(stored: &StoredCharacter) -> Answer<(EntityId, RegionId)> {
     let never_played =
         || Refusal::conflict("NEVER_PLAYED", "the character has yet to enter the world").about("player");
-    dossier.region.map(|region| (dossier.id, region)).ok_or_else(never_played)
+    stored.region.map(|region| (stored.id, region)).ok_or_else(never_played)
 }
 
-pub(super) fn is_online(dossier: &StoredCharacter) -> bool {
-    match dossier.record.as_ref().and_then(|record| record.role.as_ref()) {
-        Some(Role::Character(character)) => character.session.as_ref().is_some_and(|session| !session.closed),
-        _ => dossier.is_in_the_world,
+pub(super) fn is_online(stored: &StoredCharacter) -> bool {
+    match stored.record.as_ref().and_then(|record| record.character.as_ref()) {
+        Some(character) => character.session.as_ref().is_some_and(|session| !session.closed),
+        None => stored.is_in_the_world,
     }
 }
 
-fn describe(dossier: StoredCharacter, now_millis: u64) -> Player {
+fn describe(stored: StoredCharacter, now_millis: u64) -> Player {
     let sanction = |sanction: Option<cluster::Sanction>| {
         sanction.filter(|it| it.holds_at(now_millis)).map(|it| Sanction {
             since: shapes::time(it.issued_at_micros / 1000),
@@ -174,14 +173,14 @@ fn describe(dossier: StoredCharacter, now_millis: u64) -> Player {
         })
     };
     Player {
-        online: is_online(&dossier),
-        id: dossier.id.to_string(),
-        name: dossier.entry.name,
-        class: dossier.entry.class,
-        account: dossier.account_id,
-        region: dossier.region.map(|region| region.to_string()),
-        ban: sanction(dossier.account.ban),
-        mute: sanction(dossier.account.mute),
-        state: dossier.record.map(|record| entities::describe(record, dossier.region)),
+        online: is_online(&stored),
+        id: stored.id.to_string(),
+        name: stored.entry.name,
+        class: stored.entry.class,
+        account: stored.account_id,
+        region: stored.region.map(|region| region.to_string()),
+        ban: sanction(stored.account.ban),
+        mute: sanction(stored.account.mute),
+        state: stored.record.map(|record| entities::describe(record, stored.region)),
     }
 }

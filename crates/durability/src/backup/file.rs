@@ -4,11 +4,12 @@
 use bytes::Bytes;
 use marchland_clock::Time;
 use marchland_cluster_proto::{Backup, FORMAT};
+use marchland_migration::OLD_FORMAT;
 use prost::Message;
 use sha2::{Digest, Sha256};
 
 use super::{BackupError, regions_of, tables_of};
-use crate::schema;
+use crate::{migration, schema};
 
 const MAGIC: &[u8] = b"Marchland backup\n";
 const CHECKSUM_BYTES: usize = 32;
@@ -40,7 +41,7 @@ impl BackupFile {
         let damaged = |cause: &str| BackupError::Damaged(cause.into());
         let rest = bytes.strip_prefix(MAGIC).ok_or(BackupError::NotABackup)?;
         let (format, rest) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
-        if u32::from_be_bytes(*format) != FORMAT {
+        if !(OLD_FORMAT..=FORMAT).contains(&u32::from_be_bytes(*format)) {
             return Err(BackupError::Format(u32::from_be_bytes(*format)));
         }
         let (body, checksum) =
@@ -49,7 +50,9 @@ impl BackupFile {
             return Err(damaged("it is cut short or altered, for its checksum does not match"));
         }
 
-        let backup = Backup::decode(bytes.slice_ref(body)).map_err(|cause| damaged(&cause.to_string()))?;
+        let mut backup =
+            Backup::decode(bytes.slice_ref(body)).map_err(|cause| damaged(&cause.to_string()))?;
+        migration::convert_backup(&mut backup);
         let known = tables_of(&regions_of(&backup));
         if let Some(table) = backup.tables.keys().find(|&table| !known.contains(table)) {
             return Err(damaged(&format!("it has a table {table:?}, which this version does not know")));

@@ -56,7 +56,7 @@ impl WorldStore {
                             .map(|line| (region.clone(), line)),
                     );
                 }
-                // A line between two owners is in a book of each. Those of release 0.1 have no place.
+                // A line between two owners is in a book of each. Those that have been migrated have no place.
                 lines.sort_by_key(|(_, line)| Reverse(line.place));
                 lines.dedup_by(|(_, a), (_, b)| a.place > 0 && a.place == b.place);
                 history.lines.extend(lines);

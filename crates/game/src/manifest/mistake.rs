@@ -11,7 +11,7 @@ type Names = &'static [&'static str];
 pub enum Mistake {
     UnknownKey {
         key: String,
-        known: Names,
+        known: Vec<&'static str>,
     },
     UnknownChoice {
         choice: String,

@@ -5,15 +5,15 @@ mod mistake;
 mod strict;
 mod tree;
 
-use serde::Deserialize;
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
 };
 
-use self::{mistake::Mistake, strict::Strict, tree::Path};
+pub use self::strict::{Error, Strict};
+use self::{mistake::Mistake, tree::Path};
 use crate::{
-    Game, Problem,
+    Problem,
     problem::{MAX_PROBLEMS, line_at},
     validate::Flaw,
 };
@@ -32,7 +32,7 @@ pub struct Manifest<'a> {
 
 impl<'a> Manifest<'a> {
     /// The game is what could be saved of it.
-    pub fn read(text: &'a str) -> (Self, Option<Game>) {
+    pub fn read<T>(text: &'a str, read: impl Fn(Strict) -> Result<T, Error>) -> (Self, Option<T>) {
         let (table, syntax_errors) = DeTable::parse_recoverable(text);
         let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         let mut manifest = Self { text, root, cut: Vec::new(), supplied: Vec::new(), problems: Vec::new() };
@@ -42,7 +42,7 @@ impl<'a> Manifest<'a> {
         // The rest of a line that is not TOML only confuses the parser.
         manifest.problems.sort_by_key(|problem| problem.line);
         manifest.problems.dedup_by_key(|problem| problem.line);
-        let game = syntax_errors.is_empty().then(|| manifest.salvage()).flatten();
+        let game = syntax_errors.is_empty().then(|| manifest.salvage(read)).flatten();
         (manifest, game)
     }
 
@@ -56,9 +56,9 @@ impl<'a> Manifest<'a> {
         }
     }
 
-    fn salvage(&mut self) -> Option<Game> {
+    fn salvage<T>(&mut self, read: impl Fn(Strict) -> Result<T, Error>) -> Option<T> {
         for _ in 0..MAX_PROBLEMS {
-            let error = match Game::deserialize(Strict(&self.root)) {
+            let error = match read(Strict::of(&self.root)) {
                 Ok(game) => return Some(game),
                 Err(error) => error,
             };

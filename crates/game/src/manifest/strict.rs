@@ -10,7 +10,10 @@ use serde::{
     },
     forward_to_deserialize_any,
 };
-use toml::{Spanned, de::DeValue};
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
 
 use super::mistake::{Mistake, Shape};
 
@@ -60,7 +63,7 @@ impl de::Error for Error {
     }
 
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
-        Mistake::UnknownKey { key: key.into(), known }.into()
+        Mistake::UnknownKey { key: key.into(), known: known.into() }.into()
     }
 
     fn missing_field(key: &'static str) -> Self {
@@ -74,15 +77,36 @@ pub fn stand_in() -> Spanned<DeValue<'static>> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Strict<'a>(pub &'a Spanned<DeValue<'a>>);
+pub struct Strict<'a> {
+    value: &'a Spanned<DeValue<'a>>,
+    /// The keys that something else reads, each with the name of the struct that is to pass over it.
+    foreign: &'a [(&'static str, &'static str)],
+}
 
-impl Strict<'_> {
+impl<'a> Strict<'a> {
+    pub fn of(value: &'a Spanned<DeValue<'a>>) -> Self {
+        Self { value, foreign: &[] }
+    }
+
+    pub fn passing_over(self, foreign: &'a [(&'static str, &'static str)]) -> Self {
+        Self { foreign, ..self }
+    }
+
+    /// An entry of a table.
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.value.get_ref().as_table()?.get(key).map(Self::of)
+    }
+
+    fn entries(self, table: &'a DeTable<'a>) -> impl Iterator<Item = (&'a str, Self)> {
+        table.iter().map(move |(key, value)| (key.get_ref().as_ref(), Self { value, ..self }))
+    }
+
     fn is_stand_in(self) -> bool {
-        self.0.span().is_empty() && self.0.get_ref().is_bool()
+        self.value.span().is_empty() && self.value.get_ref().is_bool()
     }
 
     fn place(self, error: Error) -> Error {
-        Error { span: error.span.or(Some(self.0.span())), ..error }
+        Error { span: error.span.or(Some(self.value.span())), ..error }
     }
 
     fn mismatch(self, expected: Option<Shape>) -> Error {
@@ -99,7 +123,7 @@ impl Strict<'_> {
         length: usize,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        match self.0.get_ref() {
+        match self.value.get_ref() {
             _ if self.is_stand_in() => {
                 visitor.visit_seq(SeqDeserializer::new(std::iter::repeat_n(self, length)))
             }
@@ -122,7 +146,7 @@ impl<'de> Deserializer<'de> for Strict<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let visited = match self.0.get_ref() {
+        let visited = match self.value.get_ref() {
             _ if self.is_stand_in() => visitor.visit_u64(1),
             DeValue::String(text) => visitor.visit_str(text),
             DeValue::Integer(number) => {
@@ -137,14 +161,20 @@ impl<'de> Deserializer<'de> for Strict<'_> {
             }
             DeValue::Boolean(truth) => visitor.visit_bool(*truth),
             DeValue::Datetime(_) => Err(self.mismatch(None)),
-            DeValue::Array(items) => SeqDeserializer::new(items.iter().map(Strict)).deserialize_any(visitor),
-            DeValue::Table(table) => visitor.visit_map(entries(table)),
+            DeValue::Array(items) => {
+                SeqDeserializer::new(items.iter().map(Strict::of)).deserialize_any(visitor)
+            }
+            DeValue::Table(table) => visitor.visit_map(MapDeserializer::new(self.entries(table))),
         };
         visited.map_err(|error| self.place(error))
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         visitor.visit_some(self)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_newtype_struct(self)
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -166,15 +196,19 @@ impl<'de> Deserializer<'de> for Strict<'_> {
 
     fn deserialize_struct<V: Visitor<'de>>(
         self,
-        _: &str,
+        name: &str,
         known: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let table = self.0.get_ref().as_table().ok_or_else(|| self.mismatch(Some(Shape::Table)))?;
-        match table.keys().find(|key| !known.contains(&key.get_ref().as_ref())) {
-            Some(key) => Err(Error { span: Some(key.span()), ..Error::unknown_field(key.get_ref(), known) }),
-            None => self.deserialize_any(visitor),
+        let table = self.value.get_ref().as_table().ok_or_else(|| self.mismatch(Some(Shape::Table)))?;
+        let foreign = self.foreign.iter().filter(|&&(owner, _)| owner == name).map(|(_, key)| key);
+        let all = Vec::from_iter(known.iter().chain(foreign).copied());
+        if let Some(key) = table.keys().find(|key| !all.contains(&key.get_ref().as_ref())) {
+            let mistake = Mistake::UnknownKey { key: key.get_ref().to_string(), known: all };
+            return Err(Error { span: Some(key.span()), mistake });
         }
+        let own = self.entries(table).filter(|(key, _)| known.contains(key));
+        visitor.visit_map(MapDeserializer::new(own)).map_err(|error| self.place(error))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -183,10 +217,10 @@ impl<'de> Deserializer<'de> for Strict<'_> {
         choices: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let visited = match self.0.get_ref() {
+        let visited = match self.value.get_ref() {
             DeValue::String(choice) => visitor.visit_enum(choice.as_ref().into_deserializer()),
             DeValue::Table(table) if table.len() == 1 => {
-                visitor.visit_enum(MapAccessDeserializer::new(entries(table)))
+                visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new(self.entries(table))))
             }
             _ => Err(self.mismatch(None)),
         };
@@ -196,7 +230,10 @@ impl<'de> Deserializer<'de> for Strict<'_> {
     shapes! {
         deserialize_bool: Shape::Boolean,
         deserialize_f32: Shape::Number,
+        deserialize_f64: Shape::Number,
         deserialize_i8: Shape::Whole { least: i8::MIN.into(), most: i8::MAX as u64 },
+        deserialize_i32: Shape::Whole { least: i32::MIN.into(), most: i32::MAX as u64 },
+        deserialize_u8: Shape::Whole { least: 0, most: u8::MAX.into() },
         deserialize_u32: Shape::Whole { least: 0, most: u32::MAX.into() },
         deserialize_u64: Shape::Whole { least: 0, most: u64::MAX },
         deserialize_seq: Shape::List,
@@ -204,7 +241,7 @@ impl<'de> Deserializer<'de> for Strict<'_> {
     }
 
     forward_to_deserialize_any! {
-        i16 i32 i64 u8 u16 f64 char str bytes byte_buf unit unit_struct newtype_struct identifier ignored_any
+        i16 i64 u16 char str bytes byte_buf unit unit_struct identifier ignored_any
     }
 }
 
@@ -214,10 +251,4 @@ impl IntoDeserializer<'_, Error> for Strict<'_> {
     fn into_deserializer(self) -> Self {
         self
     }
-}
-
-fn entries<'de, 'a>(
-    table: &'a toml::de::DeTable<'a>,
-) -> MapDeserializer<'de, impl Iterator<Item = (&'a str, Strict<'a>)>, Error> {
-    MapDeserializer::new(table.iter().map(|(key, value)| (key.get_ref().as_ref(), Strict(value))))
 }

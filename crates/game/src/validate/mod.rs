@@ -1,6 +1,5 @@
 //! Finds everything that is wrong with a game, so that the rest of the code need not doubt it.
 
-mod fighters;
 mod zones;
 
 use std::{collections::BTreeMap, fmt::Display, ops::RangeInclusive};
@@ -8,14 +7,14 @@ use std::{collections::BTreeMap, fmt::Display, ops::RangeInclusive};
 use marchland_space::Rect;
 
 use crate::{
-    Area, Game, Gauge, HANDOFF_MARGIN_METRES, ObjectKind, SIGHT_METRES, SolidShape, Span,
+    Area, Game, Gauge, HANDOFF_MARGIN_METRES, ObjectKind, SIGHT_METRES, SolidShape, Span, Zone,
     problem::{MAX_PROBLEMS, advice},
 };
 
 /// What is within reach when an action begins must still be in sight after a few steps.
-const MAX_REACH: f32 = SIGHT_METRES - HANDOFF_MARGIN_METRES;
-const YEAR: f32 = 365.0 * 24.0 * 3600.0;
-const MAX_AMOUNT: f32 = 1e6;
+pub const MAX_REACH: f32 = SIGHT_METRES - HANDOFF_MARGIN_METRES;
+pub const YEAR: f32 = 365.0 * 24.0 * 3600.0;
+pub const MAX_AMOUNT: f32 = 1e6;
 /// Ids and names go to every client, with each entity that has one.
 const MAX_ID_BYTES: usize = 64;
 pub const MAX_NAME_CHARS: usize = 100;
@@ -28,31 +27,19 @@ pub(crate) struct Flaw {
     pub missing: Option<String>,
 }
 
-pub(crate) fn flaws(game: &Game) -> Vec<Flaw> {
-    let mut check = Checker { game, section: String::new(), flaws: Vec::new() };
+/// Of the engine's own tables.
+pub(crate) fn check_game(game: &Game) -> Checker<'_> {
+    let mut check = Checker { game, zone_name: "", section: String::new(), flaws: Vec::new() };
     check.text("name", Some(&game.name));
-    check.ids("classes", &game.classes);
     check.ids("items", &game.items);
     check.ids("objects", &game.objects);
     check.ids("biomes", &game.biomes);
-    check.ids("npcs", &game.npcs);
-    check.ids("bodies", &game.bodies);
     if game.view.byte_budget != 0 {
         check.within("view.byte_budget", game.view.byte_budget, 8000..=100_000_000);
     }
     check.within("tick_rate", game.tick_rate, 5..=120);
     check.within("view.distance", game.view.distance, 1..=16);
     check.within("view.leave_factor", game.view.leave_factor, 1.0..=1.5);
-    check.within("harvest.max_drift", game.harvest.max_drift, 0.01..=100.0);
-    check.within("harvest.heartbeat_timeout", game.harvest.heartbeat_timeout, 0.1..=YEAR);
-    check.within("ground_items.lifetime", game.ground_items.lifetime, 1.0..=YEAR);
-    check.within("combat.respawn_time", game.combat.respawn_time, 0.0..=3600.0);
-    check.within("combat.max_rewind", game.combat.max_rewind, 0.0..=1.0);
-    check.within("chat.near", game.chat.near, 0.0..=1e4);
-    check.within("chat.burst", game.chat.burst, 1..=1000);
-    check.within("chat.interval", game.chat.interval, 0.0..=3600.0);
-    check.within("trade.timeout", game.trade.timeout, 1.0..=3600.0);
-    check.within("trade.slots", game.trade.slots, 1..=64);
     check.within("ledger.days", game.ledger.days, 0.0..=3650.0);
     check.within("ledger.entries", game.ledger.entries, 0..=1_000_000_000);
     check.within("ledger.megabytes", game.ledger.megabytes, 1..=1_000_000);
@@ -61,32 +48,53 @@ pub(crate) fn flaws(game: &Game) -> Vec<Flaw> {
     check.within("scripts.memory", game.scripts.memory, 4..=1024);
     check.within("scripts.effects", game.scripts.effects, 16..=1_000_000);
     check.players();
-    check.classes();
-    check.bodies();
     check.movement();
     check.items();
     check.biomes();
-    game.npcs.iter().for_each(|(id, npc)| check.npc(id, npc));
     game.objects.iter().for_each(|(id, object)| check.object(id, object));
-    game.zones.iter().for_each(|(name, zone)| check.zone(name, zone));
-    check.flaws
+    game.zones.iter().for_each(|(name, zone)| check.check_zone(name, zone));
+    check
 }
 
-struct Checker<'a> {
-    game: &'a Game,
+/// Gathers what is wrong with a game.
+pub struct Checker<'a> {
+    pub game: &'a Game,
+    /// Of the zone whose table is being checked, if any.
+    pub zone_name: &'a str,
     /// Goes before each key.
-    section: String,
-    flaws: Vec<Flaw>,
+    pub section: String,
+    pub(crate) flaws: Vec<Flaw>,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    /// Only in a table of a zone.
+    pub fn zone(&self) -> &'a Zone {
+        &self.game.zones[self.zone_name]
+    }
+
+    /// The keys that `check` reports are those of the table under `key`.
+    pub fn nested(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
+        let outer = self.section.clone();
+        self.section = format!("{outer}{key}.");
+        check(self);
+        self.section = outer;
+    }
+
+    /// Checks the id of each entry, and then the entry.
+    pub fn entries<T>(&mut self, entries: &BTreeMap<String, T>, mut check: impl FnMut(&mut Self, &T)) {
+        for (id, entry) in entries {
+            self.id(id, id);
+            self.nested(id, |nested| check(nested, entry));
+        }
+    }
+
     fn players(&mut self) {
         let (game, players) = (self.game, &self.game.players);
         self.section = "players.".into();
         self.names("start_zone", &players.start_zone, "zones", &game.zones);
         let is_instanced = game.zones.get(&players.start_zone).is_some_and(|zone| zone.instances.is_some());
         self.require("start_zone", !is_instanced, "is instanced");
-        players.classes.iter().for_each(|class| self.names("classes", class, "classes", &game.classes));
+        players.classes.iter().for_each(|class| self.id("classes", class));
         self.require("classes", !players.classes.is_empty(), "is empty");
         self.within("max_characters", players.max_characters, 1..=100);
         self.gauge("health", players.health);
@@ -160,18 +168,7 @@ impl Checker<'_> {
         object.solid.inspect(|&shape| self.shape("solid", shape, 0.05..=100.0));
     }
 
-    fn bodies(&mut self) {
-        for (id, body) in &self.game.bodies {
-            self.section = format!("bodies.{id}.");
-            self.text("name", body.name.as_ref());
-            self.shape("shape", body.shape, 0.2..=4.0);
-            self.within("mass", body.mass, 0.1..=1e4);
-            self.within("friction", body.friction, 0.0..=2.0);
-            self.within("bounce", body.bounce, 0.0..=0.9);
-        }
-    }
-
-    fn shape(&mut self, key: &str, shape: SolidShape, range: RangeInclusive<f32>) {
+    pub fn shape(&mut self, key: &str, shape: SolidShape, range: RangeInclusive<f32>) {
         self.require(key, shape.solid().is_some(), "needs either a radius, or a width and a depth");
         let SolidShape { height, radius, width, depth } = shape;
         for (field, metres) in
@@ -183,7 +180,7 @@ impl Checker<'_> {
         }
     }
 
-    fn require(&mut self, key: &str, holds: bool, complaint: impl Display) {
+    pub fn require(&mut self, key: &str, holds: bool, complaint: impl Display) {
         if !holds && self.flaws.len() < MAX_PROBLEMS {
             self.flaws.push(Flaw {
                 key: format!("{}{key}", self.section),
@@ -194,18 +191,18 @@ impl Checker<'_> {
     }
 
     fn ids<T>(&mut self, table: &str, entries: &BTreeMap<String, T>) {
-        for id in entries
-            .keys()
-            .filter(|id| !(1..=MAX_ID_BYTES).contains(&id.len()) || id.contains(char::is_control))
-        {
-            let rule = format_args!(
-                "will not do: an id has from 1 to {MAX_ID_BYTES} bytes, and no control characters"
-            );
-            self.require(&format!("{table}.{id}"), false, rule);
-        }
+        entries.keys().for_each(|id| self.id(&format!("{table}.{id}"), id));
     }
 
-    fn text(&mut self, key: &str, text: Option<&String>) {
+    fn id(&mut self, key: &str, id: &str) {
+        self.require(
+            key,
+            (1..=MAX_ID_BYTES).contains(&id.len()) && !id.contains(char::is_control),
+            format_args!("will not do: an id has from 1 to {MAX_ID_BYTES} bytes, and no control characters"),
+        );
+    }
+
+    pub fn text(&mut self, key: &str, text: Option<&String>) {
         let is_fit = text
             .is_none_or(|text| text.chars().count() <= MAX_NAME_CHARS && !text.contains(char::is_control));
         self.require(
@@ -215,7 +212,7 @@ impl Checker<'_> {
         );
     }
 
-    fn within<T: PartialOrd + Display>(&mut self, key: &str, value: T, range: RangeInclusive<T>) {
+    pub fn within<T: PartialOrd + Display>(&mut self, key: &str, value: T, range: RangeInclusive<T>) {
         let (least, most) = (range.start(), range.end());
         self.require(
             key,
@@ -224,17 +221,22 @@ impl Checker<'_> {
         );
     }
 
-    fn span<T: PartialOrd + Display + Copy>(&mut self, key: &str, span: Span<T>, range: RangeInclusive<T>) {
+    pub fn span<T: PartialOrd + Display + Copy>(
+        &mut self,
+        key: &str,
+        span: Span<T>,
+        range: RangeInclusive<T>,
+    ) {
         self.within(key, span.0, range.clone());
         self.within(key, span.1, span.0..=*range.end());
     }
 
-    fn gauge(&mut self, key: &str, gauge: Gauge) {
+    pub fn gauge(&mut self, key: &str, gauge: Gauge) {
         self.within(&format!("{key}.max"), gauge.max, 1.0..=MAX_AMOUNT);
         self.within(&format!("{key}.regen"), gauge.regen, 0.0..=MAX_AMOUNT);
     }
 
-    fn area(&mut self, key: &str, area: Area, limit: Rect) {
+    pub fn area(&mut self, key: &str, area: Area, limit: Rect) {
         let Rect { min, max } = area.rect();
         let fits = limit.min.cmple(min).all() && min.cmple(max).all() && max.cmple(limit.max).all();
         let complaint =
@@ -243,7 +245,7 @@ impl Checker<'_> {
     }
 
     /// `table` is the whole dotted key of `entries`.
-    fn names<T>(&mut self, key: &str, name: &str, table: &str, entries: &BTreeMap<String, T>) {
+    pub fn names<T>(&mut self, key: &str, name: &str, table: &str, entries: &BTreeMap<String, T>) {
         if !entries.contains_key(name) && self.flaws.len() < MAX_PROBLEMS {
             let advice = advice(name, "entries there", entries.keys().map(String::as_str));
             self.flaws.push(Flaw {

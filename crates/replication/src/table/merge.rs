@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, mem::take, sync::Arc};
 
-use marchland_cluster_proto::{Frame, Spawn, poses};
+use marchland_cluster_proto::{Frame, Spawn, ValueUpdate, poses};
 use marchland_protocol::{Description, EntityKind};
 use marchland_space::{EntityId, ObjectId, RegionId};
 
@@ -105,6 +105,11 @@ impl Table {
         {
             self.touch(key, Change::Anything).demeanour = demeanour;
         }
+        for (key, update) in
+            frame.values.into_iter().filter_map(|update| Some((row_in(update.slot)?, update)))
+        {
+            self.set_value(key, update);
+        }
         self.events.extend(frame.events.into_iter().map(|event| (region.zone, event)));
         for change in frame.privates {
             let Some(row) = row_in(change.slot).map(|key| &mut self.rows[key]) else { continue };
@@ -117,6 +122,25 @@ impl Table {
             }
         }
         self.sources.entry(region).or_default().rows = slots;
+    }
+
+    fn set_value(&mut self, key: usize, ValueUpdate { name, value, is_private, .. }: ValueUpdate) {
+        self.touch(key, Change::Anything);
+        let row = &mut self.rows[key];
+        self.revision += 1;
+        row.revision = self.revision;
+        // Its first private value makes it its owner's concern.
+        self.concerns.unlist(key, row);
+        let values = if is_private {
+            &mut row.audience.get_or_insert_default().private_values
+        } else {
+            &mut row.values
+        };
+        _ = match value {
+            Some(value) => values.insert(name, value),
+            None => values.remove(&name),
+        };
+        self.concerns.list(key, row);
     }
 
     fn merge_objects(&mut self, region: RegionId, frame: &Frame) {

@@ -7,7 +7,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::{Api, arguments::List, check_keys, invalid, search::Given, within};
 use crate::{
-    Moment, PLAYER_PREFIX, Query, Visibility,
+    Audience, Moment, PLAYER_PREFIX, Query,
     runtime::{
         convert::Name,
         declarations::{Behaviour, Observer, System, Watch},
@@ -18,12 +18,12 @@ pub fn install(api: &Api) -> Result<()> {
     for (path, prefix) in [("Entity.declare", ""), ("Player.declare", PLAYER_PREFIX)] {
         api.declaring(path, move |declared, (Name(name), visibility): (Name, String)| {
             let visibility = match visibility.as_str() {
-                "public" => Visibility::Public,
-                "private" => Visibility::Private,
-                "local" => Visibility::Local,
+                "public" => Audience::Everyone,
+                "private" => Audience::Owner,
+                "local" => Audience::Nobody,
                 other => return Err(invalid(format!("a value is public, private or local, not `{other}`"))),
             };
-            match *declared.visibilities.entry(format_smolstr!("{prefix}{name}")).or_insert(visibility) {
+            match *declared.audiences.entry(format_smolstr!("{prefix}{name}")).or_insert(visibility) {
                 earlier if earlier == visibility => Ok(()),
                 _ => Err(invalid(format!("`{name}` has been declared with another visibility"))),
             }

@@ -1,13 +1,13 @@
 //! Events between scripts, and from scripts to clients.
 
-use marchland_cluster_proto::{Speech, task};
+use marchland_cluster_proto::Speech;
 use marchland_protocol::ScriptEvent;
 use marchland_space::wire;
 use mlua::{Result, Value as LuaValue};
 
 use super::{Api, Context, kinds, within};
 use crate::{
-    Effect,
+    Effect, Task,
     runtime::{
         convert::{Name, Point},
         handlers::Halt,
@@ -29,7 +29,7 @@ pub fn install(api: &Api) -> Result<()> {
 
     api.function(":message", |context, (player, name, data)| {
         context.require_kind(player, kinds::PLAYER, "`message`")?;
-        context.order(player, task::Kind::Message(event(context, name, data)?))
+        context.order(player, Task::Message(event(context, name, data)?))
     })?;
     api.function("Events.sendNear", |context, (Point(centre), radius, name, data)| {
         let radius = Some(within("the radius", radius, 0.0..=1e5)? as f32);

@@ -2,15 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use marchland_cluster_proto::{Take, task};
 use marchland_protocol::ItemStack;
 use mlua::Result;
 
 use super::{Api, Context, invalid, kinds, within};
-use crate::{
-    Field, Value,
-    scope::{Handle, Operation},
-};
+use crate::{Field, Operation, Task, Value, scope::Handle};
 
 /// One call makes no more stacks than this.
 const MAX_STACKS: u32 = 100;
@@ -63,7 +59,7 @@ fn give(
     let bytes: usize = metadata.iter().map(|(key, text)| 1 + key.len() + text.len()).sum();
     within("the metadata's size in bytes", bytes as f64, 0.0..=MAX_METADATA_BYTES)?;
     context.write(entity, Field::Item(item.as_str().into()), Operation::Add(quantity.into()))?;
-    context.order(entity, task::Kind::Give(ItemStack { item, quantity, metadata, ..ItemStack::default() }))
+    context.order(entity, Task::Give(ItemStack { item, quantity, metadata, ..ItemStack::default() }))
 }
 
 fn count(context: &mut Context, entity: Handle, item: &str) -> Result<f64> {
@@ -86,8 +82,8 @@ fn take(
     }
     to.map_or(Ok(()), |to| context.write(to, field.clone(), Operation::Add(quantity.into())))?;
     context.write(from, field, Operation::Add(-f64::from(quantity)))?;
-    let to = to.map(|to| context.scope.id(to).into()).unwrap_or_default();
-    context.order(from, task::Kind::Take(Take { item, quantity, to })).map(|()| true)
+    let to = to.map(|to| context.scope.id(to));
+    context.order(from, Task::Take { item, quantity, to }).map(|()| true)
 }
 
 fn checked(context: &Context, holder: Handle, item: &str, quantity: Option<f64>) -> Result<u32> {

@@ -6,31 +6,34 @@ mod arguments;
 mod declaring;
 mod events;
 mod items;
-mod kinds;
 mod players;
 mod properties;
 mod records;
 mod search;
 mod spawning;
-#[cfg(test)]
-mod tests;
 mod timers;
 mod values;
 mod zones;
 
-use std::sync::Arc;
+use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 
-use mlua::{Function, IntoLuaMulti, Lua, Result, Table, Value as LuaValue, Variadic};
+use mlua::{Function, IntoLuaMulti, Lua, Table};
+pub use mlua::{Result, Value as LuaValue, Variadic};
 
-use self::arguments::Arguments;
-pub use self::properties::property_fields;
+pub(crate) use self::properties::property_fields;
+pub use self::{arguments::Arguments, items::whole_quantity, zones::zone_id};
 use crate::{
+    Property, Spawnable,
     budget::BYTES_PER_STEP,
+    kinds,
+    runtime::{Declarations, MAX_REPORTS, Shared, context, handlers::Caller},
+};
+pub use crate::{
     runtime::{
-        Declarations, MAX_REPORTS, Shared,
-        context::{self, Context, invalid},
-        handlers::Caller,
+        context::{Context, invalid},
+        convert::Point,
     },
+    scope::Handle,
 };
 
 /// In steps. An error carries a trace of the stack, and `pcall` lets a loop make one after another.
@@ -55,29 +58,53 @@ const METATABLE: &str = r#"
 
 /// Where functions are put, by their paths: `Zone.name` is a global's, `:get` is a method, and `.yaw` and
 /// `=yaw` read and write a property.
-struct Api<'a> {
+pub struct Api<'a> {
     lua: &'a Lua,
     shared: &'a Arc<Shared>,
     methods: Table,
     getters: Table,
     setters: Table,
+    paths: RefCell<BTreeSet<String>>,
 }
 
-pub(crate) fn install(lua: &Lua, shared: &Arc<Shared>) -> Result<()> {
-    let Api { methods, getters, setters, .. } = build(lua, shared)?;
+/// What plugins add to the API.
+#[derive(Clone)]
+pub struct Extensions {
+    pub properties: Vec<Property>,
+    pub spawnables: Vec<Spawnable>,
+    pub installers: Vec<Installer>,
+}
+
+pub type Installer = Arc<dyn Fn(&Api) -> Result<()> + Send + Sync>;
+
+impl Default for Extensions {
+    fn default() -> Self {
+        Self {
+            properties: properties::PROPERTIES.into(),
+            spawnables: vec![spawning::PROP],
+            installers: Vec::new(),
+        }
+    }
+}
+
+/// Returns the path of each function.
+pub(crate) fn install(lua: &Lua, shared: &Arc<Shared>, installers: &[Installer]) -> Result<BTreeSet<String>> {
+    let api = build(lua, shared)?;
+    installers.iter().try_for_each(|install| install(&api))?;
+    let (Api { methods, getters, setters, .. }, paths) = (&api, api.paths.take());
     let metatable = lua.load(METATABLE).set_name("=entity").call((methods, getters, setters))?;
-    for global in
-        ["Behaviour", "Character", "Entity", "Events", "Player", "Record", "Scope", "System", "Timer", "Zone"]
-    {
+    let globals = paths.iter().filter_map(|path| Some(path.split_once('.')?.0));
+    for global in BTreeSet::from_iter(globals.filter(|global| global.starts_with(char::is_uppercase))) {
+        let owner = global.to_owned();
         let complain = move |_: &Lua, (_, name): (Table, String)| {
-            Err::<(), _>(invalid(format!("{global} has no function `{name}`")))
+            Err::<(), _>(invalid(format!("{owner} has no function `{name}`")))
         };
         let metatable = lua.create_table_from([("__index", lua.create_function(complain)?)])?;
         metatable.set_readonly(true);
         lua.globals().get::<Table>(global)?.set_metatable(Some(metatable))?;
     }
     lua.set_type_metatable::<mlua::LightUserData>(Some(metatable));
-    Ok(())
+    Ok(paths)
 }
 
 fn build<'a>(lua: &'a Lua, shared: &'a Arc<Shared>) -> Result<Api<'a>> {
@@ -87,6 +114,7 @@ fn build<'a>(lua: &'a Lua, shared: &'a Arc<Shared>) -> Result<Api<'a>> {
         methods: lua.create_table()?,
         getters: lua.create_table()?,
         setters: lua.create_table()?,
+        paths: RefCell::default(),
     };
     let parts = [
         actions::install,
@@ -137,7 +165,7 @@ fn install_standard_functions(api: &Api) -> Result<()> {
 
 impl Api<'_> {
     /// One that reads or writes the world.
-    fn function<A: Arguments, R: IntoLuaMulti>(
+    pub fn function<A: Arguments, R: IntoLuaMulti>(
         &self,
         path: &str,
         call: impl Fn(&mut Context, A) -> Result<R> + Send + 'static,
@@ -177,6 +205,9 @@ impl Api<'_> {
         path: &str,
         call: impl Fn(&Lua, &Shared, A) -> Result<R> + Send + 'static,
     ) -> Result<()> {
+        if !self.paths.borrow_mut().insert(path.into()) {
+            return Err(invalid(format!("two plugins give scripts `{path}`")));
+        }
         let (shared, globals, name) = (Arc::clone(self.shared), self.lua.globals(), path.to_owned());
         let function = self.lua.create_function(move |lua, all| {
             let result = A::from_all(all, &name).and_then(|arguments| call(lua, &shared, arguments));
@@ -198,7 +229,7 @@ impl Api<'_> {
     }
 }
 
-fn within(what: &str, number: f64, range: std::ops::RangeInclusive<f64>) -> Result<f64> {
+pub fn within(what: &str, number: f64, range: std::ops::RangeInclusive<f64>) -> Result<f64> {
     let complaint =
         || invalid(format!("{what} is {number}, and must be from {} to {}", range.start(), range.end()));
     range.contains(&number).then_some(number).ok_or_else(complaint)

@@ -1,6 +1,5 @@
 //! Players and their characters.
 
-use marchland_cluster_proto::task;
 use marchland_protocol::{Error, ErrorCode};
 use mlua::{Result, Value as LuaValue};
 
@@ -9,7 +8,7 @@ use super::{
     search::{self, Given},
 };
 use crate::{
-    Field, Query, Value,
+    Field, Query, Task, Value,
     runtime::convert::{Point, Subject},
     scope::Handle,
 };
@@ -48,7 +47,7 @@ pub fn install(api: &Api) -> Result<()> {
         context.require_kind(player, kinds::PLAYER, "`kick`")?;
         let reason = reason.as_deref().unwrap_or("the game has sent the player away");
         let reason = String::from_iter(reason.chars().take(MAX_REASON_CHARS));
-        context.order(player, task::Kind::Kick(Error::new(ErrorCode::Kicked, reason)))
+        context.order(player, Task::Kick(Error::new(ErrorCode::Kicked, reason)))
     })
 }
 

@@ -4,7 +4,7 @@ use mlua::{FromLua, IntoLua, Result, Value as LuaValue};
 
 use super::{Api, Context, arguments::List, invalid, kinds, within};
 use crate::{
-    Field, Value,
+    Field, Holds, Property, Value,
     runtime::convert::{Point, Subject, expected},
     scope::Handle,
 };
@@ -14,76 +14,37 @@ const MAX_OFFSET_METRES: f64 = 16.0;
 const MAX_PLAYERS: usize = 256;
 const MAX_TEXT_CHARS: usize = 100;
 
-pub struct Property {
-    pub name: &'static str,
-    field: Field,
-    holds: Holds,
-    /// None, if it is read-only.
-    kinds: &'static [&'static str],
-}
-
-#[derive(Clone, Copy)]
-enum Holds {
-    Number(f64, f64),
-    /// Nil takes it away.
-    NumberOrNil(f64, f64),
-    Text,
-    Vector,
-    VectorOrNil,
-    /// The field is there if the property is this, and else not.
-    Flag(bool),
-    Player,
-    Players,
-}
-
-const fn property(
-    name: &'static str,
-    field: Field,
-    holds: Holds,
-    kinds: &'static [&'static str],
-) -> Property {
-    Property { name, field, holds, kinds }
-}
-
-pub static PROPERTIES: [Property; 30] = [
-    property("kind", Field::Kind, Holds::Text, &[]),
-    property("class", Field::Class, Holds::Text, &[]),
-    property("name", Field::Name, Holds::Text, kinds::ALL),
-    property("asset", Field::Asset, Holds::Text, kinds::ALL),
-    property("position", Field::Position, Holds::Vector, kinds::ALL),
-    property("yaw", Field::Yaw, Holds::Number(-1e6, 1e6), kinds::ALL),
-    property("velocity", Field::Velocity, Holds::Vector, &[]),
-    property("aim", Field::Aim, Holds::Vector, &[]),
-    property("mode", Field::Mode, Holds::Text, &[]),
-    property("health", Field::Health, Holds::Number(-1e9, 1e9), kinds::LIVING),
-    property("maxHealth", Field::MaxHealth, Holds::Number(0.0, 0.0), &[]),
-    property("mana", Field::Mana, Holds::Number(-1e9, 1e9), kinds::PLAYER),
-    property("energy", Field::Energy, Holds::Number(-1e9, 1e9), kinds::PLAYER),
-    property("speed", Field::Speed, Holds::NumberOrNil(0.0, 50.0), kinds::CARRIABLE),
-    property("quantity", Field::Quantity, Holds::Number(0.0, 0.0), &[]),
-    property("account", Field::Account, Holds::Text, &[]),
-    property("session", Field::Session, Holds::Number(0.0, 0.0), &[]),
-    property("state", Field::State, Holds::Text, &[]),
-    property("roundTrip", Field::RoundTrip, Holds::Number(0.0, 0.0), &[]),
-    property("group", Field::Group, Holds::NumberOrNil(1.0, 255.0), kinds::NPC),
-    property("owner", Field::Owner, Holds::Player, kinds::ALL),
-    property("authority", Field::Authority, Holds::Player, kinds::STEERABLE),
-    property("replicated", Field::ServerOnly, Holds::Flag(false), kinds::ALL),
-    property("dormant", Field::Dormant, Holds::Flag(true), kinds::MAY_REST),
-    property("onlyFor", Field::OnlyFor, Holds::Players, kinds::ALL),
-    property("alwaysFor", Field::AlwaysFor, Holds::Players, kinds::ALL),
-    property("cullDistance", Field::CullDistance, Holds::NumberOrNil(0.0, 1e5), kinds::ALL),
-    property("priority", Field::Priority, Holds::NumberOrNil(0.01, 100.0), kinds::ALL),
-    property("offset", Field::Offset, Holds::VectorOrNil, kinds::CARRIABLE),
-    property("goal", Field::Goal, Holds::VectorOrNil, kinds::NPC),
+/// Plugins add others.
+pub const PROPERTIES: [Property; 20] = [
+    Property::read_only("kind", Field::Kind),
+    Property::read_only("class", Field::Class),
+    Property::new("name", Field::Name, Holds::Text, kinds::ALL),
+    Property::new("asset", Field::Asset, Holds::Text, kinds::ALL),
+    Property::new("position", Field::Position, Holds::Vector, kinds::ALL),
+    Property::new("yaw", Field::Yaw, Holds::Number(-1e6, 1e6), kinds::ALL),
+    Property::read_only("velocity", Field::Velocity),
+    Property::read_only("account", Field::Account),
+    Property::read_only("session", Field::Session),
+    Property::read_only("state", Field::State),
+    Property::read_only("roundTrip", Field::RoundTrip),
+    Property::new("owner", Field::Owner, Holds::Player, kinds::ALL),
+    Property::new("authority", Field::Authority, Holds::Player, kinds::STEERABLE),
+    Property::new("replicated", Field::ServerOnly, Holds::Flag(false), kinds::ALL),
+    Property::new("dormant", Field::Dormant, Holds::Flag(true), kinds::MAY_REST),
+    Property::new("onlyFor", Field::OnlyFor, Holds::Players, kinds::ALL),
+    Property::new("alwaysFor", Field::AlwaysFor, Holds::Players, kinds::ALL),
+    Property::new("cullDistance", Field::CullDistance, Holds::NumberOrNil(0.0, 1e5), kinds::ALL),
+    Property::new("priority", Field::Priority, Holds::NumberOrNil(0.01, 100.0), kinds::ALL),
+    Property::new("offset", Field::Offset, Holds::VectorOrNil, kinds::CARRIABLE),
 ];
 
 pub fn install(api: &Api) -> Result<()> {
-    for property in &PROPERTIES {
-        api.function(&format!(".{}", property.name), |context, entity| property.get(context, entity))?;
-        if !property.kinds.is_empty() {
-            api.function(&format!("={}", property.name), |context, (entity, value)| {
-                property.set(context, entity, value)
+    for property in api.shared.properties.iter().cloned() {
+        let (name, setter) = (property.name, property.is_settable().then(|| property.clone()));
+        api.function(&format!(".{name}"), move |context, entity| property.get(context, entity))?;
+        if let Some(it) = setter {
+            api.function(&format!("={name}"), move |context, (entity, value)| {
+                it.set(context, entity, value)
             })?;
         }
     }
@@ -96,24 +57,12 @@ pub fn install(api: &Api) -> Result<()> {
 }
 
 /// The name of each property that is a field as it stands, and the name of that field.
-pub fn property_fields() -> impl Iterator<Item = (&'static str, String)> {
-    let plain = PROPERTIES
+pub(crate) fn property_fields(properties: &[Property]) -> impl Iterator<Item = (&'static str, String)> {
+    let plain = properties
         .iter()
         .filter(|it| !matches!(it.holds, Holds::Flag(false)))
         .map(|it| (it.name, it.field.to_string()));
     plain.chain([("parent", Field::Parent.to_string())])
-}
-
-impl Context<'_> {
-    /// For a write that has come by letter, from where the entity's kind may not have been known.
-    pub fn require_settable(&self, entity: Handle, field: &Field) -> Result<()> {
-        match (field, PROPERTIES.iter().find(|it| it.field == *field && it.is_settable())) {
-            (_, Some(property)) => self.require_kind(entity, property.kinds, property.name),
-            (Field::Parent, _) => self.require_kind(entity, kinds::CARRIABLE, "being attached"),
-            (Field::Possessing, _) => self.require_kind(entity, kinds::PLAYER, "`possess`"),
-            _ => Ok(()),
-        }
-    }
 }
 
 pub fn attach(context: &mut Context, child: Handle, parent: Handle, offset: Option<Point>) -> Result<()> {
@@ -152,33 +101,23 @@ impl Property {
         }
     }
 
-    pub fn set(&self, context: &mut Context, entity: Handle, given: LuaValue) -> Result<()> {
+    pub(super) fn set(&self, context: &mut Context, entity: Handle, given: LuaValue) -> Result<()> {
         if self.kinds.len() < kinds::ALL.len() {
             context.require_kind(entity, self.kinds, self.name)?;
         }
-        let value = match (&self.field, self.parse(context, given)?) {
+        let value = match (&self.field, self.parse(context, entity, given)?) {
             (Field::Offset, Some(offset)) => Some(checked_offset(offset)?),
             (Field::Position, _) if context.read(entity, &Field::Parent).is_some() => {
                 return Err(invalid(
                     "an entity with a parent is where that is: set its `offset`, or detach it",
                 ));
             }
-            (Field::Health, Some(Value::Number(health))) => {
-                let most = context.read(entity, &Field::MaxHealth).and_then(|it| it.number());
-                Some(Value::Number(health.min(most.unwrap_or(health)).max(0.0)))
-            }
-            (Field::Mana, Some(Value::Number(mana))) => {
-                Some((mana as f32).clamp(0.0, context.game.players.mana.max).into())
-            }
-            (Field::Energy, Some(Value::Number(energy))) => {
-                Some((energy as f32).clamp(0.0, context.game.players.energy.max).into())
-            }
             (_, value) => value,
         };
         context.set(entity, self.field.clone(), value)
     }
 
-    fn parse(&self, context: &Context, given: LuaValue) -> Result<Option<Value>> {
+    fn parse(&self, context: &Context, entity: Handle, given: LuaValue) -> Result<Option<Value>> {
         let lua = context.lua;
         let player = |player: Handle| {
             context
@@ -191,6 +130,10 @@ impl Property {
             }
             (Holds::Number(least, most) | Holds::NumberOrNil(least, most), given) => {
                 Some(Value::Number(within(self.name, f64::from_lua(given, lua)?, least..=most)?))
+            }
+            (Holds::UpTo(most), given) => {
+                let number = within(self.name, f64::from_lua(given, lua)?, -1e9..=1e9)? as f32;
+                Some(number.min(most(context.game, &|field| context.read(entity, field))).max(0.0).into())
             }
             (Holds::Text, given) => {
                 let text = String::from_lua(given, lua)?;
@@ -212,9 +155,5 @@ impl Property {
                 Some(Value::List(players.into_iter().map(player).collect::<Result<_>>()?))
             }
         })
-    }
-
-    pub fn is_settable(&self) -> bool {
-        !self.kinds.is_empty()
     }
 }

@@ -1,12 +1,12 @@
 //! Shared records. To a script, one is an entity that is always far away, except in its own behaviours.
 
-use marchland_cluster_proto::{stock::is_shared_record, task};
+use marchland_cluster_proto::stock::is_shared_record;
 use marchland_game::shared;
 use marchland_space::ZoneId;
 use mlua::Result;
 
 use super::{Api, Context, invalid, within};
-use crate::{runtime::convert::Name, scope::Handle};
+use crate::{Task, runtime::convert::Name, scope::Handle};
 
 pub fn install(api: &Api) -> Result<()> {
     api.declaring("Record.declare", |declared, Name(kind)| Ok(_ = declared.record_kinds.insert(kind)))?;
@@ -20,7 +20,7 @@ pub fn install(api: &Api) -> Result<()> {
         within("the key's length in bytes", key.len() as f64, 1.0..=shared::MAX_KEY_BYTES as f64)?;
         let record = context.handle(shared::id_of(&kind, &key));
         if !context.scope.is_here(record) {
-            context.order(record, task::Kind::Identify(key))?;
+            context.order(record, Task::Identify(key))?;
         }
         Ok(record)
     })

@@ -1,17 +1,16 @@
 //! Entities' beginnings and ends.
 
-use marchland_cluster_proto::{Destroy, task};
-use marchland_game::Faction;
 use mlua::{Result, Table, Value as LuaValue};
 
-use super::{Api, Context, arguments::List, check_keys, invalid, items, kinds, properties, records};
+use super::{Api, Context, arguments::List, check_keys, invalid, kinds, properties, records};
 use crate::{
-    Field, Value,
+    Field, Spawnable, Task, Value,
     runtime::convert::{Class, Name, Point},
     scope::Handle,
 };
 
-const CLASS_KEYS: [&str; 4] = ["npc", "prop", "body", "item"];
+pub const PROP: Spawnable =
+    Spawnable { key: "prop", has_quantity: false, fields: |_, _, _| Ok(vec![(Field::Kind, "prop".into())]) };
 const OTHER_KEYS: [&str; 5] = ["quantity", "values", "tags", "parent", "replace"];
 
 pub fn install(api: &Api) -> Result<()> {
@@ -30,7 +29,7 @@ impl Context<'_> {
             if self.scope.is_here(entity) { self.scope.children(self.host, entity) } else { Vec::new() };
         if self.scope.is_new(entity) && self.scope.has_used_bag(entity) {
             // It must come to be for a moment, or the items that pass through its bag would be lost.
-            return self.order(entity, task::Kind::Destroy(Destroy {}));
+            return self.order(entity, Task::Destroy);
         }
         self.scope.delete(self.host, entity);
         children.into_iter().try_for_each(|child| match self.is_kind(child, &["prop"]) {
@@ -53,8 +52,11 @@ fn spawn(context: &mut Context, spec: Table) -> Result<Handle> {
 }
 
 fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
-    let settable = || properties::PROPERTIES.iter().filter(|property| property.is_settable());
-    let keys = Vec::from_iter(CLASS_KEYS.into_iter().chain(OTHER_KEYS).chain(settable().map(|it| it.name)));
+    let shared = context.shared;
+    let settable = || shared.properties.iter().filter(|property| property.is_settable());
+    let keys = Vec::from_iter(
+        shared.spawnables.iter().map(|it| it.key).chain(OTHER_KEYS).chain(settable().map(|it| it.name)),
+    );
     check_keys("Entity.spawn", spec, &keys)?;
     records::require_place(context.zone, "Entity.spawn")?;
     context.budget.check_depth(context.setting.depth)?;
@@ -105,37 +107,20 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
 
 /// What follows from its class, so that the scope can read that back.
 fn identity(context: &Context, spec: &Table) -> Result<Vec<(Field, Value)>> {
-    let given =
-        CLASS_KEYS.map(|key| Some(spec.raw_get::<Option<Class>>(key).transpose()?.map(|name| (key, name.0))));
-    let [(key, class)] = &given.into_iter().flatten().collect::<Result<Vec<_>>>()?[..] else {
-        return Err(invalid(format!("Entity.spawn needs exactly one of {}", CLASS_KEYS.join(", "))));
+    let (spawnables, mut given) = (&context.shared.spawnables, Vec::new());
+    for spawnable in spawnables {
+        given.extend(spec.raw_get::<Option<Class>>(spawnable.key)?.map(|Class(class)| (spawnable, class)));
+    }
+    let [(spawnable, class)] = &given[..] else {
+        let keys = Vec::from_iter(spawnables.iter().map(|it| it.key));
+        return Err(invalid(format!("Entity.spawn needs exactly one of {}", keys.join(", "))));
     };
-    if *key != "item" && !spec.raw_get::<LuaValue>("quantity")?.is_nil() {
+    let quantity: Option<f64> = spec.raw_get("quantity")?;
+    if quantity.is_some() && !spawnable.has_quantity {
         return Err(invalid("only an item has a quantity"));
     }
-    let (game, class) = (context.game, class.as_str());
-    let undefined = |table| invalid(format!("game.toml has no [{table}.{class}]"));
-    let mut fields = vec![(Field::Class, class.into())];
-    let kind = match *key {
-        "npc" => {
-            let npc = game.npcs.get(class).ok_or_else(|| undefined("npcs"))?;
-            fields.extend([Field::Health, Field::MaxHealth].map(|field| (field, npc.health.max.into())));
-            match npc.faction {
-                Faction::Hostile => "enemy",
-                Faction::Boss => "boss",
-                _ => "npc",
-            }
-        }
-        "item" => {
-            let most = game.items.get(class).ok_or_else(|| undefined("items"))?.max_stack;
-            let quantity = spec.raw_get::<Option<f64>>("quantity")?.unwrap_or(1.0);
-            fields.push((Field::Quantity, items::whole_quantity(quantity, most)?.into()));
-            "ground_item"
-        }
-        "body" => game.bodies.get(class).map(|_| "body").ok_or_else(|| undefined("bodies"))?,
-        _ => "prop",
-    };
-    fields.push((Field::Kind, kind.into()));
+    let mut fields = (spawnable.fields)(context.game, class, quantity.unwrap_or(1.0))?;
+    fields.push((Field::Class, class.as_str().into()));
     Ok(fields)
 }
 

@@ -5,9 +5,9 @@ use smol_str::format_smolstr;
 
 use super::{Api, Context, invalid, within};
 use crate::{
-    Field, PLAYER_PREFIX, Value,
+    Field, Operation, PLAYER_PREFIX, Value,
     runtime::convert::{Name, Subject},
-    scope::{Handle, Operation},
+    scope::Handle,
 };
 
 pub fn install(api: &Api) -> Result<()> {

@@ -1,12 +1,11 @@
 //! The zone that a handler runs in, and the ways to others.
 
-use marchland_cluster_proto::{Point as GroundPoint, Teleport, task};
 use marchland_game::Zone;
-use marchland_space::{Random, Vec2, Vec3, Vec3Swizzles, ZoneId};
+use marchland_space::{Vec2, Vec3, Vec3Swizzles, ZoneId};
 use mlua::{Result, Table};
 
 use super::{Api, Context, invalid, records, within};
-use crate::{Effect, RayHit, runtime::convert::Point, scope::Handle};
+use crate::{RayHit, Task, runtime::convert::Point, scope::Handle};
 
 /// A region knows the ground for a little more than this beyond its border.
 const MAX_RAY_METRES: f64 = 100.0;
@@ -32,24 +31,10 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
     api.function("Zone.cast", cast)?;
 
-    api.function("Zone.createInstance", |context, (name, key): (String, String)| {
-        let instance = Random::named(0, &key).next_u64().max(1);
-        let id = name
-            .parse()
-            .ok()
-            .map(|name| ZoneId { name, instance })
-            .filter(|&id| context.game.zone(id).is_some());
-        Ok(id.ok_or_else(|| invalid(format!("game.toml has no zone `{name}` with instances")))?.to_string())
-    })?;
-    api.function("Zone.closeInstance", |context, id: String| match zone_id(context, &id)? {
-        ZoneId { instance: 0, .. } => Err(invalid(format!("`{id}` is not an instance"))),
-        instance => context.queue(Effect::CloseInstance(instance)),
-    })?;
     api.function(":teleport", |context, (entity, position, zone): (Handle, Option<Point>, Option<String>)| {
         let zone = zone.map_or(Ok(context.zone), |zone| zone_id(context, &zone))?;
         records::require_place(zone, "`teleport`")?;
-        let point = position.map(|Point(position)| GroundPoint { x: position.x, z: position.z });
-        context.order(entity, task::Kind::Teleport(Teleport { zone: zone.to_string(), point }))
+        context.order(entity, Task::Teleport(zone, position.map(|Point(position)| position.xz())))
     })
 }
 
@@ -57,7 +42,7 @@ fn here<'a>(context: &Context<'a>) -> &'a Zone {
     context.game.known_zone(context.zone)
 }
 
-fn zone_id(context: &Context, text: &str) -> Result<ZoneId> {
+pub fn zone_id(context: &Context, text: &str) -> Result<ZoneId> {
     let id = text.parse().ok().filter(|&id| context.game.zone(id).is_some());
     id.ok_or_else(|| {
         invalid(format!("there is no zone `{text}`; one with instances is named by Zone.createInstance"))

@@ -1,6 +1,5 @@
 //! The world as one call of the API has it.
 
-use marchland_cluster_proto::task;
 use marchland_game::{Dice, Game};
 use marchland_space::{EntityId, Vec3, ZoneId};
 use mlua::{Error, Lua, Result, Value as LuaValue};
@@ -10,9 +9,10 @@ use super::{
     convert::{self, Subject},
 };
 use crate::{
-    Effect, Field, Host, Value,
-    budget::Budget,
-    scope::{Handle, Invalid, Operation, Scope},
+    Effect, Field, Host, Operation, Task, Value,
+    budget::{Budget, work_of},
+    kinds,
+    scope::{Handle, Invalid, Scope},
 };
 
 pub struct Context<'a> {
@@ -66,7 +66,7 @@ impl Context<'_> {
         self.write(entity, field, Operation::Set(value))
     }
 
-    pub fn order(&mut self, entity: Handle, task: task::Kind) -> Result<()> {
+    pub fn order(&mut self, entity: Handle, task: Task) -> Result<()> {
         self.budget.check_depth(self.setting.depth)?;
         Ok(self.scope.order(entity, task)?)
     }
@@ -78,17 +78,27 @@ impl Context<'_> {
     pub fn value(&self, value: LuaValue) -> Result<Option<Value>> {
         let entity = |it: &LuaValue| Subject::of(it).map(|subject| self.scope.id(subject.handle));
         let value = convert::from_luau(self.lua, value, &entity)?;
-        self.budget.charge(value.as_ref().map_or(0, Value::work)).map(|()| value)
+        self.budget.charge(value.as_ref().map_or(0, work_of)).map(|()| value)
     }
 
     pub fn luau(&mut self, value: Option<&Value>) -> Result<LuaValue> {
-        self.budget.charge(value.map_or(0, Value::work))?;
+        self.budget.charge(value.map_or(0, work_of))?;
         convert::to_luau(self.lua, value, &mut |id| Ok(Subject::entity(self.handle(id)).into()))
     }
 
     pub fn is_kind(&self, entity: Handle, kinds: &[&str]) -> bool {
         self.read(entity, &Field::Kind)
             .is_some_and(|kind| kind.text().is_some_and(|kind| kinds.contains(&kind)))
+    }
+
+    /// For a write that has come by letter, from where the entity's kind may not have been known.
+    pub(crate) fn require_settable(&self, entity: Handle, field: &Field) -> Result<()> {
+        match (field, self.shared.properties.iter().find(|it| it.field == *field && it.is_settable())) {
+            (_, Some(property)) => self.require_kind(entity, property.kinds, property.name),
+            (Field::Parent, _) => self.require_kind(entity, kinds::CARRIABLE, "being attached"),
+            (Field::Possessing, _) => self.require_kind(entity, kinds::PLAYER, "`possess`"),
+            _ => Ok(()),
+        }
     }
 
     /// One that is too far away to be seen passes: its own region does what fits it.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mlua::{Function, Value as LuaValue};
 use smol_str::SmolStr;
 
-use crate::Query;
+use crate::{Audience, Query};
 
 /// Handlers and queries go by their numbers, which are the same in every VM of one version of the game.
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub struct Declarations {
     pub(crate) handlers: Vec<Handler>,
     /// The host keeps the members of each.
     pub queries: Vec<Query>,
-    pub(crate) visibilities: BTreeMap<SmolStr, Visibility>,
+    pub audiences: BTreeMap<SmolStr, Audience>,
     pub(crate) record_kinds: BTreeSet<SmolStr>,
     pub(crate) systems: Vec<System>,
     pub(crate) watches: Vec<Watch>,
@@ -59,15 +59,6 @@ pub(crate) struct Observer {
     pub is_change_callback: bool,
 }
 
-/// Who is told of a value.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Visibility {
-    Public,
-    Private,
-    #[default]
-    Local,
-}
-
 /// In a player's session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Moment {
@@ -80,10 +71,6 @@ impl Declarations {
     /// A game with none needs none of the upkeep that scripts do.
     pub fn has_handlers(&self) -> bool {
         !self.handlers.is_empty()
-    }
-
-    pub fn visibility(&self, value: &str) -> Visibility {
-        self.visibilities.get(value).copied().unwrap_or_default()
     }
 
     pub fn record_kinds(&self) -> impl Iterator<Item = &SmolStr> {
@@ -106,6 +93,10 @@ impl Declarations {
 
     pub fn has_behaviour(&self, action: &str) -> bool {
         self.behaviours.contains_key(action)
+    }
+
+    pub fn client_events(&self) -> impl Iterator<Item = &SmolStr> {
+        self.client_events.keys()
     }
 
     pub fn has_client_event(&self, name: &str) -> bool {

@@ -1,14 +1,12 @@
 //! Takes an action to the behaviours that want it.
 
-use marchland_cluster_proto::{Act, task};
-use marchland_protocol::ScriptEvent;
 use mlua::{Result, Value as LuaValue};
 
 use super::{
-    Verdict,
+    JobResult,
     handlers::{Caller, Halt},
 };
-use crate::{Value, scope::Handle};
+use crate::{Action, Task, Value, scope::Handle};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Route {
@@ -21,7 +19,7 @@ pub enum Route {
     Tell,
 }
 
-pub struct Action<'a> {
+pub struct Dispatch<'a> {
     pub name: &'a str,
     /// Each behaviour gets it as the one before has left it.
     pub data: Option<Value>,
@@ -29,9 +27,9 @@ pub struct Action<'a> {
 }
 
 impl Caller<'_> {
-    /// Returns a verdict if a behaviour has stopped it. One that fails may have been a guard, so that stops it too,
+    /// Returns a result if a behaviour has stopped it. One that fails may have been a guard, so that stops it too,
     /// unless the action only tells of what has happened.
-    pub fn dispatch(self, target: Handle, action: &mut Action) -> Result<Option<Verdict>> {
+    pub fn dispatch(self, target: Handle, action: &mut Dispatch) -> Result<Option<JobResult>> {
         let behaviours = self.runner.declarations.behaviours.get(action.name).map_or(&[][..], Vec::as_slice);
         let (mut next, mut later) = (Some(target), Vec::new());
         while let Some(entity) = next {
@@ -48,21 +46,21 @@ impl Caller<'_> {
                     behaviour.handler,
                     Some(entity),
                     |_| Ok((entity, &data, target)),
-                    |context, (verdict, reason)| {
+                    |context, (result, reason)| {
                         let reason =
                             reason.as_string().map(|reason| reason.to_string_lossy()).unwrap_or_default();
                         let altered = data.is_table().then(|| context.value(data.clone())).transpose()?;
-                        Ok((altered, (verdict == LuaValue::Boolean(false)).then_some(reason)))
+                        Ok((altered, (result == LuaValue::Boolean(false)).then_some(reason)))
                     },
                 );
                 match outcome {
                     Ok((_, Some(reason))) | Err(Halt::Refused(reason)) => {
-                        return Ok(Some(Verdict::Stopped(reason)));
+                        return Ok(Some(JobResult::Stopped(reason)));
                     }
                     Ok((Some(altered), None)) => action.data = altered,
-                    Err(Halt::Failed) if action.route == Route::Ask => return Ok(Some(Verdict::Failed)),
+                    Err(Halt::Failed) if action.route == Route::Ask => return Ok(Some(JobResult::Failed)),
                     Err(Halt::Failed) if action.route != Route::Tell => {
-                        return Ok(Some(Verdict::Stopped(String::new())));
+                        return Ok(Some(JobResult::Stopped(String::new())));
                     }
                     Ok((None, None)) | Err(Halt::Failed) => {}
                     Err(Halt::Exhausted) => self.shared.budget.charge(1)?,
@@ -86,13 +84,11 @@ impl Caller<'_> {
 
 impl super::context::Context<'_> {
     /// Sends the action on by letter, if the entity is another region's.
-    fn forward(&mut self, entity: Handle, action: &Action) -> Result<bool> {
+    fn forward(&mut self, entity: Handle, action: &Dispatch) -> Result<bool> {
         if self.scope.is_here(entity) {
             return Ok(false);
         }
-        let event =
-            ScriptEvent { name: action.name.into(), data: action.data.as_ref().map(Value::to_message) };
-        self.order(entity, task::Kind::Act(Act { action: Some(event), bubbles: action.route == Route::Up }))
-            .map(|()| true)
+        let (name, data, bubbles) = (action.name.into(), action.data.clone(), action.route == Route::Up);
+        self.order(entity, Task::Act(Action { name, data, bubbles })).map(|()| true)
     }
 }

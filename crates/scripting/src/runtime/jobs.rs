@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use marchland_cluster_proto::{Act, Write};
 use marchland_space::EntityId;
 use mlua::{IntoLuaMulti, Lua, Result};
 use smol_str::SmolStr;
@@ -12,15 +11,12 @@ use super::{
     context::Context,
     convert::Subject,
     declarations::System,
-    dispatch::{Action, Route},
+    dispatch::{Dispatch, Route},
     fault::Fault,
     handlers::{Caller, Halt, Runner},
     observers::observe,
 };
-use crate::{
-    Change, Field, Timer, Value,
-    scope::{Handle, Operation},
-};
+use crate::{Action, Change, Field, Operation, Timer, Value, scope::Handle};
 
 /// In place of a handler, in the fault of a job that runs none.
 pub(crate) const NO_HANDLER: &str = "what another handler has set off";
@@ -44,7 +40,7 @@ pub enum Job<'a> {
         name: &'a str,
         data: Option<Value>,
     },
-    /// A built-in rule asks the entity's behaviours, or tells them. The verdict has the data as they leave it.
+    /// A built-in rule asks the entity's behaviours, or tells them. The result has the data as they leave it.
     Rule {
         entity: EntityId,
         name: &'a str,
@@ -52,8 +48,8 @@ pub enum Job<'a> {
         asks: bool,
     },
     /// These three have come by letter.
-    Act(EntityId, &'a Act),
-    Write(EntityId, &'a [Write]),
+    Act(EntityId, &'a Action),
+    Write(EntityId, &'a [(Field, Operation)]),
     Destroy(EntityId),
 }
 
@@ -70,7 +66,7 @@ impl fmt::Display for JobTitle {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Verdict {
+pub enum JobResult {
     /// With a reply, or a rule's data.
     Done(Option<Value>),
     /// A behaviour has stopped the action, for this reason.
@@ -79,13 +75,13 @@ pub enum Verdict {
     Failed,
 }
 
-impl Verdict {
+impl JobResult {
     pub fn keeps_writes(&self) -> bool {
         matches!(self, Self::Done(_) | Self::Stopped(_))
     }
 }
 
-impl From<Halt> for Verdict {
+impl From<Halt> for JobResult {
     fn from(halt: Halt) -> Self {
         match halt {
             Halt::Refused(reason) => Self::Refused(reason),
@@ -95,7 +91,7 @@ impl From<Halt> for Verdict {
 }
 
 impl Job<'_> {
-    pub(crate) fn run(self, lua: &Lua, shared: &Shared, runner: &Runner) -> Verdict {
+    pub(crate) fn run(self, lua: &Lua, shared: &Shared, runner: &Runner) -> JobResult {
         let (caller, entity) = (Caller { lua, shared, runner }, self.entity());
         shared.state.lock().culprit = entity;
         let subject = caller.with(|context| Ok(entity.map(|id| context.handle(id))));
@@ -105,7 +101,7 @@ impl Job<'_> {
             if state.faults.is_empty() {
                 state.report(Fault { handler: NO_HANDLER.into(), ..error.into() });
             }
-            Verdict::Failed
+            JobResult::Failed
         })
     }
 
@@ -123,7 +119,7 @@ impl Job<'_> {
             Self::Moment(Moment::Left, ..) => ("player", "left".into()),
             Self::ClientEvent { name, .. } => ("event", (*name).into()),
             Self::Rule { name, .. } => ("action", (*name).into()),
-            Self::Act(_, act) => ("action", act.action.as_ref().map_or("", |it| &it.name).into()),
+            Self::Act(_, act) => ("action", act.name.clone()),
             Self::Write(..) => ("order", "write".into()),
             Self::Destroy(_) => ("order", "destroy".into()),
         };
@@ -145,8 +141,8 @@ impl Job<'_> {
         }
     }
 
-    fn carry_out(self, caller: Caller, subject: Option<Handle>) -> Result<Verdict> {
-        let (declared, done) = (&caller.runner.declarations, Verdict::Done(None));
+    fn carry_out(self, caller: Caller, subject: Option<Handle>) -> Result<JobResult> {
+        let (declared, done) = (&caller.runner.declarations, JobResult::Done(None));
         let Some(entity) = subject else {
             return Ok(match self {
                 Self::System(number) => run_system(caller, number),
@@ -174,18 +170,15 @@ impl Job<'_> {
                     caller.call(declared.client_events[name], subject, arguments, |context, (reply, _)| {
                         context.value(reply)
                     });
-                reply.map_or_else(Verdict::from, Verdict::Done)
+                reply.map_or_else(JobResult::from, JobResult::Done)
             }
             Self::Rule { name, data, asks, .. } => {
                 let route = if asks { Route::Ask } else { Route::Tell };
-                act(caller, entity, Action { name, data: Some(data), route })?
+                act(caller, entity, Dispatch { name, data: Some(data), route })?
             }
-            Self::Act(_, Act { action: Some(action), bubbles }) => {
-                let (data, route) = (
-                    action.data.as_ref().and_then(Value::from_message),
-                    if *bubbles { Route::Up } else { Route::Down },
-                );
-                act(caller, entity, Action { name: &action.name, data, route })?
+            Self::Act(_, Action { name, data, bubbles }) => {
+                let route = if *bubbles { Route::Up } else { Route::Down };
+                act(caller, entity, Dispatch { name, data: data.clone(), route })?
             }
             Self::Write(_, writes) => {
                 caller.with(|context| writes.iter().try_for_each(|it| write(context, entity, it)))?;
@@ -203,28 +196,26 @@ pub(super) fn once<A: IntoLuaMulti>(
     handler: usize,
     subject: Option<Handle>,
     arguments: impl FnOnce(&mut Context) -> Result<A>,
-) -> Verdict {
+) -> JobResult {
     match caller.call(handler, subject, arguments, |_, _| Ok(())) {
-        Ok(()) | Err(Halt::Refused(_)) => Verdict::Done(None),
+        Ok(()) | Err(Halt::Refused(_)) => JobResult::Done(None),
         Err(halt) => halt.into(),
     }
 }
 
-fn act(caller: Caller, target: Handle, mut action: Action) -> Result<Verdict> {
-    Ok(caller.dispatch(target, &mut action)?.unwrap_or(Verdict::Done(action.data)))
+fn act(caller: Caller, target: Handle, mut action: Dispatch) -> Result<JobResult> {
+    Ok(caller.dispatch(target, &mut action)?.unwrap_or(JobResult::Done(action.data)))
 }
 
-fn write(context: &mut Context, entity: Handle, Write { field, operation }: &Write) -> Result<()> {
-    let operation = operation.as_ref().and_then(Operation::from_message);
-    let Some((field, operation)) = field.parse().ok().zip(operation) else { return Ok(()) };
+fn write(context: &mut Context, entity: Handle, (field, operation): &(Field, Operation)) -> Result<()> {
     // Taking away what it cannot have does no harm, and `attach` does so.
     if !matches!(operation, Operation::Set(None)) {
-        context.require_settable(entity, &field)?;
+        context.require_settable(entity, field)?;
     }
-    context.write(entity, field, operation)
+    context.write(entity, field.clone(), operation.clone())
 }
 
-fn run_system(caller: Caller, number: usize) -> Verdict {
+fn run_system(caller: Caller, number: usize) -> JobResult {
     let System { handler, query, .. } = caller.runner.declarations.systems[number];
     once(caller, handler, None, |context| {
         let members =
@@ -234,12 +225,12 @@ fn run_system(caller: Caller, number: usize) -> Verdict {
 }
 
 /// The timer is taken off in the same scope, so it stays if its handler fails.
-fn ring(caller: Caller, entity: Handle, name: &SmolStr) -> Result<Verdict> {
+fn ring(caller: Caller, entity: Handle, name: &SmolStr) -> Result<JobResult> {
     let field = Field::Timer(name.clone());
     let timer =
         caller.with(|context| Ok(context.read(entity, &field).as_ref().and_then(Timer::from_value)))?;
     let Some((timer, handler)) = timer.zip(caller.runner.declarations.timer_handler(name)) else {
-        return Ok(Verdict::Done(None));
+        return Ok(JobResult::Done(None));
     };
     caller.with(|context| {
         // Beats that were missed, as in a sleeping region, are not made up.

@@ -2,7 +2,10 @@
 //!
 //! Each cost follows from arguments and results alone, so a replay stops at the same place.
 
-#![expect(unsafe_code, reason = "wrappers that went through mlua would make each call several times as dear")]
+#![expect(
+    unsafe_code,
+    reason = "wrappers that went through mlua would make each call several times as costly"
+)]
 
 use std::{
     ffi::{CStr, c_int, c_void},
@@ -27,45 +30,45 @@ const LEAST_JOINED_BYTES: usize = 1024;
 const SHORT_PATTERN_BYTES: usize = 64;
 
 /// A function, and what it costs in steps before it is called, and after. Long results always cost their length.
-struct Tariff(&'static str, &'static CStr, fn(Call) -> usize, fn(Call) -> usize);
+struct CallCost(&'static str, &'static CStr, fn(Call) -> usize, fn(Call) -> usize);
 
-static TARIFFS: [Tariff; 31] = [
-    Tariff("string", c"byte", free, free),
-    Tariff("string", c"find", compared, searched),
-    Tariff("string", c"format", free, free),
-    Tariff("string", c"gmatch", scanned, free),
-    Tariff("string", c"gsub", scanned, free),
-    Tariff("string", c"lower", free, free),
-    Tariff("string", c"match", compared, free),
-    Tariff("string", c"pack", scanned, free),
-    Tariff("string", c"packsize", scanned, free),
-    Tariff("string", c"rep", free, free),
-    Tariff("string", c"reverse", free, free),
-    Tariff("string", c"split", |call| compared(call) + call.length(1) / COMPARISONS_PER_STEP, free),
-    Tariff("string", c"sub", free, free),
-    Tariff("string", c"unpack", free, free),
-    Tariff("string", c"upper", free, free),
-    Tariff("table", c"clear", visited, free),
-    Tariff("table", c"clone", visited, free),
-    Tariff("table", c"concat", |call| call.span(3, 4) / COMPARISONS_PER_STEP, free),
-    Tariff("table", c"create", |call| call.index(1).unwrap_or(0) / ELEMENTS_PER_STEP, free),
-    Tariff("table", c"find", free, |call| call.index(-1).unwrap_or(call.length(1)) / ELEMENTS_PER_STEP),
-    Tariff("table", c"insert", |call| if call.arguments > 2 { shifted(call) } else { 0 }, free),
-    Tariff("table", c"maxn", visited, free),
-    Tariff("table", c"move", |call| call.span(2, 3) / ELEMENTS_PER_STEP, free),
-    Tariff("table", c"remove", shifted, free),
-    Tariff("table", c"sort", sorted, free),
-    Tariff("table", c"unpack", free, free),
-    Tariff("utf8", c"codepoint", free, free),
-    Tariff("utf8", c"len", |call| call.span(2, 3) / ELEMENTS_PER_STEP, free),
-    Tariff(
+static TARIFFS: [CallCost; 31] = [
+    CallCost("string", c"byte", free, free),
+    CallCost("string", c"find", compared, searched),
+    CallCost("string", c"format", free, free),
+    CallCost("string", c"gmatch", scanned, free),
+    CallCost("string", c"gsub", scanned, free),
+    CallCost("string", c"lower", free, free),
+    CallCost("string", c"match", compared, free),
+    CallCost("string", c"pack", scanned, free),
+    CallCost("string", c"packsize", scanned, free),
+    CallCost("string", c"rep", free, free),
+    CallCost("string", c"reverse", free, free),
+    CallCost("string", c"split", |call| compared(call) + call.length(1) / COMPARISONS_PER_STEP, free),
+    CallCost("string", c"sub", free, free),
+    CallCost("string", c"unpack", free, free),
+    CallCost("string", c"upper", free, free),
+    CallCost("table", c"clear", visited, free),
+    CallCost("table", c"clone", visited, free),
+    CallCost("table", c"concat", |call| call.span(3, 4) / COMPARISONS_PER_STEP, free),
+    CallCost("table", c"create", |call| call.index(1).unwrap_or(0) / ELEMENTS_PER_STEP, free),
+    CallCost("table", c"find", free, |call| call.index(-1).unwrap_or(call.length(1)) / ELEMENTS_PER_STEP),
+    CallCost("table", c"insert", |call| if call.arguments > 2 { shifted(call) } else { 0 }, free),
+    CallCost("table", c"maxn", visited, free),
+    CallCost("table", c"move", |call| call.span(2, 3) / ELEMENTS_PER_STEP, free),
+    CallCost("table", c"remove", shifted, free),
+    CallCost("table", c"sort", sorted, free),
+    CallCost("table", c"unpack", free, free),
+    CallCost("utf8", c"codepoint", free, free),
+    CallCost("utf8", c"len", |call| call.span(2, 3) / ELEMENTS_PER_STEP, free),
+    CallCost(
         "utf8",
         c"offset",
         |call| call.index(2).unwrap_or(0).min(call.length(1)) / ELEMENTS_PER_STEP,
         free,
     ),
-    Tariff("", c"error", |call| call.length(1) / BYTES_PER_STEP, free),
-    Tariff("", c"unpack", free, free),
+    CallCost("", c"error", |call| call.length(1) / BYTES_PER_STEP, free),
+    CallCost("", c"unpack", free, free),
 ];
 
 fn free(_: Call) -> usize {
@@ -110,7 +113,7 @@ pub fn install(lua: &Lua, budget: &Arc<Budget>) -> Result<()> {
             (*ffi::lua_callbacks(state)).onallocate = Some(charge_for_joining);
         })?;
     }
-    for tariff @ Tariff(library, name, ..) in &TARIFFS {
+    for tariff @ CallCost(library, name, ..) in &TARIFFS {
         let library: Table = if library.is_empty() { lua.globals() } else { lua.globals().get(*library)? };
         let original: Function = library.get(*name)?;
         // SAFETY: the original is on the stack, and becomes the first of two upvalues. The tariff and its name are static.
@@ -129,7 +132,7 @@ pub fn install(lua: &Lua, budget: &Arc<Budget>) -> Result<()> {
 unsafe extern "C-unwind" fn metered(state: *mut lua_State) -> c_int {
     // SAFETY: `install` has made the upvalues. No original has any of its own, and nothing here needs dropping if one throws.
     unsafe {
-        let Tariff(_, _, before, after) = *ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(2)).cast();
+        let CallCost(_, _, before, after) = *ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(2)).cast();
         let (call, budget) = (Call { state, arguments: ffi::lua_gettop(state) }, budget_of(state));
         if !budget.spend(before(call)) {
             // It raises the budget's error.

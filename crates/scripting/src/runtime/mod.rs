@@ -27,12 +27,12 @@ use self::{
     handlers::Runner,
 };
 pub use self::{
-    declarations::{Declarations, Moment, Visibility},
+    declarations::{Declarations, Moment},
     fault::Fault,
-    jobs::{Job, Verdict},
+    jobs::{Job, JobResult},
 };
 use crate::{
-    Host,
+    Host, Property, Spawnable,
     budget::Budget,
     scope::{Handle, Scope},
 };
@@ -63,6 +63,8 @@ pub struct Shared {
     pub game: Arc<Game>,
     pub zone: ZoneId,
     pub budget: Arc<Budget>,
+    pub properties: Vec<Property>,
+    pub spawnables: Vec<Spawnable>,
     pub state: Mutex<State>,
     /// While the scripts load.
     pub declaring: Mutex<Option<Declarations>>,

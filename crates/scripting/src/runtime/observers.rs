@@ -5,11 +5,11 @@ use mlua::{Result, Table};
 use super::{
     context::Context,
     handlers::Caller,
-    jobs::{Verdict, once},
+    jobs::{JobResult, once},
 };
 use crate::{Change, ChangeKind, Edit, Field};
 
-pub(super) fn observe(caller: Caller, number: usize, changes: &[Change]) -> Verdict {
+pub(super) fn observe(caller: Caller, number: usize, changes: &[Change]) -> JobResult {
     let observer = &caller.runner.declarations.observers[number];
     if !observer.is_change_callback {
         return once(caller, observer.handler, None, |context| {
@@ -21,14 +21,14 @@ pub(super) fn observe(caller: Caller, number: usize, changes: &[Change]) -> Verd
         for Edit { before, after, .. } in change.edits.iter().filter(|edit| edit.before != edit.after) {
             caller.shared.state.lock().culprit = Some(change.id);
             let Ok(entity) = caller.with(|context| Ok(context.handle(change.id))) else {
-                return Verdict::Failed;
+                return JobResult::Failed;
             };
             once(caller, observer.handler, Some(entity), |context| {
                 Ok((entity, context.luau(after.as_ref())?, context.luau(before.as_ref())?))
             });
         }
     }
-    if caller.shared.budget.is_spent() { Verdict::Failed } else { Verdict::Done(None) }
+    if caller.shared.budget.is_spent() { JobResult::Failed } else { JobResult::Done(None) }
 }
 
 fn describe(context: &mut Context, change: &Change) -> Result<Table> {

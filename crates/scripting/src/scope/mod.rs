@@ -11,7 +11,6 @@ use std::mem::{replace, take};
 use foldhash::HashMap;
 use marchland_space::EntityId;
 
-pub use self::write::Operation;
 use crate::{
     Batch, Change, ChangeKind, Edit, Effect, Field, Fields, Host, Place, Value, budget::BYTES_PER_STEP,
 };

@@ -10,7 +10,7 @@ use proptest::{
 use smol_str::SmolStr;
 
 use super::*;
-use crate::{Fields, Query, RayHit};
+use crate::{Fields, Operation, Query, RayHit};
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
 const ENTITIES: u8 = 4;
@@ -159,7 +159,7 @@ impl Model {
 }
 
 fn effect(number: u64) -> Effect {
-    Effect::CloseInstance(marchland_space::ZoneId { name: "crypt".parse().unwrap(), instance: number })
+    Effect::Letter("crypt.0.0".parse().unwrap(), marchland_value::codec::Packet::of("number", &number))
 }
 
 fn play(steps: &[Step], host: &World, scope: &mut Scope, model: &mut Model) {

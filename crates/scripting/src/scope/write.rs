@@ -1,25 +1,15 @@
 //! What can be done to an entity. To a neighbour's, each also goes as a task, in the form that it was asked
 //! for: two regions that add to one number then lose neither sum.
 
-use marchland_cluster_proto::{Destroy, Task, Write, task, write};
-use marchland_protocol::{self as protocol, MAX_VALUE_BYTES};
+use marchland_protocol::MAX_VALUE_BYTES;
 
 use super::{Effect, Handle, Invalid, Life, Scope};
-use crate::{Field, Host, Value};
+use crate::{Field, Host, Operation, Task, Value};
 
 /// Values, tags and timers together. An entity with more has been given names without end.
 const MAX_FIELDS: usize = 1024;
 /// How many parents and parents' parents an entity can have.
 const MAX_ANCESTORS: usize = 8;
-
-#[derive(Clone, Debug)]
-pub enum Operation {
-    Set(Option<Value>),
-    Add(f64),
-    Append(Value),
-    /// The first that is equal.
-    Remove(Value),
-}
 
 impl Scope {
     pub fn write(
@@ -48,8 +38,7 @@ impl Scope {
             return Err(Invalid(format!("an entity has at most {MAX_FIELDS} values, tags and timers")));
         }
         if !self.is_here(handle) && !matches!(field, Field::Item(_)) {
-            let write = Write { field: field.to_string(), operation: Some(operation.into()) };
-            self.order(handle, task::Kind::Write(write))?;
+            self.order(handle, Task::Write(field.clone(), operation))?;
         }
         self.put(handle, field, current, after);
         Ok(())
@@ -70,15 +59,15 @@ impl Scope {
     pub fn delete(&mut self, host: &dyn Host, handle: Handle) {
         if !self.is_here(handle) {
             // It fails only if that has been asked for already.
-            let _ = self.order(handle, task::Kind::Destroy(Destroy {}));
+            let _ = self.order(handle, Task::Destroy);
         }
         self.begin_life(host, handle, Life::Deleted);
     }
 
     /// Has the task done once the outermost scope has succeeded, wherever the entity is.
-    pub fn order(&mut self, handle: Handle, task: task::Kind) -> Result<(), Invalid> {
+    pub fn order(&mut self, handle: Handle, task: Task) -> Result<(), Invalid> {
         self.check_not_deleted(handle)?;
-        self.queue(Effect::Task(self.id(handle), Task { kind: Some(task) }));
+        self.queue(Effect::Task(self.id(handle), task));
         Ok(())
     }
 
@@ -125,15 +114,6 @@ impl Scope {
 }
 
 impl Operation {
-    pub fn from_message(message: &write::Operation) -> Option<Self> {
-        Some(match message {
-            write::Operation::Set(value) => Self::Set(Value::from_message(value)),
-            &write::Operation::Add(number) => Self::Add(number),
-            write::Operation::Append(item) => Self::Append(Value::from_message(item)?),
-            write::Operation::Remove(item) => Self::Remove(Value::from_message(item)?),
-        })
-    }
-
     /// Nil counts as 0, and as an empty list.
     fn apply(&self, field: &Field, current: Option<&Value>) -> Result<Option<Value>, Invalid> {
         let complaint =
@@ -163,17 +143,6 @@ impl Operation {
                 Err(complaint(format!("would be over {MAX_VALUE_BYTES} bytes")))
             }
             _ => Ok(Some(after)),
-        }
-    }
-}
-
-impl From<Operation> for write::Operation {
-    fn from(operation: Operation) -> Self {
-        match operation {
-            Operation::Set(value) => Self::Set(value.map_or(protocol::Value::NIL, |it| it.to_message())),
-            Operation::Add(number) => Self::Add(number),
-            Operation::Append(item) => Self::Append(item.to_message()),
-            Operation::Remove(item) => Self::Remove(item.to_message()),
         }
     }
 }

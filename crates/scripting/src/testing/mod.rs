@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::{
     Fault, Value,
-    api::property_fields,
+    api::{Extensions, property_fields},
     budget::Budget,
     runtime::{
         convert,
@@ -19,7 +19,7 @@ use crate::{
     },
 };
 
-pub(crate) const PRELUDE: &str = include_str!("prelude.luau");
+pub const PRELUDE: &str = include_str!("prelude.luau");
 /// For one test, whose waiting is in loops of its own.
 const WORK: u32 = 50_000_000;
 
@@ -60,10 +60,10 @@ struct Shared {
 
 impl Suite {
     /// `files` are the game's, which tests may require, and those in its `tests`.
-    pub fn load(files: &Files) -> Result<Self, Fault> {
+    pub fn load(files: &Files, extensions: &Extensions) -> Result<Self, Fault> {
         let (budget, shared) =
             (Arc::new(Budget::new(Scripts { work: WORK, ..Scripts::default() })), Arc::<Shared>::default());
-        let (lua, modules) = sandbox::create((files, &[]), &budget, |lua| install(lua, &shared))?;
+        let (lua, modules) = sandbox::create((files, &[]), &budget, |lua| install(lua, &shared, extensions))?;
         let guard = Guard::new(&lua)?;
         files
             .keys()
@@ -87,7 +87,7 @@ impl Suite {
     }
 }
 
-fn install(lua: &Lua, shared: &Arc<Shared>) -> mlua::Result<()> {
+fn install(lua: &Lua, shared: &Arc<Shared>, extensions: &Extensions) -> mlua::Result<()> {
     let (tests, rig) = (Arc::clone(shared), Arc::clone(shared));
     let register = lua.create_function(move |_, (name, body, function): (String, Function, Function)| {
         let origin = origin_of(&body);
@@ -104,7 +104,7 @@ fn install(lua: &Lua, shared: &Arc<Shared>) -> mlua::Result<()> {
             let answer = rig.call(&operation, &arguments).map_err(Error::runtime)?;
             convert::to_luau(lua, answer.as_ref(), &mut |id| wrap.call(id.to_string()))
         })?;
-    let fields = lua.create_table_from(property_fields())?;
+    let fields = lua.create_table_from(property_fields(&extensions.properties))?;
     let count_parameters = lua.create_function(|_, function: Function| Ok(function.info().num_params))?;
     let globals: Table =
         lua.load(PRELUDE).set_name("=prelude").call((register, call, fields, count_parameters))?;

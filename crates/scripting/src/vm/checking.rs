@@ -6,7 +6,7 @@ use marchland_game::{Files, Game, Problem};
 use mlua::{Error, chunk::Compiler};
 
 use super::{Vm, entry_points};
-use crate::Fault;
+use crate::{Fault, api::Extensions};
 
 /// Each costs a new VM.
 const MAX_FAULTS: usize = 20;
@@ -24,14 +24,20 @@ impl std::error::Error for Faults {}
 
 impl Vm {
     /// Whether the game's scripts load. They cannot ask where they are while they do, so one zone stands for all.
-    pub fn check(game: &Arc<Game>) -> Result<(), Faults> {
+    pub fn check(game: &Arc<Game>, extensions: &Extensions) -> Result<Self, Faults> {
         let (mut paths, mut faults) = (Vec::from_iter(entry_points(&game.files)), Vec::<Fault>::new());
         for _ in 0..MAX_FAULTS {
             let mut loaded = 0;
-            let Err(fault) =
-                Self::load_only(game, game.start_zone().1.zone, paths.iter().copied(), &mut loaded)
-            else {
-                break;
+            let fault = match Self::load_only(
+                game,
+                game.start_zone().1.zone,
+                extensions,
+                paths.iter().copied(),
+                &mut loaded,
+            ) {
+                Ok(vm) if faults.is_empty() => return Ok(vm),
+                Ok(_) => break,
+                Err(fault) => fault,
             };
             // Many may require one file that is at fault.
             faults.extend(
@@ -45,7 +51,7 @@ impl Vm {
             }
             paths.remove(loaded);
         }
-        if faults.is_empty() { Ok(()) } else { Err(Faults(faults)) }
+        Err(Faults(faults))
     }
 }
 

@@ -4,6 +4,7 @@ mod checking;
 mod kill_switch;
 
 use std::{
+    collections::BTreeSet,
     mem::take,
     sync::{Arc, OnceLock, atomic::Ordering::Relaxed},
 };
@@ -19,10 +20,11 @@ pub use self::{
     kill_switch::KillSwitch,
 };
 use crate::{
-    Batch, Host, api,
+    Batch, Host,
+    api::{self, Extensions},
     budget::Budget,
     runtime::{
-        Declarations, Fault, Job, NONE_RUNNING, Setting, Shared, State, Verdict, breakers::Breakers, fault,
+        Declarations, Fault, Job, JobResult, NONE_RUNNING, Setting, Shared, State, breakers::Breakers, fault,
         handlers::Runner, jobs, sandbox, stateless,
     },
     scope::Scope,
@@ -30,14 +32,16 @@ use crate::{
 
 pub struct Vm {
     lua: Lua,
-    pub(crate) shared: Arc<Shared>,
+    shared: Arc<Shared>,
     runner: Arc<Runner>,
+    /// The paths of all that the API offers, as [`api::Api`] writes them.
+    pub functions: BTreeSet<String>,
 }
 
 pub struct Outcome {
-    /// Empty unless the verdict is [`Verdict::Done`] or [`Verdict::Stopped`].
+    /// Empty unless the result is [`JobResult::Done`] or [`JobResult::Stopped`].
     pub batch: Batch,
-    pub verdict: Verdict,
+    pub result: JobResult,
     pub faults: Vec<Fault>,
     /// What `print` was given.
     pub printed: Vec<String>,
@@ -47,14 +51,15 @@ pub struct Outcome {
 
 impl Vm {
     /// Runs every file in the game's `scripts`, and then freezes all that they have made.
-    pub fn load(game: &Arc<Game>, zone: ZoneId) -> Result<Self, Fault> {
-        Self::load_only(game, zone, entry_points(&game.files), &mut 0)
+    pub fn load(game: &Arc<Game>, zone: ZoneId, extensions: &Extensions) -> Result<Self, Fault> {
+        Self::load_only(game, zone, extensions, entry_points(&game.files), &mut 0)
     }
 
     /// `loaded` counts the files that have run.
     fn load_only<'a>(
         game: &Arc<Game>,
         zone: ZoneId,
+        extensions: &Extensions,
         paths: impl Iterator<Item = &'a String>,
         loaded: &mut usize,
     ) -> Result<Self, Fault> {
@@ -76,14 +81,18 @@ impl Vm {
             game: Arc::clone(game),
             zone,
             budget: Arc::clone(&budget),
+            properties: extensions.properties.clone(),
+            spawnables: extensions.spawnables.clone(),
             state: Mutex::new(state),
             declaring: Mutex::new(Some(Declarations::default())),
             runner: OnceLock::new(),
             running: NONE_RUNNING.into(),
             calls: 0.into(),
         });
-        let (lua, modules) =
-            sandbox::create((&game.files, &game.lua_files), &budget, |lua| api::install(lua, &shared))?;
+        let mut functions = BTreeSet::new();
+        let install =
+            |lua: &Lua| api::install(lua, &shared, &extensions.installers).map(|paths| functions = paths);
+        let (lua, modules) = sandbox::create((&game.files, &game.lua_files), &budget, install)?;
         let guard = fault::Guard::new(&lua)?;
         for path in paths {
             budget.renew();
@@ -94,7 +103,7 @@ impl Vm {
         let locals = stateless::freeze(&lua, modules.close().chain(declarations.functions()))?;
         let runner =
             Arc::clone(shared.runner.get_or_init(|| Arc::new(Runner { declarations, guard, locals })));
-        Ok(Self { lua, shared, runner })
+        Ok(Self { lua, shared, runner, functions })
     }
 
     pub fn declarations(&self) -> &Declarations {
@@ -112,19 +121,19 @@ impl Vm {
             let mut state = state.lock();
             (state.host, state.setting, state.dice) = (Some(host), setting, Dice::new(setting.seed));
         }
-        let mut verdict = job.run(&self.lua, &self.shared, &self.runner);
+        let mut result = job.run(&self.lua, &self.shared, &self.runner);
         self.shared.running.store(NONE_RUNNING, Relaxed);
         let mut state = state.lock();
         let (mut host, batch) = (state.host.take().expect("it was lent above"), state.scope.finish());
-        let admission = if verdict.keeps_writes() { host.admit(&batch) } else { Ok(()) };
+        let admission = if result.keeps_writes() { host.admit(&batch) } else { Ok(()) };
         if admission.is_err() {
-            verdict = Verdict::Failed;
+            result = JobResult::Failed;
         }
         self.settle(&mut state, admission);
-        let batch = if verdict.keeps_writes() { batch } else { Batch::default() };
+        let batch = if result.keeps_writes() { batch } else { Batch::default() };
         budget.charge_effects(batch.effects.len());
         let (faults, printed) = (take(&mut state.faults), take(&mut state.printed));
-        (host, Outcome { batch, verdict, faults, printed, work: work_before - budget.work_left() })
+        (host, Outcome { batch, result, faults, printed, work: work_before - budget.work_left() })
     }
 
     /// A batch for which there is no room is a failure of the handlers that have made it.

@@ -78,6 +78,7 @@ pub struct Mover {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(not(feature = "internal"), non_exhaustive)]
+#[cfg_attr(feature = "internal", derive(serde::Serialize, serde::Deserialize))]
 pub struct Motion {
     pub velocity: Vec3,
     pub aim_yaw: f32,

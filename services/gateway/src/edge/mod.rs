@@ -28,7 +28,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use self::socket::{Seating, Socket};
+use self::socket::{Socket, SocketLimiter};
 pub use self::{origin::OriginPattern, tls::Tls};
 use crate::{Address, AddressRange, Auth, Door};
 
@@ -57,7 +57,7 @@ struct Peer(IpAddr);
 impl Edge {
     /// Accepts connections for as long as it is polled.
     pub async fn serve(self, listener: TcpListener) {
-        let (seating, edge) = (Seating::new(&self.door.limits), Arc::new(self));
+        let (limiter, edge) = (SocketLimiter::new(&self.door.limits), Arc::new(self));
         let (routes, mut was_well) = (routes::all(Arc::clone(&edge)), true);
         loop {
             let (stream, peer) = match listener.accept().await {
@@ -71,8 +71,8 @@ impl Edge {
                 }
             };
             was_well = true;
-            if let Some(seat) = seating.seat(Address::of(peer.ip(), &edge.trusted_proxies)) {
-                let socket = Socket::new(stream, seat, &edge.door.limits);
+            if let Some(permit) = limiter.acquire(Address::of(peer.ip(), &edge.trusted_proxies)) {
+                let socket = Socket::new(stream, permit, &edge.door.limits);
                 tokio::spawn(Arc::clone(&edge).serve_socket(socket, Peer(peer.ip()), routes.clone()));
             }
         }

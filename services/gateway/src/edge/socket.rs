@@ -27,7 +27,7 @@ const SPARE_SOCKETS: u32 = 4096;
 const SPARE_SOCKETS_PER_ADDRESS: u32 = 32;
 
 /// The backstop behind the hub's limits, for sockets that never get that far. It closes with no reason given.
-pub struct Seating {
+pub struct SocketLimiter {
     most: u32,
     most_per_address: u32,
     counts: Arc<Mutex<Counts>>,
@@ -39,9 +39,9 @@ struct Counts {
     by_address: BTreeMap<Address, u32>,
 }
 
-pub struct Seat(Arc<Mutex<Counts>>, Option<Address>);
+pub struct SocketPermit(Arc<Mutex<Counts>>, Option<Address>);
 
-impl Seating {
+impl SocketLimiter {
     pub fn new(limits: &Limits) -> Self {
         Self {
             most: limits.connections.saturating_add(SPARE_SOCKETS),
@@ -53,7 +53,7 @@ impl Seating {
         }
     }
 
-    pub fn seat(&self, address: Option<Address>) -> Option<Seat> {
+    pub fn acquire(&self, address: Option<Address>) -> Option<SocketPermit> {
         let mut counts = self.counts.lock();
         let is_crowded = address.is_some_and(|it| counts.by_address.get(&it) == Some(&self.most_per_address));
         if is_crowded || counts.total == self.most {
@@ -62,11 +62,11 @@ impl Seating {
         }
         counts.total += 1;
         address.into_iter().for_each(|address| *counts.by_address.entry(address).or_default() += 1);
-        Some(Seat(Arc::clone(&self.counts), address))
+        Some(SocketPermit(Arc::clone(&self.counts), address))
     }
 }
 
-impl Drop for Seat {
+impl Drop for SocketPermit {
     fn drop(&mut self) {
         let mut counts = self.0.lock();
         counts.total -= 1;
@@ -84,11 +84,11 @@ pub struct Socket {
     bytes: Bucket,
     age: Age,
     pause: Option<Pin<Box<Sleep>>>,
-    _seat: Seat,
+    _permit: SocketPermit,
 }
 
 impl Socket {
-    pub fn new(stream: TcpStream, seat: Seat, limits: &Limits) -> Self {
+    pub fn new(stream: TcpStream, permit: SocketPermit, limits: &Limits) -> Self {
         let _ = stream.set_nodelay(true);
         let (reader, writer) = stream.into_split();
         Self {
@@ -97,7 +97,7 @@ impl Socket {
             bytes: Bucket::per_second(limits.bytes_per_second),
             age: Age::start(),
             pause: None,
-            _seat: seat,
+            _permit: permit,
         }
     }
 }
@@ -141,13 +141,14 @@ mod tests {
 
     #[test]
     fn one_address_cannot_take_every_socket_and_gets_its_seats_back() {
-        let seating = Seating::new(&Limits { connections: 4, connections_per_address: 1, ..Limits::DEFAULT });
+        let limiter =
+            SocketLimiter::new(&Limits { connections: 4, connections_per_address: 1, ..Limits::DEFAULT });
         let [one, other] = ["203.0.113.1", "203.0.113.2"].map(|ip| Address::of(ip.parse().unwrap(), &[]));
-        let fill = |address| Vec::from_iter(std::iter::from_fn(|| seating.seat(address)));
+        let fill = |address| Vec::from_iter(std::iter::from_fn(|| limiter.acquire(address)));
         let seats = [one, other, None].map(fill);
         assert_eq!(seats.each_ref().map(Vec::len), [34, 34, 4100 - 68]);
         drop(seats);
         assert_eq!(fill(one).len(), 34);
-        assert!(seating.counts.lock().by_address.is_empty());
+        assert!(limiter.counts.lock().by_address.is_empty());
     }
 }

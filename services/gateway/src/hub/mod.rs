@@ -3,10 +3,10 @@
 //! Each tick has two moments. Just before it, inputs go to regions in one batch each. Just after it,
 //! when the regions' frames are in, every client gets one message.
 
+mod authenticator;
+mod broadcasts;
 mod census;
-mod chatter;
 mod dispatch;
-mod doorman;
 mod downlink;
 mod inspector;
 mod pace;
@@ -31,10 +31,10 @@ use marchland_space::{EntityId, RegionId, ZoneId};
 use metrics::counter;
 
 use self::{
+    authenticator::Authenticator,
+    broadcasts::Broadcasts,
     census::Census,
-    chatter::Chatter,
     dispatch::Dispatch,
-    doorman::Doorman,
     session::Session,
     visitors::{RETRY_WHEN_FULL, Visitors},
     watchlist::Watchlist,
@@ -42,9 +42,9 @@ use self::{
 use crate::{
     Auth, Limits,
     connection::SessionId,
-    errands::{Answer, Errand},
+    flood_guard::Event,
     meters::{BROKEN, LEFT},
-    screen::Event,
+    store_requests::{Answer, StoreRequest},
 };
 
 /// How long before a tick its inputs are sent. Longer adds latency; shorter misses the tick when the
@@ -55,7 +55,7 @@ pub enum Effect {
     Subscribe(RegionId),
     Unsubscribe(RegionId),
     Send(RegionId, InputBatch),
-    Errand(Errand),
+    StoreRequest(StoreRequest),
 }
 
 pub struct Hub {
@@ -75,8 +75,8 @@ struct Shared {
     /// Sessions tell by its address whether their clients have it.
     rules: Arc<Rules>,
     limits: Limits,
-    doorman: Doorman,
-    chatter: Chatter,
+    authenticator: Authenticator,
+    broadcasts: Broadcasts,
     watchlist: Watchlist,
     table: Table,
     grid: Grid,
@@ -90,8 +90,8 @@ impl Hub {
         let shared = Shared {
             rules: Arc::new(game.rules()),
             limits,
-            doorman: Doorman::new(auth, seed),
-            chatter: Chatter::default(),
+            authenticator: Authenticator::new(auth, seed),
+            broadcasts: Broadcasts::default(),
             watchlist: Watchlist::default(),
             table: Table::new(game.tick_rate),
             grid: Grid::new(Arc::clone(&game)),
@@ -128,7 +128,7 @@ impl Hub {
                     .sessions
                     .get(&id)
                     .and_then(|it| it.address)
-                    .filter(|_| self.shared.doorman.makes_a_guest(&message));
+                    .filter(|_| self.shared.authenticator.makes_a_guest(&message));
                 let verdict = address
                     .map_or(Ok(()), |address| self.visitors.count_guest(now, address, &self.shared.limits));
                 self.with_session(id, |session, shared| {
@@ -157,9 +157,9 @@ impl Hub {
                     session.tell_roster(characters, &self.shared.game);
                     self.close(id, None, false);
                 }
-                None if self.shared.doorman.is_new_guest(&holder) => {
+                None if self.shared.authenticator.is_new_guest(&holder) => {
                     let ids = characters.iter().filter_map(|it| EntityId::try_from(&it.id).ok());
-                    ids.for_each(|id| self.shared.ask(Errand::Disown(holder.account.clone(), id)));
+                    ids.for_each(|id| self.shared.ask(StoreRequest::Disown(holder.account.clone(), id)));
                 }
                 None => {}
             },
@@ -191,7 +191,7 @@ impl Hub {
 
     /// With no zone, it is for the whole world.
     pub fn handle_speech(&mut self, zone: Option<ZoneId>, speech: Speech) {
-        self.shared.chatter.add(zone, speech);
+        self.shared.broadcasts.add(zone, speech);
     }
 
     /// When to call [`Self::handle_timeout`].
@@ -258,7 +258,7 @@ impl Hub {
         counter!("marchland_sent_bytes_total").increment(dispatch.finish() as u64);
         census.publish();
         shared.grid.advance();
-        shared.chatter.clear();
+        shared.broadcasts.clear();
         failed.into_iter().for_each(|(id, reason)| self.close(id, Some(reason), true));
     }
 
@@ -285,8 +285,8 @@ impl Hub {
 }
 
 impl Shared {
-    fn ask(&mut self, errand: Errand) {
-        self.effects.push(Effect::Errand(errand));
+    fn ask(&mut self, request: StoreRequest) {
+        self.effects.push(Effect::StoreRequest(request));
     }
 
     /// For a login whose client has gone without its welcome.
@@ -295,9 +295,9 @@ impl Shared {
         Admission { holder, character, generation, region, .. }: Admission,
         linger: bool,
     ) {
-        self.ask(match self.doorman.is_new_guest(&holder) {
-            true => Errand::Disown(holder.account, character),
-            false => Errand::LogOut(character, region, Logout { generation, linger, delete: false }),
+        self.ask(match self.authenticator.is_new_guest(&holder) {
+            true => StoreRequest::Disown(holder.account, character),
+            false => StoreRequest::LogOut(character, region, Logout { generation, linger, delete: false }),
         });
     }
 }

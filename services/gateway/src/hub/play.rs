@@ -150,8 +150,8 @@ impl Play {
         let mut update = self.downlink.compose(self.character, &self.eye, (table, grid), writer);
         (update.tick, update.time_micros) = (tick, now.micros());
         self.receipts.expect(now, &update.notices);
-        update.chat = shared.chatter.lines_at(&self.eye, shared.game.chat.near);
-        update.script_events = shared.chatter.events_at(&self.eye);
+        update.chat = shared.broadcasts.lines_at(&self.eye);
+        update.script_events = shared.broadcasts.events_at(&self.eye);
         update.inspection =
             inspector.and_then(|it| it.news(&shared.table, tick, &self.eye, &shared.game.view));
         self.tell_of_changed_ground((now, tick), shared, &mut update);

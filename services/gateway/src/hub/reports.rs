@@ -9,7 +9,7 @@ use marchland_replication::Table;
 use marchland_space::{EntityId, wire};
 
 use super::watchlist::Watchlist;
-use crate::screen::malformed;
+use crate::flood_guard::malformed;
 
 /// How often an entity's region hears that the player is still there, if it hears nothing else.
 const RENEWAL_INTERVAL: Duration = Duration::from_millis(250);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use marchland_clock::Time;
 use marchland_cluster_proto::Logout;
-use marchland_durability::{Admission, Presence, Visit, replaced};
+use marchland_durability::{Admission, LoginKind, Presence, replaced};
 use marchland_game::{COMMAND_WINDOW, Game};
 use marchland_protocol::{
     ClientMessage, Error, ErrorCode, Pong, Roster, RosterEntry, Rules, ServerMessage, Welcome,
@@ -12,8 +12,10 @@ use marchland_protocol::{
 use marchland_replication::Eye;
 use marchland_space::{Vec3Swizzles, wire};
 
-use super::{Shared, dispatch::Dispatch, doorman::Tokens, inspector::Inspector, play::Play, traces::Traces};
-use crate::{Address, Outgoing, connection::SessionId, errands::Errand, outlet::Outlet};
+use super::{
+    Shared, authenticator::Tokens, dispatch::Dispatch, inspector::Inspector, play::Play, traces::Traces,
+};
+use crate::{Address, Outgoing, connection::SessionId, outlet::Outlet, store_requests::StoreRequest};
 
 /// How often the store is asked where a character is, while no watched region shows it.
 const LOCATE_INTERVAL: Duration = Duration::from_millis(500);
@@ -74,16 +76,16 @@ impl Session {
         if let Some(hello) = message.hello.take() {
             self.check_is_first_request()?;
             let span = (now, now + shared.limits.resume_lifetime);
-            let (claim, applicant, tokens) = shared.doorman.hello(span, hello, &shared.game)?;
+            let (claim, request, tokens) = shared.authenticator.hello(span, hello, &shared.game)?;
             self.tokens = Some(tokens);
-            let trace = self.traces.begin_login(matches!(applicant.visit, Visit::Resume { .. }));
-            shared.ask(Errand::LogIn(self.id, claim, applicant, trace));
+            let trace = self.traces.begin_login(matches!(request.kind, LoginKind::Resume { .. }));
+            shared.ask(StoreRequest::LogIn(self.id, claim, request, trace));
         }
         if let Some(request) = message.roster_request.take() {
             self.check_is_first_request()?;
-            let (claim, change, tokens) = shared.doorman.roster_request(request, &shared.game)?;
+            let (claim, change, tokens) = shared.authenticator.roster_request(request, &shared.game)?;
             self.tokens = Some(tokens);
-            shared.ask(Errand::Roster(self.id, claim, change));
+            shared.ask(StoreRequest::Roster(self.id, claim, change));
         }
         if let Some(ping) = message.ping.take().filter(|_| !self.outlet.is_full()) {
             let pong = Some(Pong { echo: ping.echo, time_micros: now.micros() });
@@ -144,7 +146,7 @@ impl Session {
         admission.region = row.and_then(|row| row.region()).unwrap_or(admission.region);
         if row.is_none() && located_at.take_if(|at| now - *at >= LOCATE_INTERVAL).is_some() {
             *asked_after_welcome = self.play.is_some();
-            shared.ask(Errand::Locate(self.id, admission.holder.account.clone(), admission.character));
+            shared.ask(StoreRequest::Locate(self.id, admission.holder.account.clone(), admission.character));
         }
         match &mut self.play {
             Some(play) => play.report(now, admission, shared),
@@ -181,7 +183,11 @@ impl Session {
         self.traces.abandon(reason.as_ref());
         match (self.login.map(|login| login.admission), self.play) {
             (Some(Admission { character, generation, region, .. }), Some(play)) => {
-                shared.ask(Errand::LogOut(character, region, Logout { generation, linger, delete: false }));
+                shared.ask(StoreRequest::LogOut(
+                    character,
+                    region,
+                    Logout { generation, linger, delete: false },
+                ));
                 play.close(&mut shared.grid);
             }
             (Some(admission), None) => shared.take_back(admission, linger),

@@ -18,8 +18,8 @@ use prost::Message;
 
 use crate::{
     Limits,
+    flood_guard::{self, malformed, window_is_full},
     limits::Bucket,
-    screen::{self, malformed, window_is_full},
 };
 
 const INPUT_LIFETIME: Duration = Duration::from_secs(INPUT_LIFETIME_SECONDS as u64);
@@ -194,7 +194,7 @@ impl Uplink {
     }
 
     fn permit(&mut self, now: Time, command: &Command, limits: &Limits) -> Result<(), Error> {
-        screen::take(&mut self.command_rate, now, 1, "commands")?;
+        flood_guard::take(&mut self.command_rate, now, 1, "commands")?;
         match &command.action {
             Some(Action::Emit(event)) => {
                 event.check(limits.value_bytes as usize, limits.value_depth as usize)

@@ -9,7 +9,7 @@ use marchland_space::RegionId;
 use prost::Message;
 
 use super::Effect;
-use crate::errands::Errand;
+use crate::store_requests::StoreRequest;
 
 /// A region stays watched this long after it was last wanted, so that pacing costs no keyframes.
 const LINGER: Duration = Duration::from_secs(5);
@@ -83,7 +83,7 @@ impl Watchlist {
             }
         }
         if !silent.is_empty() {
-            effects.push(Effect::Errand(Errand::Wake(silent)));
+            effects.push(Effect::StoreRequest(StoreRequest::Wake(silent)));
         }
     }
 }

@@ -22,7 +22,7 @@ use tracing::{Instrument, Span, info_span};
 use crate::{
     ZoneNode, balance,
     lease::{HEARTBEAT, Renewals, is_fresh},
-    region::{Life, News, Reason, Vitals},
+    region::{News, Reason, RegionTask, Vitals},
     sweeper::sweep_ledger,
 };
 
@@ -72,7 +72,7 @@ struct Node {
     renewals: Renewals,
     /// Since when the bus has been away for this node, while another could run its regions.
     isolated_since: Option<Instant>,
-    regions: BTreeMap<RegionId, Resident>,
+    regions: BTreeMap<RegionId, HostedRegion>,
     /// When `regions` last changed.
     changed_at: Instant,
     /// Dropping the node ends its regions.
@@ -89,7 +89,7 @@ struct Node {
 }
 
 /// A region that is running here, or getting ready to.
-struct Resident {
+struct HostedRegion {
     /// Closed once the region has ended, for any reason.
     news: watch::Sender<News>,
     vitals: Vitals,
@@ -146,7 +146,7 @@ impl Node {
     }
 
     fn report_readiness(&self, renewal: Result<(), &Error>) {
-        let unsaved = self.regions.iter().find(|(_, resident)| resident.vitals.is_unsaved());
+        let unsaved = self.regions.iter().find(|(_, hosted)| hosted.vitals.is_unsaved());
         let commits = unsaved.map_or(Ok(()), |(region, _)| Err(format!("the region {region} cannot save")));
         self.seams.readiness.report(Check::Lease, renewal);
         self.seams.readiness.report(Check::Commits, commits);
@@ -154,7 +154,7 @@ impl Node {
 
     fn forget_ended_regions(&mut self) {
         while self.tasks.try_join_next().is_some() {}
-        if self.regions.extract_if(.., |_, resident| resident.news.is_closed()).count() > 0 {
+        if self.regions.extract_if(.., |_, hosted| hosted.news.is_closed()).count() > 0 {
             self.changed_at = Instant::now();
         }
     }
@@ -163,7 +163,7 @@ impl Node {
         let store = &self.seams.lease_store;
         let mut survey = store.survey(&Vec::from_iter(self.regions.keys().copied())).await?;
         let surveyed_at = Instant::now();
-        let tick_micros = self.regions.values().map(|resident| resident.vitals.tick_micros()).sum();
+        let tick_micros = self.regions.values().map(|hosted| hosted.vitals.tick_micros()).sum();
         let can_relieve = |lease: &Lease| is_fresh(&survey, lease) && lease.capacity > 0 && !lease.draining;
         self.has_relief = survey.leases.iter().any(|(node, lease)| *node != self.id && can_relieve(lease));
         let lease = Lease {
@@ -215,9 +215,9 @@ impl Node {
         let must_leave = self.isolated_since.is_some_and(|since| since.elapsed() >= ISOLATION_TIMEOUT);
         let (pressures, no_room_for_instances) =
             (Arc::new(survey.pressures.clone()), !balance::has_room_for_instances(survey));
-        for (region, resident) in &self.regions {
+        for (region, hosted) in &self.regions {
             let owner = survey.owners.get(region);
-            resident.news.send_replace(News {
+            hosted.news.send_replace(News {
                 epoch: owner.map_or(0, |owner| owner.epoch),
                 is_ours: owner.is_some_and(|owner| owner.node == self.id),
                 mail_head: survey.mail_heads.get(region).copied().unwrap_or(0),
@@ -258,7 +258,7 @@ impl Node {
         self.changed_at = Instant::now();
         self.regions.insert(
             id,
-            Resident {
+            HostedRegion {
                 news: sender,
                 vitals: vitals.clone(),
                 movable_from: self.changed_at + moves::stay_after(offer),
@@ -267,9 +267,9 @@ impl Node {
         );
 
         let (seams, node, halt) = (Arc::clone(&self.seams), self.id.clone(), self.halt.clone());
-        let life = Life::new(seams, node, id, Dice::new(self.dice.next_u64()), news, vitals, halt);
+        let task = RegionTask::new(seams, node, id, Dice::new(self.dice.next_u64()), news, vitals, halt);
         self.tasks.spawn_on(
-            life.run(reason, cause).instrument(info_span!("region", region = %id)),
+            task.run(reason, cause).instrument(info_span!("region", region = %id)),
             &self.seams.tick_runtime,
         );
     }

@@ -7,7 +7,7 @@ use marchland_durability::Survey;
 use marchland_space::RegionId;
 use tokio::time::Instant;
 
-use super::{Node, Resident};
+use super::{HostedRegion, Node};
 use crate::{
     balance::Loads,
     region::{Destination, Reason},
@@ -42,8 +42,8 @@ impl Node {
         {
             *deadline = now;
         }
-        for (&region, resident) in &self.regions {
-            if let Some((node, _)) = resident.ordered_to.clone().filter(|&(_, deadline)| now < deadline) {
+        for (&region, hosted) in &self.regions {
+            if let Some((node, _)) = hosted.ordered_to.clone().filter(|&(_, deadline)| now < deadline) {
                 moves.insert(region, Destination { node, reason: MoveReason::Order });
             }
         }
@@ -53,9 +53,9 @@ impl Node {
     fn plan_shedding(&self, loads: &Loads) -> BTreeMap<RegionId, Destination> {
         let now = Instant::now();
         let is_calm = now >= self.changed_at + CALM;
-        let movable = self.regions.iter().filter(|(_, resident)| is_calm && now >= resident.movable_from);
+        let movable = self.regions.iter().filter(|(_, hosted)| is_calm && now >= hosted.movable_from);
         let shed =
-            loads.shed(&self.id, movable.map(|(&region, resident)| (region, resident.vitals.tick_micros())));
+            loads.shed(&self.id, movable.map(|(&region, hosted)| (region, hosted.vitals.tick_micros())));
         shed.map(|(region, node)| (region, Destination { node: node.clone(), reason: MoveReason::Balance }))
             .into_iter()
             .collect()
@@ -63,15 +63,15 @@ impl Node {
 
     fn plan_drain(&self, mut loads: Loads) -> BTreeMap<RegionId, Destination> {
         let reason = MoveReason::Drain;
-        let deal = |(&region, resident): (_, &Resident)| {
+        let deal = |(&region, hosted): (_, &HostedRegion)| {
             // A move that is under way keeps its destination for as long as that takes regions.
-            let planned = resident
+            let planned = hosted
                 .news
                 .borrow()
                 .destination
                 .clone()
                 .filter(|it| it.reason == reason && loads.has_room(&it.node));
-            let dealt = loads.deal(Some(resident.vitals.tick_micros()))?;
+            let dealt = loads.deal(Some(hosted.vitals.tick_micros()))?;
             Some((region, planned.unwrap_or_else(|| Destination { node: dealt.clone(), reason })))
         };
         self.regions.iter().filter_map(deal).collect()
@@ -81,8 +81,8 @@ impl Node {
         match order {
             Order::Drain(drain) => self.is_cordoned = drain,
             Order::Relocate(MoveOrder { region, to }) => {
-                if let Some(resident) = region.parse().ok().and_then(|region| self.regions.get_mut(&region)) {
-                    resident.ordered_to = Some((to, Instant::now() + ORDER_TIMEOUT));
+                if let Some(hosted) = region.parse().ok().and_then(|region| self.regions.get_mut(&region)) {
+                    hosted.ordered_to = Some((to, Instant::now() + ORDER_TIMEOUT));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use marchland_simulation::Region;
+use marchland_kernel::region::Region;
 
 use crate::workers::{Hung, Priority, Workers, supervise};
 
@@ -21,12 +21,12 @@ impl Lendable {
         work: impl FnOnce(&mut Region) -> T + Send + 'static,
     ) -> Result<T, Hung> {
         let (allowance, mut region) = (self.allowance(), self.0.take().ok_or(Hung)?);
-        let scripts = region.kill_switch();
+        let scripts = marchland_scripts::kill_switch(&region);
         let (outcome, region) = supervise(
             workers,
             priority,
             allowance,
-            || scripts.running_call(),
+            || scripts.as_ref()?.running_call(),
             move || (work(&mut region), region),
         )
         .await?;

@@ -22,7 +22,8 @@ use marchland_clock::Time;
 use marchland_cluster_proto::{BorderStrip, Breaker, MoveReady, MoveReason, TraceContext, envelope::Body};
 use marchland_durability::{Error, NodeId};
 use marchland_game::Dice;
-use marchland_simulation::{Ground, KillSwitch, LoadError, Region};
+use marchland_kernel::region::{LoadError, PreparedRegion, Region};
+use marchland_scripts::KillSwitch;
 use marchland_space::RegionId;
 use marchland_telemetry::{Parent, Traced, span};
 use tokio::{
@@ -133,7 +134,7 @@ impl From<Hung> for Failure {
 }
 
 /// All that outlasts one load.
-pub struct Life {
+pub struct RegionTask {
     seams: Arc<ZoneNode>,
     node: NodeId,
     id: RegionId,
@@ -153,7 +154,7 @@ pub struct Life {
     hung: BTreeMap<u32, Breaker>,
 }
 
-impl Life {
+impl RegionTask {
     /// Subscribes at once, so that nothing sent during the load is missed.
     pub fn new(
         seams: Arc<ZoneNode>,
@@ -194,8 +195,8 @@ impl Life {
         let mut warmed = None;
         if reason == Reason::Offered {
             let span = span!(Parent::of(&cause), "prepare for region", marchland.node = self.node);
-            let Some(ground) = self.prepare_for_move().instrument(span).await else { return };
-            warmed = Some(ground);
+            let Some(prepared) = self.prepare_for_move().instrument(span).await else { return };
+            warmed = Some(prepared);
         }
         let mut back_off = FIRST_BACK_OFF;
         loop {
@@ -227,9 +228,9 @@ impl Life {
     }
 
     /// Warms terrain and physics while the owner plays on, and waits for it to sign the region over.
-    async fn prepare_for_move(&mut self) -> Option<Ground> {
-        let ground = Ground::new(&self.seams.current_game(), self.id).ok()?;
-        for () in ground.warm() {
+    async fn prepare_for_move(&mut self) -> Option<PreparedRegion> {
+        let prepared = self.seams.engine.prepare(&self.seams.current_game(), self.id).ok()?;
+        for () in prepared.warm() {
             yield_now().await;
         }
         self.physics.maintain(self.seams.clock.now());
@@ -244,7 +245,7 @@ impl Life {
                 }
             }
         };
-        timeout(OFFER_TIMEOUT, signed_over).await.ok().map(|()| ground)
+        timeout(OFFER_TIMEOUT, signed_over).await.ok().map(|()| prepared)
     }
 
     /// Inputs and mail that come before it are the owner's to deal with.
@@ -260,18 +261,22 @@ impl Life {
     }
 
     /// `None` if another node has the region, or it should not be running.
-    async fn load(&mut self, warmed: Option<Ground>) -> Result<Option<(Region, u64, StoreLane)>, Failure> {
+    async fn load(
+        &mut self,
+        warmed: Option<PreparedRegion>,
+    ) -> Result<Option<(Region, u64, StoreLane)>, Failure> {
         let (ZoneNode { store, network, .. }, game) = (&*self.seams, self.seams.current_game());
-        let (workers, id, version) = (&*self.seams.workers, self.id, Arc::clone(&game));
-        let ground = match warmed.filter(|ground| ground.game().hash == game.hash) {
-            Some(ground) => ground,
+        let (workers, id, version, engine) =
+            (&*self.seams.workers, self.id, Arc::clone(&game), self.seams.engine.clone());
+        let prepared = match warmed.filter(|prepared| prepared.game().hash == game.hash) {
+            Some(prepared) => prepared,
             None => {
                 supervise(
                     workers,
                     Priority::Normal,
                     LOAD_ALLOWANCE.0,
                     || None,
-                    move || Ground::new(&version, id),
+                    move || engine.prepare(&version, id),
                 )
                 .await??
             }
@@ -301,7 +306,7 @@ impl Life {
             Priority::Normal,
             allowance,
             || None,
-            move || Region::load(ground, records, cursor, seed),
+            move || prepared.load(records, cursor, seed),
         )
         .await?;
         if let Err(cause @ LoadError::BadEntity(key)) = &loaded {
@@ -315,7 +320,7 @@ impl Life {
 
     async fn load_and_serve(
         &mut self,
-        warmed: Option<Ground>,
+        warmed: Option<PreparedRegion>,
         reason: Reason,
         cause: Option<TraceContext>,
     ) -> Result<Ending, Failure> {
@@ -336,7 +341,7 @@ impl Life {
         let load = span.record("marchland.epoch", epoch as i64).trace();
         drop(span);
 
-        let kill_switch = region.kill_switch();
+        let kill_switch = marchland_scripts::kill_switch(&region);
         let mut runner = Runner::new(self, region, epoch, lane, load);
         let outcome = AssertUnwindSafe(runner.serve()).catch_unwind().await;
         let last_applied = runner.last_letter_applied();
@@ -347,7 +352,7 @@ impl Life {
                 return Ok(Ending::Fenced);
             }
             Ok(Err(Stop::Hung)) => {
-                self.note_hang(&kill_switch);
+                self.note_hang(kill_switch.as_ref());
                 Failure::Hang
             }
             Err(_) => Failure::Panic,
@@ -357,9 +362,10 @@ impl Life {
         Err(failure)
     }
 
-    fn note_hang(&mut self, kill_switch: &KillSwitch) {
+    fn note_hang(&mut self, kill_switch: Option<&KillSwitch>) {
         metrics::counter!("marchland_region_hangs_total").increment(1);
-        if let Some((handler, breaker)) = kill_switch.pull(self.seams.clock.now().millis()) {
+        if let Some((handler, breaker)) = kill_switch.and_then(|it| it.pull(self.seams.clock.now().millis()))
+        {
             tracing::error!(handler, "a script has hung its region, and is switched off for a while");
             self.hung.insert(breaker.handler, breaker);
         }

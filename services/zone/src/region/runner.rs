@@ -10,9 +10,12 @@ use marchland_cluster_proto::{
     TraceContext, envelope::Body,
 };
 use marchland_durability::{Fenced, NodeId};
+use marchland_kernel::{
+    region::{Region, TickOutput},
+    schedule::Phase,
+};
 use marchland_replay::Tape;
 use marchland_replication::paginate;
-use marchland_simulation::{Phase, Region, TickOutput};
 use marchland_telemetry::{Parent, Traced, span};
 use tokio::{
     task::yield_now,
@@ -21,7 +24,7 @@ use tokio::{
 use tracing::{Instrument, Span};
 
 use super::{
-    Destination, Ending, Life,
+    Destination, Ending, RegionTask,
     lent::Lendable,
     probes::Probes,
     script_log::ScriptReporter,
@@ -66,7 +69,7 @@ impl From<Hung> for Stop {
 }
 
 pub struct Runner<'a> {
-    life: &'a mut Life,
+    task: &'a mut RegionTask,
     region: Lendable,
     throttle: Throttle,
     epoch: u64,
@@ -92,19 +95,19 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// `load` is the trace of the load, which the first tick continues.
     pub fn new(
-        life: &'a mut Life,
+        task: &'a mut RegionTask,
         region: Region,
         epoch: u64,
         lane: StoreLane,
         load: Option<TraceContext>,
     ) -> Self {
-        let (rate, loaded_at) = (TickRate(region.game().tick_rate), life.seams.clock.now());
-        let mut tracer = Tracer::new(life.seams.network.clone(), life.id, epoch, life.node.clone());
+        let (rate, loaded_at) = (TickRate(region.game().tick_rate), task.seams.clock.now());
+        let mut tracer = Tracer::new(task.seams.network.clone(), task.id, epoch, task.node.clone());
         tracer.occasion = load;
         Self {
-            tape: life.seams.recorder.clone().map(Tape::new),
-            probes: Probes::new(life.seams.network.clone(), life.id, life.seams.recorder.clone()),
-            life,
+            tape: task.seams.recorder.clone().map(Tape::new),
+            probes: Probes::new(task.seams.network.clone(), task.id, task.seams.recorder.clone()),
+            task,
             region: Lendable::new(region),
             throttle: Throttle::default(),
             epoch,
@@ -127,7 +130,7 @@ impl<'a> Runner<'a> {
     }
 
     pub async fn serve(&mut self) -> Result<Ending, Stop> {
-        let (clock, halt) = (self.life.seams.clock.clone(), self.life.halt.clone());
+        let (clock, halt) = (self.task.seams.clock.clone(), self.task.halt.clone());
         loop {
             self.lane.fetch_missing_mail();
             let tick = loop {
@@ -144,13 +147,13 @@ impl<'a> Runner<'a> {
                 }
             };
 
-            if self.life.news.borrow().must_leave && !self.lane.is_committing() {
+            if self.task.news.borrow().must_leave && !self.lane.is_committing() {
                 return self.save_and_release(tick).await;
             }
             let mut input = self.gather(tick)?;
-            let successor = self.court_successor();
+            let successor = self.offer_region();
             let is_outdated =
-                self.life.seams.game.borrow().hash != self.region.game().hash && !self.lane.is_committing();
+                self.task.seams.game.borrow().hash != self.region.game().hash && !self.lane.is_committing();
             input.save_everything = successor.is_some() || is_outdated;
             self.tick(input).await?;
             if let Some(node) = successor {
@@ -162,7 +165,7 @@ impl<'a> Runner<'a> {
             if is_outdated
                 && timeout(MOVE_TIMEOUT, self.lane.finish_commit()).await.ok().transpose()?.is_some()
             {
-                self.life.early_strips =
+                self.task.early_strips =
                     self.region.strips().map(|strip| (strip.region.clone(), strip.clone())).collect();
                 return Ok(Ending::Outdated);
             }
@@ -176,27 +179,27 @@ impl<'a> Runner<'a> {
 
     /// Reads all that has come since the last tick. Nothing needs to wake the region in between.
     fn gather(&mut self, tick: u64) -> Result<TickInput, Fenced> {
-        let (life, now) = (&mut *self.life, self.rate.start_of(tick));
-        self.timing.start(tick, life.seams.clock.now() - now, self.region.stopwatch());
-        if life.news.borrow().epoch > self.epoch {
+        let (task, now) = (&mut *self.task, self.rate.start_of(tick));
+        self.timing.start(tick, task.seams.clock.now() - now, self.region.stopwatch());
+        if task.news.borrow().epoch > self.epoch {
             return Err(Fenced);
         }
-        self.lane.mailbox.learn_head(life.news.borrow().mail_head);
-        let strips = std::mem::take(&mut life.early_strips).into_values().collect();
+        self.lane.mailbox.learn_head(task.news.borrow().mail_head);
+        let strips = std::mem::take(&mut task.early_strips).into_values().collect();
         let mut input = TickInput { tick, strips, keyframe: self.frames_sent == 0, ..TickInput::default() };
-        for _ in 0..life.inbox.len() {
-            let Ok(received) = life.inbox.try_recv() else { break };
+        for _ in 0..task.inbox.len() {
+            let Ok(received) = task.inbox.try_recv() else { break };
             let arrived = received.arrived;
             match received.open() {
                 Some(Body::BorderStrip(strip)) => input.strips.push(strip),
-                Some(Body::Mail(mail)) if life.quarantine.trusts_copy(mail.number) => {
-                    self.meters.note_copy(life.seams.clock.now() - arrived.elapsed(), &mail);
+                Some(Body::Mail(mail)) if task.quarantine.trusts_copy(mail.number) => {
+                    self.meters.note_copy(task.seams.clock.now() - arrived.elapsed(), &mail);
                     self.lane.mailbox.receive(mail);
                 }
                 Some(Body::MoveReady(ready)) => self.successor = Some(ready.node),
                 Some(Body::Probe(probe)) => self.probes.hear(probe),
                 Some(Body::InputBatch(batch)) => {
-                    life.last_watched = now;
+                    task.last_watched = now;
                     input.keyframe |= batch.wants_keyframe && self.throttle.allows_keyframe(now);
                     input.players.extend(batch.players);
                     input.reports.extend(batch.reports);
@@ -205,27 +208,27 @@ impl<'a> Runner<'a> {
             }
         }
         self.lane.brief(&mut input);
-        life.quarantine.screen(&mut input, &mut self.lane.mailbox);
-        life.commands.screen(&mut input.players, now, life.quarantine.is_calm());
-        let news = life.news.borrow().clone();
+        task.quarantine.screen(&mut input, &mut self.lane.mailbox);
+        task.commands.screen(&mut input.players, now, task.quarantine.is_calm());
+        let news = task.news.borrow().clone();
         (input.pressures, input.no_room_for_instances) =
             ((*news.pressures).clone(), news.no_room_for_instances);
-        input.hung.extend(life.hung.values().filter(|_| self.frames_sent == 0).cloned());
-        self.meters.note_mail(life.seams.clock.now(), &input.mail);
-        input.watched = now - life.last_watched < WATCH_TIMEOUT;
-        input.bus_away = life.seams.network.status().is_err();
-        input.empty_scene = life.physics.maintain(now);
+        input.hung.extend(task.hung.values().filter(|_| self.frames_sent == 0).cloned());
+        self.meters.note_mail(task.seams.clock.now(), &input.mail);
+        input.watched = now - task.last_watched < WATCH_TIMEOUT;
+        input.bus_away = task.seams.network.status().is_err();
+        input.empty_scene = task.physics.maintain(now);
         input.late_physics =
-            life.physics.take_late().map(|late| self.region.sift_late_answer(late)).collect();
+            task.physics.take_late().map(|late| self.region.sift_late_answer(late)).collect();
         self.meters.note_late_physics(input.late_physics.len());
-        life.vitals.set_unsaved(self.lane.is_stuck());
+        task.vitals.set_unsaved(self.lane.is_stuck());
         Ok(input)
     }
 
     async fn tick(&mut self, input: TickInput) -> Result<(), Hung> {
         self.tape.iter_mut().for_each(|tape| tape.begin(&self.region, &input));
         self.probes.before_tick(&self.region, &input);
-        let (workers, queued) = (Arc::clone(&self.life.seams.workers), Instant::now());
+        let (workers, queued) = (Arc::clone(&self.task.seams.workers), Instant::now());
         let priority = self.priority();
         let begin = move |region: &mut Region| {
             let wait = queued.elapsed();
@@ -257,7 +260,7 @@ impl<'a> Runner<'a> {
         if left_out > 0 && !std::mem::replace(&mut self.has_trimmed_a_strip, true) {
             tracing::warn!(
                 entities = left_out,
-                "too many script values or ground items are near a border for its neighbours to see all"
+                "too many entities with values or components are near a border for its neighbours to see all"
             );
         }
         if let Some(tape) = &mut self.tape {
@@ -265,15 +268,15 @@ impl<'a> Runner<'a> {
             self.region.stopwatch().lap(OUTPUT, "record");
         }
         self.publish(output, &spans);
-        self.life.commands.note_tick_ended();
+        self.task.commands.note_tick_ended();
 
         self.timing.laps = self.region.stopwatch().stop();
         let census = self.region.census();
-        self.life.vitals.record_tick(self.timing.busy(), self.rate.0);
+        self.task.vitals.record_tick(self.timing.busy(), self.rate.0);
         self.meters.note_tick(&self.timing, &census, self.lane.mailbox.depth());
         self.meters.full.set(self.region.is_full().into());
         self.tracer.close_tick(spans, &self.timing, &census);
-        let (tick_micros, mailbox_depth) = (self.life.vitals.tick_micros(), self.lane.mailbox.depth());
+        let (tick_micros, mailbox_depth) = (self.task.vitals.tick_micros(), self.lane.mailbox.depth());
         let vitals = Glance { tick_micros, mailbox_depth, ..Glance::default() };
         self.probes.after_tick(&mut self.region, &self.timing, recorded_response, &vitals);
         Ok(())
@@ -281,27 +284,27 @@ impl<'a> Runner<'a> {
 
     /// A region that is busy for few players must not starve the others, nor the processes that serve them all.
     fn priority(&self) -> Priority {
-        let cost = Duration::from_micros(self.life.vitals.tick_micros());
+        let cost = Duration::from_micros(self.task.vitals.tick_micros());
         let share = FAIR_SHARE + FAIR_SHARE_PER_PLAYER * self.region.player_count() as f32;
         if cost > self.rate.period().mul_f32(share) { Priority::Low } else { Priority::Normal }
     }
 
     async fn ask_physics(&mut self, request: StepRequest, spans: &mut TickSpans) -> Option<StepResponse> {
         let request = StepRequest { trace: spans.ask_physics(), ..request };
-        let response = self.life.physics.ask(request, self.rate.period()).await;
+        let response = self.task.physics.ask(request, self.rate.period()).await;
         self.meters.note_physics(response.is_some());
         spans.has_missed_physics = response.is_none();
         response
     }
 
     fn publish(&mut self, output: TickOutput, spans: &TickSpans) {
-        let TickOutput { mut frame, strip, commit, scripts, unread, missed_notices } = output;
-        let (network, id, now) = (&self.life.seams.network, self.life.id, self.life.seams.clock.now());
+        let TickOutput { mut frame, strip, commit, unread, missed_notices } = output;
+        let (network, id, now) = (&self.task.seams.network, self.task.id, self.task.seams.clock.now());
         self.lane.mailbox.put_back(unread);
         let is_backlogged = self.lane.mailbox.is_backlogged(now);
         self.frames_sent += 1;
         if frame.keyframe {
-            frame.node.clone_from(&self.life.node);
+            frame.node.clone_from(&self.task.node);
         }
         let mut frame_bytes = 0;
         for page in paginate(&frame, self.epoch, self.frames_sent) {
@@ -333,14 +336,14 @@ impl<'a> Runner<'a> {
         }
         self.throttle.charge(now, bytes, self.region.player_count());
         self.meters.note_frame(&frame, missed_notices);
-        self.script_reporter.report(now, scripts);
+        self.script_reporter.report(now, marchland_scripts::take_log(&mut self.region));
         self.region.stopwatch().lap(OUTPUT, "publish");
     }
 
     /// Offers the region to the node that should have it. Returns that node if this tick can be the last:
     /// it is ready, and this tick can commit.
-    fn court_successor(&mut self) -> Option<NodeId> {
-        let Some(Destination { node, reason }) = self.life.news.borrow().destination.clone() else {
+    fn offer_region(&mut self) -> Option<NodeId> {
+        let Some(Destination { node, reason }) = self.task.news.borrow().destination.clone() else {
             self.successor = None;
             self.moving
                 .take()
@@ -352,10 +355,10 @@ impl<'a> Runner<'a> {
             span!(
                 Parent::Kept,
                 "move region",
-                marchland.zone = %self.life.id.zone,
-                marchland.region = %self.life.id,
+                marchland.zone = %self.task.id.zone,
+                marchland.region = %self.task.id,
                 marchland.epoch = self.epoch as i64,
-                marchland.node = self.life.node,
+                marchland.node = self.task.node,
                 marchland.to.node = node,
                 marchland.reason = reason.as_str_name().trim_start_matches("MOVE_REASON_").to_lowercase(),
             )
@@ -366,12 +369,12 @@ impl<'a> Runner<'a> {
             return Some(successor);
         }
         let offer = MoveOffer {
-            region: self.life.id.to_string(),
+            region: self.task.id.to_string(),
             node,
             reason: reason.into(),
-            tick_micros: self.life.vitals.tick_micros() as u32,
+            tick_micros: self.task.vitals.tick_micros() as u32,
         };
-        self.life.seams.network.send_for(moving, Topic::Nodes, Body::MoveOffer(offer));
+        self.task.seams.network.send_for(moving, Topic::Nodes, Body::MoveOffer(offer));
         None
     }
 
@@ -379,7 +382,7 @@ impl<'a> Runner<'a> {
     /// signed over after all, the successor's load fences this one out.
     async fn hand_over(&mut self, node: NodeId) -> Result<bool, Fenced> {
         self.lane.finish_commit().await?;
-        let (seams, Some(tenure)) = (&self.life.seams, &self.lane.tenure) else { return Ok(false) };
+        let (seams, Some(tenure)) = (&self.task.seams, &self.lane.tenure) else { return Ok(false) };
         match seams.store.sign_over(tenure, &node).await {
             Ok(true) => {}
             Ok(false) => return Err(Fenced),
@@ -387,14 +390,14 @@ impl<'a> Runner<'a> {
         }
         tracing::info!(to = node, "the region has moved");
         metrics::counter!("marchland_region_moves_total").increment(1);
-        seams.network.send(Topic::Inbox(self.life.id), Body::MoveReleased(MoveReleased { node }));
+        seams.network.send(Topic::Inbox(self.task.id), Body::MoveReleased(MoveReleased { node }));
         Ok(true)
     }
 
     /// This does wait for the store, but with nobody in the region and nobody looking.
     async fn try_to_sleep(&mut self) -> Result<bool, Fenced> {
-        let now = self.life.seams.clock.now();
-        if now - self.life.last_watched < WATCH_TIMEOUT || self.region.is_busy() || self.probes.is_answering()
+        let now = self.task.seams.clock.now();
+        if now - self.task.last_watched < WATCH_TIMEOUT || self.region.is_busy() || self.probes.is_answering()
         {
             self.busy_at = self.busy_at.max(now);
         }
@@ -406,7 +409,7 @@ impl<'a> Runner<'a> {
         timeout(self.rate.period() / 2, self.lane.finish_commit()).await.ok().transpose()?;
         let has_lookups = self.lane.has_found_addressees();
         let Some(tenure) = self.lane.tenure.take_if(|_| !has_lookups) else { return Ok(false) };
-        self.lane.tenure = self.life.seams.store.sleep(tenure).await;
+        self.lane.tenure = self.task.seams.store.sleep(tenure).await;
         Ok(self.lane.tenure.is_none())
     }
 
@@ -421,7 +424,7 @@ impl<'a> Runner<'a> {
     async fn save_and_release(&mut self, tick: u64) -> Result<Ending, Stop> {
         self.save(tick).await?;
         if let Some(tenure) = self.lane.tenure.take()
-            && self.life.seams.store.release(tenure).await.is_ok()
+            && self.task.seams.store.release(tenure).await.is_ok()
         {
             tracing::warn!("the region is left to another node, since this one cannot reach the bus");
             metrics::counter!("marchland_regions_released_total").increment(1);

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use marchland_clock::Time;
-use marchland_simulation::ScriptLog;
+use marchland_scripts::ScriptLog;
 use metrics::{Counter, counter, gauge};
 
 use crate::meters::Share;

@@ -1,23 +1,23 @@
 //! Keeps a border strip within one message. Without it, neighbours would have no ghosts at all.
 
-use marchland_cluster_proto::{BorderStrip, Dossiers};
+use std::cmp::Reverse;
+
+use bytes::Bytes;
+use marchland_cluster_proto::{BorderStrip, ghosts};
 use prost::Message;
 
 /// The rest is for its envelope.
 const MAX_STRIP_BYTES: usize = marchland_bus::MAX_PAYLOAD - 1000;
-/// These two leave room in a message for about 8,000 figures.
-const MAX_DOSSIER_BYTES: usize = 600_000;
-const MAX_ITEM_BYTES: usize = 100_000;
-/// What an entry takes in a list, apart from its own bytes.
-const FRAMING_BYTES: usize = 4;
+/// For all lists of ghosts together. It leaves room in a message for about 7,000 figures.
+const MAX_GHOST_BYTES: usize = 700_000;
 
-/// Returns how many dossiers and ground items it has left out.
+/// Returns how many ghosts it has left out. The lists share the room evenly, so that none can crowd out another.
 pub fn trim(strip: &mut BorderStrip) -> usize {
-    let mut left_out = keep_smallest(&mut strip.items, MAX_ITEM_BYTES);
-    if strip.dossiers.len() > MAX_DOSSIER_BYTES {
-        let mut all = Dossiers::decode(strip.dossiers.clone()).unwrap_or_default();
-        left_out += keep_smallest(&mut all.dossiers, MAX_DOSSIER_BYTES);
-        strip.dossiers = all.encode_to_vec().into();
+    let (mut lists, mut room, mut left_out) = (Vec::from_iter(strip.ghosts.values_mut()), MAX_GHOST_BYTES, 0);
+    lists.sort_by_key(|list| Reverse(list.len()));
+    while let Some(list) = lists.pop() {
+        left_out += keep_smallest(list, room / (lists.len() + 1));
+        room -= list.len();
     }
     // Neighbours pass over a figure that is cut short.
     strip
@@ -26,33 +26,43 @@ pub fn trim(strip: &mut BorderStrip) -> usize {
     left_out
 }
 
-fn keep_smallest<T: Message>(list: &mut Vec<T>, mut room: usize) -> usize {
-    let size = |entry: &T| entry.encoded_len() + FRAMING_BYTES;
-    if list.iter().map(size).sum::<usize>() <= room {
+fn keep_smallest(list: &mut Bytes, room: usize) -> usize {
+    if list.len() <= room {
         return 0;
     }
-    list.sort_by_cached_key(size);
-    let fitting =
-        list.iter().map_while(|entry| room.checked_sub(size(entry)).map(|left| room = left)).count();
-    list.drain(fitting..).count()
+    let (mut all, mut kept) = (Vec::from_iter(ghosts::unpack_all(list)), Vec::with_capacity(room));
+    all.sort_by_key(ghosts::Packed::bytes);
+    let left_out = all
+        .iter()
+        .filter(|ghost| (kept.len() + ghost.bytes() <= room).then(|| ghost.pack(&mut kept)).is_none())
+        .count();
+    *list = kept.into();
+    left_out
 }
 
 #[cfg(test)]
 mod tests {
-    use marchland_cluster_proto::{Envelope, GhostItem, envelope::Body};
+    use marchland_cluster_proto::{Envelope, envelope::Body};
 
     use super::*;
 
     #[test]
     fn litter_is_left_out_from_the_largest_down() {
-        let item = |bytes| GhostItem { id: vec![7; bytes].into(), ..GhostItem::default() };
-        let mut strip = BorderStrip {
-            items: [500, 16].repeat(2000).into_iter().map(item).collect(),
-            ..Default::default()
+        let list = |sizes: [usize; 2]| {
+            let mut list = Vec::new();
+            for data in sizes.repeat(2000).into_iter().map(|bytes| vec![7; bytes]) {
+                ghosts::Packed { id: [0; 16], handoffs: 0, position: [0.0; 3], data: &data }.pack(&mut list);
+            }
+            Bytes::from(list)
         };
-        assert_eq!(trim(&mut strip) + strip.items.len(), 4000);
-        assert!(strip.encoded_len() <= MAX_ITEM_BYTES);
-        assert_eq!(strip.items.iter().filter(|it| it.id.len() == 16).count(), 2000);
+        let ghosts = [("litter".into(), list([500, 16])), ("few".into(), list([1, 1]))].into();
+        let mut strip = BorderStrip { ghosts, ..Default::default() };
+        let left_out = trim(&mut strip);
+        let kept = Vec::from_iter(ghosts::unpack_all(&strip.ghosts["litter"]));
+        assert_eq!(left_out + kept.len(), 4000);
+        assert!(strip.encoded_len() <= MAX_GHOST_BYTES + 100);
+        assert_eq!(kept.iter().filter(|it| it.data.len() == 16).count(), 2000);
+        assert_eq!(strip.ghosts["few"], list([1, 1]));
     }
 
     #[test]

@@ -8,7 +8,10 @@ use std::{mem::take, time::Duration};
 use marchland_bus::{Network, Topic};
 use marchland_cluster_proto::{Commit, Letter, TraceContext, letter::Body, names};
 use marchland_durability::NodeId;
-use marchland_simulation::{Cause, CauseKind, Census};
+use marchland_kernel::{
+    causes::{Cause, CauseKind},
+    region::Census,
+};
 use marchland_space::{EntityId, RegionId};
 use marchland_telemetry::{KeyValue, Parent, SpanKind, TimedSpan, Traced, span};
 use tokio::time::Instant;
@@ -158,7 +161,7 @@ impl Tracer {
         let kind = if cause.kind == CauseKind::Command { "marchland.command" } else { "marchland.letter" };
         span.set(self.place());
         span.set([
-            KeyValue::new(kind, cause.name),
+            KeyValue::new(kind, cause.name.clone()),
             KeyValue::new("messaging.system", self.network.system()),
             KeyValue::new("messaging.operation.name", "process"),
             KeyValue::new("messaging.operation.type", "process"),

@@ -54,7 +54,7 @@ function paintTile({ pen, camera, colouring, selection }, { region, area }) {
   const isSelected = region.id === selection.region || region.node === selection.node;
   pen.beginPath();
   pen.roundRect(x + 1.5, y + 1.5, width - 3, height - 3, 3);
-  // The dearer a region is, the more it stands out.
+  // The busier a region is, the more it stands out.
   const heat = colouring === 'cost' ? Math.min(1, (region.load?.tick_ms ?? 0) / live.budgetMs) : 0;
   Object.assign(pen, {
     fillStyle: colour,

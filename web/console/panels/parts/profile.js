@@ -39,7 +39,7 @@ export function showProfile(part, region, signal) {
     const { ticks, overruns, whole, systems, scripts } = profile;
     const longest = millis(whole.longest_ms);
     const hold = button(isHeld ? 'Resume' : 'Hold', toggleHold, 'quiet');
-    const more = button(showsAll ? 'Show the dearest' : 'Show all', toggleAll, 'quiet');
+    const more = button(showsAll ? 'Show the costliest' : 'Show all', toggleAll, 'quiet');
     patch(
       part,
       section(

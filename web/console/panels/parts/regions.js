@@ -9,7 +9,7 @@ import { badge, bar, hint, section, table } from '../../ui/widgets.js';
 const MAX_ROWS = 12;
 
 /** It holds still while it is in use. @param {HTMLElement} part @param {Region[]} regions */
-export function showDearest(part, regions) {
+export function showBusiest(part, regions) {
   if (isInUse(part) && part.querySelector('table')) return;
   const rows = byCost(regions)
     .slice(0, MAX_ROWS)
@@ -23,5 +23,5 @@ export function showDearest(part, regions) {
     ]);
   const list =
     rows.length > 0 ? table(['Region', 'Node', '#Players', '#Tick'], rows) : hint('None is awake.');
-  patch(part, section('Dearest regions', list));
+  patch(part, section('Busiest regions', list));
 }

@@ -1,4 +1,4 @@
-// What any entity may have: a place, vitals, items and scripts' fields.
+// What any entity may have: a place, vitals, items, scripts' fields and plugins' components.
 
 /** @import { Entity, Trade } from '../../api/types.js' */
 import { live } from '../../live/live.js';
@@ -49,12 +49,16 @@ function openTrade({ id, partner, partner_name, own, theirs, settling }) {
 }
 
 /** @param {Entity} entity */
-export function scriptFields({ fields }) {
-  const rows = Object.entries(fields).map(([name, value]) => {
+export const storedData = ({ fields, components }) =>
+  fragment(namedValues('Script fields', fields), namedValues('Components', components));
+
+/** @param {string} title @param {Record<string, unknown>} values */
+function namedValues(title, values) {
+  const rows = Object.entries(values).map(([name, value]) => {
     const flat = JSON.stringify(value);
     return [name, element('code', 'value', flat.length > 60 ? JSON.stringify(value, null, 2) : flat)];
   });
-  return rows.length > 0 && section('Script fields', facts(Object.fromEntries(rows)));
+  return rows.length > 0 && section(title, facts(Object.fromEntries(rows)));
 }
 
 /** It differs whenever the entity's items do. @param {Entity | null | undefined} entity */

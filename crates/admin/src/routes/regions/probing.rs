@@ -35,7 +35,7 @@ pub struct Profile {
     /// Those that ended after the next should have begun.
     pub overruns: u32,
     pub whole: Expense,
-    /// The dearest is first.
+    /// The busiest is first.
     pub systems: Vec<Expense>,
     /// Their time is also part of the systems that have run them.
     pub scripts: Vec<Expense>,

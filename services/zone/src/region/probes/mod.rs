@@ -14,11 +14,12 @@ use std::{
 use bytes::Bytes;
 use marchland_bus::{Network, Topic};
 use marchland_cluster_proto::{
-    Commit, Crossing, Glance, Point, Probe, ProbeAnswer, Sighting, StepResponse, TickInput,
-    entity_record::Role, envelope::Body, letter, probe::Question,
+    Commit, Crossing, Glance, Point, Probe, ProbeAnswer, Sighting, StepResponse, TickInput, envelope::Body,
+    letter, probe::Question,
 };
+use marchland_kernel::region::Region;
+use marchland_protocol::EntityKind;
 use marchland_replay::{Recorder, entries};
-use marchland_simulation::Region;
 use marchland_space::{EntityId, RegionId};
 use prost::Message;
 
@@ -86,9 +87,9 @@ impl Probes {
             else {
                 continue;
             };
-            let (name, is_player) = match &entity.role {
-                Some(Role::Character(character)) => (character.name.clone(), true),
-                Some(Role::Npc(npc)) => (npc.archetype.clone(), false),
+            let (name, is_player) = match entity.kind() {
+                EntityKind::Player => (entity.name.clone(), true),
+                EntityKind::Npc | EntityKind::Enemy | EntityKind::Boss => (entity.class.clone(), false),
                 _ => continue,
             };
             let position = entity.position.map(|it| Point { x: it.x, z: it.z });

@@ -1,0 +1,97 @@
+//! What every system may know: which region this is, of which game, and when.
+
+use std::{ops::Deref, sync::Arc};
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::TickInput;
+use marchland_game::{Game, Zone};
+use marchland_protocol::MovementRules;
+use marchland_space::{Layout, Rect, RegionId};
+
+#[derive(Resource)]
+#[non_exhaustive]
+pub struct RegionInfo {
+    pub game: Arc<Game>,
+    pub id: RegionId,
+    /// Of its zone.
+    pub layout: Layout,
+    pub area: Rect,
+    pub movement: MovementRules,
+}
+
+impl RegionInfo {
+    pub fn zone(&self) -> &Zone {
+        self.game.known_zone(self.id.zone)
+    }
+
+    /// How far above its feet a mover looks, reaches and is aimed at.
+    pub fn eye_height(&self) -> f32 {
+        0.8 * self.movement.height
+    }
+}
+
+/// A plugin's table of `game.toml`. Of a zone's table, it is that of the region's zone.
+#[derive(Resource)]
+pub struct Config<T: Send + Sync + 'static>(pub(crate) Arc<T>);
+
+impl<T: Send + Sync> Config<T> {
+    /// For use while the World is being changed.
+    pub fn of(world: &World) -> Arc<T> {
+        Arc::clone(&world.resource::<Self>().0)
+    }
+}
+
+impl<T: Send + Sync> Deref for Config<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+#[derive(Resource, Default)]
+#[non_exhaustive]
+pub struct Tick {
+    pub number: u64,
+    /// When it starts, on the world's clock.
+    pub millis: u64,
+    /// How long it lasts.
+    pub seconds: f32,
+    /// Ticks a second.
+    pub rate: u32,
+    /// Some gateway is looking at the region.
+    pub watched: bool,
+    /// Nothing can be saved, so whatever makes or moves value waits.
+    pub store_away: bool,
+    /// No gateway can be heard.
+    pub bus_away: bool,
+    /// Secret. Without it, what an entity rolls from its id could be foretold.
+    pub salt: u64,
+}
+
+impl Tick {
+    pub fn millis_in(&self, seconds: f32) -> u64 {
+        self.millis.saturating_add((f64::from(seconds) * 1000.0) as u64)
+    }
+
+    /// Takes this tick off a timer, and says whether the timer has run out.
+    pub fn count_down(&self, seconds_left: &mut f32) -> bool {
+        *seconds_left -= self.seconds;
+        // Rounding must not cost a whole tick more.
+        *seconds_left < self.seconds / 2.0
+    }
+}
+
+/// This tick's input. Each system takes out what is its own.
+#[derive(Resource, Default)]
+pub struct Incoming(pub TickInput);
+
+/// For rolls that happen in a fixed order. A query has none, so a system that loops over one seeds a `Random` from
+/// each entity's id and the tick's salt.
+#[derive(Resource)]
+pub struct Dice(pub marchland_game::Dice);
+
+/// A condition for a system that makes or moves value.
+pub fn can_save(world: &World) -> bool {
+    !world.resource::<Tick>().store_away
+}

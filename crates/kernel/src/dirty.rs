@@ -1,0 +1,160 @@
+//! What has changed, and has yet to be saved or published. `commit` and `frame` work it off.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
+
+use bevy_ecs::prelude::*;
+use bytes::Bytes;
+use marchland_cluster_proto::{Frame, PlacedEvent, Record, Speech, names};
+use marchland_protocol::{Event, EventKind};
+use marchland_space::{ChunkPos, EntityId, Vec3, Vec3Swizzles};
+use smol_str::SmolStr;
+
+use crate::{
+    context::RegionInfo,
+    entity::{Dormant, Expect, Spawned},
+};
+
+/// For entities that are many and all move. Those that entered the World in one chunk share a record.
+#[derive(Component, Default)]
+pub struct SavedInBulk;
+
+/// Which record holds an entity.
+#[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum RecordKey {
+    /// The region's own state: held letters, forwardings and resources.
+    Region,
+    Entity(EntityId),
+    Bulk(ChunkPos),
+}
+
+impl fmt::Display for RecordKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Region => f.write_str("region"),
+            Self::Entity(id) => f.write_str(&names::entity_key(id)),
+            Self::Bulk(ChunkPos { x, z }) => write!(f, "chunk:{x}.{z}"),
+        }
+    }
+}
+
+/// What the next commit is to hold.
+#[derive(Resource, Default)]
+pub(crate) struct Unsaved {
+    pub members: BTreeMap<RecordKey, BTreeMap<EntityId, Entity>>,
+    pub records: BTreeSet<RecordKey>,
+    /// `None` for one that is back in the World.
+    pub offline: BTreeMap<Bytes, Option<Record>>,
+    pub deleted: Vec<Bytes>,
+    pub speeches: Vec<Speech>,
+}
+
+impl Unsaved {
+    pub fn add(&mut self, keys: impl Iterator<Item = RecordKey>) {
+        // Entities that share a record mostly follow each other.
+        let mut last = None;
+        self.records.extend(keys.filter(|&key| last.replace(key) != Some(key)));
+    }
+}
+
+pub(crate) fn assign_record(world: &mut World, &mut Spawned { entity }: &mut Spawned) {
+    let (layout, parts) = (world.resource::<RegionInfo>().layout, world.entity(entity));
+    let (id, chunk) = (parts.net_id(), layout.chunk_at(parts.position().xz()));
+    let key = if parts.contains::<SavedInBulk>() { RecordKey::Bulk(chunk) } else { RecordKey::Entity(id) };
+    world.entity_mut(entity).insert(key);
+    let mut unsaved = world.resource_mut::<Unsaved>();
+    unsaved.members.entry(key).or_default().insert(id, entity);
+    unsaved.records.insert(key);
+}
+
+pub(crate) fn remove_from_record(world: &mut World, entity: Entity) {
+    let (id, key) = (world.entity(entity).net_id(), *world.entity(entity).expect::<RecordKey>());
+    let mut unsaved = world.resource_mut::<Unsaved>();
+    if unsaved
+        .members
+        .get_mut(&key)
+        .is_some_and(|members| members.remove(&id).is_some() && members.is_empty())
+    {
+        unsaved.members.remove(&key);
+    }
+    unsaved.records.insert(key);
+}
+
+/// Makes the entity, as it is at the end of this tick, part of the next commit.
+pub fn save(world: &mut World, entity: Entity) {
+    let key = *world.entity(entity).expect::<RecordKey>();
+    world.resource_mut::<Unsaved>().records.insert(key);
+}
+
+/// Likewise, the region's own state.
+pub fn save_region(world: &mut World) {
+    world.resource_mut::<Unsaved>().records.insert(RecordKey::Region);
+}
+
+/// Sends it to gateways after the next commit, so that a crash cannot make anyone say it twice.
+pub fn broadcast(world: &mut World, speech: Speech) {
+    world.resource_mut::<Unsaved>().speeches.push(speech);
+}
+
+/// This tick's frame.
+#[derive(Resource, Default)]
+pub struct Draft {
+    pub frame: Frame,
+    /// Those to describe in full again.
+    pub(crate) restated: BTreeSet<EntityId>,
+    pub(crate) changed_values: BTreeSet<(EntityId, SmolStr)>,
+}
+
+impl Draft {
+    pub fn show_event(&mut self, subject: EntityId, position: Vec3, event: Event) {
+        let event = Some(Event { subject: subject.into(), ..event });
+        self.frame.events.push(PlacedEvent { x: position.x, z: position.z, event });
+    }
+}
+
+pub fn event(kind: EventKind, other: Option<EntityId>) -> Event {
+    Event { kind: kind.into(), other: other.map(Into::into).unwrap_or_default(), ..Event::default() }
+}
+
+/// Tells those who see the entity of something that has happened to it.
+pub fn show_event(world: &mut World, subject: Entity, event: Event) {
+    let (id, position) = (world.entity(subject).net_id(), world.entity(subject).position());
+    world.resource_mut::<Draft>().show_event(id, position, event);
+}
+
+/// For a change that frames have no shorter word for.
+pub fn restate(world: &mut World, entity: Entity) {
+    let id = world.entity(entity).net_id();
+    world.resource_mut::<Draft>().restated.insert(id);
+}
+
+/// What the systems that watch for changes cannot see.
+#[derive(Resource, Default)]
+pub(crate) struct Unwatched {
+    /// Those that may be past the border, and will not move by themselves.
+    pub displaced: BTreeSet<EntityId>,
+    /// What the strip shows of the dormant, so that they cost no more than a copy.
+    pub dormant_ghosts: Option<Vec<u8>>,
+}
+
+/// No system sees the dormant, so whatever changes an entity that may be dormant calls this.
+pub fn note_change(world: &mut World, entity: Entity) {
+    if note_unseen_change(world, entity) {
+        restate(world, entity);
+    }
+}
+
+/// Likewise, for a change that clients hear of by other means. Returns whether the entity is dormant.
+pub(crate) fn note_unseen_change(world: &mut World, entity: Entity) -> bool {
+    let is_dormant = world.entity(entity).contains::<Dormant>();
+    if is_dormant {
+        let id = world.entity(entity).net_id();
+        let mut unwatched = world.resource_mut::<Unwatched>();
+        unwatched.dormant_ghosts = None;
+        unwatched.displaced.insert(id);
+        save(world, entity);
+    }
+    is_dormant
+}

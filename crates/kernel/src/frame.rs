@@ -1,0 +1,286 @@
+//! Builds each tick's frame from change detection, once, however many gateways watch.
+//!
+//! The protocol has messages of its own for some features. Their plugins add to them through `fill`.
+
+use std::mem::{replace, take};
+
+use bevy_ecs::{prelude::*, query::Allow};
+use marchland_cluster_proto::{
+    Durable, Frame, Handoff, PrivateChange, Provisional, Spawn, ValueUpdate, poses,
+};
+use marchland_protocol::{self as protocol, Description, EntityKind, OwnState, Pose};
+use marchland_space::{EntityId, wire};
+use marchland_value::{Audience, Field};
+use slab::Slab;
+
+use crate::{
+    audience,
+    context::Tick,
+    dirty::Draft,
+    entity::{Character, Departure, Dormant, Entities, Expect, Handoffs, NetId, Placement, Session, Spawned},
+    fields::Audiences,
+    hooks::fill,
+    items::Containers,
+    players::Notices,
+    plugin::RegionBuilder,
+    properties,
+    schedule::{Group, Phase},
+};
+
+/// Part of the pose.
+#[derive(Component, Clone, Copy, Default, PartialEq)]
+pub struct Animation {
+    pub state: u16,
+    /// From 0 to 1.
+    pub blend: f32,
+}
+
+/// Likewise, in radians.
+#[derive(Component, Clone, Copy, Default, PartialEq)]
+pub struct Tilt {
+    pub pitch: f32,
+    pub roll: f32,
+}
+
+/// What gateways were last told, so that changes too small to show are not sent.
+#[derive(Component)]
+pub(crate) struct Published {
+    slot: u32,
+    pose: Pose,
+}
+
+#[derive(Component, PartialEq)]
+pub(crate) struct PublishedPrivately(Provisional);
+
+#[derive(Component)]
+struct Shown<T: Send + Sync + 'static>(Option<T>);
+
+/// It is part of a chunk, which clients have already.
+#[derive(Component)]
+pub(crate) struct Unreplicated;
+
+/// The character's bag and notices as the store has them. Its player hears nothing newer.
+#[derive(Component, PartialEq)]
+pub(crate) struct Committed(pub Durable);
+
+#[derive(Resource, Default)]
+pub(crate) struct Slots(Slab<()>);
+
+type Shows<'w, 's, C, T> = Query<
+    'w,
+    's,
+    (&'static C, &'static mut Shown<T>, Option<&'static Published>),
+    (Changed<C>, Allow<Dormant>),
+>;
+
+impl RegionBuilder {
+    /// For a component that frames have a list for. `push` is given a slot whenever what `show` makes of it changes.
+    pub fn publish<C: Component, T: Copy + PartialEq + Send + Sync + 'static>(
+        &mut self,
+        name: &'static str,
+        show: impl Fn(&C) -> T + Send + Sync + 'static,
+        push: fn(&mut Frame, u32, T),
+    ) {
+        self.world.register_required_components_with::<C, Shown<T>>(|| Shown(None));
+        let system = move |mut draft: ResMut<Draft>, mut changed: Shows<C, T>| {
+            for (component, mut last, published) in &mut changed {
+                let shown = show(component);
+                let is_news = last.0.replace(shown) != Some(shown) && !draft.frame.keyframe;
+                published.filter(|_| is_news).inspect(|it| push(&mut draft.frame, it.slot, shown));
+            }
+        };
+        self.system(Phase::Sync, system).name = name;
+    }
+}
+
+pub(crate) fn prepare_to_publish(world: &mut World, &mut Spawned { entity }: &mut Spawned) {
+    if world.entity(entity).contains::<Character>() {
+        // It has come out of the store, or has nothing yet.
+        let committed = Committed(durable(world, world.entity(entity)));
+        world.entity_mut(entity).insert(committed);
+    } else if world.entity(entity).kind() == EntityKind::Object {
+        world.entity_mut(entity).insert(Unreplicated);
+    }
+}
+
+/// What [`Committed`] becomes once the character, as it is now, has been saved.
+pub(crate) fn durable(world: &World, entity: EntityRef) -> Durable {
+    let &Character { generation, command_mark, .. } = entity.expect();
+    let inventory = fill(world, entity, entity.expect::<Containers>().to_message());
+    Durable {
+        generation,
+        command_mark,
+        inventory: Some(inventory),
+        notices: entity.expect::<Notices>().unacknowledged(),
+    }
+}
+
+pub(crate) fn is_delta(world: &World) -> bool {
+    !world.resource::<Draft>().frame.keyframe
+}
+
+type Moved = Or<(Changed<Placement>, Changed<Animation>, Changed<Tilt>)>;
+type Posed<'a> = (&'a Placement, Option<&'a Animation>, Option<&'a Tilt>, &'a mut Published);
+
+pub(crate) fn publish_poses(
+    mut draft: ResMut<Draft>,
+    mut moved: Query<Posed, Moved>,
+    mut last_size: Local<usize>,
+) {
+    let mut packed = Vec::with_capacity(*last_size + *last_size / 8);
+    for (placement, animation, tilt, mut published) in &mut moved {
+        let pose = pose(placement, animation, tilt);
+        if replace(&mut published.pose, pose) != pose {
+            poses::pack(&mut packed, published.slot, &pose);
+        }
+    }
+    *last_size = packed.len();
+    draft.frame.poses = packed.into();
+}
+
+type Players = QueryState<(
+    EntityRef<'static>,
+    &'static Published,
+    &'static PublishedPrivately,
+    Ref<'static, Committed>,
+)>;
+
+pub(crate) fn publish_private_state(world: &mut World, players: &mut Players) {
+    let changes = players.iter(world).filter_map(|(entity, published, last, committed)| {
+        let provisional = Some(provisional(world, entity)?).filter(|it| *it != last.0);
+        let durable = committed.is_changed().then(|| Box::new(committed.0.clone()));
+        let has_news = provisional.is_some() || durable.is_some();
+        has_news.then_some((entity.id(), PrivateChange { slot: published.slot, provisional, durable }))
+    });
+    let (entities, changes): (Vec<_>, Vec<_>) = changes.unzip();
+    for (entity, provisional) in
+        entities.into_iter().zip(&changes).filter_map(|(entity, it)| Some((entity, it.provisional.clone()?)))
+    {
+        world
+            .get_mut::<PublishedPrivately>(entity)
+            .into_iter()
+            .for_each(|mut last| last.0 = provisional.clone());
+    }
+    world.resource_mut::<Draft>().frame.privates = changes;
+}
+
+/// Each value that has changed, by itself, unless its entity is about to be described in full.
+pub(crate) fn publish_values(world: &mut World) {
+    Group::Values.run(world);
+    let changed = take(&mut world.resource_mut::<Draft>().changed_values);
+    let draft = world.resource::<Draft>();
+    let updates = changed.into_iter().filter(|(id, _)| is_delta(world) && !draft.restated.contains(id));
+    let updates = updates.filter_map(|(id, name)| {
+        let entity = world.entity(world.resource::<Entities>().get(id)?);
+        Some(ValueUpdate {
+            slot: entity.get::<Published>()?.slot,
+            is_private: world.resource::<Audiences>().of(&name) == Audience::Owner,
+            name: name.to_string(),
+            value: properties::read(world, entity, &Field::Value(name)).map(|value| value.to_message()),
+        })
+    });
+    world.resource_mut::<Draft>().frame.values = updates.collect();
+}
+
+type Replicated = (With<NetId>, Without<Unreplicated>, Allow<Dormant>);
+
+/// Describes new and restated entities in full; in a keyframe, all of them.
+pub(crate) fn publish_spawns(
+    world: &mut World,
+    all: &mut QueryState<Entity, Replicated>,
+    new: &mut QueryState<Entity, (Replicated, Without<Published>)>,
+) {
+    let restated = take(&mut world.resource_mut::<Draft>().restated).into_iter();
+    let restated = restated.filter_map(|id| world.resource::<Entities>().get(id));
+    let restated = restated.filter(|&entity| world.entity(entity).contains::<Published>());
+    let entities: Vec<_> =
+        if is_delta(world) { new.iter(world).chain(restated).collect() } else { all.iter(world).collect() };
+    for entity in entities {
+        let known = world.get::<Published>(entity).map(|published| published.slot);
+        let slot = known.unwrap_or_else(|| world.resource_mut::<Slots>().0.insert(()) as u32);
+        let spawn = Spawn { slot, ..describe(world, world.entity(entity)) };
+        let mut entity = world.entity_mut(entity);
+        entity.insert(Published {
+            slot,
+            pose: spawn.entity.as_ref().and_then(|it| it.pose).unwrap_or_default(),
+        });
+        if let Some(provisional) = &spawn.provisional {
+            entity.insert(PublishedPrivately(Provisional::clone(provisional)));
+        }
+        world.resource_mut::<Draft>().frame.spawns.push(spawn);
+    }
+}
+
+/// Tells gateways that an entity is about to be despawned, and why.
+pub(crate) fn retract(world: &mut World, entity: Entity, departure: Departure) {
+    let entity = world.entity(entity);
+    let (id, slot) = (entity.net_id(), entity.get::<Published>().map(|published| published.slot));
+    match departure {
+        _ if entity.contains::<Unreplicated>() => {}
+        Departure::Handoff(to) | Departure::Teleport(to, _) => {
+            let handoff = Handoff { last_state: Some(describe(world, entity)), to: to.to_string() };
+            world.resource_mut::<Draft>().frame.handoffs.push(handoff);
+        }
+        // Even if this region never showed it: a gateway may know it from a hand-off, or from the last load.
+        Departure::Destroyed | Departure::Offline => {
+            world.resource_mut::<Draft>().frame.despawns.push(id.into())
+        }
+    }
+    slot.into_iter().for_each(|slot| world.resource_mut::<Slots>().0.remove(slot as usize));
+}
+
+fn describe(world: &World, entity: EntityRef) -> Spawn {
+    let mut description =
+        Description { ties: audience::ties(world, entity), ..properties::description(world, entity) };
+    if EntityId::try_from(&description.source).is_ok_and(|source| audience::hides(world, source)) {
+        description.source.clear();
+    }
+    let public = protocol::Entity {
+        id: entity.net_id().into(),
+        description: Some(description),
+        values: properties::values(world, entity, Audience::Everyone),
+        pose: Some(pose(entity.expect(), entity.get(), entity.get())),
+        ..Default::default()
+    };
+    Spawn {
+        audience: audience::of(world, entity),
+        slot: 0,
+        handoffs: entity.expect::<Handoffs>().0,
+        entity: Some(fill(world, entity, public)),
+        provisional: provisional(world, entity).map(Box::new),
+        durable: entity.get::<Committed>().map(|committed| Box::new(committed.0.clone())),
+    }
+}
+
+/// What only a character's own player may know of it.
+fn provisional(world: &World, entity: EntityRef) -> Option<Provisional> {
+    let (session, character, placement) =
+        (entity.get::<Session>()?, entity.expect::<Character>(), entity.expect::<Placement>());
+    let own = OwnState {
+        input_ack: session.0.input_ack,
+        position: wire::vector3(placement.position),
+        yaw: placement.yaw,
+        handoffs: entity.expect::<Handoffs>().0,
+        teleports: character.teleports,
+        saving_paused: world.resource::<Tick>().store_away,
+        ..OwnState::default()
+    };
+    Some(Provisional {
+        generation: character.generation,
+        own: Some(fill(world, entity, own)),
+        beacons: character.beacons.iter().map(|beacon| beacon.region.clone()).collect(),
+        kicked: session.0.kicked.clone(),
+    })
+}
+
+#[inline]
+fn pose(placement: &Placement, animation: Option<&Animation>, tilt: Option<&Tilt>) -> Pose {
+    let mut pose = wire::pose(placement.position, placement.yaw);
+    if let Some(animation) = animation {
+        (pose.animation, pose.blend) = (animation.state.into(), (animation.blend * 255.0 + 0.5) as u32);
+    }
+    if let Some(tilt) = tilt {
+        (pose.pitch, pose.roll) = (wire::angle(tilt.pitch), wire::angle(tilt.roll));
+    }
+    pose
+}

@@ -1,0 +1,84 @@
+//! Letters: messages to a region or an entity, each delivered exactly once, wherever its addressee has gone.
+//!
+//! A letter for something in this region is delivered before `send` returns. So a rule that involves two entities
+//! is written once, and must leave its own state whole before it sends.
+
+pub(crate) mod delivery;
+pub(crate) mod handlers;
+pub(crate) mod routing;
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{Keeper, Letter, PluginLetter, letter::Body};
+use marchland_space::{EntityId, RegionId};
+use marchland_value::codec::Packet;
+use serde::Serialize;
+
+pub use self::{
+    delivery::{deliver_letters, held_for_anyone},
+    handlers::{LetterOptions, open, pack},
+    routing::{Route, route},
+};
+use crate::items::Parcel;
+
+#[derive(Clone, Copy)]
+pub enum Recipient {
+    Region(RegionId),
+    /// A character is found anywhere, also offline. Any other entity must have been in sight lately.
+    Entity(EntityId),
+}
+
+impl From<RegionId> for Recipient {
+    fn from(region: RegionId) -> Self {
+        Self::Region(region)
+    }
+}
+
+impl From<EntityId> for Recipient {
+    fn from(entity: EntityId) -> Self {
+        Self::Entity(entity)
+    }
+}
+
+/// Panics unless a plugin has registered `T` as a letter.
+pub fn send<T: Serialize + 'static>(world: &mut World, to: impl Into<Recipient>, message: &T) {
+    let (to, packet) = (to.into(), pack(world, message));
+    post(world, to, body_of(packet), Vec::new());
+}
+
+/// The items are nowhere else until the letter is opened.
+pub fn send_items<T: Serialize + 'static>(world: &mut World, to: EntityId, message: &T, items: Vec<Parcel>) {
+    post(world, to.into(), body_of(pack(world, message)), items);
+}
+
+/// By the store even within this region, for a sender whose own state is not whole just now.
+pub fn send_later(world: &mut World, to: impl Into<Recipient>, packet: Packet, items: Vec<Parcel>) {
+    let (region, letter) = address(world, to.into(), body_of(packet), items);
+    delivery::enqueue(world, region, letter);
+}
+
+pub(crate) fn post(world: &mut World, to: Recipient, body: Body, items: Vec<Parcel>) {
+    let (region, letter) = address(world, to, body, items);
+    delivery::forward(world, region, letter);
+}
+
+pub fn body_of(Packet { name, data }: Packet) -> Body {
+    Body::Plugin(PluginLetter { name: name.into(), data: data.into() })
+}
+
+fn address(world: &mut World, to: Recipient, body: Body, parcels: Vec<Parcel>) -> (RegionId, Letter) {
+    let id = match to {
+        Recipient::Region(region) => return (region, Letter::to_region(body)),
+        Recipient::Entity(id) => id,
+    };
+    let (Route { region, by_sight }, reason) = (route(world, id), parcels.first().map(Parcel::reason));
+    let items = parcels.into_iter().map(|parcel| parcel.hand_to(world, Keeper::letter_to(id))).collect();
+    (
+        region,
+        Letter {
+            by_sight,
+            items,
+            reason: reason.unwrap_or_default().into(),
+            ..Letter::to_character(id, body)
+        },
+    )
+}

@@ -1,0 +1,179 @@
+//! Logging in and out, and going stale.
+
+use std::mem::replace;
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{Login, Logout, Newcomer, Reason, SessionRecord};
+use marchland_protocol::{EntityKind, Error};
+use marchland_space::{EntityId, Vec2};
+use marchland_value::{Field, PLAYER_PREFIX};
+
+use super::{inputs::Inputs, receive_mute};
+use crate::{
+    context::{RegionInfo, Tick},
+    entity::{Actor, Character, Departure, Departures, Name, NetId, NewEntity, Session},
+    fields::{self, StoredFields},
+    hooks::announce,
+    items,
+    terrain::Terrain,
+};
+
+/// Long enough for its gateway to hear why.
+const KICK_SECONDS: f32 = 1.0;
+/// A gateway speaks for each connection every second. After this long with no word it has died, and `linger` begins.
+const UNATTENDED_SECONDS: f32 = 4.0;
+
+/// A player has logged in. A resume is no login.
+pub struct Joined {
+    pub entity: Entity,
+}
+
+/// Its client has had a whole view.
+pub struct Ready {
+    pub entity: Entity,
+}
+
+/// A player's session has ended. Its character can still be read and changed.
+pub struct Left {
+    pub entity: Entity,
+}
+
+pub(crate) fn create_character(world: &mut World, newcomer: Newcomer) -> Option<()> {
+    let Newcomer { character, name, class, x, z, generation, account, mute } = newcomer;
+    let game = world.resource::<RegionInfo>().game.clone();
+    let position = world.resource::<Terrain>().free_spot(Vec2::new(x, z), game.movement.radius);
+    let new =
+        NewEntity::new(EntityKind::Player, &class, position).with_id(EntityId::try_from(&character).ok()?);
+    let entity = new.spawn(world, (Character { account, ..Character::default() }, Name(name)))?;
+    for (item, &quantity) in &game.players.starting_items {
+        for parcel in items::mint_stacks(world, item, quantity, Reason::Start) {
+            items::receive(world, entity, parcel);
+        }
+    }
+    log_in(&mut Actor { world, entity }, Login { generation, resumed: false, mute });
+    Some(())
+}
+
+pub(crate) fn log_in(actor: &mut Actor, login: Login) {
+    login.mute.into_iter().for_each(|mute| receive_mute(actor, mute));
+    if login.generation <= actor.expect::<Character>().generation {
+        return;
+    }
+    actor.expect_mut::<Character>().generation = login.generation;
+    if let Some(reason) = actor.expect_mut::<Character>().kicked.take().filter(|_| login.resumed) {
+        // Its player may not have heard. The session is only there to tell it.
+        let told = Session(SessionRecord { turned_away: true, ..SessionRecord::default() });
+        actor.world.entity_mut(actor.entity).insert_if_new(told);
+        return kick(actor, reason);
+    }
+    let time_left = actor.game().players.stale_timeout;
+    if login.resumed && actor.get::<Session>().is_some() {
+        return change_session(actor, |session| {
+            if session.kicked.is_none() {
+                (session.time_left, session.closed, session.unattended) = (time_left, false, 0.0);
+            }
+        });
+    }
+    end(actor.world, actor.entity);
+    let (number, credited_at_millis) = (login.generation, actor.world.resource::<Tick>().millis);
+    actor.insert(Session(SessionRecord {
+        number,
+        credited_at_millis,
+        time_left,
+        ..SessionRecord::default()
+    }));
+    fields::outdate_cache(actor.world, actor.entity);
+    announce(actor.world, Joined { entity: actor.entity });
+}
+
+/// Its player has left, and takes its own values with it. Does nothing if it has none.
+pub(crate) fn end(world: &mut World, entity: Entity) {
+    if world.entity_mut(entity).take::<Session>().is_none_or(|session| session.0.turned_away) {
+        return;
+    }
+    fields::outdate_cache(world, entity);
+    announce(world, Left { entity });
+    let is_the_players = |field: &&Field| match field {
+        Field::Value(name) => name.starts_with(PLAYER_PREFIX),
+        other => **other == Field::Authority,
+    };
+    for field in
+        Vec::from_iter(StoredFields::of(world.entity(entity)).all().keys().filter(is_the_players).cloned())
+    {
+        fields::set(world, entity, field, None);
+    }
+}
+
+/// Sends a character's player away. That holds against every resume, also if the connection is down just now.
+pub fn kick(actor: &mut Actor, reason: Error) {
+    actor.expect_mut::<Character>().kicked = Some(reason.clone());
+    change_session(actor, |session| {
+        (session.kicked, session.closed, session.time_left) = (Some(reason), true, KICK_SECONDS)
+    });
+}
+
+/// An old connection that closes after a new login changes nothing.
+pub(crate) fn log_out(actor: &mut Actor, logout: Logout) {
+    if logout.generation < actor.expect::<Character>().generation {
+        return;
+    }
+    let mut character = actor.expect_mut::<Character>();
+    (character.generation, character.deleted) = (logout.generation, character.deleted || logout.delete);
+    let linger = if logout.linger { actor.game().players.linger } else { 0.0 };
+    change_session(actor, |session| {
+        (session.closed, session.time_left) = (true, linger.min(session.time_left))
+    });
+}
+
+/// For a change that neighbours can read.
+fn change_session(actor: &mut Actor, change: impl FnOnce(&mut SessionRecord)) {
+    if let Some(mut session) = actor.get_mut::<Session>() {
+        change(&mut session.0);
+        fields::outdate_cache(actor.world, actor.entity);
+    }
+}
+
+pub(crate) fn greet_ready_players(world: &mut World) {
+    let is_news = |entity| world.get::<Session>(entity).is_some_and(|session| !session.0.ready);
+    let ready = world.resource::<Inputs>().iter().filter(|&(entity, sent)| sent.ready && is_news(entity));
+    for entity in Vec::from_iter(ready.map(|(entity, _)| entity)) {
+        // Two batches may have said so.
+        if world.get_mut::<Session>(entity).is_some_and(|mut session| !replace(&mut session.0.ready, true)) {
+            fields::outdate_cache(world, entity);
+            crate::dirty::save(world, entity);
+            announce(world, Ready { entity });
+        }
+    }
+}
+
+pub(crate) fn refresh_sessions(
+    inputs: Res<Inputs>,
+    region: Res<RegionInfo>,
+    mut sessions: Query<&mut Session>,
+) {
+    for (entity, sent) in inputs.iter() {
+        if let Some(mut session) = sessions.get_mut(entity).ok().filter(|session| !session.0.closed) {
+            (session.0.unattended, session.0.round_trip_micros) = (0.0, sent.round_trip_micros);
+            if !sent.silent {
+                session.0.time_left = region.game.players.stale_timeout;
+            }
+        }
+    }
+}
+
+pub(crate) fn retire_absent_characters(
+    (tick, region): (Res<Tick>, Res<RegionInfo>),
+    mut departures: ResMut<Departures>,
+    mut characters: Query<(&NetId, Option<&mut Session>), With<Character>>,
+) {
+    let has_lapsed = |Session(session): &mut Session| {
+        session.unattended = if tick.bus_away { 0.0 } else { session.unattended + tick.seconds };
+        tick.count_down(&mut session.time_left)
+            || session.unattended > UNATTENDED_SECONDS + region.game.players.linger
+    };
+    for (id, session) in &mut characters {
+        if session.is_none_or(|mut session| has_lapsed(&mut session)) {
+            departures.0.entry(id.0).or_insert(Departure::Offline);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! How much a region holds, so that whatever it saves can be loaded again. What exists is never thrown away: a region
+//! that is full takes on nothing new.
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::Pressure;
+use marchland_game::shared;
+use marchland_space::RegionId;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    context::{Incoming, RegionInfo},
+    entity::Entities,
+};
+
+pub const MAX_ENTITIES: usize = 50_000;
+/// Of fields and items.
+const MAX_BYTES: usize = 16 << 20;
+/// With this much for the next commit, what can wait does. The store serves nobody else while it writes one.
+const MAX_UNSAVED_BYTES: usize = 2 << 20;
+
+/// About how many bytes an entity's fields and items take.
+#[derive(Component, Clone, Copy, Default)]
+pub(crate) struct Weight {
+    pub fields: usize,
+    pub items: usize,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Quota {
+    /// Of all the entities in the World.
+    bytes: usize,
+    /// Of the shared records that are at home here, but in the store.
+    pub resting_bytes: usize,
+}
+
+/// What plugins have taken on, by their own account.
+#[derive(Resource, Default, Serialize, Deserialize)]
+pub struct Workload {
+    /// For the next commit.
+    pub unsaved_bytes: usize,
+    /// This tick has done as much as it should.
+    #[serde(skip)]
+    pub is_spent: bool,
+}
+
+/// A commit has been cut, if there was anything to save. What plugins count for each commit starts again.
+pub struct CommitCut;
+
+/// If not, letters and whatever else can wait do so until the next tick.
+pub fn has_time(world: &World) -> bool {
+    let workload = world.resource::<Workload>();
+    !workload.is_spent && workload.unsaved_bytes < MAX_UNSAVED_BYTES
+}
+
+pub fn weight(entity: EntityRef) -> usize {
+    entity.get::<Weight>().map_or(0, |weight| weight.fields + weight.items)
+}
+
+pub(crate) fn adjust(world: &mut World, entity: Entity, change: impl FnOnce(&mut Weight)) {
+    let before = weight(world.entity(entity));
+    change(&mut world.entity_mut(entity).entry::<Weight>().or_default().into_mut());
+    let (after, quota) = (weight(world.entity(entity)), world.resource_mut::<Quota>().into_inner());
+    quota.bytes = quota.bytes + after - before;
+}
+
+/// How many bytes the region holds, and how many it may.
+pub fn bytes_and_limit(world: &World) -> (usize, usize) {
+    let (quota, region) = (world.resource::<Quota>(), world.resource::<RegionInfo>());
+    match shared::is_their_zone(region.id.zone) {
+        true => (
+            quota.bytes + quota.resting_bytes,
+            ((region.game.scripts.records as usize) << 20) / usize::from(shared::REGIONS),
+        ),
+        false => (quota.bytes, MAX_BYTES),
+    }
+}
+
+pub fn is_full(world: &World) -> bool {
+    let (bytes, limit) = bytes_and_limit(world);
+    world.resource::<Entities>().total() >= MAX_ENTITIES || bytes >= limit
+}
+
+/// Of another region.
+pub fn pressure_in(world: &World, region: RegionId) -> Pressure {
+    let pressures = &world.resource::<Incoming>().0.pressures;
+    let known = (!pressures.is_empty()).then(|| pressures.get(&region.to_string())).flatten();
+    known.and_then(|&it| it.try_into().ok()).unwrap_or_default()
+}

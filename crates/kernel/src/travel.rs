@@ -1,0 +1,152 @@
+//! Moves entities between regions: over a border, or by a teleport to anywhere in the world. At most one region may
+//! write an entity, so the commit that posts it also deletes it here.
+
+use std::mem::take;
+
+use bevy_ecs::prelude::*;
+use marchland_cluster_proto::{EntityRecord, Letter, Pressure, letter::Body};
+use marchland_game::{GHOST_MARGIN_METRES, HANDOFF_MARGIN_METRES};
+use marchland_protocol::EventKind;
+use marchland_space::{RegionId, Vec2, Vec3, Vec3Swizzles, ZoneId, wire};
+
+use crate::{
+    audience,
+    context::{Dice, RegionInfo, Tick},
+    dirty::{self, Unwatched},
+    entity::{Character, Departure, Departures, Entities, Expect, NetId, Placement},
+    family::{self, Carried},
+    geometry::inside,
+    hooks::announce,
+    mail::delivery,
+    properties::{self, Placing},
+    quota, record, shared_records, sight,
+    terrain::Terrain,
+};
+
+const _: () = assert!(HANDOFF_MARGIN_METRES < GHOST_MARGIN_METRES);
+
+/// Of entities that no character travels with. So few get into a region before it is known to be full.
+const HANDOFFS_PER_SECOND: usize = 2000;
+
+/// For each member of a family that is about to be teleported.
+pub struct Teleporting {
+    pub entity: Entity,
+    pub zone: ZoneId,
+}
+
+/// An entity has come by letter, or back from being offline.
+pub struct Arrived {
+    pub entity: Entity,
+    pub was_teleported: bool,
+}
+
+/// Takes its children along. With no `point`, it goes to the zone's spawn area. Does nothing if there is no such zone.
+pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, point: Option<Vec2>) {
+    let game = world.resource::<RegionInfo>().game.clone();
+    let Some((destination, layout)) = game.zone(zone) else { return };
+    let point =
+        point.unwrap_or_else(|| world.resource_mut::<Dice>().0.roll().point_in(destination.spawn_area()));
+    let point = inside(layout.bounds, point);
+    family::detach(world, entity);
+    let members = family::members(world, entity);
+    members.iter().for_each(|&entity| _ = announce(world, Teleporting { entity, zone }));
+
+    let (id, to) = (world.entity(entity).net_id(), layout.region_at(point));
+    if to != world.resource::<RegionInfo>().id {
+        world.resource_mut::<Departures>().0.insert(id, Departure::Teleport(to, point));
+        return;
+    }
+    // Of two teleports in a tick the last counts, wherever the first was to.
+    world
+        .resource_mut::<Departures>()
+        .0
+        .retain(|&who, how| who != id || !matches!(how, Departure::Teleport(..)));
+    members.into_iter().for_each(|member| land(world, member, point));
+}
+
+/// Puts it on free ground, which only the region that it was teleported to knows.
+fn land(world: &mut World, entity: Entity, point: Vec2) {
+    let position =
+        world.resource::<Terrain>().free_spot(point, world.resource::<RegionInfo>().movement.radius);
+    properties::place(
+        world,
+        entity,
+        Placement { position, ..*world.entity(entity).expect() },
+        Placing::Landed,
+    );
+    world
+        .get_mut::<Character>(entity)
+        .into_iter()
+        .for_each(|mut it| it.teleports = it.teleports.wrapping_add(1));
+    dirty::save(world, entity);
+    dirty::show_event(world, entity, dirty::event(EventKind::Teleported, None));
+}
+
+type Moved = QueryState<(&'static NetId, &'static Placement), (Changed<Placement>, Without<Carried>)>;
+
+/// One that must wait can still walk the margin.
+pub(crate) fn hand_off_crossers(world: &mut World, moved: &mut Moved) {
+    let (mut crossers, region) =
+        (take(&mut world.resource_mut::<Unwatched>().displaced), world.resource::<RegionInfo>());
+    let (kept, layout) = (region.area.grown(HANDOFF_MARGIN_METRES), region.layout);
+    let mut ration = HANDOFFS_PER_SECOND.div_ceil(region.game.tick_rate as usize);
+    moved
+        .iter(world)
+        .for_each(|(id, it)| crossers.extend((!kept.contains(it.position.xz())).then_some(id.0)));
+    for id in crossers {
+        let Some(entity) = world.resource::<Entities>().get(id) else { continue };
+        let point = world.entity(entity).position().xz();
+        if kept.contains(point) || world.entity(entity).contains::<Carried>() {
+            continue;
+        }
+        let (to, is_rationed) = (layout.region_at(point), family::characters_with(world, entity).is_empty());
+        let must_wait =
+            is_rationed && (ration == 0 || quota::pressure_in(world, to) != Pressure::Unspecified);
+        // A letter that cannot be committed would freeze its entity.
+        if must_wait || world.resource::<Tick>().store_away {
+            world.resource_mut::<Unwatched>().displaced.insert(id);
+            continue;
+        }
+        ration = ration.saturating_sub(if is_rationed { family::members(world, entity).len() } else { 0 });
+        world.resource_mut::<Departures>().0.entry(id).or_insert(Departure::Handoff(to));
+    }
+}
+
+/// Sends its whole family to a neighbour, which sends it back. With no neighbour, it goes through the region's own mail.
+pub fn force_handoff(world: &mut World, entity: Entity) {
+    let root = std::iter::successors(Some(entity), |&child| family::parent_of(world, child)).take(64).last();
+    let (id, region) = (world.entity(root.unwrap_or(entity)).net_id(), world.resource::<RegionInfo>());
+    let to = region.layout.neighbours(region.id).next().unwrap_or(region.id);
+    world.resource_mut::<Departures>().0.entry(id).or_insert(Departure::Handoff(to));
+}
+
+/// With a `landing`, they are teleported there.
+pub(crate) fn send_family(world: &mut World, members: &[Entity], to: RegionId, landing: Option<Vec2>) {
+    if landing.is_none() {
+        members.iter().for_each(|&member| sight::remember_passing(world, member, to));
+    }
+    let record = record::to_family_record(world, members, |record| EntityRecord {
+        handoffs: record.handoffs + 1,
+        position: landing.map_or(record.position, |point| wire::vector3(Vec3::new(point.x, 0.0, point.y))),
+        teleported: landing.is_some(),
+        ..record
+    });
+    delivery::enqueue(world, to, Letter::to_region(Body::Arrival(Box::new(record))));
+}
+
+/// Spawns an entity and its family, and gives them the letters that were waiting for them.
+pub(crate) fn receive_family(world: &mut World, mut root: EntityRecord) {
+    let (family, mut ids) = (take(&mut root.family), Vec::new());
+    for record in std::iter::once(root).chain(family) {
+        let was_teleported = record.teleported;
+        ids.push(record.id.clone());
+        let Some(entity) = record::insert_from_record(world, record) else { continue };
+        shared_records::note_waking(world, entity);
+        if was_teleported {
+            land(world, entity, world.entity(entity).position().xz());
+        }
+        announce(world, Arrived { entity, was_teleported });
+        audience::signal(world, entity, true);
+    }
+    ids.iter().for_each(|id| delivery::deliver_held(world, id));
+}

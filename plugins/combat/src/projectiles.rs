@@ -1,0 +1,120 @@
+//! Things that fly straight until they meet something, or have gone as far as their skill reaches.
+
+use marchland_kernel::{
+    entity,
+    prelude::*,
+    sight::SpatialIndex,
+    space::{Footprint, Land, Solid, yaw_of},
+};
+use marchland_physics_plugin::{RayTicket, Rays};
+use marchland_vitals::Hit;
+use serde::{Deserialize, Serialize};
+
+use crate::marks;
+
+/// How near it must pass to hit a player or an NPC.
+const RADIUS_METRES: f32 = 0.35;
+
+#[derive(Component, Serialize, Deserialize)]
+pub struct Projectile {
+    pub velocity: Vec3,
+    pub metres_left: f32,
+    /// What it does to whatever it meets.
+    pub hit: Hit,
+    /// It meets figures with any of these marks, and passes through the others.
+    pub foes: u32,
+}
+
+impl Projectile {
+    pub fn source(&self) -> Option<EntityId> {
+        self.hit.source.map(|source| source.id)
+    }
+
+    pub fn launch(self, world: &mut World, asset: &str, from: Vec3) {
+        NewEntity::new(EntityKind::Projectile, asset, from)
+            .facing(yaw_of(self.velocity.xz()))
+            .spawn(world, self);
+    }
+}
+
+/// This tick's stretch of each.
+#[derive(Resource, Default)]
+pub struct Flights(Vec<Flight>);
+
+struct Flight {
+    id: EntityId,
+    from: Vec3,
+    to: Vec3,
+    ray: RayTicket,
+}
+
+pub fn aim_projectiles(
+    tick: Res<Tick>,
+    projectiles: Query<(&NetId, &Placement, &Projectile)>,
+    mut flights: ResMut<Flights>,
+    mut rays: ResMut<Rays>,
+) {
+    let mut flying = Vec::from_iter(&projectiles);
+    flying.sort_by_key(|(id, ..)| id.0);
+    for (id, &Placement { position: from, .. }, projectile) in flying {
+        let to =
+            from + (projectile.velocity * tick.seconds).clamp_length_max(projectile.metres_left.max(0.0));
+        flights.0.push(Flight { id: id.0, from, to, ray: rays.cast(from, to) });
+    }
+}
+
+pub fn fly_projectiles(world: &mut World) {
+    for flight in std::mem::take(&mut world.resource_mut::<Flights>().0) {
+        let Some(entity) = entity::find(world, flight.id) else { continue };
+        let Some(projectile) = world.get::<Projectile>(entity) else { continue };
+        let (met, hit) = (first_met(world, &flight, projectile), projectile.hit);
+        let metres_left = projectile.metres_left - flight.from.distance(flight.to);
+        let is_in_bounds = world.resource::<Terrain>().bounds().contains(flight.to.xz());
+        if met.is_some() || metres_left < 0.01 || !is_in_bounds {
+            destroy(world, entity);
+            met.flatten().inspect(|&victim| mail::send(world, victim, &hit));
+        } else if let Ok((mut placement, mut projectile)) =
+            world.entity_mut(entity).into_components_mut::<(&mut Placement, &mut Projectile)>()
+        {
+            (placement.position, projectile.metres_left) = (flight.to, metres_left);
+        }
+    }
+}
+
+/// `Some(None)` if that is the ground or a solid.
+fn first_met(
+    world: &World,
+    &Flight { from, to, ray, .. }: &Flight,
+    projectile: &Projectile,
+) -> Option<Option<EntityId>> {
+    let (rules, source) = (world.resource::<RegionInfo>().movement, projectile.source());
+    let (radius, foes) = (rules.radius + RADIUS_METRES, projectile.foes & !marks::BODY);
+    let near = world.resource::<SpatialIndex>().around(
+        from.midpoint(to).xz(),
+        from.distance(to) / 2.0 + radius,
+        foes,
+    );
+    let figures = near.filter(|figure| Some(figure.id) != source).filter_map(|figure| {
+        let shape = Solid {
+            base: figure.position,
+            height: rules.height + RADIUS_METRES,
+            footprint: Footprint::Circle { radius },
+        };
+        // That shape is wider than the figure, and may stick out of a thin wall.
+        let is_exposed = |&share: &f32| {
+            let point = from.lerp(to, share);
+            world
+                .resource::<Terrain>()
+                .cast(point, figure.position.with_y(point.y.max(figure.position.y + rules.step_height)))
+                .is_none()
+        };
+        Some((shape.cast(from, to).filter(is_exposed)?, Some(figure.id)))
+    });
+    let land = world.resource::<Terrain>().cast(from, to).map(|fraction| (fraction, None));
+    let scene = world.resource::<Rays>().obstacle(ray).map(|obstacle| (obstacle.fraction, obstacle.body));
+    figures
+        .chain(land)
+        .chain(scene)
+        .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
+        .map(|(_, met)| met)
+}

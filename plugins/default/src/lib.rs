@@ -1,0 +1,50 @@
+//! Marchland's own plugins.
+
+pub use marchland_chat::ChatPlugin;
+pub use marchland_combat::CombatPlugin;
+pub use marchland_harvest::HarvestPlugin;
+pub use marchland_inventory::InventoryPlugin;
+use marchland_kernel::plugin::{PluginGroup, Plugins};
+pub use marchland_movement::MovementPlugin;
+pub use marchland_npcs::NpcsPlugin;
+pub use marchland_physics_plugin::PhysicsPlugin;
+pub use marchland_portals::PortalsPlugin;
+pub use marchland_scripts::ScriptsPlugin;
+pub use marchland_spawners::SpawnersPlugin;
+pub use marchland_trade::TradePlugin;
+pub use marchland_triggers::TriggersPlugin;
+pub use marchland_vitals::VitalsPlugin;
+
+/// All of them: what the `marchland` binary runs.
+pub struct DefaultPlugins;
+
+/// Players who walk about, and no rules beyond that.
+pub struct MinimalPlugins;
+
+impl PluginGroup for DefaultPlugins {
+    /// Within a phase, a cause comes before its effect: bodies move, blows land, the dead fall, and their places
+    /// are filled. Scripts hear of an event once the other plugins have.
+    fn plugins(self) -> Plugins {
+        Plugins::default()
+            .add(PhysicsPlugin)
+            .add(CombatPlugin)
+            .add(TriggersPlugin)
+            .add(VitalsPlugin)
+            .add(HarvestPlugin)
+            .add(NpcsPlugin)
+            .add(InventoryPlugin)
+            .add(SpawnersPlugin)
+            .add(MovementPlugin)
+            .add(TradePlugin)
+            .add(ChatPlugin)
+            .add(PortalsPlugin)
+            .add(ScriptsPlugin)
+            .chain()
+    }
+}
+
+impl PluginGroup for MinimalPlugins {
+    fn plugins(self) -> Plugins {
+        Plugins::default().add(MovementPlugin).chain()
+    }
+}

@@ -1,0 +1,61 @@
+//! Where each member of a spawner starts. It follows from the seed, so every region can work it out.
+
+use marchland_kernel::{
+    geometry::GOLDEN_ANGLE,
+    prelude::*,
+    space::{Random, facing},
+};
+
+use crate::config::{Spawner, Spawners};
+
+/// How far apart those start who share a spot.
+const HUDDLE_METRES: f32 = 1.5;
+/// A spot that is still in `keep_out` after this many tries is used all the same.
+const TRIES: usize = 32;
+
+pub struct Plan<'a> {
+    pub region: &'a RegionInfo,
+    pub spawner: &'a Spawner,
+    pub random: Random,
+}
+
+impl<'a> Plan<'a> {
+    pub fn of(world: &'a World, name: &str) -> Option<Self> {
+        let region = world.resource::<RegionInfo>();
+        let random = Random::named(region.game.seed, &format!("{}.spawners.{name}", region.id.zone.name));
+        Some(Self { region, spawner: world.resource::<Config<Spawners>>().get(name)?, random })
+    }
+
+    /// Of all that `start_of` depends on. It is stored, so it must not change.
+    pub fn placement(&self) -> u32 {
+        let Spawner { at, area, keep_out, .. } = self.spawner;
+        let area = area.iter().flat_map(|it| [it.centre, it.size]);
+        let pairs =
+            at.iter().copied().chain(area).chain(keep_out.iter().flat_map(|it| [it.centre, [it.radius; 2]]));
+        let hash = Random::new(self.spawner.kinds().len() as u64);
+        pairs.flatten().fold(hash, |hash, number| hash.with(number.to_bits().into())).next_u64() as u32
+    }
+
+    pub fn start_of(&self, member: u32) -> Vec2 {
+        let (spawner, size) = (self.spawner, self.spawner.kinds().len() as u32);
+        let (area, mut random) = (
+            spawner.area.map_or(self.region.layout.bounds, |it| it.rect()),
+            self.random.clone().with((member / size).into()),
+        );
+        let tries = std::iter::repeat_with(|| random.point_in(area)).take(TRIES).enumerate();
+        let mut allowed = tries
+            .filter(|&(n, point)| n == TRIES - 1 || !spawner.keep_out.is_some_and(|it| it.contains(point)));
+        let spot = spawner.at.map(Vec2::from).or_else(|| Some(allowed.next()?.1)).unwrap_or_default();
+        // Bodies that share a spot are stacked instead.
+        let place = match (&spawner.body, spawner.at) {
+            (Some(_), _) => 0.0,
+            (None, Some(_)) => member as f32,
+            (None, None) => (member % size) as f32,
+        };
+        self.region
+            .layout
+            .bounds
+            .grown(-1.0)
+            .nearest(spot + facing(place * GOLDEN_ANGLE) * place.sqrt() * HUDDLE_METRES)
+    }
+}

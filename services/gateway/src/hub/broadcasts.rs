@@ -1,0 +1,73 @@
+//! What has been said aloud, or sent to many by scripts, since the last flush, and who hears it.
+
+use marchland_cluster_proto::Speech;
+use marchland_protocol::{ChatLine, ScriptEvent};
+use marchland_replication::Eye;
+use marchland_space::{Vec3Swizzles, ZoneId, wire};
+use prost::Message;
+
+/// Past these, of either in one tick, the newest are dropped. They are several times what one region's scripts can send.
+const MAX_SPEECHES: usize = 4096;
+const MAX_BYTES: usize = 2 << 20;
+/// And past this, of either for one client.
+const MAX_BYTES_HEARD: usize = 32 << 10;
+
+/// Lines and events are apart, so that no script can drown the chat.
+#[derive(Default)]
+pub struct Broadcasts {
+    lines: Speeches,
+    events: Speeches,
+}
+
+#[derive(Default)]
+struct Speeches {
+    list: Vec<(Option<ZoneId>, Speech, usize)>,
+    bytes: usize,
+}
+
+impl Speeches {
+    fn heard_at(&self, eye: &Eye) -> impl Iterator<Item = &Speech> {
+        let heard = self.list.iter().filter(move |(zone, speech, _)| {
+            zone.is_none_or(|zone| zone == eye.layout.zone)
+                && speech
+                    .radius
+                    .is_none_or(|radius| wire::vec3(speech.position).xz().distance(eye.point) <= radius)
+        });
+        heard.scan(0, |total, (_, speech, bytes)| {
+            *total += bytes;
+            (*total <= MAX_BYTES_HEARD).then_some(speech).or_else(|| {
+                count_drop();
+                None
+            })
+        })
+    }
+}
+
+impl Broadcasts {
+    /// With no zone, it is for all.
+    pub fn add(&mut self, zone: Option<ZoneId>, speech: Speech) {
+        let kept = if speech.event.is_some() { &mut self.events } else { &mut self.lines };
+        if kept.list.len() >= MAX_SPEECHES || kept.bytes >= MAX_BYTES {
+            return count_drop();
+        }
+        let bytes = speech.encoded_len();
+        kept.bytes += bytes;
+        kept.list.push((zone, speech, bytes));
+    }
+
+    pub fn lines_at(&self, eye: &Eye) -> Vec<ChatLine> {
+        self.lines.heard_at(eye).filter_map(|it| it.line.clone()).collect()
+    }
+
+    pub fn events_at(&self, eye: &Eye) -> Vec<ScriptEvent> {
+        self.events.heard_at(eye).filter_map(|it| it.event.clone()).collect()
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+}
+
+fn count_drop() {
+    metrics::counter!("marchland_chat_lines_dropped_total").increment(1);
+}
