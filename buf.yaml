@@ -2,10 +2,11 @@ version: v2
 modules:
   - path: proto/protocol/proto
   - path: proto/cluster/proto
-    # Internal, so its names may change. Its bytes are stored.
-    breaking:
+  # Format 1, which only the conversion reads.
+  - path: crates/migration/proto
+    lint:
       use:
-        - WIRE
+        - MINIMAL
 lint:
   use:
     - STANDARD

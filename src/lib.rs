@@ -14,7 +14,7 @@
 //! }
 //! ```
 //!
-//! What this crate exports is public, and `docs/plugins.md` is its manual. The crates that it is made of are
+//! What this crate exports is public, but for [`unstable`], and `docs/plugins.md` is its manual. The crates that it is made of are
 //! internal. Its own code is argument parsing and wiring only.
 
 mod admin;
@@ -45,7 +45,11 @@ use crate::cli::{Cli, Command};
 
 /// All that a plugin needs.
 pub mod prelude {
-    pub use marchland_default_plugins::*;
+    pub use marchland_default_plugins::{
+        ChatPlugin, CombatPlugin, DefaultPlugins, HarvestPlugin, InventoryPlugin, MinimalPlugins,
+        MovementPlugin, NpcsPlugin, PhysicsPlugin, PortalsPlugin, ScriptsPlugin, SpawnersPlugin, TradePlugin,
+        TriggersPlugin, VitalsPlugin,
+    };
     pub use marchland_kernel::prelude::*;
     pub use marchland_scripts::ScriptApi;
 }
@@ -53,6 +57,12 @@ pub mod prelude {
 /// For a plugin's tests.
 pub mod testing {
     pub use marchland_rehearsal::Rig;
+}
+
+/// All that the built-in plugins use and offer, such as `vitals::Died`. It is not public: any release may change it.
+pub mod unstable {
+    pub use marchland_default_plugins::crates::*;
+    pub use marchland_kernel as kernel;
 }
 
 #[cfg(feature = "mimalloc")]

@@ -3,10 +3,10 @@
 use std::fs;
 
 use bytes::Bytes;
+use marchland::unstable::harvest::HarvestRules;
+use marchland::unstable::npcs::NpcKinds;
+use marchland::unstable::vitals::CombatRules;
 use marchland_game::{Files, Game, GameError};
-use marchland_harvest::HarvestRules;
-use marchland_npcs::NpcKinds;
-use marchland_vitals::CombatRules;
 use tempfile::TempDir;
 
 use crate::support::games::{self, parse};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use marchland::unstable::vitals::Hit;
 use marchland_cluster_proto::{
     BorderStrip, Letter, Mail, Newcomer, PlayerInput, Shift, StepResponse, TickInput, TracedCommand,
     letter::Body, poses,
@@ -16,7 +17,6 @@ use marchland_kernel::{
 use marchland_protocol::{Command, HarvestOutcome, StartHarvest, command::Action, notice};
 use marchland_space::{ChunkPos, Intent, Land, ObjectId, Vec2, Vec3, Vec3Swizzles};
 use marchland_value::codec::Packet;
-use marchland_vitals::Hit;
 
 use crate::support::games::{ENGINE, built_in};
 

@@ -130,3 +130,22 @@ fn a_world_plays_with_any_one_plugin_left_out_that_no_other_needs() {
         assert_eq!(rig.get::<Containers>(ada).unwrap().count("wood"), 3);
     }
 }
+
+#[test]
+fn the_manuals_examples_are_from_code_that_is_tested() {
+    let compact = |text: &str| text.replace(char::is_whitespace, "");
+    let sources = compact(concat!(
+        include_str!("../../template-rust/src/main.rs"),
+        include_str!("../../template-rust/src/odometer.rs"),
+        include_str!("../../examples/arena/src/main.rs"),
+        include_str!("../../examples/arena/src/points.rs"),
+        include_str!("../../examples/arena/src/referee.rs"),
+        include_str!("../../examples/arena/src/rules.rs"),
+        include_str!("data.rs"),
+    ));
+    let examples = Vec::from_iter(include_str!("../../docs/plugins.md").split("```rust").skip(1));
+    assert!(examples.len() > 8);
+    for example in examples.into_iter().map(|rest| rest.split("```").next().unwrap()) {
+        assert!(sources.contains(&compact(example)), "{example}");
+    }
+}

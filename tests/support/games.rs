@@ -4,13 +4,13 @@ use std::{path::Path, sync::LazyLock};
 
 use bytes::Bytes;
 use marchland::DefaultPlugins;
+use marchland::unstable::vitals::Stats;
 use marchland_cluster_proto::{CharacterRecord, Container, EntityRecord, names};
 use marchland_game::{Files, Game, GameError};
 use marchland_kernel::Engine;
 use marchland_protocol::{EntityKind, ItemStack};
 use marchland_space::{Motion, Vec3, wire};
 use marchland_value::codec;
-use marchland_vitals::Stats;
 use serde::{Serialize, de::DeserializeOwned};
 
 pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(DefaultPlugins).unwrap());

@@ -30,6 +30,9 @@ use crate::{
     schedule::Group,
 };
 
+/// Of one that is saved in bulk, with some to spare.
+const USUAL_ENTITY_BYTES: usize = 256;
+
 #[derive(Resource, Default)]
 pub struct Commits {
     /// The keys that the region was loaded from. Its first commit replaces them all.
@@ -151,9 +154,10 @@ fn content_of(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, Dur
     })
 }
 
-fn encode_in_bulk(world: &World, entities: impl Iterator<Item = Entity>) -> Vec<u8> {
+fn encode_in_bulk(world: &World, entities: impl ExactSizeIterator<Item = Entity>) -> Vec<u8> {
     let (registry, mut record) = (world.resource::<Registry>(), Record::of(Vec::new()).encode_to_vec());
     let (mut encoded, mut scratch) = (Vec::new(), Vec::new());
+    record.reserve(entities.len() * USUAL_ENTITY_BYTES);
     for entity in entities.map(|entity| world.entity(entity)) {
         encoded.clear();
         record::without_components(entity).encode(&mut encoded).expect("a Vec has room");

@@ -75,6 +75,7 @@ type Shows<'w, 's, C, T> = Query<
 
 impl RegionBuilder {
     /// For a component that frames have a list for. `push` is given a slot whenever what `show` makes of it changes.
+    #[doc(hidden)]
     pub fn publish<C: Component, T: Copy + PartialEq + Send + Sync + 'static>(
         &mut self,
         name: &'static str,

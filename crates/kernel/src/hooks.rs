@@ -20,6 +20,7 @@ impl RegionBuilder {
     }
 
     /// Calls `filler` whenever a `T` is made of an entity, such as a message of the protocol.
+    #[doc(hidden)]
     pub fn fill<T: 'static>(&mut self, filler: Filler<T>) {
         self.add_hook(filler);
     }

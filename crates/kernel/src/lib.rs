@@ -3,8 +3,8 @@
 //! A tick is a pure function of the region's state and a `TickInput`. Nothing here reads a clock, opens a socket,
 //! waits, or names a feature. `kernel.rs` lists the kernel's own systems.
 //!
-//! Only what [`prelude`] exports is public. The built-in plugins use the other modules too, and a studio's may,
-//! but those can change in any release.
+//! Only what [`prelude`] exports is public. The built-in plugins use the other modules too, and a studio's may, as
+//! `marchland::unstable`. Those can change in any release.
 
 pub mod audience;
 pub mod causes;

@@ -131,20 +131,24 @@ impl RegionBuilder {
     }
 
     /// For what is wrong with a game beyond its tables. The World holds only what plugins have registered.
+    #[doc(hidden)]
     pub fn check_game(&mut self, check: GameCheck) {
         self.game_checks.push(check);
     }
 
     /// For a plugin that keeps a registry of its own.
+    #[doc(hidden)]
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }
 
+    #[doc(hidden)]
     pub fn schema_mut(&mut self) -> &mut Schema {
         &mut self.schema
     }
 
     /// Takes a name for this plugin, or fails the start-up. Returns whether it was free.
+    #[doc(hidden)]
     pub fn claim(&mut self, kind: &'static str, name: &str) -> bool {
         let is_plain = |it: char| it.is_alphanumeric() || "_-".contains(it);
         if !(1..=MAX_NAME_BYTES).contains(&name.len()) || !name.chars().all(is_plain) {
@@ -164,6 +168,7 @@ impl RegionBuilder {
     }
 
     /// Fails the start-up. The complaint follows the plugin's name.
+    #[doc(hidden)]
     pub fn fail(&mut self, complaint: impl std::fmt::Display) {
         self.mistakes.push(format!("{} {complaint}", self.origin.name));
     }

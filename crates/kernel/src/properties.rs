@@ -70,6 +70,7 @@ pub(crate) struct Accessors(pub BTreeMap<Field, Accessor>);
 
 impl RegionBuilder {
     /// Computes a field from an entity's components. Several plugins may, each for its own entities.
+    #[doc(hidden)]
     pub fn field(&mut self, field: Field, reader: Reader) -> &mut Accessor {
         let accessor =
             self.world.get_resource_or_init::<Accessors>().into_inner().0.entry(field).or_default();

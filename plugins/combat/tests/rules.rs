@@ -1,10 +1,10 @@
 //! What players can do in a fight, and what is refused.
 
+use marchland::unstable::vitals::Hit;
 use marchland_protocol::{
     Attack, EntityKind, ErrorCode, EventKind, ScriptEvent, Stance, UseAbility, command::Action,
 };
 use marchland_space::{EntityId, Intent, Random, Vec2, yaw_of};
-use marchland_vitals::Hit;
 
 use super::{
     arena::{Arena, attack, play, play_game},

@@ -15,6 +15,17 @@ pub use marchland_trade::TradePlugin;
 pub use marchland_triggers::TriggersPlugin;
 pub use marchland_vitals::VitalsPlugin;
 
+/// Their crates, for the components, events and letters that are in them.
+pub mod crates {
+    pub use {
+        marchland_chat as chat, marchland_combat as combat, marchland_harvest as harvest,
+        marchland_inventory as inventory, marchland_movement as movement, marchland_npcs as npcs,
+        marchland_physics_plugin as physics, marchland_portals as portals, marchland_scripts as scripts,
+        marchland_spawners as spawners, marchland_trade as trade, marchland_triggers as triggers,
+        marchland_vitals as vitals,
+    };
+}
+
 /// All of them: what the `marchland` binary runs.
 pub struct DefaultPlugins;
 

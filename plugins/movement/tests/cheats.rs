@@ -100,7 +100,7 @@ fn nothing_is_taken_or_given_through_a_wall() {
         let tree = arena
             .regions
             .running()
-            .find_map(|it| marchland_harvest::nearest(it.world(), Vec2::ZERO, "tree"))
+            .find_map(|it| marchland::unstable::harvest::nearest(it.world(), Vec2::ZERO, "tree"))
             .unwrap()
             .0;
         let [harvest, pick_up] = [

@@ -196,7 +196,11 @@ fn at_the_end_of_its_leash_it_returns_home_whatever_is_done_to_it_and_is_whole_a
         assert_about(arena.distance_to(wolf, -12.0, 1.0), 25.0, 0.8);
 
         arena.hold(ada, Intent::default());
-        arena.inflict(wolf, Some(ada), marchland_vitals::Hit { damage: 30.0, ..Default::default() });
+        arena.inflict(
+            wolf,
+            Some(ada),
+            marchland::unstable::vitals::Hit { damage: 30.0, ..Default::default() },
+        );
         assert_about(arena.speed(wolf, 1.0), 5.0, 0.1);
         assert_eq!((arena.behaviour(wolf), arena.health(wolf)), (Behaviour::ReturnHome, 70));
         arena.until(|it| it.behaviour(wolf) == Behaviour::Guard);

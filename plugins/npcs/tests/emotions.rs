@@ -1,7 +1,7 @@
 //! What causes each emotion, what it does, and that it fades.
 
+use marchland::unstable::vitals::Hit;
 use marchland_protocol::{Behaviour, Emotion, EventKind, Stance};
-use marchland_vitals::Hit;
 
 use super::{arena::play, assert_about, fights::with_wolf};
 

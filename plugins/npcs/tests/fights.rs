@@ -1,8 +1,8 @@
 //! One NPC against one player: detection, pursuit, the combat states and the rest of the combat word.
 
+use marchland::unstable::vitals::Hit;
 use marchland_protocol::{Behaviour, EntityKind, EventKind, Faction, Stance};
 use marchland_space::{Intent, Vec2, facing};
-use marchland_vitals::Hit;
 
 use super::{
     arena::{Arena, STAGINGS, play},

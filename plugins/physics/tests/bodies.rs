@@ -1,8 +1,8 @@
 //! Rigid bodies, with Rapier behind the regions.
 
+use marchland::unstable::vitals::Hit;
 use marchland_protocol::{EntityKind, ErrorCode};
 use marchland_space::{EntityId, Intent, Vec2, Vec3};
-use marchland_vitals::Hit;
 
 use super::{
     arena::{Arena, play},

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use marchland_vitals::Hit;
+use marchland::unstable::vitals::Hit;
 
 use super::{
     arena::{Arena, play},

@@ -4,8 +4,8 @@ use marchland_cluster_proto::{EntityRecord, Letter, Login, Logout, SessionRecord
 use marchland_protocol::{Attack, Command, ErrorCode, EventKind, UseAbility, command::Action, notice};
 use marchland_space::{EntityId, Intent, Random, Vec2, Vec3Swizzles, wire};
 
+use marchland::unstable::vitals::{Assailant, Hit};
 use marchland_value::codec::Packet;
-use marchland_vitals::{Assailant, Hit};
 
 use super::{Arena, PATIENCE, Player};
 use crate::support::games::{Character, at};

@@ -135,6 +135,7 @@ pub(crate) fn receive_into(
 }
 
 /// What no plugin finds a place for waits beside the entity's bag.
+#[doc(hidden)]
 pub fn spill(world: &mut World, from: Entity, parcels: Vec<Parcel>) {
     if !parcels.is_empty() {
         let position = world.entity(from).position();
@@ -144,12 +145,14 @@ pub fn spill(world: &mut World, from: Entity, parcels: Vec<Parcel>) {
 }
 
 /// For items that have nobody to go back to. What no plugin finds a place for is destroyed.
+#[doc(hidden)]
 pub fn spill_at(world: &mut World, position: Vec3, parcels: Vec<Parcel>) {
     let Spilled { parcels, .. } = announce(world, Spilled { from: None, position, parcels });
     parcels.into_iter().for_each(|parcel| parcel.because(Reason::Removal).destroy(world));
 }
 
 /// Destroys all that it holds.
+#[doc(hidden)]
 pub fn write_off(world: &mut World, entity: Entity, reason: Reason) {
     if let Some(held) = world.get_mut::<Containers>(entity).map(|held| std::mem::take(held.into_inner())) {
         let record = EntityRecord { containers: held.to_records(), ..entity::identity(world.entity(entity)) };

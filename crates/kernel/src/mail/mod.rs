@@ -13,9 +13,11 @@ use marchland_space::{EntityId, RegionId};
 use marchland_value::codec::Packet;
 use serde::Serialize;
 
+pub use self::handlers::LetterOptions;
+#[doc(hidden)]
 pub use self::{
     delivery::{deliver_letters, held_for_anyone},
-    handlers::{LetterOptions, open, pack},
+    handlers::{open, pack},
     routing::{Route, route},
 };
 use crate::items::Parcel;
@@ -51,6 +53,7 @@ pub fn send_items<T: Serialize + 'static>(world: &mut World, to: EntityId, messa
 }
 
 /// By the store even within this region, for a sender whose own state is not whole just now.
+#[doc(hidden)]
 pub fn send_later(world: &mut World, to: impl Into<Recipient>, packet: Packet, items: Vec<Parcel>) {
     let (region, letter) = address(world, to.into(), body_of(packet), items);
     delivery::enqueue(world, region, letter);
@@ -61,6 +64,7 @@ pub(crate) fn post(world: &mut World, to: Recipient, body: Body, items: Vec<Parc
     delivery::forward(world, region, letter);
 }
 
+#[doc(hidden)]
 pub fn body_of(Packet { name, data }: Packet) -> Body {
     Body::Plugin(PluginLetter { name: name.into(), data: data.into() })
 }

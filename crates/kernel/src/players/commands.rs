@@ -108,6 +108,7 @@ impl RegionBuilder {
     }
 
     /// One that the protocol has a message for.
+    #[doc(hidden)]
     pub fn protocol_command<A: ProtocolCommand, R: Into<Outcome>>(
         &mut self,
         handle: impl Fn(&mut Actor, ReplyTo, A) -> Result<R, Error> + Send + Sync + 'static,
@@ -137,6 +138,7 @@ pub fn command_names(world: &World) -> impl Iterator<Item = &'static str> {
 }
 
 impl Actor<'_> {
+    #[doc(hidden)]
     pub fn check_able(&self) -> Result<(), Error> {
         fill(self.world, self.world.entity(self.entity), CanAct(Ok(()))).0
     }
@@ -148,6 +150,7 @@ impl Actor<'_> {
     }
 
     /// Gives one of its own commands its result.
+    #[doc(hidden)]
     pub fn answer(&mut self, command: u64, result: CommandResult) {
         self.notify(notice::Body::Result(CommandResult { command, ..result }));
     }

@@ -84,6 +84,7 @@ impl Notices {
 
 impl Actor<'_> {
     /// Only for a character.
+    #[doc(hidden)]
     pub fn notify(&mut self, body: Body) {
         let (notices, mut missed) = (self.expect_mut::<Notices>().into_inner(), 0);
         notices.last += 1;

@@ -95,6 +95,7 @@ impl<T: Component + Data> Registration<'_, T> {
     }
 
     /// For a resource that a load starts afresh, but that a replay needs.
+    #[doc(hidden)]
     pub fn transient(mut self) -> Self {
         self.entry().is_transient = true;
         self.saved(Save::Incidentally)

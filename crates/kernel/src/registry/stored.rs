@@ -120,7 +120,7 @@ impl Registry {
         scratch: &mut Vec<u8>,
         mut visit: impl FnMut(&str, &[u8]),
     ) {
-        for entry in self.0.iter().filter(|entry| entity.contains_id(entry.id)) {
+        for entry in self.0.iter().filter(|entry| !entry.is_resource && entity.contains_id(entry.id)) {
             scratch.clear();
             (entry.encode)(entity, keys.unwrap_or(entry.keys), scratch);
             visit(&entry.key, scratch);

@@ -46,6 +46,7 @@ type Outdated<C> = (Changed<C>, Allow<Dormant>);
 
 impl RegionBuilder {
     /// Makes each entity with a `C` a figure, and has that component decide the bits of `claimed`.
+    #[doc(hidden)]
     pub fn marks<C: Component>(&mut self, claimed: Marks, of: impl Fn(&C) -> Marks + Send + Sync + 'static) {
         let taken = &mut self.world.get_resource_or_insert_with(|| ClaimedMarks(marks::CHARACTER.into())).0;
         let clash = std::mem::replace(taken, *taken | claimed.0) & claimed.0;

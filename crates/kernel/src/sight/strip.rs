@@ -36,6 +36,8 @@ pub struct Outgoing {
     /// This tick's, with no epoch yet. `None` if it is as empty as the last one.
     pub strip: Option<BorderStrip>,
     was_filled: bool,
+    /// Of the last strip, which the next is much like.
+    figure_bytes: usize,
     /// By component, while the strip is being drawn.
     lists: BTreeMap<&'static str, Vec<u8>>,
 }
@@ -89,7 +91,8 @@ pub fn draw_strip(
     Group::Ghosts.run(world);
     let mut lists = take(&mut world.resource_mut::<Outgoing>().lists);
     let dormant_ghosts = world.resource_mut::<Unwatched>().dormant_ghosts.take();
-    let (inner, mut packed) = (interior(world.resource()), Vec::new());
+    let (inner, mut packed) =
+        (interior(world.resource()), Vec::with_capacity(world.resource::<Outgoing>().figure_bytes * 9 / 8));
     let is_near_border = |placement: &Placement| !inner.contains(placement.position.xz());
     figures
         .iter(world)
@@ -117,6 +120,7 @@ pub fn draw_strip(
             .iter()
             .for_each(|(name, list)| ghosts.entry(name.clone()).or_default().extend_from_slice(list));
     }
+    world.resource_mut::<Outgoing>().figure_bytes = packed.len();
     let is_filled = !packed.is_empty() || !ghosts.is_empty();
     let was_filled = replace(&mut world.resource_mut::<Outgoing>().was_filled, is_filled);
     world.resource_mut::<Outgoing>().strip =
