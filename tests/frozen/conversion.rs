@@ -91,7 +91,8 @@ async fn on_redis_several_services_finish_one_that_was_killed() {
     assert!(!contents(&store).await.world.unwrap().migrating);
 }
 
-#[tokio::test(start_paused = true)]
+// In real time: a paused clock would run ahead of the store's own thread.
+#[tokio::test]
 async fn nothing_is_converted_while_a_node_of_the_earlier_release_holds_a_lease() {
     let (store, _data) = data_folder();
     let lease = async |renewed_at_micros| {
@@ -105,7 +106,7 @@ async fn nothing_is_converted_while_a_node_of_the_earlier_release_holds_a_lease(
     let renew = async {
         for renewed_at_micros in 1.. {
             lease(renewed_at_micros).await;
-            tokio::time::sleep(Duration::from_millis(500)).await;
+            tokio::time::sleep(Duration::from_millis(100)).await;
         }
     };
     // It may write nothing.

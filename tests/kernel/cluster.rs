@@ -1,6 +1,9 @@
 //! A studio's plugin on the real services.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use marchland::prelude::{DefaultPlugins, PluginGroup};
 use marchland_gateway::Limits;
@@ -16,6 +19,7 @@ use crate::{
     support::{
         cluster::{Cluster, Rig, Service, VIRTUAL},
         eventually,
+        faults::Fate,
         games::{ENGINE, at, plain, scripted},
         player::Player,
     },
@@ -72,6 +76,15 @@ async fn a_process_with_other_plugins_is_refused_by_name_until_the_nodes_have_st
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_process_with_other_plugins_cannot_take_a_world_over_just_after_an_outage_of_the_store() {
+    let cluster = VIRTUAL.start(plain()).await;
+    cluster.faults.on_writes(|_| Fate::Lose);
+    tokio::time::advance(Duration::from_secs(3)).await;
+    cluster.faults.clear();
+    assert!(cluster.world().agree_on_plugins(&["StrayPlugin".into()].into()).await.is_err());
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_change_to_one_value_sends_and_saves_neither_the_bag_nor_the_other_values() {
     let script = r#"
         Entity.declare("count", "public")
@@ -104,7 +117,7 @@ async fn a_change_to_one_value_sends_and_saves_neither_the_bag_nor_the_other_val
     });
     cluster.faults.on_bus(move |_, message| {
         frames.lock().unwrap().push(message.clone());
-        crate::support::faults::Fate::Deliver
+        Fate::Deliver
     });
     emit("count").await;
     ada.until("the count", |it| it.replica().entity(it.character()).unwrap().values["count"] == 2.0.into())

@@ -1,6 +1,9 @@
 //! What becomes of a plugin's data when the plugin changes, and what scripts can do with it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use marchland::{prelude::*, testing::Rig};
+use marchland_kernel::{Engine, quota};
 use serde::{Deserialize, Serialize};
 
 use super::First;
@@ -9,12 +12,12 @@ const WEST: Vec2 = Vec2::new(-9.0, 9.0);
 const EAST: Vec2 = Vec2::new(9.0, 9.0);
 const GAME: (&str, &str) = ("game.toml", "items.wood = {}");
 
-#[derive(Component, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Purse {
     coins: u32,
 }
 
-#[derive(Component, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Wallet {
     cents: u32,
 }
@@ -115,6 +118,63 @@ fn data_that_no_longer_fits_its_type_waits_for_an_upgrade() {
 }
 
 #[test]
+fn data_that_is_kept_aside_replaces_the_default_that_has_stood_in_for_it() {
+    #[derive(Component, Default, Serialize, Deserialize)]
+    struct Strict {
+        coins: u32,
+        gems: u32,
+    }
+    let (mut rig, ada) = with_seven_coins();
+    rig.restart(with(|region| _ = region.component::<Strict>("purse").required_by::<Character>()));
+    rig.restart(with(purses));
+    assert_eq!(rig.get(ada), Some(&Purse { coins: 7 }));
+}
+
+#[test]
+fn nodes_must_agree_on_a_components_version() {
+    let upgraded =
+        with(|region| _ = region.component::<Wallet>("purse").upgrade(1, |_: Purse| Wallet::default()));
+    let [old, new] = [with(purses), upgraded].map(|it| Engine::new(it).unwrap().plugin_names());
+    assert_eq!(Vec::from_iter(old.symmetric_difference(&new)), ["purse@2"]);
+}
+
+#[test]
+fn a_write_that_a_component_cannot_take_fails_its_script_on_either_side_of_a_border() {
+    let script = r#"
+        Events.onClient("forge", function(_, other) other:set("purse", { coins = "many" }) end)
+        Events.onClient("remove", function(_, other) other:set("purse", nil) end)
+    "#;
+    for (event, place) in [("forge", EAST), ("remove", EAST), ("remove", WEST)] {
+        let plugins =
+            with(|region| _ = region.component::<Purse>("purse").scriptable().required_by::<Character>());
+        let mut rig = Rig::new(plugins, &[GAME, ("scripts/bank.luau", script)]);
+        let (ada, bo) = (rig.join("Ada", WEST), rig.join("Bo", place));
+        let failure = catch_unwind(AssertUnwindSafe(|| rig.emit::<()>(ada, event, bo)));
+        let complaint = failure.unwrap_err().downcast::<String>().unwrap();
+        assert!(complaint.contains("`purse` cannot hold that") && complaint.contains(event), "{complaint}");
+    }
+}
+
+#[test]
+fn components_that_scripts_write_count_towards_the_regions_quota() {
+    #[derive(Component, Serialize, Deserialize)]
+    struct Story(String);
+    let script = r#"Events.onClient("write", function(player)
+        for _ = 1, 50 do Entity.spawn({ prop = "book", position = player.position, values = { story = string.rep("x", 16000) } }) end
+    end)"#;
+    let plugins = with(|region| {
+        region.component::<Story>("story").scriptable();
+        region.command("weigh", |actor, ()| Ok(quota::bytes_and_limit(actor.world).0));
+    });
+    let mut rig = Rig::new(plugins.clone(), &[GAME, ("scripts/books.luau", script)]);
+    let ada = rig.join("Ada", Vec2::splat(200.0));
+    rig.emit::<()>(ada, "write", ()).unwrap();
+    let bytes: usize = rig.emit(ada, "weigh", ()).unwrap();
+    rig.restart(plugins);
+    assert!(bytes > 800_000 && rig.emit(ada, "weigh", ()) == Ok(bytes), "{bytes}");
+}
+
+#[test]
 fn scripts_write_components_and_call_a_plugins_functions_across_a_border() {
     let script = r#"
         Events.onClient("pay", function(player, other)
@@ -134,7 +194,7 @@ fn scripts_write_components_and_call_a_plugins_functions_across_a_border() {
     rig.emit::<()>(ada, "pay", bo).unwrap();
     assert_eq!([ada, bo].map(|id| rig.get::<Purse>(id).unwrap().coins), [2, 14]);
 
-    let forgery = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| rig.emit::<()>(ada, "forge", ())));
+    let forgery = catch_unwind(AssertUnwindSafe(|| rig.emit::<()>(ada, "forge", ())));
     let complaint = forgery.unwrap_err().downcast::<String>().unwrap();
     assert!(complaint.contains("`purse` cannot hold that"), "{complaint}");
 }

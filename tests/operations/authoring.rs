@@ -91,6 +91,20 @@ async fn a_new_game_passes_its_test_and_so_does_the_tutorials() {
 }
 
 #[tokio::test]
+async fn a_new_rust_project_has_a_game_and_depends_on_this_checkout() {
+    let home = TempDir::new().unwrap();
+    let project = &home.path().join("my game");
+    assert_says(run("new --rust --engine /", project).await, false, "--engine names no checkout");
+    assert_says(run("new --rust", project).await, true, "cargo test");
+    assert_says(run("check", &project.join("game")).await, true, "is valid");
+
+    let mut cargo = tokio::process::Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--offline", "--no-deps", "--format-version", "1"]).current_dir(project);
+    let metadata: serde_json::Value = serde_json::from_slice(&run_to_end(&mut cargo).await.stdout).unwrap();
+    assert_eq!(metadata["packages"][0]["dependencies"][0]["path"], env!("CARGO_MANIFEST_DIR"));
+}
+
+#[tokio::test]
 async fn the_default_game_passes_its_own_tests() {
     assert_says(
         run("test", &Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/game/default")).await,
@@ -161,9 +175,13 @@ async fn a_cluster_takes_a_version_keeps_it_through_a_kill_and_rolls_back() {
     assert_eq!(ada.emit("count", ()).await.unwrap().reply.unwrap().get("version"), Some(&2.0.into()));
     *calls += 1.0;
     let hash = games::load(second.path()).unwrap().hash;
-    let (_, versions) = run(&admin, Path::new("versions")).await;
-    let regions = Vec::from_iter(versions.lines().filter(|line| line.starts_with("overworld.")));
-    assert!(!regions.is_empty() && regions.iter().all(|line| line.ends_with(&hash)), "{versions}");
+    // A region that was still loading switches once it runs.
+    let have_switched = async || {
+        let (_, versions) = run(&admin, Path::new("versions")).await;
+        let regions = Vec::from_iter(versions.lines().filter(|line| line.starts_with("overworld.")));
+        (!regions.is_empty() && regions.iter().all(|line| line.ends_with(&hash))).then_some(())
+    };
+    eventually("every region has the version", have_switched).await;
 
     write(second.path(), "scripts/main.luau", "error('on load')");
     assert_says(run(&format!("{admin} publish"), second.path()).await, false, "scripts/main.luau:1: on load");

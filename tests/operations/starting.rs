@@ -14,6 +14,7 @@ use super::ready_client;
 use crate::support::{
     binary::{Running, get, marchland, metric, run_to_end, url},
     eventually,
+    games::ENGINE,
     servers::{Server, free_ports, redis_store},
 };
 
@@ -81,6 +82,23 @@ async fn a_service_that_is_still_waiting_stops_when_told_to() {
     );
     let zone = Running::spawn(&mut marchland(&args)).saying("waiting for Redis").await;
     assert!(zone.end_with_signal("TERM").await.success());
+}
+
+#[tokio::test]
+async fn a_gateway_ends_when_its_world_changes_plugins_and_names_them() {
+    let (redis, nats) = (Server::redis(free_ports(1)).await, Server::nats(free_ports(1)).await);
+    let (port, admin) = (free_ports(1), free_ports(1));
+    let gateway = Running::spawn(&mut marchland(&format!(
+        "gateway --auth guest --listen 127.0.0.1:{port} --admin-listen 127.0.0.1:{admin} --redis {} --nats {}",
+        redis.url, nats.url
+    )));
+    until_waiting_for(admin, &[]).await;
+
+    let mut plugins = ENGINE.plugin_names();
+    plugins.insert("OdometerPlugin".into());
+    WorldStore::new(Arc::new(redis_store(&redis.url, "marchland"))).agree_on_plugins(&plugins).await.unwrap();
+    let (status, said) = gateway.end().await;
+    assert!(status.code() == Some(1) && said.contains("this process lacks OdometerPlugin"), "{said}");
 }
 
 #[tokio::test]

@@ -14,6 +14,8 @@ use crate::{Error, Survey, WorldStore, schema};
 
 /// A node that is running has renewed its lease within this time.
 const ALIVE: Duration = Duration::from_secs(1);
+/// After an outage of the store every lease looks dead, until its node is back, which takes no longer than this.
+const RECONNECTION: Duration = Duration::from_secs(5);
 
 /// The settings that the ground follows from.
 pub(crate) type Fingerprint = BTreeMap<String, String>;
@@ -43,6 +45,10 @@ impl WorldStore {
 
     /// Makes these the world's plugins, unless its zone nodes are running others.
     pub async fn agree_on_plugins(&self, own: &BTreeSet<String>) -> Result<(), Error> {
+        let differs = self.identity().await?.is_some_and(|world| check_plugins(&world, own).is_err());
+        if differs && !self.survey(&[]).await?.leases.is_empty() && self.running_nodes().await?.is_empty() {
+            tokio::time::sleep(RECONNECTION).await;
+        }
         let is_running = !self.running_nodes().await?.is_empty();
         self.change_identity(|world| {
             let world = world.as_mut().ok_or_else(Error::not_founded)?;

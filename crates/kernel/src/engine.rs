@@ -12,6 +12,7 @@ use crate::{
     kernel::Kernel,
     plugin::{BoxError, GameCheck, PluginGroup, Plugins, RegionBuilder},
     region::{LoadError, PreparedRegion},
+    registry::Registry,
     schedule::Order,
     sight::SpatialIndex,
     terrain::Terrain,
@@ -50,12 +51,14 @@ impl Engine {
         }
     }
 
-    /// All the services of a world must agree on these.
+    /// All the services of a world must agree on these. Upgraded components are among them, as `name@version`, since a
+    /// node that lacked an upgrade would keep a second copy.
     pub fn plugin_names(&self) -> BTreeSet<String> {
         let origins = self.0.plugins.0.iter().map(|(origin, _)| origin);
         origins
             .filter(|origin| origin.id != TypeId::of::<Kernel>())
             .map(|origin| origin.name.into())
+            .chain(self.registrations().resource::<Registry>().upgraded().cloned())
             .collect()
     }
 

@@ -42,6 +42,7 @@ impl Plugin for Kernel {
             dirty::assign_record,
             fields::weigh_fields,
             items::weigh_items,
+            properties::weigh_components,
             audience::note_ties,
             family::join_family,
             frame::prepare_to_publish,

@@ -10,12 +10,13 @@ use marchland_value::{Audience, Field, Value};
 
 use crate::{
     dirty,
-    entity::{self, Character, Class, Expect, Name, Placement, Session},
+    entity::{self, Character, Class, Expect, Name, Placement, Session, Spawned},
     fields::{self, Audiences, StoredFields},
     geometry::inside,
     hooks::{announce, fill},
     items::{BAG, Containers},
     plugin::RegionBuilder,
+    quota,
     terrain::Terrain,
 };
 
@@ -149,7 +150,10 @@ pub fn write(world: &mut World, entity: Entity, field: Field, value: Option<Valu
             writer(world, entity, value);
             dirty::save(world, entity);
             match field {
-                Field::Value(name) => fields::note_value_change(world, entity, name, true),
+                Field::Value(name) => {
+                    weigh_components(world, &mut Spawned { entity });
+                    fields::note_value_change(world, entity, name, true);
+                }
                 _ => dirty::note_change(world, entity),
             }
         }
@@ -162,6 +166,15 @@ pub fn write(world: &mut World, entity: Entity, field: Field, value: Option<Valu
         | (_, Field::Kind | Field::Class | Field::Velocity | Field::Stacks | Field::Item(_))
         | (_, Field::Online | Field::Account | Field::Session | Field::State | Field::RoundTrip) => {}
         (None, field) => fields::set(world, entity, field, value),
+    }
+}
+
+/// Those that scripts can write count towards the quotas, as values do.
+pub(crate) fn weigh_components(world: &mut World, &mut Spawned { entity }: &mut Spawned) {
+    let scriptable = world.resource::<Accessors>().0.iter().filter(|(_, it)| it.check.is_some());
+    let bytes = scriptable.map(|(field, it)| field.weight_with(it.read(world.entity(entity)).as_ref())).sum();
+    if bytes > 0 || quota::weight(world.entity(entity)) > 0 {
+        quota::adjust(world, entity, |weight| weight.components = bytes);
     }
 }
 

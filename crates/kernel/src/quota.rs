@@ -23,6 +23,8 @@ const MAX_UNSAVED_BYTES: usize = 2 << 20;
 pub(crate) struct Weight {
     pub fields: usize,
     pub items: usize,
+    /// Of those that scripts can write.
+    pub components: usize,
 }
 
 #[derive(Resource, Default)]
@@ -53,7 +55,7 @@ pub fn has_time(world: &World) -> bool {
 }
 
 pub fn weight(entity: EntityRef) -> usize {
-    entity.get::<Weight>().map_or(0, |weight| weight.fields + weight.items)
+    entity.get::<Weight>().map_or(0, |weight| weight.fields + weight.items + weight.components)
 }
 
 pub(crate) fn adjust(world: &mut World, entity: Entity, change: impl FnOnce(&mut Weight)) {

@@ -121,16 +121,14 @@ impl PreparedRegion {
     }
 
     pub fn restore(self, checkpoint: Checkpoint) -> Result<Region, LoadError> {
-        let Checkpoint { state, asked, mail_cursor, dice, dice_position, strips, passing } = checkpoint;
+        let Checkpoint { state, asked, mail_cursor, dice, dice_position, strips, passing, has_retried } =
+            checkpoint;
         let mut region =
             self.load(vec![("checkpoint".into(), state.unwrap_or_default())], mail_cursor, dice)?;
         region.world.insert_resource(Dice(marchland_game::Dice::resume((dice, dice_position))));
-        region
-            .world
-            .resource_mut::<Mailroom>()
-            .held_mut()
-            .zip(asked)
-            .for_each(|(held, asked)| held.asked = asked);
+        let mut mailroom = region.world.resource_mut::<Mailroom>();
+        mailroom.held_mut().zip(asked).for_each(|(held, asked)| held.asked = asked);
+        mailroom.has_retried = has_retried;
         let mut ghosts = region.world.resource_mut::<Ghosts>();
         strips.into_iter().for_each(|strip| ghosts.receive(strip));
         ghosts.passing = passing;
@@ -198,6 +196,7 @@ impl Region {
             state: Some(Record { entities: entities.collect(), ..commit::region_record(world, true) }),
             asked: mailroom.held().map(|held| held.asked).collect(),
             mail_cursor: mailroom.cursor,
+            has_retried: mailroom.has_retried,
             dice,
             dice_position,
             strips: ghosts.strips.values().cloned().collect(),

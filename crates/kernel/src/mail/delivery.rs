@@ -48,7 +48,7 @@ pub struct Mailroom {
     unasked_bytes: usize,
     /// Those that no plugin could read. Each load tries them again.
     pub unknown: Vec<Letter>,
-    has_retried: bool,
+    pub has_retried: bool,
 }
 
 pub struct Held {
@@ -107,9 +107,8 @@ pub fn enqueue(world: &mut World, to: RegionId, mut letter: Letter) {
 
 /// Leaves in the tick's input the mail that it has no time or no room for.
 pub fn deliver_letters(world: &mut World) {
-    let mailroom = world.resource_mut::<Mailroom>().into_inner();
-    if !replace(&mut mailroom.has_retried, true) {
-        take(&mut mailroom.unknown).into_iter().for_each(|letter| deliver(world, letter, true));
+    if !replace(&mut world.resource_mut::<Mailroom>().has_retried, true) {
+        retry_unknown(world);
     }
     take(&mut world.resource_mut::<Incoming>().0.found).into_iter().for_each(|answer| follow(world, answer));
 
@@ -128,6 +127,15 @@ pub fn deliver_letters(world: &mut World) {
         }
     }
     world.resource_mut::<Incoming>().0.mail = arrived.collect();
+}
+
+/// One that still has no plugin stays, or it would be dropped if its addressee has gone out of sight.
+fn retry_unknown(world: &mut World) {
+    let unknown = take(&mut world.resource_mut::<Mailroom>().unknown).into_iter();
+    let receivers = &world.resource::<Handlers>().receivers;
+    let (readable, kept): (Vec<_>, _) = unknown.partition(|it| receivers.contains_key(names::letter(it)));
+    world.resource_mut::<Mailroom>().unknown = kept;
+    readable.into_iter().for_each(|letter| deliver(world, letter, true));
 }
 
 fn follow(world: &mut World, Whereabouts { character: addressee, region, offline, deferred }: Whereabouts) {
@@ -199,7 +207,7 @@ fn deliver(world: &mut World, letter: Letter, is_stored: bool) {
     });
 }
 
-fn open(world: &mut World, addressee: Option<Entity>, letter: Letter) {
+pub fn open(world: &mut World, addressee: Option<Entity>, letter: Letter) {
     if let Some(Body::Plugin(plugin)) = &letter.body {
         let receiver = world.resource::<Handlers>().receivers.get(plugin.name.as_str()).cloned();
         return call(world, receiver, addressee, letter);

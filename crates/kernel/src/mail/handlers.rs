@@ -36,8 +36,9 @@ pub struct LetterOptions<'a, T> {
 }
 
 impl RegionBuilder {
-    /// A letter to an entity, which is saved with whatever `receive` does to it. Any items go into its bag. `name` is
-    /// stored, so it must not change.
+    /// A letter to an entity. Any items go into its bag. `name` is stored, so it must not change.
+    ///
+    /// What `receive` does to a component is safe from a crash only as far as that component's `Save` says.
     pub fn letter<T: Data>(
         &mut self,
         name: &'static str,
@@ -103,11 +104,4 @@ pub fn pack<T: Serialize + 'static>(world: &World, message: &T) -> Packet {
         panic!("no plugin has registered {} as a letter", type_name::<T>());
     };
     Packet::of(name, message)
-}
-
-/// Hands it to an entity that is here, even one that is being destroyed. One of a kind that no plugin has is dropped.
-pub fn open(actor: &mut Actor, packet: &Packet) {
-    if let Some(receive) = actor.world.resource::<Handlers>().receivers.get(packet.name.as_str()).cloned() {
-        let _ = receive(actor.world, Some(actor.entity), &packet.data, Vec::new());
-    }
 }

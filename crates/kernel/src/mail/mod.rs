@@ -17,10 +17,10 @@ pub use self::handlers::LetterOptions;
 #[doc(hidden)]
 pub use self::{
     delivery::{deliver_letters, held_for_anyone},
-    handlers::{open, pack},
+    handlers::pack,
     routing::{Route, route},
 };
-use crate::items::Parcel;
+use crate::{entity::Actor, items::Parcel};
 
 #[derive(Clone, Copy)]
 pub enum Recipient {
@@ -57,6 +57,13 @@ pub fn send_items<T: Serialize + 'static>(world: &mut World, to: EntityId, messa
 pub fn send_later(world: &mut World, to: impl Into<Recipient>, packet: Packet, items: Vec<Parcel>) {
     let (region, letter) = address(world, to.into(), body_of(packet), items);
     delivery::enqueue(world, region, letter);
+}
+
+/// Hands it to an entity that is here, even one that is being destroyed.
+#[doc(hidden)]
+pub fn open(actor: &mut Actor, packet: &Packet) {
+    let letter = Letter::to_character(actor.id(), body_of(packet.clone()));
+    delivery::open(actor.world, Some(actor.entity), Letter { by_sight: true, ..letter });
 }
 
 pub(crate) fn post(world: &mut World, to: Recipient, body: Body, items: Vec<Parcel>) {

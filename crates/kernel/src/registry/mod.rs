@@ -46,6 +46,8 @@ pub struct Registration<'a, T: Component + Data> {
     entry: Option<Entry>,
     save: Save,
     is_value: bool,
+    is_scriptable: bool,
+    is_required: bool,
     data: PhantomData<T>,
 }
 
@@ -77,6 +79,8 @@ impl RegionBuilder {
             entry: Some(entry),
             save: Save::AtOnce,
             is_value: false,
+            is_scriptable: false,
+            is_required: false,
             data: PhantomData,
         }
     }
@@ -88,7 +92,7 @@ impl<T: Component + Data> Registration<'_, T> {
         self
     }
 
-    /// Stores a struct's fields by position, which is smaller and faster. They can then be added only at the end.
+    /// Stores a struct's fields by position, which is smaller and faster. Any change to them then needs an `upgrade`.
     pub fn compact(mut self) -> Self {
         self.entry().keys = Keys::Positional;
         self
@@ -111,10 +115,11 @@ impl<T: Component + Data> Registration<'_, T> {
     }
 
     /// Every entity that has a `C` gets the default, unless it has one stored.
-    pub fn required_by<C: Component>(self) -> Self
+    pub fn required_by<C: Component>(mut self) -> Self
     where
         T: Default,
     {
+        self.is_required = true;
         if let Err(cause) = self.region.world.try_register_required_components::<C, T>() {
             self.region.fail(cause);
         }
@@ -131,14 +136,12 @@ impl<T: Component + Data> Registration<'_, T> {
 
     /// Scripts read and write it as a value of its name.
     pub fn scriptable(mut self) -> Self {
-        let accessor = self.as_value().writable(|world, entity, value| {
-            match value.map(|it| from_value::<T>(Some(&it))) {
-                Some(Ok(component)) => _ = world.entity_mut(entity).insert(component),
-                Some(Err(_)) => {}
-                None => _ = world.entity_mut(entity).remove::<T>(),
-            }
+        self.is_scriptable = true;
+        self.as_value().writable(|world, entity, value| match value.map(|it| from_value::<T>(Some(&it))) {
+            Some(Ok(component)) => _ = world.entity_mut(entity).insert(component),
+            Some(Err(_)) => {}
+            None => _ = world.entity_mut(entity).remove::<T>(),
         });
-        accessor.check = Some(|value| value.map_or(Ok(()), is_a::<T>));
         self
     }
 
@@ -168,6 +171,12 @@ type ChangedHere<T> = (Changed<T>, With<NetId>, Allow<Dormant>);
 
 impl<T: Component + Data> Drop for Registration<'_, T> {
     fn drop(&mut self) {
+        if self.is_scriptable {
+            self.as_value().check = Some(match self.is_required {
+                true => |value| is_a::<T>(value.ok_or("it is required, so it cannot be nil")?),
+                false => |value| value.map_or(Ok(()), is_a::<T>),
+            });
+        }
         let (Some(entry), world) = (take(&mut self.entry), &mut self.region.world) else { return };
         let group = match self.save {
             Save::AtOnce => Some(Group::SavedAtOnce),

@@ -70,12 +70,9 @@ impl Entry {
         let versions = earlier.chain([(&self.key, &self.decode)]);
         let latest =
             versions.clone().filter_map(|(key, decode)| Some((key, decode, stored.remove(key)?))).last();
-        let unreadable = match latest.map(|(key, decode, bytes)| (key, decode(entity, &bytes), bytes)) {
-            Some((_, Ok(()), _)) => return,
-            Some((key, Err(cause), bytes)) => Some((key, cause, bytes)),
-            None => None,
-        };
-        // What an earlier load has kept aside may be readable by now, after a rollback or with an upgrade.
+        let unreadable =
+            latest.and_then(|(key, decode, bytes)| Some((key, decode(entity, &bytes).err()?, bytes)));
+        // What an earlier load has kept aside may be readable by now. It replaces whatever has stood in for it.
         for (key, decode) in versions {
             let is_its_own =
                 |other: &str| other.ends_with(UNREADABLE) && other.trim_end_matches(UNREADABLE) == key;
@@ -102,6 +99,11 @@ impl Registry {
 
     pub(super) fn name_of(&self, id: ComponentId) -> Option<&'static str> {
         self.0.iter().find(|entry| entry.id == id).map(|entry| entry.name)
+    }
+
+    /// The keys of those that are past their first version.
+    pub fn upgraded(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(|entry| !entry.upgrades.is_empty()).map(|entry| &entry.key)
     }
 
     pub fn component_ids(&self) -> impl Iterator<Item = ComponentId> {

@@ -47,11 +47,12 @@ pub struct Sent {
 
 pub fn admit_batch(world: &mut World, batch: &Batch, is_by_letter: bool) -> Result<(), String> {
     let mut demand = Demand::default();
-    batch
-        .changes
-        .iter()
-        .flat_map(|change| &change.edits)
-        .try_for_each(|it| properties::check(world, &it.field, it.after.as_ref()))?;
+    let here = batch.changes.iter().flat_map(|change| &change.edits).map(|it| (&it.field, &it.after));
+    let abroad = batch.effects.iter().filter_map(|effect| match effect {
+        Effect::Task(_, Task::Write(field, Operation::Set(value))) => Some((field, value)),
+        _ => None,
+    });
+    here.chain(abroad).try_for_each(|(field, value)| properties::check(world, field, value.as_ref()))?;
     batch.changes.iter().for_each(|change| demand.add_change(world, change));
     batch.effects.iter().try_for_each(|effect| demand.add_effect(world, effect))?;
     demand.check_room(world, if is_by_letter { LETTER_HEADROOM } else { 1 })?;
