@@ -1,7 +1,7 @@
 //! What a tick of many active NPCs costs a zone node, on one core: `cargo bench --bench npcs`.
 //!
 //! Every region of the zone is watched and ticks in turn. The time includes all that the node does for them
-//! but I/O: the five phases, encoding frames, commits and physics requests, and encoding each border strip and
+//! but I/O: the five phases, finding paths, encoding frames, commits and physics requests, and encoding each border strip and
 //! decoding it for every neighbour. Rapier answers, and is timed apart, as it runs in another service.
 
 use std::{
@@ -18,7 +18,7 @@ use marchland::DefaultPlugins;
 use marchland_clock::Lap;
 use marchland_cluster_proto::{BorderStrip, Mail, TickInput, poses};
 use marchland_game::Game;
-use marchland_kernel::{Engine, region::Region};
+use marchland_kernel::{Engine, background::Job, region::Region};
 use marchland_physics::Scene;
 use marchland_protocol::EventKind;
 use marchland_space::{Random, Rect, RegionId, Vec2};
@@ -150,6 +150,7 @@ impl Zone {
             });
             let output = running.region.finish(response);
             running.laps = running.region.stopwatch().stop();
+            running.next.finished = output.jobs.into_iter().map(Job::run).collect();
             black_box(output.frame.encode_to_vec());
             self.strips.extend(output.strip.map(|strip| (id, strip.encode_to_vec().into())));
             if let Some(commit) = output.commit {

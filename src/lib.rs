@@ -47,8 +47,9 @@ use crate::cli::{Cli, Command};
 pub mod prelude {
     pub use marchland_default_plugins::{
         ChatPlugin, CombatPlugin, DefaultPlugins, HarvestPlugin, InventoryPlugin, MinimalPlugins,
-        MovementPlugin, NpcsPlugin, PhysicsPlugin, PortalsPlugin, ScriptsPlugin, SpawnersPlugin, TradePlugin,
-        TriggersPlugin, VitalsPlugin,
+        MovementPlugin, NpcsPlugin, PhysicsPlugin, PortalsPlugin, ScriptsPlugin, SolidsPlugin,
+        SpawnersPlugin, TradePlugin, TriggersPlugin, VitalsPlugin,
+        crates::solids::{Shape, is_free, set_solid},
     };
     pub use marchland_kernel::prelude::*;
     pub use marchland_scripts::ScriptApi;

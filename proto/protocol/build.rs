@@ -57,6 +57,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .btree_map(["."])
         // Rare, and inside what there is one of for every entity.
         .boxed(".marchland.v1.Description.ties")
+        .boxed(".marchland.v1.Entity.collider")
         .boxed(".marchland.v1.Inventory.trade")
         .compile_fds(descriptors)?;
     Ok(())

@@ -8,6 +8,7 @@ use marchland_cluster_proto::{
     BorderStrip, Letter, Mail, Newcomer, PlayerInput, Shift, StepResponse, TickInput, TracedCommand,
     letter::Body, poses,
 };
+use marchland_game::Game;
 use marchland_kernel::{
     mail::body_of,
     players::Notices,
@@ -18,11 +19,11 @@ use marchland_protocol::{Command, HarvestOutcome, StartHarvest, command::Action,
 use marchland_space::{ChunkPos, Intent, Land, ObjectId, Vec2, Vec3, Vec3Swizzles};
 use marchland_value::codec::Packet;
 
-use crate::support::games::{ENGINE, built_in};
+use crate::support::games::{self, ENGINE};
 
 const ADA: Bytes = Bytes::from_static(&[1; 16]);
 
-/// One region of the default game, with a character a step and a half west of a tree.
+/// One region of the woods, with a character a step and a half west of a tree.
 struct Glade {
     region: Region,
     tick: u64,
@@ -31,7 +32,21 @@ struct Glade {
 
 impl Glade {
     fn new() -> Self {
-        let game = Arc::new(built_in());
+        Self::in_game(games::woods())
+    }
+
+    /// With a crate beside the character.
+    fn with_a_crate() -> Self {
+        let at = Self::new().position() + Vec3::Z * 1.2;
+        let zone = format!(
+            "objects = ['tree', 'bush']\nspawners.s = {{ body = 'crate', at = [{}, {}] }}",
+            at.x, at.z
+        );
+        Self::in_game(games::plain_with("bodies.crate = {}", &zone))
+    }
+
+    fn in_game(game: Game) -> Self {
+        let game = Arc::new(game);
         let region = ENGINE
             .prepare(&game, "overworld.-1.-1".parse().unwrap())
             .unwrap()
@@ -91,9 +106,9 @@ impl Glade {
 #[test]
 fn physics_has_the_last_word_unless_it_is_silent_or_absurd() {
     for (answer, moved) in [(Some(0.1), 0.1), (None, 0.5), (Some(40.0), 0.5), (Some(f32::NAN), 0.5)] {
-        let mut glade = Glade::new();
+        let mut glade = Glade::with_a_crate();
         let (before, input) = (glade.position(), glade.input(Intent::walk(Vec2::X), None));
-        assert_eq!(glade.region.begin(input).expect("the tree is near").sweeps.len(), 1);
+        assert_eq!(glade.region.begin(input).expect("the crate is near").sweeps.len(), 1);
         glade.region.finish(
             answer.map(|x| StepResponse { shifts: vec![Shift { x, z: 0.0 }], ..StepResponse::default() }),
         );
@@ -103,12 +118,12 @@ fn physics_has_the_last_word_unless_it_is_silent_or_absurd() {
 
 #[test]
 fn solids_go_to_physics_once_for_each_scene() {
-    let mut glade = Glade::new();
-    let sent_solids = [(false, 1.0), (false, -1.0), (true, 1.0)].map(|(empty_scene, east)| {
+    let mut glade = Glade::with_a_crate();
+    let sent_solids = [(true, 1.0), (false, -1.0), (true, 1.0)].map(|(empty_scene, east)| {
         let input = TickInput { empty_scene, ..glade.input(Intent::walk(Vec2::X * east), None) };
         let request = glade.region.begin(input).unwrap();
         glade.region.finish(None);
-        !request.solids.is_empty()
+        request.tiles.iter().any(|tile| !tile.solids.is_empty())
     });
     assert_eq!(sent_solids, [true, false, true]);
 }

@@ -20,7 +20,10 @@ fn post(arena: &mut Arena, letter: Letter) {
 #[test]
 fn a_new_character_gets_the_letters_that_came_before_it() {
     play("", "", |arena| {
-        let teleport = Task::Teleport("overworld".parse().unwrap(), Some(Vec2::new(40.0, 5.0)));
+        let teleport = Task::Teleport(
+            "overworld".parse().unwrap(),
+            Some(marchland_space::at_ground_level(Vec2::new(40.0, 5.0))),
+        );
         post(arena, Letter { by_sight: false, ..order_letter(stranger(), vec![teleport]) });
         let newcomer =
             Newcomer { character: stranger().into(), x: 5.0, z: 5.0, generation: 1, ..Newcomer::default() };

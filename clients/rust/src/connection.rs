@@ -46,9 +46,11 @@ impl Connection {
     /// and says so in [`Changes::resumed_after`]. After an error the session is over. Safe to cancel.
     pub async fn next(&mut self) -> Result<Changes, ClientError> {
         self.flush().await;
+        self.link.download(self.session.missing_geometry());
         let outcome = loop {
             match self.link.receive().await? {
                 Arrival::Message(message) => break self.session.receive(message),
+                Arrival::Geometry(geometry) => self.session.add_geometry(geometry),
                 Arrival::Interrupted => {}
                 Arrival::Resumed { welcome, after } => {
                     let changes = Changes { resumed_after: Some(after), ..Changes::default() };

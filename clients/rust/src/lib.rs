@@ -7,7 +7,9 @@
 
 mod client;
 mod connection;
+mod downloads;
 mod error;
+mod geometry;
 mod link;
 mod login;
 mod replica;
@@ -23,8 +25,8 @@ pub use marchland_protocol as protocol;
 pub mod space {
     pub use marchland_space::{
         Chunk, ChunkPos, ChunkRect, EntityId, Footprint, HeightGrid, Intent, InvalidChunk, InvalidId, Label,
-        Land, Layout, Motion, Mover, NotFinite, Object, ObjectId, Quat, Rect, Solid, Stride, Vec2, Vec3,
-        Vec3Swizzles, ZoneId, facing, yaw_of,
+        Land, Layout, Mesh, Motion, Mover, NotFinite, Object, ObjectId, Quat, Rect, Solid, Stride, Vec2,
+        Vec3, Vec3Swizzles, ZoneId, facing, yaw_of,
     };
 }
 
@@ -32,6 +34,7 @@ pub use crate::{
     client::{Client, Listener, Membership, Pending, Status},
     connection::Connection,
     error::{BadMessage, ClientError},
+    geometry::Geometry,
     link::Traffic,
     login::{Detail, Login},
     replica::{Entity, Replica, ViewChanges},

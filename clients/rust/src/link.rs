@@ -1,13 +1,13 @@
 //! One WebSocket after another, for as long as a session can be resumed.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use marchland_protocol::{ClientMessage, ServerMessage, Welcome};
 use marchland_space::Random;
 use tokio::time::{sleep, timeout};
 
-use crate::{ClientError, Login, login::resume_message, socket::Socket};
+use crate::{ClientError, Geometry, Login, downloads::Downloads, login::resume_message, socket::Socket};
 
 /// The longest pause before a try at resuming doubles from the first of these to the second. The pause is
 /// a random part of that, so that the clients of one gateway do not all come back at once.
@@ -20,6 +20,7 @@ pub struct Link {
     /// The gateway in use is first.
     urls: Vec<String>,
     resume_token: String,
+    downloads: Downloads,
     pub traffic: Traffic,
 }
 
@@ -42,6 +43,7 @@ enum State {
 #[expect(clippy::large_enum_variant, reason = "nearly all are messages, and none is stored")]
 pub enum Arrival {
     Message(ServerMessage),
+    Geometry(Arc<Geometry>),
     Interrupted,
     Resumed { welcome: Welcome, after: ClientError },
 }
@@ -62,7 +64,14 @@ impl Link {
                 Ok((socket, welcome)) => {
                     let (state, resume_token) = (State::Open(Box::new(socket)), welcome.resume_token.clone());
                     return Ok((
-                        Self { state, login, urls, resume_token, traffic: Traffic::default() },
+                        Self {
+                            state,
+                            login,
+                            urls,
+                            resume_token,
+                            downloads: Downloads::default(),
+                            traffic: Traffic::default(),
+                        },
                         welcome,
                     ));
                 }
@@ -82,10 +91,18 @@ impl Link {
         }
     }
 
+    pub fn download(&mut self, models: impl Iterator<Item = u64>) {
+        self.downloads.want(&self.urls[0], models);
+    }
+
     /// After an error the link is closed. Safe to cancel.
     pub async fn receive(&mut self) -> Result<Arrival, ClientError> {
         let arrival = match &mut self.state {
-            State::Open(socket) => match socket.receive().await {
+            State::Open(socket) => match tokio::select! {
+                biased;
+                geometry = self.downloads.next() => return Ok(Arrival::Geometry(geometry)),
+                received = socket.receive() => received,
+            } {
                 Ok((message, bytes)) => {
                     self.traffic.received += bytes;
                     Ok(Arrival::Message(message))

@@ -134,7 +134,7 @@ async fn read(stream: &mut Stream, detail: Detail) -> Result<(ServerMessage, u64
 
 /// rustls panics if a program has two providers and has chosen neither. A choice that it has made stands.
 #[allow(deprecated, reason = "the other provider is a large C library")]
-fn choose_cryptography() {
+pub fn choose_cryptography() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 

@@ -81,6 +81,10 @@ impl Game {
             radius: movement.radius,
             height: movement.height,
             step_height: movement.step_height,
+            locomotion: protocol::Locomotion::from(movement.locomotion).into(),
+            swim_multiplier: movement.swim_multiplier,
+            acceleration: movement.acceleration,
+            turn_rate: movement.turn_rate.to_radians(),
         }
     }
 }

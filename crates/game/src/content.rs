@@ -64,35 +64,39 @@ fn natural_scale() -> Span<f32> {
 }
 
 /// A cylinder if it has a radius, else a box.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SolidShape {
     pub height: f32,
     pub radius: Option<f32>,
     pub width: Option<f32>,
     pub depth: Option<f32>,
+    /// The box's top rises from nothing, in the direction that it faces.
+    #[serde(default)]
+    pub ramp: bool,
 }
 
 impl SolidShape {
     /// The solid at the origin, if the measures make exactly one shape.
     pub fn solid(self) -> Option<Solid> {
         let footprint = match (self.radius, self.width, self.depth) {
-            (Some(radius), None, None) => Footprint::Circle { radius },
+            (Some(radius), None, None) if !self.ramp => Footprint::Circle { radius },
             (None, Some(width), Some(depth)) => {
                 Footprint::Box { half: Vec2::new(width, depth) / 2.0, yaw: 0.0 }
             }
             _ => return None,
         };
-        Some(Solid { base: Vec3::ZERO, height: self.height, footprint })
+        Some(Solid {
+            base: Vec3::ZERO,
+            height: self.height,
+            rise: if self.ramp { self.height } else { 0.0 },
+            footprint,
+        })
     }
 
     /// The solid of a valid game, standing at height 0 and turned by `degrees`.
     pub fn placed(self, [x, z]: [f32; 2], degrees: f32) -> Solid {
-        let mut solid = self.solid().expect("validated on load");
-        if let Footprint::Box { yaw, .. } = &mut solid.footprint {
-            *yaw = degrees.to_radians();
-        }
-        Solid { base: Vec3::new(x, 0.0, z), ..solid }
+        self.solid().expect("validated on load").placed(Vec3::new(x, 0.0, z), degrees.to_radians())
     }
 }
 

@@ -1,6 +1,7 @@
 //! `game.toml`: its types, its validation and the default game. Internal: no stable API.
 
 mod area;
+mod assets;
 mod authored;
 mod catalogue;
 mod content;
@@ -10,6 +11,7 @@ mod gauge;
 mod heightmap;
 mod load;
 mod manifest;
+mod model;
 mod pack;
 mod problem;
 mod rules;
@@ -19,22 +21,23 @@ mod text;
 mod validate;
 mod zone;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use marchland_space::{Layout, ZoneId};
 use serde::Deserialize;
 
 pub use crate::{
     area::{Area, Circle},
-    authored::{PlacedObject, PlacedSolid, Waypoint},
+    authored::{Named, PlacedModel, PlacedObject, PlacedSolid, PropModel, Water, Waypoint},
     content::{Biome, Item, ObjectKind, Restores, SolidShape, Span},
     dice::Dice,
     folder::{Files, Folder, SCRIPTS_FOLDER, TESTS_FOLDER, is_script, normal_path},
     gauge::Gauge,
     heightmap::Heightmap,
+    model::Model,
     pack::pack,
     problem::{GameError, Problem, nearest},
-    rules::{Ledger, Movement, Players, Scripts, View},
+    rules::{Ledger, Locomotion, Movement, Players, Scripts, View},
     table::{Level, Schema, Table, Tables},
     text::{BLANKS, check_line},
     validate::{Checker, MAX_AMOUNT, MAX_NAME_CHARS, MAX_REACH, YEAR},
@@ -77,7 +80,12 @@ pub struct Game {
     pub items: BTreeMap<String, Item>,
     pub objects: BTreeMap<String, ObjectKind>,
     pub biomes: BTreeMap<String, Biome>,
+    /// Those that scripts can give to props.
+    pub models: BTreeMap<String, PropModel>,
     pub zones: BTreeMap<String, Zone>,
+    /// All its models, by their ids.
+    #[serde(skip)]
+    pub geometry: BTreeMap<u64, Arc<Model>>,
     /// Those that plugins bring.
     #[serde(skip)]
     pub tables: Tables,
@@ -109,6 +117,8 @@ impl Default for Game {
             items: BTreeMap::new(),
             objects: BTreeMap::new(),
             biomes: BTreeMap::new(),
+            models: BTreeMap::new(),
+            geometry: BTreeMap::new(),
             zones: [("overworld".into(), Zone::default())].into(),
             tables: Tables::default(),
             zone_tables: BTreeMap::new(),

@@ -1,35 +1,28 @@
 //! Puts a game together from its files, or says all that is wrong with them.
 
-use std::{
-    collections::BTreeMap,
-    fs, io,
-    path::{Component, Path},
-};
+use std::{fs, io, path::Path};
 
-use bytes::Bytes;
 use encoding_rs::UTF_8;
 use rust_embed::Embed;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Files, Folder, Game, GameError, Heightmap, Problem, SCRIPTS_FOLDER, folder, is_script,
+    Files, Folder, Game, GameError, Problem, SCRIPTS_FOLDER,
+    assets::{self, Reader},
+    folder, is_script,
     manifest::{FILE_NAME, Manifest},
-    nearest, normal_path, pack,
+    normal_path, pack,
     problem::line_at,
     table::{self, Schema},
-    validate::{self, Flaw},
+    validate,
 };
 
 /// Every region compiles them.
 const MAX_SCRIPTS_MIB: usize = 32;
-/// Every process holds them.
-const MAX_HEIGHTS_MIB: usize = 1024;
 
 #[derive(Embed)]
 #[folder = "default"]
 struct BuiltIn;
-
-type Reader<'a> = &'a dyn Fn(&str) -> io::Result<Bytes>;
 
 impl Game {
     pub fn built_in(schema: &Schema) -> Result<Self, GameError> {
@@ -104,26 +97,11 @@ impl Game {
     ) -> (Option<Self>, Vec<Problem>) {
         let (mut manifest, game) = Manifest::read(&text, |root| schema.read(root));
         let Some(mut game) = game else { return (None, manifest.problems) };
+        // First, since other tables name the empties of models.
+        let flaws = assets::load(&mut game, names, read);
         let mut check = validate::check_game(&game);
         table::check_all(&mut check);
-        check.flaws.into_iter().for_each(|flaw| manifest.report(flaw));
-        let mut decoded = BTreeMap::<_, Result<_, _>>::new();
-        for (name, zone) in &mut game.zones {
-            let Some(file) = &mut zone.terrain.heightmap else { continue };
-            *file = normal_path(file);
-            let bytes: usize = decoded.values().flatten().map(Heightmap::bytes).sum();
-            let decode = || match bytes < MAX_HEIGHTS_MIB << 20 {
-                true => read_heightmap(file, names, read, &mut game.files),
-                false => Err(format!("is one too many: the others have {MAX_HEIGHTS_MIB} MiB of heights")),
-            };
-            match decoded.entry(file.clone()).or_insert_with(decode) {
-                Ok(heightmap) => zone.heightmap = Some(heightmap.clone()),
-                Err(complaint) => {
-                    let key = format!("zones.{name}.terrain.heightmap");
-                    manifest.report(Flaw { key, complaint: format!("{file:?} {complaint}"), missing: None });
-                }
-            }
-        }
+        flaws.into_iter().chain(check.flaws).for_each(|flaw| manifest.report(flaw));
         let mut problems = manifest.problems;
         problems.sort_by_key(|problem| problem.line);
         game.files.insert(FILE_NAME.into(), text.into());
@@ -205,22 +183,4 @@ fn no_manifest(folder: &Path, cause: io::Error) -> Problem {
             None => String::new(),
         };
     Problem { file: FILE_NAME.into(), line: None, text: format!("cannot read it: {cause}{hint}") }
-}
-
-fn read_heightmap(
-    name: &str,
-    names: &[String],
-    read: Reader,
-    files: &mut Files,
-) -> Result<Heightmap, String> {
-    if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-        return Err("is not inside the game's folder".into());
-    }
-    let file = read(name).map_err(|cause| match nearest(name, names) {
-        Some(nearest) if cause.kind() == io::ErrorKind::NotFound => {
-            format!("is not there; did you mean {nearest}?")
-        }
-        _ => format!("cannot be read: {cause}"),
-    })?;
-    Heightmap::decode(files.entry(name.into()).or_insert(file))
 }

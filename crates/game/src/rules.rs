@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use marchland_protocol as protocol;
 use serde::Deserialize;
 
 use crate::Gauge;
@@ -83,6 +84,27 @@ pub struct Movement {
     pub radius: f32,
     pub height: f32,
     pub step_height: f32,
+    pub locomotion: Locomotion,
+    pub swim_multiplier: f32,
+    pub acceleration: f32,
+    /// In degrees per second.
+    pub turn_rate: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Locomotion {
+    Walk,
+    Swim,
+    Fly,
+    Boat,
+    Vehicle,
+}
+
+impl From<Locomotion> for protocol::Locomotion {
+    fn from(locomotion: Locomotion) -> Self {
+        [Self::Unspecified, Self::Swim, Self::Fly, Self::Boat, Self::Vehicle][locomotion as usize]
+    }
 }
 
 impl Default for Movement {
@@ -99,6 +121,10 @@ impl Default for Movement {
             radius: 0.4,
             height: 1.8,
             step_height: 0.4,
+            locomotion: Locomotion::Walk,
+            swim_multiplier: 0.6,
+            acceleration: 12.0,
+            turn_rate: 180.0,
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use marchland_space::Rect;
+use marchland_space::{Rect, Vec2};
 use serde::Deserialize;
 
-use crate::{Area, Circle, Heightmap, PlacedObject, PlacedSolid, Span, Waypoint};
+use crate::{Area, Circle, Heightmap, Named, PlacedModel, PlacedObject, PlacedSolid, Span, Water, Waypoint};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -15,8 +15,9 @@ pub struct Zone {
     /// The side of a region, in chunks.
     pub region_chunks: u32,
     /// Where characters appear: the new, the respawned, and those from portals. Defaults to the whole zone.
-    pub spawn: Option<Area>,
+    pub spawn: Option<Named<Area>>,
     pub terrain: Terrain,
+    pub water: Water,
     /// Biomes that are neighbours in this list are neighbours on the ground.
     pub biomes: Vec<String>,
     pub objects: Vec<String>,
@@ -24,6 +25,8 @@ pub struct Zone {
     pub clearings: Vec<Circle>,
     pub placed: BTreeMap<String, PlacedObject>,
     pub solids: BTreeMap<String, PlacedSolid>,
+    pub models: BTreeMap<String, PlacedModel>,
+    /// With the empties of its models.
     pub waypoints: BTreeMap<String, Waypoint>,
     /// With this, the zone exists only as instances.
     pub instances: Option<Instancing>,
@@ -45,6 +48,8 @@ impl Default for Zone {
             clearings: Vec::new(),
             placed: BTreeMap::new(),
             solids: BTreeMap::new(),
+            models: BTreeMap::new(),
+            water: Water::default(),
             waypoints: BTreeMap::new(),
             instances: None,
             heightmap: None,
@@ -54,7 +59,18 @@ impl Default for Zone {
 
 impl Zone {
     pub fn spawn_area(&self) -> Rect {
-        self.spawn.unwrap_or(self.bounds).rect()
+        match &self.spawn {
+            None => self.bounds.rect(),
+            Some(Named::Given(area)) => area.rect(),
+            Some(Named::Waypoint(name)) => Rect::around(self.waypoints[name].at.into(), 0.0),
+        }
+    }
+
+    pub fn point(&self, place: &Named<[f32; 2]>) -> Vec2 {
+        match place {
+            Named::Given(point) => Vec2::from(*point),
+            Named::Waypoint(name) => self.waypoints[name].at.into(),
+        }
     }
 }
 
@@ -73,6 +89,8 @@ pub struct Terrain {
     pub biome_size: f32,
     /// Cells of the height grid along a chunk's side.
     pub resolution: u32,
+    /// Each cell of the grid that one of these overlaps has no ground.
+    pub holes: Vec<Area>,
 }
 
 impl Default for Terrain {
@@ -85,6 +103,7 @@ impl Default for Terrain {
             octaves: 4,
             biome_size: 900.0,
             resolution: 20,
+            holes: Vec::new(),
         }
     }
 }

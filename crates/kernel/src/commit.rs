@@ -28,6 +28,7 @@ use crate::{
     record,
     registry::Registry,
     schedule::Group,
+    sight::Ghosts,
 };
 
 /// Of one that is saved in bulk, with some to spare.
@@ -145,6 +146,11 @@ fn content_of(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, Dur
     let members = || world.resource::<Unsaved>().members.get(&key);
     Some(match key {
         RecordKey::Region => Content::Record(region_record(world, false).encode_to_vec().into()),
+        RecordKey::Copies(page) => {
+            let copies =
+                Some(world.resource::<Ghosts>().copies.encode(Some(page))).filter(|it| !it.is_empty())?;
+            Content::Record(Record { copies, ..Record::of(Vec::new()) }.encode_to_vec().into())
+        }
         RecordKey::Bulk(_) => Content::Record(encode_in_bulk(world, members()?.values().copied()).into()),
         RecordKey::Entity(id) => {
             let entity = world.entity(*members()?.get(&id)?);
@@ -188,6 +194,10 @@ pub fn restore_region(world: &mut World, record: Record) {
     mailroom.unknown.extend(record.unknown_letters);
     world.resource_mut::<Forwardings>().restore(&record.forwardings);
     world.resource_mut::<Quota>().resting_bytes += record.resting_bytes as usize;
+    if !record.copies.is_empty() {
+        let pages = world.resource_mut::<Ghosts>().copies.restore(&record.copies);
+        world.resource_mut::<Unsaved>().add(pages.into_iter().map(RecordKey::Copies));
+    }
     if !record.resources.is_empty() {
         world.resource::<Registry>().clone().restore_resources(world, record.resources);
     }

@@ -23,11 +23,11 @@ impl RegionInfo {
     pub fn zone(&self) -> &Zone {
         self.game.known_zone(self.id.zone)
     }
+}
 
-    /// How far above its feet a mover looks, reaches and is aimed at.
-    pub fn eye_height(&self) -> f32 {
-        0.8 * self.movement.height
-    }
+/// How far above its feet a mover of this height looks, reaches and is aimed at.
+pub fn eye_height(height: f32) -> f32 {
+    0.8 * height
 }
 
 /// A plugin's table of `game.toml`. Of a zone's table, it is that of the region's zone.

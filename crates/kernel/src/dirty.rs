@@ -28,6 +28,8 @@ pub(crate) enum RecordKey {
     Region,
     Entity(EntityId),
     Bulk(ChunkPos),
+    /// A page of the copies of neighbours' fixtures.
+    Copies(u8),
 }
 
 impl fmt::Display for RecordKey {
@@ -36,6 +38,7 @@ impl fmt::Display for RecordKey {
             Self::Region => f.write_str("region"),
             Self::Entity(id) => f.write_str(&names::entity_key(id)),
             Self::Bulk(ChunkPos { x, z }) => write!(f, "chunk:{x}.{z}"),
+            Self::Copies(page) => write!(f, "copies:{page}"),
         }
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use marchland_cluster_proto::{Beacon, EntityRecord, Sanction, SessionRecord, stock::is_shared_record};
 use marchland_game::Game;
 use marchland_protocol::{EntityKind, Error};
-use marchland_space::{EntityId, RegionId, Vec2, Vec3, wire};
+use marchland_space::{EntityId, RegionId, Vec3, wire};
 use smol_str::SmolStr;
 
 use crate::{
@@ -215,8 +215,8 @@ pub enum Departure {
     Destroyed,
     Offline,
     Handoff(RegionId),
-    /// To this point of another region, which may be in another zone.
-    Teleport(RegionId, Vec2),
+    /// To the floor near this position in another region, which may be in another zone.
+    Teleport(RegionId, Vec3),
 }
 
 /// Takes it out of the world for good, at the end of this tick. Never despawn an entity yourself.

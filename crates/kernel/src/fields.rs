@@ -11,6 +11,7 @@ use smol_str::SmolStr;
 use crate::{
     dirty::{self, Draft},
     entity::{Expect, Spawned},
+    fixtures,
     hooks::announce,
     quota,
 };
@@ -141,5 +142,6 @@ pub fn outdate_cache(world: &mut World, entity: Entity) {
     if let Some(mut cache) = world.get_mut::<FieldCache>(entity) {
         cache.0.take();
     }
+    fixtures::note_change(world, entity);
     dirty::note_unseen_change(world, entity);
 }

@@ -8,7 +8,7 @@ use bevy_ecs::{prelude::*, query::Allow};
 use marchland_cluster_proto::{
     Durable, Frame, Handoff, PrivateChange, Provisional, Spawn, ValueUpdate, poses,
 };
-use marchland_protocol::{self as protocol, Description, EntityKind, OwnState, Pose};
+use marchland_protocol::{self as protocol, Collider, Description, EntityKind, OwnState, Pose};
 use marchland_space::{EntityId, wire};
 use marchland_value::{Audience, Field};
 use slab::Slab;
@@ -19,6 +19,7 @@ use crate::{
     dirty::Draft,
     entity::{Character, Departure, Dormant, Entities, Expect, Handoffs, NetId, Placement, Session, Spawned},
     fields::Audiences,
+    fixtures::Fixture,
     hooks::fill,
     items::Containers,
     players::Notices,
@@ -236,11 +237,13 @@ fn describe(world: &World, entity: EntityRef) -> Spawn {
     if EntityId::try_from(&description.source).is_ok_and(|source| audience::hides(world, source)) {
         description.source.clear();
     }
+    let built = entity.get::<Fixture>().and_then(|fixture| fixture.built);
     let public = protocol::Entity {
         id: entity.net_id().into(),
         description: Some(description),
         values: properties::values(world, entity, Audience::Everyone),
         pose: Some(pose(entity.expect(), entity.get(), entity.get())),
+        collider: built.map(|it| Box::new(Collider { solid: Some(it.solid.into()), ..Collider::default() })),
         ..Default::default()
     };
     Spawn {

@@ -2,14 +2,15 @@
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::letter::Body;
+use marchland_space::at_ground_level;
 
 use crate::{
-    audience, causes, commit,
+    audience, background, causes, commit,
     context::{Incoming, Tick, can_save},
     cooldowns::{self, Cooldowns},
     departures, dirty,
     entity::{Actor, Character, Departures, Dormant, Entities},
-    family, fields, frame, geometry,
+    family, fields, fixtures, frame, geometry,
     items::{self, Containers},
     mail::{
         self,
@@ -34,6 +35,9 @@ impl Plugin for Kernel {
         add_state(&mut region.world);
         region.component::<Cooldowns>("cooldowns").saved(Save::EachSecond).required_by::<Character>();
         region.resource::<quota::Workload>("workload").transient();
+        region.component::<fixtures::Fixture>("fixture").compact().saved(Save::Incidentally);
+        region.resource::<fixtures::Unannounced>("changed_solids").transient();
+        region.region_letter("copies", fixtures::receive_copies);
         Group::SavedEachSecond.add(&mut region.world, commit::mark_moves);
 
         for listener in [
@@ -45,12 +49,16 @@ impl Plugin for Kernel {
             properties::weigh_components,
             audience::note_ties,
             family::join_family,
+            fixtures::stand,
             frame::prepare_to_publish,
         ] {
             region.listen(listener);
         }
         region.listen(audience::follow_rules);
         region.listen(family::follow_ties);
+        region.listen(fixtures::load);
+        region.listen(fixtures::arrive);
+        region.listen(fixtures::leave);
         region.listen(open_letter);
 
         region.tier = Tier::KernelFirst;
@@ -58,6 +66,7 @@ impl Plugin for Kernel {
         region.system(Phase::Input, sight::mirror_ghosts);
         region.system(Phase::Input, cooldowns::count_down_cooldowns);
         region.system(Phase::Input, mail::deliver_letters);
+        region.system(Phase::Input, background::deliver_results);
         region.system(Phase::Input, routing::age_forwardings);
         region.system(Phase::Input, inputs::accept_inputs);
         region.system(Phase::Input, session::refresh_sessions);
@@ -65,6 +74,7 @@ impl Plugin for Kernel {
         region.system(Phase::Input, notices::forget_acknowledged_notices);
         region.system(Phase::PreUpdate, sight::refresh_marks);
         region.system(Phase::PreUpdate, sight::index_figures);
+        region.system(Phase::PostUpdate, fixtures::announce_solids);
 
         region.tier = Tier::KernelLast;
         region.system(Phase::Input, commands::apply_commands);
@@ -84,6 +94,7 @@ impl Plugin for Kernel {
         region.system(Phase::Sync, frame::publish_private_state).run_if(frame::is_delta);
         region.system(Phase::Sync, frame::publish_spawns);
         region.system(Phase::Sync, sight::draw_strip);
+        region.system(Phase::Sync, fixtures::send_copies);
         region.system(Phase::Sync, items::weigh_containers);
         region.system(Phase::Sync, commit::mark_changes_of_value);
         region.system(Phase::Sync, commit::mark_drift);
@@ -110,7 +121,13 @@ fn add_state(world: &mut World) {
         properties::Accessors,
         quota::Quota
     );
-    init!(routing::Forwardings, shared_records::RecordKinds, sight::Outgoing);
+    init!(
+        background::Jobs,
+        fixtures::Fixtures,
+        routing::Forwardings,
+        shared_records::RecordKinds,
+        sight::Outgoing
+    );
 }
 
 fn open_letter(world: &mut World, KernelLetter(letter): &mut KernelLetter) {
@@ -127,7 +144,7 @@ fn open_letter(world: &mut World, KernelLetter(letter): &mut KernelLetter) {
         (Some(actor), Body::Grant(grant)) => players::receive_grant(actor, grant),
         (Some(actor), Body::Mute(mute)) => players::receive_mute(actor, mute),
         (Some(actor), Body::Teleport(to)) => {
-            let point = to.point.map(|point| geometry::point(Some(point)));
+            let point = to.point.map(|point| at_ground_level(geometry::point(Some(point))));
             to.zone
                 .parse()
                 .into_iter()

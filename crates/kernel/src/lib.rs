@@ -7,6 +7,7 @@
 //! `marchland::unstable`. Those can change in any release.
 
 pub mod audience;
+pub mod background;
 pub mod causes;
 mod commit;
 pub mod context;
@@ -17,6 +18,7 @@ mod engine;
 pub mod entity;
 pub mod family;
 pub mod fields;
+pub mod fixtures;
 pub mod frame;
 pub mod geometry;
 pub mod hooks;

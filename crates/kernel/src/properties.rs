@@ -12,6 +12,7 @@ use crate::{
     dirty,
     entity::{self, Character, Class, Expect, Name, Placement, Session, Spawned},
     fields::{self, Audiences, StoredFields},
+    fixtures,
     geometry::inside,
     hooks::{announce, fill},
     items::{BAG, Containers},
@@ -84,6 +85,12 @@ impl RegionBuilder {
 pub struct Placed {
     pub entity: Entity,
     pub how: Placing,
+}
+
+/// Something has set an entity's velocity. The plugin that moves it sees to that.
+pub struct Propelled {
+    pub entity: Entity,
+    pub velocity: Vec3,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -162,8 +169,13 @@ pub fn write(world: &mut World, entity: Entity, field: Field, value: Option<Valu
             let yaw = value.and_then(|it| it.number()).unwrap_or(0.0) as f32;
             place(world, entity, Placement { yaw, ..*world.entity(entity).expect() }, Placing::Turned);
         }
+        (_, Field::Velocity) => {
+            let velocity = value.and_then(|it| it.vector()).unwrap_or_default();
+            announce(world, Propelled { entity, velocity });
+            dirty::save(world, entity);
+        }
         (Some(None), _)
-        | (_, Field::Kind | Field::Class | Field::Velocity | Field::Stacks | Field::Item(_))
+        | (_, Field::Kind | Field::Class | Field::Stacks | Field::Item(_))
         | (_, Field::Online | Field::Account | Field::Session | Field::State | Field::RoundTrip) => {}
         (None, field) => fields::set(world, entity, field, value),
     }
@@ -192,6 +204,7 @@ pub fn within_zone(world: &World, wanted: Vec3) -> Vec3 {
 pub(crate) fn place(world: &mut World, entity: Entity, placement: Placement, how: Placing) {
     world.get_mut(entity).into_iter().for_each(|mut current| *current = placement);
     announce(world, Placed { entity, how });
+    fixtures::note_change(world, entity);
     dirty::note_change(world, entity);
 }
 

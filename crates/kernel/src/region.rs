@@ -14,6 +14,7 @@ use marchland_space::{EntityId, Land, RegionId, Vec3Swizzles};
 use marchland_value::{Field, Value, codec::Keys};
 
 use crate::{
+    background::{Job, Jobs},
     causes::{Cause, Causes},
     commit::{self, Commits},
     context::{Dice, Incoming, RegionInfo, Tick},
@@ -61,6 +62,8 @@ pub struct TickOutput {
     /// The letters that the tick has had no time for, to be given to it again.
     pub unread: Vec<Mail>,
     pub missed_notices: u64,
+    /// To be run off the tick, in any order.
+    pub jobs: Vec<Job>,
 }
 
 /// How many entities there are of each kind. Ghosts are not counted.
@@ -170,6 +173,7 @@ impl Region {
             strip: world.resource_mut::<Outgoing>().strip.take(),
             unread: take(&mut world.resource_mut::<Incoming>().0.mail),
             missed_notices: take(&mut world.resource_mut::<Missed>().0),
+            jobs: take(&mut world.resource_mut::<Jobs>().0),
             commit: commit::cut_commit(world),
         };
         world.clear_trackers();
@@ -193,7 +197,11 @@ impl Region {
         let (ghosts, (dice, dice_position)) =
             (world.resource::<Ghosts>(), world.resource::<Dice>().0.state());
         Checkpoint {
-            state: Some(Record { entities: entities.collect(), ..commit::region_record(world, true) }),
+            state: Some(Record {
+                entities: entities.collect(),
+                copies: ghosts.copies.encode(None),
+                ..commit::region_record(world, true)
+            }),
             asked: mailroom.held().map(|held| held.asked).collect(),
             mail_cursor: mailroom.cursor,
             has_retried: mailroom.has_retried,

@@ -1,13 +1,14 @@
 //! Moves entities between regions: over a border, or by a teleport to anywhere in the world. At most one region may
 //! write an entity, so the commit that posts it also deletes it here.
 
-use std::mem::take;
+use std::{mem::take, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{EntityRecord, Letter, Pressure, letter::Body};
-use marchland_game::{GHOST_MARGIN_METRES, HANDOFF_MARGIN_METRES};
+use marchland_game::{GHOST_MARGIN_METRES, Game, HANDOFF_MARGIN_METRES, Named};
 use marchland_protocol::EventKind;
-use marchland_space::{RegionId, Vec2, Vec3, Vec3Swizzles, ZoneId, wire};
+use marchland_space::{RegionId, Vec3, Vec3Swizzles, ZoneId, at_ground_level, wire};
+use marchland_worldgen::Generator;
 
 use crate::{
     audience,
@@ -16,7 +17,7 @@ use crate::{
     entity::{Character, Departure, Departures, Entities, Expect, NetId, Placement},
     family::{self, Carried},
     geometry::inside,
-    hooks::announce,
+    hooks::{announce, fill},
     mail::delivery,
     properties::{self, Placing},
     quota, record, shared_records, sight,
@@ -40,20 +41,24 @@ pub struct Arrived {
     pub was_teleported: bool,
 }
 
-/// Takes its children along. With no `point`, it goes to the zone's spawn area. Does nothing if there is no such zone.
-pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, point: Option<Vec2>) {
+/// Puts it, with its children, on a free spot of the floor near `position`, or else of the ground there. With none, it
+/// goes to the zone's spawn area. Does nothing if there is no such zone.
+pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, position: Option<Vec3>) {
     let game = world.resource::<RegionInfo>().game.clone();
     let Some((destination, layout)) = game.zone(zone) else { return };
-    let point =
-        point.unwrap_or_else(|| world.resource_mut::<Dice>().0.roll().point_in(destination.spawn_area()));
-    let point = inside(layout.bounds, point);
+    let position = position.unwrap_or_else(|| match &destination.spawn {
+        Some(Named::Waypoint(name)) => waypoint(&game, zone, name),
+        _ => at_ground_level(world.resource_mut::<Dice>().0.roll().point_in(destination.spawn_area())),
+    });
+    let point = inside(layout.bounds, position.xz());
+    let position = Vec3::new(point.x, position.y, point.y);
     family::detach(world, entity);
     let members = family::members(world, entity);
     members.iter().for_each(|&entity| _ = announce(world, Teleporting { entity, zone }));
 
     let (id, to) = (world.entity(entity).net_id(), layout.region_at(point));
     if to != world.resource::<RegionInfo>().id {
-        world.resource_mut::<Departures>().0.insert(id, Departure::Teleport(to, point));
+        world.resource_mut::<Departures>().0.insert(id, Departure::Teleport(to, position));
         return;
     }
     // Of two teleports in a tick the last counts, wherever the first was to.
@@ -61,13 +66,18 @@ pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, point: Option<V
         .resource_mut::<Departures>()
         .0
         .retain(|&who, how| who != id || !matches!(how, Departure::Teleport(..)));
-    members.into_iter().for_each(|member| land(world, member, point));
+    members.into_iter().for_each(|member| land(world, member, position));
+}
+
+/// Of any zone. Panics if the game lacks either.
+pub fn waypoint(game: &Arc<Game>, zone: ZoneId, name: &str) -> Vec3 {
+    Generator::new(game, zone).expect("the game has this zone").waypoint(name)
 }
 
 /// Puts it on free ground, which only the region that it was teleported to knows.
-fn land(world: &mut World, entity: Entity, point: Vec2) {
-    let position =
-        world.resource::<Terrain>().free_spot(point, world.resource::<RegionInfo>().movement.radius);
+fn land(world: &mut World, entity: Entity, wanted: Vec3) {
+    let rules = fill(world, world.entity(entity), world.resource::<RegionInfo>().movement);
+    let position = world.resource::<Terrain>().free_spot(wanted, &rules);
     properties::place(
         world,
         entity,
@@ -121,13 +131,13 @@ pub fn force_handoff(world: &mut World, entity: Entity) {
 }
 
 /// With a `landing`, they are teleported there.
-pub(crate) fn send_family(world: &mut World, members: &[Entity], to: RegionId, landing: Option<Vec2>) {
+pub(crate) fn send_family(world: &mut World, members: &[Entity], to: RegionId, landing: Option<Vec3>) {
     if landing.is_none() {
         members.iter().for_each(|&member| sight::remember_passing(world, member, to));
     }
     let record = record::to_family_record(world, members, |record| EntityRecord {
         handoffs: record.handoffs + 1,
-        position: landing.map_or(record.position, |point| wire::vector3(Vec3::new(point.x, 0.0, point.y))),
+        position: landing.map_or(record.position, wire::vector3),
         teleported: landing.is_some(),
         ..record
     });
@@ -143,7 +153,7 @@ pub(crate) fn receive_family(world: &mut World, mut root: EntityRecord) {
         let Some(entity) = record::insert_from_record(world, record) else { continue };
         shared_records::note_waking(world, entity);
         if was_teleported {
-            land(world, entity, world.entity(entity).position().xz());
+            land(world, entity, world.entity(entity).position());
         }
         announce(world, Arrived { entity, was_teleported });
         audience::signal(world, entity, true);

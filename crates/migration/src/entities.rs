@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use marchland_cluster_proto::{CharacterRecord, Container, EntityRecord, KeeperKind, names};
 use marchland_protocol::{EntityKind, ItemStack};
-use marchland_space::{Motion, ObjectId, Quat, wire::vec3};
+use marchland_space::{Motion, ObjectId, Quat, Vec3Swizzles, at_ground_level, wire::vec3};
 
 use crate::{
     parts::{Encoded, entrance, hit, id, object, offer, point, slot},
@@ -174,13 +174,16 @@ fn add_npc(components: &mut Encoded, old: v1::NpcRecord) -> String {
         progress,
         ..
     } = old;
+    let place = |it| at_ground_level(point(it));
     let opponent = old.quarry.and_then(|v1::QuarryRecord { id: whom, last_seen, unseen_for, anchor }| {
-        let (last_seen, anchor) = (point(last_seen), point(anchor));
-        Some(fields! { id: id(&whom)?, last_seen, unseen_for, anchor, foothold: anchor, thwarted_for: 0 })
+        let (last_seen, anchor) = (place(last_seen), place(anchor));
+        Some(
+            fields! { id: id(&whom)?, last_seen, unseen_for, anchor, foothold: anchor.xz(), thwarted_for: 0 },
+        )
     });
-    let (home, object) = (point(old.home), old.object.map(ObjectId::from));
+    let (home, object) = (place(old.home), old.object.map(ObjectId::from));
     components.add("mind", fields! { home, emotional, combat, behaviour, social, busy_for, held_for, startled, opponent, object });
-    let path = Vec::from_iter(old.path.into_iter().map(Some).map(point));
-    components.add("nav_agent", fields! { goal: point(old.goal), path, pace, progress });
+    let path = Vec::from_iter(old.path.into_iter().map(Some).map(place));
+    components.add("nav_agent", fields! { goal: place(old.goal), path, pace, progress });
     old.archetype
 }

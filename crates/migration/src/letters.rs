@@ -1,7 +1,7 @@
 use bytes::Bytes;
 use marchland_cluster_proto::{FORMAT, Letter, PluginLetter, Reason, Settlement, letter::Body};
 use marchland_protocol::{Error, ItemStack, ScriptEvent, TradeOutcome};
-use marchland_space::{EntityId, Vec2, wire::vec3};
+use marchland_space::{EntityId, Vec3, at_ground_level, wire::vec3};
 use marchland_value::{
     Value,
     codec::{self, Packet},
@@ -134,7 +134,7 @@ enum Task {
     Destroy,
     Give(ItemStack),
     Take { item: String, quantity: u32, to: Option<EntityId> },
-    Teleport(String, Option<Vec2>),
+    Teleport(String, Option<Vec3>),
     Message(ScriptEvent),
     Kick(Error),
     ForceHandoff,
@@ -187,7 +187,7 @@ fn task(old: Kind, letter: &mut Letter) -> Option<Task> {
         Kind::Hit(blow) => Task::Letter(Packet::of("script_hit", &hit(blow))),
         Kind::Give(items) => Task::Give(items),
         Kind::Take(v1::Take { item, quantity, to }) => Task::Take { item, quantity, to: id(&to) },
-        Kind::Teleport(to) => Task::Teleport(to.zone, to.point.map(Some).map(point)),
+        Kind::Teleport(to) => Task::Teleport(to.zone, to.point.map(|it| at_ground_level(point(Some(it))))),
         Kind::Message(event) => Task::Message(event),
         Kind::Kick(reason) => Task::Kick(reason),
         Kind::Say(text) => Task::Broadcast(Packet::of("say", &text)),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use marchland_cluster_proto::Point;
 use marchland_protocol as protocol;
-use marchland_space::{EntityId, ObjectId, Vec2, wire::vec3};
+use marchland_space::{EntityId, ObjectId, Vec2, at_ground_level, wire::vec3};
 use marchland_value::codec;
 use serde::Serialize;
 
@@ -43,7 +43,7 @@ pub fn object(object: Option<protocol::ObjectId>) -> ObjectId {
 
 pub fn hit(v1::Hit { source, damage, heal, stun, impulse }: v1::Hit) -> impl Serialize {
     let source = source.and_then(|it| {
-        Some(fields! { id: id(&it.id)?, position: point(it.position), is_player: it.is_player })
+        Some(fields! { id: id(&it.id)?, position: at_ground_level(point(it.position)), is_player: it.is_player })
     });
     fields! { source, damage, heal, stun, impulse: vec3(impulse) }
 }

@@ -7,8 +7,8 @@ use std::{
 };
 
 use marchland_protocol::{
-    ChunkEvents, ChunkSnapshot, ChunkStatic, Demeanour, DemeanourChange, Description, Entity, Event, Health,
-    HealthChange, Occupant, Pose, Value, ValueChange, View, motion,
+    ChunkEvents, ChunkSnapshot, ChunkStatic, Collider, Demeanour, DemeanourChange, Description, Entity,
+    Event, Health, HealthChange, Occupant, Pose, Value, ValueChange, View, motion,
 };
 use marchland_space::{ChunkPos, EntityId, ZoneId};
 use prost::Message;
@@ -34,6 +34,7 @@ impl Block {
 struct OccupantState {
     id: EntityId,
     description: Option<Arc<Description>>,
+    collider: Option<Box<Collider>>,
     health: Option<Health>,
     demeanour: Option<Demeanour>,
     values: BTreeMap<String, Value>,
@@ -44,6 +45,7 @@ impl OccupantState {
         Self {
             id: row.id,
             description,
+            collider: row.collider.clone(),
             health: row.health,
             demeanour: row.demeanour,
             values: row.values.clone(),
@@ -54,6 +56,7 @@ impl OccupantState {
         let entity = Entity {
             id: self.id.into(),
             description: self.description.as_deref().cloned(),
+            collider: self.collider.clone(),
             pose: Some(pose),
             health: self.health,
             demeanour: self.demeanour,
@@ -140,10 +143,10 @@ impl Cell {
         self.overwrite(slot, Pose::default());
     }
 
-    /// Takes on the row's description and values. Returns its slot, which a new description changes.
+    /// Takes on the row's description and values. Returns its slot, which a new description or collider changes.
     pub fn revise(&mut self, slot: usize, row: &Row, description: Option<Arc<Description>>) -> usize {
         let occupant = &mut self.occupants[slot];
-        if occupant.description != description {
+        if occupant.description != description || occupant.collider != row.collider {
             self.dismiss(slot);
             return self.admit(row, description);
         }

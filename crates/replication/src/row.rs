@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use marchland_cluster_proto::{Audience, Durable, Provisional};
-use marchland_protocol::{Demeanour, Description, EntityKind, Health, Pose, Ties, Value};
+use marchland_protocol::{Collider, Demeanour, Description, EntityKind, Health, Pose, Ties, Value};
 use marchland_space::{EntityId, Rect, RegionId, ZoneId};
 
 /// All that a gateway knows of one entity, whichever region it heard it from.
@@ -24,6 +24,7 @@ pub struct Row {
     pub id: EntityId,
 
     pub(crate) description: Option<Arc<Description>>,
+    pub(crate) collider: Option<Box<Collider>>,
     pub(crate) audience: Option<Box<Audience>>,
     pub(crate) values: BTreeMap<String, Value>,
     /// New whenever its description, values or audience may have changed.
@@ -80,6 +81,7 @@ impl Row {
             source,
             id,
             description: None,
+            collider: None,
             audience: None,
             values: BTreeMap::new(),
             revision: 0,

@@ -32,6 +32,12 @@ pub trait Host: Any + Send {
 
     fn ghosts(&self) -> Vec<(EntityId, Place)>;
 
+    /// Neighbours' entities that have or had solids, and are not among those.
+    fn fixtures_near(&self, centre: Vec2, radius: f32) -> Vec<(EntityId, Place)>;
+
+    /// Panics if the zone has none of that name.
+    fn waypoint(&self, name: &str) -> Vec3;
+
     fn ground(&self, point: Vec2) -> f32;
 
     /// If not, the ground there has to be generated each time that it is asked for.

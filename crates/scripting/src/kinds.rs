@@ -5,6 +5,7 @@ pub const ALL: &[&str] =
 pub const PLAYER: &[&str] = &["player"];
 pub const NPC: &[&str] = &["npc", "enemy", "boss"];
 pub const LIVING: &[&str] = &["player", "npc", "enemy", "boss"];
+pub const MOVING: &[&str] = &["player", "npc", "enemy", "boss", "body"];
 /// Those that neither physics nor their flight moves.
 pub const CARRIABLE: &[&str] = &["player", "npc", "enemy", "boss", "prop", "ground_item"];
 pub const STEERABLE: &[&str] = &["player", "npc", "enemy", "boss", "prop"];

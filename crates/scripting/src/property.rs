@@ -30,6 +30,8 @@ pub enum Holds {
     Flag(bool),
     Player,
     Players,
+    /// Any value or nil that the function takes. It says what is wrong with another.
+    Checked(fn(&Game, &Value) -> Result<(), String>),
 }
 
 impl Property {

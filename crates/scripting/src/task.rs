@@ -1,7 +1,7 @@
 //! What a scope asks to have done to an entity once it has succeeded. It is stored, in letters.
 
 use marchland_protocol::{Error, ItemStack, ScriptEvent};
-use marchland_space::{EntityId, Vec2, ZoneId};
+use marchland_space::{EntityId, Vec3, ZoneId};
 use marchland_value::{Field, Value, codec::Packet};
 use prost::Message;
 use serde::{Deserialize, Serialize};
@@ -20,8 +20,8 @@ pub enum Task {
         quantity: u32,
         to: Option<EntityId>,
     },
-    /// With no point, to the zone's spawn area.
-    Teleport(ZoneId, Option<Vec2>),
+    /// With no position, to the zone's spawn area.
+    Teleport(ZoneId, Option<Vec3>),
     Message(ScriptEvent),
     Kick(Error),
     /// For games' tests.

@@ -1,7 +1,7 @@
 use marchland_protocol::{ChunkStatic, ObjectType, PlacedObject, Structure};
 
 use crate::{
-    ChunkPos, Footprint, HeightGrid, Layout, Solid, Vec2, Vec3,
+    ChunkPos, Footprint, HeightGrid, Layout, Solid, Vec2, Vec3, Vec3Swizzles,
     wire::{self, UNITS_PER_METRE},
 };
 
@@ -21,6 +21,12 @@ pub struct Chunk {
     pub structures: Vec<Structure>,
     /// All that reach into the chunk: its objects', and its structures'.
     pub solids: Vec<Solid>,
+    /// All below this height is under water, and so is all within `waters`.
+    pub water_level: Option<f32>,
+    pub waters: Vec<Solid>,
+    /// It has no hole, and no water above its ground.
+    #[doc(hidden)]
+    pub is_dry_land: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +36,7 @@ pub struct Object {
     pub kind: usize,
     pub position: Vec3,
     pub yaw: f32,
+    /// 0 if the object is not there, and only keeps the others' indices.
     pub scale: f32,
 }
 
@@ -53,17 +60,36 @@ impl Chunk {
         let ground =
             HeightGrid::new(area, heights.collect()).ok_or(InvalidChunk::Heights(packed.heights.len()))?;
 
-        let structures = packed.structures.clone();
-        let solids = structures.iter().filter_map(|structure| structure.solid).map(Solid::from).collect();
-        let mut chunk =
-            Self { position, ground, biome: packed.biome, objects: Vec::new(), structures, solids };
+        let solids = |all: &[Structure]| all.iter().filter_map(|it| it.solid).map(Solid::from).collect();
+        let floods = |level| ground.heights().iter().any(|&height| height <= wire::units(level));
+        let mut chunk = Self {
+            position,
+            is_dry_land: packed.holes.is_empty()
+                && packed.waters.is_empty()
+                && !packed.water_level.is_some_and(floods),
+            ground: ground.with_holes(&packed.holes),
+            biome: packed.biome,
+            objects: Vec::new(),
+            structures: packed.structures.clone(),
+            solids: solids(&packed.structures),
+            water_level: packed.water_level,
+            waters: solids(&packed.waters),
+        };
         for placed in &packed.objects {
             let kind = types.get(placed.r#type as usize).ok_or(InvalidChunk::ObjectType(placed.r#type))?;
             let object = Object::unpack(placed, area.min, &chunk.ground);
-            chunk.solids.extend(kind.solid.map(|template| object.solid(template.into())));
+            let template = kind.solid.filter(|_| object.is_there());
+            chunk.solids.extend(template.map(|template| object.solid(template.into())));
             chunk.objects.push(object);
         }
         Ok(chunk)
+    }
+
+    /// The height of the surface of the water that `position` is in or above.
+    pub fn water_at(&self, position: Vec3) -> Option<f32> {
+        let volumes =
+            self.waters.iter().filter(|it| it.base.y <= position.y && it.covers(position.xz(), 0.0));
+        volumes.map(Solid::top).chain(self.water_level).reduce(f32::max)
     }
 }
 
@@ -78,14 +104,21 @@ impl Object {
         }
     }
 
+    /// None grows under water or over a hole.
+    pub fn is_there(&self) -> bool {
+        self.scale > 0.0
+    }
+
     /// `template` is the solid of its type.
     pub fn solid(&self, template: Solid) -> Solid {
         Solid {
             base: self.position - Vec3::Y * FOUNDATION_METRES,
             height: template.height * self.scale + FOUNDATION_METRES,
+            rise: template.rise * self.scale,
             footprint: match template.footprint {
                 Footprint::Circle { radius } => Footprint::Circle { radius: radius * self.scale },
                 Footprint::Box { half, .. } => Footprint::Box { half: half * self.scale, yaw: self.yaw },
+                model @ Footprint::Model { .. } => model,
             },
         }
     }

@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use crate::{InvalidId, Vec2, ZoneId};
+use crate::{DVec2, InvalidId, Vec2, ZoneId};
 
 /// An area of the ground plane. It includes its least edges and excludes its greatest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,6 +122,12 @@ pub struct Layout {
 impl Layout {
     pub fn chunk_at(&self, point: Vec2) -> ChunkPos {
         let chunk = (point / self.chunk_size).floor();
+        ChunkPos { x: chunk.x as i32, z: chunk.y as i32 }
+    }
+
+    #[doc(hidden)]
+    pub fn exact_chunk_at(&self, point: DVec2) -> ChunkPos {
+        let chunk = (point / f64::from(self.chunk_size)).floor();
         ChunkPos { x: chunk.x as i32, z: chunk.y as i32 }
     }
 

@@ -10,9 +10,9 @@ mod relief;
 
 use std::sync::Arc;
 
-use marchland_game::{Game, Zone};
+use marchland_game::{Game, Named, Waypoint, Zone};
 use marchland_protocol::{ChunkStatic, ObjectType};
-use marchland_space::{Chunk, ChunkPos, Layout, ObjectId, Random, ZoneId};
+use marchland_space::{Chunk, ChunkPos, Layout, ObjectId, Random, Vec2, Vec3, ZoneId};
 
 pub use crate::fingerprint::fingerprint;
 use crate::{objects::Scatter, relief::Relief};
@@ -56,14 +56,46 @@ impl Generator {
             personal: false,
             key: 0,
             structures: Vec::new(),
+            waters: Vec::new(),
+            water_level: self.zone().water.level,
+            holes: authored::holes_in(area, self.zone()),
             x: position.x,
             z: position.z,
             heights: self.relief.height_changes(position, self.layout.chunk_size),
             biome: self.game.biomes.keys().position(|id| Some(id) == biome).unwrap_or(0) as u32,
             objects: self.scatter.place(position, &self.layout, biome.map(|id| &self.game.biomes[id])),
         };
+        let generated = chunk.objects.len();
         authored::furnish(&mut chunk, &self.game, self.zone(), &self.layout, &self.relief);
+        if chunk.water_level.is_some() || !chunk.waters.is_empty() || !chunk.holes.is_empty() {
+            let unpacked = self.unpack(&chunk);
+            authored::uproot(&mut chunk, generated, &unpacked);
+        }
         chunk
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn on_ground(&self, point: Vec2) -> Vec3 {
+        Vec3::new(point.x, self.relief.ground_at(point, self.layout.chunk_size), point.y)
+    }
+
+    /// Panics if the zone has none of that name.
+    pub fn waypoint(&self, name: &str) -> Vec3 {
+        let Waypoint { at, elevation, anchor, .. } = self.zone().waypoints[name];
+        Vec3::new(at[0], self.on_ground(anchor.unwrap_or(at).into()).y + elevation, at[1])
+    }
+
+    /// Where a character appears who has been dealt this point of the zone's spawn area.
+    pub fn spawn_at(&self, point: Vec2) -> Vec3 {
+        match &self.zone().spawn {
+            Some(Named::Waypoint(name)) if self.zone().spawn_area().grown(1.5).contains(point) => {
+                self.waypoint(name)
+            }
+            _ => self.on_ground(point),
+        }
     }
 
     /// The objects of `chunk` that were placed by hand, with their ids in `game.toml`.
@@ -74,7 +106,10 @@ impl Generator {
     }
 
     pub fn chunk(&self, position: ChunkPos) -> Chunk {
-        Chunk::unpack(&self.packed(position), &self.layout, &self.object_types)
-            .expect("generated chunks are valid")
+        self.unpack(&self.packed(position))
+    }
+
+    fn unpack(&self, packed: &ChunkStatic) -> Chunk {
+        Chunk::unpack(packed, &self.layout, &self.object_types).expect("generated chunks are valid")
     }
 }

@@ -2,7 +2,7 @@
 
 use fastnoise_lite::{FastNoiseLite, FractalType};
 use marchland_game::{Game, Heightmap, Span, Zone};
-use marchland_space::{ChunkPos, Random, Rect, Vec2, wire};
+use marchland_space::{ChunkPos, HeightGrid, Random, Rect, Vec2, wire};
 
 pub(crate) struct Relief {
     hills: FastNoiseLite,
@@ -53,6 +53,16 @@ impl Relief {
         let points = line(chunk.z).flat_map(|z| line(chunk.x).map(move |x| Vec2::new(x, z)));
         let heights = points.map(|point| wire::units(self.height_at(point)));
         heights.map(|height| height - std::mem::replace(&mut previous, height)).collect()
+    }
+
+    /// What the grid of the point's chunk says, for the price of one cell.
+    pub fn ground_at(&self, point: Vec2, chunk_size: f32) -> f32 {
+        let cell = chunk_size / self.resolution as f32;
+        let corners =
+            [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|corner| ((point / cell).floor() + corner) * cell);
+        let heights = corners.map(|corner| wire::units(self.height_at(corner)));
+        HeightGrid::new(Rect { min: corners[0], max: corners[3] }, heights.into())
+            .map_or(0.0, |grid| grid.height_at(point))
     }
 
     /// The grid of a chunk samples this.

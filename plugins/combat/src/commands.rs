@@ -90,7 +90,7 @@ fn aim(
     actor.check_distance(target.seen_at, skill.range)?;
     match world
         .resource::<Terrain>()
-        .cast(actor.position() + Vec3::Y * region.eye_height(), target.aim_point(region))
+        .cast(crate::strikes::eye_of(world, actor.entity), target.aim_point(region))
     {
         Some(_) => Err(out_of_sight()),
         None => Ok(target),

@@ -3,8 +3,8 @@
 use marchland_kernel::{
     entity,
     prelude::*,
-    sight::SpatialIndex,
-    space::{Footprint, Land, Solid, yaw_of},
+    sight::{Figure, SpatialIndex},
+    space::{Land, Solid, yaw_of},
 };
 use marchland_physics_plugin::{RayTicket, Rays};
 use marchland_vitals::Hit;
@@ -88,24 +88,27 @@ fn first_met(
     projectile: &Projectile,
 ) -> Option<Option<EntityId>> {
     let (rules, source) = (world.resource::<RegionInfo>().movement, projectile.source());
-    let (radius, foes) = (rules.radius + RADIUS_METRES, projectile.foes & !marks::BODY);
+    let (radius, foes) = (Figure::MAX_RADIUS_METRES + RADIUS_METRES, projectile.foes & !marks::BODY);
     let near = world.resource::<SpatialIndex>().around(
         from.midpoint(to).xz(),
         from.distance(to) / 2.0 + radius,
         foes,
     );
     let figures = near.filter(|figure| Some(figure.id) != source).filter_map(|figure| {
-        let shape = Solid {
-            base: figure.position,
-            height: rules.height + RADIUS_METRES,
-            footprint: Footprint::Circle { radius },
-        };
+        let body = figure.body(&rules);
+        let shape =
+            Solid::cylinder(body.base, body.footprint.extent() + RADIUS_METRES, body.height + RADIUS_METRES);
         // That shape is wider than the figure, and may stick out of a thin wall.
         let is_exposed = |&share: &f32| {
             let point = from.lerp(to, share);
             world
                 .resource::<Terrain>()
-                .cast(point, figure.position.with_y(point.y.max(figure.position.y + rules.step_height)))
+                .cast(
+                    point,
+                    figure
+                        .position
+                        .with_y(point.y.max(body.base.y + rules.step_height).min(body.top() - 0.01)),
+                )
                 .is_none()
         };
         Some((shape.cast(from, to).filter(is_exposed)?, Some(figure.id)))

@@ -9,14 +9,14 @@ use marchland_kernel::{
     prelude::*,
     proto::TraceContext,
     protocol::{Event, EventKind},
-    sight::{Figure, SpatialIndex},
+    sight::{Figure, FigureData, SpatialIndex},
     space::yaw_of,
 };
 use marchland_movement::Movement;
 use marchland_physics_plugin::{RayTicket, Rays};
 use marchland_vitals::{Assailant, CONCEALED, CombatRules, Health, Hit, Stats};
 
-use crate::{config::Skill, marks, past::Past, projectiles::Projectile};
+use crate::{config::Skill, past::Past, projectiles::Projectile};
 
 /// A blow lifts a body a little as it knocks it away.
 const LIFT: f32 = 0.3;
@@ -72,7 +72,7 @@ impl Target {
     }
 
     pub fn aim_point(&self, region: &RegionInfo) -> Vec3 {
-        self.seen_at + Vec3::Y * if self.figure.has(marks::BODY) { 0.0 } else { region.eye_height() }
+        self.seen_at + self.figure.eye(&region.movement)
     }
 }
 
@@ -88,16 +88,16 @@ impl Strikes {
 
 pub fn aim_strikes(
     (region, entities): (Res<RegionInfo>, Res<Entities>),
-    placements: Query<&Placement>,
+    figures: Query<FigureData>,
     mut strikes: ResMut<Strikes>,
     mut rays: ResMut<Rays>,
 ) {
     // Stable, so that one player's commands stay in order.
     strikes.0.sort_by_key(|(strike, _)| strike.attacker);
     for (strike, ray) in strikes.0.iter_mut().filter(|(strike, _)| strike.skill.projectile.is_none()) {
-        let from = entities.get(strike.attacker).and_then(|entity| placements.get(entity).ok());
+        let from = entities.get(strike.attacker).and_then(|entity| Some(figures.get(entity).ok()?.figure()));
         *ray = from.zip(strike.target).map(|(from, target)| {
-            rays.cast(from.position + Vec3::Y * region.eye_height(), target.aim_point(&region))
+            rays.cast(from.position + from.eye(&region.movement), target.aim_point(&region))
         });
     }
 }
@@ -176,12 +176,12 @@ fn land(world: &mut World, entity: Entity, strike: &Strike) {
         Event { name: skill.name.clone(), ..event(kind, target.map(|it| it.id)) },
     );
 
-    let eye = position + Vec3::Y * world.resource::<RegionInfo>().eye_height();
+    let eye = eye_of(world, entity);
     if let Some(projectile) = &skill.projectile {
         let at_target =
             target.and_then(|it| (Target::now(it).aim_point(world.resource()) - eye).try_normalize());
         let direction = at_target.unwrap_or(world.entity(entity).expect::<Movement>().motion.aim());
-        let hit = strike.hit(position.xz(), direction.xz(), false);
+        let hit = strike.hit(position, direction.xz(), false);
         let flying = Projectile {
             velocity: direction * projectile.speed,
             metres_left: skill.range,
@@ -196,10 +196,15 @@ fn land(world: &mut World, entity: Entity, strike: &Strike) {
         None => Vec::from_iter(Figure::of(world.entity(entity))),
     };
     for victim in victims {
-        let hit =
-            strike.hit(position.xz(), victim.point() - position.xz(), victim.has_its_back_to(position.xz()));
+        let hit = strike.hit(position, victim.point() - position.xz(), victim.has_its_back_to(position.xz()));
         mail::send(world, victim.id, &hit);
     }
+}
+
+pub fn eye_of(world: &World, entity: Entity) -> Vec3 {
+    let parts = world.entity(entity);
+    parts.position()
+        + Figure::of(parts).map_or(Vec3::ZERO, |it| it.eye(&world.resource::<RegionInfo>().movement))
 }
 
 fn in_area(world: &World, eye: Vec3, position: Vec3, strike: &Strike) -> Vec<Figure> {
@@ -218,7 +223,7 @@ fn in_area(world: &World, eye: Vec3, position: Vec3, strike: &Strike) -> Vec<Fig
 }
 
 impl Strike {
-    fn hit(&self, from: Vec2, direction: Vec2, from_behind: bool) -> Hit {
+    fn hit(&self, from: Vec3, direction: Vec2, from_behind: bool) -> Hit {
         let (skill, away) = (&self.skill, direction.normalize_or_zero());
         Hit {
             source: Some(Assailant { id: self.attacker, position: from, is_player: self.command.is_some() }),

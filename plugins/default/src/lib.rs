@@ -10,6 +10,7 @@ pub use marchland_npcs::NpcsPlugin;
 pub use marchland_physics_plugin::PhysicsPlugin;
 pub use marchland_portals::PortalsPlugin;
 pub use marchland_scripts::ScriptsPlugin;
+pub use marchland_solids::SolidsPlugin;
 pub use marchland_spawners::SpawnersPlugin;
 pub use marchland_trade::TradePlugin;
 pub use marchland_triggers::TriggersPlugin;
@@ -21,8 +22,8 @@ pub mod crates {
         marchland_chat as chat, marchland_combat as combat, marchland_harvest as harvest,
         marchland_inventory as inventory, marchland_movement as movement, marchland_npcs as npcs,
         marchland_physics_plugin as physics, marchland_portals as portals, marchland_scripts as scripts,
-        marchland_spawners as spawners, marchland_trade as trade, marchland_triggers as triggers,
-        marchland_vitals as vitals,
+        marchland_solids as solids, marchland_spawners as spawners, marchland_trade as trade,
+        marchland_triggers as triggers, marchland_vitals as vitals,
     };
 }
 
@@ -46,6 +47,7 @@ impl PluginGroup for DefaultPlugins {
             .add(InventoryPlugin)
             .add(SpawnersPlugin)
             .add(MovementPlugin)
+            .add(SolidsPlugin)
             .add(TradePlugin)
             .add(ChatPlugin)
             .add(PortalsPlugin)

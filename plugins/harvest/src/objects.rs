@@ -53,7 +53,7 @@ pub fn nearest(world: &World, point: Vec2, kind: &str) -> Option<(ObjectId, Vec3
     let objects = chunks
         .flat_map(|chunk| (0..).map(|index| ObjectId { chunk: chunk.position, index }).zip(&chunk.objects));
     let ripe = objects.filter(|&(id, it)| {
-        it.kind == kind && !looks_depleted(region, world.resource(), world.resource(), id)
+        it.kind == kind && it.is_there() && !looks_depleted(region, world.resource(), world.resource(), id)
     });
     ripe.map(|(id, object)| (id, object.position))
         .min_by(|(_, a), (_, b)| a.xz().distance(point).total_cmp(&b.xz().distance(point)))

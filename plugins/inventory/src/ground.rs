@@ -5,16 +5,18 @@ use marchland_kernel::{
     departures::Despawning,
     entity::{self, Departure, Departures},
     family::Carried,
+    fixtures::SolidsChanged,
     game::YEAR,
     geometry::inside,
     items::{BAG, ContainerId, Spilled},
     players::{Outcome, ReplyTo, refused, settle},
     prelude::*,
+    properties,
     proto::KeeperKind,
     protocol::{Catalogue, CommandResult, Description, DropItems, PickUp},
     quota,
     sight::Ghosts,
-    space::{Land, Rect},
+    space::{Bounds, Land, Rect, Solid},
     value::Field,
 };
 use marchland_movement::Movement;
@@ -76,6 +78,7 @@ pub fn install(region: &mut RegionBuilder) {
         .letter("pick_up", receive_claim)
         .if_undeliverable(|world, Claim(to), _| settle(world, to, refused(gone()), Default::default()));
     region.listen(scatter);
+    region.listen(follow_solids);
     region.listen(write_off_expired);
     region.fill(describe);
     region.system(Phase::PostUpdate, expire_ground_items);
@@ -132,13 +135,34 @@ fn scatter(world: &mut World, spilled: &mut Spilled) {
         } else {
             // It may have come here from another zone.
             let (id, terrain) = (world.resource_mut::<Dice>().0.new_id(), world.resource::<Terrain>());
-            let position = terrain.on_distant_ground(inside(terrain.layout().bounds, spilled.position.xz()));
+            let point = inside(terrain.layout().bounds, spilled.position.xz());
+            let position = terrain.floor_near(Vec3::new(point.x, spilled.position.y, point.y));
             put_at(world, NewEntity::new(EntityKind::GroundItem, "", position).with_id(id), parcel, None);
         }
     }
 }
 
-/// At the feet of an entity, or on the ground below it or `aside` of it.
+/// Items fall when what they lay on has gone.
+fn follow_solids(world: &mut World, SolidsChanged(changes): &mut SolidsChanged) {
+    let reach = |solid: &Solid| Vec3::splat(solid.footprint.extent() + 1.0);
+    let gone = Bounds::of(
+        changes.iter().filter_map(|it| it[0]).flat_map(|it| [it.base - reach(&it), it.base + reach(&it)]),
+    );
+    let (area, mut items) = (
+        Rect { min: gone.min.xz(), max: gone.max.xz() },
+        world.query_filtered::<(Entity, &Placement), (With<GroundItem>, Without<Carried>)>(),
+    );
+    let near = items.iter(world).filter(|(_, it)| area.contains(it.position.xz()));
+    let floors =
+        near.map(|(entity, it)| (entity, it.position, world.resource::<Terrain>().floor_under(it.position)));
+    for (entity, _, floor) in
+        Vec::from_iter(floors.filter(|(_, position, floor)| floor.y < position.y - 0.01))
+    {
+        properties::put_at(world, entity, floor);
+    }
+}
+
+/// At the feet of an entity, or on the floor below it or `aside` of it.
 fn put_down(world: &mut World, owner: Entity, parcel: Parcel, aside: Vec2) -> EntityId {
     let id = world.resource_mut::<Dice>().0.new_id();
     let (owner, terrain) = (world.entity(owner), world.resource::<Terrain>());
@@ -150,7 +174,7 @@ fn put_down(world: &mut World, owner: Entity, parcel: Parcel, aside: Vec2) -> En
         let spot = terrain.short_of_walls(position, position + Vec3::new(aside.x, 0.0, aside.y));
         // One that has yet to be handed off may be further away than the region knows the ground.
         let point = inside(terrain.layout().bounds, spot.xz());
-        position = Vec3::new(point.x, terrain.ground_at(point).unwrap_or(position.y), point.y);
+        position = terrain.floor_under(Vec3::new(point.x, position.y, point.y));
     }
     let dropped_by = (!audience::is_restricted(owner)).then(|| owner.net_id());
     put_at(world, NewEntity::new(EntityKind::GroundItem, "", position).with_id(id), parcel, dropped_by);
@@ -168,7 +192,7 @@ fn put_at(world: &mut World, mut new: NewEntity, parcel: Parcel, dropped_by: Opt
 
 fn spawn_for_script(world: &mut World, Blueprint { new, quantity }: &mut Blueprint) {
     if new.kind == EntityKind::GroundItem {
-        new.placement.position = world.resource::<Terrain>().on_distant_ground(new.placement.position.xz());
+        new.placement.position = world.resource::<Terrain>().floor_near(new.placement.position);
         let parcel = items::mint(world, &new.class, *quantity, Reason::Script);
         put_at(world, new.clone(), parcel, None);
     }

@@ -16,7 +16,7 @@ use marchland_kernel::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::mover::{Movement, SPEED};
+use crate::{mover::Movement, rules::SPEED};
 
 /// It lapses this long after the game's `linger`, in which a client may be resuming.
 const GRACE_SECONDS: f32 = 1.0;
@@ -83,10 +83,10 @@ fn move_towards(world: &mut World, entity: Entity, wanted: Vec3, yaw: f32) {
     let way = (wanted - from).clamp(Vec3::splat(-1e6), Vec3::splat(1e6)).clamp_length_max(reach);
     let way = terrain.short_of_walls(from, from + way) - from;
     let point = inside(terrain.bounds(), (from + way).xz());
-    let height = (from.y + way.y).max(terrain.ground_at(point).unwrap_or(from.y));
+    let position = terrain.out_of_the_ground(Vec3::new(point.x, from.y + way.y, point.y));
     let (spent, seconds) = ((way.length() / speed.max(f32::EPSILON) * 1000.0).ceil() as u64, tick.seconds);
 
-    properties::put_at(world, entity, Vec3::new(point.x, height, point.y));
+    properties::put_at(world, entity, position);
     let parts = world
         .entity_mut(entity)
         .into_components_mut::<(&mut Placement, &mut AuthorityLease, Option<&mut Movement>)>();

@@ -3,39 +3,56 @@
 
 use marchland_kernel::{
     prelude::*,
-    space::{Chunk, ChunkPos, GroundCell, Land, Layout, Rect, Solid},
+    space::{Chunk, ChunkPos, DVec2, Ground, GroundCell, Land, Layout, Mesh, Rect, Solid},
 };
 
 /// How far it looks for the nearest solid.
 const LOOK_METRES: f32 = 6.0;
 /// It looks again when less than this much of the clearing lies ahead, which is more than most steps reach.
-const REACH_METRES: f32 = 1.0;
+const REACH_METRES: f32 = 1.2;
 
 #[derive(Component, Default)]
 pub struct Footing {
     cell: GroundCell,
-    /// A circle with no solid in it.
+    /// A circle of bare, dry and gentle ground, as of this revision of the terrain.
     clearing: (Vec2, f32),
+    revision: u32,
 }
 
 impl Footing {
     /// The terrain, as it is best asked about near `point`.
-    pub fn at<'a>(&'a mut self, point: Vec2, terrain: &'a Terrain) -> impl Land {
-        if self.cell.height_at(point).is_none()
+    #[inline]
+    pub fn at<'a>(&'a mut self, point: Vec2, terrain: &'a Terrain, max_gradient: f32) -> impl Land {
+        if self.cell.at(point.as_dvec2()).is_none()
             && let Some(chunk) = terrain.chunk(terrain.layout().chunk_at(point))
         {
-            self.cell = chunk.ground.cell_at(point);
+            self.cell = chunk.ground.cell_at(point.as_dvec2());
         }
         let (centre, radius) = self.clearing;
         // Beside a solid there is no clearing to find, so it does not look at every step.
-        if centre.distance(point) > (radius - REACH_METRES).max(REACH_METRES / 2.0) {
-            let gap = |solid: &Solid| solid.base.xz().distance(point) - solid.footprint.extent();
-            let radius = terrain.solids_near(point, LOOK_METRES).map(gap).fold(LOOK_METRES, f32::min);
-            // A little less, so that rounding cannot hide a solid.
-            self.clearing = (point, radius - 0.01);
+        if self.revision != terrain.revision()
+            || centre.distance(point) > (radius - REACH_METRES).max(REACH_METRES / 2.0)
+        {
+            (self.clearing, self.revision) =
+                ((point, clearance(point, terrain, max_gradient)), terrain.revision());
         }
         Underfoot { footing: self, terrain }
     }
+}
+
+fn clearance(point: Vec2, terrain: &Terrain, max_gradient: f32) -> f32 {
+    let (area, bounds) = (Rect::around(point, LOOK_METRES), terrain.bounds());
+    let gap = |solid: &Solid| solid.base.xz().distance(point) - solid.footprint.extent();
+    let mut radius = terrain
+        .built_in(area)
+        .map(gap)
+        .fold((point - bounds.min).min(bounds.max - point).min_element(), f32::min);
+    for chunk in terrain.chunks_in(area) {
+        let is_plain = chunk.is_dry_land && chunk.ground.steepest() <= max_gradient;
+        radius = chunk.solids.iter().map(gap).fold(if is_plain { radius } else { 0.0 }, f32::min);
+    }
+    // A little less, so that rounding cannot hide a solid.
+    radius.min(LOOK_METRES) - 0.01
 }
 
 struct Underfoot<'a> {
@@ -52,13 +69,21 @@ impl Land for Underfoot<'_> {
         self.terrain.chunk(position)
     }
 
+    fn mesh(&self, model: u64) -> Option<&Mesh> {
+        self.terrain.mesh(model)
+    }
+
+    fn built_in(&self, area: Rect) -> impl Iterator<Item = &Solid> {
+        self.terrain.built_in(area)
+    }
+
     fn bounds(&self) -> Rect {
         self.terrain.bounds()
     }
 
     #[inline]
-    fn ground_at(&self, point: Vec2) -> Option<f32> {
-        self.footing.cell.height_at(point).or_else(|| self.terrain.ground_at(point))
+    fn exact_ground_at(&self, point: DVec2) -> Option<Ground> {
+        self.footing.cell.at(point).or_else(|| self.terrain.exact_ground_at(point))
     }
 
     #[inline]

@@ -1,15 +1,23 @@
-//! Walking, by the same step that clients predict, for players and for whatever another plugin steers.
+//! Walking, swimming, flying and driving, by the same step that clients predict, for players and for whatever another plugin steers.
 
 mod authority;
 mod footing;
 mod mover;
+mod placing;
+mod rules;
 mod scripting;
 mod walking;
 
-use marchland_kernel::prelude::*;
+use marchland_kernel::{
+    prelude::*,
+    protocol::MovementRules,
+    sight::{Marks, marks},
+    travel::Arrived,
+};
 
 pub use crate::{
-    mover::{AnimationState, Gait, Movement, Moving, MovingItem, Posture, SPEED, Stepper, Strides, set_gait},
+    mover::{AnimationState, Movement, Moving, MovingItem, Posture, Stepper, Strides},
+    rules::{Gait, Overrides, OwnRules, SPEED, rules_of, set_gait},
     walking::Footprints,
 };
 
@@ -25,19 +33,29 @@ impl Plugin for MovementPlugin {
         region.component::<authority::AuthorityLease>("authority_lease").saved(Save::EachSecond);
         region.init_resource::<Footprints>();
         region.init_resource::<Strides>();
+        region.init_resource::<placing::Plummeting>();
+        region.marks(Marks::new(marks::SIZE, 0), OwnRules::marks);
         scripting::install(region);
 
-        region.listen(mover::follow_control);
-        region.listen(mover::follow_speed);
-        region.listen(mover::follow_placement);
+        region.listen(rules::follow_control);
+        region.listen(rules::follow_field);
+        region.listen(placing::follow_placement);
+        region.listen(placing::follow_velocity);
+        region.listen(placing::follow_solids);
+        // The world may have changed while it was away.
+        region.listen(|world, it: &mut Arrived| placing::settle(world, it.entity));
+        region.listen(|world, it: &mut Joined| placing::settle(world, it.entity));
         region.listen(authority::follow_control);
         region.fill(walking::show_own);
+        region.fill(rules::show_size);
+        region.fill(|world, entity, it: &mut MovementRules| *it = rules_of(world, entity));
 
         region.system(Phase::Input, walking::earn_step_credit);
         region.system(Phase::Input, walking::move_players);
         region.system(Phase::Input, walking::settle_quiet_players);
         region.system(Phase::Input, authority::apply_reports);
         region.system(Phase::Input, authority::revoke_lapsed_leases);
+        region.system(Phase::PostUpdate, placing::rescue_the_fallen);
         region.system(Phase::Sync, mover::animate_movers).last();
     }
 }

@@ -1,25 +1,16 @@
-//! What all that walk have in common.
+//! What all that move by the step have in common.
 
 use bevy_ecs::{query::QueryData, system::SystemParam};
 use marchland_kernel::{
-    dirty,
-    family::{ControlChanged, Passive},
-    fields::{self, FieldChanged, StoredFields},
     frame::Animation,
     prelude::*,
-    properties::{Placed, Placing},
-    space::{Intent, Motion, Mover, Stride},
-    value::Field,
+    protocol::{Locomotion, MovementRules},
+    space::{Intent, Motion, Mover, Stride, Surroundings},
 };
 use marchland_vitals::{CONCEALED, Health, STUNNED};
 use serde::{Deserialize, Serialize};
 
-use crate::footing::Footing;
-
-/// A stored field, which overrides the speed that an entity would have.
-pub const SPEED: Field = Field::property("speed");
-/// One that is put no higher than this above the ground stands on it.
-const STANDING_METRES: f32 = 0.05;
+use crate::{footing::Footing, placing::Plummeting, rules::OwnRules};
 
 #[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -28,21 +19,19 @@ pub struct Movement {
     /// At a walk.
     #[serde(skip)]
     pub speed: f32,
+    #[serde(skip)]
+    pub locomotion: Locomotion,
     pub motion: Motion,
 }
 
 impl Default for Movement {
     fn default() -> Self {
-        Self { speed: 0.0, motion: Motion { grounded: true, ..Motion::default() } }
+        Self {
+            speed: 0.0,
+            locomotion: Locomotion::default(),
+            motion: Motion { grounded: true, ..Motion::default() },
+        }
     }
-}
-
-/// In place of the game's `movement.speed`.
-#[derive(Component)]
-pub struct Gait {
-    pub speed: f32,
-    /// While something else moves it.
-    pub passive_speed: f32,
 }
 
 /// What another plugin has it show while it is alive and on the ground.
@@ -62,6 +51,8 @@ pub enum AnimationState {
     Cast = 7,
     Defend = 8,
     Sneak = 9,
+    Swim = 10,
+    Fly = 11,
 }
 
 #[derive(QueryData)]
@@ -72,6 +63,7 @@ pub struct Moving {
     pub placement: &'static mut Placement,
     pub movement: &'static mut Movement,
     footing: &'static mut Footing,
+    rules: Option<&'static OwnRules>,
 }
 
 /// This tick's steps, for physics to check.
@@ -83,15 +75,27 @@ pub struct Stepper<'w> {
     region: Res<'w, RegionInfo>,
     terrain: Res<'w, Terrain>,
     pub(crate) strides: ResMut<'w, Strides>,
+    plummeting: ResMut<'w, Plummeting>,
 }
 
 impl Stepper<'_> {
     #[inline]
+    pub fn rules_of<'a>(&'a self, body: &'a MovingItem) -> &'a MovementRules {
+        body.rules.map_or(&self.region.movement, |own| &own.0)
+    }
+
+    #[inline]
     pub fn step(&mut self, body: &mut MovingItem, intent: Intent, speed: f32, energy: &mut f32) -> Stride {
         let (Placement { position, yaw }, motion) = (*body.placement, body.movement.motion);
         let mut mover = Mover { position, yaw, speed, energy: *energy, motion };
+        let rules = body.rules.map_or(&self.region.movement, |own| &own.0);
         let stride =
-            mover.step(intent, &self.region.movement, &body.footing.at(position.xz(), &self.terrain));
+            mover.step(intent, rules, &body.footing.at(position.xz(), &self.terrain, rules.max_gradient));
+        if stride.embedded {
+            mover.position = Surroundings::new(&*self.terrain, rules).way_out(position);
+            mover.motion = Motion { grounded: false, remainder: Vec3::ZERO, ..mover.motion };
+        }
+        self.plummeting.note(body.id.0, &mover.motion);
 
         body.placement.set_if_neq(Placement { position: mover.position, yaw: mover.yaw });
         (body.movement.motion, *energy) = (mover.motion, mover.energy);
@@ -99,56 +103,6 @@ impl Stepper<'_> {
             self.strides.0.push((body.id.0, body.entity, stride));
         }
         stride
-    }
-}
-
-pub fn set_gait(world: &mut World, entity: Entity, gait: Gait) {
-    world.entity_mut(entity).insert(gait);
-    follow_control(world, &mut ControlChanged { entity });
-}
-
-pub fn follow_control(world: &mut World, &mut ControlChanged { entity }: &mut ControlChanged) {
-    let parts = world.entity(entity);
-    let own =
-        parts.get::<Gait>().map(|it| if parts.contains::<Passive>() { it.passive_speed } else { it.speed });
-    let speed = StoredFields::of(parts)
-        .number(&SPEED)
-        .or(own)
-        .unwrap_or(world.resource::<RegionInfo>().game.movement.speed);
-    if let Some(mut movement) = world.get_mut::<Movement>(entity) {
-        movement.speed = speed;
-        fields::outdate_cache(world, entity);
-    }
-}
-
-pub fn follow_speed(world: &mut World, FieldChanged { entity, field, .. }: &mut FieldChanged) {
-    if *field == SPEED {
-        follow_control(world, &mut ControlChanged { entity: *entity });
-        dirty::restate(world, *entity);
-    }
-}
-
-pub fn follow_placement(world: &mut World, &mut Placed { entity, how }: &mut Placed) {
-    let Some(&Movement { motion, .. }) = world.get(entity) else { return };
-    let mut position = world.entity(entity).position();
-    let motion = match how {
-        Placing::Turned => return,
-        // It is not put under the ground, and falls from above it.
-        Placing::Moved => {
-            let ground = world.resource::<Terrain>().distant_ground_at(position.xz());
-            position.y = position.y.max(ground);
-            Motion { grounded: position.y <= ground + STANDING_METRES, ..motion }
-        }
-        Placing::Landed => Movement::default().motion,
-        Placing::Carried => Motion { grounded: true, ..motion },
-        // It falls from wherever it has been let go.
-        Placing::Retied => Motion { aim_yaw: motion.aim_yaw, ..Motion::default() },
-    };
-    if let Ok((mut placement, mut movement)) =
-        world.entity_mut(entity).into_components_mut::<(&mut Placement, &mut Movement)>()
-    {
-        placement.set_if_neq(Placement { position, ..*placement });
-        movement.motion = motion;
     }
 }
 
@@ -160,6 +114,10 @@ pub fn animate_movers(mut movers: Query<Animated>) {
         let pace = movement.motion.velocity.xz().length() / movement.speed.max(f32::EPSILON);
         let (state, blend) = match (*posture, pace) {
             _ if health.is_some_and(|it| !it.is_alive()) => (AnimationState::Dead, 1.0),
+            _ if movement.motion.afloat => match movement.locomotion {
+                Locomotion::Fly => (AnimationState::Fly, pace.min(1.0)),
+                _ => (AnimationState::Swim, pace.min(1.0)),
+            },
             _ if !movement.motion.grounded => (AnimationState::Airborne, 1.0),
             (Some(posture), _) => (posture, 1.0),
             _ if is(STUNNED) => (AnimationState::Stunned, 1.0),

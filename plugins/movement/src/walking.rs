@@ -13,10 +13,13 @@ use marchland_kernel::{
 };
 use marchland_vitals::{Health, STUNNED, Stats};
 
-use crate::mover::{Movement, Moving, MovingItem, Stepper};
+use crate::{
+    mover::{Movement, Moving, MovingItem, Stepper},
+    rules::OwnRules,
+};
 
 /// A gap between inputs up to this long is jitter, not standing still.
-const JITTER_SECONDS: f32 = 0.25;
+const JITTER_SECONDS: f32 = 0.3;
 
 /// Where characters stood between two steps of this tick. One who spends saved-up steps all at once must not
 /// get over a trap or through a portal unnoticed.
@@ -53,7 +56,7 @@ impl<'s> Steered<'_, 's> {
 
 /// An input that cannot be paid for stays unacknowledged, so its gateway sends it again.
 pub fn move_players(
-    inputs: Res<Inputs>,
+    (tick, inputs): (Res<Tick>, Res<Inputs>),
     mut footprints: ResMut<Footprints>,
     (mut stepper, mut bodies): (Stepper, Steered),
     mut players: Query<(Option<&Health>, &Cooldowns, &mut Session, Option<&mut Stats>)>,
@@ -66,7 +69,10 @@ pub fn move_players(
         for input in &sent.inputs {
             if input.sequence > session.input_ack && session.step_credit > 0 {
                 let is_first = std::mem::replace(&mut session.input_ack, input.sequence) == last_ack;
-                (session.step_credit, session.quiet) = (session.step_credit - 1, 0.0);
+                // One who is not at rest stays as far behind real time as it is, or slow inputs would slow a fall.
+                let is_behind = body.as_ref().is_some_and(|it| !it.movement.motion.is_at_rest());
+                session.quiet = if is_behind { (session.quiet - tick.seconds).max(0.0) } else { 0.0 };
+                session.step_credit -= 1;
                 let Some(body) = &mut body else { continue };
                 footprints.0.extend((!is_first).then_some((body.id.0, body.placement.position)));
                 let can_move = health.is_none_or(Health::is_alive) && !cooldowns.is_running(STUNNED);
@@ -80,7 +86,7 @@ pub fn move_players(
     }
 }
 
-/// A player who falls silent stops walking, and cannot hang in the air.
+/// A player who falls silent stops walking. One who is not at rest is stepped all the same, and pays for that.
 pub fn settle_quiet_players(
     tick: Res<Tick>,
     (mut stepper, mut bodies): (Stepper, Steered),
@@ -91,9 +97,14 @@ pub fn settle_quiet_players(
         session.0.quiet += tick.seconds;
         let Some(mut body) = bodies.of(entity) else { continue };
         let motion = body.movement.motion;
-        if motion.grounded && quiet > JITTER_SECONDS {
+        if quiet < JITTER_SECONDS - 1e-3 {
+            continue;
+        }
+        session.0.quiet = quiet;
+        if motion.is_at_rest() {
             body.movement.motion.velocity = Vec3::ZERO;
-        } else if quiet > INPUT_LIFETIME_SECONDS as f32 {
+        } else {
+            session.0.step_credit = session.0.step_credit.saturating_sub(1);
             stepper.step(
                 &mut body,
                 Intent::default().aiming(motion.aim_yaw, motion.aim_pitch),
@@ -113,5 +124,6 @@ pub fn show_own(world: &World, character: EntityRef, own: &mut OwnState) {
         (steed.unwrap_or(character).expect::<Placement>(), steed.unwrap_or(character).expect::<Movement>());
     (own.position, own.yaw) = (wire::vector3(placement.position), placement.yaw);
     (own.motion, own.move_speed) = (Some(movement.motion.into()), movement.speed);
+    own.movement = steed.unwrap_or(character).get::<OwnRules>().map(|rules| rules.0);
     (own.possessing, own.carried) = (steed.is_some(), steed.is_none() && character.contains::<Passive>());
 }

@@ -22,7 +22,7 @@ pub enum Action {
     CrossInto(RegionId),
     Harvest(ObjectId),
     Unload,
-    LeapTo(Vec2),
+    LeapTo(Vec3),
     /// It is at the goal that a script gave it.
     Arrive(Vec3),
     /// Its corpse has lain long enough.

@@ -1,7 +1,12 @@
-//! Walks each NPC towards its goal, by the same step that players take.
+//! Moves each NPC towards its goal, by the same step that players take.
 
-use marchland_kernel::{family::Passive, prelude::*, space::Intent};
-use marchland_movement::{Moving, Stepper};
+use marchland_kernel::{
+    family::Passive,
+    prelude::*,
+    protocol::{Locomotion, MovementRules},
+    space::Intent,
+};
+use marchland_movement::{Moving, MovingItem, Stepper};
 use marchland_physics_plugin::Blocked;
 use serde::{Deserialize, Serialize};
 
@@ -16,27 +21,69 @@ const MIN_HEADWAY: f32 = 0.6;
 const CLOSE_METRES: f32 = 0.25;
 const SIDESTEP_METRES: f32 = 1.5;
 /// One that has this many corners ahead of it is stepping to and fro between bodies.
-const MAX_CORNERS: usize = 64;
+const MAX_CORNERS: usize = 256;
+/// A path will do for a goal that has moved no further than this.
+const DRIFT_METRES: f32 = 3.0;
 
 #[derive(Component, Default, Serialize, Deserialize)]
 pub struct NavAgent {
-    pub goal: Vec2,
+    pub goal: Vec3,
     /// The corners before the goal; the next is last.
-    pub path: Vec<Vec2>,
+    path: Vec<Vec3>,
     /// In metres per second.
     pub pace: f32,
     pub progress: Progress,
+    #[serde(default)]
+    course: Course,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+enum Course {
+    /// It stands until it has a path.
+    #[default]
+    Unknown,
+    /// Its path ends this far from where it was asked to.
+    Planned(f32),
+    /// Straight on, with no thought of what is in the way.
+    Blind,
 }
 
 impl NavAgent {
-    /// Goes straight, with no thought of what is in the way.
-    pub fn head_for(&mut self, goal: Vec2, pace: f32) {
-        (self.goal, self.pace, self.progress) = (goal, pace, Progress::Walking);
-        self.path.clear();
+    pub fn head_for(&mut self, goal: Vec3, pace: f32) {
+        *self = Self { goal, path: Vec::new(), pace, progress: Progress::Walking, course: Course::Blind };
+    }
+
+    /// Meanwhile it keeps to its path, if that leads near enough.
+    pub fn want_path_to(&mut self, goal: Vec3) {
+        if !self.is_under_way() || self.course == Course::Blind || self.goal.distance(goal) > DRIFT_METRES {
+            (self.course, self.path) = (Course::Unknown, Vec::new());
+        }
+        (self.goal, self.progress) = (goal, Progress::WantsPath);
+    }
+
+    pub fn is_waiting_for(&self, goal: Vec3) -> bool {
+        self.progress == Progress::WantsPath && self.goal.distance(goal) <= DRIFT_METRES
+    }
+
+    /// `corners` are in order.
+    pub fn follow(&mut self, mut corners: Vec<Vec3>, end: Vec3) {
+        corners.reverse();
+        self.course = Course::Planned(end.distance(self.goal));
+        (self.goal, self.path, self.progress) = (end, corners, Progress::Walking);
+    }
+
+    /// How far from what it wants its last path has ended.
+    pub fn shortfall(&self) -> f32 {
+        if let Course::Planned(metres) = self.course { metres } else { 0.0 }
     }
 
     pub fn halt(&mut self) {
         self.progress = Progress::Resting;
+        self.path.clear();
+    }
+
+    pub fn give_up(&mut self) {
+        self.progress = Progress::Lost;
         self.path.clear();
     }
 
@@ -47,13 +94,12 @@ impl NavAgent {
 
 /// Paths know nothing of bodies, so one that physics has stopped tries to the side.
 pub fn sidestep(world: &mut World, &mut Blocked { entity, wanted_shift }: &mut Blocked) {
-    let corner =
-        world.entity(entity).position().xz() + wanted_shift.normalize_or_zero().perp() * SIDESTEP_METRES;
+    let aside = wanted_shift.normalize_or_zero().perp() * SIDESTEP_METRES;
+    let corner = world.entity(entity).position() + Vec3::new(aside.x, 0.0, aside.y);
     let Some(mut agent) = world.get_mut::<NavAgent>(entity) else { return };
     agent.path.push(corner);
     if agent.path.len() > MAX_CORNERS {
-        agent.progress = Progress::Lost;
-        agent.path.clear();
+        agent.give_up();
     }
 }
 
@@ -64,28 +110,73 @@ pub fn walk_npcs(tick: Res<Tick>, mut stepper: Stepper, mut npcs: Query<Walker, 
         if !mind.is_active(&tick) {
             continue;
         }
-        let (here, motion) = (body.placement.position.xz(), body.movement.motion);
+        let (rules, way) = (*stepper.rules_of(&body), agent.goal - body.placement.position);
         let arrival_radius =
             if mind.opponent.is_some() { CLOSE_METRES } else { npc.archetype.kind.arrival_radius };
-        let is_walking = agent.is_under_way() && !mind.is_held();
-        if is_walking && agent.path.is_empty() && here.distance(agent.goal) <= arrival_radius {
-            (agent.progress, mind.startled) = (Progress::Arrived, true);
+        let is_waiting = agent.progress == Progress::WantsPath && agent.course == Course::Unknown;
+        let is_walking = agent.is_under_way() && !is_waiting && !mind.is_held();
+        let distance = if dives(&rules) { way.length() } else { way.xz().length() };
+        if is_walking && agent.path.is_empty() && distance <= arrival_radius + slack(&rules, agent.pace) {
+            if agent.progress != Progress::WantsPath {
+                (agent.progress, mind.startled) = (Progress::Arrived, true);
+            }
         } else if is_walking {
             let speed = agent.pace * npc.speed_multiplier * mind.speed_factor();
-            let (way, stride) = (agent.path.last().unwrap_or(&agent.goal) - here, speed * tick.seconds);
-            let (distance, step) =
-                (way.length(), stepper.step(&mut body, Intent::walk(way / stride), speed, &mut 0.0));
-            if step.shift.dot(way) < MIN_HEADWAY * stride.min(distance) * distance {
-                mind.startled |= std::mem::replace(&mut agent.progress, Progress::Blocked)
-                    == Progress::Walking
-                    && mind.opponent.is_none();
-            } else if distance <= stride {
-                agent.path.pop();
+            if !advance(&mut stepper, &mut body, &mut agent, (speed, tick.seconds))
+                && agent.progress == Progress::Walking
+            {
+                agent.progress = Progress::Blocked;
+                mind.startled |= mind.opponent.is_none();
             }
             continue;
         }
-        if !motion.grounded || motion.velocity.xz() != Vec2::ZERO {
+        if !body.movement.motion.is_at_rest() || body.movement.motion.velocity != Vec3::ZERO {
             stepper.step(&mut body, Intent::default(), 0.0, &mut 0.0);
         }
     }
+}
+
+/// It chooses its height.
+fn dives(rules: &MovementRules) -> bool {
+    matches!(rules.locomotion(), Locomotion::Fly | Locomotion::Swim)
+}
+
+/// How much further from a point it may be and still be there: a vehicle cannot turn on the spot.
+fn slack(rules: &MovementRules, speed: f32) -> f32 {
+    match rules.locomotion() {
+        Locomotion::Boat | Locomotion::Vehicle => rules.radius.max(speed / rules.turn_rate),
+        _ => 0.0,
+    }
+}
+
+/// Takes a step towards the next corner. Returns whether it has made headway.
+fn advance(
+    stepper: &mut Stepper,
+    body: &mut MovingItem,
+    agent: &mut Mut<NavAgent>,
+    (speed, seconds): (f32, f32),
+) -> bool {
+    let (rules, placement, movement) = (*stepper.rules_of(body), *body.placement, *body.movement);
+    let (way, stride) = (agent.path.last().unwrap_or(&agent.goal) - placement.position, speed * seconds);
+    // One that dives eases into its height, and comes to it as it arrives.
+    let rising = || (way.y / way.xz().length().max(speed / 2.0)).clamp(-1.0, 1.0);
+    let intent = Intent::walk(way.xz() / stride);
+    let step =
+        stepper.step(body, if dives(&rules) { intent.rising(rising()) } else { intent }, speed, &mut 0.0);
+
+    let (distance, motion) = (way.xz().length(), body.movement.motion);
+    if agent.course == Course::Blind
+        && movement.motion.grounded
+        && !motion.grounded
+        && !motion.afloat
+        && !dives(&rules)
+    {
+        // It does not wander off a ledge.
+        (*body.placement, *body.movement) = (placement, movement);
+        return false;
+    }
+    let is_blocked = step.blocked && step.shift.dot(way.xz()) < MIN_HEADWAY * stride.min(distance) * distance;
+    // A corner may be a little nearer to a wall than it can get.
+    let is_there = distance <= stride.max(slack(&rules, speed)) || (is_blocked && distance <= rules.radius);
+    !is_blocked | (is_there && agent.path.pop().is_some())
 }

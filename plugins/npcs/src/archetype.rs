@@ -17,7 +17,7 @@ pub struct Duties {
     /// The kinds of those that it starts with.
     pub group: Vec<String>,
     pub routine: Option<Routine>,
-    pub route: Vec<Vec2>,
+    pub route: Vec<Vec3>,
     pub steps: Vec<Cue>,
     /// The route or the steps begin again at their end.
     pub looping: bool,
@@ -26,7 +26,7 @@ pub struct Duties {
 
 #[derive(Clone)]
 pub enum Cue {
-    Go(Vec2),
+    Go(Vec3),
     Wait(f32),
     Say(String),
 }

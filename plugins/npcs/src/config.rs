@@ -8,6 +8,7 @@ use marchland_kernel::{
     game::{Gauge, MAX_REACH, Span},
     prelude::*,
 };
+use marchland_movement::Overrides;
 use serde::Deserialize;
 
 /// An NPC's cooldowns are a byte each, in tenths of a second.
@@ -34,6 +35,7 @@ pub struct NpcKind {
 
     pub speed: f32,
     pub chase_speed: f32,
+    pub movement: Overrides,
     /// Each NPC has its own, from this span.
     pub speed_multiplier: Span<f32>,
     /// Each NPC keeps its own offset, up to this far, from its waypoints.
@@ -90,6 +92,7 @@ impl Default for NpcKind {
             behaviour: Routine::Wander,
             speed: 3.0,
             chase_speed: 5.0,
+            movement: Overrides::default(),
             speed_multiplier: Span(1.0, 1.0),
             drift: 0.0,
             arrival_radius: 0.5,
@@ -149,6 +152,7 @@ impl Table for NpcKind {
                 check.require("conceal", skill.conceal == 0.0, "is for players; an NPC can be `stealthy`");
             });
         }
+        check.nested("movement", |check| self.movement.check(check));
         check.text("name", self.name.as_ref());
         check.text("asset", self.asset.as_ref());
         check.require("attack", !self.attack.is_friendly(), "cannot heal");

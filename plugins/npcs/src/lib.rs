@@ -7,6 +7,7 @@ mod archetype;
 mod brain;
 mod config;
 mod mind;
+mod overlay;
 mod paths;
 mod reactions;
 mod scripting;
@@ -24,7 +25,7 @@ use crate::mind::{Mind, Npc};
 pub use crate::{
     archetype::{Cue, Duties, DutyRoster, OnDuty},
     config::{NpcKind, NpcKinds, Routine},
-    spawning::spawn,
+    spawning::{rules_for, spawn},
 };
 
 mod marks {
@@ -59,7 +60,10 @@ impl Plugin for NpcsPlugin {
         region.init_resource::<actions::Actions>();
         region.init_resource::<archetype::Archetypes>();
         region.init_resource::<DutyRoster>();
-        region.init_resource::<paths::Roads>();
+        region.init_resource::<paths::Pathfinder>();
+        region.init_resource::<overlay::Asker>();
+        region.region_letter("paths", paths::receive_answers);
+        region.region_letter("navmesh", overlay::show);
         scripting::install(region);
 
         region.listen(spawning::apply_archetype);
@@ -74,9 +78,12 @@ impl Plugin for NpcsPlugin {
         });
         region.fill(|_, entity, it: &mut protocol::Entity| it.demeanour = entity.get().map(Mind::demeanour));
 
+        region.system(Phase::Input, overlay::note_asker);
         region.system(Phase::Update, mind::count_down_minds);
         region.system(Phase::Update, brain::make_decisions);
-        region.system(Phase::Update, paths::find_paths);
+        region.system(Phase::Update, paths::find_direct_paths);
+        region.system(Phase::Update, paths::start_searches);
+        region.system(Phase::Update, overlay::draw_navmesh);
         region.system(Phase::Update, agent::walk_npcs);
         region.system(Phase::PostUpdate, actions::carry_out_actions);
         region.system(Phase::Sync, mind::show_postures);

@@ -30,7 +30,8 @@ pub fn evade(world: &mut World, Struck { entity, hit }: &mut Struck) {
 pub fn parry(world: &mut World, Blocking { entity, hit }: &mut Blocking) {
     let Ok((mind, placement)) = world.entity(*entity).get_components::<(&Mind, &Placement)>() else { return };
     let is_in_front = |from: Vec2| facing(placement.yaw).dot(from - placement.position.xz()) > 0.0;
-    if mind.combat.stance() == Stance::Defending && hit.source.is_some_and(|it| is_in_front(it.position)) {
+    if mind.combat.stance() == Stance::Defending && hit.source.is_some_and(|it| is_in_front(it.position.xz()))
+    {
         hit.damage /= 2.0;
     }
 }
@@ -72,7 +73,7 @@ pub fn react(world: &mut World, &mut Hurt { entity, hit }: &mut Hurt) {
             }
             Some(_) if threat <= before => mind.combat.set_threat(before - threat),
             _ => {
-                mind.take_on(id, from, npc, placement.position.xz(), &mut agent, now);
+                mind.take_on(id, from, npc, placement.position, &mut agent, now);
                 mind.combat.set_threat(threat.max(THREAT_OF_SIGHT));
             }
         }
@@ -91,7 +92,7 @@ pub fn set_on(world: &mut World, entity: Entity, target: EntityId) {
     if let Some((npc, placement, mut mind, mut agent)) =
         parts.ok().filter(|(_, _, mind, _)| !mind.has_fallen())
     {
-        mind.take_on(target.id, target.point(), npc, placement.position.xz(), &mut agent, now);
+        mind.take_on(target.id, target.position, npc, placement.position, &mut agent, now);
         mind.startled = true;
     }
 }
@@ -127,9 +128,9 @@ impl Mind {
     pub fn take_on(
         &mut self,
         id: EntityId,
-        last_seen: Vec2,
+        last_seen: Vec3,
         npc: &Npc,
-        here: Vec2,
+        here: Vec3,
         agent: &mut NavAgent,
         now: u16,
     ) {
@@ -144,7 +145,7 @@ impl Mind {
         let thwarted_for = self.opponent.map_or(0, |opponent| opponent.thwarted_for);
         if self
             .opponent
-            .replace(Opponent { id, last_seen, unseen_for: 0, anchor, foothold: here, thwarted_for })
+            .replace(Opponent { id, last_seen, unseen_for: 0, anchor, foothold: here.xz(), thwarted_for })
             .is_none()
         {
             if self.is_at_work() {

@@ -4,7 +4,6 @@ use marchland_kernel::{
     fields::{self, FieldChanged},
     prelude::*,
     proto::names,
-    space::Land,
     value::{Field, Value, codec::Packet},
 };
 use marchland_scripts::{
@@ -69,11 +68,9 @@ pub fn install(region: &mut RegionBuilder) {
 
 fn spawn(world: &mut World, Blueprint { new, .. }: &mut Blueprint) {
     if matches!(new.kind, EntityKind::Npc | EntityKind::Enemy | EntityKind::Boss) {
-        let (terrain, point) = (world.resource::<Terrain>(), new.placement.position.xz());
-        new.placement.position = match terrain.bounds().contains(point) {
-            true => terrain.free_spot(point, world.resource::<RegionInfo>().movement.radius),
-            false => terrain.on_distant_ground(point),
-        };
-        spawning::spawn(world, new.clone(), new.placement.position.xz(), 0, ());
+        new.placement.position = world
+            .resource::<Terrain>()
+            .free_spot(new.placement.position, &spawning::rules_for(world, &new.class));
+        spawning::spawn(world, new.clone(), new.placement.position, 0, ());
     }
 }

@@ -6,6 +6,8 @@ use bevy_ecs::bundle::Bundle;
 use marchland_kernel::{
     entity,
     prelude::*,
+    properties::{Placed, Placing},
+    protocol::MovementRules,
     space::{Random, facing},
 };
 use marchland_movement::{Gait, Movement, Posture, set_gait};
@@ -20,7 +22,7 @@ use crate::{
 };
 
 /// Its class must be one of the game's NPCs, which decides its kind. `group` is 0 if it has none.
-pub fn spawn(world: &mut World, new: NewEntity, home: Vec2, group: u8, more: impl Bundle) {
+pub fn spawn(world: &mut World, new: NewEntity, home: Vec3, group: u8, more: impl Bundle) {
     let kind = &world.resource::<Config<NpcKinds>>()[new.class.as_str()];
     let mind = Mind {
         home,
@@ -29,7 +31,14 @@ pub fn spawn(world: &mut World, new: NewEntity, home: Vec2, group: u8, more: imp
         startled: true,
         ..Mind::default()
     };
-    new.spawn(world, (mind, Health::default(), Movement::default(), more));
+    if let Some(entity) = new.spawn(world, (mind, Health::default(), Movement::default(), more)) {
+        announce(world, Placed { entity, how: Placing::Landed });
+    }
+}
+
+/// How one of this class moves, which must be one of the game's NPCs.
+pub fn rules_for(world: &World, class: &str) -> MovementRules {
+    world.resource::<Config<NpcKinds>>()[class].movement.apply(world.resource::<RegionInfo>().movement)
 }
 
 /// What the game decides is taken from the game, so that editing it reaches NPCs that already exist.
@@ -41,7 +50,7 @@ pub fn apply_archetype(world: &mut World, &mut Spawned { entity }: &mut Spawned)
         (archetype::of(world, entity), Random::new(world.entity(entity).net_id().seed()));
     let (kind, mut parts) = (&archetype.kind, world.entity_mut(entity));
     let speed_multiplier = random.between(kind.speed_multiplier.0, kind.speed_multiplier.1);
-    let drift = facing(random.between(0.0, TAU)) * random.between(0.5, 1.0) * kind.drift;
+    let drift = facing(random.between(0.0, TAU)).extend(0.0).xzy() * random.between(0.5, 1.0) * kind.drift;
     parts.insert(Npc { archetype: Arc::clone(&archetype), speed_multiplier, drift });
     if archetype.routine == Routine::Harvest {
         parts.insert_if_new(Containers::default());
@@ -67,5 +76,9 @@ pub fn apply_archetype(world: &mut World, &mut Spawned { entity }: &mut Spawned)
         false => agent.progress = Progress::Resting,
     }
     entity::set_kind(world, entity, kind.faction.entity_kind());
-    set_gait(world, entity, Gait { speed: kind.speed, passive_speed: kind.chase_speed });
+    set_gait(
+        world,
+        entity,
+        Gait { speed: kind.speed, passive_speed: kind.chase_speed, overrides: kind.movement },
+    );
 }

@@ -3,17 +3,18 @@
 //! Ghosts are in the scene as bodies like any other, and are put back each tick to where their owner says.
 //! So both regions work out a collision across a border, and each keeps the outcome for its own body.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::system::SystemParam;
 use marchland_kernel::{
     entity,
+    fixtures::SolidsChanged,
     frame::Tilt,
     prelude::*,
-    properties::{Placed, Placing},
+    properties::{Placed, Placing, Propelled},
     proto::{BodyState, StepResponse},
     region::LateAnswer,
-    sight::sight,
+    sight::{SpatialIndex, marks, sight},
     space::{EulerRot, Land, wire},
 };
 use serde::{Deserialize, Serialize};
@@ -24,7 +25,9 @@ use crate::{
     scene::{self, Scene, State},
 };
 
-/// One that is this far under the ground has fallen out of the world.
+/// From its centre: more than the largest body has.
+const MAX_REACH_METRES: f32 = 5.0;
+/// One that is this far under the ground, with nothing below it, has fallen out of the world.
 const ABYSS_METRES: f32 = 10.0;
 /// Of one kind, in a cube as large as one of them. Contacts grow with the square of it, so any more wait their turn.
 const MAX_HEAPED: usize = 32;
@@ -70,6 +73,33 @@ pub fn follow_placement(world: &mut World, &mut Placed { entity, how }: &mut Pla
     placement.position.y += if how == Placing::Landed { clearance } else { 0.0 };
     show_tilt(world, entity);
     world.resource_mut::<Scene>().outdate(id);
+}
+
+pub fn follow_velocity(world: &mut World, &mut Propelled { entity, velocity }: &mut Propelled) {
+    if let Some(mut rigid) = world.get_mut::<Rigid>(entity) {
+        let change = velocity - rigid.motion.velocity;
+        rigid.speed_up(change);
+    }
+}
+
+/// Wakes the bodies that a solid may have held up, or may now be in.
+pub fn follow_solids(world: &mut World, SolidsChanged(changes): &mut SolidsChanged) {
+    let mut disturbed = BTreeSet::new();
+    for solid in changes.iter().flatten().flatten() {
+        world.resource_mut::<Scene>().outdate_around(solid);
+        let near = world.resource::<SpatialIndex>().around(
+            solid.base.xz(),
+            solid.footprint.extent() + MAX_REACH_METRES,
+            marks::CENTRED,
+        );
+        disturbed.extend(near.map(|figure| figure.id));
+    }
+    for id in disturbed {
+        if let Some(mut rigid) = entity::find(world, id).and_then(|entity| world.get_mut::<Rigid>(entity)) {
+            rigid.motion.asleep = false;
+            world.resource_mut::<Scene>().outdate(id);
+        }
+    }
 }
 
 pub fn show_tilt(world: &mut World, entity: Entity) {
@@ -152,7 +182,8 @@ fn plausible(moved: &BodyState, origin: Vec3) -> Option<(EntityId, State)> {
 fn adopt(world: &mut World, entity: Entity, State { position, motion }: State) {
     let terrain = world.resource::<Terrain>();
     let has_fallen =
-        terrain.ground_at(position.xz()).is_some_and(|ground| position.y < ground - ABYSS_METRES);
+        terrain.ground_at(position.xz()).is_some_and(|ground| position.y < ground - ABYSS_METRES)
+            && !terrain.has_floor_under(position);
     if has_fallen || !terrain.layout().bounds.contains(position.xz()) {
         return destroy(world, entity);
     }

@@ -26,7 +26,7 @@ pub struct BodyKind {
 
 impl Default for BodyKind {
     fn default() -> Self {
-        let shape = SolidShape { height: 1.0, radius: None, width: Some(1.0), depth: Some(1.0) };
+        let shape = SolidShape { height: 1.0, width: Some(1.0), depth: Some(1.0), ..SolidShape::default() };
         Self { name: None, shape, mass: 30.0, friction: 0.5, bounce: 0.0 }
     }
 }

@@ -1,4 +1,4 @@
-//! One exchange a tick with the physics service. Its answer is the last word; without one, steps stand
+//! One exchange a tick with the physics service, about all that involves a body. Without an answer, steps stand
 //! as they were taken, rays meet only what the region knows by itself, and bodies hold still until a late one comes.
 
 mod bodies;
@@ -17,7 +17,7 @@ use marchland_kernel::{
     region::Exchange,
     sight::{Marks, SpatialIndex, marks},
 };
-use marchland_movement::{MovementPlugin, Strides};
+use marchland_movement::{MovementPlugin, OwnRules, Strides};
 use marchland_vitals::Struck;
 
 use crate::{
@@ -45,6 +45,8 @@ impl Plugin for PhysicsPlugin {
         scripting::install(region);
 
         region.listen(bodies::follow_placement);
+        region.listen(bodies::follow_velocity);
+        region.listen(bodies::follow_solids);
         region.listen(bodies::sift_late_answer);
         region.listen(|world, it: &mut Spawned| bodies::show_tilt(world, it.entity));
         region.listen(|world, it: &mut Struck| bodies::apply_impulse(world, it.entity, it.hit.impulse));
@@ -75,6 +77,7 @@ fn prepare_request(
     (tick, region, terrain, index): (Res<Tick>, Res<RegionInfo>, Res<Terrain>, Res<SpatialIndex>),
     (mut exchange, mut scene): (ResMut<Exchange>, ResMut<Scene>),
     (mut strides, rays, bodies): (ResMut<Strides>, Res<Rays>, Known),
+    own_rules: Query<&OwnRules>,
 ) {
     let request = StepRequest {
         tick: tick.number,
@@ -84,7 +87,7 @@ fn prepare_request(
         ..StepRequest::default()
     };
     let mut builder = Builder { request, scene: &mut scene, region: &region, terrain: &terrain };
-    sweeps::ask(&mut strides, &mut builder, &bodies.kinds, &index);
+    sweeps::ask(&mut strides, &mut builder, (&bodies.kinds, &index), &own_rules);
     rays.ask(&mut builder);
     builder.scene.has_asked =
         !builder.request.sweeps.is_empty() || !builder.request.rays.is_empty() || bodies.are_astir();

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use marchland_kernel::{
     geometry::point_message,
     prelude::*,
-    proto::{BodyState, GroundPatch, SceneBody, StepRequest},
+    proto::{BodyState, GroundPatch, SceneBody, SolidTile, StepRequest},
     protocol::Vector3,
-    space::{ChunkPos, Land, Rect, Solid, wire},
+    space::{Bounds, ChunkPos, Land, Rect, Solid, wire},
 };
 
 use crate::{
@@ -17,11 +17,13 @@ use crate::{
 
 /// The scene has ground this far around a body: room for the largest, and for one tick at full speed.
 const SURROUNDINGS_METRES: f32 = 10.0;
+/// Solids are sent by squares of this size, so that little of a large level or town is sent at once.
+const TILE_METRES: f32 = 16.0;
 
 /// What the scene is known to hold. It decides what is sent, and never what happens.
 #[derive(Resource, Default)]
 pub struct Scene {
-    solids: BTreeSet<ChunkPos>,
+    tiles: BTreeSet<[i32; 2]>,
     ground: BTreeSet<ChunkPos>,
     /// As last sent or heard of, with the tick in which each was last sent.
     bodies: BTreeMap<EntityId, (State, u64)>,
@@ -52,6 +54,12 @@ impl Scene {
         self.bodies.entry(id).and_modify(|(shown, _)| shown.position = Vec3::INFINITY);
     }
 
+    /// Has the solids around this one sent again, when they are next needed.
+    pub fn outdate_around(&mut self, solid: &Solid) {
+        tiles_in(Rect::around(solid.base.xz(), solid.footprint.extent()))
+            .for_each(|tile| _ = self.tiles.remove(&tile));
+    }
+
     pub fn note_move(&mut self, id: EntityId, state: State) {
         self.bodies.entry(id).and_modify(|(shown, _)| *shown = state);
     }
@@ -60,6 +68,11 @@ impl Scene {
     pub fn knew_at(&self, tick: u64, id: EntityId, state: State) -> bool {
         self.bodies.get(&id).is_some_and(|&(shown, sent)| sent <= tick && state.agrees_with(shown))
     }
+}
+
+fn tiles_in(area: Rect) -> impl Iterator<Item = [i32; 2]> {
+    let [min, max] = [area.min, area.max].map(|corner| (corner / TILE_METRES).floor().as_ivec2());
+    (min.x..=max.x).flat_map(move |x| (min.y..=max.y).map(move |z| [x, z]))
 }
 
 /// The origin of the scene's coordinates.
@@ -81,10 +94,32 @@ impl Builder<'_> {
     }
 
     pub fn show_solids(&mut self, area: Rect) {
-        let chunks =
-            self.region.layout.chunks_in(area).iter().filter(|&chunk| self.scene.solids.insert(chunk));
-        for solid in chunks.filter_map(|chunk| self.terrain.chunk(chunk)).flat_map(|chunk| &chunk.solids) {
-            self.request.solids.push(Solid { base: solid.base - origin(self.region), ..*solid }.into());
+        let (terrain, origin) = (self.terrain, origin(self.region));
+        for [x, z] in tiles_in(area).filter(|&tile| self.scene.tiles.insert(tile)) {
+            let (mut tile, mut seen) = (SolidTile { x, z, ..SolidTile::default() }, Vec::new());
+            let min = Vec3::new(x as f32, -1e3, z as f32) * TILE_METRES;
+            let bounds = Bounds { min, max: min + Vec3::new(1.0, 2e3, 1.0) * TILE_METRES };
+            let area = Rect { min: bounds.min.xz(), max: bounds.max.xz() };
+            let reaches_in = |solid: &&Solid| {
+                area.nearest(solid.base.xz()).distance(solid.base.xz()) <= solid.footprint.extent()
+            };
+            for solid in terrain.solids_near(area.centre(), 0.71 * TILE_METRES).filter(reaches_in) {
+                match solid.model().and_then(|model| terrain.mesh(model)) {
+                    None => tile.solids.push(Solid { base: solid.base - origin, ..*solid }.into()),
+                    Some(_) if seen.contains(&solid) => {}
+                    Some(mesh) => {
+                        seen.push(solid);
+                        solid.for_each_triangle(mesh, bounds, |corners| {
+                            tile.triangles.extend(
+                                corners
+                                    .into_iter()
+                                    .flat_map(|it| (it - origin.as_dvec3()).as_vec3().to_array()),
+                            );
+                        });
+                    }
+                }
+            }
+            self.request.tiles.push(tile);
         }
     }
 
@@ -98,6 +133,7 @@ impl Builder<'_> {
                 centre: point_message(centre),
                 size: layout.chunk_size,
                 heights: heights.collect(),
+                holes: chunk.ground.holes().into(),
             });
         }
     }

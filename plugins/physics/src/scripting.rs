@@ -48,7 +48,7 @@ fn spawn(world: &mut World, Blueprint { new, .. }: &mut Blueprint) {
     if new.kind == EntityKind::Body {
         let Placement { position, yaw } = &mut new.placement;
         let clearance = world.resource::<Config<Bodies>>()[new.class.as_str()].clearance();
-        position.y = position.y.max(world.resource::<Terrain>().distant_ground_at(position.xz()) + clearance);
+        position.y = position.y.max(world.resource::<Terrain>().floor_under(*position).y + clearance);
         let rigid = Rigid::upright(&new.class, *yaw);
         new.clone().spawn(world, rigid);
     }

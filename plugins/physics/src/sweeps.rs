@@ -1,18 +1,17 @@
-//! Has the physics service sweep the steps that passed near a solid or a body.
+//! Has the physics service sweep the steps that passed near a body.
 
 use marchland_kernel::{
     prelude::*,
     proto::{Shift, Sweep},
     region::Exchange,
     sight::{SpatialIndex, marks},
-    space::{Land, Rect},
+    space::{Motion, Mover},
 };
-use marchland_movement::Strides;
+use marchland_movement::{Movement, OwnRules, Strides, rules_of};
 
 use crate::{config::Bodies, scene::Builder};
 
-/// Physics sweeps a slightly slimmer body, so that it agrees with a step that ends touching a solid,
-/// and so with the client's prediction.
+/// Physics sweeps a slightly slimmer mover, which so does not catch on the body that it stands beside.
 const SKIN_METRES: f32 = 0.04;
 /// Smaller corrections are rounding.
 const TOLERANCE_METRES: f32 = 0.01;
@@ -23,22 +22,31 @@ pub struct Blocked {
     pub wanted_shift: Vec2,
 }
 
-pub fn ask(Strides(strides): &mut Strides, builder: &mut Builder, kinds: &Bodies, index: &SpatialIndex) {
-    let (rules, kinds) = (builder.region.movement, kinds.values());
-    let extents =
-        kinds.filter_map(|kind| kind.shape.solid()).map(|it| it.footprint.extent().hypot(it.height / 2.0));
-    let (body_reach, any_body) = (extents.fold(0.0, f32::max) + rules.radius, index.has_any(marks::CENTRED));
-    strides.retain(|(_, _, stride)| {
-        let near_body =
-            || index.around(stride.from.xz(), stride.shift.length() + body_reach, marks::CENTRED).next();
-        stride.near_solid || (any_body && near_body().is_some())
+pub fn ask(
+    Strides(strides): &mut Strides,
+    builder: &mut Builder,
+    (kinds, index): (&Bodies, &SpatialIndex),
+    own_rules: &Query<&OwnRules>,
+) {
+    if !index.has_any(marks::CENTRED) {
+        return strides.clear();
+    }
+    let extents = kinds
+        .values()
+        .filter_map(|kind| kind.shape.solid())
+        .map(|it| it.footprint.extent().hypot(it.height / 2.0));
+    let (body_reach, usual) = (extents.fold(0.0, f32::max), builder.region.movement);
+    let rules_of = |entity| own_rules.get(entity).map_or(usual, |own| own.0);
+    strides.retain(|&(_, entity, stride)| {
+        let reach = stride.shift.length() + body_reach + rules_of(entity).radius;
+        index.around(stride.from.xz(), reach, marks::CENTRED).next().is_some()
     });
     // Stable, so that one mover's steps stay in order.
     strides.sort_by_key(|(id, ..)| *id);
 
-    let clearance = rules.step_height + SKIN_METRES;
-    for (_, _, stride) in strides {
-        builder.show_solids(Rect::around(stride.from.xz(), stride.shift.length() + rules.radius));
+    for &mut (_, entity, stride) in strides {
+        let rules = rules_of(entity);
+        let clearance = rules.step_height + SKIN_METRES;
         builder.request.sweeps.push(Sweep {
             base: builder.local(stride.from + Vec3::Y * clearance),
             radius: rules.radius - SKIN_METRES,
@@ -61,13 +69,18 @@ pub fn apply_sweeps(world: &mut World) {
     // A mover's later steps began where it turns out not to have been.
     corrections.dedup_by_key(|&mut (entity, ..)| entity);
     for (entity, stride, shift) in corrections {
-        let terrain = world.resource::<Terrain>();
-        let (point, feet) = (
-            terrain.bounds().nearest(stride.from.xz() + shift),
-            world.entity(entity).position().y.min(stride.from.y),
-        );
-        let position = Vec3::new(point.x, terrain.ground_at(point).map_or(feet, |y| y.max(feet)), point.y);
-        Actor { world, entity }.expect_mut::<Placement>().position = position;
+        let (rules, mut mover) =
+            (rules_of(world, world.entity(entity)), Mover { position: stride.from, ..Mover::default() });
+        // Physics has turned it aside with no thought of walls.
+        mover.shove(shift, &rules, world.resource::<Terrain>());
+        let mut actor = Actor { world, entity };
+        actor.expect_mut::<Placement>().position = mover.position;
+        let motion = &mut actor.expect_mut::<Movement>().into_inner().motion;
+        *motion = Motion {
+            remainder: mover.motion.remainder,
+            momentum: motion.momentum * (shift.length() / stride.shift.length()).min(1.0),
+            ..*motion
+        };
         if shift.length() < stride.shift.length() / 2.0 {
             announce(world, Blocked { entity, wanted_shift: stride.shift });
         }

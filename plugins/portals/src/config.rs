@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use marchland_kernel::{
-    game::{HANDOFF_MARGIN_METRES, SolidShape},
+    game::{HANDOFF_MARGIN_METRES, Named},
     prelude::*,
     protocol::{self, Volume},
     space::Solid,
@@ -18,12 +18,14 @@ pub struct Portal {
     /// Defaults to the portal's id.
     name: Option<String>,
     pub at: [f32; 2],
+    #[serde(default)]
+    elevation: f32,
     #[serde(default = "doorway")]
     radius: f32,
     /// A zone. Only in an instanced zone may it be left out, to lead back the way one came.
     pub to: Option<String>,
     /// Defaults to somewhere in that zone's `spawn`.
-    pub arrive_at: Option<[f32; 2]>,
+    pub arrive_at: Option<Named<[f32; 2]>>,
 }
 
 fn doorway() -> f32 {
@@ -31,9 +33,9 @@ fn doorway() -> f32 {
 }
 
 impl Portal {
-    /// At height 0.
+    /// The height of its base counts from the ground.
     pub fn volume(&self) -> Solid {
-        SolidShape { height: 4.0, radius: Some(self.radius), width: None, depth: None }.placed(self.at, 0.0)
+        Solid::cylinder(Vec3::new(self.at[0], self.elevation, self.at[1]), self.radius, 4.0)
     }
 }
 
@@ -42,6 +44,7 @@ impl Table for Portal {
         let (game, zone) = (check.game, check.zone());
         check.text("name", self.name.as_ref());
         check.point("at", self.at, zone);
+        check.elevation(self.elevation);
         // Whoever stands in it is then near enough to be kept by the region that has its centre.
         check.within("radius", self.radius, 0.5..=HANDOFF_MARGIN_METRES - 1.0);
         let Some(to) = &self.to else {
@@ -54,7 +57,7 @@ impl Table for Portal {
         };
         check.names("to", to, "zones", &game.zones);
         let Some(destination) = game.zones.get(to) else { return };
-        self.arrive_at.inspect(|&point| check.point("arrive_at", point, destination));
+        self.arrive_at.iter().for_each(|place| check.named_point("arrive_at", place, to));
         let nests = zone.instances.is_some() && destination.instances.is_some() && to != check.zone_name;
         check.require("to", !nests, "leads from one instanced zone to another");
     }

@@ -125,7 +125,7 @@ pub fn send_home(actor: &mut Actor) {
 }
 
 fn send_to(world: &mut World, entity: Entity, entrance: &Entrance) {
-    teleport(world, entity, entrance.region.zone, Some(entrance.position.xz()));
+    teleport(world, entity, entrance.region.zone, Some(entrance.position));
 }
 
 pub fn close_if_empty(world: &mut World, players: &mut QueryState<(), With<Session>>) {

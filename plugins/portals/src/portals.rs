@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use marchland_kernel::{
     entity::{Departure, Departures},
     family,
-    game::Instancing,
+    game::{Instancing, Named},
     prelude::*,
     protocol::{PortalRefusal, notice},
-    space::{Land, Random},
-    travel::Teleporting,
+    space::{Random, at_ground_level},
+    travel::{self, Teleporting},
 };
 use marchland_movement::Footprints;
 use marchland_vitals::Health;
@@ -60,12 +60,10 @@ pub fn pass_portals(world: &mut World, characters: &mut QueryState<Traveller, Wi
         (Config::<Portals>::of(world), world.resource::<Terrain>(), !can_save(world));
     let &RegionInfo { id: here, layout, .. } = world.resource();
     let portal_at = |position: Vec3| {
-        let is_in = |portal: &Portal| {
-            let volume = portal.volume();
-            volume.covers(position.xz(), 0.0)
-                && terrain.ground_at(volume.base.xz()).is_some_and(|y| position.y < y + volume.height)
-        };
-        portals.iter().find(|(_, portal)| is_in(portal)).map(|portal| (portal, position))
+        portals
+            .iter()
+            .find(|(_, portal)| terrain.is_in_volume(&portal.volume(), position))
+            .map(|portal| (portal, position))
     };
     let passed = BTreeMap::from_iter(
         world
@@ -122,7 +120,11 @@ fn pass(actor: &mut Actor, name: &str, portal: &Portal) -> Result<(), Error> {
             characters.into_iter().map(|it| (it, Entrance { region, portal: name.into(), slot, position })),
         );
     }
-    teleport(actor.world, actor.entity, zone, portal.arrive_at.map(Vec2::from));
+    let arrival = portal.arrive_at.as_ref().map(|place| match place {
+        Named::Given(point) => at_ground_level(Vec2::from(*point)),
+        Named::Waypoint(name) => travel::waypoint(&actor.game(), zone, name),
+    });
+    teleport(actor.world, actor.entity, zone, arrival);
     actor.world.insert_batch(entrants);
     Ok(())
 }

@@ -9,7 +9,7 @@ use marchland_kernel::{
 };
 use marchland_scripting::{
     Property, Spawnable, Task,
-    api::{self, Api, Extensions, Handle, LuaValue, invalid},
+    api::{self, Api, Context, Extensions, Handle, LuaValue, invalid},
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -72,9 +72,7 @@ impl ScriptApi for RegionBuilder {
                 context.budget.charge(CALL_WORK)?;
                 let argument = from_value(context.value(argument)?.as_ref())
                     .map_err(|it| invalid(format!("{path}: {it}")))?;
-                let lent =
-                    (&*context.host as &dyn Any).downcast_ref::<Lent>().expect("this plugin lends the host");
-                let result = read(&lent.world, argument).map_err(invalid)?;
+                let result = read(lent_world(context), argument).map_err(invalid)?;
                 context.luau(to_value(&result).as_ref())
             })
         });
@@ -106,6 +104,11 @@ impl ScriptApi for RegionBuilder {
     fn limit_spawns(&mut self, kind: EntityKind, most: usize, plural: &'static str) {
         additions(self).limits.push((kind, most, plural));
     }
+}
+
+/// As it was before the scope that is running.
+pub fn lent_world<'a>(context: &'a Context) -> &'a World {
+    &(&*context.host as &dyn Any).downcast_ref::<Lent>().expect("this plugin lends the host").world
 }
 
 fn additions(region: &mut RegionBuilder) -> &mut Additions {

@@ -26,7 +26,7 @@ pub use marchland_scripting::{self as scripting, KillSwitch};
 use marchland_scripting::{Moment, Vm};
 
 pub use crate::{
-    api::{Blueprint, ScriptApi, extensions},
+    api::{Blueprint, ScriptApi, extensions, lent_world},
     jobs::{ask, orders::order_letter, tell},
     state::ScriptLog,
 };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use marchland_kernel::{
-    game::{Area, Circle, MAX_CHAT_CHARS, YEAR, Zone},
+    game::{Area, Circle, MAX_CHAT_CHARS, Named, YEAR, Zone},
     prelude::*,
 };
 use marchland_npcs::{Cue, Duties, NpcKinds, Routine};
@@ -27,8 +27,10 @@ pub struct Spawner {
     pub prop: Option<String>,
     pub count: u32,
     /// Without either of these, they start anywhere in the zone.
-    pub at: Option<[f32; 2]>,
+    pub at: Option<Named<[f32; 2]>>,
     pub area: Option<Area>,
+    /// Above the ground, or the waypoint.
+    pub elevation: f32,
     /// None starts in it.
     pub keep_out: Option<Circle>,
     /// In degrees.
@@ -56,6 +58,7 @@ impl Default for Spawner {
             count: 1,
             at: None,
             area: None,
+            elevation: 0.0,
             keep_out: None,
             yaw: 0.0,
             respawn_time: 30.0,
@@ -89,8 +92,8 @@ impl Spawner {
         self.behaviour.or(implied.into_iter().find_map(|(holds, routine)| holds.then_some(routine)))
     }
 
-    pub fn duties(&self, zone: &Zone) -> Duties {
-        let at = |waypoint: &String| Vec2::from(zone.waypoints[waypoint].at);
+    pub fn duties(&self, terrain: &Terrain) -> Duties {
+        let at = |waypoint: &String| terrain.waypoint(waypoint);
         let cue = |step: &Step| match step {
             Step::Go(waypoint) => Cue::Go(at(waypoint)),
             Step::Wait(seconds) => Cue::Wait(*seconds),
@@ -164,7 +167,8 @@ impl Table for Spawner {
         let most = if self.body.is_some() { 10_000 } else { 1_000_000 };
         check.within("count", self.count, 0..=most / self.group.len().max(1) as u32);
         check.require("at", self.at.is_none() || self.area.is_none(), "does not go with an area");
-        self.at.inspect(|&at| check.point("at", at, zone));
+        self.at.iter().for_each(|at| check.named_point("at", at, check.zone_name));
+        check.elevation(self.elevation);
         self.area.inspect(|&area| check.area("area", area, zone.bounds.rect()));
         self.keep_out.inspect(|&circle| check.circle("keep_out", circle));
         check.within("yaw", self.yaw, -360.0..=360.0);

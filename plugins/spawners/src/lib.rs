@@ -48,7 +48,8 @@ impl Plugin for SpawnersPlugin {
 }
 
 fn assign_duties(world: &mut World) {
-    let (spawners, zone) = (world.resource::<Config<Spawners>>(), world.resource::<RegionInfo>().zone());
-    let duties = Vec::from_iter(spawners.iter().map(|(name, spawner)| (name.into(), spawner.duties(zone))));
+    let (spawners, terrain) = (world.resource::<Config<Spawners>>(), world.resource::<Terrain>());
+    let duties =
+        Vec::from_iter(spawners.iter().map(|(name, spawner)| (name.into(), spawner.duties(terrain))));
     world.get_resource_or_init::<DutyRoster>().0.extend(duties);
 }

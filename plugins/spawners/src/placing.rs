@@ -1,6 +1,6 @@
 //! How a slot gets its entity.
 
-use marchland_kernel::{dirty, prelude::*, quota};
+use marchland_kernel::{dirty, prelude::*, protocol::MovementRules, quota};
 use marchland_physics_plugin::{Bodies, Rigid};
 use smol_str::SmolStr;
 
@@ -65,7 +65,8 @@ fn fill(world: &mut World, id: EntityId, slot: Slot) {
         return receive_vacancy(world, Vacancy { slot, due_at_millis: 0 });
     }
     let (terrain, Some(plan)) = (world.resource::<Terrain>(), Plan::of(world, &slot.spawner)) else { return };
-    let (spawner, start, yaw) = (plan.spawner, plan.start_of(slot.member), plan.spawner.yaw.to_radians());
+    let (spawner, start, yaw) =
+        (plan.spawner, plan.position_of(slot.member, terrain), plan.spawner.yaw.to_radians());
     let (size, slot) =
         (spawner.kinds().len(), Slot { prop: spawner.prop.as_deref().unwrap_or_default().into(), ..slot });
     let class = SmolStr::from(&spawner.kinds()[slot.member as usize % size]);
@@ -73,15 +74,21 @@ fn fill(world: &mut World, id: EntityId, slot: Slot) {
     if spawner.body.is_some() {
         let kind = &world.resource::<Config<Bodies>>()[class.as_str()];
         let (radius, clearance) = (kind.shape.placed([0.0; 2], 0.0).footprint.extent(), kind.clearance());
-        let spot = terrain.free_spot(start, radius);
-        let position = spot.with_y(top_of_pile(world, spot.xz(), radius).max(spot.y) + clearance);
+        let size = MovementRules {
+            radius,
+            height: kind.shape.height,
+            swim_multiplier: 0.0,
+            locomotion: 0,
+            ..plan.region.movement
+        };
+        let spot = terrain.free_spot(start, &size);
+        let position = spot.with_y(top_of_pile(world, spot, radius) + clearance);
         new(EntityKind::Body, position).spawn(world, (Rigid::upright(&class, yaw), slot));
     } else if spawner.prop.is_some() {
-        new(EntityKind::Prop, terrain.on_distant_ground(start)).spawn(world, slot);
+        new(EntityKind::Prop, start).spawn(world, slot);
     } else {
-        let position = terrain.free_spot(start, plan.region.movement.radius);
-        let home =
-            spawner.home.as_ref().map_or(position.xz(), |home| plan.region.zone().waypoints[home].at.into());
+        let position = terrain.free_spot(start, &marchland_npcs::rules_for(world, &class));
+        let home = spawner.home.as_ref().map_or(position, |home| terrain.waypoint(home));
         // Neighbouring groups of one spawner never share an id.
         let group = plan.random.seed() % 255 + u64::from(slot.member) / size as u64;
         let group = if spawner.group.is_empty() { 0 } else { (group % 255) as u8 + 1 };
@@ -89,12 +96,15 @@ fn fill(world: &mut World, id: EntityId, slot: Slot) {
     }
 }
 
-fn top_of_pile(world: &mut World, point: Vec2, radius: f32) -> f32 {
+fn top_of_pile(world: &mut World, floor: Vec3, radius: f32) -> f32 {
     let mut bodies = world.query_filtered::<(&Placement, &Rigid), Without<Retired>>();
     let kinds = world.resource::<Config<Bodies>>();
-    let near =
-        bodies.iter(world).filter(|(placement, _)| placement.position.xz().distance(point) < 2.0 * radius);
+    let near = bodies
+        .iter(world)
+        .filter(|(placement, _)| placement.position.xz().distance(floor.xz()) < 2.0 * radius);
     let tops = near
         .filter_map(|(it, rigid)| Some(it.position.y + kinds.get(rigid.kind.as_str())?.shape.height / 2.0));
-    tops.fold(f32::NEG_INFINITY, f32::max)
+    // Those on another floor are in another pile.
+    let is_in_sight = |&top: &f32| world.resource::<Terrain>().reaches(floor, floor.with_y(top));
+    tops.filter(is_in_sight).fold(floor.y, f32::max)
 }

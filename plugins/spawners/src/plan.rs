@@ -1,6 +1,7 @@
 //! Where each member of a spawner starts. It follows from the seed, so every region can work it out.
 
 use marchland_kernel::{
+    game::Named,
     geometry::GOLDEN_ANGLE,
     prelude::*,
     space::{Random, facing},
@@ -28,12 +29,27 @@ impl<'a> Plan<'a> {
 
     /// Of all that `start_of` depends on. It is stored, so it must not change.
     pub fn placement(&self) -> u32 {
-        let Spawner { at, area, keep_out, .. } = self.spawner;
+        let (Spawner { area, keep_out, .. }, at) = (self.spawner, self.at().map(<[f32; 2]>::from));
         let area = area.iter().flat_map(|it| [it.centre, it.size]);
         let pairs =
             at.iter().copied().chain(area).chain(keep_out.iter().flat_map(|it| [it.centre, [it.radius; 2]]));
         let hash = Random::new(self.spawner.kinds().len() as u64);
         pairs.flatten().fold(hash, |hash, number| hash.with(number.to_bits().into())).next_u64() as u32
+    }
+
+    fn at(&self) -> Option<Vec2> {
+        self.spawner.at.as_ref().map(|at| self.region.zone().point(at))
+    }
+
+    /// With its height.
+    pub fn position_of(&self, member: u32, terrain: &Terrain) -> Vec3 {
+        let ground = terrain.on_distant_ground(self.start_of(member));
+        let height = if let Some(Named::Waypoint(name)) = &self.spawner.at {
+            terrain.waypoint(name).y
+        } else {
+            ground.y
+        };
+        ground.with_y(height + self.spawner.elevation)
     }
 
     pub fn start_of(&self, member: u32) -> Vec2 {
@@ -45,9 +61,9 @@ impl<'a> Plan<'a> {
         let tries = std::iter::repeat_with(|| random.point_in(area)).take(TRIES).enumerate();
         let mut allowed = tries
             .filter(|&(n, point)| n == TRIES - 1 || !spawner.keep_out.is_some_and(|it| it.contains(point)));
-        let spot = spawner.at.map(Vec2::from).or_else(|| Some(allowed.next()?.1)).unwrap_or_default();
+        let spot = self.at().or_else(|| Some(allowed.next()?.1)).unwrap_or_default();
         // Bodies that share a spot are stacked instead.
-        let place = match (&spawner.body, spawner.at) {
+        let place = match (&spawner.body, &spawner.at) {
             (Some(_), _) => 0.0,
             (None, Some(_)) => member as f32,
             (None, None) => (member % size) as f32,

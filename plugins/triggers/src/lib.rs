@@ -41,6 +41,8 @@ struct Trigger {
     /// Defaults to the trigger's id.
     name: Option<String>,
     at: [f32; 2],
+    #[serde(default)]
+    elevation: f32,
     shape: SolidShape,
     #[serde(default)]
     yaw: f32,
@@ -52,15 +54,17 @@ struct Trigger {
 }
 
 impl Trigger {
-    /// At height 0.
+    /// The height of its base counts from the ground.
     fn volume(&self) -> Solid {
-        self.shape.placed(self.at, self.yaw)
+        let solid = self.shape.placed(self.at, self.yaw);
+        Solid { base: solid.base.with_y(self.elevation), ..solid }
     }
 }
 
 impl Table for Trigger {
     fn check(&self, check: &mut Checker) {
         check.place(check.zone(), self.at, self.yaw);
+        check.elevation(self.elevation);
         check.text("name", self.name.as_ref());
         check.shape("shape", self.shape, 0.05..=1000.0);
         for (key, amount) in [("damage", self.damage), ("heal", self.heal)] {
@@ -82,7 +86,7 @@ impl Table for Trigger {
 #[component(storage = "SparseSet")]
 struct Inside(Vec<String>);
 
-/// Those that reach into the region or its margin. Each goes down without end, so it follows any slope.
+/// Those that reach into the region or its margin.
 #[derive(Resource)]
 struct Volumes(Vec<(String, Solid)>);
 
@@ -92,10 +96,7 @@ impl FromWorld for Volumes {
         let volumes = triggers.iter().map(|(id, trigger)| (id, trigger.volume()));
         let near =
             volumes.filter(|(_, it)| terrain.bounds().grown(it.footprint.extent()).contains(it.base.xz()));
-        Self(
-            near.map(|(id, it)| (id.clone(), Solid { base: terrain.on_distant_ground(it.base.xz()), ..it }))
-                .collect(),
-        )
+        Self(near.map(|(id, it)| (id.clone(), it)).collect())
     }
 }
 
@@ -118,7 +119,7 @@ fn cross_triggers(world: &mut World, were_inside: &mut QueryState<&NetId, With<I
         let positions = near
             .filter_map(|figure| Some((figure.id, world.entity(entity::find(world, figure.id)?).position())));
         for (id, position) in positions.chain(world.resource::<Footprints>().0.iter().copied()) {
-            if volume.covers(position.xz(), 0.0) && position.y < volume.top() {
+            if world.resource::<Terrain>().is_in_volume(volume, position) {
                 let names = occupants.entry(id).or_default();
                 names.extend((names.last() != Some(name)).then(|| name.clone()));
             }

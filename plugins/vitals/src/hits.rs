@@ -27,7 +27,7 @@ pub struct Hit {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Assailant {
     pub id: EntityId,
-    pub position: Vec2,
+    pub position: Vec3,
     pub is_player: bool,
 }
 

@@ -118,7 +118,7 @@ fn hit(context: &mut Context, entity: Handle, source: Option<Handle>, hit: Hit) 
     context.require_kind(entity, kinds::LIVING, "health")?;
     let source = source.map(|source| Assailant {
         id: context.scope.id(source),
-        position: context.position(source).or_else(|_| context.position(entity)).unwrap_or_default().xz(),
+        position: context.position(source).or_else(|_| context.position(entity)).unwrap_or_default(),
         is_player: context.is_kind(source, kinds::PLAYER),
     });
     context.order(entity, Hit { source, ..hit }.into())

@@ -1,5 +1,7 @@
-//! One region's colliders, and what is asked of them. Sweeps and rays leave out the terrain: the region
-//! follows that exactly by itself, and a height field makes a blocked sweep over ten times as costly.
+//! One region's colliders, and what is asked of them. Sweeps meet only bodies, and rays leave out the terrain:
+//! the region follows the rest exactly by itself.
+
+use std::collections::BTreeMap;
 
 use marchland_cluster_proto::{Push, Ray as RayRequest, RayEnd, Shift, StepRequest, StepResponse, Sweep};
 use marchland_space::{Vec3, wire};
@@ -23,6 +25,8 @@ const GROUND: Group = Group::GROUP_1;
 pub struct Scene {
     world: PhysicsWorld,
     bodies: Bodies,
+    /// By their places.
+    tiles: BTreeMap<[i32; 2], Vec<ColliderHandle>>,
 }
 
 impl Scene {
@@ -42,14 +46,24 @@ impl Scene {
     }
 
     fn change(&mut self, request: &StepRequest) -> Result<(), InvalidRequest> {
-        let added = request.solids.len() + request.ground.len() + request.bodies.len();
+        let added = request.tiles.iter().map(|tile| tile.solids.len() + 1).sum::<usize>()
+            + request.ground.len()
+            + request.bodies.len();
         if self.world.colliders.len() + added > MAX_COLLIDERS {
             return Err(InvalidRequest("the scene has too many colliders"));
         }
         request.removed.iter().try_for_each(|id| self.bodies.remove(&mut self.world, id))?;
         let mut changed = Vec::with_capacity(added);
-        for &solid in &request.solids {
-            changed.push(self.world.insert_collider(checked::solid(solid.into())?, None));
+        for tile in &request.tiles {
+            let handles = self.tiles.entry([tile.x, tile.z]).or_default();
+            handles.drain(..).for_each(|handle| _ = self.world.remove_collider(handle));
+            for &solid in &tile.solids {
+                handles.push(self.world.insert_collider(checked::solid(solid.into())?, None));
+            }
+            handles.extend(
+                checked::triangles(&tile.triangles)?.map(|mesh| self.world.insert_collider(mesh, None)),
+            );
+            changed.extend_from_slice(handles);
         }
         for patch in &request.ground {
             let groups = InteractionGroups::all().with_memberships(GROUND);
@@ -61,8 +75,10 @@ impl Scene {
         // Queries would see these only after a step, and that comes last, if at all.
         let PhysicsWorld { bodies, colliders, broad_phase, integration_parameters, .. } = &mut self.world;
         bodies.propagate_modified_body_positions_to_colliders(colliders);
-        for handle in changed {
-            broad_phase.set_aabb(integration_parameters, handle, colliders[handle].compute_aabb());
+        for (handle, collider) in
+            changed.into_iter().filter_map(|handle| Some((handle, colliders.get(handle)?)))
+        {
+            broad_phase.set_aabb(integration_parameters, handle, collider.compute_aabb());
         }
         Ok(())
     }
@@ -89,7 +105,8 @@ impl Scene {
                 .collect(),
         };
         let is_in_the_way = |handle, _: &Collider| !overlapped.contains(&handle);
-        let obstacles = self.world.query_pipeline_with_filter(above_ground().predicate(&is_in_the_way));
+        let obstacles =
+            self.world.query_pipeline_with_filter(QueryFilter::only_dynamic().predicate(&is_in_the_way));
         let controller = KinematicCharacterController {
             offset: CharacterLength::Absolute(0.01),
             snap_to_ground: None,
@@ -132,46 +149,49 @@ fn above_ground<'a>() -> QueryFilter<'a> {
 
 #[cfg(test)]
 mod tests {
+    use marchland_cluster_proto::SolidTile;
     use marchland_space::{Footprint, Solid, Vec2, yaw_of};
 
     use super::*;
 
-    /// Walks 4 m east from the origin, towards a solid 2 m away.
-    fn walk_east(height: f32, footprint: Footprint) -> Result<Vec2, InvalidRequest> {
-        let solid = Solid { base: Vec3::X * 2.0, height, footprint };
-        let sweep = Sweep {
-            base: wire::vector3(Vec3::Y * 0.5),
-            radius: 0.4,
-            height: 1.3,
-            shift: Some(Shift { x: 4.0, z: 0.0 }),
+    /// Gives the scene's one tile, and returns how far a ray gets of 10 m eastwards, 1 m up.
+    fn reach(scene: &mut Scene, solids: &[Solid], triangles: &[f32]) -> Result<Option<f32>, InvalidRequest> {
+        let tile = SolidTile {
+            x: 0,
+            z: 0,
+            solids: solids.iter().map(|&it| it.into()).collect(),
+            triangles: triangles.into(),
         };
-        let request = StepRequest {
-            solids: vec![solid.into()],
-            sweeps: vec![sweep],
-            seconds: 0.1,
-            ..StepRequest::default()
-        };
-        Scene::default().step(request).map(|response| Vec2::new(response.shifts[0].x, response.shifts[0].z))
+        let ray = RayRequest { from: wire::vector3(Vec3::Y), to: wire::vector3(Vec3::new(10.0, 1.0, 0.0)) };
+        let request =
+            StepRequest { tiles: vec![tile], rays: vec![ray], seconds: 0.1, ..StepRequest::default() };
+        scene
+            .step(request)
+            .map(|response| response.rays[0].fraction.map(|share| (share * 100.0).round() / 10.0))
+    }
+
+    fn block(half: Vec2, yaw: f32) -> Solid {
+        Solid { base: Vec3::X * 5.0, height: 2.0, rise: 0.0, footprint: Footprint::Box { half, yaw } }
     }
 
     #[test]
-    fn a_trunk_stops_a_sweep_and_a_pebble_does_not() {
-        let footprint = Footprint::Circle { radius: 0.5 };
-        assert!(walk_east(5.0, footprint).unwrap().abs_diff_eq(Vec2::X * 1.1, 0.05));
-        assert_eq!(walk_east(0.3, footprint), Ok(Vec2::X * 4.0));
-    }
-
-    #[test]
-    fn a_turned_wall_deflects_a_sweep_the_same_way_as_the_movement_step() {
-        let shift =
-            walk_east(5.0, Footprint::Box { half: Vec2::new(10.0, 0.2), yaw: yaw_of(Vec2::ONE) }).unwrap();
-        assert!(shift.abs_diff_eq(Vec2::new(2.57, -1.43), 0.05), "{shift}");
+    fn a_ray_meets_what_a_tile_holds_and_not_what_it_held() {
+        let (scene, block) = (&mut Scene::default(), block(Vec2::new(1.0, 2.0), yaw_of(Vec2::X)));
+        assert_eq!(reach(scene, &[block], &[]), Ok(Some(3.0)));
+        assert_eq!(reach(scene, &[Solid { rise: 2.0, ..block }], &[]), Ok(Some(5.0)));
+        assert_eq!(reach(scene, &[], &[7.0, 0.0, -1.0, 7.0, 0.0, 1.0, 7.0, 3.0, 0.0]), Ok(Some(7.0)));
+        assert_eq!(reach(scene, &[], &[]), Ok(None));
     }
 
     #[test]
     fn nonsense_is_refused() {
-        assert!(walk_east(f32::NAN, Footprint::Circle { radius: 1.0 }).is_err());
-        assert!(walk_east(1.0, Footprint::Box { half: Vec2::ZERO, yaw: 0.0 }).is_err());
-        assert!(walk_east(1.0, Footprint::Box { half: Vec2::ONE, yaw: f32::INFINITY }).is_err());
+        for solid in [
+            Solid::cylinder(Vec3::ZERO, 1.0, f32::NAN),
+            block(Vec2::ZERO, 0.0),
+            block(Vec2::ONE, f32::INFINITY),
+        ] {
+            assert!(reach(&mut Scene::default(), &[solid], &[]).is_err());
+        }
+        assert!(reach(&mut Scene::default(), &[], &[f32::NAN; 9]).is_err());
     }
 }

@@ -85,7 +85,8 @@ impl MeteredScene {
             rpc.method = PHYSICS_STEP,
             marchland.physics.sweeps = request.sweeps.len() as i64,
             marchland.physics.rays = request.rays.len() as i64,
-            marchland.physics.solids = request.solids.len() as i64,
+            marchland.physics.solids =
+                request.tiles.iter().map(|tile| tile.solids.len()).sum::<usize>() as i64,
         );
         let started = Instant::now();
         let response = self.scene.step(request).map_err(|InvalidRequest(cause)| {

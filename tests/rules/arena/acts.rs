@@ -126,7 +126,7 @@ impl Arena {
     pub fn inflict(&mut self, target: EntityId, source: Option<EntityId>, hit: Hit) {
         let source = source.map(|id| Assailant {
             id,
-            position: self.point(id),
+            position: self.position(id),
             is_player: self.players.contains_key(&id),
         });
         let body = marchland_kernel::mail::body_of(Packet::of("hit", &Hit { source, ..hit }));

@@ -156,14 +156,14 @@ impl Stage {
             }),
             "damage" => {
                 let source = given.optional("source", "an entity", Value::entity)?.map(|id| {
-                    let position = self.position(id).unwrap_or_default().xz();
+                    let position = self.position(id).unwrap_or_default();
                     Assailant { id, position, is_player: self.player(id).is_ok() }
                 });
                 Hit { source, damage: given.amount("amount")? as f32, ..Hit::default() }.into()
             }
             "teleport" => Task::Teleport(
                 self.zone_for(entity, given)?.parse().map_err(|_| "there is no such zone")?,
-                given.point()?,
+                given.optional("position", "a vector", Value::vector)?,
             ),
             "hand_off" => Task::ForceHandoff,
             _ => return self.play(entity, operation, given).map(Some),
@@ -226,14 +226,16 @@ impl Stage {
     /// Those in running regions, after waking where a spawner of the start zone places one.
     fn find(&mut self, class: &str) -> Outcome<Value> {
         let game = self.regions.game.clone();
-        let (_, layout) = game.start_zone();
+        let (zone, layout) = game.start_zone();
         let spawners = game.zone_tables[layout.zone.name.as_str()].get::<Spawners>();
         let spawners = spawners
             .into_iter()
             .flat_map(Spawners::values)
             .filter(|spawner| spawner.kinds().iter().any(|kind| kind == class));
-        for centre in spawners.filter_map(|spawner| spawner.at.or(spawner.area.map(|area| area.centre))) {
-            self.visited.insert(layout.region_at(centre.into()));
+        for spawner in spawners {
+            let centre = spawner.at.as_ref().map(|at| zone.point(at));
+            let centre = centre.or(spawner.area.map(|area| area.centre.into()));
+            self.visited.extend(centre.map(|centre| layout.region_at(centre)));
         }
         self.settle()?;
         let members = self.regions.running().flat_map(|region| {

@@ -12,7 +12,7 @@ use marchland_cluster_proto::{
     Record, Speech, TickInput, Whereabouts, record_change::Content, stock::Stock,
 };
 use marchland_game::Game;
-use marchland_kernel::{Engine, region::Region};
+use marchland_kernel::{Engine, background::Job, region::Region};
 use marchland_physics::Scene;
 use marchland_protocol::ItemStack;
 use marchland_scripting::Fault;
@@ -203,6 +203,7 @@ impl Regions {
                 twin.finish(response);
                 assert_eq!(twin.checkpoint(), running.region.checkpoint(), "the replay differs");
             }
+            running.next.finished = output.jobs.into_iter().map(Job::run).collect();
             let log = marchland_scripts::take_log(&mut running.region);
             self.faults.extend(log.faults);
             self.printed.extend(log.printed);
@@ -270,7 +271,9 @@ impl Regions {
             character,
             deferred: false,
         });
-        let next = TickInput { landed: true, found: found.collect(), ..TickInput::default() };
-        self.running.entry(id).and_modify(|running| running.next = next);
+        let found = found.collect();
+        self.running
+            .entry(id)
+            .and_modify(|running| (running.next.landed, running.next.found) = (true, found));
     }
 }

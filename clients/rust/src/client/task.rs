@@ -82,6 +82,7 @@ impl Task {
 
             let (input_due, window) = {
                 let scene = self.shared.scene.read();
+                self.link.download(scene.missing_geometry());
                 (
                     scene.poll_timeout().filter(|_| !self.is_interrupted),
                     scene.welcome().command_window as usize,
@@ -122,6 +123,10 @@ impl Task {
         self.is_interrupted = matches!(arrival, Arrival::Interrupted);
         let changes = match arrival {
             Arrival::Message(message) => scene.receive(now, message)?,
+            Arrival::Geometry(geometry) => {
+                scene.add_geometry(geometry);
+                return Ok(());
+            }
             Arrival::Interrupted => Changes::default(),
             Arrival::Resumed { welcome, after } => {
                 scene.resume(now, welcome)?;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use marchland_protocol::{Occupant, View, motion};
-use marchland_space::{Chunk, EntityId, ObjectId};
+use marchland_space::{Built, Chunk, EntityId, ObjectId, Solid};
 
 use super::{Entity, HeldChunk, Replica, ViewChanges};
 use crate::BadMessage;
@@ -79,6 +79,7 @@ impl Replica {
                 .then(|| Chunk::unpack(packed, &self.layout, &self.object_types))
                 .transpose()?;
             if let Some(chunk) = &chunk {
+                self.models.extend(chunk.solids.iter().filter_map(Solid::model));
                 self.keys.insert(chunk.position, packed.key);
                 changes.chunks_entered.push(chunk.position);
             }
@@ -97,7 +98,10 @@ impl Replica {
             }
         }
         let unplaced: Unplaced = taken.into_iter().map(|entity| (entity.id, entity)).collect();
-        unplaced.keys().for_each(|id| _ = self.places.remove(id));
+        for (id, entity) in &unplaced {
+            self.places.remove(id);
+            entity.solid().inspect(|solid| self.built.remove(*id, solid));
+        }
         Ok(unplaced)
     }
 
@@ -125,10 +129,14 @@ impl Replica {
                 }
                 None => changes.entered.push(id),
             }
-            let (health, demeanour, values) = (sent.health, sent.demeanour, sent.values);
-            self.chunk_mut(key)?
-                .slots
-                .insert(slot, Entity { id, description, pose, health, demeanour, values });
+            let (health, demeanour, values, collider) =
+                (sent.health, sent.demeanour, sent.values, sent.collider);
+            let entity = Entity { id, description, pose, health, demeanour, values, collider };
+            if let Some(solid) = entity.solid() {
+                self.built.insert(Built { id, solid, is_secret: false });
+                self.models.extend(solid.model());
+            }
+            self.chunk_mut(key)?.slots.insert(slot, entity);
         }
         Ok(())
     }

@@ -4,17 +4,21 @@ mod apply;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 use marchland_protocol::{
-    Demeanour, Description, EntityKind, Event, Health, ObjectType, Pose, PrivateValues, Value,
+    Collider, Demeanour, Description, EntityKind, Event, Health, ObjectType, Pose, PrivateValues, Value,
 };
 use marchland_space::{
-    Chunk, ChunkPos, EntityId, Land, Layout, Object, ObjectId, Quat, Rect, Vec2, Vec3, Vec3Swizzles, wire,
+    BuiltSolids, Chunk, ChunkPos, EntityId, Land, Layout, Mesh, Object, ObjectId, Quat, Rect, Solid, Vec2,
+    Vec3, Vec3Swizzles, wire,
 };
 
-use crate::BadMessage;
+use crate::{BadMessage, Geometry};
 
 /// Terrain, objects and entities in view. It is [`Land`], so the movement step can predict on it.
 #[derive(Debug)]
@@ -26,6 +30,10 @@ pub struct Replica {
     chunks: HashMap<u32, HeldChunk>,
     keys: HashMap<ChunkPos, u32>,
     private_values: BTreeMap<EntityId, BTreeMap<String, Value>>,
+    built: BuiltSolids,
+    geometry: HashMap<u64, Arc<Geometry>>,
+    /// The models that have been in view in this zone.
+    models: BTreeSet<u64>,
 }
 
 #[derive(Debug)]
@@ -48,9 +56,16 @@ pub struct Entity {
     pub demeanour: Option<Demeanour>,
     /// Its public script values. [`Replica::value`] finds private ones too.
     pub values: BTreeMap<String, Value>,
+    /// Of a prop that is solid, and of a mover whose size is not the game's.
+    pub collider: Option<Box<Collider>>,
 }
 
 impl Entity {
+    /// Where it blocks movers, exactly.
+    pub fn solid(&self) -> Option<Solid> {
+        self.collider.as_ref()?.solid.map(Solid::from)
+    }
+
     pub fn kind(&self) -> EntityKind {
         self.description.kind()
     }
@@ -124,11 +139,27 @@ impl Replica {
             chunks: HashMap::default(),
             keys: HashMap::default(),
             private_values: BTreeMap::new(),
+            built: BuiltSolids::default(),
+            geometry: HashMap::default(),
+            models: BTreeSet::new(),
         }
     }
 
     pub(crate) fn enter_zone(&mut self, layout: Layout) {
-        self.layout = layout;
+        (self.layout, self.models) = (layout, BTreeSet::new());
+    }
+
+    pub(crate) fn missing_geometry(&self) -> impl Iterator<Item = u64> {
+        self.models.iter().copied().filter(|model| !self.geometry.contains_key(model))
+    }
+
+    pub(crate) fn add_geometry(&mut self, geometry: Arc<Geometry>) {
+        self.geometry.insert(geometry.id, geometry);
+    }
+
+    /// Of a [`Solid::model`], once it has arrived. It is kept for the whole session.
+    pub fn geometry(&self, model: u64) -> Option<&Arc<Geometry>> {
+        self.geometry.get(&model)
     }
 
     pub(crate) fn set_object_types(&mut self, object_types: Vec<ObjectType>) {
@@ -148,7 +179,8 @@ impl Replica {
 
     /// Becomes `newer`, and says how that differs.
     pub(crate) fn replace(&mut self, newer: Self) -> ViewChanges {
-        let older = std::mem::replace(self, newer);
+        let mut older = std::mem::replace(self, newer);
+        self.geometry = std::mem::take(&mut older.geometry);
         let mut changes = ViewChanges {
             chunks_left: older.chunks().map(|chunk| chunk.position).collect(),
             chunks_entered: self.chunks().map(|chunk| chunk.position).collect(),
@@ -202,7 +234,8 @@ impl Replica {
                 .zip(0..)
                 .map(|(object, index)| (ObjectId { chunk: held.position, index }, object))
         });
-        objects.filter(move |(_, object)| object.position.xz().distance(point) <= distance)
+        objects
+            .filter(move |(_, object)| object.is_there() && object.position.xz().distance(point) <= distance)
     }
 
     /// Whether the object has been harvested and has not grown back.
@@ -226,6 +259,14 @@ impl Land for Replica {
 
     fn chunk(&self, position: ChunkPos) -> Option<&Chunk> {
         self.held(position)?.chunk.as_ref()
+    }
+
+    fn mesh(&self, model: u64) -> Option<&Mesh> {
+        self.geometry(model).map(|geometry| &geometry.mesh)
+    }
+
+    fn built_in(&self, area: Rect) -> impl Iterator<Item = &Solid> {
+        self.built.within(area.intersection(self.layout.bounds.grown(1.0))).map(|built| &built.solid)
     }
 
     /// A vast area, as an absurd speed gives, takes no longer than a look at each chunk in view.

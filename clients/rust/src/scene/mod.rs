@@ -8,6 +8,7 @@ mod tests;
 
 use std::{
     ops::Deref,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -21,7 +22,7 @@ use self::{
     interpolation::Interpolator,
     prediction::Predictor,
 };
-use crate::{BadMessage, Changes, ClientError, Entity, Session};
+use crate::{BadMessage, Changes, ClientError, Entity, Geometry, Session};
 
 /// An entity and all the ancestors that it can have.
 const MAX_LINEAGE: usize = 9;
@@ -124,6 +125,10 @@ impl Scene {
     pub fn resume(&mut self, now: Instant, welcome: Welcome) -> Result<(), BadMessage> {
         self.clock = ServerClock::new(self.seconds(now), welcome.time_micros);
         self.session.resume(welcome)
+    }
+
+    pub fn add_geometry(&mut self, geometry: Arc<Geometry>) {
+        self.session.add_geometry(geometry);
     }
 
     pub fn command(&mut self, action: Action) -> u64 {

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use marchland_protocol::MovementRules;
-use marchland_space::{Intent, Mover, Vec2, Vec3};
+use marchland_space::{Intent, Mover, Vec3, Vec3Swizzles};
 
 use crate::Session;
 
@@ -40,24 +40,26 @@ pub struct Predictor {
 #[derive(Clone, Copy, Debug)]
 struct Slice {
     start: f64,
-    /// The direction, integrated over time up to `summed_until`.
-    sum: Vec2,
+    /// The direction and the vertical axis, integrated over time up to `summed_until`.
+    sum: Vec3,
     summed_until: f64,
 }
 
 impl Slice {
     fn starting(start: f64) -> Self {
-        Self { start, sum: Vec2::ZERO, summed_until: start }
+        Self { start, sum: Vec3::ZERO, summed_until: start }
     }
 
-    fn extend(&mut self, until: f64, direction: Vec2) {
-        self.sum += direction * (until - self.summed_until).max(0.0) as f32;
+    fn extend(&mut self, until: f64, steering: Intent) {
+        self.sum += steering.direction().extend(steering.vertical()).xzy()
+            * (until - self.summed_until).max(0.0) as f32;
         self.summed_until = self.summed_until.max(until);
     }
 
     fn intent(mut self, until: f64, steering: Intent) -> Intent {
-        self.extend(until, steering.direction());
-        steering.towards(self.sum / (self.summed_until - self.start) as f32)
+        self.extend(until, steering);
+        let mean = self.sum / (self.summed_until - self.start) as f32;
+        steering.towards(mean.xz()).rising(mean.y)
     }
 }
 
@@ -65,7 +67,7 @@ impl Predictor {
     pub fn steer(&mut self, now: f64, mut intent: Intent, session: &Session) {
         let before = self.shown(now, session).position;
         if let Some(slice) = &mut self.slice {
-            slice.extend(now, self.steering.direction());
+            slice.extend(now, self.steering);
         }
         intent.jump |= self.steering.jump;
         self.steering = intent;
@@ -138,7 +140,7 @@ impl Predictor {
                 self.made += 1;
             }
             self.steering.jump = false;
-            let goes_on = intent.direction() != Vec2::ZERO || self.is_restless(session);
+            let goes_on = intent.is_moving() || self.is_restless(session);
             self.slice = goes_on.then(|| Slice::starting(end.max(now - MAX_CATCH_UP)));
         }
         if self.slice.is_none() && self.is_restless(session) {
@@ -149,11 +151,11 @@ impl Predictor {
     fn is_restless(&self, session: &Session) -> bool {
         let (intent, motion) = (allowed(self.steering, session), self.mover.motion);
         let has_turned = can_move(session) && intent.aim() != (motion.aim_yaw, motion.aim_pitch);
-        let wants_to_move = intent.direction() != Vec2::ZERO || intent.jump;
+        let wants_to_move = intent.is_moving() || intent.jump;
         self.teleports.is_some()
             && session.is_ready()
             && !session.own().carried
-            && (wants_to_move || has_turned || !motion.grounded)
+            && (wants_to_move || has_turned || !motion.is_at_rest())
     }
 
     /// Out of touch with the server, the character walks on for a second and then waits.
@@ -174,7 +176,7 @@ impl Predictor {
 }
 
 fn rules(session: &Session) -> MovementRules {
-    let mut rules = session.welcome().movement.unwrap_or_default();
+    let mut rules = session.own().movement.or(session.welcome().movement).unwrap_or_default();
     // Worked out here, because a step of no length would never end.
     rules.step_seconds = 1.0 / session.welcome().tick_rate.clamp(1, 1000) as f32;
     rules

@@ -2,7 +2,7 @@
 
 mod outbox;
 
-use std::{collections::BTreeMap, mem::take};
+use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use marchland_protocol::{
     Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Inspection, ItemStack, Notice, OwnState, Pong,
@@ -12,7 +12,7 @@ use marchland_protocol::{
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 
 use self::outbox::Outbox;
-use crate::{BadMessage, ClientError, Entity, Replica, ViewChanges, login::resume_message};
+use crate::{BadMessage, ClientError, Entity, Geometry, Replica, ViewChanges, login::resume_message};
 
 #[derive(Debug)]
 pub struct Session {
@@ -134,6 +134,15 @@ impl Session {
         let token = std::mem::replace(&mut self.welcome, welcome).token;
         self.welcome.token = token;
         Ok(())
+    }
+
+    /// The models that have come into view, and whose geometry it lacks. Near one, prediction waits for the server.
+    pub fn missing_geometry(&self) -> impl Iterator<Item = u64> {
+        self.replica.missing_geometry()
+    }
+
+    pub fn add_geometry(&mut self, geometry: Arc<Geometry>) {
+        self.replica.add_geometry(geometry);
     }
 
     /// What to send now, if anything.

@@ -34,6 +34,7 @@ pub(crate) fn check_game(game: &Game) -> Checker<'_> {
     check.ids("items", &game.items);
     check.ids("objects", &game.objects);
     check.ids("biomes", &game.biomes);
+    check.ids("models", &game.models);
     if game.view.byte_budget != 0 {
         check.within("view.byte_budget", game.view.byte_budget, 8000..=100_000_000);
     }
@@ -128,6 +129,9 @@ impl<'a> Checker<'a> {
         self.within("radius", movement.radius, 0.1..=2.0);
         self.within("height", movement.height, 0.5..=10.0);
         self.within("step_height", movement.step_height, 0.0..=movement.height / 2.0);
+        self.within("swim_multiplier", movement.swim_multiplier, 0.0..=4.0);
+        self.within("acceleration", movement.acceleration, 0.1..=1000.0);
+        self.within("turn_rate", movement.turn_rate, 1.0..=3600.0);
     }
 
     fn items(&mut self) {
@@ -165,12 +169,22 @@ impl<'a> Checker<'a> {
         self.span("yields", object.yields, 1..=max_stack);
         self.within("harvest_time", object.harvest_time, 0.0..=3600.0);
         self.within("respawn_time", object.respawn_time, 0.0..=YEAR);
-        object.solid.inspect(|&shape| self.shape("solid", shape, 0.05..=100.0));
+        object.solid.inspect(|&shape| self.solid("solid", shape, 0.05..=100.0));
     }
 
     pub fn shape(&mut self, key: &str, shape: SolidShape, range: RangeInclusive<f32>) {
-        self.require(key, shape.solid().is_some(), "needs either a radius, or a width and a depth");
-        let SolidShape { height, radius, width, depth } = shape;
+        self.require(&format!("{key}.ramp"), !shape.ramp, "is only for solids");
+        self.solid(key, SolidShape { ramp: false, ..shape }, range);
+    }
+
+    fn solid(&mut self, key: &str, shape: SolidShape, range: RangeInclusive<f32>) {
+        let SolidShape { height, radius, width, depth, ramp } = shape;
+        let needs = if ramp {
+            "a width and a depth, as it is a ramp"
+        } else {
+            "either a radius, or a width and a depth"
+        };
+        self.require(key, shape.solid().is_some(), format_args!("needs {needs}"));
         for (field, metres) in
             [("height", Some(height)), ("radius", radius), ("width", width), ("depth", depth)]
         {

@@ -3,10 +3,12 @@
 use marchland_space::{Label, Rect, Vec2};
 
 use super::{Checker, YEAR};
-use crate::{Circle, GHOST_MARGIN_METRES, Zone, shared};
+use crate::{Circle, GHOST_MARGIN_METRES, Named, PlacedSolid, Zone, shared};
 
 /// Beyond this, `f32` positions step by more than 2 mm.
 const MAX_COORDINATE: f32 = 32_000.0;
+/// Above or below the ground, or zero.
+const MAX_ELEVATION: f32 = 4000.0;
 
 impl Checker<'_> {
     pub(super) fn check_zone(&mut self, name: &str, zone: &Zone) {
@@ -18,7 +20,8 @@ impl Checker<'_> {
         }
         self.section = format!("zones.{name}.");
         self.ids("placed", &zone.placed);
-        self.ids("waypoints", &zone.waypoints);
+        self.ids("models", &zone.models);
+        self.ids("water.volumes", &zone.water.volumes);
         self.ids("solids", &zone.solids);
         self.area("bounds", zone.bounds, Rect::around(Vec2::ZERO, MAX_COORDINATE));
         self.require(
@@ -39,7 +42,13 @@ impl Checker<'_> {
         self.within("terrain.octaves", zone.terrain.octaves, 1..=10);
         self.within("terrain.biome_size", zone.terrain.biome_size, 4.0..=1e5);
         self.within("terrain.resolution", zone.terrain.resolution, 1..=64);
-        zone.spawn.inspect(|&spawn| self.area("spawn", spawn, zone.bounds.rect()));
+        zone.terrain.holes.iter().for_each(|&hole| self.area("terrain.holes", hole, zone.bounds.rect()));
+        zone.water.level.inspect(|&level| self.within("water.level", level, -MAX_ELEVATION..=MAX_ELEVATION));
+        match &zone.spawn {
+            Some(Named::Given(area)) => self.area("spawn", *area, zone.bounds.rect()),
+            Some(Named::Waypoint(waypoint)) => self.waypoint("spawn", waypoint, name),
+            None => {}
+        }
         zone.biomes.iter().for_each(|biome| self.names("biomes", biome, "biomes", &game.biomes));
         zone.objects.iter().for_each(|object| self.names("objects", object, "objects", &game.objects));
         zone.clearings.iter().for_each(|&clearing| self.circle("clearings", clearing));
@@ -69,16 +78,52 @@ impl Checker<'_> {
         }
         for (id, solid) in &zone.solids {
             self.section = format!("zones.{name}.solids.{id}.");
-            self.place(zone, solid.at, solid.yaw);
-            self.text("asset", solid.asset.as_ref());
-            self.shape("shape", solid.shape, 0.05..=1000.0);
+            self.placed_solid(zone, solid);
+            self.solid("shape", solid.shape, 0.05..=1000.0);
         }
-        for (id, waypoint) in &zone.waypoints {
+        for (id, volume) in &zone.water.volumes {
+            self.section = format!("zones.{name}.water.volumes.{id}.");
+            self.placed_solid(zone, volume);
+            self.shape("shape", volume.shape, 0.05..=4000.0);
+        }
+        for (id, placed) in &zone.models {
+            self.section = format!("zones.{name}.models.{id}.");
+            self.place(zone, placed.at, placed.yaw);
+            self.elevation(placed.elevation);
+            self.within("scale", placed.scale, 0.001..=1000.0);
+            let extent = placed.model.as_ref().map_or(0.0, |model| model.extent * placed.scale);
+            let complaint =
+                format_args!("reaches {extent} m from its origin; if it is not in metres, give it a scale");
+            self.require("file", extent <= MAX_COORDINATE, complaint);
+        }
+        for (id, waypoint) in zone.waypoints.iter().filter(|(_, it)| it.anchor.is_none()) {
+            self.section = format!("zones.{name}.waypoints.");
+            self.id(id, id);
             self.section = format!("zones.{name}.waypoints.{id}.");
             self.point("at", waypoint.at, zone);
-            waypoint.links.iter().for_each(|link| {
-                self.names("links", link, &format!("zones.{name}.waypoints"), &zone.waypoints)
-            });
+            self.elevation(waypoint.elevation);
+            waypoint.links.iter().for_each(|link| self.waypoint("links", link, name));
+        }
+    }
+
+    fn placed_solid(&mut self, zone: &Zone, solid: &PlacedSolid) {
+        self.place(zone, solid.at, solid.yaw);
+        self.elevation(solid.elevation.unwrap_or(0.0));
+        self.text("asset", solid.asset.as_ref());
+    }
+
+    pub fn elevation(&mut self, metres: f32) {
+        self.within("elevation", metres, -MAX_ELEVATION..=MAX_ELEVATION);
+    }
+
+    pub fn waypoint(&mut self, key: &str, name: &str, zone: &str) {
+        self.names(key, name, &format!("zones.{zone}.waypoints"), &self.game.zones[zone].waypoints);
+    }
+
+    pub fn named_point(&mut self, key: &str, place: &Named<[f32; 2]>, zone: &str) {
+        match place {
+            Named::Given(point) => self.point(key, *point, &self.game.zones[zone]),
+            Named::Waypoint(name) => self.waypoint(key, name, zone),
         }
     }
 

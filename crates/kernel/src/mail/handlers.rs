@@ -100,8 +100,10 @@ impl<T: Data> LetterOptions<'_, T> {
 
 /// Panics unless a plugin has registered `T` as a letter.
 pub fn pack<T: Serialize + 'static>(world: &World, message: &T) -> Packet {
-    let Some(name) = world.resource::<Handlers>().names.get(&TypeId::of::<T>()) else {
-        panic!("no plugin has registered {} as a letter", type_name::<T>());
-    };
-    Packet::of(name, message)
+    Packet::of(name_of::<T>(world), message)
+}
+
+pub fn name_of<T: 'static>(world: &World) -> &'static str {
+    let name = world.resource::<Handlers>().names.get(&TypeId::of::<T>());
+    name.unwrap_or_else(|| panic!("no plugin has registered {} as a letter", type_name::<T>()))
 }

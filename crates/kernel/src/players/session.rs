@@ -41,7 +41,9 @@ pub struct Left {
 pub(crate) fn create_character(world: &mut World, newcomer: Newcomer) -> Option<()> {
     let Newcomer { character, name, class, x, z, generation, account, mute } = newcomer;
     let game = world.resource::<RegionInfo>().game.clone();
-    let position = world.resource::<Terrain>().free_spot(Vec2::new(x, z), game.movement.radius);
+    let terrain = world.resource::<Terrain>();
+    let position =
+        terrain.free_spot(terrain.spawn_at(Vec2::new(x, z)), &world.resource::<RegionInfo>().movement);
     let new =
         NewEntity::new(EntityKind::Player, &class, position).with_id(EntityId::try_from(&character).ok()?);
     let entity = new.spawn(world, (Character { account, ..Character::default() }, Name(name)))?;

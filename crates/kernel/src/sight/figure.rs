@@ -6,9 +6,11 @@ use bevy_ecs::{
     query::{Allow, QueryData},
 };
 use bytes::{Buf, BufMut};
-use marchland_space::{EntityId, Vec2, Vec3, Vec3Swizzles, facing};
+use marchland_protocol::MovementRules;
+use marchland_space::{EntityId, Solid, Vec2, Vec3, Vec3Swizzles, facing};
 
 use crate::{
+    context::eye_height,
     entity::{Character, Dormant, Handoffs, NetId, Placement, Session},
     plugin::RegionBuilder,
     schedule::Group,
@@ -22,8 +24,13 @@ pub mod marks {
     pub const CENTRED: u32 = 1 << 7;
     /// It is out of play, and so has no other mark.
     pub const OUT: u32 = 1 << 8;
+    /// Not for searches: the size of one whose size is not the game's.
+    pub const SIZE: u32 = 0xffff << 16;
     pub const ANY: u32 = u32::MAX;
 }
+
+/// In a metre of a figure's size.
+const SIZE_UNITS: f32 = 20.0;
 
 /// Makes an entity a figure. The low half is its marks, and the high half its detail.
 #[derive(Component, Clone, Copy, Default, PartialEq)]
@@ -32,6 +39,11 @@ pub struct Marks(u64);
 impl Marks {
     pub const fn new(marks: u32, detail: u32) -> Self {
         Self(marks as u64 | (detail as u64) << 32)
+    }
+
+    pub fn of_size(radius: f32, height: f32) -> Self {
+        let [radius, height] = [radius, height].map(|metres| (metres * SIZE_UNITS).round() as u8);
+        Self::new(u32::from_le_bytes([0, 0, radius, height]), 0)
     }
 
     pub fn has(self, marks: u32) -> bool {
@@ -86,7 +98,23 @@ pub struct Figure {
 }
 
 impl Figure {
+    pub const MAX_RADIUS_METRES: f32 = 5.0;
     const BYTES: usize = 44;
+
+    /// Of a player or an NPC. `rules` are the game's.
+    pub fn body(&self, rules: &MovementRules) -> Solid {
+        match self.marks.to_le_bytes() {
+            [.., 0] => Solid::cylinder(self.position, rules.radius, rules.height),
+            [.., radius, height] => {
+                Solid::cylinder(self.position, f32::from(radius) / SIZE_UNITS, f32::from(height) / SIZE_UNITS)
+            }
+        }
+    }
+
+    /// From its position to where it looks from and is aimed at.
+    pub fn eye(&self, rules: &MovementRules) -> Vec3 {
+        Vec3::Y * if self.has(marks::CENTRED) { 0.0 } else { eye_height(self.body(rules).height) }
+    }
 
     pub fn has(&self, marks: u32) -> bool {
         self.marks & marks != 0

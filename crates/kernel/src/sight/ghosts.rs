@@ -15,7 +15,7 @@ use marchland_space::{EntityId, Rect, RegionId, Vec3, Vec3Swizzles};
 use marchland_value::{Field, Fields, Value, codec};
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::figure::Figure;
+use super::{copies::Copies, figure::Figure};
 use crate::{
     context::{Incoming, RegionInfo, Tick},
     entity::{self, Dormant, Entities, NetId, Placement, Spawned},
@@ -29,6 +29,7 @@ pub(super) const FIELDS: &str = ".fields";
 
 #[derive(Resource, Default)]
 pub struct Ghosts {
+    pub copies: Copies,
     /// The latest from each neighbour.
     pub(crate) strips: BTreeMap<RegionId, BorderStrip>,
     /// Entities handed off a moment ago, which may be in nobody's strip while their letter travels.
@@ -129,7 +130,7 @@ impl Ghosts {
                 accounts.filter(|(_, it)| it.id == *id.0.as_bytes()).max_by_key(|(_, it)| it.handoffs);
             latest.map(|(owner, _)| owner)
         };
-        of_figure.or_else(of_fields).or_else(of_component)
+        of_figure.or_else(of_fields).or_else(|| Some(self.copies.find(id)?.0)).or_else(of_component)
     }
 
     /// Of several accounts of one entity, that with the most hand-offs counts.
@@ -213,7 +214,13 @@ pub fn sight(world: &World, id: EntityId) -> Option<Figure> {
 pub fn fields_of(world: &World, id: EntityId) -> Option<&Fields> {
     match world.resource::<Entities>().get(id) {
         Some(entity) => Some(StoredFields::of(world.entity(entity)).all()),
-        None => world.resource::<Ghosts>().get::<GhostFields>(id).map(|ghost| &ghost.data.0),
+        None => {
+            let ghosts = world.resource::<Ghosts>();
+            ghosts
+                .get::<GhostFields>(id)
+                .map(|ghost| &ghost.data.0)
+                .or_else(|| Some(ghosts.copies.get(id)?.fields()))
+        }
     }
 }
 

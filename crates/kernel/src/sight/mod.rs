@@ -1,19 +1,21 @@
 //! What a region can see of entities, its own and its neighbours' alike. A rule that reads only this cannot tell
 //! where a border is.
 
+mod copies;
 mod figure;
 mod ghosts;
 mod spatial;
 mod strip;
 
+pub use self::{
+    copies::{Copies, Copy},
+    figure::{Figure, FigureData, Marks, marks},
+    ghosts::{Ghost, GhostFields, Ghosts, Nearby, fields_of, sight},
+    spatial::{SpatialIndex, nearest},
+};
 pub(crate) use self::{
     figure::refresh_marks,
     ghosts::{forget_ghost, mirror_ghosts},
     spatial::index_figures,
-    strip::{Outgoing, add_ghosted, draw_strip, remember_passing},
-};
-pub use self::{
-    figure::{Figure, Marks, marks},
-    ghosts::{Ghost, GhostFields, Ghosts, Nearby, fields_of, sight},
-    spatial::{SpatialIndex, nearest},
+    strip::{Outgoing, add_ghosted, draw_strip, fields_for_copy, remember_passing},
 };

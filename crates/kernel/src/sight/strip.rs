@@ -17,19 +17,22 @@ use serde::Serialize;
 
 use super::{
     figure::{Figure, FigureData},
-    ghosts::{FIELDS, Ghosts},
+    ghosts::{FIELDS, GhostFields, Ghosts},
 };
 use crate::{
     context::{RegionInfo, Tick},
     dirty::Unwatched,
     entity::{Dormant, Expect, Handoffs, NetId, Placement},
     fields::{self, FieldCache, StoredFields},
+    fixtures::Fixture,
     properties::{self, Accessors, LASTING},
     schedule::Group,
 };
 
 /// MessagePack's mark for a list of two.
 const PAIR: u8 = 0x92;
+/// The copy of a fixture with more has none of its values.
+const MAX_COPIED_BYTES: usize = 24 << 10;
 
 #[derive(Resource, Default)]
 pub struct Outgoing {
@@ -85,8 +88,8 @@ type Placed<Filter> = QueryState<(Entity, &'static Placement), Filter>;
 pub fn draw_strip(
     world: &mut World,
     figures: &mut QueryState<FigureData, Allow<Dormant>>,
-    awake: &mut Placed<With<FieldCache>>,
-    dormant: &mut Placed<With<Dormant>>,
+    awake: &mut Placed<(With<FieldCache>, Without<Fixture>)>,
+    dormant: &mut Placed<(With<Dormant>, Without<Fixture>)>,
 ) {
     Group::Ghosts.run(world);
     let mut lists = take(&mut world.resource_mut::<Outgoing>().lists);
@@ -166,6 +169,17 @@ fn strip_of(
 fn pack(entity: EntityRef, data: &[u8], list: &mut Vec<u8>) {
     let (id, handoffs) = (*entity.net_id().0.as_bytes(), entity.expect::<Handoffs>().0);
     Packed { id, handoffs, position: entity.position().into(), data }.pack(list);
+}
+
+pub fn fields_for_copy(world: &World, entity: EntityRef) -> Vec<u8> {
+    let mut data = Vec::new();
+    encode_fields(world, entity, &mut data);
+    if data.len() <= MAX_COPIED_BYTES {
+        return data;
+    }
+    let GhostFields(mut fields) = codec::decode(&data).expect("it has just been encoded");
+    fields.retain(|field, _| !matches!(field, Field::Value(_) | Field::Timer(_) | Field::Tag(_)));
+    codec::encode(&(fields, [(); 0]))
 }
 
 /// As `GhostFields` reads them: those that last, from the entity's cache, and then the volatile.

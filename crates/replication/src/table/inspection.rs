@@ -1,6 +1,6 @@
 //! What a debug overlay is shown of regions and hand-offs.
 
-use marchland_protocol::{Handoff, RegionPlace, RegionStatus};
+use marchland_protocol::{Handoff, Navmesh, RegionPlace, RegionStatus};
 use marchland_space::{EntityId, RegionId, Vec3Swizzles, wire};
 
 use super::Table;
@@ -22,6 +22,11 @@ impl Table {
             epoch: source.map_or(0, |source| source.feed.epoch()),
             running: source.is_some_and(|source| source.keeps_pace(tick, self.tick_rate)),
         }
+    }
+
+    /// If one has come for it in the tick that was settled last.
+    pub fn navmesh_for(&self, character: EntityId) -> Option<&Navmesh> {
+        self.navmeshes.get(&character)
     }
 
     /// Those of the tick that was settled last, as far as the eye is sure to see.

@@ -60,6 +60,7 @@ impl Table {
         (row.pose, row.health, row.demeanour) =
             (entity.pose.unwrap_or_default(), entity.health, entity.demeanour);
         (row.provisional, row.durable) = (spawn.provisional, spawn.durable);
+        row.collider = entity.collider;
         self.concerns.list(key, row);
         self.set_owner(key, owner);
     }
@@ -110,6 +111,12 @@ impl Table {
         {
             self.set_value(key, update);
         }
+        self.new_navmeshes.extend(
+            frame
+                .navmeshes
+                .into_iter()
+                .filter_map(|it| Some(((&it.character).try_into().ok()?, it.navmesh?))),
+        );
         self.events.extend(frame.events.into_iter().map(|event| (region.zone, event)));
         for change in frame.privates {
             let Some(row) = row_in(change.slot).map(|key| &mut self.rows[key]) else { continue };

@@ -12,7 +12,7 @@ use std::{
 
 use foldhash::HashMap;
 use marchland_cluster_proto::{FramePage, PlacedEvent};
-use marchland_protocol::{Description, Event};
+use marchland_protocol::{Description, Event, Navmesh};
 use marchland_space::{EntityId, ObjectId, RegionId, ZoneId};
 use slab::Slab;
 
@@ -45,6 +45,9 @@ pub struct Table {
     /// The latest of any row.
     revision: u64,
     /// Since the last settling, and in the tick that it settled.
+    new_navmeshes: BTreeMap<EntityId, Navmesh>,
+    /// By the character whose player has asked for it.
+    navmeshes: BTreeMap<EntityId, Navmesh>,
     new_crossings: Vec<Crossing>,
     crossings: Vec<Crossing>,
 }
@@ -89,6 +92,8 @@ impl Table {
             concerns: Concerns::default(),
             descriptions: VecDeque::new(),
             revision: 0,
+            new_navmeshes: BTreeMap::new(),
+            navmeshes: BTreeMap::new(),
             new_crossings: Vec::new(),
             crossings: Vec::new(),
         }
@@ -136,6 +141,7 @@ impl Table {
     /// sees one change.
     pub fn settle(&mut self, tick: u64, grid: &mut Grid) {
         self.give_up_on_overdue_rows(tick);
+        self.navmeshes = std::mem::take(&mut self.new_navmeshes);
         self.crossings = std::mem::take(&mut self.new_crossings);
         let mut gone = Vec::new();
         for key in self.changed.drain(..) {

@@ -11,6 +11,8 @@ use crate::{
 
 /// How far from its parent a child can be: near enough for the parent's region to know the ground.
 const MAX_OFFSET_METRES: f64 = 16.0;
+/// In metres per second.
+const MAX_SPEED: f64 = 200.0;
 const MAX_PLAYERS: usize = 256;
 const MAX_TEXT_CHARS: usize = 100;
 
@@ -22,7 +24,7 @@ pub const PROPERTIES: [Property; 20] = [
     Property::new("asset", Field::Asset, Holds::Text, kinds::ALL),
     Property::new("position", Field::Position, Holds::Vector, kinds::ALL),
     Property::new("yaw", Field::Yaw, Holds::Number(-1e6, 1e6), kinds::ALL),
-    Property::read_only("velocity", Field::Velocity),
+    Property::new("velocity", Field::Velocity, Holds::Vector, kinds::MOVING),
     Property::read_only("account", Field::Account),
     Property::read_only("session", Field::Session),
     Property::read_only("state", Field::State),
@@ -107,6 +109,10 @@ impl Property {
         }
         let value = match (&self.field, self.parse(context, entity, given)?) {
             (Field::Offset, Some(offset)) => Some(checked_offset(offset)?),
+            (Field::Velocity, Some(Value::Vector(velocity))) => {
+                within("the velocity's length", velocity.length().into(), 0.0..=MAX_SPEED)?;
+                Some(Value::Vector(velocity))
+            }
             (Field::Position, _) if context.read(entity, &Field::Parent).is_some() => {
                 return Err(invalid(
                     "an entity with a parent is where that is: set its `offset`, or detach it",
@@ -145,6 +151,14 @@ impl Property {
             }
             (Holds::Vector | Holds::VectorOrNil, given) => {
                 Some(Value::Vector(Point::from_lua(given, lua)?.0))
+            }
+            (Holds::Checked(check), given) => {
+                let value = context.value(given)?;
+                value
+                    .iter()
+                    .try_for_each(|it| check(context.game, it))
+                    .map_err(|it| invalid(format!("{}: {it}", self.name)))?;
+                value
             }
             (Holds::Flag(when_set), LuaValue::Boolean(flag)) => (flag == when_set).then_some(Value::TRUE),
             (Holds::Flag(_), other) => return Err(expected("a boolean", &other)),

@@ -11,7 +11,7 @@ use crate::{RayHit, Task, runtime::convert::Point, scope::Handle};
 const MAX_RAY_METRES: f64 = 100.0;
 /// In steps. Far from the region, ground has to be generated.
 const GROUND_WORK: usize = 20;
-const FAR_GROUND_WORK: usize = 500;
+const FAR_GROUND_WORK: usize = 100;
 
 pub fn install(api: &Api) -> Result<()> {
     api.function("Zone.name", |context, ()| Ok(context.zone.name.to_string()))?;
@@ -23,18 +23,17 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
     api.function("Zone.ground", |context, Point(point)| on_ground(context, point.xz()))?;
     api.function("Zone.waypoint", |context, name: String| {
-        let waypoint = here(context).waypoints.get(&name);
-        on_ground(
-            context,
-            waypoint.ok_or_else(|| invalid(format!("this zone has no waypoint `{name}`")))?.at.into(),
-        )
+        match here(context).waypoints.contains_key(&name) {
+            true => context.budget.charge(GROUND_WORK).map(|()| Point(context.host.waypoint(&name))),
+            false => Err(invalid(format!("this zone has no waypoint `{name}`"))),
+        }
     })?;
     api.function("Zone.cast", cast)?;
 
     api.function(":teleport", |context, (entity, position, zone): (Handle, Option<Point>, Option<String>)| {
         let zone = zone.map_or(Ok(context.zone), |zone| zone_id(context, &zone))?;
         records::require_place(zone, "`teleport`")?;
-        context.order(entity, Task::Teleport(zone, position.map(|Point(position)| position.xz())))
+        context.order(entity, Task::Teleport(zone, position.map(|Point(position)| position)))
     })
 }
 

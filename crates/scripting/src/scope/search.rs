@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use marchland_space::{Vec2, Vec3Swizzles};
+use marchland_space::{EntityId, Vec2, Vec3Swizzles};
 
 use super::{Handle, Scope};
-use crate::{Field, Host, Query};
+use crate::{Field, Host, Place, Query};
 
 /// For a declared query with no more members than this, a search by place looks at all of them. Otherwise it
 /// looks at all that are near.
@@ -77,12 +77,13 @@ impl Scope {
         declared: Option<usize>,
         mut visit: impl FnMut(&Self, Handle, f32) -> Option<f32>,
     ) {
+        let fixtures = self.with_ghosts(host, Vec::new(), host.fixtures_near(centre, radius), query);
         let around;
         let candidates = match declared.filter(|_| host.count_members(declared) <= FEW_MEMBERS) {
             Some(number) => {
                 if !self.search.positions.contains_key(&number) {
                     let members = self.all(host, query, declared);
-                    let positions = self.with_ghosts(host, members, query);
+                    let positions = self.with_ghosts(host, members, host.ghosts(), query);
                     self.search.positions.insert(number, positions);
                 }
                 self.search.work += self.search.positions[&number].len() / DISTANCES_PER_UNIT;
@@ -102,12 +103,12 @@ impl Scope {
                 self.search.work += own.len() + host.count_members(None) / DISTANCES_PER_UNIT;
                 own.retain(|&handle| self.matches(host, handle, query));
                 self.sort_by_id(&mut own);
-                around = self.with_ghosts(host, own, query);
+                around = self.with_ghosts(host, own, host.ghosts(), query);
                 &around
             }
         };
         let mut limit = radius * radius;
-        for &(handle, point) in candidates {
+        for &(handle, point) in candidates.iter().chain(&fixtures) {
             let distance = point.distance_squared(centre);
             if distance <= limit {
                 limit = visit(self, handle, distance).unwrap_or(limit);
@@ -131,8 +132,14 @@ impl Scope {
         std::mem::take(&mut self.search.work)
     }
 
-    fn with_ghosts(&mut self, host: &dyn Host, mut own: Vec<Handle>, query: &Query) -> Vec<(Handle, Vec2)> {
-        let ghosts = Vec::from_iter(host.ghosts().into_iter().map(|(id, place)| self.handle_at(id, place)));
+    fn with_ghosts(
+        &mut self,
+        host: &dyn Host,
+        mut own: Vec<Handle>,
+        ghosts: Vec<(EntityId, Place)>,
+        query: &Query,
+    ) -> Vec<(Handle, Vec2)> {
+        let ghosts = Vec::from_iter(ghosts.into_iter().map(|(id, place)| self.handle_at(id, place)));
         self.search.work += ghosts.len();
         own.extend(ghosts.into_iter().filter(|&ghost| self.matches(host, ghost, query)));
         let point = |handle| Some((handle, self.read(host, handle, &Field::Position)?.vector()?.xz()));

@@ -60,6 +60,14 @@ impl Host for World {
         Vec::new()
     }
 
+    fn fixtures_near(&self, _: Vec2, _: f32) -> Vec<(EntityId, Place)> {
+        Vec::new()
+    }
+
+    fn waypoint(&self, _: &str) -> Vec3 {
+        Vec3::ZERO
+    }
+
     fn ghosts(&self) -> Vec<(EntityId, Place)> {
         Vec::new()
     }

@@ -8,6 +8,7 @@ use crate::Vec2;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Intent {
     direction: Vec2,
+    vertical: f32,
     aim_yaw: f32,
     aim_pitch: f32,
     pub sprint: bool,
@@ -35,6 +36,12 @@ impl Intent {
         Self { direction: Self::walk(direction).direction, ..self }
     }
 
+    /// Up at 1 and down at -1, for one who swims or flies.
+    #[must_use]
+    pub fn rising(self, vertical: f32) -> Self {
+        Self { vertical: if vertical.is_finite() { vertical.clamp(-1.0, 1.0) } else { 0.0 }, ..self }
+    }
+
     #[must_use]
     pub fn aiming(self, yaw: f32, pitch: f32) -> Self {
         let finite = |angle: f32| if angle.is_finite() { angle } else { 0.0 };
@@ -55,6 +62,14 @@ impl Intent {
         self.direction
     }
 
+    pub fn vertical(self) -> f32 {
+        self.vertical
+    }
+
+    pub fn is_moving(self) -> bool {
+        self.direction != Vec2::ZERO || self.vertical != 0.0
+    }
+
     /// Yaw and pitch.
     pub fn aim(self) -> (f32, f32) {
         (self.aim_yaw, self.aim_pitch)
@@ -63,7 +78,7 @@ impl Intent {
     pub fn into_input(self, sequence: u64) -> Input {
         let mut input = Input::default();
         (input.sequence, input.sprint, input.jump) = (sequence, self.sprint, self.jump);
-        (input.move_x, input.move_z) = self.direction.into();
+        (input.move_x, input.move_y, input.move_z) = (self.direction.x, self.vertical, self.direction.y);
         (input.aim_yaw, input.aim_pitch) = self.aim();
         input
     }
@@ -73,10 +88,13 @@ impl TryFrom<&Input> for Intent {
     type Error = NotFinite;
 
     fn try_from(input: &Input) -> Result<Self, NotFinite> {
-        if ![input.move_x, input.move_z, input.aim_yaw, input.aim_pitch].into_iter().all(f32::is_finite) {
+        if ![input.move_x, input.move_y, input.move_z, input.aim_yaw, input.aim_pitch]
+            .into_iter()
+            .all(f32::is_finite)
+        {
             return Err(NotFinite);
         }
         let intent = Self::walk(Vec2::new(input.move_x, input.move_z)).aiming(input.aim_yaw, input.aim_pitch);
-        Ok(Self { sprint: input.sprint, jump: input.jump, ..intent })
+        Ok(Self { sprint: input.sprint, jump: input.jump, ..intent.rising(input.move_y) })
     }
 }

@@ -3,28 +3,21 @@
 use marchland_protocol as protocol;
 
 use super::{Motion, Mover};
-use crate::wire;
+use crate::{Vec2, wire};
 
 impl From<protocol::Motion> for Motion {
     fn from(motion: protocol::Motion) -> Self {
-        let protocol::Motion {
-            velocity,
-            aim_yaw,
-            aim_pitch,
-            grounded,
-            air_jumps_used,
-            jump_cooldown,
-            winded,
-            ..
-        } = motion;
         Self {
-            velocity: wire::vec3(velocity),
-            aim_yaw,
-            aim_pitch,
-            grounded,
-            air_jumps_used,
-            jump_cooldown,
-            winded,
+            velocity: wire::vec3(motion.velocity),
+            aim_yaw: motion.aim_yaw,
+            aim_pitch: motion.aim_pitch,
+            grounded: motion.grounded,
+            air_jumps_used: motion.air_jumps_used,
+            jump_cooldown: motion.jump_cooldown,
+            winded: motion.winded,
+            momentum: Vec2::new(motion.momentum_x, motion.momentum_z),
+            afloat: motion.afloat,
+            remainder: wire::vec3(motion.remainder),
         }
     }
 }
@@ -39,15 +32,18 @@ impl From<&protocol::OwnState> for Mover {
 #[cfg(any(test, feature = "internal"))]
 impl From<Motion> for protocol::Motion {
     fn from(motion: Motion) -> Self {
-        let Motion { velocity, aim_yaw, aim_pitch, grounded, air_jumps_used, jump_cooldown, winded } = motion;
         Self {
-            velocity: wire::vector3(velocity),
-            aim_yaw,
-            aim_pitch,
-            grounded,
-            air_jumps_used,
-            jump_cooldown,
-            winded,
+            velocity: wire::vector3(motion.velocity),
+            aim_yaw: motion.aim_yaw,
+            aim_pitch: motion.aim_pitch,
+            grounded: motion.grounded,
+            air_jumps_used: motion.air_jumps_used,
+            jump_cooldown: motion.jump_cooldown,
+            winded: motion.winded,
+            momentum_x: motion.momentum.x,
+            momentum_z: motion.momentum.y,
+            afloat: motion.afloat,
+            remainder: wire::vector3(motion.remainder),
         }
     }
 }

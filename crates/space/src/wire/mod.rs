@@ -65,12 +65,14 @@ impl From<ObjectId> for protocol::ObjectId {
 
 impl From<protocol::Solid> for Solid {
     fn from(solid: protocol::Solid) -> Self {
-        let footprint = if solid.radius > 0.0 {
+        let footprint = if solid.model != 0 {
+            Footprint::Model { id: solid.model, yaw: solid.yaw, scale: solid.scale, extent: solid.extent }
+        } else if solid.radius > 0.0 {
             Footprint::Circle { radius: solid.radius }
         } else {
             Footprint::Box { half: Vec2::new(solid.half_width, solid.half_depth), yaw: solid.yaw }
         };
-        Self { base: vec3(solid.base), height: solid.height, footprint }
+        Self { base: vec3(solid.base), height: solid.height, rise: solid.rise, footprint }
     }
 }
 

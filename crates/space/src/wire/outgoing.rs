@@ -12,10 +12,12 @@ pub fn pose(position: Vec3, yaw: f32) -> protocol::Pose {
 
 impl From<Solid> for protocol::Solid {
     fn from(solid: Solid) -> Self {
-        let upright = Self { base: vector3(solid.base), height: solid.height, ..Self::default() };
+        let upright =
+            Self { base: vector3(solid.base), height: solid.height, rise: solid.rise, ..Self::default() };
         match solid.footprint {
             Footprint::Circle { radius } => Self { radius, ..upright },
             Footprint::Box { half, yaw } => Self { half_width: half.x, half_depth: half.y, yaw, ..upright },
+            Footprint::Model { id, yaw, scale, extent } => Self { model: id, yaw, scale, extent, ..upright },
         }
     }
 }

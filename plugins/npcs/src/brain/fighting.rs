@@ -45,7 +45,7 @@ impl Brain<'_, '_> {
                 self.mind.social.set_disposition(self.kind.disposition());
                 return self.stand_down(opponent, Priority::Routine);
             }
-            (opponent.last_seen, opponent.unseen_for) = (target.point(), 0);
+            (opponent.last_seen, opponent.unseen_for) = (target.position, 0);
         }
         let can_strike = seen.is_some_and(|target| {
             self.placement.position.distance(target.position) <= self.kind.attack.range
@@ -54,7 +54,7 @@ impl Brain<'_, '_> {
         let is_trying = self.pace() > 0.0 && self.mind.behaviour.behaviour() != Behaviour::Flee;
         // To follow one who paces along a ledge gets it nowhere.
         let has_made_headway = self.here().distance(opponent.foothold) > HEADWAY_METRES
-            && seen.is_none_or(|target| self.could_strike_from_the_ground(&target));
+            && (seen.is_none() || self.agent.shortfall() <= self.kind.attack.range);
         if can_strike || !is_trying || has_made_headway {
             (opponent.foothold, opponent.thwarted_for) = (self.here(), 0);
         }
@@ -74,7 +74,7 @@ impl Brain<'_, '_> {
         self.take_up(self.npc.archetype.routine.into(), Priority::Fight);
         self.mind.social.set_sharing_target(self.mind.social.group() != 0);
         match seen {
-            _ if self.here().distance(opponent.anchor) > self.kind.leash => {
+            _ if self.here().distance(opponent.anchor.xz()) > self.kind.leash => {
                 self.stand_down(opponent, Priority::Leash)
             }
             _ if opponent.thwarted_for > tenths(THWARTED_SECONDS) && self.is_hurt() => {
@@ -83,12 +83,6 @@ impl Brain<'_, '_> {
             Some(target) => self.fight(opponent, target),
             None => self.search(opponent),
         }
-    }
-
-    fn could_strike_from_the_ground(&self, target: &Figure) -> bool {
-        let (terrain, region) = (&self.around.terrain, &self.around.region);
-        let nearest = terrain.free_point(target.point(), region.movement.radius, region.layout.bounds);
-        terrain.on_distant_ground(nearest).distance(target.position) <= self.kind.attack.range
     }
 
     fn is_hurt(&self) -> bool {
@@ -116,7 +110,7 @@ impl Brain<'_, '_> {
         self.allies(BESIDE_METRES, marks::FIGHTING).any(|ally| ally.target() == self.mind.combat.target())
     }
 
-    pub fn answer_call(&mut self, caller: Vec2) {
+    pub fn answer_call(&mut self, caller: Vec3) {
         self.mind.feel(Emotion::Alert, None);
         self.take_up(self.npc.archetype.routine.into(), Priority::Fight);
         self.go_to(caller);
@@ -171,7 +165,7 @@ impl Brain<'_, '_> {
                 self.mind.social.tank() && self.health.is_wounded() && !self.mind.feels(Emotion::Berserk);
             return Some(if is_careful { Stance::Defending } else { Stance::Engaged });
         }
-        match self.go_to(target.point()) {
+        match self.go_to(target.position) {
             Progress::Lost if distance > range => None,
             // It is as near as it can get: the target stands on something.
             Progress::Arrived if distance > range.max(2.0) => None,
@@ -294,12 +288,12 @@ impl Brain<'_, '_> {
         self.take_up(Behaviour::Flee, Priority::Flight);
         self.mind.combat.set_stance(Stance::Idle);
         self.mind.social.set_sharing_target(false);
-        self.run_from((self.here() - opponent.last_seen).normalize_or(facing(self.placement.yaw)));
+        self.run_from((self.here() - opponent.last_seen.xz()).normalize_or(facing(self.placement.yaw)));
     }
 
     /// Keeps going for a few metres at a time, and aside if it is blocked.
     fn run_from(&mut self, outwards: Vec2) {
-        let way = self.agent.goal - self.here();
+        let way = self.agent.goal.xz() - self.here();
         let is_on_its_way = self.agent.progress == Progress::Walking
             && way.dot(outwards) > -0.5
             && way.length() > RUN_METRES / 2.0;

@@ -4,7 +4,7 @@ use marchland_harvest::looks_depleted;
 use marchland_kernel::{
     game::{HANDOFF_MARGIN_METRES, ObjectKind, SolidShape},
     prelude::*,
-    space::{Land, Object, ObjectId, Rect},
+    space::{Land, Object, ObjectId, Rect, at_ground_level},
     terrain::HORIZON_METRES,
 };
 
@@ -66,11 +66,11 @@ impl Brain<'_, '_> {
         self.around.region.game.objects.values().nth(object.kind).expect("chunks are made from the same game")
     }
 
-    fn place_to_stand(&self, object: &Object) -> Vec2 {
+    fn place_to_stand(&self, object: &Object) -> Vec3 {
         let solid = self.object_kind(object).solid.and_then(SolidShape::solid);
         let clearance = solid.map_or(0.0, |solid| solid.footprint.extent() * object.scale)
             + 2.0 * self.around.region.movement.radius;
-        object.position.xz().move_towards(self.mind.home, clearance)
+        at_ground_level(object.position.xz().move_towards(self.mind.home.xz(), clearance))
     }
 
     /// The object, unless it is known to have been harvested.
@@ -86,7 +86,7 @@ impl Brain<'_, '_> {
     /// A near one, but not always the nearest: that may be out of reach, or harvested where it cannot see.
     fn choose_object(&mut self) -> Option<(ObjectId, Object)> {
         let (here, home, roam, mut random) =
-            (self.here(), self.mind.home, self.kind.roam(), self.random.clone());
+            (self.here(), self.mind.home.xz(), self.kind.roam(), self.random.clone());
         let area = Rect::around(here, HORIZON_METRES).intersection(Rect::around(home, roam));
         let chunks = self
             .around

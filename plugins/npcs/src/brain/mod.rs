@@ -15,7 +15,7 @@ use marchland_kernel::{
     sight::{Ghosts, Marks, SpatialIndex},
     space::Random,
 };
-use marchland_movement::SPEED;
+use marchland_movement::{OwnRules, SPEED};
 use marchland_vitals::Health;
 
 use crate::{
@@ -55,6 +55,7 @@ pub struct Thinker {
     health: &'static mut Health,
     bag: Option<&'static Containers>,
     stored: Option<&'static StoredFields>,
+    rules: Option<&'static OwnRules>,
 }
 
 /// One NPC, for the length of one decision.
@@ -68,6 +69,7 @@ struct Brain<'a, 'w> {
     health: Health,
     bag: Option<&'a Containers>,
     stored: &'a StoredFields,
+    rules: Option<&'a OwnRules>,
     random: Random,
     around: &'a mut Surroundings<'w>,
 }
@@ -94,6 +96,7 @@ pub fn make_decisions(mut around: Surroundings, mut npcs: Query<Thinker, Without
             placement: *it.placement,
             health: *it.health,
             bag: it.bag,
+            rules: it.rules,
             stored: it.stored.unwrap_or(StoredFields::NONE),
             random: Random::new(it.id.0.seed()).with(around.tick.salt),
             around: &mut around,
@@ -184,12 +187,12 @@ impl Brain<'_, '_> {
     }
 
     /// Finds a way there, unless it is on one already, and says how that is going.
-    fn go_to(&mut self, goal: Vec2) -> Progress {
-        let [x, z] = goal.floor().to_array().map(|metres| metres as i64 as u64);
-        let destination = Random::new(x).with(z).next_u64() as u16;
+    fn go_to(&mut self, goal: Vec3) -> Progress {
+        let [x, y, z] = goal.floor().to_array().map(|metres| metres as i64 as u64);
+        let destination = Random::new(x).with(y).with(z).next_u64() as u16;
         if destination != self.mind.behaviour.destination() || self.agent.progress == Progress::Resting {
             self.mind.behaviour.set_destination(destination);
-            (self.agent.goal, self.agent.progress) = (goal, Progress::WantsPath);
+            self.agent.want_path_to(goal);
         }
         self.go_on()
     }
@@ -197,7 +200,7 @@ impl Brain<'_, '_> {
     fn go_on(&mut self) -> Progress {
         self.agent.pace = self.pace();
         if self.agent.progress == Progress::Blocked {
-            self.agent.progress = Progress::WantsPath;
+            self.agent.want_path_to(self.agent.goal);
         }
         self.agent.progress
     }
@@ -205,6 +208,6 @@ impl Brain<'_, '_> {
     /// Goes straight this way for a while.
     fn head(&mut self, way: Vec2) {
         self.mind.behaviour.set_destination(0);
-        self.agent.head_for(self.here() + way, self.pace());
+        self.agent.head_for(self.placement.position + Vec3::new(way.x, 0.0, way.y), self.pace());
     }
 }

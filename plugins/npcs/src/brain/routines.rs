@@ -41,14 +41,14 @@ impl Brain<'_, '_> {
         }
         if let Some(goal) = self.stored.vector(&GOAL) {
             self.take_up(Behaviour::Scripted, Priority::Routine);
-            if self.make_for(goal.xz()) {
+            if self.make_for(goal) {
                 self.try_to(Action::Arrive(goal));
             }
             return;
         }
         if let Some(player) = self.object_of_curiosity() {
             self.take_up(Behaviour::Follow, Priority::Curiosity);
-            return self.follow(player.point());
+            return self.follow(player.position);
         }
         let guide = (self.npc.archetype.routine == Routine::Follow).then(|| self.guide()).flatten();
         let routine = match self.npc.archetype.routine {
@@ -67,7 +67,7 @@ impl Brain<'_, '_> {
     }
 
     /// Returns whether it is there. With no way there, it stands confused for a while and then tries again.
-    pub fn make_for(&mut self, goal: Vec2) -> bool {
+    pub fn make_for(&mut self, goal: Vec3) -> bool {
         let progress = self.go_to(goal);
         if progress == Progress::Lost {
             self.mind.feel(Emotion::Confused, None);
@@ -115,26 +115,29 @@ impl Brain<'_, '_> {
     }
 
     /// Its group's leader. One of the players' faction follows players instead, as far as its leash.
-    fn guide(&self) -> Option<Vec2> {
+    fn guide(&self) -> Option<Vec3> {
         let player =
             || (self.kind.faction == Faction::Player).then(|| self.nearest_in_sight(marks::CHARACTER))?;
-        let player = || player().filter(|player| player.point().distance(self.mind.home) < self.kind.leash);
-        self.groupmate(marks::LEADER).or_else(player).map(|guide| guide.point())
+        let player =
+            || player().filter(|player| player.point().distance(self.mind.home.xz()) < self.kind.leash);
+        self.groupmate(marks::LEADER).or_else(player).map(|guide| guide.position)
     }
 
-    fn follow(&mut self, guide: Vec2) {
-        let distance = self.here().distance(guide + self.npc.drift);
+    fn follow(&mut self, guide: Vec3) {
+        let (place, here) = (guide + self.npc.drift, self.placement.position);
+        let distance = here.distance(place);
         if distance <= HEEL_METRES {
             return self.agent.halt();
         }
         self.mind
             .behaviour
             .set_urgent(distance > 2.0 * HEEL_METRES && self.mind.behaviour.priority() == Priority::Routine);
-        self.make_for((guide + self.npc.drift).move_towards(self.here(), HEEL_METRES / 2.0));
+        self.make_for(place.move_towards(here.with_y(place.y), HEEL_METRES / 2.0));
     }
 
     fn wander(&mut self) {
-        let (way_home, is_blocked) = (self.mind.home - self.here(), self.agent.progress == Progress::Blocked);
+        let (way_home, is_blocked) =
+            (self.mind.home.xz() - self.here(), self.agent.progress == Progress::Blocked);
         if self.mind.busy_for > 0 && !is_blocked {
             return;
         }

@@ -1,6 +1,7 @@
 //! What an NPC notices: enemies, its allies' calls and targets, its dead, and players to wonder at.
 
 use marchland_kernel::{
+    context::eye_height,
     game::SIGHT_METRES,
     prelude::*,
     sight::{Figure, nearest},
@@ -52,8 +53,9 @@ impl Brain<'_, '_> {
     }
 
     pub fn has_line_to(&self, figure: &Figure) -> bool {
-        let eye = Vec3::Y * self.around.region.eye_height();
-        self.around.terrain.cast(self.placement.position + eye, figure.position + eye).is_none()
+        let rules = &self.around.region.movement;
+        let eye = Vec3::Y * eye_height(self.rules.map_or(rules.height, |own| own.0.height));
+        self.around.terrain.cast(self.placement.position + eye, figure.position + figure.eye(rules)).is_none()
     }
 
     fn others(&self, radius: f32, marks: u32) -> impl Iterator<Item = &Figure> {
@@ -93,19 +95,19 @@ impl Brain<'_, '_> {
     }
 
     /// The target, if it is in sight. It is most likely where it was last seen.
-    pub fn spot(&self, id: EntityId, last_seen: Vec2) -> Option<Figure> {
+    pub fn spot(&self, id: EntityId, last_seen: Vec3) -> Option<Figure> {
         let find = |point, radius| {
             self.around.index.around(point, radius, marks::ANY).find(|figure| figure.id == id)
         };
         let radius = (self.sight() * TRACKING).max(self.kind.attack.range);
-        find(last_seen, 1.5)
+        find(last_seen.xz(), 1.5)
             .or_else(|| find(self.here(), SIGHT_METRES))
             .filter(|figure| self.sees(figure, radius))
             .copied()
     }
 
     /// May give it a target. Returns where an ally is that needs help against someone whom it cannot make out.
-    pub fn look_around(&mut self) -> Option<Vec2> {
+    pub fn look_around(&mut self) -> Option<Vec3> {
         if !self.around.tick.watched || !self.mind.behaviour.interruptible() {
             return None;
         }
@@ -123,7 +125,7 @@ impl Brain<'_, '_> {
         if let Some(enemy) = is_watchful.then(|| self.nearest_in_sight(self.enemies())).flatten() {
             self.engage(&enemy);
         }
-        ally.map(|ally| ally.point())
+        ally.map(|ally| ally.position)
     }
 
     /// A leader's target comes before the NPC's own; any other ally's, only if it has none.
@@ -153,8 +155,8 @@ impl Brain<'_, '_> {
     }
 
     fn engage(&mut self, target: &Figure) {
-        let (here, now) = (self.here(), self.around.tick.short_clock());
-        self.mind.take_on(target.id, target.point(), self.npc, here, self.agent, now);
+        let (here, now) = (self.placement.position, self.around.tick.short_clock());
+        self.mind.take_on(target.id, target.position, self.npc, here, self.agent, now);
     }
 
     /// It is told where the target is, which is not the same as having seen it.
@@ -165,7 +167,7 @@ impl Brain<'_, '_> {
         }
         if let Some(opponent) = &mut self.mind.opponent {
             (opponent.last_seen, opponent.unseen_for) =
-                (target.point(), opponent.unseen_for.min(FRESH_SIGHTING));
+                (target.position, opponent.unseen_for.min(FRESH_SIGHTING));
         }
     }
 

@@ -41,14 +41,14 @@ pub struct Npc {
     pub archetype: Arc<Archetype>,
     pub speed_multiplier: f32,
     /// Its own offset from every waypoint, and from whomever it follows.
-    pub drift: Vec2,
+    pub drift: Vec3,
 }
 
 /// Times are in tenths of a second.
 #[derive(Component, Default, Serialize, Deserialize)]
 #[require(SavedInBulk)]
 pub struct Mind {
-    pub home: Vec2,
+    pub home: Vec3,
     pub emotional: EmotionalWord,
     pub combat: CombatWord,
     pub behaviour: BehaviourWord,
@@ -68,10 +68,10 @@ pub struct Mind {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Opponent {
     pub id: EntityId,
-    pub last_seen: Vec2,
+    pub last_seen: Vec3,
     pub unseen_for: u32,
     /// The leash is tied here.
-    pub anchor: Vec2,
+    pub anchor: Vec3,
     /// Where the NPC last made headway, and how long it has been under attack since.
     pub foothold: Vec2,
     pub thwarted_for: u32,

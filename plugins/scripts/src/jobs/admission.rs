@@ -156,7 +156,7 @@ impl Demand {
                 self.add_items(world, target, &items, -1);
                 to.map_or(Ok(()), |to| self.add_gift(world, to, &items))
             }
-            &Task::Teleport(zone, point) => self.add_teleport(world, target, zone, point),
+            &Task::Teleport(zone, point) => self.add_teleport(world, target, zone, point.map(Vec3::xz)),
             _ if self.is_here(world, target) => Ok(()),
             Task::Write(_, operation) => check_pressure(
                 world,

@@ -4,11 +4,11 @@ use marchland_kernel::{
     entity::{self, Departures},
     family::Families,
     fields::StoredFields,
-    game::shared,
+    game::{GHOST_MARGIN_METRES, shared},
     prelude::*,
     properties::read,
-    sight::{Figure, Ghost, GhostFields, Ghosts, SpatialIndex, marks},
-    space::{Footprint, Land, Solid},
+    sight::{Copies, Figure, Ghost, GhostFields, Ghosts, SpatialIndex, marks},
+    space::{Land, Solid},
     value::{Field, Fields, Value},
 };
 use marchland_scripting::{Batch, Host, Place, RayHit};
@@ -22,6 +22,9 @@ use crate::{
 /// A ray takes a body for an upright cylinder of this radius and twice this height.
 const BODY_METRES: f32 = 0.5;
 
+/// Marks the place of a ghost that is among the copies of fixtures, and in no strip.
+const COPY: u64 = 1 << 63;
+
 fn here(entity: Entity) -> Place {
     Place::Here(entity.to_bits())
 }
@@ -29,6 +32,10 @@ fn here(entity: Entity) -> Place {
 impl Lent {
     fn ghost_list(&self) -> &[Ghost<GhostFields>] {
         self.world.resource::<Ghosts>().all()
+    }
+
+    fn copies(&self) -> &Copies {
+        &self.world.resource::<Ghosts>().copies
     }
 
     /// An object is part of its chunk.
@@ -48,10 +55,16 @@ impl Host for Lent {
         match self.world.resource::<Entities>().get(id) {
             Some(entity) if self.is_there(id) && !self.is_object(entity) => here(entity),
             Some(_) => Place::Unknown,
-            None => self
-                .ghost_list()
-                .binary_search_by_key(&id, |ghost| ghost.id)
-                .map_or(Place::Unknown, |index| Place::Ghost(index as u64)),
+            None => {
+                let in_strip = self
+                    .ghost_list()
+                    .binary_search_by_key(&id, |ghost| ghost.id)
+                    .ok()
+                    .map(|index| index as u64);
+                in_strip
+                    .or_else(|| Some(COPY | self.copies().find(id)?.1 as u64))
+                    .map_or(Place::Unknown, Place::Ghost)
+            }
         }
     }
 
@@ -60,14 +73,14 @@ impl Host for Lent {
             Place::Here(bits) => {
                 read(&self.world, self.world.get_entity(Entity::from_bits(bits)).ok()?, field)
             }
-            Place::Ghost(index) => self.ghost_list()[index as usize].data.0.get(field).cloned(),
-            Place::Unknown => None,
+            _ => self.fields(place).get(field).cloned(),
         }
     }
 
     fn fields(&self, place: Place) -> &Fields {
         match place {
             Place::Here(bits) => StoredFields::of(self.world.entity(Entity::from_bits(bits))).all(),
+            Place::Ghost(slot @ COPY..) => self.copies().at((slot - COPY) as usize).fields(),
             Place::Ghost(index) => &self.ghost_list()[index as usize].data.0,
             Place::Unknown => StoredFields::NONE.all(),
         }
@@ -79,6 +92,10 @@ impl Host for Lent {
             let is_its = |fields: &Fields| fields.get(&Field::Parent) == Some(&Value::Entity(parent));
             children
                 .extend(self.ghost_list().iter().filter(|ghost| is_its(&ghost.data.0)).map(|ghost| ghost.id));
+            if let Some(place) = self.read(self.locate(parent), &Field::Position).and_then(|it| it.vector()) {
+                let near = self.fixtures_near(place.xz(), GHOST_MARGIN_METRES).into_iter();
+                children.extend(near.filter(|&(_, place)| is_its(self.fields(place))).map(|(id, _)| id));
+            }
         }
         children
     }
@@ -124,6 +141,15 @@ impl Host for Lent {
         ghosts.filter(|&(id, _)| !self.world.resource::<Entities>().contains(id)).collect()
     }
 
+    fn fixtures_near(&self, centre: Vec2, radius: f32) -> Vec<(EntityId, Place)> {
+        let near = self.copies().near(centre, radius).map(|(id, _)| (id, self.locate(id)));
+        near.filter(|(_, place)| matches!(place, Place::Ghost(COPY..))).collect()
+    }
+
+    fn waypoint(&self, name: &str) -> Vec3 {
+        self.world.resource::<Terrain>().waypoint(name)
+    }
+
     fn ground(&self, point: Vec2) -> f32 {
         self.world.resource::<Terrain>().distant_ground_at(point)
     }
@@ -144,22 +170,21 @@ impl Host for Lent {
     fn cast(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
         let rules = self.world.resource::<RegionInfo>().movement;
         let meets = |figure: &Figure| {
-            let (sunk, height, radius) = match figure.has(marks::CENTRED) {
-                true => (BODY_METRES, 2.0 * BODY_METRES, BODY_METRES),
-                false => (0.0, rules.height, rules.radius),
-            };
-            let shape = Solid {
-                base: figure.position - Vec3::Y * sunk,
-                height,
-                footprint: Footprint::Circle { radius },
+            let shape = match figure.has(marks::CENTRED) {
+                true => {
+                    Solid::cylinder(figure.position - Vec3::Y * BODY_METRES, BODY_METRES, 2.0 * BODY_METRES)
+                }
+                false => figure.body(&rules),
             };
             Some((shape.cast(from, to).filter(|&share| share > 0.0)?, Some(figure.id)))
         };
         let (middle, reach) =
-            (from.xz().midpoint(to.xz()), from.distance(to) / 2.0 + rules.radius + BODY_METRES);
+            (from.xz().midpoint(to.xz()), from.distance(to) / 2.0 + Figure::MAX_RADIUS_METRES);
         let figures =
             self.world.resource::<SpatialIndex>().around(middle, reach, !marks::OUT).filter_map(meets);
-        let hits = figures.chain(self.world.resource::<Terrain>().cast(from, to).map(|share| (share, None)));
+        let terrain = self.world.resource::<Terrain>();
+        let hits =
+            figures.chain(terrain.cast(from, to).map(|share| (share, terrain.entity_met(from, to, share))));
         let (share, entity) = hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
         Some(RayHit { position: from.lerp(to, share), entity })
     }

@@ -96,13 +96,17 @@ impl Play {
             .receive(now, message, limits, |command| traces.begin_command(command, table.row(self.character)))
     }
 
-    pub(super) fn report(&mut self, now: Time, login: &Admission, shared: &mut Shared) {
+    pub(super) fn report(&mut self, now: Time, login: &Admission, wants_navmesh: bool, shared: &mut Shared) {
         let (character, Shared { game, table, watchlist, .. }) = (self.character, shared);
         let (input, round_trip_micros) = (
             self.uplink.outstanding(now, character, login.generation),
             self.pace.round_trip.as_micros() as u64,
         );
-        watchlist.want(now, login.region, input.map(|input| PlayerInput { round_trip_micros, ..input }));
+        watchlist.want(
+            now,
+            login.region,
+            input.map(|input| PlayerInput { round_trip_micros, wants_navmesh, ..input }),
+        );
         self.reports.pass_on(now, character, table, watchlist);
         // Followed from region to region, since a beacon takes a moment longer than its entity.
         let followed = table.rows_concerning(character).filter(|row| row.is_always_seen_by(character));
@@ -152,8 +156,9 @@ impl Play {
         self.receipts.expect(now, &update.notices);
         update.chat = shared.broadcasts.lines_at(&self.eye);
         update.script_events = shared.broadcasts.events_at(&self.eye);
-        update.inspection =
-            inspector.and_then(|it| it.news(&shared.table, tick, &self.eye, &shared.game.view));
+        update.inspection = inspector.and_then(|it| {
+            it.news(&shared.table, (now, tick), (self.character, &self.eye), &shared.game.view)
+        });
         self.tell_of_changed_ground((now, tick), shared, &mut update);
         results_in(&update).for_each(meters::count_result);
         let replies = Vec::from_iter(results_in(&update).filter_map(|result| traces.reply(result)));

@@ -149,7 +149,12 @@ impl Session {
             shared.ask(StoreRequest::Locate(self.id, admission.holder.account.clone(), admission.character));
         }
         match &mut self.play {
-            Some(play) => play.report(now, admission, shared),
+            Some(play) => play.report(
+                now,
+                admission,
+                self.inspector.as_ref().is_some_and(|it| it.wants_navmesh(now)),
+                shared,
+            ),
             None => shared.watchlist.want(now, admission.region, None),
         }
     }

@@ -6,8 +6,8 @@ use std::{ops::ControlFlow, sync::Arc, time::Duration};
 use marchland_bus::Topic;
 use marchland_clock::{TickRate, Time};
 use marchland_cluster_proto::{
-    BorderStrip, Glance, MoveOffer, MoveReleased, Pressure, StepRequest, StepResponse, TickInput,
-    TraceContext, envelope::Body,
+    BorderStrip, Glance, MoveOffer, MoveReleased, PluginLetter, Pressure, StepRequest, StepResponse,
+    TickInput, TraceContext, envelope::Body,
 };
 use marchland_durability::{Fenced, NodeId};
 use marchland_kernel::{
@@ -18,6 +18,7 @@ use marchland_replay::Tape;
 use marchland_replication::paginate;
 use marchland_telemetry::{Parent, Traced, span};
 use tokio::{
+    sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
     task::yield_now,
     time::{Instant, timeout},
 };
@@ -90,6 +91,8 @@ pub struct Runner<'a> {
     meters: Meters,
     tracer: Tracer,
     script_reporter: ScriptReporter,
+    /// The results of the region's work in the background. Each tick takes them all.
+    finished: (UnboundedSender<PluginLetter>, UnboundedReceiver<PluginLetter>),
 }
 
 impl<'a> Runner<'a> {
@@ -122,6 +125,7 @@ impl<'a> Runner<'a> {
             meters: Meters::new(),
             tracer,
             script_reporter: ScriptReporter::new(),
+            finished: unbounded_channel(),
         }
     }
 
@@ -207,6 +211,7 @@ impl<'a> Runner<'a> {
                 _ => {}
             }
         }
+        input.finished.extend(std::iter::from_fn(|| self.finished.1.try_recv().ok()));
         self.lane.brief(&mut input);
         task.quarantine.screen(&mut input, &mut self.lane.mailbox);
         task.commands.screen(&mut input.players, now, task.quarantine.is_calm());
@@ -244,7 +249,7 @@ impl<'a> Runner<'a> {
         let (wait, causes, progress) = self.region.lend(&*workers, priority, begin).await?;
         self.timing.note_wait(wait);
         let (mut spans, mut recorded_response) = (self.tracer.open_tick(self.timing.started, &causes), None);
-        let (output, left_out) = match progress {
+        let (mut output, left_out) = match progress {
             ControlFlow::Break(finished) => finished,
             ControlFlow::Continue(request) => {
                 let response = self.ask_physics(request, &mut spans).await;
@@ -267,7 +272,12 @@ impl<'a> Runner<'a> {
             tape.finish(&self.region, recorded_response.clone());
             self.region.stopwatch().lap(OUTPUT, "record");
         }
+        let jobs = std::mem::take(&mut output.jobs);
         self.publish(output, &spans);
+        for job in jobs {
+            let results = self.finished.0.clone();
+            workers.start(Priority::Low, Box::new(move || _ = results.send(job.run()))).await;
+        }
         self.task.commands.note_tick_ended();
 
         self.timing.laps = self.region.stopwatch().stop();
@@ -298,7 +308,7 @@ impl<'a> Runner<'a> {
     }
 
     fn publish(&mut self, output: TickOutput, spans: &TickSpans) {
-        let TickOutput { mut frame, strip, commit, unread, missed_notices } = output;
+        let TickOutput { mut frame, strip, commit, unread, missed_notices, .. } = output;
         let (network, id, now) = (&self.task.seams.network, self.task.id, self.task.seams.clock.now());
         self.lane.mailbox.put_back(unread);
         let is_backlogged = self.lane.mailbox.is_backlogged(now);

@@ -1,12 +1,12 @@
 //! The test vectors that every port of the step must pass. The file holds the world and the inputs;
 //! `BLESS=1` fills in what they lead to.
 
-use std::{env, fs};
+use std::{collections::BTreeMap, env, fs};
 
 use marchland_protocol::{ChunkStatic, Input, MovementRules, ObjectType, OwnState, Zone};
 use serde::{Deserialize, Serialize};
 
-use crate::{Chunk, ChunkPos, Intent, Land, Layout, Mover, wire};
+use crate::{Chunk, ChunkPos, Intent, Land, Layout, Mesh, Mover, Vec3, wire};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../clients/vectors/movement.json");
 
@@ -17,6 +17,8 @@ struct Vectors {
     zone: Zone,
     objects: Vec<ObjectType>,
     chunks: Vec<ChunkStatic>,
+    /// By `Solid.model`, the triangles that collide.
+    models: BTreeMap<u64, Vec<[[f32; 3]; 3]>>,
     cases: Vec<Case>,
 }
 
@@ -36,7 +38,11 @@ struct Step {
     after: OwnState,
 }
 
-impl Land for (Layout, Vec<Chunk>) {
+impl Land for (Layout, Vec<Chunk>, BTreeMap<u64, Mesh>) {
+    fn mesh(&self, model: u64) -> Option<&Mesh> {
+        self.2.get(&model)
+    }
+
     fn layout(&self) -> &Layout {
         &self.0
     }
@@ -53,9 +59,17 @@ fn state_of(mover: Mover) -> OwnState {
 }
 
 fn agree(a: Mover, b: Mover, tolerance: f32) -> bool {
-    let exact = |Mover { motion, .. }| (motion.grounded, motion.air_jumps_used, motion.winded);
+    let exact = |Mover { motion, .. }| (motion.grounded, motion.afloat, motion.air_jumps_used, motion.winded);
     let rounded = |Mover { position, yaw, energy, motion, .. }| {
-        let scalars = [yaw, energy, motion.aim_yaw, motion.aim_pitch, motion.jump_cooldown];
+        let scalars = [
+            yaw,
+            energy,
+            motion.aim_yaw,
+            motion.aim_pitch,
+            motion.jump_cooldown,
+            motion.momentum.x,
+            motion.momentum.y,
+        ];
         position.to_array().into_iter().chain(motion.velocity.to_array()).chain(scalars)
     };
     exact(a) == exact(b) && rounded(a).zip(rounded(b)).all(|(a, b)| (a - b).abs() <= tolerance)
@@ -67,7 +81,11 @@ fn the_step_passes_the_published_vectors() {
     let layout = Layout::try_from(&vectors.zone).unwrap();
     let chunks =
         vectors.chunks.iter().map(|packed| Chunk::unpack(packed, &layout, &vectors.objects).unwrap());
-    let land = (layout, Vec::from_iter(chunks));
+    let meshes = vectors.models.iter().map(|(&id, triangles)| {
+        let triangles = Vec::from_iter(triangles.iter().map(|corners| corners.map(Vec3::from)));
+        (id, Mesh::decode(&super::geometry(&triangles)).unwrap())
+    });
+    let land = (layout, Vec::from_iter(chunks), meshes.collect());
 
     let is_blessing = env::var_os("BLESS").is_some();
     for case in &mut vectors.cases {
@@ -83,7 +101,7 @@ fn the_step_passes_the_published_vectors() {
     }
     if is_blessing {
         let text = serde_json::to_string(&vectors).unwrap();
-        let text = ["{\"key\"", "{\"name\"", "{\"input\""]
+        let text = ["{\"key\"", "{\"name\"", "{\"input\"", "\"models\""]
             .iter()
             .fold(text, |text, opening| text.replace(opening, &format!("\n{opening}")));
         fs::write(PATH, text + "\n").unwrap();

@@ -1,0 +1,160 @@
+//! What becomes of a mover when something other than its own step moves it, or moves what is around it.
+
+use std::collections::BTreeSet;
+
+use marchland_kernel::{
+    dirty, entity,
+    family::Carried,
+    fixtures::SolidsChanged,
+    prelude::*,
+    properties::{Placed, Placing, Propelled},
+    protocol::MovementRules,
+    sight::{Figure, SpatialIndex, marks},
+    space::{Land, Motion, Quat, Solid, Surroundings, at_ground_level},
+};
+
+use crate::{
+    mover::{Movement, Moving},
+    rules::rules_of,
+};
+
+/// One that is no higher than this above a floor stands on it.
+const STANDING_METRES: f32 = 0.05;
+/// A solid that moves further in one go leaves behind whoever stands on it. It is also more than a mover gets in a tick.
+const MAX_RIDE_METRES: f32 = 10.0;
+/// One that falls this fast under the ground, with nothing below it, has fallen out of the world.
+const ABYSS_SPEED: f32 = 25.0;
+
+pub fn follow_placement(world: &mut World, &mut Placed { entity, how }: &mut Placed) {
+    let Some(&Movement { motion, .. }) = world.get(entity) else { return };
+    let (terrain, mut position) = (world.resource::<Terrain>(), world.entity(entity).position());
+    if let Placing::Moved | Placing::Retied = how {
+        position = terrain.out_of_the_ground(position);
+    }
+    let stands = || has_floor(terrain, &rules_of(world, world.entity(entity)), position);
+    let motion = match how {
+        Placing::Turned => return,
+        // Its fall ends, and begins again if it is in the air.
+        Placing::Moved => Motion {
+            grounded: stands(),
+            afloat: false,
+            velocity: motion.velocity.with_y(0.0),
+            remainder: Vec3::ZERO,
+            ..motion
+        },
+        Placing::Landed => Motion { grounded: stands(), ..Motion::default() },
+        Placing::Carried => Motion { grounded: true, ..motion },
+        // It falls from wherever it has been let go.
+        Placing::Retied => Motion { aim_yaw: motion.aim_yaw, ..Motion::default() },
+    };
+    put(world, entity, position, motion);
+}
+
+pub fn follow_velocity(world: &mut World, &mut Propelled { entity, velocity }: &mut Propelled) {
+    if let Some(Movement { motion, .. }) = world.get_mut(entity).map(Mut::into_inner) {
+        (motion.velocity, motion.momentum) = (velocity, velocity.xz());
+        motion.grounded &= velocity.y <= 0.0;
+    }
+}
+
+/// Takes along those who stand on a solid that has moved, and settles all who are near one that has changed.
+pub fn follow_solids(world: &mut World, SolidsChanged(changes): &mut SolidsChanged) {
+    let mut disturbed = BTreeSet::new();
+    for &mut change in changes {
+        let near = change.iter().flatten().flat_map(|solid| {
+            let reach = solid.footprint.extent() + Figure::MAX_RADIUS_METRES + MAX_RIDE_METRES;
+            world
+                .resource::<SpatialIndex>()
+                .around(solid.base.xz(), reach, marks::ANY)
+                .map(|figure| figure.id)
+        });
+        for id in BTreeSet::from_iter(near) {
+            if let (Some(entity), [Some(before), Some(after)]) = (entity::find(world, id), change) {
+                ride(world, entity, &before, &after);
+            }
+            disturbed.insert(id);
+        }
+    }
+    for id in disturbed {
+        entity::find(world, id).into_iter().for_each(|entity| settle(world, entity));
+    }
+}
+
+fn ride(world: &mut World, entity: Entity, before: &Solid, after: &Solid) {
+    let (parts, terrain) = (world.entity(entity), world.resource::<Terrain>());
+    let Some(&Movement { motion, .. }) = parts.get().filter(|_| !parts.contains::<Carried>()) else { return };
+    let (feet, rules) = (parts.position(), rules_of(world, parts));
+    let is_on_top = before.covers(feet.xz(), rules.radius) && (feet.y - before.top()).abs() < STANDING_METRES;
+    let is_on_a_slope =
+        || terrain.cast_at(before, feet + Vec3::Y * STANDING_METRES, feet - Vec3::Y * rules.radius).is_some();
+    let there = after.base + Quat::from_rotation_y(after.yaw() - before.yaw()) * (feet - before.base);
+    let is_aboard = is_on_top || ((before.rise > 0.0 || before.model().is_some()) && is_on_a_slope());
+    if motion.grounded && is_aboard && there.distance(feet) <= MAX_RIDE_METRES {
+        // Walls are looked for at the higher of the two places, where the solid that has moved is not in the way.
+        let height = feet.y.max(there.y);
+        let is_clear = Surroundings::new(terrain, &rules).is_clear(feet.with_y(height), there.with_y(height));
+        put(
+            world,
+            entity,
+            terrain.out_of_the_ground(if is_clear { there } else { feet.with_y(there.y) }),
+            motion,
+        );
+    }
+}
+
+/// Puts a mover outside any solid that it is in, and lets it fall if it has lost its floor.
+pub fn settle(world: &mut World, entity: Entity) {
+    let (parts, terrain) = (world.entity(entity), world.resource::<Terrain>());
+    let Some(&Movement { motion, .. }) = parts.get().filter(|_| !parts.contains::<Carried>()) else { return };
+    let (feet, rules) = (parts.position(), rules_of(world, parts));
+    let outside = Surroundings::new(terrain, &rules).way_out(feet);
+    let grounded = motion.grounded && has_floor(terrain, &rules, outside);
+    let remainder = if outside == feet { motion.remainder } else { Vec3::ZERO };
+    // Its next step finds out again whether it is afloat.
+    put(world, entity, outside, Motion { grounded, afloat: false, remainder, ..motion });
+    dirty::note_change(world, entity);
+}
+
+fn has_floor(terrain: &Terrain, rules: &MovementRules, feet: Vec3) -> bool {
+    let ground = terrain.exact_ground_at(feet.xz().as_dvec2());
+    let is_on_the_ground =
+        ground.is_none_or(|it| !it.is_hole && (feet.y - it.height as f32).abs() <= STANDING_METRES);
+    let is_flooded = marchland_kernel::space::draught(rules)
+        .zip(terrain.water_at(feet))
+        .is_some_and(|(draught, surface)| feet.y + (draught as f32) < surface);
+    !is_flooded
+        && (is_on_the_ground
+            || Surroundings::new(terrain, rules).solid_below(feet, STANDING_METRES).is_some())
+}
+
+fn put(world: &mut World, entity: Entity, position: Vec3, motion: Motion) {
+    if let Ok(mut body) = world.entity_mut(entity).into_components_mut::<Moving>() {
+        body.placement.set_if_neq(Placement { position, ..*body.placement });
+        body.movement.motion = motion;
+    }
+}
+
+/// Those that this tick's steps have found falling fast.
+#[derive(Resource, Default)]
+pub struct Plummeting(Vec<EntityId>);
+
+impl Plummeting {
+    #[inline]
+    pub fn note(&mut self, id: EntityId, motion: &Motion) {
+        self.0.extend((motion.velocity.y < -ABYSS_SPEED).then_some(id));
+    }
+}
+
+/// One that has fallen out of the world is put on the ground above, or else where the zone has it appear.
+pub fn rescue_the_fallen(world: &mut World) {
+    for id in BTreeSet::from_iter(world.resource_mut::<Plummeting>().0.drain(..)) {
+        let Some(entity) = entity::find(world, id) else { continue };
+        let (feet, terrain) = (world.entity(entity).position(), world.resource::<Terrain>());
+        let ground =
+            terrain.exact_ground_at(feet.xz().as_dvec2()).filter(|it| f64::from(feet.y) < it.height - 1.0);
+        if let Some(ground) = ground.filter(|_| !terrain.has_floor_under(feet)) {
+            let zone = world.resource::<RegionInfo>().id.zone;
+            teleport(world, entity, zone, (!ground.is_hole).then(|| at_ground_level(feet.xz())));
+        }
+    }
+}
