@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 
-import { startScripted } from '../../clients/web/sdk/test/support/scripted.js';
 import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { startScripted } from '../../clients/web/testing/scripted.js';
 import { until } from '../../clients/web/testing/wait.js';
 import { NORTH, Player, slot } from './support/player.js';
 

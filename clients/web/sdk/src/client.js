@@ -3,6 +3,7 @@ import { MarchlandError } from './error.js';
 import { ownPoseAt, poseAt, possessedBy } from './session/poses.js';
 import { fitsAlone } from './session/room.js';
 import { intentOf } from './space/intent.js';
+import { sweepLine } from './space/surroundings.js';
 import {
   badArgument, entityId, finite, float, objectId, place, text, uint32, uint64,
 } from './wire/arguments.js';
@@ -31,9 +32,13 @@ export class Client {
     this.replica = Object.freeze({
       entities,
       chunks: land.chunks,
-      groundAt: land.groundAt.bind(land),
+      geometries: land.meshes,
+      groundAt: (x, z) => land.ground({ x, z })?.height,
+      isHoleAt: (x, z) => land.ground({ x, z })?.isHole ?? false,
+      waterAt: land.waterAt.bind(land),
       objectsNear: land.objectsNear.bind(land),
       solidsNear: land.solidsNear.bind(land),
+      sweep: (from, to, options) => sweepLine(land, from, to, options),
     });
   }
 

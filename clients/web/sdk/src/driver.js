@@ -1,4 +1,5 @@
 import { badMessage, MarchlandError, unreachable } from './error.js';
+import { GeometryLoader } from './net/geometry.js';
 import { Observers } from './observers.js';
 import { Session } from './session/session.js';
 
@@ -20,6 +21,7 @@ export class Driver {
   /** @type {Status} As the listeners were last told. */
   status = 'loading';
   #dialler;
+  #geometry;
   /** @type {Connection | undefined} */
   #connection;
   /** @type {AbortController | undefined} */
@@ -39,6 +41,10 @@ export class Driver {
     this.bytes = dialler.transport.bytes;
     this.session = new Session(seconds(), welcome);
     this.observers = new Observers(this.session.scene.entities);
+    this.#geometry = new GeometryLoader(this.session.scene.land, dialler, (model, mesh) => {
+      this.observers.emit(['geometry', model, mesh]);
+      this.observers.checkWaits();
+    });
     this.#attach(connection);
   }
 
@@ -106,6 +112,7 @@ export class Driver {
       return connection.abandon(error);
     }
     this.flush();
+    this.#geometry.refresh();
     const isNewStatus = this.status !== session.status;
     this.status = session.status;
     for (const report of reports) observers.emit(report);
@@ -139,6 +146,7 @@ export class Driver {
     const reason = error ?? new MarchlandError('CLOSED', 'the client has left');
     this.#connection = undefined;
     this.#resuming?.abort();
+    this.#geometry.stop();
     this.session.commands.rejectAll(reason);
     this.session.harvests.rejectAll(reason);
     this.#announce('closed', error);

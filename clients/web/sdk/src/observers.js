@@ -11,7 +11,7 @@ export class Observers {
   #listeners = {
     enter: [], update: [], leave: [], chunkEnter: [], chunkLeave: [], object: [], event: [], notice: [],
     chat: [], inventory: [], own: [], zone: [], tick: [], status: [], correction: [], inspection: [],
-    value: [], scriptEvent: [], rules: [], trade: [], waitingItems: [], missed: [],
+    value: [], scriptEvent: [], rules: [], trade: [], waitingItems: [], missed: [], geometry: [],
   };
   /** @type {Set<() => void>} Each brings one query up to date. */
   #queries = new Set();

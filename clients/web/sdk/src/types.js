@@ -8,6 +8,7 @@
 /** @typedef {typeof names.KINDS[number]} EntityKind */
 /** @typedef {typeof names.FACTIONS[number]} Faction */
 /** @typedef {typeof names.ANIMATIONS[number]} Animation */
+/** @typedef {typeof names.LOCOMOTIONS[number]} Locomotion */
 /** @typedef {typeof names.EVENT_KINDS[number]} EventKind */
 /** @typedef {typeof names.CHANNELS[number]} ChatChannel */
 /** @typedef {typeof names.OUTCOMES[number]} HarvestOutcome */
@@ -24,16 +25,28 @@
 /** @typedef {{name: string, data?: Value}} ScriptEvent */
 
 /**
- * @typedef {object} Solid An upright obstacle: a cylinder if it has a radius, else a box.
- * @property {Vector3} base The middle of the underside.
+ * @typedef {object} Solid A model if it names one, else a cylinder if it has a radius, else a box.
+ * @property {Vector3} base The middle of the underside, or a model's origin.
  * @property {number} height
  * @property {number} radius
  * @property {number} halfWidth
  * @property {number} halfDepth
  * @property {number} yaw
+ * @property {number} rise Makes a box a ramp: its top is this much lower at the side that it faces away from.
+ * @property {string} model 16 hex digits, or ''. Its geometry is scaled, turned by `yaw` and put at `base`.
+ * @property {number} scale Of the model.
+ * @property {number} extent No part of the scaled model is further from `base`, on the ground plane.
  */
 
-/** @typedef {{id: string, name: string, shape: Solid}} Volume */
+/**
+ * @typedef {object} Geometry A model's.
+ * @property {Float32Array} vertices Three numbers each.
+ * @property {Uint32Array} triangles Four numbers each: three vertices, anticlockwise from the front, and
+ *   attributes. Their low 24 bits are an sRGB colour as 0xBBGGRR, and bit 24 says that it is not drawn.
+ * @property {number} colliding So many triangles, from the first, collide. The rest are scenery.
+ */
+
+/** @typedef {{id: string, name: string, shape: Solid}} Volume Its `base.y` is a height above the ground. */
 
 /**
  * @typedef {object} Zone
@@ -99,6 +112,10 @@
  * @property {number} radius
  * @property {number} height
  * @property {number} stepHeight
+ * @property {Locomotion} locomotion
+ * @property {number} swimMultiplier
+ * @property {number} acceleration
+ * @property {number} turnRate
  */
 
 /** @typedef {{viewDistance: number, movement: MovementRules, catalogue: Catalogue}} Rules */
@@ -112,6 +129,10 @@
  * @property {number} airJumpsUsed
  * @property {number} jumpCooldown
  * @property {boolean} winded Energy ran out, and sprint has not been released since.
+ * @property {number} momentumX The velocity that it keeps with no input.
+ * @property {number} momentumZ
+ * @property {boolean} afloat Water or flight holds it up.
+ * @property {Vector3} remainder The exact position less the one that 32-bit floats can say.
  */
 
 /**
@@ -133,6 +154,7 @@
  * @property {number} teleports
  * @property {boolean} possessing Steering moves its parent, whose position, yaw, motion and speed these are.
  * @property {boolean} carried Steering moves nothing.
+ * @property {MovementRules} [movement] If what steering moves has rules of its own, in place of the game's.
  */
 
 /**
@@ -186,6 +208,9 @@
  * @property {Health} [health]
  * @property {Demeanour} [demeanour]
  * @property {Values} values Its public script values, and the private ones if it is the player's.
+ * @property {Solid} [solid] Of a prop that blocks movers. It is exact, unlike `position`.
+ * @property {number} [radius] Of a mover whose size is not that of the game's `MovementRules`.
+ * @property {number} [height] Likewise.
  */
 
 /** @typedef {{chunkX: number, chunkZ: number, index: number}} ObjectId */
@@ -208,8 +233,11 @@
  * @property {number} size
  * @property {number} side How many heights lie along an edge, both ends included.
  * @property {Float32Array} heights Row by row, x fastest.
+ * @property {number[]} holes The cells that have no ground, each as row × (`side` - 1) + column.
+ * @property {number} [waterLevel] All below it is under water.
+ * @property {Structure[]} waters So is all within these.
  * @property {string} biome
- * @property {WorldObject[]} objects
+ * @property {WorldObject[]} objects An object's `id.index` need not be its place here.
  * @property {Structure[]} structures One that reaches into several chunks is listed in each.
  * @property {Solid[]} solids Of its structures and objects.
  */
@@ -218,18 +246,32 @@
  * @typedef {object} Replica The part of the world that is in view.
  * @property {ReadonlyMap<string, Entity>} entities By id, the player's own character included.
  * @property {ReadonlyMap<number, Chunk>} chunks The keys mean nothing.
+ * @property {ReadonlyMap<string, Geometry>} geometries By `Solid.model`, those in view that have arrived.
  * @property {(x: number, z: number) => number | undefined} groundAt Undefined outside the view.
+ * @property {(x: number, z: number) => boolean} isHoleAt There, `groundAt` is the height that it would have.
+ * @property {(position: Vector3) => number | undefined} waterAt The surface that it is under or above.
  * @property {(point: Point, distance: number) => WorldObject[]} objectsNear Nearest first, depleted or not.
  * @property {(point: Point, distance: number) => Solid[]} solidsNear Those that may lie within `distance`.
+ * @property {(from: Vector3, to: Vector3, options?: SweepOptions) => Hit | undefined} sweep The first solid
+ *   on a straight line, but for those that it begins in. The ground is no solid.
  */
 
+/**
+ * @typedef {object} SweepOptions
+ * @property {number} [radius] Half the line's thickness.
+ * @property {(solid: Solid) => unknown} [filter] Whether a solid counts.
+ */
+
+/** @typedef {{share: number, normal: Vector3}} Hit The share is of the way, from 0 to 1. */
+
 /** @typedef {{position: Vector3, yaw: number, pitch: number, roll: number}} Pose */
-/** @typedef {{position: Vector3, yaw: number, velocity: Vector3, grounded: boolean}} OwnPose */
+/** @typedef {{position: Vector3, yaw: number} & Pick<Motion, 'velocity' | 'grounded' | 'afloat'>} OwnPose */
 
 /**
  * @typedef {object} Steering What is left out is 0 or false.
  * @property {number} [x] The direction in world space. Lengths above 1 count as 1.
  * @property {number} [z]
+ * @property {number} [y] Up, from -1 to 1, for one who swims or flies.
  * @property {boolean} [sprint]
  * @property {boolean} [jump] Jumps once.
  * @property {number} [aimYaw]
@@ -255,7 +297,8 @@
 /** @typedef {{x: number, z: number}} RegionPlace */
 /** @typedef {{place: RegionPlace, node: string, epoch: number, running: boolean}} RegionStatus */
 /** @typedef {{entity: string, position: Vector3, from: RegionPlace, to: RegionPlace}} Handoff */
-/** @typedef {{regions: RegionStatus[], handoffs: Handoff[]}} Inspection */
+/** @typedef {{ground: Float32Array, water: Float32Array}} Navmesh Nine numbers for each triangle. */
+/** @typedef {{regions: RegionStatus[], handoffs: Handoff[], navmesh?: Navmesh}} Inspection */
 
 /** @typedef {'loading' | 'ready' | 'resuming' | 'closed'} Status */
 
@@ -283,6 +326,7 @@
  * @property {[entity: Entity, name: string, now: Value | undefined, before: Value | undefined]} value
  * @property {[event: ScriptEvent]} scriptEvent
  * @property {[rules: Rules]} rules
+ * @property {[model: string, geometry: Geometry]} geometry
  */
 
 /** @typedef {{enter?: (entity: Entity) => void, leave?: (entity: Entity) => void}} QueryListeners */

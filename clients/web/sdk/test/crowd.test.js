@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { startScripted } from '../../testing/scripted.js';
 import { assertNear } from './support/messages.js';
 import { join } from './support/play.js';
-import { startScripted } from './support/scripted.js';
 
 const GREEN = `
 tick_rate = 20

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { intentOf } from '../src/space/intent.js';
-import { assertNear, flatChunk, newSession, readWelcome, standing } from './support/messages.js';
+import { assertNear, flatChunk, newSession, readWelcome, standing, WELCOME } from './support/messages.js';
 
 /** The character stands at x = 10 on flat ground, and walks at 5 m/s. */
 function walker() {
@@ -29,10 +29,11 @@ test('steering shows before its input is made, and goes on smoothly past it', ()
 
 test('an input is the mean of its slice, with a jump latched', () => {
   const { predictor, steer } = walker();
-  steer(1, { x: 1, jump: true });
+  steer(1, { x: 1, y: -4, jump: true });
   steer(1.025, { z: 1, aimYaw: 2 });
   const [first, second] = predictor.pollInputs(1.21);
   assertNear(first.moveX, 0.25);
+  assertNear(first.moveY, -0.25);
   assertNear(first.moveZ, 0.75);
   assert.deepEqual([first.sequence, first.jump, first.aimYaw, second.jump], ['1', true, 2, false]);
 });
@@ -54,6 +55,23 @@ test('inputs stop after one that is idle and grounded, until the steering change
   assert.equal(predictor.nextInputAt, undefined);
   steer(6, { aimYaw: 1 });
   assert.deepEqual(predictor.pollInputs(7).map(({ aimYaw }) => aimYaw), [1]);
+});
+
+test('momentum from the server starts the inputs again, until it is spent by the mover’s own rules', () => {
+  const { predictor, shownX, correction } = walker();
+  const movement = { ...WELCOME.movement, acceleration: 10 };
+  correction(1, standing(10, { movement, motion: { grounded: true, momentumX: 4.5 } }));
+  const inputs = Array.from({ length: 30 }, (_, tick) => predictor.pollInputs(1.01 + tick / 10)).flat();
+  assert.equal(inputs.length, 5);
+  assertNear(shownX(9), 11.025);
+});
+
+test('nothing is predicted near a model whose geometry has not come', () => {
+  const { session, tell } = newSession();
+  const structures = [{ solid: { base: { x: 12, z: 25 }, model: '7', scale: 1, extent: 5 } }];
+  tell({ own: standing(10), view: { statics: [flatChunk(1, 0, { structures })] } });
+  session.predictor.steer(1, intentOf({ x: 1 }));
+  assert.equal(session.predictor.poseAt(1.05).position.x, 10);
 });
 
 test('a stall is made up for by at most a quarter of a second', () => {

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
 import { startProxy } from '../../testing/proxy.js';
+import { startScripted } from '../../testing/scripted.js';
 import { codec } from '../binary/index.js';
 import { EntityRef, Vector } from '../src/index.js';
 import { assertNear } from './support/messages.js';
 import { join, record } from './support/play.js';
-import { startScripted } from './support/scripted.js';
 
 const PADDOCK = `
 name = "Paddock"

@@ -25,6 +25,7 @@ test('an entity has every field, with defaults for what is absent or unknown', (
     owner: '', authority: '', parent: '', values: Object.create(null),
     position: { x: 0, y: 0, z: 0 }, yaw: 0, pitch: 0, roll: 0, animation: 'idle', blend: 0,
     health: undefined, demeanour: undefined,
+    solid: undefined, radius: undefined, height: undefined,
   });
 });
 
@@ -59,10 +60,10 @@ test('several changes to an entity are one update', () => {
 
 test('a dropped chunk takes its entities and its ground with it', () => {
   const { session, tell } = twoChunks();
-  assert.equal(session.scene.land.groundAt(1, 1), 0);
+  assert.equal(session.scene.land.ground({ x: 1, z: 1 }).height, 0);
   assert.deepEqual(namesOf(tell({ view: { dropped: [1] } })), ['leave', 'chunkLeave']);
   assert.equal(session.scene.entities.size, 0);
-  assert.equal(session.scene.land.groundAt(1, 1), undefined);
+  assert.equal(session.scene.land.ground({ x: 1, z: 1 }), undefined);
 });
 
 test('objects are found nearest first, and reported when harvested and regrown', () => {
@@ -77,6 +78,43 @@ test('objects are found nearest first, and reported when harvested and regrown',
   const snapshots = [{ key: 1, occupants: [occupant(0, 7, 49)], depleted: [0] }];
   assert.deepEqual(namesOf(tell({ view: { snapshots } })), ['object', 'object', 'update']);
   assert.deepEqual([near.depleted, far.depleted], [false, true]);
+});
+
+test('an object that is not there is left out, and the others keep their indices', () => {
+  const { session, tell } = newSession();
+  const [[, chunk]] = tell({ view: { statics: [flatChunk(1, 0, { objects: [{}, ...TREES.objects] })] } });
+  assert.deepEqual([chunk.objects.map(({ id }) => id.index), chunk.solids.length], [[1, 2], 2]);
+  const [near] = session.scene.land.objectsNear({ x: 0, z: 0 }, 2);
+  assert.deepEqual(tell({ view: { events: [{ key: 1, depleted: [0, 2] }] } }), [['object', near]]);
+});
+
+test('the land follows an entity’s solid as it changes, through a resume, and until it leaves', () => {
+  const { session, tell, entity } = twoChunks();
+  const wall = (x) => {
+    const { slot, entity: sent } = occupant(1, 8, x);
+    return { slot, entity: { ...sent, collider: { solid: { base: { x }, height: 3, halfWidth: 9 } } } };
+  };
+  const foundAt = (x) => session.scene.land.solidsNear({ x, z: 0 }, 0.1);
+  tell({ view: { events: [{ key: 1, arrivals: [wall(20)] }] } });
+  assert.deepEqual([foundAt(28), foundAt(38)], [[entity(8).solid], []]);
+  const reports = tell({ view: { events: [{ key: 1, leaves: [1], arrivals: [wall(30)] }] } });
+  assert.deepEqual([namesOf(reports), foundAt(18), foundAt(38)], [['update'], [], [entity(8).solid]]);
+
+  session.resume(readWelcome());
+  tell({ ready: true, view: { statics: [flatChunk(5)], snapshots: [{ key: 5, occupants: [wall(20)] }] } });
+  assert.deepEqual([foundAt(28), foundAt(38)], [[entity(8).solid], []]);
+  tell({ view: { dropped: [5] } });
+  assert.deepEqual(foundAt(28), []);
+});
+
+test('a navmesh stands until the next, or until the zone changes', () => {
+  const { session, tell } = newSession();
+  session.inspects = true;
+  const navmeshAfter = (update) => tell({ inspection: {}, ...update }).at(-1)[1].navmesh;
+  const first = navmeshAfter({ inspection: { navmesh: { ground: [64, -32, 0] } } });
+  assert.deepEqual([...first.ground], [1, -0.5, 0]);
+  assert.equal(navmeshAfter({}), first);
+  assert.equal(navmeshAfter({ zone: ZONE }), undefined);
 });
 
 test('another zone is loading until it is ready', () => {

@@ -73,6 +73,11 @@ export class Dialler {
     }
   }
 
+  /** @param {string} path Of something that the gateway in use serves beside its `/ws`. */
+  urlOf(path) {
+    return new URL(path, addressOf(this.#urls[0]).info).href;
+  }
+
   /** @param {MarchlandError} cause Why a connection ended. */
   mayResumeAfter({ code, retryable }) {
     // What replaced it may be an earlier try of its own that arrived late. If not, the resume is refused.
@@ -125,7 +130,7 @@ function isRetryable(failure) {
  * @param {AbortSignal} signal Cuts it short.
  * @returns {Promise<void>}
  */
-function pause(seconds, signal) {
+export function pause(seconds, signal) {
   return new Promise((resolve) => {
     const finish = () => {
       clearTimeout(timer);

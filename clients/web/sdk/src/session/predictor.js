@@ -1,5 +1,5 @@
 import { isMoving, STILL, toInput } from '../space/intent.js';
-import { step } from '../space/movement.js';
+import { isAtRest, step } from '../space/movement.js';
 import { Slicer } from './slicer.js';
 
 /** @import { Intent } from '../space/intent.js' */
@@ -27,6 +27,8 @@ export class Predictor {
   #hasHeard = false;
   /** @type {Mover} After all pending inputs. */
   #predicted;
+  /** @type {{causes: unknown[], mover: Mover} | undefined} A frame asks often, and a step can be dear. */
+  #previewed;
   /** What is added to the shown position, as it was at the time `at`. */
   #offset = { x: 0, y: 0, z: 0, at: 0 };
 
@@ -120,7 +122,9 @@ export class Predictor {
     this.#hasHeard ||= Boolean(news);
     this.#pending = givesUp ? [] : pending;
     this.#predicted = this.#own = own;
-    for (const { intent } of this.#pending) this.#predicted = this.#step(intent, this.#rules);
+    for (const { intent } of this.#pending) this.#predicted = this.#step(intent);
+    // The server may have given it momentum, or taken its floor.
+    if (!own.carried && !isAtRest(this.#predicted.motion)) this.#slicer.wake(now);
 
     const after = this.#predicted.position;
     const correction = Math.hypot(after.x - before.x, after.y - before.y, after.z - before.z);
@@ -141,6 +145,7 @@ export class Predictor {
       yaw,
       velocity: { ...motion.velocity },
       grounded: motion.grounded,
+      afloat: motion.afloat,
     };
   }
 
@@ -153,9 +158,9 @@ export class Predictor {
       if (this.#own.carried) return this.#slicer.rest();
       if (this.#pending.length >= this.#maxPending) continue;
       this.#pending.push({ sequence: ++this.#lastSequence, intent });
-      this.#predicted = this.#step(intent, this.#rules);
+      this.#predicted = this.#step(intent);
       const isIdle = !isMoving(intent) && !intent.jump && !isMoving(this.#slicer.steering);
-      if (isIdle && this.#predicted.motion.grounded) this.#slicer.rest();
+      if (isIdle && isAtRest(this.#predicted.motion)) this.#slicer.rest();
     }
   }
 
@@ -165,16 +170,22 @@ export class Predictor {
    */
   #preview(now) {
     const part = this.#pending.length < this.#maxPending && this.#slicer.peek(now);
-    return part ? this.#step(part.intent, { ...this.#rules, stepSeconds: part.seconds }) : this.#predicted;
+    if (!part) return this.#predicted;
+    const causes = [now, this.#predicted, this.#slicer.steering];
+    if (!this.#previewed?.causes.every((cause, at) => cause === causes[at])) {
+      this.#previewed = { causes, mover: this.#step(part.intent, part.seconds) };
+    }
+    return this.#previewed.mover;
   }
 
   /**
    * @param {Intent} intent
-   * @param {MovementRules} rules
+   * @param {number} [stepSeconds]
    */
-  #step(intent, rules) {
+  #step(intent, stepSeconds = this.#rules.stepSeconds) {
     if (this.#own.carried) return this.#predicted;
     const canMove = this.#own.respawnIn === undefined && this.#own.stunnedFor <= 0;
+    const rules = { ...(this.#own.movement ?? this.#rules), stepSeconds };
     return step(this.#predicted, canMove ? intent : STILL, rules, this.#land);
   }
 

@@ -11,7 +11,7 @@ import { Placements } from './placements.js';
 import { Predictor } from './predictor.js';
 import { roomIn, sizeOf } from './room.js';
 
-/** @import { Events, Rules } from '../types.js' */
+/** @import { Events, Navmesh, Rules } from '../types.js' */
 /** @import { SentNotice, ServerMessage, Update, Welcome } from '../wire/server.js' */
 /** @import { View } from '../wire/world.js' */
 
@@ -42,6 +42,8 @@ export class Session {
   #hasNewRules = false;
   /** @type {Scene | undefined} After a resume, the view that is arriving. The old one is shown meanwhile. */
   #incoming;
+  /** @type {Navmesh | undefined} The latest of this zone. */
+  #navmesh;
   #lastNotice = 0;
   #ackedNotice = 0;
 
@@ -111,7 +113,8 @@ export class Session {
     }
     for (const event of update.scriptEvents) reports.push(['scriptEvent', event]);
     for (const line of update.chat) reports.push(['chat', line]);
-    if (update.inspection) reports.push(['inspection', update.inspection]);
+    this.#navmesh = update.inspection?.navmesh ?? (this.inspects && !update.zone ? this.#navmesh : undefined);
+    if (update.inspection) reports.push(['inspection', { ...update.inspection, navmesh: this.#navmesh }]);
     return reports;
   }
 

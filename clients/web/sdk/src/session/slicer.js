@@ -1,6 +1,10 @@
 import { STILL } from '../space/intent.js';
+import { divided, plus, ZERO } from '../space/vector.js';
 
 /** @import { Intent } from '../space/intent.js' */
+/** @import { Vector3 } from '../types.js' */
+
+/** @typedef {{start: number, summed: number, sum: Vector3}} Slice */
 
 /** After a longer stall the player would be carried off by steps that they never saw. */
 const MAX_CATCH_UP_SECONDS = 0.25;
@@ -10,8 +14,8 @@ export class Slicer {
   /** @type {Intent} Its jump is latched until the slice ends. */
   steering = STILL;
   /**
-   * Undefined while idle. `x` and `z` are the direction's integral over the first `summed` seconds.
-   * @type {{start: number, summed: number, x: number, z: number} | undefined}
+   * Undefined while idle. `sum` is the direction's integral over the first `summed` seconds.
+   * @type {Slice | undefined}
    */
   #slice;
 
@@ -35,8 +39,7 @@ export class Slicer {
     if (keys.every((key) => intent[key] === before[key])) return;
     const slice = this.wake(now);
     const seconds = Math.max(0, now - slice.start - slice.summed);
-    slice.x += before.x * seconds;
-    slice.z += before.z * seconds;
+    slice.sum = plus(slice.sum, before, seconds);
     slice.summed += seconds;
     this.steering = { ...intent, jump: intent.jump || before.jump };
   }
@@ -49,7 +52,7 @@ export class Slicer {
     const { end } = this;
     if (!this.#slice || end === undefined || now < end) return undefined;
     const intent = this.#mean(this.#slice, this.stepSeconds);
-    this.#slice = { start: Math.max(end, now - MAX_CATCH_UP_SECONDS), summed: 0, x: 0, z: 0 };
+    this.#slice = { start: Math.max(end, now - MAX_CATCH_UP_SECONDS), summed: 0, sum: ZERO };
     this.steering = { ...this.steering, jump: false };
     return intent;
   }
@@ -71,7 +74,7 @@ export class Slicer {
    * @param {number} now
    */
   wake(now) {
-    return (this.#slice ??= { start: now, summed: 0, x: 0, z: 0 });
+    return (this.#slice ??= { start: now, summed: 0, sum: ZERO });
   }
 
   /** Makes no more slices until the steering changes. */
@@ -80,13 +83,12 @@ export class Slicer {
   }
 
   /**
-   * @param {{summed: number, x: number, z: number}} slice
+   * @param {Slice} slice
    * @param {number} seconds
    * @returns {Intent}
    */
-  #mean({ summed, x, z }, seconds) {
+  #mean({ summed, sum }, seconds) {
     const { steering } = this;
-    const rest = seconds - summed;
-    return { ...steering, x: (x + steering.x * rest) / seconds, z: (z + steering.z * rest) / seconds };
+    return { ...steering, ...divided(plus(sum, steering, seconds - summed), seconds) };
   }
 }

@@ -1,8 +1,9 @@
 // Builds a chunk from its message exactly as the server does, so that both collide with the same things.
 
 import { METRES_PER_UNIT, RADIANS_PER_UNIT } from '../wire/world.js';
+import { clamp, raised, rounded, vector } from './vector.js';
 
-/** @import { Catalogue, Chunk, Solid, WorldObject } from '../types.js' */
+/** @import { Catalogue, Chunk, Point, Solid, WorldObject } from '../types.js' */
 /** @import { ChunkStatic } from '../wire/world.js' */
 
 /** Solids reach this far below their object, so that none hangs over a slope. */
@@ -14,7 +15,7 @@ const FOUNDATION_METRES = 2;
  * @param {Catalogue} catalogue
  */
 export function unpackChunk(packed, size, catalogue) {
-  const { x: chunkX, z: chunkZ, structures } = packed;
+  const { x: chunkX, z: chunkZ, structures, holes, waterLevel, waters } = packed;
   const side = Math.sqrt(packed.heights.length);
   if (side < 2 || !Number.isInteger(side)) {
     throw new Error(`${packed.heights.length} heights do not make a square grid`);
@@ -27,18 +28,22 @@ export function unpackChunk(packed, size, catalogue) {
   const biome = catalogue.biomes[packed.biome] ?? '';
   const solids = structures.map((structure) => structure.solid);
   /** @type {Chunk} */
-  const chunk = { x: chunkX, z: chunkZ, size, side, heights, biome, objects: [], structures, solids };
+  const chunk = {
+    x: chunkX, z: chunkZ, size, side, heights, holes, waterLevel, waters, biome, structures, solids,
+    objects: [],
+  };
 
   for (const [index, placed] of packed.objects.entries()) {
     const type = catalogue.objects[placed.type];
     if (!type) throw new Error(`object type ${placed.type} is not in the catalogue`);
+    if (placed.scale === 0) continue;
     const x = chunkX * size + placed.x * METRES_PER_UNIT;
     const z = chunkZ * size + placed.z * METRES_PER_UNIT;
     const object = {
       id: { chunkX, chunkZ, index },
       type,
-      position: { x, y: heightAt(chunk, x, z), z },
-      yaw: placed.yaw * RADIANS_PER_UNIT,
+      position: { x, y: Math.fround(groundOf(chunk, { x, z }).height), z },
+      yaw: Math.fround(placed.yaw * Math.fround(RADIANS_PER_UNIT)),
       scale: placed.scale * METRES_PER_UNIT,
       depleted: false,
     };
@@ -54,32 +59,42 @@ export function unpackChunk(packed, size, catalogue) {
  * @returns {Solid}
  */
 function solidOf({ position, yaw, scale }, template) {
+  const sized = (/** @type {number} */ metres) => Math.fround(metres * scale);
   return {
-    base: { x: position.x, y: position.y - FOUNDATION_METRES, z: position.z },
-    height: template.height * scale + FOUNDATION_METRES,
-    radius: template.radius * scale,
-    halfWidth: template.halfWidth * scale,
-    halfDepth: template.halfDepth * scale,
+    ...template,
+    base: rounded(raised(position, -FOUNDATION_METRES)),
+    height: Math.fround(sized(template.height) + FOUNDATION_METRES),
+    radius: sized(template.radius),
+    halfWidth: sized(template.halfWidth),
+    halfDepth: sized(template.halfDepth),
+    rise: sized(template.rise),
     yaw,
   };
 }
 
 /**
- * Bilinear between the grid's points.
+ * Bilinear between the grid's points. The gradient points uphill, and is as long as the rise over the run.
  * @param {Chunk} chunk
- * @param {number} x
- * @param {number} z
+ * @param {Point} point
  */
-export function heightAt(chunk, x, z) {
-  const { size, side, heights } = chunk;
-  const across = ((x - chunk.x * size) * (side - 1)) / size;
-  const along = ((z - chunk.z * size) * (side - 1)) / size;
-  const column = Math.max(0, Math.min(Math.floor(across), side - 2));
-  const row = Math.max(0, Math.min(Math.floor(along), side - 2));
+export function groundOf(chunk, { x, z }) {
+  const { size, side, heights, holes } = chunk;
+  const cellsPerMetre = (side - 1) / size;
+  const across = (x - chunk.x * size) * cellsPerMetre;
+  const along = (z - chunk.z * size) * cellsPerMetre;
+  const column = clamp(Math.floor(across), 0, side - 2);
+  const row = clamp(Math.floor(along), 0, side - 2);
   const first = row * side + column;
-  const near = heights[first] + (heights[first + 1] - heights[first]) * (across - column);
-  const far = heights[first + side] + (heights[first + side + 1] - heights[first + side]) * (across - column);
-  return near + (far - near) * (along - row);
+  const nearRise = heights[first + 1] - heights[first];
+  const farRise = heights[first + side + 1] - heights[first + side];
+  const near = heights[first] + nearRise * (across - column);
+  const far = heights[first + side] + farRise * (across - column);
+  const eastwards = nearRise + (farRise - nearRise) * (along - row);
+  return {
+    height: near + (far - near) * (along - row),
+    gradient: vector(eastwards * cellsPerMetre, 0, (far - near) * cellsPerMetre),
+    isHole: holes.includes(first - row),
+  };
 }
 
 /**

@@ -1,33 +1,75 @@
-import { heightAt } from './chunk.js';
-import { extentOf } from './solid.js';
+import { BuiltSolids } from './built.js';
+import { groundOf } from './chunk.js';
+import { placeKey, squaresNear } from './grid.js';
+import { covers, extentOf, topOf } from './solid.js';
 
-/** @import { Chunk, Point, Solid, WorldObject, Zone } from '../types.js' */
+/** @import { Chunk, Point, Solid, Vector3, WorldObject, Zone } from '../types.js' */
+/** @import { Mesh } from './mesh.js' */
 
-/**
- * A number, because a string would be built for every look at the ground.
- * @param {number} x
- * @param {number} z
- */
-export const placeKey = (x, z) => x * 2 ** 20 + z;
-
-/** The chunks in view: the ground that movers walk on, and what stands on it. */
+/** All in view that movers walk on, swim in and run into. */
 export class Land {
   /** @type {Map<number, Chunk>} By `placeKey`. */
   chunks = new Map();
+  /** @type {Map<string, number>} How many solids in view have each model. */
+  models = new Map();
+  /** @type {Map<string, Mesh>} Of those models whose geometry has arrived. */
+  meshes = new Map();
+  #built = new BuiltSolids();
 
   /** @param {Zone} zone */
   constructor(zone) {
     this.zone = zone;
   }
 
+  /** @param {Chunk} chunk */
+  addChunk(chunk) {
+    this.chunks.set(placeKey(chunk.x, chunk.z), chunk);
+    for (const { solid } of chunk.structures) this.#countModel(solid, 1);
+  }
+
+  /** @param {Chunk} chunk */
+  deleteChunk(chunk) {
+    this.chunks.delete(placeKey(chunk.x, chunk.z));
+    for (const { solid } of chunk.structures) this.#countModel(solid, -1);
+  }
+
   /**
-   * @param {number} x
-   * @param {number} z
+   * An entity's solid has come, gone or changed.
+   * @param {Solid | undefined} before
+   * @param {Solid | undefined} now
    */
-  groundAt(x, z) {
-    const size = this.zone.chunkSize;
-    const chunk = this.chunks.get(placeKey(Math.floor(x / size), Math.floor(z / size)));
-    return chunk && heightAt(chunk, x, z);
+  replaceBuilt(before, now) {
+    if (before) {
+      this.#built.delete(before);
+      this.#countModel(before, -1);
+    }
+    if (now) {
+      this.#built.add(now);
+      this.#countModel(now, 1);
+    }
+  }
+
+  /**
+   * Undefined outside the view.
+   * @param {Point} point
+   */
+  ground(point) {
+    const chunk = this.#chunkAt(point);
+    return chunk && groundOf(chunk, point);
+  }
+
+  /**
+   * The height of the surface of the water that a position is in or above.
+   * @param {Vector3} position
+   */
+  waterAt(position) {
+    const chunk = this.#chunkAt(position);
+    let level = chunk?.waterLevel;
+    for (const { solid } of chunk?.waters ?? []) {
+      if (solid.base.y > position.y || !covers(solid, position)) continue;
+      level = Math.max(level ?? -Infinity, topOf(solid));
+    }
+    return level;
   }
 
   /**
@@ -35,14 +77,15 @@ export class Land {
    * @param {number} distance
    */
   solidsNear(point, distance) {
-    /** @type {Solid[]} */
-    const near = [];
-    for (const chunk of this.#chunksNear(point, distance)) {
-      for (const solid of chunk.solids) {
-        if (squaredDistance(solid.base, point) < (extentOf(solid) + distance) ** 2) near.push(solid);
+    /** @type {Set<Solid>} */
+    const near = new Set();
+    const squares = [...this.#chunksNear(point, distance), ...this.#built.cellsNear(point, distance)];
+    for (const { solids } of squares) {
+      for (const solid of solids) {
+        if (squaredDistance(solid.base, point) < (extentOf(solid) + distance) ** 2) near.add(solid);
       }
     }
-    return near;
+    return [...near];
   }
 
   /**
@@ -56,28 +99,28 @@ export class Land {
       .sort((a, b) => squaredDistance(a.position, point) - squaredDistance(b.position, point));
   }
 
+  /** @param {Point} point */
+  #chunkAt({ x, z }) {
+    const size = this.zone.chunkSize;
+    return this.chunks.get(placeKey(Math.floor(x / size), Math.floor(z / size)));
+  }
+
   /**
-   * Row by row, as the server goes through them.
    * @param {Point} point
    * @param {number} distance
    */
   #chunksNear(point, distance) {
-    const size = this.zone.chunkSize;
-    const [minX, endX] = [Math.floor((point.x - distance) / size), Math.ceil((point.x + distance) / size)];
-    const [minZ, endZ] = [Math.floor((point.z - distance) / size), Math.ceil((point.z + distance) / size)];
-    if (!((endX - minX) * (endZ - minZ) <= this.chunks.size)) {
-      return [...this.chunks.values()]
-        .filter(({ x, z }) => x >= minX && x < endX && z >= minZ && z < endZ)
-        .sort((a, b) => a.z - b.z || a.x - b.x);
-    }
-    const chunks = [];
-    for (let row = 0; row < endZ - minZ; row++) {
-      for (let column = 0; column < endX - minX; column++) {
-        const chunk = this.chunks.get(placeKey(minX + column, minZ + row));
-        if (chunk) chunks.push(chunk);
-      }
-    }
-    return chunks;
+    return squaresNear(this.chunks, this.zone.chunkSize, point, distance);
+  }
+
+  /**
+   * @param {Solid} solid
+   * @param {number} change
+   */
+  #countModel({ model }, change) {
+    const count = (this.models.get(model) ?? 0) + change;
+    if (model && count > 0) this.models.set(model, count);
+    else this.models.delete(model);
   }
 }
 

@@ -1,187 +1,252 @@
 // The movement step of docs/movement.md: one input moves a mover for one slice of time.
 
-import { isMoving } from './intent.js';
-import { covers, dot, sweep, topOf } from './solid.js';
+import { SKIN } from './hull.js';
+import { directionOf, isMoving } from './intent.js';
+import { fall, shiftVertically, walk } from './moves.js';
+import { Surroundings } from './surroundings.js';
+import {
+  clamp, divided, dot, flat, isZero, lengthOf, limited, minus, plus, raised, rounded, runOf, scaled, vector,
+  withY, ZERO,
+} from './vector.js';
 
-/** @import { MovementRules, OwnState, Point, Solid, Vector3, Zone } from '../types.js' */
+/** @import { Motion, MovementRules, OwnState, Vector3 } from '../types.js' */
 /** @import { Intent } from './intent.js' */
 /** @import { Land } from './land.js' */
 
 /** @typedef {Pick<OwnState, 'position' | 'yaw' | 'moveSpeed' | 'energy' | 'motion'>} Mover */
 
-/** Enough to slide along one solid into another and stop. */
-const MAX_SLIDES = 3;
-/** The run over which the gradient underfoot is measured. */
-const PROBE_METRES = 0.125;
+/** A step is cut into parts no longer than this, so that it follows the ground. */
+const PART_METRES = 0.8;
+const MAX_PARTS = 1024;
+const TERMINAL_SPEED = 80;
+/** At which one who is under water drifts up. */
+const BUOYANT_SPEED = 1;
+/** How fast the vertical speed of one who is afloat changes. */
+const VERTICAL_ACCELERATION = 20;
+/** One who floats no deeper than this is at the surface. */
+const SURFACE_METRES = 0.05;
+const CEILING_METRES = 20_000;
 
-// The server keeps 32-bit floats. Rounding what is carried from step to step keeps both in agreement.
+// The server keeps 32-bit floats. Rounding wherever it does, and keeping to its order of operations, makes
+// both agree to the bit.
 const { fround } = Math;
 
 /**
  * Returns the mover as it is after the step, and leaves the one given as it was.
- * @param {Mover} before
- * @param {Intent} intent
- * @param {MovementRules} rules
- * @param {Land} land
+ * @type {(before: Mover, intent: Intent, rules: MovementRules, land: Land) => Mover}
  */
-export function step(before, intent, rules, land) {
-  const { position: from, yaw, moveSpeed, energy } = before;
-  const motion = { ...before.motion, velocity: { ...before.motion.velocity } };
-  /** @type {Mover} */
-  const mover = { position: { ...from }, yaw, moveSpeed, energy, motion };
-
-  const speed = payForSprint(mover, intent, rules) ? moveSpeed * rules.sprintMultiplier : moveSpeed;
-  const wanted = { x: intent.x * speed * rules.stepSeconds, z: intent.z * speed * rules.stepSeconds };
-  // Boxes have square corners for movers too, hence more than one radius.
-  const solids = land.solidsNear(from, Math.hypot(wanted.x, wanted.z) + 1.5 * rules.radius);
-  const shift = walk(from, wanted, solids, rules, land);
-  mover.position.x = fround(from.x + shift.x);
-  mover.position.z = fround(from.z + shift.z);
-  jump(mover, intent.jump && !standsOnACliff(mover, rules, land), rules);
-  fall(mover, Math.hypot(shift.x, shift.z), solids, rules, land);
-
-  if (wanted.x !== 0 || wanted.z !== 0) mover.yaw = Math.atan2(wanted.x, wanted.z);
-  motion.aimYaw = intent.aimYaw;
-  motion.aimPitch = intent.aimPitch;
-  motion.velocity.x = shift.x / rules.stepSeconds;
-  motion.velocity.z = shift.z / rules.stepSeconds;
-  return mover;
-}
+export const step = (before, intent, rules, land) => new Step(before, intent, rules, land).take();
 
 /**
- * @param {Mover} mover
- * @param {Intent} intent
- * @param {MovementRules} rules
+ * Whether a step with no input would leave it where it is.
+ * @param {Motion} motion
  */
-function payForSprint(mover, intent, rules) {
-  const cost = fround(fround(rules.sprintCost) * fround(rules.stepSeconds));
-  const energy = fround(mover.energy);
-  mover.motion.winded = intent.sprint && (mover.motion.winded || energy < cost);
-  const sprinting = intent.sprint && !mover.motion.winded && isMoving(intent);
-  if (sprinting) mover.energy = fround(energy - cost);
-  return sprinting;
+export function isAtRest({ grounded, afloat, velocity, momentumX, momentumZ }) {
+  return (grounded || afloat) && velocity.y === 0 && momentumX === 0 && momentumZ === 0;
 }
 
-/**
- * The first of the wanted move and its two axes that is not too steep, slid along solids.
- * @param {Vector3} from
- * @param {Point} wanted
- * @param {Solid[]} solids
- * @param {MovementRules} rules
- * @param {Land} land
- */
-function walk(from, wanted, solids, rules, land) {
-  const room = roomIn(land.zone, rules.radius);
-  const outsideBy = (/** @type {number} */ x, /** @type {number} */ z) =>
-    Math.hypot(x - clamp(x, room.minX, room.maxX), z - clamp(z, room.minZ, room.maxZ));
+/** A step that is being taken. */
+class Step {
+  #mover;
+  #motion;
+  #intent;
+  #rules;
+  #around;
+  #feet;
+  #momentum;
+  /** What it steers, with a y for one who swims or flies. */
+  #direction;
+  /** It turns and gathers speed by degrees. */
+  #isDriven;
+  #needsWater;
 
-  for (const attempt of [wanted, { x: wanted.x, z: 0 }, { x: 0, z: wanted.z }]) {
-    if (attempt.x === 0 && attempt.z === 0) continue;
-    const inside = {
-      x: clamp(attempt.x, Math.min(room.minX - from.x, 0), Math.max(room.maxX - from.x, 0)),
-      z: clamp(attempt.z, Math.min(room.minZ - from.z, 0), Math.max(room.maxZ - from.z, 0)),
-    };
-    const shift = slide(from, inside, solids, rules);
-    const [x, z] = [from.x + shift.x, from.z + shift.z];
-    const leavesRoom = outsideBy(x, z) > outsideBy(from.x, from.z) + 1e-3;
-    const highest = from.y + Math.hypot(shift.x, shift.z) * rules.maxGradient;
-    // A chunk that is not there blocks like a wall.
-    if (!leavesRoom && fround(land.groundAt(x, z) ?? Infinity) <= fround(highest)) return shift;
+  /**
+   * @param {Mover} before
+   * @param {Intent} intent
+   * @param {MovementRules} rules
+   * @param {Land} land
+   */
+  constructor({ position, yaw, moveSpeed, energy, motion }, intent, rules, land) {
+    this.#motion = { ...motion, velocity: { ...motion.velocity } };
+    this.#mover = { position, yaw, moveSpeed, energy, motion: this.#motion };
+    this.#intent = intent;
+    this.#rules = rules;
+    this.#around = new Surroundings(land, rules);
+    this.#feet = plus(position, motion.remainder);
+    this.#momentum = vector(motion.momentumX, 0, motion.momentumZ);
+    this.#direction = directionOf(intent);
+    this.#isDriven = rules.locomotion === 'boat' || rules.locomotion === 'vehicle';
+    this.#needsWater = rules.locomotion === 'boat' || rules.locomotion === 'swim';
   }
-  return { x: 0, z: 0 };
-}
 
-/**
- * @param {Vector3} from
- * @param {Point} wanted
- * @param {Solid[]} solids
- * @param {MovementRules} rules
- */
-function slide(from, wanted, solids, rules) {
-  const inTheWay = solids.filter(
-    (solid) => topOf(solid) > from.y + rules.stepHeight && solid.base.y < from.y + rules.height,
-  );
-  let shift = { x: 0, z: 0 };
-  let remaining = wanted;
-  for (let slides = 0; slides < MAX_SLIDES; slides++) {
-    let first;
-    for (const solid of inTheWay) {
-      const contact = sweep(solid, plus(from, shift, 1), remaining, rules.radius);
-      if (contact && (!first || contact.fraction < first.fraction)) first = contact;
+  take() {
+    const [mover, motion, start, heading] = [this.#mover, this.#motion, this.#feet, flat(this.#direction)];
+    const { stepSeconds, sprintMultiplier } = this.#rules;
+    const speed = mover.moveSpeed * (this.#payForSprint() ? sprintMultiplier : 1);
+    // Repeated subtraction can leave a crumb, which must not cost a whole step more.
+    const cooldown = fround(motion.jumpCooldown - stepSeconds);
+    motion.jumpCooldown = cooldown > 1e-4 ? cooldown : 0;
+
+    if (!this.#around.isStuck(start)) {
+      const hasJumped = this.#intent.jump && this.#jump();
+      const fastest = Math.max(speed + lengthOf(this.#momentum), Math.abs(motion.velocity.y));
+      const parts = clamp(Math.ceil((fastest * stepSeconds) / PART_METRES), 1, MAX_PARTS);
+      for (let part = 0; part < parts; part++) {
+        this.#advance(speed, stepSeconds / parts, hasJumped && part === 0);
+      }
     }
-    if (!first) return plus(shift, remaining, 1);
-    shift = plus(shift, remaining, first.fraction);
-    remaining = plus(remaining, remaining, -first.fraction);
-    remaining = plus(remaining, first.normal, -dot(remaining, first.normal));
+
+    mover.position = rounded(this.#feet);
+    const turns = !isZero(heading) && speed > 0 && !this.#isDriven;
+    if (turns) mover.yaw = fround(Math.atan2(heading.x, heading.z));
+    Object.assign(motion, {
+      velocity: withY(rounded(divided(minus(this.#feet, start), stepSeconds)), motion.velocity.y),
+      aimYaw: this.#intent.aimYaw,
+      aimPitch: this.#intent.aimPitch,
+      momentumX: this.#momentum.x,
+      momentumZ: this.#momentum.z,
+      remainder: rounded(minus(this.#feet, mover.position)),
+    });
+    return mover;
   }
-  return shift;
-}
 
-/**
- * Ground that is too steep to walk up gives no footing either, or it could be climbed in hops.
- * @param {Mover} mover
- * @param {MovementRules} rules
- * @param {Land} land
- */
-function standsOnACliff({ position: { x, y, z }, motion }, rules, land) {
-  const ground = land.groundAt(x, z) ?? y;
-  const riseX = (land.groundAt(x + PROBE_METRES, z) ?? y) - ground;
-  const riseZ = (land.groundAt(x, z + PROBE_METRES) ?? y) - ground;
-  const gradient = Math.hypot(riseX, riseZ) / PROBE_METRES;
-  return motion.grounded && y < ground + rules.stepHeight && gradient > rules.maxGradient;
-}
+  #payForSprint() {
+    const [mover, motion, intent] = [this.#mover, this.#motion, this.#intent];
+    const cost = fround(this.#rules.sprintCost * this.#rules.stepSeconds);
+    motion.winded = intent.sprint && (motion.winded || mover.energy < cost);
+    const sprints = intent.sprint && !motion.winded && isMoving(intent);
+    if (sprints) mover.energy = fround(mover.energy - cost);
+    return sprints;
+  }
 
-/**
- * @param {Mover} mover
- * @param {boolean} wanted
- * @param {MovementRules} rules
- */
-function jump({ motion }, wanted, rules) {
-  // Repeated subtraction can leave a crumb, which must not cost a whole step more.
-  const cooldown = motion.jumpCooldown - rules.stepSeconds;
-  motion.jumpCooldown = cooldown > 1e-4 ? cooldown : 0;
-  const hasFooting = motion.grounded || motion.airJumpsUsed < rules.airJumps;
-  if (wanted && hasFooting && motion.jumpCooldown === 0) {
-    if (!motion.grounded) motion.airJumpsUsed++;
-    motion.grounded = false;
-    motion.velocity.y = rules.jumpSpeed;
-    motion.jumpCooldown = rules.jumpCooldown;
+  #jump() {
+    const [motion, { locomotion, airJumps, jumpSpeed, jumpCooldown }] = [this.#motion, this.#rules];
+    const isAtSurface = Math.abs(this.#waterline(this.#feet) - this.#feet.y) <= SURFACE_METRES;
+    const hasFooting = motion.grounded || isAtSurface;
+    const can = hasFooting || (!motion.afloat && motion.airJumpsUsed < airJumps);
+    if (!can || motion.jumpCooldown > 0 || (locomotion !== 'walk' && locomotion !== 'vehicle')) return false;
+    if (!hasFooting) motion.airJumpsUsed++;
+    [motion.grounded, motion.velocity.y, motion.jumpCooldown] = [false, jumpSpeed, jumpCooldown];
+    return true;
+  }
+
+  /** One part of the step. @type {(fullSpeed: number, seconds: number, isLeaping: boolean) => void} */
+  #advance(fullSpeed, seconds, isLeaping) {
+    const [from, motion, { locomotion, swimMultiplier }] = [this.#feet, this.#motion, this.#rules];
+    const waterline = this.#waterline(from);
+    const isInWater = from.y <= waterline + SKIN && !isLeaping;
+    motion.afloat = isInWater || locomotion === 'fly';
+    const speed = fullSpeed * (this.#needsWater ? Number(isInWater) : isInWater ? swimMultiplier : 1);
+    const dives = motion.afloat && !this.#isDriven;
+    const steering = scaled(dives ? limited(this.#direction, 1) : flat(this.#direction), speed);
+
+    const wanted = limited(scaled(this.#propel(flat(steering), seconds), seconds), 4 * PART_METRES);
+    const { feet, hasStepped } = walk(this.#around, from, wanted, locomotion !== 'boat');
+    const wouldStrand = this.#needsWater && isInWater && feet.y > this.#waterline(feet) + SKIN;
+    if (!wouldStrand) this.#feet = feet;
+    // Whatever has stopped it takes that part of its momentum.
+    const lost = minus(wanted, flat(minus(this.#feet, from)));
+    if (lengthOf(lost) > 1e-6) {
+      const against = divided(lost, lengthOf(lost));
+      this.#momentum = rounded(plus(this.#momentum, against, -Math.max(dot(this.#momentum, against), 0)));
+    }
+
+    if (motion.afloat) {
+      const driftsUp = steering.y === 0 && isInWater && locomotion !== 'swim';
+      this.#float(driftsUp ? BUOYANT_SPEED : steering.y, isInWater ? waterline : CEILING_METRES, seconds);
+    } else {
+      motion.grounded &&= this.#keepFooting(from, hasStepped);
+      if (!motion.grounded) this.#followArc(this.#feet.y - from.y, seconds);
+    }
+    if (motion.grounded || motion.afloat) motion.airJumpsUsed = 0;
+  }
+
+  /**
+   * The height at which its feet would float: -Infinity if there is no water, or if it does not float.
+   * @param {Vector3} feet
+   */
+  #waterline(feet) {
+    const { locomotion, swimMultiplier, height } = this.#rules;
+    const floats = this.#needsWater || (locomotion !== 'fly' && swimMultiplier > 0);
+    const draught = (this.#isDriven ? 0.2 : 0.6) * height;
+    const surface = floats ? this.#around.land.waterAt(rounded(raised(feet, draught))) : undefined;
+    return (surface ?? -Infinity) - draught;
+  }
+
+  /**
+   * Turns a vehicle, and changes the momentum. Returns the mean velocity across.
+   * @type {(steering: Vector3, seconds: number) => Vector3}
+   */
+  #propel(steering, seconds) {
+    const [mover, { turnRate, acceleration }] = [this.#mover, this.#rules];
+    let [direct, goal] = [steering, ZERO];
+    if (this.#isDriven && !isZero(steering)) {
+      const most = turnRate * seconds;
+      const yaw = mover.yaw + clamp(shortest(Math.atan2(steering.x, steering.z) - mover.yaw), -most, most);
+      mover.yaw = fround(shortest(yaw));
+      [direct, goal] = [ZERO, scaled(vector(Math.sin(yaw), 0, Math.cos(yaw)), lengthOf(steering))];
+    }
+    // A vehicle steers in the air too, as a walker does, or it could not get off a steep slope.
+    const grip = this.#motion.grounded || this.#motion.afloat || !isZero(goal) ? acceleration : 0;
+    const [before, gap] = [this.#momentum, minus(goal, this.#momentum)];
+    const after = plus(goal, gap, -shareLeft(lengthOf(gap), grip * seconds));
+    this.#momentum = rounded(after);
+    return plus(direct, plus(before, after), 0.5);
+  }
+
+  /**
+   * Its vertical speed nears `goal`, and it goes no higher than `limit`.
+   * @type {(goal: number, limit: number, seconds: number) => void}
+   */
+  #float(goal, limit, seconds) {
+    const before = this.#motion.velocity.y;
+    const gap = goal - before;
+    const after = goal - gap * shareLeft(Math.abs(gap), VERTICAL_ACCELERATION * seconds);
+    const [wanted, room] = [((before + after) / 2) * seconds, Math.max(limit - this.#feet.y, 0)];
+    const { feet, normal } = shiftVertically(this.#around, this.#feet, Math.min(wanted, room));
+    this.#feet = feet;
+    this.#motion.velocity.y = normal || wanted > room ? 0 : fround(after);
+    this.#motion.grounded = false;
+  }
+
+  /**
+   * One who stood stays on the floor, down slopes and stairs too. Returns whether it has.
+   * @type {(from: Vector3, hasStepped: boolean) => boolean}
+   */
+  #keepFooting(from, hasStepped) {
+    const [shift, { stepHeight, maxGradient }] = [minus(this.#feet, from), this.#rules];
+    const depth = shift.y + Math.max(stepHeight, runOf(shift) * maxGradient);
+    const { feet, normal } = shiftVertically(this.#around, this.#feet, -depth - 2 * SKIN);
+    if (!normal || !(hasStepped || this.#around.isGentle(normal))) return false;
+    [this.#feet, this.#motion.velocity.y] = [feet, 0];
+    return true;
+  }
+
+  /**
+   * The exact arc, so that a jump is equally high at every tick rate. A slope may have `lifted` it already.
+   * @type {(lifted: number, seconds: number) => void}
+   */
+  #followArc(lifted, seconds) {
+    const [motion, { gravity }] = [this.#motion, this.#rules];
+    let speed = Math.max(motion.velocity.y - gravity * seconds, -TERMINAL_SPEED);
+    const rise = ((motion.velocity.y + speed) / 2) * seconds - lifted;
+    if (rise > 0) {
+      const room = Math.max(CEILING_METRES - this.#feet.y, 0);
+      const { feet, normal } = shiftVertically(this.#around, this.#feet, Math.min(rise, room));
+      [this.#feet, speed] = [feet, normal ? Math.min(speed, 0) : speed];
+    } else if (speed > 0) {
+      // It is above its arc, and pays for that with speed, so that the jump gets no higher.
+      speed = Math.sqrt(Math.max(speed * speed + 2 * gravity * rise, 0));
+    } else {
+      const { feet, stands } = fall(this.#around, this.#feet, -rise);
+      [this.#feet, motion.grounded, speed] = [feet, stands, stands ? 0 : speed];
+    }
+    motion.velocity.y = fround(speed);
   }
 }
 
-/**
- * @param {Mover} mover
- * @param {number} walked
- * @param {Solid[]} solids
- * @param {MovementRules} rules
- * @param {Land} land
- */
-function fall({ position, motion }, walked, solids, rules, land) {
-  const { stepSeconds, stepHeight, gravity, radius } = rules;
-  const feet = position.y;
-  const underfoot = solids.filter((it) => topOf(it) <= feet + stepHeight && covers(it, position, radius));
-  const floor = Math.max(land.groundAt(position.x, position.z) ?? feet, ...underfoot.map(topOf));
+/** The same angle, from -π to π. @param {number} angle */
+const shortest = (angle) => angle - 2 * Math.PI * Math.floor((angle + Math.PI) / (2 * Math.PI));
 
-  // The exact arc, so that a jump is equally high at every tick rate.
-  const airborne = feet + (motion.velocity.y - (gravity * stepSeconds) / 2) * stepSeconds;
-  const keepsFooting = motion.grounded && feet - floor <= Math.max(stepHeight, walked * rules.maxGradient);
-  motion.grounded = keepsFooting || airborne <= floor;
-  position.y = fround(motion.grounded ? floor : airborne);
-  motion.velocity.y = motion.grounded ? 0 : motion.velocity.y - gravity * stepSeconds;
-  if (motion.grounded) motion.airJumpsUsed = 0;
-}
-
-/**
- * Where the middle of a mover may be.
- * @param {Zone} zone
- * @param {number} radius
- */
-function roomIn({ minX, minZ, maxX, maxZ }, radius) {
-  return { minX: minX + radius, minZ: minZ + radius, maxX: maxX - radius, maxZ: maxZ - radius };
-}
-
-/** @type {(point: Point, shift: Point, times: number) => Point} */
-const plus = (point, shift, times) => ({ x: point.x + shift.x * times, z: point.z + shift.z * times });
-
-/** @type {(value: number, least: number, most: number) => number} */
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+/** The share of a `gap` that is left without `change`. @type {(gap: number, change: number) => number} */
+const shareLeft = (gap, change) => (gap > change ? 1 - change / gap : 0);

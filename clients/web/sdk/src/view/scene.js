@@ -1,15 +1,21 @@
 import { isSameChunk, unpackChunk } from '../space/chunk.js';
-import { Land, placeKey } from '../space/land.js';
+import { placeKey } from '../space/grid.js';
+import { Land } from '../space/land.js';
 import { replicated } from '../wire/value.js';
 import { METRES_PER_UNIT, RADIANS_PER_UNIT } from '../wire/world.js';
 import { ViewChanges } from './changes.js';
 import { Ledger } from './ledger.js';
 import { animationOf, applyMotion, blendOf } from './motion.js';
 
-/** @import { Catalogue, Chunk, Entity, Values, Zone } from '../types.js' */
+/** @import { Catalogue, Chunk, Entity, Values, WorldObject, Zone } from '../types.js' */
 /** @import { Occupant, View } from '../wire/world.js' */
 
-/** @typedef {{chunk?: Chunk, slots: (Entity | undefined)[]}} HeldChunk The personal one has only slots. */
+/**
+ * @typedef {object} HeldChunk The personal one has only slots.
+ * @property {(Entity | undefined)[]} slots
+ * @property {Chunk} [chunk]
+ * @property {number} [objectCount] With those that are not there, and only keep the others' indices.
+ */
 
 /** Far more than a chunk ever holds. It keeps a bad message from taking all memory. */
 const MAX_SLOT = 2 ** 20;
@@ -42,23 +48,23 @@ export class Scene {
     for (const { key, occupants, depleted } of view.snapshots) {
       const { chunk } = this.#heldChunk(key);
       const harvested = new Set(depleted);
-      chunk?.objects.forEach((_, index) => setDepleted(chunk, index, harvested.has(index), changes));
+      chunk?.objects.forEach((it) => setDepleted(chunk, it, harvested.has(it.id.index), changes));
       for (const occupant of occupants) this.#place(key, occupant, changes);
     }
     for (const { key, arrivals, healths, demeanours, depleted, regrown, happened, values } of view.events) {
-      const { chunk } = this.#heldChunk(key);
+      const held = this.#heldChunk(key);
       for (const occupant of arrivals) this.#place(key, occupant, changes);
       for (const { slot, health } of healths) changes.updating(this.#occupant(key, slot)).health = health;
       for (const { slot, demeanour } of demeanours) {
         changes.updating(this.#occupant(key, slot)).demeanour = demeanour;
       }
       for (const it of values) this.#ledger.changePublic(this.#occupant(key, it.slot).id, it.values);
-      for (const index of depleted) setDepleted(chunk, index, true, changes);
-      for (const index of regrown) setDepleted(chunk, index, false, changes);
+      for (const index of depleted) setDepletedAt(held, index, true, changes);
+      for (const index of regrown) setDepletedAt(held, index, false, changes);
       for (const event of happened) changes.happened.push(event);
     }
     applyMotion(view.motion, (key, slot) => changes.updating(this.#occupant(key, slot)));
-    for (const { id } of changes.left) this.entities.delete(id);
+    this.#dismiss(changes.left);
     for (const { entity, values } of privateValues) this.#ledger.setPrivate(entity, values);
     this.#ledger.settle(this.entities, changes);
     return changes;
@@ -77,7 +83,7 @@ export class Scene {
       if (!held.chunk) continue;
       const known = this.land.chunks.get(placeKey(held.chunk.x, held.chunk.z));
       if (known && isSameChunk(known, held.chunk)) {
-        held.chunk.objects.forEach(({ depleted }, index) => setDepleted(known, index, depleted, changes));
+        held.chunk.objects.forEach((it, at) => setDepleted(known, known.objects[at], it.depleted, changes));
         held.chunk = known;
         stale.delete(known);
       } else {
@@ -85,9 +91,9 @@ export class Scene {
       }
     }
     changes.chunksLeft = [...stale];
-    for (const { id } of changes.left) this.entities.delete(id);
-    for (const { x, z } of stale) this.land.chunks.delete(placeKey(x, z));
-    for (const chunk of changes.chunksEntered) this.land.chunks.set(placeKey(chunk.x, chunk.z), chunk);
+    this.#dismiss(changes.left);
+    for (const chunk of stale) this.land.deleteChunk(chunk);
+    for (const chunk of changes.chunksEntered) this.land.addChunk(chunk);
     this.#held = newer.#held;
     this.land.zone = newer.land.zone;
     this.catalogue = newer.catalogue;
@@ -112,7 +118,7 @@ export class Scene {
       empty(held);
       this.#held.delete(key);
       if (!held.chunk) return;
-      this.land.chunks.delete(placeKey(held.chunk.x, held.chunk.z));
+      this.land.deleteChunk(held.chunk);
       changes.chunksLeft.push(held.chunk);
     };
     view.dropped.forEach(drop);
@@ -125,8 +131,8 @@ export class Scene {
       const place = placeKey(packed.x, packed.z);
       if (this.land.chunks.has(place)) throw new Error(`chunk ${packed.x}, ${packed.z} has two keys`);
       const chunk = unpackChunk(packed, this.land.zone.chunkSize, this.catalogue);
-      this.#held.set(packed.key, { chunk, slots: [] });
-      this.land.chunks.set(place, chunk);
+      this.#held.set(packed.key, { chunk, slots: [], objectCount: packed.objects.length });
+      this.land.addChunk(chunk);
       changes.chunksEntered.add(chunk);
     }
     for (const { key } of view.snapshots) empty(this.#heldChunk(key));
@@ -159,6 +165,7 @@ export class Scene {
    */
   #admit(sent, changes) {
     const known = this.entities.get(sent.id);
+    this.land.replaceBuilt(known?.solid, sent.solid);
     if (!known) {
       this.entities.set(sent.id, sent);
       replicated.add(sent);
@@ -170,6 +177,14 @@ export class Scene {
       position: Object.assign(known.position, sent.position),
       values: known.values,
     });
+  }
+
+  /** @param {Set<Entity>} entities */
+  #dismiss(entities) {
+    for (const { id, solid } of entities) {
+      this.entities.delete(id);
+      this.land.replaceBuilt(solid, undefined);
+    }
   }
 
   /** @param {number} key */
@@ -190,16 +205,16 @@ export class Scene {
   }
 }
 
-/**
- * @param {Chunk | undefined} chunk
- * @param {number} index
- * @param {boolean} depleted
- * @param {ViewChanges} changes
- */
-function setDepleted(chunk, index, depleted, changes) {
+/** @type {(held: HeldChunk, index: number, depleted: boolean, changes: ViewChanges) => void} */
+function setDepletedAt({ chunk, objectCount = 0 }, index, depleted, changes) {
   if (!chunk) throw new Error('the personal chunk has no objects');
-  const object = chunk.objects[index];
-  if (!object) throw new Error(`chunk ${chunk.x}, ${chunk.z} has no object ${index}`);
+  if (index >= objectCount) throw new Error(`chunk ${chunk.x}, ${chunk.z} has no object ${index}`);
+  const object = chunk.objects.find(({ id }) => id.index === index);
+  if (object) setDepleted(chunk, object, depleted, changes);
+}
+
+/** @type {(chunk: Chunk, object: WorldObject, depleted: boolean, changes: ViewChanges) => void} */
+function setDepleted(chunk, object, depleted, changes) {
   if (object.depleted !== depleted && !changes.chunksEntered.has(chunk)) changes.objects.add(object);
   object.depleted = depleted;
 }
@@ -208,7 +223,7 @@ function setDepleted(chunk, index, depleted, changes) {
  * @param {Occupant['entity']} sent
  * @returns {Entity}
  */
-function unpackEntity({ id, description, pose, health, demeanour, values }) {
+function unpackEntity({ id, description, pose, health, demeanour, values, collider }) {
   if (!id) throw new Error('an entity has no id');
   const { kind, name, asset, quantity, faction, source, ties: { owner, authority, parent } } = description;
   return {
@@ -222,5 +237,8 @@ function unpackEntity({ id, description, pose, health, demeanour, values }) {
     health,
     demeanour,
     values,
+    solid: collider?.solid,
+    radius: collider?.radius || undefined,
+    height: collider?.height || undefined,
   };
 }

@@ -36,9 +36,11 @@ export const TRADE_OUTCOMES = /** @type {const} */ ([
   'unspecified', 'completed', 'cancelled', 'timed_out', 'disconnected', 'refused', 'changed',
 ]);
 
+export const LOCOMOTIONS = /** @type {const} */ (['walk', 'swim', 'fly', 'boat', 'vehicle']);
+
 export const AUTH_MODES = /** @type {const} */ (['unspecified', 'guest', 'jwt']);
 
 /** In the order of `Pose.animation`. */
 export const ANIMATIONS = /** @type {const} */ ([
-  'idle', 'walk', 'run', 'air', 'harvest', 'dead', 'stunned', 'cast', 'defend', 'sneak',
+  'idle', 'walk', 'run', 'air', 'harvest', 'dead', 'stunned', 'cast', 'defend', 'sneak', 'swim', 'fly',
 ]);

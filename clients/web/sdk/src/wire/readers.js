@@ -38,6 +38,15 @@ export function number(value) {
   return read;
 }
 
+/** @type {Reader<number>} Exactly the server's 32-bit float, of which JSON has only enough digits. */
+export const float = (value) => Math.fround(number(value));
+
+/** @type {Reader<string>} A `fixed64` as 16 hex digits, or '' for 0. */
+export function hash(value) {
+  const read = BigInt(text(value));
+  return read ? read.toString(16).padStart(16, '0') : '';
+}
+
 /** @type {Reader<number>} */
 export function integer(value) {
   const read = number(value);

@@ -3,11 +3,13 @@
 import { MarchlandError, SERVER_CODES } from '../error.js';
 import { AUTH_MODES, CHANNELS, OUTCOMES } from './names.js';
 import {
-  enumeration, flag, id, integer, list, message, number, optional, positive, text,
+  enumeration, flag, float, id, integer, list, message, number, optional, positive, text,
 } from './readers.js';
 import { trade, tradeEnded } from './trade.js';
 import { scriptEvent, value, values } from './value.js';
-import { itemStack, motion, movementRules, objectId, solid, vector3, view, zone } from './world.js';
+import {
+  itemStack, METRES_PER_UNIT, motion, movementRules, objectId, solid, vector3, view, zone,
+} from './world.js';
 
 /** A gateway's default, for one that does not tell its own. */
 const MESSAGE_BYTES = 32_768;
@@ -68,10 +70,10 @@ const roster = message({
 export const ownState = message({
   inputAck: integer,
   position: vector3,
-  yaw: number,
+  yaw: float,
   motion,
-  moveSpeed: number,
-  energy: number,
+  moveSpeed: float,
+  energy: float,
   mana: number,
   harvestProgress: optional(number),
   handoffs: integer,
@@ -83,6 +85,7 @@ export const ownState = message({
   teleports: integer,
   possessing: flag,
   carried: flag,
+  movement: optional(movementRules),
 });
 
 const chatLine = message({
@@ -128,9 +131,13 @@ const inventory = message({
 
 const regionPlace = message({ x: integer, z: integer });
 
+/** @param {unknown} sent */
+const metres = (sent) => Float32Array.from(list(integer)(sent), (units) => units * METRES_PER_UNIT);
+
 const inspection = message({
   regions: list(message({ place: regionPlace, node: text, epoch: integer, running: flag })),
   handoffs: list(message({ entity: id, position: vector3, from: regionPlace, to: regionPlace })),
+  navmesh: optional(message({ ground: metres, water: metres })),
 });
 
 const update = message({

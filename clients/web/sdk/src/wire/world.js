@@ -1,8 +1,8 @@
 // Readers for world.proto, npc.proto and view.proto.
 
-import { BEHAVIOURS, EMOTIONS, EVENT_KINDS, FACTIONS, KINDS, STANCES } from './names.js';
+import { BEHAVIOURS, EMOTIONS, EVENT_KINDS, FACTIONS, KINDS, LOCOMOTIONS, STANCES } from './names.js';
 import {
-  enumeration, flag, id, integer, list, message, number, optional, positive, text, textMap,
+  enumeration, flag, float, hash, id, integer, list, message, number, optional, positive, text, textMap,
 } from './readers.js';
 import { valueEntries, values } from './value.js';
 
@@ -10,17 +10,21 @@ import { valueEntries, values } from './value.js';
 export const METRES_PER_UNIT = 1 / 64;
 export const RADIANS_PER_UNIT = (2 * Math.PI) / 256;
 
-export const vector3 = message({ x: number, y: number, z: number });
+export const vector3 = message({ x: float, y: float, z: float });
 export const objectId = message({ chunkX: integer, chunkZ: integer, index: integer });
 export const itemStack = message({ item: text, quantity: integer, instance: id, metadata: textMap });
 
 export const solid = message({
   base: vector3,
-  height: number,
-  radius: number,
-  halfWidth: number,
-  halfDepth: number,
-  yaw: number,
+  height: float,
+  radius: float,
+  halfWidth: float,
+  halfDepth: float,
+  yaw: float,
+  rise: float,
+  model: hash,
+  scale: float,
+  extent: float,
 });
 
 const volume = message({ id: text, name: text, shape: solid });
@@ -39,27 +43,35 @@ export const zone = message({
 });
 
 export const movementRules = message({
-  stepSeconds: positive,
-  sprintMultiplier: number,
-  sprintCost: number,
-  gravity: number,
-  jumpSpeed: number,
-  jumpCooldown: number,
+  stepSeconds: (sent) => float(positive(sent)),
+  sprintMultiplier: float,
+  sprintCost: float,
+  gravity: float,
+  jumpSpeed: float,
+  jumpCooldown: float,
   airJumps: integer,
-  maxGradient: number,
-  radius: number,
-  height: number,
-  stepHeight: number,
+  maxGradient: float,
+  radius: float,
+  height: float,
+  stepHeight: float,
+  locomotion: enumeration('LOCOMOTION', LOCOMOTIONS),
+  swimMultiplier: float,
+  acceleration: float,
+  turnRate: float,
 });
 
 export const motion = message({
   velocity: vector3,
-  aimYaw: number,
-  aimPitch: number,
+  aimYaw: float,
+  aimPitch: float,
   grounded: flag,
   airJumpsUsed: integer,
-  jumpCooldown: number,
+  jumpCooldown: float,
   winded: flag,
+  momentumX: float,
+  momentumZ: float,
+  afloat: flag,
+  remainder: vector3,
 });
 
 const health = optional(message({ current: integer, max: integer }));
@@ -94,10 +106,12 @@ const entity = message({
   health,
   demeanour,
   values,
+  collider: optional(message({ solid: optional(solid), radius: float, height: float })),
 });
 
 const occupant = message({ slot: integer, entity });
 const integers = list(integer);
+const structures = list(message({ id: text, asset: text, solid }));
 
 const chunkStatic = message({
   key: integer,
@@ -106,8 +120,11 @@ const chunkStatic = message({
   heights: integers,
   biome: integer,
   objects: list(message({ type: integer, x: integer, z: integer, yaw: integer, scale: integer })),
-  structures: list(message({ id: text, asset: text, solid })),
+  structures,
   personal: flag,
+  holes: integers,
+  waterLevel: optional(float),
+  waters: structures,
 });
 
 const event = message({

@@ -36,6 +36,10 @@ client.on('waitingItems', (items) => items === client.waitingItems);
 client.on('missed', (count) => count.toFixed());
 client.on('notice', (notice) => notice.type === 'spilled' && notice.groundItem);
 
+client.steer({ y: client.ownPose().afloat ? 1 : 0 });
+client.on('geometry', (model, { vertices }) => client.replica.geometries.get(model)?.vertices === vertices);
+client.replica.sweep(places[0], places[1], { filter: ({ model }) => model })?.normal.y.toFixed();
+
 await deleteCharacter(url, { token, character: client.character });
 
 // @ts-expect-error Only an account has characters.

@@ -33,6 +33,13 @@ export function occupant(slot, number, x = 0) {
   return { slot, entity: { id: sentId(number), description, pose: { x: x * 64 } } };
 }
 
+/** What a gateway serves for a model whose triangles, each three corners, all collide. */
+export function geometryOf(triangles) {
+  const vertices = new Uint32Array(Float32Array.from(triangles.flat(2)).buffer);
+  const corners = triangles.flatMap((_, index) => [3 * index, 3 * index + 1, 3 * index + 2, 0]);
+  return Uint32Array.from([3 * triangles.length, triangles.length, 0, ...vertices, ...corners]).buffer;
+}
+
 /** The motion block that takes slot 0 of a chunk east. */
 export const eastwards = (key, metres) => [key, 2, 1, 2 * 64 * metres, 0];
 

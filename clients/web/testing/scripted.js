@@ -1,0 +1,27 @@
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+import { startServer } from './server.js';
+
+/**
+ * Runs a game that has one script, and perhaps other files, by path. `rewrite` saves another game.toml, which
+ * the server then reloads.
+ */
+export async function startScripted(game, script, files = {}) {
+  const folder = await mkdtemp(join(tmpdir(), 'marchland-game-'));
+  const rewrite = (text) => writeFile(join(folder, 'game.toml'), text);
+  const remove = () => rm(folder, { recursive: true, force: true });
+  const all = { 'game.toml': game, 'scripts/main.luau': script, ...files };
+  for (const [path, content] of Object.entries(all)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), content);
+  }
+  try {
+    const server = await startServer({ args: ['--game', folder] });
+    return { ...server, rewrite, stop: () => server.stop().then(remove) };
+  } catch (error) {
+    await remove();
+    throw error;
+  }
+}
