@@ -23,7 +23,6 @@ import { Gathering } from './play/gathering.js';
 import { Interaction } from './play/interaction.js';
 import { Targeting, isPrey } from './play/targeting.js';
 import { Trading } from './play/trading.js';
-import { atmosphereOf } from './render/atmosphere.js';
 import { Camera } from './render/camera.js';
 import { Frame } from './render/frame.js';
 import { Renderer } from './render/renderer.js';
@@ -57,7 +56,7 @@ export class Game {
     const { actors, orbit } = this.scene;
     const toasts = new Toasts(client);
     const dialogue = new Dialogue(client, toasts);
-    this.targeting = new Targeting(client, actors);
+    this.targeting = new Targeting(client, actors, this.scene.sightlines);
     this.combat = new Combat(client, this.targeting, toasts);
     this.interaction = new Interaction(client, dialogue, toasts);
     this.gathering = new Gathering(client, actors, toasts, this.interaction);
@@ -108,7 +107,7 @@ export class Game {
     this.scene.draw(frame);
     this.#markChoices();
     this.overlay.draw(frame);
-    this.renderer.draw(frame, atmosphereOf(this.client.zone));
+    this.renderer.draw(frame, this.scene.atmosphere);
     if (now - this.#refreshedAt >= REFRESH_MS) this.#refresh();
     hud.plates.follow(frame);
     hud.signs.follow(frame);

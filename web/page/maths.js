@@ -34,13 +34,15 @@ export const turnBetween = (from, to) => to - from - TAU * Math.round((to - from
 export const distanceBetween = (a, b) => Math.sqrt((a.x - b.x) ** 2 + (a.z - b.z) ** 2);
 
 /**
- * @template {{position: {x: number, z: number}}} T
+ * Height counts, so that what is on another floor comes last.
+ * @template {{position: {x: number, y: number, z: number}}} T
  * @param {Iterable<T>} things
- * @param {{x: number, z: number}} spot
+ * @param {T['position']} spot
  * @param {number} reach
  */
 export function nearestWithin(things, spot, reach) {
-  const distanceTo = (/** @type {T} */ { position }) => distanceBetween(position, spot);
+  const distanceTo = (/** @type {T} */ { position }) =>
+    Math.hypot(distanceBetween(position, spot), position.y - spot.y);
   return [...things]
     .filter((thing) => distanceTo(thing) < reach)
     .sort((a, b) => distanceTo(a) - distanceTo(b))

@@ -1,14 +1,16 @@
 import { clamp } from '../maths.js';
 import { css, shade } from '../render/colour.js';
 import { GroundPainter } from '../scene/ground.js';
+import { submerged } from '../scene/water.js';
 
 /** @import { Chunk, Client } from '../../sdk/src/index.js' */
 
 const SIDE = 64;
+const HOLE = 0x23222a;
 
 /** A chunk from above, lit from the north-west. @param {Client} client @param {Chunk} chunk */
 export function paintTile(client, chunk) {
-  const { size, side, heights } = chunk;
+  const [{ replica }, { size, side, heights }] = [client, chunk];
   const tile = new OffscreenCanvas(SIDE, SIDE);
   const pen = tile.getContext('2d', { willReadFrequently: true });
   if (!pen) return tile;
@@ -24,13 +26,10 @@ export function paintTile(client, chunk) {
       const eastward = (heights[at + 1] - heights[at]) / cell;
       const southward = (heights[at + side] - heights[at]) / cell;
       const level = 1 / Math.hypot(eastward, 1, southward);
-      const colour = painter.colourAt(
-        left + (column + 0.5) * cell,
-        heights[at],
-        top + (row + 0.5) * cell,
-        level,
-      );
-      colours[at] = shade(colour, clamp(0.85 + 0.6 * (eastward + southward), 0.55, 1.1));
+      const [x, y, z] = [left + (column + 0.5) * cell, heights[at], top + (row + 0.5) * cell];
+      const light = clamp(0.85 + 0.6 * (eastward + southward), 0.55, 1.1);
+      const lit = shade(painter.colourAt(x, y, z, level), light);
+      colours[at] = replica.isHoleAt(x, z) ? HOLE : submerged(lit, (replica.waterAt({ x, y, z }) ?? y) - y);
     }
     ground.data[4 * pixel] = colours[at] >> 16;
     ground.data[4 * pixel + 1] = (colours[at] >> 8) & 255;

@@ -90,7 +90,8 @@ export class Minimap {
   #drawEntities(centre) {
     let budget = MAX_DOTS;
     for (const entity of this.#client.replica.entities.values()) {
-      if (!entity.health || isDead(entity) || entity.id === this.#client.character) continue;
+      const isAnyone = entity.health || entity.kind === 'player';
+      if (!isAnyone || isDead(entity) || entity.id === this.#client.character) continue;
       if (distanceBetween(entity.position, centre) > this.#range) continue;
       if (budget-- <= 0 && entity.kind !== 'boss') continue;
       const size = entity.kind === 'boss' ? 5 : entity.kind === 'player' ? 3 : 2.3;

@@ -17,9 +17,10 @@ const SPEECH_SECONDS = 7;
 /** How far from the camera it has a plate. Bystanders have one only close up. @param {Entity} entity */
 function rangeOf(entity) {
   if (entity.kind === 'ground_item') return 20;
+  if (entity.kind === 'player') return 50;
   if (!entity.health && (entity.values.interact || entity.values.status)) return 24;
-  if (!entity.health || (isDead(entity) && entity.kind !== 'player')) return 0;
-  return entity.kind === 'player' || isHostile(entity) || entity.health.current < entity.health.max ? 50 : 24;
+  if (!entity.health || isDead(entity)) return 0;
+  return isHostile(entity) || entity.health.current < entity.health.max ? 50 : 24;
 }
 
 /**
@@ -123,7 +124,7 @@ export class Plates {
       .filter(deservesOne)
       .sort((a, b) => rankOf(a) - rankOf(b))
       .slice(0, MAX_PLATES)
-      .filter(({ x, y, z, height }) => sightlines.clearShare(camera.eye, x, y + height, z) === 1);
+      .filter((actor) => sightlines.shows(camera.eye, actor));
     const chosen = uncluttered(candidates, camera);
     for (const [actor, plate] of this.#plates) {
       if (chosen.includes(actor)) continue;

@@ -1,7 +1,7 @@
 import { byId, element, setShown } from '../dom.js';
-import { settlementsOf } from '../scene/ground.js';
+import { floorOf, settlementsOf } from '../scene/ground.js';
 
-/** @import { Client, Point } from '../../sdk/src/index.js' */
+/** @import { Client, Volume } from '../../sdk/src/index.js' */
 /** @import { Frame } from '../render/frame.js' */
 /** @import { Sightlines } from '../scene/sightlines.js' */
 
@@ -9,7 +9,7 @@ import { settlementsOf } from '../scene/ground.js';
 export class Signs {
   #client;
   #sightlines;
-  /** @type {{label: HTMLElement, spot: Point, lift: number, range: number}[]} */
+  /** @type {{label: HTMLElement, volume: Volume, lift: number, range: number}[]} */
   #signs = [];
 
   /** @param {Client} client @param {Sightlines} sightlines */
@@ -22,17 +22,13 @@ export class Signs {
 
   /** @param {Frame} frame */
   follow({ camera }) {
-    for (const {
-      label,
-      spot: { x, z },
-      lift,
-      range,
-    } of this.#signs) {
-      const y = (this.#client.replica.groundAt(x, z) ?? NaN) + lift;
+    for (const { label, volume, lift, range } of this.#signs) {
+      const { x, z } = volume.shape.base;
+      const y = floorOf(this.#client.replica, volume) + lift;
       const isShown =
         camera.sees(x, y, z, 0, range) &&
         camera.project(x, y, z) &&
-        this.#sightlines.clearShare(camera.eye, x, y, z) === 1;
+        this.#sightlines.shows(camera.eye, { x, y, z, height: 0 });
       setShown(label, isShown);
       if (isShown) label.style.transform = `translate(${camera.projected.x}px, ${camera.projected.y}px)`;
     }
@@ -45,7 +41,7 @@ export class Signs {
       .filter((volume) => volume.name && !settlements.includes(volume))
       .map((volume) => ({
         label: element('span', 'sign', volume.name),
-        spot: volume.shape.base,
+        volume,
         ...(zone.portals.includes(volume)
           ? { lift: 2.8 * volume.shape.radius, range: 55 }
           : { lift: 1.5, range: 22 }),

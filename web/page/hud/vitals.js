@@ -63,6 +63,9 @@ export class Vitals {
       own: { mana, energy, position },
     } = this.#client;
     if (own) this.#own.show(own);
+    setShown(byId('health'), own?.entity.health !== undefined);
+    setShown(byId('mana'), catalogue.maxMana > 0);
+    setShown(byId('energy'), catalogue.maxEnergy > 0);
     if (own?.entity.health) this.#health.set(own.entity.health.current, own.entity.health.max);
     this.#mana.set(mana, catalogue.maxMana);
     this.#energy.set(energy, catalogue.maxEnergy);

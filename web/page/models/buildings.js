@@ -1,4 +1,4 @@
-// Structures, each made to the measure of its solid. They reach below the ground, which may slope.
+// Structures, each made to the measure of its solid. A footing reaches into the ground, which may slope.
 
 import { TAU, choose, hash } from '../maths.js';
 import { shade } from '../render/colour.js';
@@ -8,11 +8,11 @@ import { SIDES } from './shape.js';
 
 /**
  * @import { Design, Shape } from './shape.js'
- * @typedef {{width: number, depth: number, height: number, round: boolean}} Measure
+ * @typedef {{width: number, depth: number, height: number, round: boolean, footing?: number}} Measure
  * @typedef {(s: Shape, measure: Measure) => void} Plan
  */
 
-const FOOTING = 2;
+export const FOOTING = 2;
 const ROOFS = [0xc0573c, 0x4f6f96, 0xcfa552, 0x9c4a45];
 
 /** How high a pillar's torches burn. */
@@ -26,19 +26,19 @@ const casement = (s) => {
   s.box([0.8, 0.07, 0.2], [0, 0.48, 0], TIMBER);
 };
 
-/** @type {Design} */
-const door = (s) => {
+/** @type {(footing: number) => Design} */
+const door = (footing) => (s) => {
   s.box([1.55, 2.35, 0.3], [0, 0, 0], TIMBER);
   s.box([1.2, 2.15, 0.36], [0, 0, 0], WOOD);
   s.box([0.1, 0.1, 0.46], [0.38, 1.05, 0], GOLD);
-  s.box([2, FOOTING + 0.08, 0.9], [0, -FOOTING, 0.2], STONE);
+  s.box([2, footing + 0.08, 0.9], [0, -footing, 0.2], STONE);
 };
 
 /**
  * Beams and windows on a wall that faces +z.
- * @type {(length: number, height: number, hasDoor: boolean) => Design}
+ * @type {(length: number, height: number, entrance?: Design) => Design}
  */
-const framing = (length, height, hasDoor) => (s) => {
+const framing = (length, height, entrance) => (s) => {
   const bays = 2 * Math.floor(length / 5.5) + 1;
   const bay = length / bays;
   s.box([length, 0.24, 0.16], [0, height - 0.24, 0], TIMBER);
@@ -46,23 +46,23 @@ const framing = (length, height, hasDoor) => (s) => {
   for (let index = 0; index < bays; index++) {
     const x = (index + 0.5) * bay - length / 2;
     s.box([0.26, height, 0.26], [x - bay / 2, 0, -0.03], TIMBER);
-    if (hasDoor && index === (bays - 1) / 2) s.within([x, 0, 0], {}, door);
+    if (entrance && index === (bays - 1) / 2) s.within([x, 0, 0], {}, entrance);
     else s.within([x, 1.3, 0], {}, casement);
   }
 };
 
 /** @type {Plan} */
-export function house(s, { width, depth, height }) {
+export function house(s, { width, depth, height, footing = FOOTING }) {
   const eaves = Math.max(height * 0.66, Math.min(height, 2.9));
   const rise = Math.max(height - eaves, depth * 0.4);
   const tiles = choose(ROOFS, hash(width * 3, depth * 7 + height));
-  s.box([width + 0.2, FOOTING + 0.7, depth + 0.2], [0, -FOOTING, 0], STONE, MASONRY);
+  s.box([width + 0.2, footing + 0.7, depth + 0.2], [0, -footing, 0], STONE, MASONRY);
   s.box([width, eaves, depth], [0, 0, 0], PLASTER);
   s.box([width, rise, depth], [0, eaves, 0], PLASTER, { taper: [1, 0] });
   for (let side = 0; side < 4; side++) {
     const [length, out] = side % 2 ? [depth, width / 2] : [width, depth / 2];
     s.within([0, 0, 0], { yaw: (side * TAU) / 4 }, () =>
-      s.within([0, 0, out], {}, framing(length, eaves, side === 0)),
+      s.within([0, 0, out], {}, framing(length, eaves, side === 0 ? door(footing) : undefined)),
     );
   }
   const course = (Math.hypot(rise, depth / 2) + 0.7) / 5;
@@ -89,10 +89,10 @@ export function house(s, { width, depth, height }) {
 }
 
 /** @type {Plan} */
-export function tower(s, { width, height }) {
+export function tower(s, { width, height, footing = FOOTING }) {
   const radius = width / 2;
   const gallery = height * 0.78;
-  s.cone([radius * 1.08, radius * 0.9, gallery + FOOTING], [0, -FOOTING, 0], STONE, {
+  s.cone([radius * 1.08, radius * 0.9, gallery + footing], [0, -footing, 0], STONE, {
     ...MASONRY,
     sides: 10,
   });
@@ -101,7 +101,7 @@ export function tower(s, { width, height }) {
   s.cone([radius * 1.5, 0, radius * 1.7], [0, height, 0], ROOFS[1], { sides: 10 });
   s.box([0.08, 2, 0.08], [0, height + radius * 1.6, 0], TIMBER);
   s.box([0.8, 1.6, 0.04], [0, height + radius * 1.6 + 1.5, 0], GOLD, { roll: -Math.PI / 2, taper: [0.1, 1] });
-  s.within([0, 0, radius * 1.03], {}, door);
+  s.within([0, 0, radius * 1.03], {}, door(footing));
   for (let side = 0; side < 5; side++) {
     s.within([0, gallery + 0.8, 0], { yaw: (side * TAU) / 5 + TAU / 20 }, () =>
       s.within([0, 0, radius * 1.1], {}, casement),
@@ -153,14 +153,14 @@ function throne(s, { width, depth, height }) {
     s.box([width * 0.17, 0.6, depth], [side * width * 0.41, 0.9, 0], shade(stone, 1.2));
 }
 
-/** Also for structures that have no model of their own. @type {Plan} */
-export function wall(s, { width, depth, height, round }) {
+/** @type {Plan} */
+function wall(s, { width, depth, height, round, footing = FOOTING }) {
   const coping = shade(STONE, 0.82);
   if (round) {
-    s.cone([width / 2, width / 2, height + FOOTING], [0, -FOOTING, 0], STONE, { ...MASONRY, sides: 12 });
+    s.cone([width / 2, width / 2, height + footing], [0, -footing, 0], STONE, { ...MASONRY, sides: 12 });
     s.cone([width / 2 + 0.1, width / 2 + 0.1, 0.22], [0, height - 0.2, 0], coping, { sides: 12 });
   } else {
-    s.box([width, height + FOOTING, depth], [0, -FOOTING, 0], STONE, MASONRY);
+    s.box([width, height + footing, depth], [0, -footing, 0], STONE, MASONRY);
     s.box([width + 0.2, 0.22, depth + 0.2], [0, height - 0.2, 0], coping);
   }
 }

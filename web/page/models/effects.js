@@ -16,6 +16,14 @@ function sheet(blend, rows) {
       .slice(1)
       .flatMap((corner, index) => [last[index], row[index], corner, last[index], corner, last[index + 1]]);
   });
+  return seeThrough(blend, corners);
+}
+
+/**
+ * Three corners for each triangle.
+ * @type {(blend: Mesh['blend'], corners: Corner[]) => Mesh}
+ */
+export function seeThrough(blend, corners) {
   const floats = corners.flatMap(([x, y, z, opacity]) => [
     x,
     y,
@@ -88,6 +96,12 @@ const cage = (radius) => [
 ];
 export const ROUND_CAGE = lathe('veil', 16, cage(1));
 export const SQUARE_CAGE = lathe('veil', 4, cage(Math.SQRT2));
+
+/** The slope of a ramp's cage. */
+export const SLOPE = sheet('veil', [
+  [[-1, 0, -1, 0.5], [1, 0, -1, 0.5]],
+  [[-1, 1, 1, 0.5], [1, 1, 1, 0.5]],
+]);
 
 /** A strip of ground from x = 1 to 0, and a curtain that rises from its edge. It runs from z = 0 to 1. */
 export const FENCE = sheet(

@@ -2,7 +2,8 @@
 
 import { choose, hashText } from '../maths.js';
 import { BEASTS, STRANGE_BEAST } from './beasts.js';
-import { BUILDINGS, wall } from './buildings.js';
+import { BUILDINGS } from './buildings.js';
+import { hovercraft } from './craft.js';
 import { DYES } from './palette.js';
 import { PEOPLE, STRANGERS } from './people.js';
 import { PROPS, waystone } from './props.js';
@@ -13,7 +14,7 @@ import { ITEMS, arrow, barrel, bolt, crate, sack } from './things.js';
  * @import { Mesh } from '../render/mesh.js'
  * @import { Solid } from '../../sdk/src/index.js'
  * @import { Design } from './shape.js'
- * @typedef {{mesh: Mesh, gait: 'biped' | 'quadruped', seated?: () => Mesh}} Figure
+ * @typedef {{mesh: Mesh, gait: 'biped' | 'quadruped' | 'craft', seated?: () => Mesh}} Figure
  */
 
 /** @type {Map<Design | string, Mesh>} */
@@ -35,6 +36,7 @@ export const dyeOf = (text) => choose(DYES, hashText(text));
  * @returns {Figure}
  */
 export function figureOf({ asset, kind, faction }) {
+  if (asset.toLowerCase() === 'hovercraft') return { mesh: meshOf(hovercraft), gait: 'craft' };
   const person = PEOPLE.get(asset);
   const beast = BEASTS.get(asset) ?? (faction === 'wildlife' && !person ? STRANGE_BEAST : undefined);
   if (beast) return { mesh: meshOf(beast), gait: 'quadruped' };
@@ -60,8 +62,8 @@ export function measure({ radius, halfWidth, halfDepth, height }) {
 /** To be scaled to the body's measure. @param {{round: boolean}} size */
 export const bodyMesh = ({ round }) => meshOf(round ? barrel : crate);
 
-/** @param {string} asset @param {Solid} solid */
-export function structureMesh(asset, solid) {
-  const size = measure(solid);
-  return meshOf((s) => (BUILDINGS.get(asset) ?? wall)(s, size), JSON.stringify([asset, size]));
+/** @param {string} asset @param {Solid} solid @param {number} footing how far it reaches below its floor */
+export function buildingMesh(asset, solid, footing) {
+  const size = { ...measure(solid), footing };
+  return meshOf((s) => BUILDINGS.get(asset)?.(s, size), JSON.stringify([asset, size]));
 }

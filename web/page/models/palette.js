@@ -22,4 +22,5 @@ export const DYES = [0x3f7fd6, 0x2fa59a, 0xe0a531, 0x8b63d2, 0x58a846, 0xe27d3c,
 
 export const GLOWING = /** @type {const} */ ({ surface: 'glowing' });
 export const DYED = /** @type {const} */ ({ surface: 'dyed' });
+export const PLANKS = /** @type {const} */ ({ surface: 'planks' });
 export const MASONRY = /** @type {const} */ ({ surface: 'masonry' });

@@ -10,6 +10,7 @@ import { LIMB, Mesh, SURFACE } from '../render/mesh.js';
  * @typedef {object} Finish
  * @property {keyof typeof SURFACE} [surface]
  * @property {number[]} [taper] of a box: its top's width and depth, as shares of its bottom's
+ * @property {number} [lean] of a box: how far its top is shifted forwards
  * @property {number} [sides] of a cone or a ball
  * @property {number} [rough] of a ball: how far its corners stray, as a share of its size
  * @typedef {Turn & Finish} Style
@@ -35,16 +36,16 @@ export class Shape {
    * @type {(size: Point, at: Point, colour: number, style?: Style) => void}
    */
   box([width, height, depth], at, colour, style = {}) {
-    const [narrow, thin] = style.taper ?? [1, 1];
-    /** @type {(x: number, y: number, z: number) => Point[]} */
-    const ring = (x, y, z) => [
-      [x, y, z],
-      [-x, y, z],
-      [-x, y, -z],
-      [x, y, -z],
+    const { taper: [narrow, thin] = [1, 1], lean = 0 } = style;
+    /** @type {(x: number, y: number, z: number, shift: number) => Point[]} */
+    const ring = (x, y, z, shift) => [
+      [x, y, shift + z],
+      [-x, y, shift + z],
+      [-x, y, shift - z],
+      [x, y, shift - z],
     ];
-    const rings = [ring(width / 2, 0, depth / 2), ring((width * narrow) / 2, height, (depth * thin) / 2)];
-    this.#loft(rings, at, colour, style);
+    const top = ring((width * narrow) / 2, height, (depth * thin) / 2, lean);
+    this.#loft([ring(width / 2, 0, depth / 2, 0), top], at, colour, style);
   }
 
   /**

@@ -1,10 +1,11 @@
-// The overlay's part of the world: borders, hand-offs and solids.
+// The overlay's part of the world: borders, hand-offs, solids and the navmesh.
 
-import { BEAM, FENCE, RING, ROUND_CAGE, SQUARE_CAGE } from '../models/effects.js';
+import { BEAM, FENCE, RING, ROUND_CAGE, SLOPE, SQUARE_CAGE, seeThrough } from '../models/effects.js';
 import { WHITE } from '../render/colour.js';
 import { place } from '../render/mesh.js';
 
 /** @import { Replica, Solid } from '../../sdk/src/index.js' */
+/** @import { Corner } from '../models/effects.js' */
 /** @import { Frame } from '../render/frame.js' */
 /** @import { Regions } from './regions.js' */
 
@@ -74,11 +75,28 @@ export function drawHandoffs(frame, regions) {
 
 /** @type {(frame: Frame, solids: Solid[]) => void} */
 export function drawSolids(frame, solids) {
-  for (const { base, height, radius, halfWidth, halfDepth, yaw } of solids) {
+  for (const { base, height, radius, halfWidth, halfDepth, yaw, rise, model } of solids) {
+    if (model) continue;
     // A little larger, so that it shows on a wall of the same size.
-    const cage = place(base.x, base.y, base.z)
-      .turned(yaw)
-      .scaled((radius || halfWidth) + 0.03, height, (radius || halfDepth) + 0.03);
-    frame.add(radius > 0 ? ROUND_CAGE : SQUARE_CAGE, cage.tinted(0xff5fa8, 0.6));
+    const [across, along] = [(radius || halfWidth) + 0.03, (radius || halfDepth) + 0.03];
+    const cage = place(base.x, base.y + 0.02, base.z).turned(yaw).tinted(0xff5fa8, 0.6);
+    frame.add(radius > 0 ? ROUND_CAGE : SQUARE_CAGE, cage.scaled(across, height - rise, along));
+    cage.y += height - rise;
+    if (rise > 0) frame.add(SLOPE, cage.scaled(across, rise, along));
   }
+}
+
+/** Each triangle fades towards its middle, so that its edges show. @param {Float32Array} triangles */
+export function navmeshVeil(triangles) {
+  /** @type {Corner[]} */
+  const corners = [];
+  for (let at = 0; at + 9 <= triangles.length; at += 9) {
+    /** @type {Corner[]} */
+    const rim = [at, at + 3, at + 6].map((x) => [triangles[x], triangles[x + 1], triangles[x + 2], 1]);
+    const mean = (/** @type {number} */ axis) => (rim[0][axis] + rim[1][axis] + rim[2][axis]) / 3;
+    /** @type {Corner} */
+    const middle = [mean(0), mean(1), mean(2), 0.2];
+    corners.push(...rim.flatMap((from, side) => [from, rim[(side + 1) % 3], middle]));
+  }
+  return seeThrough('veil', corners);
 }

@@ -1,18 +1,24 @@
 import { byId, element, setText } from '../dom.js';
 import { css } from '../render/colour.js';
-import { drawBorders, drawHandoffs, drawSolids } from './markings.js';
+import { place } from '../render/mesh.js';
+import { drawBorders, drawHandoffs, drawSolids, navmeshVeil } from './markings.js';
 import { Regions, nameOf } from './regions.js';
 import { showValues } from './values.js';
 
-/** @import { Client, Entity, Solid } from '../../sdk/src/index.js' */
+/** @import { Client, Entity, Navmesh, Solid } from '../../sdk/src/index.js' */
 /** @import { Frame } from '../render/frame.js' */
+/** @import { Mesh } from '../render/mesh.js' */
 /** @import { Stats } from '../stats.js' */
 
 const SOLIDS_RADIUS = 40;
+/** The navmesh follows the ground only roughly, and would sink into it. */
+const NAVMESH_LIFT = 0.15;
 
 /** A look behind the scenes, in the world and in a panel. */
 export class Overlay {
   isOpen = false;
+  /** @type {{source: Navmesh, ground: Mesh, water: Mesh} | undefined} */
+  navmesh;
   #client;
   #stats;
   /** @type {Solid[]} */
@@ -23,6 +29,14 @@ export class Overlay {
     this.#client = client;
     this.#stats = stats;
     this.regions = new Regions(client);
+    client.on('inspection', ({ navmesh: source }) => {
+      if (source === this.navmesh?.source) return;
+      this.navmesh = source && {
+        source,
+        ground: navmeshVeil(source.ground),
+        water: navmeshVeil(source.water),
+      };
+    });
   }
 
   toggle() {
@@ -38,6 +52,9 @@ export class Overlay {
     drawBorders(frame, this.#client.replica, this.regions);
     drawHandoffs(frame, this.regions);
     drawSolids(frame, this.#solids);
+    if (!this.navmesh) return;
+    frame.add(this.navmesh.ground, place(0, NAVMESH_LIFT, 0).tinted(0x35e0ff, 0.6));
+    frame.add(this.navmesh.water, place(0, NAVMESH_LIFT, 0).tinted(0x3d5cff, 0.6));
   }
 
   /** @param {Frame} frame @param {Entity | undefined} target */

@@ -18,6 +18,7 @@ const STEERING_KEYS = [
   'ShiftLeft',
   'ShiftRight',
   'Space',
+  'KeyC',
 ];
 const TURNING_KEYS = ['ArrowLeft', 'ArrowRight'];
 
@@ -116,6 +117,7 @@ export class Controls {
     const left = this.#axis('KeyA', 'KeyD');
     this.#client.steer({
       x: ahead * Math.sin(yaw) + left * Math.cos(yaw),
+      y: this.#axis('Space', 'KeyC'),
       z: ahead * Math.cos(yaw) - left * Math.sin(yaw),
       sprint: this.#held.has('ShiftLeft') || this.#held.has('ShiftRight'),
       jump,

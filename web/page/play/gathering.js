@@ -1,12 +1,12 @@
 import { nearestWithin } from '../maths.js';
 import { itemName, stackName } from '../words.js';
 
-/** @import { Client, Entity, Point, WorldObject } from '../../sdk/src/index.js' */
+/** @import { Client, Entity, Vector3, WorldObject } from '../../sdk/src/index.js' */
 /** @import { Toasts } from '../hud/toasts.js' */
 /** @import { Actors } from '../scene/actors.js' */
 /** @import { Interaction } from './interaction.js' */
 
-/** @typedef {{label: string, position: Point, radius: number, act: () => Promise<unknown>}} Offer */
+/** @typedef {{label: string, position: Vector3, radius: number, act: () => Promise<unknown>}} Offer */
 
 /** The server measures reach from where it has the character, which lags a little. */
 export const REACH_MARGIN = 0.5;

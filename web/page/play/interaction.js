@@ -1,7 +1,7 @@
 import { nearestWithin } from '../maths.js';
 import { asText } from '../values.js';
 
-/** @import { Client, Point } from '../../sdk/src/index.js' */
+/** @import { Client, Vector3 } from '../../sdk/src/index.js' */
 /** @import { Dialogue } from '../hud/dialogue.js' */
 /** @import { Toasts } from '../hud/toasts.js' */
 /** @import { Offer } from './gathering.js' */
@@ -23,7 +23,7 @@ export class Interaction {
     ).entities;
   }
 
-  /** @type {(position: Point, reach: number) => Offer | undefined} */
+  /** @type {(position: Vector3, reach: number) => Offer | undefined} */
   nearestOffer(position, reach) {
     const target = nearestWithin(this.#inviting, position, reach);
     if (!target) return undefined;

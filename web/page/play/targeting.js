@@ -4,6 +4,7 @@ import { isDead, isHostile } from '../scene/actor.js';
 /** @import { Client, Entity } from '../../sdk/src/index.js' */
 /** @import { Camera } from '../render/camera.js' */
 /** @import { Actors } from '../scene/actors.js' */
+/** @import { Sightlines } from '../scene/sightlines.js' */
 
 const CYCLE_RADIUS = 30;
 /** How near to a far-off figure a click must be, in pixels. */
@@ -18,11 +19,13 @@ export class Targeting {
   target;
   #client;
   #actors;
+  #sightlines;
 
-  /** @param {Client} client @param {Actors} actors */
-  constructor(client, actors) {
+  /** @param {Client} client @param {Actors} actors @param {Sightlines} sightlines */
+  constructor(client, actors, sightlines) {
     this.#client = client;
     this.#actors = actors;
+    this.#sightlines = sightlines;
     client.on('leave', (entity) => entity === this.target && this.clear());
     client.on('event', ({ kind, subject, other }) => {
       const attacker = client.replica.entities.get(other);
@@ -38,7 +41,7 @@ export class Targeting {
 
   /** Goes on to the next nearest: enemies while there are any, and otherwise anyone alive. */
   cycle() {
-    const living = this.#within(CYCLE_RADIUS).filter((entity) => entity.health && !isDead(entity));
+    const living = this.#within(CYCLE_RADIUS).filter((entity) => !isDead(entity));
     const choices = living.some(isHostile) ? living.filter(isHostile) : living;
     this.target = choices[(choices.findIndex((entity) => entity === this.target) + 1) % choices.length];
   }
@@ -51,7 +54,7 @@ export class Targeting {
   }
 
   /**
-   * The nearest entity under a point of the window.
+   * The nearest entity under a point of the window, that no wall or floor hides.
    * @type {(camera: Camera, x: number, y: number) => Entity | undefined}
    */
   pick(camera, x, y) {
@@ -63,7 +66,8 @@ export class Targeting {
       const up = Math.max((actor.height / 2 + 0.2) * projected.scale, LEAST_CLICK_RADIUS);
       return Math.abs(projected.x - x) < across && Math.abs(projected.y - y) < up;
     });
-    return hits.sort((a, b) => a.distance - b.distance)[0]?.entity;
+    hits.sort((a, b) => a.distance - b.distance);
+    return hits.find((it) => this.#sightlines.shows(camera.eye, it))?.entity;
   }
 
   /** @param {Entity} entity */
@@ -71,13 +75,13 @@ export class Targeting {
     return id === this.#client.character || id === this.#client.possessed;
   }
 
-  /** Others, nearest first. @param {number} radius */
+  /** Others that have health, nearest first. @param {number} radius */
   #within(radius) {
     const { replica, own } = this.#client;
     /** @param {Entity} entity */
     const distanceTo = (entity) => distanceBetween(entity.position, own.position);
     return [...replica.entities.values()]
-      .filter((entity) => !this.#isOwn(entity) && distanceTo(entity) <= radius)
+      .filter((entity) => !this.#isOwn(entity) && entity.health && distanceTo(entity) <= radius)
       .sort((a, b) => distanceTo(a) - distanceTo(b));
   }
 }

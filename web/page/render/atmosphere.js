@@ -35,6 +35,18 @@ const UNDERGROUND = {
   visibility: 62,
 };
 
+/** @type {Atmosphere} */
+export const UNDERWATER = {
+  outdoors: false,
+  zenith: 0x2f7fa0,
+  horizon: 0x1f5f80,
+  sunlight: 0x6fa8b0,
+  skylight: 0x5f9cc0,
+  bounce: 0x3f7590,
+  lamps: 0.5,
+  visibility: 30,
+};
+
 /** Towards the sun, which stands in the south-west. */
 export const SUN = new Float32Array([-0.58, 0.66, 0.477]);
 

@@ -11,7 +11,7 @@ export const INSTANCE = { place: 4, turn: 3, scale: 3, tint: 4, limbs: 4 };
 export const INSTANCE_FLOATS = 18;
 
 /** `dyed` and `leafy` take the placement's tint, and `leafy` sways. `glowing` needs no light. */
-export const SURFACE = { matte: 0, masonry: 1, glowing: 2, dyed: 3, leafy: 4 };
+export const SURFACE = { matte: 0, masonry: 1, planks: 2, glowing: 3, dyed: 4, leafy: 5 };
 
 /** Parts that swing about a pivot. The two legs swing in opposite ways. */
 export const LIMB = { none: 0, leftLeg: 1, rightLeg: 2, leftArm: 3, rightArm: 4, head: 5 };
@@ -22,8 +22,9 @@ export class Mesh {
   height = 0;
   radius = 0;
   castsShadow = true;
-  /** Solid meshes hide what is behind them, veils colour it, and light adds to it. */
-  blend = /** @type {'solid' | 'veil' | 'light'} */ ('solid');
+  twoSided = false;
+  /** Solid meshes hide what is behind them, water and then veils colour it, and light adds to it. */
+  blend = /** @type {'solid' | 'water' | 'veil' | 'light'} */ ('solid');
 
   /** This frame's placements. */
   instances = new Float32Array(INSTANCE_FLOATS);

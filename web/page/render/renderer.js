@@ -1,11 +1,12 @@
 import { SUN } from './atmosphere.js';
 import { Buffers } from './buffers.js';
 import { Program } from './program.js';
-import { EFFECT, MODEL, SHADOW, SKY } from './shaders.js';
+import { EFFECT, MODEL, SHADOW, SKY, WATER } from './shaders.js';
 import { ShadowMap } from './shadow-map.js';
 
 /** @import { Atmosphere } from './atmosphere.js' */
 /** @import { Frame } from './frame.js' */
+/** @import { Mesh } from './mesh.js' */
 
 /** What this browser would draw WebGL2 with. */
 export function probeGraphics() {
@@ -24,6 +25,7 @@ class Pipeline {
     this.buffers = buffers;
     this.model = new Program(gl, MODEL, rich);
     this.effect = new Program(gl, EFFECT, false);
+    this.water = new Program(gl, WATER, false);
     this.sky = new Program(gl, SKY, rich);
     this.shadow = rich ? { program: new Program(gl, SHADOW, true), map: new ShadowMap(gl) } : undefined;
   }
@@ -61,11 +63,10 @@ export class Renderer {
     if (this.#pipeline?.rich !== frame.quality.rich) {
       this.#pipeline = new Pipeline(gl, frame.quality.rich, this.#pipeline?.buffers ?? new Buffers(gl));
     }
-    const { buffers, model, effect, sky, shadow } = this.#pipeline;
+    const { buffers, model, effect, water, sky, shadow } = this.#pipeline;
     this.#fit(frame);
     buffers.upload(frame.meshes);
     gl.enable(gl.DEPTH_TEST);
-    gl.enable(gl.CULL_FACE);
     gl.disable(gl.BLEND);
     gl.depthFunc(gl.LEQUAL);
     gl.depthMask(true);
@@ -73,14 +74,14 @@ export class Renderer {
     if (shadow) {
       shadow.map.begin(frame.camera.focus);
       this.#use(shadow.program, frame, atmosphere);
-      for (const mesh of frame.meshes) if (mesh.castsShadow) buffers.draw(mesh);
+      for (const mesh of frame.meshes) if (mesh.castsShadow) this.#drawSolid(buffers, mesh);
     }
 
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     this.#use(model, frame, atmosphere);
-    for (const mesh of frame.meshes) if (mesh.blend === 'solid') buffers.draw(mesh);
+    for (const mesh of frame.meshes) if (mesh.blend === 'solid') this.#drawSolid(buffers, mesh);
 
     gl.depthMask(false);
     gl.disable(gl.CULL_FACE);
@@ -89,11 +90,19 @@ export class Renderer {
     gl.drawArrays(gl.TRIANGLES, 0, 3);
 
     gl.enable(gl.BLEND);
-    this.#use(effect, frame, atmosphere);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+    this.#use(water, frame, atmosphere);
+    for (const mesh of frame.meshes) if (mesh.blend === 'water') buffers.draw(mesh);
+    this.#use(effect, frame, atmosphere);
     for (const mesh of frame.meshes) if (mesh.blend === 'veil') buffers.draw(mesh);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE);
     for (const mesh of frame.meshes) if (mesh.blend === 'light') buffers.draw(mesh);
+  }
+
+  /** @param {Buffers} buffers @param {Mesh} mesh */
+  #drawSolid(buffers, mesh) {
+    this.#gl[mesh.twoSided ? 'disable' : 'enable'](this.#gl.CULL_FACE);
+    buffers.draw(mesh);
   }
 
   /** @param {Frame} frame */

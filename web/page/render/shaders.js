@@ -17,6 +17,16 @@ vec3 air(vec3 direction) {
   return mix(zenith, horizon, rise * rise * rise * rise) + sunlight * glare * glare * glare * 0.14;
 }`;
 
+/** How much the fog hides. One triangle may reach from underfoot into it, so ask for each pixel. */
+const HAZE = `
+uniform vec3 eye, focus;
+uniform float reach, outdoors;
+float haze(vec3 world) {
+  float far = smoothstep(min(26.0 * outdoors + 6.0, 0.5 * reach), reach, distance(world, eye));
+  // Underground, walls rise into darkness.
+  return max(far, (1.0 - outdoors) * smoothstep(1.0, 6.0, world.y - focus.y));
+}`;
+
 const GRAIN = `
 float grain(vec2 cell) {
   return fract(sin(dot(mod(cell, 251.0), vec2(17.31, 43.77))) * 917.53);
@@ -72,21 +82,22 @@ export const MODEL = {
   vertex: `${POSE}${AIR}${LAMPS}
 uniform mat4 viewProjection, shadowProjection;
 uniform vec3 eye, focus, skylight, bounce;
-uniform float reach, outdoors;
-out vec4 fog;
+out vec3 world, fog;
 out float presence;
 #ifdef RICH
 flat out vec4 paint, facing;
 flat out vec3 ambient, direct;
-out vec3 world, shadowPlace;
+out vec3 shadowPlace;
 #else
+out vec3 lit;
 vec4 paint, facing;
-vec3 ambient, direct, world;
+vec3 ambient, direct;
 #endif
 void main() {
   world = posed();
   gl_Position = viewProjection * vec4(world, 1.0);
-  facing = vec4(turned(vec3(normal.x, spun(normal.yz, swing()))), surface);
+  vec3 front = normalize(turned(vec3(normal.x, spun(normal.yz, swing())) / scale));
+  facing = vec4(faceforward(front, world - eye, front), surface);
   paint = vec4(colour.rgb * (int(surface) >= ${SURFACE.dyed} ? tint.rgb : vec3(1.0)), 1.0);
   paint.rgb = mix(paint.rgb, vec3(1.0, 0.35, 0.3), place.w);
   ambient = mix(bounce * bounce, skylight * skylight, 0.5 + 0.5 * facing.y);
@@ -95,11 +106,7 @@ void main() {
     ambient = vec3(1.0);
     direct = vec3(0.0);
   }
-  float away = distance(world, eye);
-  float haze = smoothstep(min(26.0 * outdoors + 6.0, 0.5 * reach), reach, away);
-  // Underground, walls rise into darkness.
-  haze = max(haze, (1.0 - outdoors) * smoothstep(1.0, 6.0, world.y - focus.y));
-  fog = vec4(air((world - eye) / away), haze);
+  fog = air(normalize(world - eye));
   // Trees that would hide the character lose their leaves.
   bool isCanopy = int(surface) == ${SURFACE.leafy} && position.y > 2.0;
   float nearness = distance(place.xz, eye.xz) / min(distance(focus.xz, eye.xz), 12.0);
@@ -107,11 +114,11 @@ void main() {
 #ifdef RICH
   shadowPlace = (shadowProjection * vec4(world + facing.xyz * 0.09, 1.0)).xyz * 0.5 + 0.5;
 #else
-  fog.rgb = mix(paint.rgb * sqrt(ambient + direct + lamplight(world, facing.xyz)), fog.rgb, haze);
+  lit = paint.rgb * sqrt(ambient + direct + lamplight(world, facing.xyz));
 #endif
 }`,
-  fragment: `
-in vec4 fog;
+  fragment: `${HAZE}
+in vec3 world, fog;
 in float presence;
 out vec4 pixel;
 bool isDissolved() {
@@ -122,7 +129,7 @@ ${GRAIN}${LAMPS}
 uniform highp sampler2DShadow shadows;
 flat in vec4 paint, facing;
 flat in vec3 ambient, direct;
-in vec3 world, shadowPlace;
+in vec3 shadowPlace;
 float sunshine() {
   vec3 off = abs(shadowPlace - 0.5);
   vec2 nudge = vec2(0.7, -0.7) / vec2(textureSize(shadows, 0));
@@ -132,24 +139,27 @@ float sunshine() {
   }
   return mix(lit / 4.0, 1.0, smoothstep(0.42, 0.5, max(off.x, max(off.y, off.z))));
 }
-float masonry() {
+// Staggered blocks of this size on a floor, and half as high on a wall.
+float courses(vec2 size) {
   vec3 lean = abs(facing.xyz);
   float along = lean.x > lean.z + 0.02 ? world.z : world.x;
-  vec2 wall = (lean.y > 0.7 ? world.xz : vec2(along, world.y * 2.0)) / 1.25;
+  vec2 wall = (lean.y > 0.7 ? world.xz : vec2(along, world.y * 2.0)) / size;
   wall.x += 0.5 * floor(wall.y);
-  vec2 inset = 0.5 - abs(fract(wall) - 0.5);
+  vec2 inset = (0.5 - abs(fract(wall) - 0.5)) * size / 1.25;
   return mix(0.66, 0.9 + 0.2 * grain(floor(wall)), smoothstep(0.01, 0.045, min(inset.x, inset.y)));
 }
 void main() {
   if (isDissolved()) discard;
   vec3 lit = paint.rgb * sqrt(ambient + direct * sunshine() + lamplight(world, facing.xyz));
-  if (int(facing.w) == ${SURFACE.masonry}) lit *= masonry();
-  pixel = vec4(mix(lit, fog.rgb, fog.a), 1.0);
+  if (int(facing.w) == ${SURFACE.masonry}) lit *= courses(vec2(1.25));
+  if (int(facing.w) == ${SURFACE.planks}) lit *= courses(vec2(4.0, 0.55));
+  pixel = vec4(mix(lit, fog, haze(world)), 1.0);
 }
 #else
+in vec3 lit;
 void main() {
   if (isDissolved()) discard;
-  pixel = vec4(fog.rgb, 1.0);
+  pixel = vec4(mix(lit, fog, haze(world)), 1.0);
 }
 #endif`,
 };
@@ -173,6 +183,33 @@ in vec4 paint;
 out vec4 pixel;
 void main() {
   pixel = paint;
+}`,
+};
+
+/** Ripples that mirror the sky, the more at a slant. */
+export const WATER = {
+  vertex: `${POSE}
+uniform mat4 viewProjection;
+out vec3 world;
+out vec4 paint;
+void main() {
+  world = posed();
+  gl_Position = viewProjection * vec4(world, 1.0);
+  paint = colour * tint;
+}`,
+  fragment: `${AIR}${HAZE}
+uniform float time;
+in vec3 world;
+in vec4 paint;
+out vec4 pixel;
+void main() {
+  vec3 ray = normalize(world - eye);
+  vec2 ripple = sin(world.xz * 1.7 + 1.6 * sin(world.zx * 0.9 + time * 0.7) + time * 1.3);
+  vec3 mirrored = reflect(ray, normalize(vec3(ripple.x, 30.0, ripple.y)));
+  float sheen = 0.75 * pow(1.0 - abs(mirrored.y) * 0.999, 4.0);
+  vec4 surface = mix(paint, vec4(air(mirrored), 1.0), sheen);
+  surface += 0.5 * outdoors * smoothstep(0.992, 0.998, dot(mirrored, sun));
+  pixel = mix(surface, vec4(air(ray), 1.0), haze(world));
 }`,
 };
 

@@ -10,6 +10,24 @@ export const isDead = (entity) => entity.animation === 'dead' || entity.health?.
 /** @param {Entity} entity */
 export const isHostile = (entity) => entity.faction === 'hostile' || entity.faction === 'boss';
 
+/** @param {Entity} entity */
+export const guiseOf = ({ asset, name, radius, height, solid }) =>
+  `${asset} ${name} ${radius} ${height} ${solid?.height}`;
+
+/** A tall wall is named and clicked no higher than this. */
+const MARKER_METRES = 1.8;
+/** A person's radius, as a share of their height. */
+const BUILD = 0.4 / 1.8;
+
+/**
+ * Fits a figure to the size that its entity has been given. Only people grow stout.
+ * @type {(entity: Entity, gait: string, mesh: Mesh) => {across: number, up: number}}
+ */
+function scaleOf({ radius, height }, gait, mesh) {
+  const up = gait === 'craft' ? (radius ?? 1) : (height ?? mesh.height) / mesh.height;
+  return { across: gait === 'biped' && radius ? radius / (BUILD * mesh.height) : up, up };
+}
+
 /** An entity as it is being shown. Times are in seconds, as `Frame.time`. */
 export class Actor {
   x = 0;
@@ -21,6 +39,8 @@ export class Actor {
   /** When it was last in the picture. The fields above are as of then. */
   shownAt = -Infinity;
 
+  /** How much its model is stretched, across and up. */
+  scale = { across: 1, up: 1 };
   /** Over the ground, smoothed. */
   speed = 0;
   struckAt = -Infinity;
@@ -35,12 +55,13 @@ export class Actor {
 
   /**
    * @param {Entity} entity
-   * @param {{mesh: Mesh, tint: number, gait?: string, size?: Measure, seated?: () => Mesh}} look
+   * @param {{mesh: Mesh, tint: number, gait?: string, size?: Measure, seated?: () => Mesh,
+   *   isMarker?: boolean}} look
    */
-  constructor(entity, { mesh, tint, gait, size, seated }) {
+  constructor(entity, { mesh, tint, gait, size, seated, isMarker = false }) {
     this.entity = entity;
     /** What its look was chosen by. */
-    this.guise = { asset: entity.asset, name: entity.name };
+    this.guise = guiseOf(entity);
     this.mesh = mesh;
     /** Of those who can ride. */
     this.seated = seated;
@@ -49,8 +70,12 @@ export class Actor {
     this.gait = gait;
     /** Of bodies. */
     this.size = size;
+    /** It is drawn with the solids, if at all, and is here only to be named and clicked. */
+    this.isMarker = isMarker;
+    if (gait) this.scale = scaleOf(entity, gait, mesh);
     /** From its position up to its top. */
-    this.height = size ? size.height / 2 : mesh.height;
+    this.height = size ? size.height / 2 : mesh.height * this.scale.up;
+    if (isMarker) this.height = Math.min(entity.solid?.height || MARKER_METRES, MARKER_METRES);
     /** Keeps it out of step with others. */
     this.offset = 100 * hashText(entity.id);
     /** Where its legs are in their cycle, in radians. */

@@ -2,13 +2,15 @@ import { TAU, easing } from '../maths.js';
 import { BEAM, BLOB, RING } from '../models/effects.js';
 import { bodyMesh, dyeOf, figureOf, itemMesh, measure, projectileMesh, propMesh } from '../models/index.js';
 import { GOLD, LEATHER } from '../models/palette.js';
+import { MATERIALS, plainMesh, washOf } from '../models/solids.js';
 import { BOLT_LIGHTS } from '../models/things.js';
 import { WHITE, mix } from '../render/colour.js';
 import { place } from '../render/mesh.js';
-import { Actor, isHostile } from './actor.js';
+import { Actor, guiseOf, isHostile } from './actor.js';
 import { animate } from './animation.js';
 import { addGlow } from './glow.js';
-import { placeOnGround } from './ground.js';
+import { placeOnFloor } from './ground.js';
+import { isPiece } from './solids.js';
 
 /** @import { Client, Entity, Pose } from '../../sdk/src/index.js' */
 /** @import { Measure } from '../models/buildings.js' */
@@ -20,8 +22,12 @@ const CULLING_RADIUS = 7;
 const BLOB_SHARE = 0.7;
 /** A character that is no higher than this over what it possesses has become that, and is no rider. */
 const LEAST_SADDLE_METRES = 0.2;
+const LEAST_CAMERA_METRES = 0.7;
 const OPEN_LID_RADIANS = 1.8;
 const UNIT_CUBE = { width: 1, height: 1, depth: 1, round: false };
+
+/** A door that has lost its solid is open, and shows as nothing. @param {Entity} entity */
+const isMarker = (entity) => isPiece(entity) || (entity.kind === 'prop' && MATERIALS.has(entity.asset));
 
 /** Draws the entities in view. */
 export class Actors {
@@ -37,8 +43,7 @@ export class Actors {
     for (const entity of client.replica.entities.values()) this.#enter(entity);
     client.on('enter', (entity) => this.#enter(entity));
     client.on('update', (entity) => {
-      const guise = this.#byId.get(entity.id)?.guise;
-      if (guise?.asset !== entity.asset || guise.name !== entity.name) this.#enter(entity);
+      if (this.#byId.get(entity.id)?.guise !== guiseOf(entity)) this.#enter(entity);
     });
     client.on('rules', () => client.replica.entities.forEach((entity) => this.#enter(entity)));
     client.on('leave', (entity) => this.#byId.delete(entity.id));
@@ -64,6 +69,7 @@ export class Actors {
       actor.follow(pose, frame.time);
       actor.distance = Math.sqrt((actor.x - camera.eye[0]) ** 2 + (actor.z - camera.eye[2]) ** 2);
       this.shown[count++] = actor;
+      if (actor.isMarker) continue;
       if (actor.gait)
         this.#drawFigure(
           frame,
@@ -86,7 +92,8 @@ export class Actors {
 
   /** A jump shows at once, before the server has heard of it. @param {Actor} actor @param {Frame} frame */
   #ownAnimation({ entity }, frame) {
-    if (!this.#client.ownPose(frame.now).grounded) return 'air';
+    const { grounded, afloat } = this.#client.ownPose(frame.now);
+    if (!grounded && !afloat) return 'air';
     return entity.animation === 'air' ? 'idle' : entity.animation;
   }
 
@@ -97,15 +104,19 @@ export class Actors {
     const mount = parent?.gait === 'quadruped' ? parent : undefined;
     const mesh = mount && seated ? seated() : actor.mesh;
     const near = actor.distance < frame.quality.detail;
-    const pose = place(x, y, z).turned(actor.yaw).tinted(actor.tint);
+    const { across, up } = actor.scale;
+    const pose = place(x, y, z).turned(actor.yaw).scaled(across, up, across).tinted(actor.tint);
     animate(pose, actor, mount && animation === 'air' ? 'idle' : animation, frame, mount);
-    frame.add(near ? mesh : mesh.far, pose);
+    // A wall may have pushed the camera into the character.
+    if (actor.distance > LEAST_CAMERA_METRES * across || frame.camera.eye[1] > y + actor.height + 1)
+      frame.add(near ? mesh : mesh.far, pose);
     if (!near) return;
-    if (!mount) this.#drawShadow(frame, actor, 0.3 + 0.2 * mesh.height);
+    const breadth = actor.gait === 'craft' ? 1.4 : 0.3 + 0.2 * mesh.height;
+    if (!mount) this.#drawShadow(frame, actor, across * breadth);
     if (animation === 'stunned') drawStars(frame, actor);
     if (animation === 'cast') {
       const swell = (frame.time * 1.4) % 1;
-      const ring = placeOnGround(this.#client.replica, x, z, 0.1).scaled(swell * mesh.height * 1.3);
+      const ring = placeOnFloor(this.#client.replica, actor, 0.1).scaled(swell * actor.height * 1.3);
       frame.add(RING, ring.tinted(isHostile(actor.entity) ? 0xff4d6a : GOLD, 1 - swell * swell));
     }
   }
@@ -129,20 +140,24 @@ export class Actors {
   }
 
   /** @param {Frame} frame @param {Actor} actor @param {number} radius */
-  #drawShadow(frame, { x, z, distance }, radius) {
-    if (distance > frame.quality.detail * BLOB_SHARE) return;
-    const blob = placeOnGround(this.#client.replica, x, z, 0.07).scaled(radius);
+  #drawShadow(frame, actor, radius) {
+    if (actor.distance > frame.quality.detail * BLOB_SHARE) return;
+    const blob = placeOnFloor(this.#client.replica, actor, 0.07).scaled(radius);
     frame.add(BLOB, blob.tinted(0x0c120c, frame.quality.rich ? 0.25 : 0.4));
   }
 
   /** @param {Entity} entity */
   #enter(entity) {
-    this.#byId.set(entity.id, new Actor(entity, this.#lookOf(entity)));
+    const { health, values } = entity;
+    // There may be thousands, and most have nothing to show but their solid.
+    if (isMarker(entity) && !health && !values.interact && !values.status) this.#byId.delete(entity.id);
+    else this.#byId.set(entity.id, new Actor(entity, this.#lookOf(entity)));
   }
 
   /** @param {Entity} entity */
   #lookOf(entity) {
     const { kind, asset } = entity;
+    if (isMarker(entity)) return { mesh: plainMesh('box', asset), tint: washOf(asset), isMarker: true };
     if (kind === 'ground_item' || kind === 'object') return { mesh: itemMesh(asset), tint: dyeOf(asset) };
     if (kind === 'prop') return { mesh: propMesh(asset), tint: dyeOf(asset) };
     if (kind === 'projectile')

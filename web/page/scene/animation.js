@@ -25,6 +25,7 @@ export function animate(pose, actor, animation, { time, elapsed }, mount) {
   if (actor.fallen > 0) return fall(pose, actor);
 
   const effort = effortOf(actor);
+  if (actor.gait === 'craft') return hover(pose, effort, beat);
   pose.stride = 0.8 * effort * Math.sin(actor.phase);
   pose.rightArm = 0.7 * pose.stride + 0.04 * Math.sin(beat * 1.8);
   pose.leftArm = -pose.rightArm;
@@ -32,6 +33,7 @@ export function animate(pose, actor, animation, { time, elapsed }, mount) {
   pose.y += 0.07 * effort * Math.abs(Math.cos(actor.phase));
   pose.pitch = actor.gait === 'biped' ? 0.1 * effort * effort : 0.05 * effort * Math.cos(actor.phase);
   if (mount) sit(pose, actor, mount);
+  if (animation === 'swim' || animation === 'fly') glide(pose, actor, animation, beat);
   holdPosture(pose, time - actor.castAt < CAST_SECONDS ? 'cast' : animation, beat);
 
   const strike = (time - actor.struckAt) / STRIKE_SECONDS;
@@ -47,6 +49,33 @@ function sit(pose, rider, mount) {
   pose.y = rider.y + 0.09 * effort * Math.abs(Math.cos(mount.phase));
   pose.pitch = 0.12 * effort;
   pose.leftArm = pose.rightArm = 0.7;
+}
+
+/** @type {(pose: Placement, effort: number, beat: number) => void} */
+function hover(pose, effort, beat) {
+  pose.y += 0.05 + 0.04 * Math.sin(beat * 3);
+  pose.pitch = -0.05 * effort;
+  pose.roll = 0.025 * Math.sin(beat * 2.1);
+}
+
+/**
+ * Paddles or soars. A person leans into it about the chest, the more the faster.
+ * @type {(pose: Placement, actor: Actor, animation: 'swim' | 'fly', beat: number) => void}
+ */
+function glide(pose, actor, animation, beat) {
+  const effort = Math.min(effortOf(actor), 1);
+  const stroke = animation === 'swim' ? 0.9 * Math.sin(beat * 4) : 0.1 * Math.sin(beat * 2);
+  pose.stride = animation === 'swim' ? 0.35 * Math.sin(beat * 7) : 0.1;
+  pose.y = actor.y + 0.05 * Math.sin(beat * 2);
+  if (actor.gait !== 'biped') return;
+  const chest = 0.6 * actor.height;
+  pose.pitch = 1.3 * effort;
+  pose.head = 0.7 * pose.pitch;
+  pose.leftArm = 0.6 + 2 * effort + stroke;
+  pose.rightArm = 0.6 + 2 * effort - stroke;
+  pose.x -= chest * Math.sin(pose.pitch) * Math.sin(pose.yaw);
+  pose.y += chest * (1 - Math.cos(pose.pitch));
+  pose.z -= chest * Math.sin(pose.pitch) * Math.cos(pose.yaw);
 }
 
 /** @param {Actor} actor */

@@ -4,7 +4,7 @@ import { distanceBetween, lerp } from '../maths.js';
 import { RING } from '../models/effects.js';
 import { GOLD } from '../models/palette.js';
 import { addGlow } from './glow.js';
-import { placeOnGround } from './ground.js';
+import { placeOnFloor } from './ground.js';
 
 /** @import { Client, Vector3, WorldEvent } from '../../sdk/src/index.js' */
 /** @import { Frame } from '../render/frame.js' */
@@ -42,7 +42,7 @@ export class Flourishes {
       const progress = (frame.time - began) / SECONDS[form];
       if (progress >= 1) continue;
       if (form === 'wave') {
-        const wave = placeOnGround(this.#client.replica, from.x, from.z, 0.15).scaled(0.5 + 3.5 * progress);
+        const wave = placeOnFloor(this.#client.replica, from, 0.15).scaled(0.5 + 3.5 * progress);
         frame.add(RING, wave.tinted(colour, 1 - progress));
         continue;
       }

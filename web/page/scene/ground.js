@@ -1,11 +1,11 @@
 // The colour of the ground, for the world and the minimap alike.
 
-import { choose, hashText, noise, smoothstep } from '../maths.js';
+import { choose, hashText, lerp, noise, smoothstep } from '../maths.js';
 import { atmosphereOf } from '../render/atmosphere.js';
 import { mix, shade } from '../render/colour.js';
 import { place } from '../render/mesh.js';
 
-/** @import { Chunk, Client, Replica, Zone } from '../../sdk/src/index.js' */
+/** @import { Chunk, Client, Replica, Vector3, Volume, Zone } from '../../sdk/src/index.js' */
 
 /** Two tones each, which mingle in patches. */
 const BIOMES = new Map([
@@ -18,6 +18,9 @@ const CLIFF = 0x918d86;
 const LOWLAND = 0x4a9460;
 const UPLAND = 0xc5c49a;
 const VAULT = 0x828a8e;
+
+/** In metres from a spot. One who walks up stairs is shown a little within them. */
+const FLOOR_SEARCH = { above: 0.5, below: 12 };
 
 /** A round trigger at least this wide is taken for a settlement, and given a square and lanes. */
 const SETTLEMENT_RADIUS = 15;
@@ -91,6 +94,26 @@ export class GroundPainter {
 
 /** @type {(a: Chunk, b: Chunk) => boolean} */
 export const areNeighbours = (a, b) => Math.abs(a.x - b.x) <= 1 && Math.abs(a.z - b.z) <= 1;
+
+/** Where its base is. NaN outside the view. @type {(replica: Replica, volume: Volume) => number} */
+export const floorOf = (replica, { shape: { base } }) => (replica.groundAt(base.x, base.z) ?? NaN) + base.y;
+
+/**
+ * A placement that lies `lift` above what is under a spot: a solid, or else the ground.
+ * @type {(replica: Replica, spot: Vector3, lift: number, yaw?: number) => ReturnType<typeof place>}
+ */
+export function placeOnFloor(replica, { x, y, z }, lift, yaw = 0) {
+  const ground = replica.isHoleAt(x, z) ? Infinity : (replica.groundAt(x, z) ?? y);
+  if (Math.abs(y - ground) < 0.05) return placeOnGround(replica, x, z, lift, yaw);
+  const top = y + FLOOR_SEARCH.above;
+  const bottom = Math.max(y - FLOOR_SEARCH.below, ground < top ? ground : -Infinity);
+  const hit = replica.sweep({ x, y: top, z }, { x, y: bottom, z });
+  if (!hit) return ground < top ? placeOnGround(replica, x, z, lift, yaw) : place(x, y + lift, z).turned(yaw);
+  const { share, normal } = hit;
+  const ahead = normal.x * Math.sin(yaw) + normal.z * Math.cos(yaw);
+  const aside = normal.x * Math.cos(yaw) - normal.z * Math.sin(yaw);
+  return place(x, lerp(top, bottom, share) + lift, z).turned(yaw, Math.asin(ahead), -Math.asin(aside));
+}
 
 /**
  * A placement that lies along the slope, `lift` above it.

@@ -7,7 +7,7 @@ import { TRIGGERS, kerb, pool } from '../models/landmarks.js';
 import { build } from '../models/shape.js';
 import { place } from '../render/mesh.js';
 import { addGlow } from './glow.js';
-import { placeOnGround, settlementsOf } from './ground.js';
+import { floorOf, placeOnFloor, settlementsOf } from './ground.js';
 
 /** @import { Client, Volume } from '../../sdk/src/index.js' */
 /** @import { Plan } from '../models/buildings.js' */
@@ -40,13 +40,13 @@ export class Landmarks {
         halfWidth,
         yaw,
       } = volume.shape;
-      const y = replica.groundAt(x, z);
-      if (y === undefined || !frame.camera.sees(x, y, z, 30, frame.reach)) continue;
-      if (mesh) frame.add(mesh, placeOnGround(replica, x, z, 0, yaw));
+      const y = floorOf(replica, volume);
+      if (!frame.camera.sees(x, y, z, 30, frame.reach)) continue;
+      if (mesh) frame.add(mesh, placeOnFloor(replica, { x, y, z }, 0, yaw));
       else
         frame.add(
           RING,
-          placeOnGround(replica, x, z, 0.08)
+          placeOnFloor(replica, { x, y, z }, 0.08)
             .scaled(radius || halfWidth)
             .tinted(0xffe9a8, 0.5),
         );

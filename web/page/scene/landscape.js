@@ -5,6 +5,7 @@ import { addGlow } from './glow.js';
 import { GroundPainter, areNeighbours } from './ground.js';
 import { decorate, furnish } from './scenery.js';
 import { terrainMesh } from './terrain.js';
+import { WATER, waterMesh } from './water.js';
 
 /** @import { Chunk, Client } from '../../sdk/src/index.js' */
 /** @import { Frame } from '../render/frame.js' */
@@ -15,6 +16,7 @@ import { terrainMesh } from './terrain.js';
  * @property {Chunk} chunk
  * @property {GroundPainter} [painter]
  * @property {Mesh} [terrain]
+ * @property {Mesh} [water]
  * @property {ReturnType<typeof furnish>} [scenery]
  * @property {ReturnType<typeof decorate>} [decoration]
  */
@@ -55,7 +57,8 @@ export class Landscape {
       const along = Math.max(Math.abs(z - camera.eye[2]) - chunk.size / 2, 0);
       const gap = Math.sqrt(across * across + along * along);
       const y = chunk.heights[chunk.heights.length >> 1];
-      if (gap > frame.reach || !camera.sees(x, y, z, 0.75 * chunk.size + 12, frame.reach)) continue;
+      const depth = Math.max((chunk.waterLevel ?? y) - y, 0);
+      if (gap > frame.reach || !camera.sees(x, y, z, 0.75 * chunk.size + 12 + depth, frame.reach)) continue;
       if (!plot.painter && performance.now() < deadline) this.#survey(plot);
       this.#drawPlot(frame, plot, gap < quality.detail, quality.rich && gap < quality.detail / 2);
     }
@@ -63,9 +66,10 @@ export class Landscape {
 
   /** @type {(frame: Frame, plot: Plot, near: boolean, decorated: boolean) => void} */
   #drawPlot(frame, plot, near, decorated) {
-    const { chunk, terrain, painter } = plot;
+    const { chunk, terrain, water, painter } = plot;
     if (!terrain) return;
     frame.add(terrain, place(chunk.x * chunk.size, 0, chunk.z * chunk.size));
+    if (water) frame.add(water, place(chunk.x * chunk.size, 0, chunk.z * chunk.size).tinted(WATER));
     plot.scenery ??= furnish(this.#client, chunk);
     const { large, small } = plot.scenery;
     if (frame.quality.sparing) {
@@ -86,6 +90,7 @@ export class Landscape {
   #survey(plot) {
     plot.painter = new GroundPainter(this.#client, plot.chunk);
     plot.terrain = terrainMesh(plot.chunk, plot.painter, !atmosphereOf(this.#client.zone).outdoors);
+    plot.water = waterMesh(plot.chunk);
   }
 
   /** @param {Chunk} chunk */

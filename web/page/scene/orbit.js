@@ -1,21 +1,26 @@
-import { clamp, easing } from '../maths.js';
+import { clamp, easing, lerp } from '../maths.js';
 
-/** @import { Vector3 } from '../../sdk/src/index.js' */
+/** @import { MovementRules, Vector3 } from '../../sdk/src/index.js' */
 /** @import { Frame } from '../render/frame.js' */
 /** @import { Sightlines } from './sightlines.js' */
 
-const FOCUS_HEIGHT = 2;
+/** It looks at a point this far over the head. */
+const FOCUS_METRES = 0.2;
+/** Keeps the corners of the picture out of walls. */
+const MARGIN_METRES = 0.3;
 const GLIDE_SECONDS = 0.2;
 /** Further than this, the camera cuts. */
 const MAX_GLIDE_METRES = 12;
 
-/** Keeps the camera behind the character, and out of walls and hills. */
+/** Keeps the camera behind the character, and out of walls, roofs and hills. */
 export class Orbit {
   /** It starts by looking north. */
   yaw = Math.PI;
   pitch = 0.26;
   distance = 10;
   #clear = this.distance;
+  /** How far a ceiling has pushed the focus down. */
+  #stoop = 0;
   #sightlines;
   /** What it looked at in the last frame, and how far that was from the feet. */
   #aim = { x: NaN, y: NaN, z: NaN };
@@ -43,18 +48,25 @@ export class Orbit {
     if (Math.hypot(lag.x, lag.y, lag.z) < MAX_GLIDE_METRES) this.#lag = lag;
   }
 
-  /** @param {Frame} frame @param {Vector3} feet */
-  follow({ camera, elapsed }, feet) {
+  /** @param {Frame} frame @param {Vector3} feet @param {MovementRules} body */
+  follow({ camera, elapsed }, feet, { radius, height }) {
     for (const axis of /** @type {const} */ (['x', 'y', 'z'])) {
       this.#lag[axis] *= 1 - easing(elapsed, GLIDE_SECONDS);
       this.#aim[axis] = feet[axis] + this.#lag[axis];
     }
     const { x, y, z } = this.#aim;
+    const margin = Math.min(MARGIN_METRES, 0.9 * radius, 0.45 * height);
+    const [waist, over] = [{ x, y: y + height / 2, z }, { x, y: y + height + FOCUS_METRES, z }];
+    const stoop = (over.y - waist.y) * (1 - this.#sightlines.clearShare(waist, over, margin));
+    // It gives way at once, and comes back gently.
+    const back = easing(elapsed, 0.2);
+    this.#stoop = Math.max(stoop, lerp(this.#stoop, stoop, back));
+    const focus = { x, y: over.y - this.#stoop, z };
     camera.turn(this.yaw, this.pitch);
-    camera.lookAt(x, y + FOCUS_HEIGHT, z, this.distance);
-    const { eye, focus } = camera;
-    const clear = Math.max(this.distance * this.#sightlines.clearShare(focus, eye[0], eye[1], eye[2]), 0.8);
-    this.#clear += (clear - this.#clear) * easing(elapsed, clear < this.#clear ? 0.03 : 0.2);
-    camera.lookAt(x, y + FOCUS_HEIGHT, z, this.#clear);
+    camera.lookAt(x, focus.y, z, this.distance);
+    const eye = { x: camera.eye[0], y: camera.eye[1], z: camera.eye[2] };
+    const clear = Math.max(this.distance * this.#sightlines.clearShare(focus, eye, margin), 0.02);
+    this.#clear = Math.min(clear, lerp(this.#clear, clear, back));
+    camera.lookAt(x, focus.y, z, this.#clear);
   }
 }

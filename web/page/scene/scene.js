@@ -1,14 +1,15 @@
 import { RING } from '../models/effects.js';
-import { atmosphereOf } from '../render/atmosphere.js';
+import { UNDERWATER, atmosphereOf } from '../render/atmosphere.js';
 import { Actors } from './actors.js';
 import { Flourishes } from './flourishes.js';
-import { placeOnGround } from './ground.js';
+import { placeOnFloor } from './ground.js';
 import { Landmarks } from './landmarks.js';
 import { Landscape } from './landscape.js';
 import { Orbit } from './orbit.js';
 import { Sightlines } from './sightlines.js';
+import { Solids } from './solids.js';
 
-/** @import { Client, Point } from '../../sdk/src/index.js' */
+/** @import { Client, Point, Vector3 } from '../../sdk/src/index.js' */
 /** @import { Frame } from '../render/frame.js' */
 
 const LANTERN = 0xc4b08e;
@@ -25,6 +26,8 @@ export class Scene {
   /** @param {Client} client */
   constructor(client) {
     this.#client = client;
+    /** Where the camera is. */
+    this.atmosphere = atmosphereOf(client.zone);
     this.sightlines = new Sightlines(client.replica);
     this.orbit = new Orbit(this.sightlines);
     this.actors = new Actors(client);
@@ -32,22 +35,24 @@ export class Scene {
       this.actors,
       new Landmarks(client),
       new Landscape(client),
+      new Solids(client),
       new Flourishes(client, this.actors),
     ];
-    client.on('tick', (tick) => tick % 4 === 0 && this.sightlines.survey(client.own.position));
   }
 
   /** @param {Frame} frame */
   draw(frame) {
-    const { zone, viewDistance, replica, character } = this.#client;
-    const { outdoors, visibility } = atmosphereOf(zone);
+    const { zone, viewDistance, replica, character, own, movement } = this.#client;
     const { position } = this.#client.ownPose(frame.now);
     const parent = replica.entities.get(character)?.parent ?? '';
     if (parent !== this.#parent) this.orbit.glideTo(position);
     this.#parent = parent;
+    this.orbit.follow(frame, position, own.movement ?? movement);
+    const [x, y, z] = frame.camera.eye;
+    this.atmosphere = y < (replica.waterAt({ x, y, z }) ?? -Infinity) ? UNDERWATER : atmosphereOf(zone);
+    const { outdoors, visibility } = this.atmosphere;
     const reach = Math.min(frame.quality.distance, visibility, (viewDistance - 0.4) * zone.chunkSize);
     frame.reach = reach + this.orbit.distance / 2;
-    this.orbit.follow(frame, position);
     if (!this.#hasOpened) this.#openFromBehind(position);
     if (!outdoors) frame.addLamp(position.x, position.y + 3.2, position.z, 14, LANTERN);
     for (const layer of this.#layers) layer.draw(frame);
@@ -66,11 +71,11 @@ export class Scene {
   }
 
   /**
-   * Rings a spot on the ground.
-   * @type {(frame: Frame, spot: Point, radius: number, colour: number) => void}
+   * Rings the floor under a spot.
+   * @type {(frame: Frame, spot: Vector3, radius: number, colour: number) => void}
    */
-  mark(frame, { x, z }, radius, colour) {
-    const ring = placeOnGround(this.#client.replica, x, z, 0.1).scaled(
+  mark(frame, spot, radius, colour) {
+    const ring = placeOnFloor(this.#client.replica, spot, 0.1).scaled(
       radius * (1 + 0.04 * Math.sin(frame.time * 5)),
     );
     frame.add(RING, ring.tinted(colour, 0.85));

@@ -1,15 +1,16 @@
 // What stands still in a chunk, as placements that are worked out once.
 
 import { TAU, choose, distanceBetween, hash, noise } from '../maths.js';
-import { TORCH_HEIGHT } from '../models/buildings.js';
+import { FOOTING, TORCH_HEIGHT } from '../models/buildings.js';
 import { BLOB } from '../models/effects.js';
-import { dyeOf, measure, meshOf, structureMesh } from '../models/index.js';
+import { buildingMesh, dyeOf, measure, meshOf } from '../models/index.js';
 import { OAK, OUTCROP, PINE, SPECIES, flagstone, flowers, remains, tuft } from '../models/nature.js';
 import { atmosphereOf } from '../render/atmosphere.js';
 import { shade } from '../render/colour.js';
 import { place } from '../render/mesh.js';
 import { placeOnGround, settlementsOf } from './ground.js';
 import { Layer } from './layer.js';
+import { isBuilding } from './solids.js';
 
 /** @import { Chunk, Client, Vector3, WorldObject } from '../../sdk/src/index.js' */
 /** @import { GroundPainter } from './ground.js' */
@@ -21,7 +22,7 @@ const PINE_SHARES = new Map([
 const PETALS = [0xffffff, 0xffe066, 0xffffff, 0xf7a8c9];
 const FLAGSTONE_SPACING = 0.85;
 
-/** A chunk's objects and structures. @param {Client} client @param {Chunk} chunk */
+/** A chunk's objects and buildings. @param {Client} client @param {Chunk} chunk */
 export function furnish({ replica }, chunk) {
   const scenery = { large: new Layer(), small: new Layer(), torches: /** @type {Vector3[]} */ ([]) };
   for (const object of chunk.objects) {
@@ -45,14 +46,16 @@ export function furnish({ replica }, chunk) {
     const shadow = Math.min(mesh.radius * scale * 1.25, 1.7);
     scenery.small.add(BLOB, placeOnGround(replica, x, z, 0.06).scaled(shadow).tinted(0x10200c, 0.25));
   }
-  for (const { asset, solid } of chunk.structures) {
+  for (const { asset, solid } of chunk.structures.filter(isBuilding)) {
     const { x, z } = solid.base;
     const isHome = Math.floor(x / chunk.size) === chunk.x && Math.floor(z / chunk.size) === chunk.z;
-    if (!asset || !isHome) continue;
-    // A solid begins below the ground.
-    const y = replica.groundAt(x, z) ?? solid.base.y;
-    const height = Math.round(10 * (solid.base.y + solid.height - y)) / 10;
-    scenery.large.add(structureMesh(asset, { ...solid, height }), place(x, y, z).turned(solid.yaw));
+    if (!isHome) continue;
+    // A solid that the ground cuts through stands on it. Any other is in the air, or in a cave.
+    const [ground, top] = [replica.groundAt(x, z) ?? Infinity, solid.base.y + solid.height];
+    const y = solid.base.y < ground && ground < top ? ground : solid.base.y;
+    const [height, depth] = [top - y, y - solid.base.y].map((metres) => Math.round(10 * metres) / 10);
+    const mesh = buildingMesh(asset, { ...solid, height }, Math.min(depth, FOOTING));
+    scenery.large.add(mesh, place(x, y, z).turned(solid.yaw));
     if (asset === 'pillar') scenery.torches.push({ x, y: y + TORCH_HEIGHT, z });
   }
   return scenery;
@@ -82,7 +85,8 @@ export function decorate({ replica, zone }, chunk, painter) {
     const chance = hash(seed, 3 * index + 2);
     const placement = placeOnGround(replica, x, z, 0, chance * 40).scaled(0.8 + 0.6 * chance);
     const isSteep = Math.abs((replica.groundAt(x + 0.5, z + 0.5) ?? Infinity) - placement.y) > 0.5;
-    if (isSteep || painter.wearAt(x, z) > 0.3) continue;
+    const isBarren = replica.isHoleAt(x, z) || (replica.waterAt(placement) ?? -Infinity) > placement.y;
+    if (isSteep || isBarren || painter.wearAt(x, z) > 0.3) continue;
     if (!outdoors) layer.add(meshOf(remains), placement);
     else if (noise(x / 9, z / 9) > 0.68)
       layer.add(meshOf(flowers), placement.tinted(choose(PETALS, noise(x / 15, z / 15))));

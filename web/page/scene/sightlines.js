@@ -1,59 +1,57 @@
 import { lerp } from '../maths.js';
 
-/** @import { Point, Replica, Solid } from '../../sdk/src/index.js' */
+/** @import { Entity, Replica, Solid, Vector3 } from '../../sdk/src/index.js' */
 
-const SURVEY_RADIUS = 50;
 /** Tree trunks and the like are too slim to hide anything. */
-const LEAST_WIDTH = 1.9;
+const LEAST_RADIUS = 0.95;
+/** The ground is looked at so many times along a line. */
+const SAMPLES = 24;
 
-/** Says how far one can see past the ground and buildings. */
+/** @param {Solid} solid */
+const hides = ({ radius }) => radius === 0 || radius > LEAST_RADIUS;
+
+/** Says how far one can see past the ground and solids. */
 export class Sightlines {
   #replica;
-  /** @type {Solid[]} */
-  #solids = [];
 
   /** @param {Replica} replica */
   constructor(replica) {
     this.#replica = replica;
   }
 
-  /** Notes the solids around the viewer. Call it now and then. @param {Point} viewer */
-  survey(viewer) {
-    this.#solids = this.#replica
-      .solidsNear(viewer, SURVEY_RADIUS)
-      .filter((solid) => 2 * (solid.radius || solid.halfWidth) > LEAST_WIDTH && solid.height > 4);
+  /**
+   * Whether the top of something can be seen. Its own solid does not hide it.
+   * @type {(eye: Float32Array, thing: Vector3 & {height: number, entity?: Entity}) => boolean}
+   */
+  shows(eye, { x, y, z, height, entity }) {
+    const [from, to] = [{ x: eye[0], y: eye[1], z: eye[2] }, { x, y: y + height, z }];
+    const filter = (/** @type {Solid} */ solid) => solid !== entity?.solid && hides(solid);
+    return this.#shareToGround(from, to, 0) === 1 && !this.#replica.sweep(from, to, { filter });
   }
 
   /**
-   * The share of the way from `from` to a point that is clear, to a part in 24.
-   * @type {(from: Float32Array, x: number, y: number, z: number) => number}
+   * The share of a way that stays `margin` clear of everything.
+   * @type {(from: Vector3, to: Vector3, margin: number) => number}
    */
-  clearShare(from, x, y, z) {
-    for (let step = 1; step <= 24; step++) {
-      const share = step / 24;
-      if (this.#isInside(lerp(from[0], x, share), lerp(from[1], y, share), lerp(from[2], z, share)))
-        return (step - 1) / 24;
-    }
-    return 1;
+  clearShare(from, to, margin) {
+    const solid = this.#replica.sweep(from, to, { radius: margin, filter: hides });
+    return Math.min(solid?.share ?? 1, this.#shareToGround(from, to, margin));
   }
 
-  /** @type {(x: number, y: number, z: number) => boolean} */
-  #isInside(x, y, z) {
-    if (y < (this.#replica.groundAt(x, z) ?? -Infinity) + 0.3) return true;
-    for (const { base, height, radius, halfWidth, halfDepth, yaw } of this.#solids) {
-      const across = x - base.x;
-      const along = z - base.z;
-      const extent = radius || halfWidth + halfDepth;
-      if (y > base.y + height || across * across + along * along > extent * extent) continue;
-      if (radius > 0) return true;
-      const sin = Math.sin(yaw);
-      const cos = Math.cos(yaw);
-      if (
-        Math.abs(cos * across - sin * along) < halfWidth &&
-        Math.abs(sin * across + cos * along) < halfDepth
-      )
-        return true;
+  /**
+   * A way may begin in a cave, and passes from one side of the ground to the other only through a hole.
+   * @type {(from: Vector3, to: Vector3, margin: number) => number}
+   */
+  #shareToGround(from, to, margin) {
+    const replica = this.#replica;
+    let isAbove = from.y >= (replica.groundAt(from.x, from.z) ?? -Infinity);
+    for (let step = 1; step <= SAMPLES; step++) {
+      const share = step / SAMPLES;
+      const [x, z] = [lerp(from.x, to.x, share), lerp(from.z, to.z, share)];
+      const height = lerp(from.y, to.y, share) - (replica.groundAt(x, z) ?? NaN);
+      if (replica.isHoleAt(x, z)) isAbove = height >= 0;
+      else if (isAbove ? height < margin : height > -margin) return (step - 1) / SAMPLES;
     }
-    return false;
+    return 1;
   }
 }

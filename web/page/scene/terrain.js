@@ -23,13 +23,15 @@ const CUTS = [
  * @param {GroundPainter} painter
  * @param {boolean} paved
  */
-export function terrainMesh({ x: chunkX, z: chunkZ, size, side, heights }, painter, paved) {
+export function terrainMesh({ x: chunkX, z: chunkZ, size, side, heights, holes }, painter, paved) {
   const cell = size / (side - 1);
   const vertices = new Float32Array(6 * (side - 1) ** 2 * VERTEX_FLOATS);
   const ys = new Float32Array(4);
+  const open = new Set(holes);
   let at = 0;
   for (let row = 0; row < side - 1; row++) {
     for (let column = 0; column < side - 1; column++) {
+      if (open.has(row * (side - 1) + column)) continue;
       for (let corner = 0; corner < 4; corner++)
         ys[corner] = heights[(row + (corner >> 1)) * side + column + (corner & 1)];
       // Cutting along the more level diagonal keeps the edges of cliffs straight; elsewhere it alternates.
@@ -46,7 +48,7 @@ export function terrainMesh({ x: chunkX, z: chunkZ, size, side, heights }, paint
       }
     }
   }
-  return Object.assign(new Mesh(vertices), { castsShadow: false });
+  return Object.assign(new Mesh(vertices.subarray(0, at)), { castsShadow: false, twoSided: true });
 }
 
 /**
