@@ -9,6 +9,7 @@ import { after, before, test } from 'node:test';
 import { join } from '../../clients/web/sdk/test/support/play.js';
 import { launchBrowser } from '../../clients/web/testing/browser.js';
 import { startCluster } from '../../clients/web/testing/cluster.js';
+import { HUMP } from '../../clients/web/testing/gltf.js';
 import { Operator } from '../../clients/web/testing/operator.js';
 import { startProxy } from '../../clients/web/testing/proxy.js';
 import { adminAt, startServer } from '../../clients/web/testing/server.js';
@@ -264,13 +265,14 @@ test('a game is published from a folder, its players’ markup shows as text, an
   await operator.submits();
   await operator.sees('#refusal', 'scripts/main.luau');
   const files = {
-    'game.toml': YARD,
+    ...HUMP,
+    'game.toml': `${YARD}\n[zones.overworld.models.hump]\nfile = "models/hump.gltf"\nat = [40, 50]`,
     'scripts/main.luau': SCRIPT,
     'scripts/.old.luau': 'end',
     'notes.txt': '',
   };
   await operator.fills({ 'The folder': await folderOf(t, files) });
-  await operator.sees('dialog', '2 files');
+  await operator.sees('dialog', '4 files');
   await operator.confirms();
   await operator.sees('#inspector td', 'current');
   await until('every region has the script', async () => {

@@ -14,8 +14,8 @@ const MAX_BYTES = 48 << 20;
 const refusal = (message) => new Refusal({ code: 'INVALID_GAME', message, field: 'files' });
 
 /**
- * The manifest, the scripts, and whatever the manifest names, such as heightmaps. The rest stays here: the
- * folder may also hold art, or a world's data.
+ * The manifest, the scripts, whatever the manifest names, such as heightmaps, and the buffers of its models.
+ * The rest stays here: the folder may also hold art, or a world's data.
  * @param {File[]} chosen
  * @returns {Promise<[path: string, file: File][]>}
  */
@@ -29,12 +29,32 @@ export async function gameFiles(chosen) {
   }
   const manifest = (await visible.get(MANIFEST)?.text())?.normalize();
   if (manifest === undefined) throw refusal(`that folder has no ${MANIFEST}`);
-  const files = [...visible].filter(
+  const named = [...visible].filter(
     ([path, { name }]) => path === MANIFEST || SCRIPT.test(path) || manifest.includes(name.normalize()),
   );
+  const paths = new Set((await Promise.all(named.map(withBuffers))).flat());
+  const files = [...visible].filter(([path]) => paths.has(path));
   const bytes = sizeOf(files);
   if (bytes > MAX_BYTES) throw refusal(`the game has ${size(bytes)}, and the most is ${size(MAX_BYTES)}`);
   return files;
+}
+
+/**
+ * A file's path, and those of the buffers that it names if it is a `.gltf`.
+ * @param {[path: string, file: File]} entry
+ */
+async function withBuffers([path, file]) {
+  if (!/\.gltf$/i.test(path)) return [path];
+  try {
+    /** @type {{buffers: {uri: string}[]}} */
+    const { buffers } = JSON.parse(await file.text());
+    const base = `file:///${path.split('/').map(encodeURIComponent).join('/')}`;
+    const urls = buffers.map(({ uri }) => new URL(uri, base)).filter(({ protocol }) => protocol === 'file:');
+    return [path, ...urls.map(({ pathname }) => decodeURIComponent(pathname.slice(1)).normalize())];
+  } catch {
+    // The server says what is wrong with it.
+    return [path];
+  }
 }
 
 /** @param {[string, File][]} files */
