@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { after, before, describe, test } from 'node:test';
+import { after, before, describe, mock, test } from 'node:test';
 
 import { HUMP } from '../../testing/gltf.js';
 import { startProxy } from '../../testing/proxy.js';
@@ -51,10 +51,11 @@ const HOUSE = [
 ];
 
 describe('in three dimensions, with 150 ms of added round trip', { timeout: 180_000 }, () => {
-  let server, proxy;
+  let server, proxy, fetches;
   before(async () => {
     server = await startScripted(LANES, SCRIPT, HUMP);
     proxy = await startProxy(server.port, { roundTripMs: 150 });
+    fetches = mock.method(globalThis, 'fetch');
   });
   after(() => Promise.all([proxy?.stop(), server?.stop()]));
 
@@ -105,7 +106,6 @@ describe('in three dimensions, with 150 ms of added round trip', { timeout: 180_
   });
 
   test('a model is fetched once for clients of both encodings, and is walked over', async (t) => {
-    const fetches = t.mock.method(globalThis, 'fetch');
     const clients = await Promise.all([at(t, -8, 40), at(t, -8, 41, {}, { codec })]);
     for (const client of clients) {
       const [{ model }] = client.replica.solidsNear({ x: -6, z: 40 }, 1);

@@ -139,12 +139,14 @@ export class Hull {
   }
 }
 
-/** @type {(hulls: Hull[], from: Vector3, way: Vector3) => Contact | undefined} */
+/**
+ * Of several that the feet touch already it is the one most like a floor, since only rounding would tell
+ * their shares apart.
+ * @type {(hulls: Hull[], from: Vector3, way: Vector3) => Contact | undefined}
+ */
 export function firstContact(hulls, from, way) {
-  let first;
-  for (const hull of hulls) {
-    const contact = hull.sweep(from, way);
-    if (contact && (!first || contact.share < first.share)) first = contact;
-  }
-  return first && { share: Math.max(first.share, 0), normal: first.normal };
+  return hulls
+    .flatMap((hull) => hull.sweep(from, way) ?? [])
+    .map(({ share, normal }) => ({ share: share < 1e-9 ? 0 : share, normal }))
+    .sort((a, b) => a.share - b.share || b.normal.y - a.normal.y)[0];
 }
