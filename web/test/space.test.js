@@ -8,7 +8,7 @@ import { until } from '../../clients/web/testing/wait.js';
 import { Player } from './support/player.js';
 
 const SITE = `
-view.distance = 1
+view.distance = 2
 npcs.dog = { name = "Dog", faction = "town", behaviour = "scripted" }
 
 [zones.overworld]
@@ -66,8 +66,12 @@ describe('the page in three dimensions', { timeout: 300_000 }, () => {
 
   const emit = ({ page }, ...event) => page.evaluate((it) => globalThis.marchland.client.emit(...it), event);
 
+  /** Resolves with the colour. */
   const shows = ({ page }, place, isRight) =>
-    until(`${place} ${isRight.name}`, async () => isRight((await page.evaluate(colourAt, place)) ?? {}));
+    until(`the colour at ${place} passes ${isRight}`, async () => {
+      const colour = await page.evaluate(colourAt, place);
+      return colour && isRight(colour) && colour;
+    });
 
   test('a solid in the air, a model and the overlay’s navmesh are drawn where they are', async (t) => {
     const ada = await playerAt(t, 'Ada', { x: 10, y: 0, z: 8 });
@@ -76,11 +80,12 @@ describe('the page in three dimensions', { timeout: 300_000 }, () => {
     await emit(ada, 'go', { x: 40, y: 0, z: 8 });
     await shows(ada, [41.5, 2, 0], isRed);
 
-    await shows(ada, [43, 0, 8], isGrass);
+    const grass = await shows(ada, [43, 0, 8], isGrass);
+    const isMoreOrange = ({ red }) => red > grass.red + 8;
     await ada.page.keyboard.press('KeyO');
-    await shows(ada, [43, 0, 8], isBlue);
+    await shows(ada, [43, 0, 8], isMoreOrange);
     await ada.page.keyboard.press('KeyO');
-    await shows(ada, [43, 0, 8], isGrass);
+    await shows(ada, [43, 0, 8], ({ red }) => red === grass.red);
     assert.deepEqual(await ada.takeErrors(), []);
   });
 

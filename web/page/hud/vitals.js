@@ -63,9 +63,8 @@ export class Vitals {
       own: { mana, energy, position },
     } = this.#client;
     if (own) this.#own.show(own);
-    setShown(byId('health'), own?.entity.health !== undefined);
-    setShown(byId('mana'), catalogue.maxMana > 0);
-    setShown(byId('energy'), catalogue.maxEnergy > 0);
+    // A game without health has no use for mana either.
+    for (const meter of ['health', 'mana']) setShown(byId(meter), own?.entity.health !== undefined);
     if (own?.entity.health) this.#health.set(own.entity.health.current, own.entity.health.max);
     this.#mana.set(mana, catalogue.maxMana);
     this.#energy.set(energy, catalogue.maxEnergy);

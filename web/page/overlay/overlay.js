@@ -12,7 +12,7 @@ import { showValues } from './values.js';
 
 const SOLIDS_RADIUS = 40;
 /** The navmesh follows the ground only roughly, and would sink into it. */
-const NAVMESH_LIFT = 0.15;
+const NAVMESH_LIFT = 0.3;
 
 /** A look behind the scenes, in the world and in a panel. */
 export class Overlay {
@@ -49,12 +49,13 @@ export class Overlay {
   /** @param {Frame} frame */
   draw(frame) {
     if (!this.isOpen) return;
+    if (this.navmesh) {
+      frame.add(this.navmesh.ground, place(0, NAVMESH_LIFT, 0).tinted(0xff8a1e, 0.55));
+      frame.add(this.navmesh.water, place(0, NAVMESH_LIFT, 0).tinted(0x3d5cff, 0.55));
+    }
     drawBorders(frame, this.#client.replica, this.regions);
     drawHandoffs(frame, this.regions);
     drawSolids(frame, this.#solids);
-    if (!this.navmesh) return;
-    frame.add(this.navmesh.ground, place(0, NAVMESH_LIFT, 0).tinted(0x35e0ff, 0.6));
-    frame.add(this.navmesh.water, place(0, NAVMESH_LIFT, 0).tinted(0x3d5cff, 0.6));
   }
 
   /** @param {Frame} frame @param {Entity | undefined} target */

@@ -22,15 +22,16 @@ export class Combat {
     this.#toasts = toasts;
   }
 
-  /** Undefined until the character is in view. */
+  /** Undefined until the character is in view, and in a game without combat. */
   get skills() {
     const { catalogue, replica, character } = this.#client;
     const asset = replica.entities.get(character)?.asset;
-    return catalogue.classes.find(({ id }) => id === asset);
+    return catalogue.classes.find(({ id, attack }) => id === asset && attack.range > 0);
   }
 
   async attack() {
-    const target = this.#targeting.acquire((this.skills?.attack?.range ?? 0) + SEEKING_MARGIN);
+    if (!this.skills) return;
+    const target = this.#targeting.acquire(this.skills.attack.range + SEEKING_MARGIN);
     if (!target) return this.#toasts.refuse('There is nothing to attack. Pick a target with Tab or a click.');
     if (this.#isStriking || this.#client.own.attackCooldown > 0) return;
     this.#isStriking = true;

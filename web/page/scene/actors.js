@@ -22,7 +22,7 @@ const CULLING_RADIUS = 7;
 const BLOB_SHARE = 0.7;
 /** A character that is no higher than this over what it possesses has become that, and is no rider. */
 const LEAST_SADDLE_METRES = 0.2;
-const LEAST_CAMERA_METRES = 0.7;
+const LEAST_CAMERA_METRES = 1.2;
 const OPEN_LID_RADIANS = 1.8;
 const UNIT_CUBE = { width: 1, height: 1, depth: 1, round: false };
 
@@ -108,7 +108,7 @@ export class Actors {
     const pose = place(x, y, z).turned(actor.yaw).scaled(across, up, across).tinted(actor.tint);
     animate(pose, actor, mount && animation === 'air' ? 'idle' : animation, frame, mount);
     // A wall may have pushed the camera into the character.
-    if (actor.distance > LEAST_CAMERA_METRES * across || frame.camera.eye[1] > y + actor.height + 1)
+    if (actor.distance > LEAST_CAMERA_METRES * across || frame.camera.eye[1] > y + actor.height + 0.5)
       frame.add(near ? mesh : mesh.far, pose);
     if (!near) return;
     const breadth = actor.gait === 'craft' ? 1.4 : 0.3 + 0.2 * mesh.height;

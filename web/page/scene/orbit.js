@@ -8,6 +8,7 @@ import { clamp, easing, lerp } from '../maths.js';
 const FOCUS_METRES = 0.2;
 /** Keeps the corners of the picture out of walls. */
 const MARGIN_METRES = 0.3;
+const UPWARDS = Math.PI / 2;
 const GLIDE_SECONDS = 0.2;
 /** Further than this, the camera cuts. */
 const MAX_GLIDE_METRES = 12;
@@ -19,8 +20,10 @@ export class Orbit {
   pitch = 0.26;
   distance = 10;
   #clear = this.distance;
-  /** How far a ceiling has pushed the focus down. */
-  #stoop = 0;
+  /** From the waist to the focus. */
+  #lift = 1;
+  /** How much of the pitch a ceiling has taken. */
+  #dip = 0;
   #sightlines;
   /** What it looked at in the last frame, and how far that was from the feet. */
   #aim = { x: NaN, y: NaN, z: NaN };
@@ -55,18 +58,29 @@ export class Orbit {
       this.#aim[axis] = feet[axis] + this.#lag[axis];
     }
     const { x, y, z } = this.#aim;
+    const [sin, cos] = [Math.sin(this.yaw), Math.cos(this.yaw)];
     const margin = Math.min(MARGIN_METRES, 0.9 * radius, 0.45 * height);
-    const [waist, over] = [{ x, y: y + height / 2, z }, { x, y: y + height + FOCUS_METRES, z }];
-    const stoop = (over.y - waist.y) * (1 - this.#sightlines.clearShare(waist, over, margin));
-    // It gives way at once, and comes back gently.
+    /** @type {(from: Vector3, pitch: number, most: number) => number} How far it can back off that way. */
+    const room = (from, pitch, most) => {
+      const [run, rise] = [-most * Math.cos(pitch), most * Math.sin(pitch)];
+      const to = { x: from.x + run * sin, y: from.y + rise, z: from.z + run * cos };
+      return most * this.#sightlines.clearShare(from, to, margin);
+    };
     const back = easing(elapsed, 0.2);
-    this.#stoop = Math.max(stoop, lerp(this.#stoop, stoop, back));
-    const focus = { x, y: over.y - this.#stoop, z };
-    camera.turn(this.yaw, this.pitch);
-    camera.lookAt(x, focus.y, z, this.distance);
-    const eye = { x: camera.eye[0], y: camera.eye[1], z: camera.eye[2] };
-    const clear = Math.max(this.distance * this.#sightlines.clearShare(focus, eye, margin), 0.02);
-    this.#clear = Math.min(clear, lerp(this.#clear, clear, back));
+    /** @type {(last: number, most: number) => number} It gives way at once, and comes back gently. */
+    const yielding = (last, most) => Math.min(most, lerp(last, most, back));
+
+    const waist = y + height / 2;
+    this.#lift = yielding(this.#lift, room({ x, y: waist, z }, UPWARDS, height / 2 + FOCUS_METRES));
+    const focus = { x, y: waist + this.#lift, z };
+    // Under a ceiling it looks more level, rather than coming down onto the character's head.
+    const headroom = room(focus, UPWARDS, this.distance);
+    const isIndoors = headroom < this.distance * Math.sin(this.pitch);
+    const steepest = isIndoors ? Math.atan2(0.9 * headroom, room(focus, 0, this.distance)) : UPWARDS;
+    this.#dip = lerp(this.#dip, Math.max(this.pitch - steepest, 0), easing(elapsed, 0.1));
+    const pitch = this.pitch - this.#dip;
+    this.#clear = yielding(this.#clear, Math.max(room(focus, pitch, this.distance), 0.02));
+    camera.turn(this.yaw, pitch);
     camera.lookAt(x, focus.y, z, this.#clear);
   }
 }

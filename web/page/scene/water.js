@@ -5,14 +5,14 @@ import { mix } from '../render/colour.js';
 /** @import { Chunk, Solid } from '../../sdk/src/index.js' */
 /** @import { Corner } from '../models/effects.js' */
 
-export const WATER = 0x3b8fb8;
+export const WATER = 0x3585bd;
 const ROUND_SIDES = 48;
 
 /** How much of the bed it hides, from 0 to 1. @param {number} depth */
-const murkOf = (depth) => 0.35 + 0.45 * smoothstep(0, 3, depth);
+const murkOf = (depth) => 0.45 + 0.4 * smoothstep(0, 3, depth);
 
 /** The colour of ground, seen from above through water. @param {number} colour @param {number} depth */
-export const submerged = (colour, depth) => (depth > 0 ? mix(colour, WATER, murkOf(depth) + 0.15) : colour);
+export const submerged = (colour, depth) => (depth > 0 ? mix(colour, WATER, murkOf(depth) + 0.1) : colour);
 
 /**
  * The surfaces of the water in a chunk, about its least corner. Undefined if it has none.
