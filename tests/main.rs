@@ -20,11 +20,14 @@ mod fuzzed;
 mod game_files;
 mod kernel;
 mod layers;
+mod models;
 mod operations;
 mod rules;
 #[path = "../plugins/scripts/tests/mod.rs"]
 mod scripts;
 mod simulated;
+#[path = "../plugins/solids/tests/mod.rs"]
+mod solids;
 mod support;
 mod world;
 mod worldgen;

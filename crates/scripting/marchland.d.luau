@@ -12,6 +12,12 @@ type Query = DeclaredQuery | Terms
 
 type Stack = { item: string, quantity: number, instance: string?, metadata: { [string]: string } }
 
+-- A box, a ramp, a cylinder or one of the game's models.
+type Solid =
+	{ width: number, depth: number, height: number, ramp: boolean? }
+	| { radius: number, height: number }
+	| { model: string, scale: number? }
+
 declare class Entity
 	id: string
 	exists: boolean
@@ -23,12 +29,20 @@ declare class Entity
 	yaw: number
 	velocity: vector
 	aim: vector?
-	mode: ("walking" | "jumping" | "falling" | "carried")?
+	mode: ("walking" | "jumping" | "falling" | "swimming" | "flying" | "sailing" | "driving" | "carried")?
 	health: number
 	maxHealth: number
 	mana: number
 	energy: number
 	speed: number?
+	locomotion: ("walk" | "swim" | "fly" | "boat" | "vehicle")?
+	radius: number?
+	height: number?
+	gravity: number?
+	swimMultiplier: number?
+	acceleration: number?
+	turnRate: number?
+	solid: Solid?
 	quantity: number?
 	account: string?
 	group: number?
@@ -188,6 +202,9 @@ declare Zone: {
 	isActive: () -> boolean,
 	entities: (query: Query?) -> { Entity },
 	ground: (position: vector) -> vector,
+	floor: (position: vector) -> vector,
+	water: (position: vector) -> number?,
+	isFree: (position: vector, solid: Solid, yaw: number?) -> boolean,
 	waypoint: (name: string) -> vector,
 	cast: (from: vector, to: vector) -> RayHit?,
 	createInstance: (zone: string, key: string) -> string,

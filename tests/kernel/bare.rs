@@ -23,7 +23,7 @@ use crate::support::games::{self, ENGINE};
 
 const ADA: Bytes = Bytes::from_static(&[1; 16]);
 
-/// One region of the woods, with a character a step and a half west of a tree.
+/// One region of the default game, with a character a step and a half west of a tree.
 struct Glade {
     region: Region,
     tick: u64,
@@ -32,12 +32,12 @@ struct Glade {
 
 impl Glade {
     fn new() -> Self {
-        Self::in_game(games::woods())
+        Self::in_game(games::built_in())
     }
 
-    /// With a crate beside the character.
+    /// In empty woods instead, with a crate beside the character.
     fn with_a_crate() -> Self {
-        let at = Self::new().position() + Vec3::Z * 1.2;
+        let at = Self::in_game(games::woods()).position() + Vec3::Z * 1.2;
         let zone = format!(
             "objects = ['tree', 'bush']\nspawners.s = {{ body = 'crate', at = [{}, {}] }}",
             at.x, at.z

@@ -2,6 +2,7 @@ mod admin;
 mod authoring;
 mod backups;
 mod bots;
+mod building;
 mod credentials;
 #[cfg(target_os = "linux")]
 mod disk;
@@ -46,11 +47,11 @@ async fn take_a_step(client: &mut Connection) {
 fn game_folder(text: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("game.toml"), text).unwrap();
-    fs::create_dir(folder.path().join("maps")).unwrap();
-    fs::write(
-        folder.path().join("maps/crypt.png"),
-        include_bytes!("../../crates/game/default/maps/crypt.png"),
-    )
-    .unwrap();
+    for (path, bytes) in crate::support::games::built_in().files {
+        if let Some((kind @ ("maps" | "models"), _)) = path.split_once('/') {
+            fs::create_dir_all(folder.path().join(kind)).unwrap();
+            fs::write(folder.path().join(path), bytes).unwrap();
+        }
+    }
     folder
 }

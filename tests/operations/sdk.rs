@@ -52,7 +52,7 @@ async fn world(args: &str) -> World {
     World { port, _running: running, _folders: [data, game] }
 }
 
-async fn join(ports: &[u16], name: &str) -> Client {
+pub async fn join(ports: &[u16], name: &str) -> Client {
     let join = async {
         let client =
             Client::connect_any(ports.iter().copied().map(url).collect(), Login::guest(name)).await?;
@@ -61,11 +61,11 @@ async fn join(ports: &[u16], name: &str) -> Client {
     patiently("a view", join).await.unwrap()
 }
 
-async fn until(client: &Client, holds: impl FnMut(&Scene) -> bool) {
+pub async fn until(client: &Client, holds: impl FnMut(&Scene) -> bool) {
     patiently("the scene", client.until(holds)).await.unwrap();
 }
 
-fn record<T: Send + 'static, Found: IntoIterator<Item = T>>(
+pub fn record<T: Send + 'static, Found: IntoIterator<Item = T>>(
     client: &Client,
     find: impl Fn(&Changes) -> Found + Send + 'static,
 ) -> (Arc<Mutex<Vec<T>>>, Listener) {
@@ -74,7 +74,7 @@ fn record<T: Send + 'static, Found: IntoIterator<Item = T>>(
 }
 
 /// Carries one connection to `port`, with a delay each way, until it is dropped.
-async fn proxy(port: u16, delay: Duration) -> (u16, AbortOnDropHandle<()>) {
+pub async fn proxy(port: u16, delay: Duration) -> (u16, AbortOnDropHandle<()>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let own_port = listener.local_addr().unwrap().port();
     let carry = async move {

@@ -5,6 +5,7 @@ pub mod collector;
 pub mod faults;
 pub mod games;
 pub mod issuer;
+pub mod luau;
 pub mod player;
 pub mod servers;
 pub mod services;

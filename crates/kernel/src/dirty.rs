@@ -14,7 +14,7 @@ use smol_str::SmolStr;
 
 use crate::{
     context::RegionInfo,
-    entity::{Dormant, Expect, Spawned},
+    entity::{Dormant, Expect, Fixture, Spawned},
 };
 
 /// For entities that are many and all move. Those that entered the World in one chunk share a record.
@@ -140,6 +140,16 @@ pub(crate) struct Unwatched {
     pub displaced: BTreeSet<EntityId>,
     /// What the strip shows of the dormant, so that they cost no more than a copy.
     pub dormant_ghosts: Option<Vec<u8>>,
+    /// Those whose copies are out of date. It is empty between ticks.
+    pub fixtures: BTreeSet<EntityId>,
+}
+
+/// Call when anything has changed that a neighbour can read.
+pub(crate) fn outdate_copies(world: &mut World, entity: Entity) {
+    if world.entity(entity).contains::<Fixture>() {
+        let id = world.entity(entity).net_id();
+        world.resource_mut::<Unwatched>().fixtures.insert(id);
+    }
 }
 
 /// No system sees the dormant, so whatever changes an entity that may be dormant calls this.

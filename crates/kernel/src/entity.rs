@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use marchland_cluster_proto::{Beacon, EntityRecord, Sanction, SessionRecord, stock::is_shared_record};
 use marchland_game::Game;
 use marchland_protocol::{EntityKind, Error};
-use marchland_space::{EntityId, RegionId, Vec3, wire};
+use marchland_space::{Built, EntityId, RegionId, Vec3, wire};
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::{
@@ -316,4 +317,12 @@ pub fn mark<Marker: Component>(world: &mut World, entity: Entity, marker: Marker
         (true, false) => _ = world.entity_mut(entity).remove::<Marker>(),
         _ => {}
     }
+}
+
+/// It has a solid, or has had one. See [`fixtures`](crate::fixtures).
+#[derive(Component, Default, Serialize, Deserialize)]
+pub struct Fixture {
+    pub(crate) built: Option<Built>,
+    /// The regions that have a copy.
+    pub(crate) copied_to: Vec<RegionId>,
 }

@@ -11,7 +11,6 @@ use smol_str::SmolStr;
 use crate::{
     dirty::{self, Draft},
     entity::{Expect, Spawned},
-    fixtures,
     hooks::announce,
     quota,
 };
@@ -142,6 +141,6 @@ pub fn outdate_cache(world: &mut World, entity: Entity) {
     if let Some(mut cache) = world.get_mut::<FieldCache>(entity) {
         cache.0.take();
     }
-    fixtures::note_change(world, entity);
+    dirty::outdate_copies(world, entity);
     dirty::note_unseen_change(world, entity);
 }

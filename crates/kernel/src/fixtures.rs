@@ -1,7 +1,8 @@
 //! Fixtures: entities that have a solid, or have had one.
 //!
 //! They are many and seldom change, and a wall must stand while its region sleeps or fails over. So they are in no strip.
-//! A region sends each change by letter to the neighbours that are near enough, and those save a copy.
+//! A region sends each change by letter to the neighbours that are near enough, and those save a copy. The last
+//! letter counts: a mailbox is in the order of commits, and a new owner's come after the one that handed the fixture over.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -19,7 +20,7 @@ use crate::{
     context::RegionInfo,
     departures::Despawning,
     dirty::{self, RecordKey, Unsaved, Unwatched},
-    entity::{self, Departure, Entities, Expect, Spawned},
+    entity::{self, Actor, Departure, Entities, Expect, Fixture, Spawned},
     hooks::announce,
     mail,
     region::Loaded,
@@ -31,13 +32,6 @@ use crate::{
 /// So that a letter stays well within what the bus takes.
 const COPIES_PER_LETTER: usize = 32;
 
-#[derive(Component, Default, Serialize, Deserialize)]
-pub struct Fixture {
-    pub(crate) built: Option<Built>,
-    /// The regions that have a copy.
-    copied_to: Vec<RegionId>,
-}
-
 /// Solids have come, gone or moved since the last tick, here or near by. Each is as it was and as it is.
 pub struct SolidsChanged(pub Vec<[Option<Solid>; 2]>);
 
@@ -48,17 +42,13 @@ pub(crate) struct Unannounced(Vec<[Option<Solid>; 2]>);
 pub(crate) struct Fixtures {
     /// What the terrain has.
     standing: HashMap<EntityId, Built>,
-    /// These two are empty between ticks.
-    changed: BTreeSet<EntityId>,
+    /// Empty between ticks.
     outgoing: BTreeMap<RegionId, Vec<(EntityId, Option<Copy>)>>,
     has_loaded: bool,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct CopiesLetter {
-    from: RegionId,
-    copies: Vec<(EntityId, Option<Copy>)>,
-}
+pub(crate) struct CopiesLetter(Vec<(EntityId, Option<Copy>)>);
 
 /// The solid is where it is in the zone. Call it again when the entity moves, or when who may see it changes.
 pub fn set_solid(world: &mut World, entity: Entity, solid: Option<Solid>) {
@@ -71,18 +61,10 @@ pub fn set_solid(world: &mut World, entity: Entity, solid: Option<Solid>) {
     world.entity_mut(entity).entry::<Fixture>().or_default().get_mut().built = built;
     // It has left the strip, if it was among the dormant there.
     world.resource_mut::<Unwatched>().dormant_ghosts = None;
-    note_change(world, entity);
+    dirty::outdate_copies(world, entity);
     dirty::save(world, entity);
     dirty::restate(world, entity);
     review(world, id);
-}
-
-/// Call when anything has changed that a neighbour can read.
-pub(crate) fn note_change(world: &mut World, entity: Entity) {
-    if world.entity(entity).contains::<Fixture>() {
-        let id = world.entity(entity).net_id();
-        world.resource_mut::<Fixtures>().changed.insert(id);
-    }
 }
 
 /// Gives the terrain the solid of the entity if that is here, and else that of a copy.
@@ -118,29 +100,31 @@ pub(crate) fn stand(world: &mut World, &mut Spawned { entity }: &mut Spawned) {
 }
 
 pub(crate) fn arrive(world: &mut World, arrived: &mut Arrived) {
-    note_change(world, arrived.entity);
+    if world.entity(arrived.entity).contains::<Fixture>() {
+        keep(world, world.entity(arrived.entity).net_id(), None);
+        dirty::outdate_copies(world, arrived.entity);
+    }
 }
 
 pub(crate) fn load(world: &mut World, _: &mut Loaded) {
     Vec::from_iter(world.resource::<Ghosts>().copies.ids()).into_iter().for_each(|id| review(world, id));
-    let mut fixtures = world.resource_mut::<Fixtures>();
-    (fixtures.has_loaded, fixtures.changed) = (true, BTreeSet::new());
+    world.resource_mut::<Fixtures>().has_loaded = true;
+    world.resource_mut::<Unwatched>().fixtures.clear();
 }
 
-/// Withdraws its copies. Of one that is handed off this region keeps a copy itself, so that it has no gap.
+/// One that is handed off must stand throughout, so its copies stay, and this region keeps one too. They are
+/// the new owner's to withdraw.
 pub(crate) fn leave(world: &mut World, &mut Despawning { entity, departure }: &mut Despawning) {
-    let Some(copied_to) = world.get_mut::<Fixture>(entity).map(|mut it| take(&mut it.copied_to)) else {
-        return;
-    };
+    let Some(mut fixture) = world.get_mut::<Fixture>(entity) else { return };
+    let copied_to = take(&mut fixture.copied_to);
     let (id, here) = (world.entity(entity).net_id(), world.resource::<RegionInfo>().id);
-    let mut fixtures = world.resource_mut::<Fixtures>();
-    fixtures.changed.insert(id);
-    copied_to.into_iter().for_each(|region| fixtures.outgoing.entry(region).or_default().push((id, None)));
-    if let Departure::Handoff(to) = departure
-        && to != here
-    {
-        keep(world, to, id, Some(copy_of(world, entity)));
-        world.get_mut::<Fixture>(entity).into_iter().for_each(|mut it| it.copied_to.push(here));
+    dirty::outdate_copies(world, entity);
+    if let Departure::Handoff(to) = departure {
+        keep(world, id, Some(copy_of(world, entity, to)));
+        Actor { world, entity }.expect_mut::<Fixture>().copied_to = [copied_to, vec![here]].concat();
+    } else {
+        let outgoing = &mut world.resource_mut::<Fixtures>().into_inner().outgoing;
+        copied_to.into_iter().for_each(|region| outgoing.entry(region).or_default().push((id, None)));
     }
 }
 
@@ -153,7 +137,7 @@ pub(crate) fn announce_solids(world: &mut World) {
 
 pub(crate) fn send_copies(world: &mut World) {
     let &RegionInfo { id: here, layout, .. } = world.resource();
-    for id in take(&mut world.resource_mut::<Fixtures>().changed) {
+    for id in take(&mut world.resource_mut::<Unwatched>().fixtures) {
         let Some(entity) = entity::find(world, id).filter(|&it| world.entity(it).contains::<Fixture>())
         else {
             review(world, id);
@@ -164,12 +148,13 @@ pub(crate) fn send_copies(world: &mut World) {
         let near = Vec::from_iter(
             layout.regions_in(Rect::around(parts.position().xz(), reach)).filter(|&it| it != here),
         );
-        let regions = BTreeSet::from_iter(near.iter().chain(&fixture.copied_to).copied());
+        let regions =
+            BTreeSet::from_iter(near.iter().chain(&fixture.copied_to).copied().filter(|&it| it != here));
         if regions.is_empty() {
             continue;
         }
         let (copy, outgoing) =
-            (copy_of(world, entity), &mut world.resource_mut::<Fixtures>().into_inner().outgoing);
+            (copy_of(world, entity, here), &mut world.resource_mut::<Fixtures>().into_inner().outgoing);
         for region in regions {
             outgoing.entry(region).or_default().push((id, near.contains(&region).then(|| copy.clone())));
         }
@@ -179,24 +164,25 @@ pub(crate) fn send_copies(world: &mut World) {
     }
     for (region, copies) in take(&mut world.resource_mut::<Fixtures>().outgoing) {
         for copies in copies.chunks(COPIES_PER_LETTER) {
-            mail::send(world, region, &CopiesLetter { from: here, copies: copies.into() });
+            mail::send(world, region, &CopiesLetter(copies.into()));
         }
     }
 }
 
-fn copy_of(world: &World, entity: Entity) -> Copy {
+fn copy_of(world: &World, entity: Entity, owner: RegionId) -> Copy {
     let parts = world.entity(entity);
-    Copy::new(parts.position(), parts.expect::<Fixture>().built, sight::fields_for_copy(world, parts))
+    let (built, fields) = (parts.expect::<Fixture>().built, sight::fields_for_copy(world, parts));
+    Copy::new(parts.net_id(), owner, parts.position(), built, fields)
 }
 
-pub(crate) fn receive_copies(world: &mut World, CopiesLetter { from, copies }: CopiesLetter) {
+pub(crate) fn receive_copies(world: &mut World, CopiesLetter(copies): CopiesLetter) {
     for (id, copy) in copies {
-        keep(world, from, id, copy);
+        keep(world, id, copy);
         review(world, id);
     }
 }
 
-fn keep(world: &mut World, owner: RegionId, id: EntityId, copy: Option<Copy>) {
-    let page = world.resource_mut::<Ghosts>().copies.set(id, owner, copy);
-    world.resource_mut::<Unsaved>().records.insert(RecordKey::Copies(page));
+fn keep(world: &mut World, id: EntityId, copy: Option<Copy>) {
+    let page = world.resource_mut::<Ghosts>().copies.set(id, copy);
+    world.resource_mut::<Unsaved>().records.extend(page.map(RecordKey::Copies));
 }

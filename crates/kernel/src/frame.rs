@@ -17,9 +17,11 @@ use crate::{
     audience,
     context::Tick,
     dirty::Draft,
-    entity::{Character, Departure, Dormant, Entities, Expect, Handoffs, NetId, Placement, Session, Spawned},
+    entity::{
+        Character, Departure, Dormant, Entities, Expect, Fixture, Handoffs, NetId, Placement, Session,
+        Spawned,
+    },
     fields::Audiences,
-    fixtures::Fixture,
     hooks::fill,
     items::Containers,
     players::Notices,

@@ -9,6 +9,7 @@ use crate::{
     context::{Incoming, Tick, can_save},
     cooldowns::{self, Cooldowns},
     departures, dirty,
+    entity::Fixture,
     entity::{Actor, Character, Departures, Dormant, Entities},
     family, fields, fixtures, frame, geometry,
     items::{self, Containers},
@@ -35,7 +36,7 @@ impl Plugin for Kernel {
         add_state(&mut region.world);
         region.component::<Cooldowns>("cooldowns").saved(Save::EachSecond).required_by::<Character>();
         region.resource::<quota::Workload>("workload").transient();
-        region.component::<fixtures::Fixture>("fixture").compact().saved(Save::Incidentally);
+        region.component::<Fixture>("fixture").compact().saved(Save::Incidentally);
         region.resource::<fixtures::Unannounced>("changed_solids").transient();
         region.region_letter("copies", fixtures::receive_copies);
         Group::SavedEachSecond.add(&mut region.world, commit::mark_moves);

@@ -12,7 +12,6 @@ use crate::{
     dirty,
     entity::{self, Character, Class, Expect, Name, Placement, Session, Spawned},
     fields::{self, Audiences, StoredFields},
-    fixtures,
     geometry::inside,
     hooks::{announce, fill},
     items::{BAG, Containers},
@@ -204,7 +203,7 @@ pub fn within_zone(world: &World, wanted: Vec3) -> Vec3 {
 pub(crate) fn place(world: &mut World, entity: Entity, placement: Placement, how: Placing) {
     world.get_mut(entity).into_iter().for_each(|mut current| *current = placement);
     announce(world, Placed { entity, how });
-    fixtures::note_change(world, entity);
+    dirty::outdate_copies(world, entity);
     dirty::note_change(world, entity);
 }
 

@@ -38,6 +38,16 @@ fn players_join_the_smaller_team_and_stay_in_it() {
 }
 
 #[test]
+fn a_hovercraft_drifts_on_over_a_border_when_it_is_no_longer_steered() {
+    let (mut rig, ada, _) = kick_off();
+    let region = rig.region_of(ada);
+    rig.walk_to(ada, Vec2::new(2.0, 20.0));
+    rig.wait(2.0);
+    let position = rig.get::<Placement>(ada).unwrap().position;
+    assert!(position.x > 5.0 && rig.region_of(ada) != region, "{position}");
+}
+
+#[test]
 fn a_point_is_taken_and_contested_from_beyond_its_border() {
     let (mut rig, ada, bo) = kick_off();
     rig.walk_to(ada, WEST_OF_MIDDLE);

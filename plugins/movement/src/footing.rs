@@ -14,7 +14,8 @@ const REACH_METRES: f32 = 1.2;
 #[derive(Component, Default)]
 pub struct Footing {
     cell: GroundCell,
-    /// A circle of bare, dry and gentle ground, as of this revision of the terrain.
+    /// A circle of bare, dry and gentle ground, as of this revision of the terrain. It is a little too small, so that
+    /// rounding cannot hide a solid.
     clearing: (Vec2, f32),
     revision: u32,
 }
@@ -34,14 +35,15 @@ impl Footing {
             || centre.distance(point) > (radius - REACH_METRES).max(REACH_METRES / 2.0)
         {
             (self.clearing, self.revision) =
-                ((point, clearance(point, terrain, max_gradient)), terrain.revision());
+                ((point, clearance(point, LOOK_METRES, terrain, max_gradient) - 0.01), terrain.revision());
         }
-        Underfoot { footing: self, terrain }
+        Underfoot { footing: self, terrain, max_gradient }
     }
 }
 
-fn clearance(point: Vec2, terrain: &Terrain, max_gradient: f32) -> f32 {
-    let (area, bounds) = (Rect::around(point, LOOK_METRES), terrain.bounds());
+/// How far the open ground reaches around a point, up to `look`.
+fn clearance(point: Vec2, look: f32, terrain: &Terrain, max_gradient: f32) -> f32 {
+    let (area, bounds) = (Rect::around(point, look), terrain.bounds());
     let gap = |solid: &Solid| solid.base.xz().distance(point) - solid.footprint.extent();
     let mut radius = terrain
         .built_in(area)
@@ -51,13 +53,13 @@ fn clearance(point: Vec2, terrain: &Terrain, max_gradient: f32) -> f32 {
         let is_plain = chunk.is_dry_land && chunk.ground.steepest() <= max_gradient;
         radius = chunk.solids.iter().map(gap).fold(if is_plain { radius } else { 0.0 }, f32::min);
     }
-    // A little less, so that rounding cannot hide a solid.
-    radius.min(LOOK_METRES) - 0.01
+    radius.min(look)
 }
 
 struct Underfoot<'a> {
     footing: &'a Footing,
     terrain: &'a Terrain,
+    max_gradient: f32,
 }
 
 impl Land for Underfoot<'_> {
@@ -89,6 +91,8 @@ impl Land for Underfoot<'_> {
     #[inline]
     fn is_open(&self, point: Vec2, distance: f32) -> bool {
         let (centre, radius) = self.footing.clearing;
+        // The short cut rounds otherwise than a full step, so whether it is taken must not depend on what is cached.
         centre.distance(point) + distance < radius
+            || clearance(point, distance, self.terrain, self.max_gradient) == distance
     }
 }

@@ -16,8 +16,8 @@ use marchland_kernel::{
 };
 
 pub use crate::{
-    mover::{AnimationState, Movement, Moving, MovingItem, Posture, Stepper, Strides},
-    rules::{Gait, Overrides, OwnRules, SPEED, rules_of, set_gait},
+    mover::{AnimationState, Movement, Moving, MovingItem, OwnRules, Posture, Stepper, Strides, rules_of},
+    rules::{Gait, LOCOMOTION, Overrides, SPEED, set_gait},
     walking::Footprints,
 };
 
@@ -33,7 +33,7 @@ impl Plugin for MovementPlugin {
         region.component::<authority::AuthorityLease>("authority_lease").saved(Save::EachSecond);
         region.init_resource::<Footprints>();
         region.init_resource::<Strides>();
-        region.init_resource::<placing::Plummeting>();
+        region.init_resource::<mover::Plummeting>();
         region.marks(Marks::new(marks::SIZE, 0), OwnRules::marks);
         scripting::install(region);
 

@@ -5,12 +5,16 @@ use marchland_kernel::{
     frame::Animation,
     prelude::*,
     protocol::{Locomotion, MovementRules},
+    sight::Marks,
     space::{Intent, Motion, Mover, Stride, Surroundings},
 };
 use marchland_vitals::{CONCEALED, Health, STUNNED};
 use serde::{Deserialize, Serialize};
 
-use crate::{footing::Footing, placing::Plummeting, rules::OwnRules};
+use crate::footing::Footing;
+
+/// One that falls this fast under the ground, with nothing below it, has fallen out of the world.
+const ABYSS_SPEED: f32 = 25.0;
 
 #[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -69,6 +73,31 @@ pub struct Moving {
 /// This tick's steps, for physics to check.
 #[derive(Resource, Default)]
 pub struct Strides(pub Vec<(EntityId, Entity, Stride)>);
+
+/// Only on a mover whose rules are not the game's.
+#[derive(Component, PartialEq)]
+pub struct OwnRules(pub MovementRules);
+
+impl OwnRules {
+    pub(crate) fn marks(&self) -> Marks {
+        Marks::of_size(self.0.radius, self.0.height)
+    }
+}
+
+pub fn rules_of(world: &World, entity: EntityRef) -> MovementRules {
+    entity.get::<OwnRules>().map_or(world.resource::<RegionInfo>().movement, |own| own.0)
+}
+
+/// Those that this tick's steps have found falling fast.
+#[derive(Resource, Default)]
+pub struct Plummeting(pub(crate) Vec<EntityId>);
+
+impl Plummeting {
+    #[inline]
+    pub fn note(&mut self, id: EntityId, motion: &Motion) {
+        self.0.extend((motion.velocity.y < -ABYSS_SPEED).then_some(id));
+    }
+}
 
 #[derive(SystemParam)]
 pub struct Stepper<'w> {

@@ -6,30 +6,29 @@ use marchland_kernel::{
     dirty, entity,
     family::Carried,
     fixtures::SolidsChanged,
+    geometry::GOLDEN_ANGLE,
     prelude::*,
     properties::{Placed, Placing, Propelled},
     protocol::MovementRules,
     sight::{Figure, SpatialIndex, marks},
-    space::{Land, Motion, Quat, Solid, Surroundings, at_ground_level},
+    space::{Land, Motion, Quat, Solid, Surroundings, at_ground_level, facing},
 };
 
-use crate::{
-    mover::{Movement, Moving},
-    rules::rules_of,
-};
+use crate::mover::{Movement, Moving, Plummeting, rules_of};
 
 /// One that is no higher than this above a floor stands on it.
 const STANDING_METRES: f32 = 0.05;
 /// A solid that moves further in one go leaves behind whoever stands on it. It is also more than a mover gets in a tick.
 const MAX_RIDE_METRES: f32 = 10.0;
-/// One that falls this fast under the ground, with nothing below it, has fallen out of the world.
-const ABYSS_SPEED: f32 = 25.0;
+/// From a hole whose rim is further off than this, it goes to where the zone has characters appear.
+const MAX_RIM_METRES: u8 = 60;
 
 pub fn follow_placement(world: &mut World, &mut Placed { entity, how }: &mut Placed) {
     let Some(&Movement { motion, .. }) = world.get(entity) else { return };
     let (terrain, mut position) = (world.resource::<Terrain>(), world.entity(entity).position());
     if let Placing::Moved | Placing::Retied = how {
-        position = terrain.out_of_the_ground(position);
+        let rules = rules_of(world, world.entity(entity));
+        position = Surroundings::new(terrain, &rules).way_out(terrain.out_of_the_ground(position));
     }
     let stands = || has_floor(terrain, &rules_of(world, world.entity(entity)), position);
     let motion = match how {
@@ -134,27 +133,20 @@ fn put(world: &mut World, entity: Entity, position: Vec3, motion: Motion) {
     }
 }
 
-/// Those that this tick's steps have found falling fast.
-#[derive(Resource, Default)]
-pub struct Plummeting(Vec<EntityId>);
-
-impl Plummeting {
-    #[inline]
-    pub fn note(&mut self, id: EntityId, motion: &Motion) {
-        self.0.extend((motion.velocity.y < -ABYSS_SPEED).then_some(id));
-    }
-}
-
-/// One that has fallen out of the world is put on the ground above, or else where the zone has it appear.
+/// One that has fallen out of the world is put on the ground above, or beside the hole there.
 pub fn rescue_the_fallen(world: &mut World) {
     for id in BTreeSet::from_iter(world.resource_mut::<Plummeting>().0.drain(..)) {
         let Some(entity) = entity::find(world, id) else { continue };
         let (feet, terrain) = (world.entity(entity).position(), world.resource::<Terrain>());
-        let ground =
-            terrain.exact_ground_at(feet.xz().as_dvec2()).filter(|it| f64::from(feet.y) < it.height - 1.0);
-        if let Some(ground) = ground.filter(|_| !terrain.has_floor_under(feet)) {
+        let ground_at = |point: Vec2| terrain.exact_ground_at(point.as_dvec2());
+        if ground_at(feet.xz()).is_some_and(|it| f64::from(feet.y) < it.height - 1.0)
+            && !terrain.has_floor_under(feet)
+        {
+            let mut spiral =
+                (0..MAX_RIM_METRES).map(f32::from).map(|n| feet.xz() + facing(n * GOLDEN_ANGLE) * n);
+            let rim = spiral.find(|&point| ground_at(point).is_some_and(|it| !it.is_hole));
             let zone = world.resource::<RegionInfo>().id.zone;
-            teleport(world, entity, zone, (!ground.is_hole).then(|| at_ground_level(feet.xz())));
+            teleport(world, entity, zone, rim.map(at_ground_level));
         }
     }
 }

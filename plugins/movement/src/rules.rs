@@ -9,12 +9,15 @@ use marchland_kernel::{
     game::Locomotion,
     prelude::*,
     protocol::{self, Collider, MovementRules},
-    sight::{Figure, Marks},
+    sight::Figure,
     value::{Field, from_value},
 };
 use serde::Deserialize;
 
-use crate::{mover::Movement, placing};
+use crate::{
+    mover::{Movement, OwnRules, rules_of},
+    placing,
+};
 
 /// These are stored fields.
 pub const SPEED: Field = Field::property("speed");
@@ -105,20 +108,6 @@ pub struct Gait {
     /// While something else moves it.
     pub passive_speed: f32,
     pub overrides: Overrides,
-}
-
-/// Only on a mover whose rules are not the game's.
-#[derive(Component, PartialEq)]
-pub struct OwnRules(pub MovementRules);
-
-impl OwnRules {
-    pub(crate) fn marks(&self) -> Marks {
-        Marks::of_size(self.0.radius, self.0.height)
-    }
-}
-
-pub fn rules_of(world: &World, entity: EntityRef) -> MovementRules {
-    entity.get::<OwnRules>().map_or(world.resource::<RegionInfo>().movement, |own| own.0)
 }
 
 pub fn set_gait(world: &mut World, entity: Entity, gait: Gait) {

@@ -13,10 +13,7 @@ use marchland_kernel::{
 };
 use marchland_vitals::{Health, STUNNED, Stats};
 
-use crate::{
-    mover::{Movement, Moving, MovingItem, Stepper},
-    rules::OwnRules,
-};
+use crate::mover::{Movement, Moving, MovingItem, OwnRules, Stepper};
 
 /// A gap between inputs up to this long is jitter, not standing still.
 const JITTER_SECONDS: f32 = 0.3;

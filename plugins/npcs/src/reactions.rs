@@ -1,8 +1,10 @@
 //! What a hit does to an NPC's mind at once, before its next decision.
 
 use marchland_kernel::{
-    family::Passive, fields, items::BAG, prelude::*, quota, sight::sight, space::facing, value::Field,
+    family::Passive, fields, items::BAG, prelude::*, protocol::Locomotion, quota, sight::sight,
+    space::facing, value::Field,
 };
+use marchland_movement::{LOCOMOTION, rules_of};
 use marchland_vitals::{Blocking, Died, Health, Hurt, Struck};
 
 use crate::{
@@ -107,9 +109,12 @@ pub fn die(world: &mut World, &mut Died { entity, .. }: &mut Died) {
     (mind.busy_for, mind.held_for, health.is_final) =
         (tenths(npc.archetype.kind.corpse_time).max(1), 0, true);
     agent.halt();
+    if rules_of(world, world.entity(entity)).locomotion() == Locomotion::Fly {
+        fields::set(world, entity, LOCOMOTION, Some("walk".into()));
+    }
 
     let mut parcels = Vec::new();
-    for loot in npc.archetype.kind.loot.clone() {
+    for loot in world.entity(entity).expect::<Npc>().archetype.kind.loot.clone() {
         let dice = &mut world.resource_mut::<Dice>().into_inner().0;
         if dice.roll().unit() < loot.chance {
             let quantity = dice.roll().range(loot.quantity.0..=loot.quantity.1);

@@ -1,43 +1,16 @@
-//! The script API, by the Luau tests of the games beside this file: with borders and every region replayed, and with none.
+//! The script API, by the Luau tests of the games beside this file.
 
 mod reference;
 
-use std::{fs, path::Path, sync::Arc};
+use std::{fs, sync::Arc};
 
-use marchland_rehearsal::Stage;
-use marchland_scripting::testing::Suite;
-
-use crate::support::games::{ENGINE, load, scripted};
+use crate::support::{
+    games::{ENGINE, load, scripted},
+    luau::run_suite,
+};
 
 fn run(file: &str) {
-    run_in("game", file);
-}
-
-fn run_in(game: &str, file: &str) {
-    let (folder, path) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("plugins/scripts/tests").join(game),
-        format!("tests/{file}.luau"),
-    );
-    let suite = Suite::load(
-        &[(path.clone(), fs::read(folder.join(path)).unwrap().into())].into(),
-        &marchland_scripts::extensions(ENGINE.registrations()),
-    )
-    .unwrap();
-    let (parted, mut failures) = (load(&folder).unwrap(), Vec::new());
-    let mut whole = parted.clone();
-    whole.zones.values_mut().for_each(|zone| zone.region_chunks = 0);
-
-    assert!(suite.tests().next().is_some());
-    for (game, staging) in [(Arc::new(parted), "with borders"), (Arc::new(whole), "with none")] {
-        for test in suite.tests() {
-            let mut stage = Stage::new(ENGINE.clone(), Arc::clone(&game));
-            stage.regions.is_replayed = true;
-            let faults = suite.run(&test, Box::new(stage)).faults;
-            failures
-                .extend(faults.iter().take(2).map(|fault| format!("{}, {staging}:\n{fault}", test.title)));
-        }
-    }
-    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+    run_suite("plugins/scripts/tests/game", file);
 }
 
 #[test]
@@ -72,7 +45,7 @@ fn faults() {
 
 #[test]
 fn budgets_and_guards() {
-    run_in("guarded", "guards");
+    run_suite("plugins/scripts/tests/guarded", "guards");
 }
 
 #[test]

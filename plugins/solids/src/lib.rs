@@ -5,10 +5,10 @@ mod shape;
 
 use bevy_ecs::query::Allow;
 use marchland_kernel::{
-    entity::Dormant,
+    entity::{Dormant, Fixture},
     family,
     fields::{self, FieldChanged, StoredFields},
-    fixtures::{self, Fixture},
+    fixtures,
     prelude::*,
     properties::{Placed, Placing},
     travel::Arrived,

@@ -27,12 +27,18 @@ impl<'a> Plan<'a> {
         Some(Self { region, spawner: world.resource::<Config<Spawners>>().get(name)?, random })
     }
 
-    /// Of all that `start_of` depends on. It is stored, so it must not change.
+    /// Of all that `position_of` depends on. It is stored, so it must not change.
     pub fn placement(&self) -> u32 {
         let (Spawner { area, keep_out, .. }, at) = (self.spawner, self.at().map(<[f32; 2]>::from));
         let area = area.iter().flat_map(|it| [it.centre, it.size]);
         let pairs =
             at.iter().copied().chain(area).chain(keep_out.iter().flat_map(|it| [it.centre, [it.radius; 2]]));
+        let height = if let Some(Named::Waypoint(name)) = &self.spawner.at {
+            self.region.zone().waypoints[name].elevation
+        } else {
+            0.0
+        };
+        let pairs = pairs.chain(Some([height, self.spawner.elevation]).filter(|&it| it != [0.0; 2]));
         let hash = Random::new(self.spawner.kinds().len() as u64);
         pairs.flatten().fold(hash, |hash, number| hash.with(number.to_bits().into())).next_u64() as u32
     }

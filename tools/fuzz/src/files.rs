@@ -11,17 +11,17 @@ use crate::{
     world::{self, ENGINE},
 };
 
-const PATHS: [&str; 3] = ["game.toml", "scripts/main.luau", "maps/crypt.png"];
+const PATHS: [&str; 4] = ["game.toml", "scripts/main.luau", "maps/crypt.png", "models/hall.gltf"];
 
 pub struct GameFiles;
 
 impl Target for GameFiles {
     fn examples(&self) -> Vec<Vec<u8>> {
-        let [toml, map] =
-            [PATHS[0], PATHS[2]].map(|path| Game::built_in(ENGINE.schema()).unwrap().files[path].clone());
+        let [toml, map, model] = [PATHS[0], PATHS[2], PATHS[3]]
+            .map(|path| Game::built_in(ENGINE.schema()).unwrap().files[path].clone());
         let cave = "[zones.overworld]\nbounds.size = [20, 20]\nterrain.heightmap = 'maps/crypt.png'";
         vec![
-            framing::join([&toml[..], b"", &map]),
+            framing::join([&toml[..], b"", &map, &model]),
             framing::join([cave.as_bytes(), b"", &map]),
             framing::join([world::GAME, world::SCRIPT]),
             framing::join(["game.toml", "scripts/well.luau"].map(of_the_template)),

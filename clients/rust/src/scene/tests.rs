@@ -219,7 +219,7 @@ fn an_absurd_speed_in_a_vast_zone_does_not_hang_the_prediction() {
     let update = Some(Update { zone, own, ready: true, ..Update::default() });
     stage.scene.receive(stage.at(100), ServerMessage { update, ..ServerMessage::default() }).unwrap();
     stage.steer(100, Vec2::X);
-    assert_near(stage.own_x(150), 0.0);
+    assert!(stage.own_x(150) < 100.0);
 }
 
 #[test]

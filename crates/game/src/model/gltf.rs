@@ -43,6 +43,7 @@ pub fn read(file: &[u8], mut read: impl FnMut(&str) -> Result<Bytes, String>) ->
     let mut pending = Vec::from_iter(scene.nodes().map(|node| (node, Mat4::IDENTITY, Role::Both)));
     let (mut builder, mut seen, mut room) =
         (Builder::default(), vec![false; document.nodes().len()], 3 * MAX_TRIANGLES);
+    let mut namesakes = Vec::new();
     while let Some((node, outer, inherited)) = pending.pop() {
         if std::mem::replace(&mut seen[node.index()], true) {
             return Err(damaged(format!("node {} is in its scene twice", node.index())));
@@ -64,9 +65,12 @@ pub fn read(file: &[u8], mut read: impl FnMut(&str) -> Result<Bytes, String>) ->
             }
             builder.add(role, faces);
         } else if let Some(name) = node.name().filter(|_| node.camera().is_none()) {
-            builder.points.insert(name.into(), transform.transform_point3(Vec3::ZERO));
+            let point = transform.transform_point3(Vec3::ZERO);
+            namesakes.extend(builder.points.insert(name.into(), point).map(|_| name));
         }
     }
+    // A name that several have is no place.
+    namesakes.into_iter().for_each(|name| _ = builder.points.remove(name));
     Ok(builder)
 }
 
@@ -82,6 +86,10 @@ fn parse(file: &[u8]) -> Result<(Document, Option<Bytes>), String> {
     let Gltf { document, blob } = Gltf::from_slice_without_validation(file)
         .map_err(|cause| format!("is damaged, or is not glTF 2: {cause}"))?;
     let mut root = document.into_json();
+    // It is optional, but to ignore it is to lose all instances but one.
+    if root.extensions_used.iter().any(|name| name == "EXT_mesh_gpu_instancing") {
+        return Err("uses the extension EXT_mesh_gpu_instancing, which is not supported; export it with no GPU instances".into());
+    }
     root.extensions_required.retain(|name| !LOOKS.iter().any(|prefix| name.starts_with(prefix)));
     if let Some(name) = root.extensions_required.first() {
         return Err(format!(

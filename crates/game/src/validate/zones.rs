@@ -117,7 +117,10 @@ impl Checker<'_> {
     }
 
     pub fn waypoint(&mut self, key: &str, name: &str, zone: &str) {
-        self.names(key, name, &format!("zones.{zone}.waypoints"), &self.game.zones[zone].waypoints);
+        // It may be an empty of a model that is a problem itself.
+        if self.game.zones[zone].models.values().all(|placed| placed.model.is_some()) {
+            self.names(key, name, &format!("zones.{zone}.waypoints"), &self.game.zones[zone].waypoints);
+        }
     }
 
     pub fn named_point(&mut self, key: &str, place: &Named<[f32; 2]>, zone: &str) {

@@ -1,6 +1,9 @@
 //! A region's copies of its neighbours' [fixtures](crate::fixtures), which it saves.
 
-use std::{collections::BTreeMap, sync::OnceLock};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::OnceLock,
+};
 
 use bytes::Bytes;
 use marchland_space::{Built, EntityId, RegionId, Vec2, Vec3, Vec3Swizzles};
@@ -10,8 +13,13 @@ use slab::Slab;
 
 use super::GhostFields;
 
+/// Copies are found by squares of this size.
+const CELL_METRES: f32 = 8.0;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Copy {
+    pub(crate) id: EntityId,
+    pub(crate) owner: RegionId,
     position: Vec3,
     pub(crate) built: Option<Built>,
     #[serde(with = "serde_bytes")]
@@ -22,8 +30,14 @@ pub struct Copy {
 
 impl Copy {
     /// `encoded` is as [`GhostFields`] reads it.
-    pub(crate) fn new(position: Vec3, built: Option<Built>, encoded: Vec<u8>) -> Self {
-        Self { position, built, encoded, decoded: OnceLock::new() }
+    pub(crate) fn new(
+        id: EntityId,
+        owner: RegionId,
+        position: Vec3,
+        built: Option<Built>,
+        encoded: Vec<u8>,
+    ) -> Self {
+        Self { id, owner, position, built, encoded, decoded: OnceLock::new() }
     }
 
     pub fn fields(&self) -> &Fields {
@@ -35,16 +49,14 @@ impl Copy {
 #[derive(Default)]
 pub struct Copies {
     slab: Slab<Copy>,
-    /// By page and id, and then by owner. Letters from two owners come in no order, so each speaks only for its own copy.
-    pages: BTreeMap<u8, BTreeMap<EntityId, BTreeMap<RegionId, usize>>>,
+    pages: BTreeMap<u8, BTreeMap<EntityId, usize>>,
+    cells: BTreeMap<[i32; 2], BTreeSet<EntityId>>,
 }
 
-type Stored<C> = Vec<(EntityId, RegionId, C)>;
-
 impl Copies {
-    /// Its owner, and a number by which [`Self::at`] finds it during this tick.
-    pub fn find(&self, id: EntityId) -> Option<(RegionId, usize)> {
-        self.pages.get(&page_of(id))?.get(&id)?.first_key_value().map(|(&owner, &slot)| (owner, slot))
+    /// A number by which [`Self::at`] finds it during this tick.
+    pub fn find(&self, id: EntityId) -> Option<usize> {
+        self.pages.get(&page_of(id))?.get(&id).copied()
     }
 
     pub fn at(&self, slot: usize) -> &Copy {
@@ -52,48 +64,57 @@ impl Copies {
     }
 
     pub fn get(&self, id: EntityId) -> Option<&Copy> {
-        self.find(id).map(|(_, slot)| self.at(slot))
+        self.find(id).map(|slot| self.at(slot))
     }
 
     /// On the ground plane, and in a fixed order.
-    pub fn near(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = (EntityId, usize)> {
-        let all =
-            self.pages.values().flatten().filter_map(|(&id, owners)| Some((id, *owners.values().next()?)));
-        all.filter(move |&(_, slot)| self.at(slot).position.xz().distance_squared(centre) <= radius * radius)
+    pub fn near(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = EntityId> {
+        let (min, max) = (cell_of(centre - radius), cell_of(centre + radius));
+        let cells = self.cells.range(min..=max).filter(move |([_, z], _)| (min[1]..=max[1]).contains(z));
+        let is_near = move |it: &Copy| it.position.xz().distance_squared(centre) <= radius * radius;
+        cells.flat_map(|(_, ids)| ids).copied().filter(move |&id| self.get(id).is_some_and(is_near))
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = EntityId> {
         self.pages.values().flat_map(BTreeMap::keys).copied()
     }
 
-    /// Returns the page that has changed.
-    pub(crate) fn set(&mut self, id: EntityId, owner: RegionId, copy: Option<Copy>) -> u8 {
+    /// Returns the page that has changed, if one has.
+    pub(crate) fn set(&mut self, id: EntityId, copy: Option<Copy>) -> Option<u8> {
         let page = self.pages.entry(page_of(id)).or_default();
-        let mut owners = page.remove(&id).unwrap_or_default();
-        owners.remove(&owner).map(|slot| self.slab.remove(slot));
-        owners.extend(copy.map(|copy| (owner, self.slab.insert(copy))));
-        page.extend((!owners.is_empty()).then_some((id, owners)));
-        page_of(id)
+        let before = page.remove(&id).map(|slot| cell_of(self.slab.remove(slot).position.xz()));
+        if let Some(cell) = before
+            && self.cells.get_mut(&cell).is_some_and(|ids| ids.remove(&id) && ids.is_empty())
+        {
+            self.cells.remove(&cell);
+        }
+        let has_changed = before.is_some() || copy.is_some();
+        if let Some(copy) = copy {
+            self.cells.entry(cell_of(copy.position.xz())).or_default().insert(id);
+            page.insert(id, self.slab.insert(copy));
+        }
+        has_changed.then_some(page_of(id))
     }
 
     /// One page or all. It is empty if they are.
     pub(crate) fn encode(&self, page: Option<u8>) -> Bytes {
-        let all = self.pages.range(page.map_or(0..=u8::MAX, |page| page..=page)).flat_map(|(_, page)| page);
-        let stored =
-            Stored::from_iter(all.flat_map(|(&id, owners)| {
-                owners.iter().map(move |(&owner, &slot)| (id, owner, self.at(slot)))
-            }));
+        let pages = self.pages.range(page.map_or(0..=u8::MAX, |page| page..=page));
+        let stored = Vec::from_iter(pages.flat_map(|(_, page)| page.values()).map(|&slot| self.at(slot)));
         if stored.is_empty() { Bytes::new() } else { codec::encode(&stored).into() }
     }
 
     /// Returns the pages that it had.
     pub(crate) fn restore(&mut self, encoded: &[u8]) -> Vec<u8> {
-        let stored: Stored<Copy> = codec::decode(encoded).unwrap_or_default();
-        stored.into_iter().map(|(id, owner, copy)| self.set(id, owner, Some(copy))).collect()
+        let stored: Vec<Copy> = codec::decode(encoded).unwrap_or_default();
+        stored.into_iter().filter_map(|copy| self.set(copy.id, Some(copy))).collect()
     }
 }
 
 /// Each page is a record, so that a change writes few copies.
 fn page_of(id: EntityId) -> u8 {
     id.0.as_bytes()[15]
+}
+
+fn cell_of(point: Vec2) -> [i32; 2] {
+    (point / CELL_METRES).floor().as_ivec2().into()
 }

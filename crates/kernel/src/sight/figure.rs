@@ -101,7 +101,7 @@ impl Figure {
     pub const MAX_RADIUS_METRES: f32 = 5.0;
     const BYTES: usize = 44;
 
-    /// Of a player or an NPC. `rules` are the game's.
+    /// Of one that moves by itself. `rules` are the game's.
     pub fn body(&self, rules: &MovementRules) -> Solid {
         match self.marks.to_le_bytes() {
             [.., 0] => Solid::cylinder(self.position, rules.radius, rules.height),

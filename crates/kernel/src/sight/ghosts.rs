@@ -130,7 +130,7 @@ impl Ghosts {
                 accounts.filter(|(_, it)| it.id == *id.0.as_bytes()).max_by_key(|(_, it)| it.handoffs);
             latest.map(|(owner, _)| owner)
         };
-        of_figure.or_else(of_fields).or_else(|| Some(self.copies.find(id)?.0)).or_else(of_component)
+        of_figure.or_else(of_fields).or_else(|| Some(self.copies.get(id)?.owner)).or_else(of_component)
     }
 
     /// Of several accounts of one entity, that with the most hand-offs counts.

@@ -22,9 +22,8 @@ use super::{
 use crate::{
     context::{RegionInfo, Tick},
     dirty::Unwatched,
-    entity::{Dormant, Expect, Handoffs, NetId, Placement},
+    entity::{Dormant, Expect, Fixture, Handoffs, NetId, Placement},
     fields::{self, FieldCache, StoredFields},
-    fixtures::Fixture,
     properties::{self, Accessors, LASTING},
     schedule::Group,
 };

@@ -85,7 +85,7 @@ impl Terrain {
         Some(spot.with_y(height)).filter(|&it| it.y > spot.y && around.fits(it)).unwrap_or(spot)
     }
 
-    /// Whether a position is in a trigger's or a portal's volume. One with no elevation follows the ground downhill.
+    /// Whether a position is in a volume whose height counts from the ground. One with no elevation follows the ground downhill.
     #[doc(hidden)]
     pub fn is_in_volume(&self, volume: &Solid, position: Vec3) -> bool {
         volume.covers(position.xz(), 0.0) && {

@@ -62,7 +62,7 @@ impl Host for Lent {
                     .ok()
                     .map(|index| index as u64);
                 in_strip
-                    .or_else(|| Some(COPY | self.copies().find(id)?.1 as u64))
+                    .or_else(|| Some(COPY | self.copies().find(id)? as u64))
                     .map_or(Place::Unknown, Place::Ghost)
             }
         }
@@ -142,7 +142,7 @@ impl Host for Lent {
     }
 
     fn fixtures_near(&self, centre: Vec2, radius: f32) -> Vec<(EntityId, Place)> {
-        let near = self.copies().near(centre, radius).map(|(id, _)| (id, self.locate(id)));
+        let near = self.copies().near(centre, radius).map(|id| (id, self.locate(id)));
         near.filter(|(_, place)| matches!(place, Place::Ghost(COPY..))).collect()
     }
 
