@@ -141,12 +141,14 @@ export class Hull {
 
 /**
  * Of several that the feet touch already it is the one most like a floor, since only rounding would tell
- * their shares apart.
+ * their shares apart. The order of the hulls never decides.
  * @type {(hulls: Hull[], from: Vector3, way: Vector3) => Contact | undefined}
  */
 export function firstContact(hulls, from, way) {
   return hulls
     .flatMap((hull) => hull.sweep(from, way) ?? [])
     .map(({ share, normal }) => ({ share: share < 1e-9 ? 0 : share, normal }))
-    .sort((a, b) => a.share - b.share || b.normal.y - a.normal.y)[0];
+    .sort(({ share, normal: a }, { share: other, normal: b }) => {
+      return share - other || b.y - a.y || a.x - b.x || a.z - b.z;
+    })[0];
 }
