@@ -112,7 +112,7 @@ export class Actors {
       frame.add(near ? mesh : mesh.far, pose);
     if (!near) return;
     const breadth = actor.gait === 'craft' ? 1.4 : 0.3 + 0.2 * mesh.height;
-    if (!mount) this.#drawShadow(frame, actor, across * breadth);
+    if (!mount && animation !== 'swim') this.#drawShadow(frame, actor, across * breadth);
     if (animation === 'stunned') drawStars(frame, actor);
     if (animation === 'cast') {
       const swell = (frame.time * 1.4) % 1;
