@@ -100,6 +100,18 @@ fn a_model_that_cannot_be_used_is_a_problem_with_its_file_and_cause() {
 }
 
 #[test]
+fn a_skinned_mesh_is_where_it_is_stored_whatever_its_node_says() {
+    let geometry = |translation: [f32; 3]| {
+        let file = edited(|it| {
+            it["skins"] = json!([{ "joints": [4] }]);
+            (it["nodes"][0]["skin"], it["nodes"][0]["translation"]) = (json!(0), json!(translation));
+        });
+        Vec::from_iter(load(&[("a.gltf", &file)]).unwrap().geometry.into_keys())
+    };
+    assert_eq!(geometry([0.0; 3]), geometry([48.0, 0.0, 0.0]));
+}
+
+#[test]
 fn no_damage_to_a_model_panics() {
     let numbers =
         ["0", "1", "2", "7", "255", "5123", "5125", "4294967295", "18446744073709551615", "1e38", "-1"];

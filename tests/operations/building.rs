@@ -169,3 +169,14 @@ async fn a_client_fetches_a_level_by_its_hash_and_predicts_its_way_through_it() 
     };
     assert_eq!((head(model).await.0, head(!model).await.0), (200, 404));
 }
+
+#[tokio::test]
+async fn a_player_around_whom_a_model_is_published_is_put_outside_it() {
+    let (port, data, game) = (free_ports(2), TempDir::new().unwrap(), game_folder(HOMESTEAD));
+    let _server = Running::dev(port, data.path(), &format!("--game {}", game.path().display())).await;
+    let ada = join(&[port], "Ada").await;
+    // The foundation of the hall, which reaches from 6 m below the ground to 3 m above.
+    let rock = "models.rock = { file = 'models/hall.gltf', at = [-9, 20], scale = 4 }";
+    fs::write(game.path().join("game.toml"), format!("{HOMESTEAD}{rock}")).unwrap();
+    until(&ada, |scene| scene.position().y > 2.9).await;
+}

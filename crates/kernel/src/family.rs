@@ -106,11 +106,22 @@ pub(crate) fn leave_family(world: &mut World, entity: Entity) {
     relink(world, entity, StoredFields::of(world.entity(entity)).entity(&Field::Parent), None);
 }
 
+/// An entity has been let go by its parent, and is still where that held it.
+pub struct Detached {
+    pub entity: Entity,
+    pub parent: Entity,
+}
+
 pub(crate) fn follow_ties(world: &mut World, FieldChanged { entity, field, before }: &mut FieldChanged) {
     let (entity, is_a_tie) = (*entity, matches!(field, Field::Parent | Field::Possessing | Field::Authority));
     if *field == Field::Parent {
         let after = StoredFields::of(world.entity(entity)).entity(field);
-        relink(world, entity, before.as_ref().and_then(Value::entity), after);
+        let before = before.as_ref().and_then(Value::entity);
+        relink(world, entity, before, after);
+        if let Some(parent) = before.filter(|_| after.is_none()).and_then(|id| crate::entity::find(world, id))
+        {
+            announce(world, Detached { entity, parent });
+        }
     }
     if is_a_tie || *field == Field::Dormant {
         review_control(world, entity);

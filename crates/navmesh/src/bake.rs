@@ -77,7 +77,7 @@ pub fn bake(land: &impl Land, place: IVec2, agent: Agent) -> Tile {
     for chunk in land.chunks_in(area) {
         add_ground(&mut triangles, land, chunk, area, agent);
         let mut structures = chunk.structures.iter().filter_map(|it| it.solid).map(Solid::from);
-        is_fine |= structures.any(|it| !it.model().is_some() && reaches(&it, area));
+        is_fine |= structures.any(|it| it.model().is_none() && reaches(&it, area));
     }
     let mut models = Vec::new();
     for solid in

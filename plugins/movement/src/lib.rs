@@ -31,6 +31,7 @@ impl Plugin for MovementPlugin {
             .saved(Save::Incidentally)
             .required_by::<Character>();
         region.component::<authority::AuthorityLease>("authority_lease").saved(Save::EachSecond);
+        region.resource::<placing::HasFreedTheEnclosed>("freed").transient();
         region.init_resource::<Footprints>();
         region.init_resource::<Strides>();
         region.init_resource::<mover::Plummeting>();
@@ -40,6 +41,8 @@ impl Plugin for MovementPlugin {
         region.listen(rules::follow_control);
         region.listen(rules::follow_field);
         region.listen(placing::follow_placement);
+        region.listen(placing::dismount);
+        region.listen(placing::free_the_enclosed);
         region.listen(placing::follow_velocity);
         region.listen(placing::follow_solids);
         // The world may have changed while it was away.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use marchland_kernel::{
     dirty, entity,
-    family::Carried,
+    family::{Carried, Detached},
     fixtures::SolidsChanged,
     geometry::GOLDEN_ANGLE,
     prelude::*,
@@ -13,6 +13,7 @@ use marchland_kernel::{
     sight::{Figure, SpatialIndex, marks},
     space::{Land, Motion, Quat, Solid, Surroundings, at_ground_level, facing},
 };
+use serde::{Deserialize, Serialize};
 
 use crate::mover::{Movement, Moving, Plummeting, rules_of};
 
@@ -47,6 +48,40 @@ pub fn follow_placement(world: &mut World, &mut Placed { entity, how }: &mut Pla
         Placing::Retied => Motion { aim_yaw: motion.aim_yaw, ..Motion::default() },
     };
     put(world, entity, position, motion);
+}
+
+/// A seat may reach through a ceiling or a wall, and its rider must not get off on the other side.
+pub fn dismount(world: &mut World, &mut Detached { entity, parent }: &mut Detached) {
+    let (rider, mount) = (world.entity(entity), world.entity(parent));
+    if let (Some(&Movement { motion, .. }), true) = (rider.get(), mount.contains::<Movement>()) {
+        let rules = rules_of(world, rider);
+        let mut around = Surroundings::new(world.resource::<Terrain>(), &rules);
+        // With its feet or else its head level with the mount's, it is on the same side of every floor.
+        let places =
+            [0.0, rules_of(world, mount).height - rules.height].map(|rise| mount.position() + Vec3::Y * rise);
+        let start =
+            places.into_iter().find(|&it| around.fits(it)).unwrap_or_else(|| around.way_out(places[0]));
+        let position = around.reach_towards(start, rider.position());
+        put(world, entity, position, motion);
+    }
+}
+
+/// It is in checkpoints, so that a replay does not do it again.
+#[derive(Resource, Default, Serialize, Deserialize)]
+pub struct HasFreedTheEnclosed(bool);
+
+/// A new version of the game may have a model around a mover, which touches none of its triangles.
+pub fn free_the_enclosed(world: &mut World, _: &mut Loaded) {
+    let is_done = std::mem::replace(&mut world.resource_mut::<HasFreedTheEnclosed>().0, true);
+    if is_done || world.resource::<RegionInfo>().game.geometry.is_empty() {
+        return;
+    }
+    for entity in Vec::from_iter(world.query_filtered::<Entity, With<Movement>>().iter(world)) {
+        let (parts, terrain) = (world.entity(entity), world.resource::<Terrain>());
+        if !Surroundings::new(terrain, &rules_of(world, parts)).fits(parts.position()) {
+            settle(world, entity);
+        }
+    }
 }
 
 pub fn follow_velocity(world: &mut World, &mut Propelled { entity, velocity }: &mut Propelled) {

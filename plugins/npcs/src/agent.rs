@@ -4,7 +4,7 @@ use marchland_kernel::{
     family::Passive,
     prelude::*,
     protocol::{Locomotion, MovementRules},
-    space::Intent,
+    space::{Intent, facing},
 };
 use marchland_movement::{Moving, MovingItem, Stepper};
 use marchland_physics_plugin::Blocked;
@@ -19,6 +19,10 @@ use crate::{
 const MIN_HEADWAY: f32 = 0.6;
 /// The arrival radius in a fight: less than any attack's range.
 const CLOSE_METRES: f32 = 0.25;
+/// A vehicle is on course if the cosine of its error is more than this. It is at a corner if it is this near.
+const ON_COURSE: f32 = 0.95;
+const CORNER_METRES: f32 = 0.4;
+const CRAWL_SPEED: f32 = 0.2;
 const SIDESTEP_METRES: f32 = 1.5;
 /// One that has this many corners ahead of it is stepping to and fro between bodies.
 const MAX_CORNERS: usize = 256;
@@ -116,12 +120,17 @@ pub fn walk_npcs(tick: Res<Tick>, mut stepper: Stepper, mut npcs: Query<Walker, 
         let is_waiting = agent.progress == Progress::WantsPath && agent.course == Course::Unknown;
         let is_walking = agent.is_under_way() && !is_waiting && !mind.is_held();
         let distance = if dives(&rules) { way.length() } else { way.xz().length() };
-        if is_walking && agent.path.is_empty() && distance <= arrival_radius + slack(&rules, agent.pace) {
+        if is_walking && agent.path.is_empty() && distance <= arrival_radius {
             if agent.progress != Progress::WantsPath {
                 (agent.progress, mind.startled) = (Progress::Arrived, true);
             }
         } else if is_walking {
             let speed = agent.pace * npc.speed_multiplier * mind.speed_factor();
+            let speed = if is_driven(&rules) {
+                driving_speed(&rules, &body, &agent, speed, mind.opponent.is_some())
+            } else {
+                speed
+            };
             if !advance(&mut stepper, &mut body, &mut agent, (speed, tick.seconds))
                 && agent.progress == Progress::Walking
             {
@@ -141,11 +150,23 @@ fn dives(rules: &MovementRules) -> bool {
     matches!(rules.locomotion(), Locomotion::Fly | Locomotion::Swim)
 }
 
-/// How much further from a point it may be and still be there: a vehicle cannot turn on the spot.
-fn slack(rules: &MovementRules, speed: f32) -> f32 {
-    match rules.locomotion() {
-        Locomotion::Boat | Locomotion::Vehicle => rules.radius.max(speed / rules.turn_rate),
-        _ => 0.0,
+fn is_driven(rules: &MovementRules) -> bool {
+    matches!(rules.locomotion(), Locomotion::Boat | Locomotion::Vehicle)
+}
+
+/// A vehicle keeps to its path by braking before each corner, and crawling until it has turned. It does not brake for its prey.
+fn driving_speed(
+    rules: &MovementRules,
+    body: &MovingItem,
+    agent: &NavAgent,
+    speed: f32,
+    is_chasing: bool,
+) -> f32 {
+    let way = (agent.path.last().unwrap_or(&agent.goal) - body.placement.position).xz();
+    match facing(body.placement.yaw).dot(way.normalize_or_zero()) {
+        ..ON_COURSE => speed.min(CRAWL_SPEED),
+        _ if is_chasing && agent.path.is_empty() => speed,
+        _ => speed.min((rules.acceleration * way.length()).sqrt()),
     }
 }
 
@@ -175,8 +196,14 @@ fn advance(
         (*body.placement, *body.movement) = (placement, movement);
         return false;
     }
-    let is_blocked = step.blocked && step.shift.dot(way.xz()) < MIN_HEADWAY * stride.min(distance) * distance;
+    // A vehicle that is still turning or gathering speed cannot tell yet.
+    let expected = if is_driven(&rules) { movement.motion.momentum.length() * seconds } else { stride };
+    let is_turning = is_driven(&rules) && speed <= CRAWL_SPEED && body.placement.yaw != placement.yaw;
+    let is_blocked = step.blocked
+        && !is_turning
+        && step.shift.dot(way.xz()) < MIN_HEADWAY * expected.max(0.01).min(distance) * distance;
     // A corner may be a little nearer to a wall than it can get.
-    let is_there = distance <= stride.max(slack(&rules, speed)) || (is_blocked && distance <= rules.radius);
+    let is_there = distance <= stride.max(if is_driven(&rules) { CORNER_METRES } else { 0.0 })
+        || (is_blocked && distance <= rules.radius);
     !is_blocked | (is_there && agent.path.pop().is_some())
 }

@@ -54,7 +54,9 @@ pub fn read(file: &[u8], mut read: impl FnMut(&str) -> Result<Bytes, String>) ->
         );
         pending.extend(node.children().map(|child| (child, transform, role)));
         if let Some(mesh) = node.mesh() {
-            let mut faces = Vec::new();
+            // Its joints place a skinned mesh, and at rest they leave it as it is stored.
+            let (transform, mut faces) =
+                (if node.skin().is_some() { Mat4::IDENTITY } else { transform }, Vec::new());
             for primitive in mesh.primitives() {
                 let colour = colour_of(&primitive);
                 faces.extend(
@@ -84,7 +86,7 @@ fn parse(file: &[u8]) -> Result<(Document, Option<Bytes>), String> {
     }
     let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
     let Gltf { document, blob } = Gltf::from_slice_without_validation(file)
-        .map_err(|cause| format!("is damaged, or is not glTF 2: {cause}"))?;
+        .map_err(|cause| format!("is damaged, has an empty scene, or is not glTF 2: {cause}"))?;
     let mut root = document.into_json();
     // It is optional, but to ignore it is to lose all instances but one.
     if root.extensions_used.iter().any(|name| name == "EXT_mesh_gpu_instancing") {

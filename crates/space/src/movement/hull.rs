@@ -3,13 +3,17 @@
 //! A hull is the space between several pairs of planes. It holds every place at which the body would touch the obstacle,
 //! and a little more at the corners.
 
-use arrayvec::ArrayVec;
+use std::cell::OnceCell;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::{Footprint, Solid};
 
 /// Feet may be this far inside a hull, so that rounding never puts them in it.
 pub const SKIN: f64 = 0.001;
+
+/// In radii: no hull reaches further from its obstacle.
+pub const REACH: f64 = 1.5;
 
 /// A mover is an upright cylinder.
 #[derive(Clone, Copy)]
@@ -26,9 +30,54 @@ pub struct Contact {
     pub normal: DVec3,
 }
 
-#[derive(Default)]
+/// Most obstacles near a mover are in the way of none of its moves, and never get a hull.
+pub struct Obstacle<'a> {
+    shape: Shape<'a>,
+    /// On the ground plane: where feet can be in its hull.
+    area: [DVec2; 2],
+    hull: OnceCell<Hull>,
+}
+
+enum Shape<'a> {
+    Solid(&'a Solid),
+    /// With the slab of its face.
+    Triangle([DVec3; 3], Slab),
+}
+
+impl<'a> Obstacle<'a> {
+    pub fn solid(solid: &'a Solid, body: Body) -> Self {
+        let (centre, reach) =
+            (solid.base.xz().as_dvec2(), f64::from(solid.footprint.extent()) + REACH * body.radius);
+        Self { shape: Shape::Solid(solid), area: [centre - reach, centre + reach], hull: OnceCell::new() }
+    }
+
+    /// `None` if it has no area.
+    pub fn triangle(corners @ [a, b, c]: [DVec3; 3], body: Body) -> Option<Self> {
+        let (face, reach) = (Slab::around(&corners, unit((b - a).cross(c - a))?, body), REACH * body.radius);
+        let area = [a.min(b).min(c).xz() - reach, a.max(b).max(c).xz() + reach];
+        Some(Self { shape: Shape::Triangle(corners, face), area, hull: OnceCell::new() })
+    }
+
+    /// Unless the line between these is clearly outside it.
+    #[inline]
+    pub fn hull_along(&self, from: DVec3, to: DVec3, body: Body) -> Option<&Hull> {
+        let [min, max] = self.area;
+        if (from.min(to).xz().cmpgt(max) | from.max(to).xz().cmplt(min)).any() {
+            return None;
+        }
+        match &self.shape {
+            Shape::Solid(solid) => Some(self.hull.get_or_init(|| Hull::of_solid(solid, body))),
+            Shape::Triangle(corners, Slab { axis, least, most }) => {
+                let (start, end) = (from.dot(*axis), to.dot(*axis));
+                let is_near = start.min(end) < most - SKIN / 8.0 && start.max(end) > least + SKIN / 8.0;
+                is_near.then(|| self.hull.get_or_init(|| Hull::of_triangle(*corners, *axis, body)))
+            }
+        }
+    }
+}
+
 pub struct Hull {
-    slabs: ArrayVec<Slab, 11>,
+    slabs: Vec<Slab>,
     /// A cylinder's centre and radius.
     circle: Option<(DVec2, f64)>,
 }
@@ -40,8 +89,21 @@ struct Slab {
     most: f64,
 }
 
+impl Slab {
+    #[inline]
+    fn around(corners: &[DVec3], axis: DVec3, body: Body) -> Self {
+        let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
+        for distance in corners.iter().map(|corner| corner.dot(axis)) {
+            least = if distance < least { distance } else { least };
+            most = if distance > most { distance } else { most };
+        }
+        let (side, head) = (body.radius * axis.xz().length(), body.height * axis.y);
+        Self { axis, least: least - side - head.max(0.0), most: most + side - head.min(0.0) }
+    }
+}
+
 impl Hull {
-    pub fn of_solid(solid: &Solid, body: Body) -> Self {
+    fn of_solid(solid: &Solid, body: Body) -> Self {
         let (base, top) = (solid.base.as_dvec3(), DVec3::Y * f64::from(solid.height));
         let Footprint::Box { half, yaw } = solid.footprint else {
             let circle = Some((base.xz(), f64::from(solid.footprint.extent()) + body.radius));
@@ -61,9 +123,7 @@ impl Hull {
         )
     }
 
-    /// `None` if it has no area.
-    pub fn of_triangle([a, b, c]: [DVec3; 3], body: Body) -> Option<Self> {
-        let normal = unit((b - a).cross(c - a))?;
+    fn of_triangle([a, b, c]: [DVec3; 3], normal: DVec3, body: Body) -> Self {
         let out = unit(normal.with_y(0.0)).unwrap_or(DVec3::X);
         let along = out.cross(DVec3::Y);
         let [ab, bc, ca] = [b - a, c - b, a - c].map(|edge| {
@@ -72,25 +132,13 @@ impl Hull {
         });
         let axes =
             [normal, DVec3::Y, along, out + along, out - along, ab[0], ab[1], bc[0], bc[1], ca[0], ca[1]];
-        Some(Self::around(&[a, b, c], axes, body))
+        Self::around(&[a, b, c], axes, body)
     }
 
     fn around<const N: usize>(corners: &[DVec3], axes: [DVec3; N], body: Body) -> Self {
-        let mut hull = Self::default();
-        for axis in axes.into_iter().filter_map(unit) {
-            let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
-            for distance in corners.iter().map(|corner| corner.dot(axis)) {
-                least = if distance < least { distance } else { least };
-                most = if distance > most { distance } else { most };
-            }
-            let (side, head) = (body.radius * axis.xz().length(), body.height * axis.y);
-            hull.slabs.push(Slab {
-                axis,
-                least: least - side - head.max(0.0),
-                most: most + side - head.min(0.0),
-            });
-        }
-        hull
+        let mut slabs = Vec::with_capacity(N);
+        slabs.extend(axes.into_iter().filter_map(unit).map(|axis| Slab::around(corners, axis, body)));
+        Self { slabs, circle: None }
     }
 
     /// Whether `feet` are more than `depth` inside it.

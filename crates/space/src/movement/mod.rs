@@ -114,8 +114,6 @@ pub struct Stride {
     pub sprinted: bool,
     /// Something cut the move short or turned it aside.
     pub blocked: bool,
-    /// A solid was within reach of the move.
-    pub near_solid: bool,
     /// It is in a solid, and so has not moved. The server puts it outside.
     pub embedded: bool,
 }
@@ -227,7 +225,6 @@ impl<L: Land> Step<'_, L> {
         for part in 0..parts as u32 {
             stride.blocked |= self.advance(seconds / parts, has_jumped && part == 0);
         }
-        stride.near_solid = self.around.has_met_a_solid;
         self.feet
     }
 

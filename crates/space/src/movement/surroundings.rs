@@ -3,13 +3,13 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use marchland_protocol::MovementRules;
 
-use super::hull::{Body, Contact, Hull, SKIN};
+use super::hull::{Body, Contact, Hull, Obstacle, REACH, SKIN};
 use crate::{Bounds, Land, Solid, Vec2, Vec3};
 
-/// In radii: no hull reaches further from its obstacle.
-const HULL_REACH: f32 = 1.5;
 /// A ledge must be this deep to be stepped onto.
 const TREAD_METRES: f64 = 0.1;
+/// It looks this much further than it must, so that one look does for most steps.
+const SPARE_METRES: f32 = 0.45;
 /// Beyond the largest solid.
 const MAX_ESCAPE_METRES: f64 = 4096.0;
 
@@ -19,10 +19,9 @@ pub struct Surroundings<'a, L> {
     body: Body,
     pub(super) step_height: f64,
     pub(super) max_gradient: f64,
-    hulls: Vec<Hull>,
-    /// The places for feet about which `hulls` is complete.
+    obstacles: Vec<Obstacle<'a>>,
+    /// The places for feet about which `obstacles` is complete.
     known: Bounds,
-    pub(super) has_met_a_solid: bool,
     /// A model is near whose geometry has not arrived.
     pub(super) is_blind: bool,
 }
@@ -34,9 +33,8 @@ impl<'a, L: Land> Surroundings<'a, L> {
             body: Body { radius: rules.radius.into(), height: rules.height.into() },
             step_height: rules.step_height.into(),
             max_gradient: rules.max_gradient.into(),
-            hulls: Vec::new(),
+            obstacles: Vec::new(),
             known: Bounds::of([]),
-            has_met_a_solid: false,
             is_blind: false,
         }
     }
@@ -61,17 +59,30 @@ impl<'a, L: Land> Surroundings<'a, L> {
         Some(self.sweep(feet.as_dvec3(), DVec3::NEG_Y * f64::from(depth))?.share as f32 * depth)
     }
 
-    /// The nearest place aside or above at which a mover fits. One behind another solid comes last.
+    /// The nearest place at which a mover fits. One behind another solid comes last, and so does one beyond a ceiling that
+    /// only the head is in.
     pub fn way_out(&mut self, feet: Vec3) -> Vec3 {
         if self.fits(feet) {
             return feet;
         }
         let sideways =
             (0..8u8).map(|eighth| Vec2::from_angle(f32::from(eighth) * std::f32::consts::FRAC_PI_4));
-        let ways = [Vec3::Y].into_iter().chain(sideways.map(|way| Vec3::new(way.x, 0.0, way.y)));
+        let ways = [Vec3::Y, Vec3::NEG_Y].into_iter().chain(sideways.map(|way| Vec3::new(way.x, 0.0, way.y)));
         let exits = Vec::from_iter(ways.filter_map(|way| self.exit_towards(feet, way)));
-        let rated = exits.into_iter().map(|exit| (!self.is_clear(feet, exit), exit.distance(feet), exit));
+        let (knee, small) = (
+            Vec3::Y * self.step_height as f32,
+            MovementRules { radius: 0.05, height: 0.05, ..MovementRules::default() },
+        );
+        let mut probe = Self::new(self.land, &small);
+        let mut is_clear = |exit| self.is_clear(feet, exit) && probe.is_clear(feet + knee, exit + knee);
+        let rated = exits.into_iter().map(|exit| (!is_clear(exit), exit.distance(feet), exit));
         rated.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(feet, |(.., exit)| exit)
+    }
+
+    /// How far a mover gets straight from one to the other. It passes through what it starts in.
+    pub fn reach_towards(&mut self, from: Vec3, to: Vec3) -> Vec3 {
+        self.sweep(from.as_dvec3(), (to - from).as_dvec3())
+            .map_or(to, |contact| from.lerp(to, contact.share as f32))
     }
 
     fn exit_towards(&mut self, feet: Vec3, way: Vec3) -> Option<Vec3> {
@@ -101,7 +112,7 @@ impl<'a, L: Land> Surroundings<'a, L> {
 
     pub(super) fn is_embedded(&mut self, feet: DVec3) -> bool {
         self.look_between(feet, feet);
-        self.hulls.iter().any(|hull| hull.contains(feet, SKIN))
+        self.hulls_along(feet, feet).any(|hull| hull.contains(feet, SKIN))
     }
 
     /// If not, the feet are in a hole or a cave, and the ground that is above them is no obstacle.
@@ -119,13 +130,14 @@ impl<'a, L: Land> Surroundings<'a, L> {
     }
 
     /// The first solid in the way. Of several that the feet touch already it is the one most like a floor, since
-    /// only rounding would tell their shares apart.
+    /// only rounding would tell their shares apart. The order in which they were found never counts: a client's is another.
     pub(super) fn sweep(&mut self, from: DVec3, way: DVec3) -> Option<Contact> {
         self.look_between(from, from + way);
-        let contacts = self.hulls.iter().filter_map(|it| it.sweep(from, way));
+        let rank = |it: &Contact| [it.share, -it.normal.y, it.normal.x, it.normal.z];
+        let contacts = self.hulls_along(from, from + way).filter_map(|it| it.sweep(from, way));
         contacts
             .map(|it| Contact { share: if it.share < 1e-9 { 0.0 } else { it.share }, ..it })
-            .min_by(|a, b| a.share.total_cmp(&b.share).then(b.normal.y.total_cmp(&a.normal.y)))
+            .min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))
     }
 
     /// How far the feet must rise to get onto the wall that they touch, if it is a step. The second look gets over
@@ -137,8 +149,7 @@ impl<'a, L: Land> Surroundings<'a, L> {
             while rise <= self.step_height + SKIN {
                 let raised = place + DVec3::Y * rise;
                 let tops = self
-                    .hulls
-                    .iter()
+                    .hulls_along(raised, raised)
                     .filter(|it| it.contains(raised, SKIN / 4.0))
                     .filter_map(|it| it.way_up(raised));
                 let Some((more, normal)) = tops.max_by(|a, b| a.0.total_cmp(&b.0)) else {
@@ -157,37 +168,41 @@ impl<'a, L: Land> Surroundings<'a, L> {
         to.max(min.min(from)).min(max.max(from))
     }
 
-    /// Makes sure of the hulls for feet anywhere in the box between these two.
+    fn hulls_along(&self, from: DVec3, to: DVec3) -> impl Iterator<Item = &Hull> {
+        self.obstacles.iter().filter_map(move |it| it.hull_along(from, to, self.body))
+    }
+
+    /// Makes sure of the obstacles for feet anywhere in the box between these two.
     pub(super) fn look_between(&mut self, a: DVec3, b: DVec3) {
         let wanted = Bounds::of([a.as_vec3(), b.as_vec3()]);
         if self.known.contains(&wanted) {
             return;
         }
         let (land, body) = (self.land, self.body);
-        self.known = wanted.grown(Vec3::splat(0.05));
-        let reach = HULL_REACH * body.radius as f32;
+        self.known = wanted.grown(Vec3::splat(SPARE_METRES));
+        let reach = (REACH * body.radius) as f32;
         let mut bounds = self.known.grown(Vec3::new(reach, 0.01, reach));
         bounds.max.y += body.height as f32;
 
-        self.hulls.clear();
+        self.obstacles.clear();
         let mut models = Vec::new();
         for solid in land.solids_near(
             bounds.min.midpoint(bounds.max).xz(),
-            (wanted.max - wanted.min).xz().length() / 2.0 + reach + 0.1,
+            (self.known.max - self.known.min).xz().length() / 2.0 + reach + 0.03,
         ) {
             match solid.model().map(|model| land.mesh(model)) {
                 None if solid.top() < bounds.min.y || solid.base.y > bounds.max.y => {}
-                None => self.hulls.push(Hull::of_solid(solid, body)),
+                None => self.obstacles.push(Obstacle::solid(solid, body)),
                 Some(None) => self.is_blind = true,
                 Some(Some(_)) if models.contains(&solid) => {}
                 Some(Some(mesh)) => {
                     models.push(solid);
-                    self.hulls.reserve(16);
-                    solid
-                        .for_each_triangle(mesh, bounds, |it| self.hulls.extend(Hull::of_triangle(it, body)));
+                    self.obstacles.reserve(32);
+                    solid.for_each_triangle(mesh, bounds, |it| {
+                        self.obstacles.extend(Obstacle::triangle(it, body))
+                    });
                 }
             }
         }
-        self.has_met_a_solid |= !self.hulls.is_empty();
     }
 }

@@ -19,7 +19,7 @@ local probes = {
 		player:teleport(Zone.waypoint(waypoint))
 	end,
 	possess = function(npc, player)
-		player:possess(npc, vector.create(0, 1, 0))
+		player:possess(npc, npc and vector.create(0, 1, 0))
 	end,
 	-- Eight steps that rise eastwards from `foot`, to a landing at 2.4 m.
 	stairs = function(foot)
