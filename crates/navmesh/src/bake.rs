@@ -12,7 +12,10 @@ use marchland_space::{
 };
 use rerecast::{Aabb3d, AreaType, BuildContoursFlags, DetailNavmesh, HeightfieldBuilder, PolygonNavmesh};
 
-use crate::tile::{Beyond, Edge, Polygon, TILE_METRES, Tile};
+use crate::{
+    partition::partition,
+    tile::{Beyond, Edge, Polygon, TILE_METRES, Tile},
+};
 
 /// Where the two meet, Recast takes the greater.
 const WATER: AreaType = AreaType(1);
@@ -194,8 +197,7 @@ fn recast(
 
     let mut field = field.into_compact(headroom, climb)?;
     field.erode_walkable_area(margin);
-    field.build_distance_field();
-    field.build_regions(border, 4, 400)?;
+    partition(&mut field, border);
     let longest = (TILE_METRES / 2.0 / cell_size) as u16;
     let mesh = field
         .build_contours(outline_error, longest, BuildContoursFlags::DEFAULT)

@@ -35,7 +35,11 @@ pub fn direct_path(land: &impl Land, rules: &MovementRules, start: Vec3, goal: V
         };
         let (centre, aside) = (obstacle.base.xz(), (next - here).perp().try_normalize()?);
         let berth = obstacle.footprint.extent() + 1.2 * rules.radius + BERTH_METRES;
-        ahead.push(centre + aside * berth.copysign(aside.dot(here - centre)));
+        // The nearer side first. A corner that is in the next tree would cost a search, and so a few tiles.
+        let sides =
+            [1.0, -1.0, 2.0, -2.0].map(|it| centre + aside * it * berth.copysign(aside.dot(here - centre)));
+        let is_free = |corner: &Vec2| land.solids_near(*corner, 1.2 * rules.radius).next().is_none();
+        ahead.push(sides.into_iter().find(|it| is_free(it) && !ahead.contains(it))?);
     }
     None
 }
@@ -50,9 +54,13 @@ fn first_obstacle<'a>(
     let mut first = None::<&Solid>;
     for solid in land.solids_near(from.midpoint(to), from.distance(to) / 2.0 + 1.5 * rules.radius) {
         let around = Solid::cylinder(solid.base, solid.footprint.extent(), 0.0);
-        // A little slimmer, so that one who touches a solid can walk away from it.
-        if if solid.model().is_some() { &around } else { solid }.blocks(from, to - from, rules.radius - 0.02)
-        {
+        // A little slimmer, and a box's corners are rounded, so that one who touches a solid can walk away from it.
+        let (shape, radius) = (if solid.model().is_some() { &around } else { solid }, rules.radius - 0.02);
+        let leaves = |end: Vec2, other: Vec2| {
+            let is_touching = shape.blocks(end, Vec2::ZERO, radius) && solid.model().is_none();
+            is_touching && (other - end).dot(end - solid.base.xz()) >= 0.0
+        };
+        if shape.blocks(from, to - from, radius) && !leaves(from, to) && !leaves(to, from) {
             (solid.footprint.extent() <= SMALL_METRES).then_some(())?;
             let distance = |it: &&Solid| it.base.xz().distance_squared(from);
             first = first.into_iter().chain([solid]).min_by(|a, b| distance(a).total_cmp(&distance(b)));

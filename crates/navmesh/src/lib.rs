@@ -6,6 +6,7 @@
 mod bake;
 mod direct;
 mod funnel;
+mod partition;
 mod search;
 mod tile;
 

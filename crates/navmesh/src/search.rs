@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 use foldhash::HashMap;
 use glam::IVec2;
 use marchland_protocol::{Locomotion, MovementRules};
-use marchland_space::{Land, Rect, Vec3, Vec3Swizzles};
+use marchland_space::{Land, Rect, Surroundings, Vec3, Vec3Swizzles};
 
 use crate::{
     funnel,
@@ -21,6 +21,9 @@ const WATER_COST: f32 = 4.0;
 const LINK_COST: f32 = 1.5;
 /// A goal that cannot be reached is approached if this near will do.
 const NEAR_METRES: f32 = 3.0;
+/// A goal is known to be cut off if no way leads further from it than this. It is then worth only a short detour.
+const ROOM_METRES: f32 = 10.0;
+const HOPELESS_DETOUR_METRES: f32 = 16.0;
 
 pub struct Query<'a> {
     pub rules: MovementRules,
@@ -72,12 +75,19 @@ pub fn run(query: &Query, land: &impl Land, load: &mut dyn FnMut(IVec2) -> Arc<T
     let (tiles, best) = Default::default();
     let mut search = Search { query, land, load, tiles, visits: Vec::new(), best, open: BinaryHeap::new() };
     let (first, place) = search.locate(query.start, NEAR_METRES)?;
-    search.offer(Visit { node: first, place, portal: [query.start; 2], cost: 0.0, before: None });
-    let is_far = query.start.xz().distance(query.goal.xz()) > query.horizon;
-    let last = (!is_far).then(|| search.locate(query.goal, 2.0 * query.rules.radius + 0.2)).flatten();
+    let distance = query.start.xz().distance(query.goal.xz());
+    let is_far = distance > query.horizon;
+    let last = (!is_far).then(|| search.locate(query.goal, 2.0 * query.rules.radius + 1.0)).flatten();
+    // To look everywhere for a way that there cannot be would bake all the tiles in sight.
+    let is_hopeless = !is_far && last.is_none_or(|(node, place)| search.is_cut_off(node, place, first));
+    let longest = if is_hopeless { distance * HASTE + HOPELESS_DETOUR_METRES } else { f32::INFINITY };
+    search.begin_at(first, place, query.start);
 
     let (mut nearest, mut visited) = (None::<(f32, usize, Vec3)>, 0);
-    while let Some(Reverse((_, index))) = search.open.pop().filter(|_| visited < MAX_VISITS) {
+    let is_worthwhile = |estimate: u32, visited| visited < MAX_VISITS && estimate as f32 <= longest * 100.0;
+    while let Some(Reverse((_, index))) =
+        search.open.pop().filter(|&Reverse((it, _))| is_worthwhile(it, visited))
+    {
         let Visit { node, place, .. } = search.visits[index];
         if search.best[&node] != index {
             continue;
@@ -100,6 +110,23 @@ pub fn run(query: &Query, land: &impl Land, load: &mut dyn FnMut(IVec2) -> Arc<T
 }
 
 impl<L: Land> Search<'_, L> {
+    fn begin_at(&mut self, node: Node, place: Vec3, feet: Vec3) {
+        (self.visits, self.best, self.open) = Default::default();
+        self.offer(Visit { node, place, portal: [feet; 2], cost: 0.0, before: None });
+    }
+
+    /// Whether it is in a small room or on a small top, and `other` is not.
+    fn is_cut_off(&mut self, node: Node, place: Vec3, other: Node) -> bool {
+        self.begin_at(node, place, place);
+        while let Some(Reverse((_, index))) = self.open.pop() {
+            if self.visits[index].place.distance(place) > ROOM_METRES || self.best.contains_key(&other) {
+                return false;
+            }
+            self.expand(index);
+        }
+        true
+    }
+
     fn tile(&mut self, place: IVec2) -> Arc<Tile> {
         let (min, Query { start, horizon, .. }) = (place.as_vec2() * TILE_METRES, self.query);
         let is_near =
@@ -134,7 +161,13 @@ impl<L: Land> Search<'_, L> {
                 }
             }
         }
-        found.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, node, spot)| (node, spot))
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // The nearest may be on top of a rock, or behind a thin wall.
+        let mut probe =
+            Surroundings::new(self.land, &MovementRules { radius: 0.05, height: 0.05, ..self.query.rules });
+        let knee = feet + Vec3::Y * self.query.rules.step_height;
+        let at_hand = found.iter().find(|(.., spot)| probe.is_clear(knee, spot.with_y(knee.y)));
+        at_hand.or(found.first()).map(|&(_, node, spot)| (node, spot))
     }
 
     fn is_in_water(&self, feet: Vec3) -> bool {

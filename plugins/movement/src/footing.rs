@@ -51,7 +51,10 @@ fn clearance(point: Vec2, look: f32, terrain: &Terrain, max_gradient: f32) -> f3
         .fold((point - bounds.min).min(bounds.max - point).min_element(), f32::min);
     for chunk in terrain.chunks_in(area) {
         let is_plain = chunk.is_dry_land && chunk.ground.steepest() <= max_gradient;
-        radius = chunk.solids.iter().map(gap).fold(if is_plain { radius } else { 0.0 }, f32::min);
+        let is_near =
+            |it: &&Solid| it.base.xz().distance_squared(point) < (it.footprint.extent() + look + 0.1).powi(2);
+        radius =
+            chunk.solids.iter().filter(is_near).map(gap).fold(if is_plain { radius } else { 0.0 }, f32::min);
     }
     radius.min(look)
 }

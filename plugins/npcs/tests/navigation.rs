@@ -1,6 +1,9 @@
 //! Ways round solids and steep ground, and across borders.
 
+use marchland::prelude::Terrain;
+use marchland_navmesh::{Navmesh, Query};
 use marchland_protocol::{Behaviour, Emotion, EventKind};
+use marchland_space::{Random, Rect, Vec2, at_ground_level};
 
 use super::arena::{play, play_game};
 use crate::support::games;
@@ -121,4 +124,30 @@ fn it_steps_round_a_body_that_is_too_heavy_to_push() {
             assert!(arena.until(|it| it.distance_to(it.the("runner"), 15.0, 1.0) <= 0.52) < 5.0);
         },
     );
+}
+
+#[test]
+fn the_mesh_of_woods_has_no_gaps_and_a_goal_that_is_shut_in_takes_no_wide_search() {
+    let pen = [("n", 0, -2, 4.3, 0.3), ("s", 0, 2, 4.3, 0.3), ("w", -2, 0, 0.3, 4.3), ("e", 2, 0, 0.3, 4.3)]
+        .map(|(name, x, z, width, depth)| wall(name, (300 + x) as f32, (300 + z) as f32, width, depth));
+    let game = std::sync::Arc::new(games::plain_with("", &format!("objects = ['tree']\n{}", pen.concat())));
+    let prepared = games::ENGINE.prepare(&game, "overworld.0.0".parse().unwrap()).unwrap();
+    let (region, rules) = (prepared.load(Vec::new(), 0, 1).unwrap(), game.rules().movement.unwrap());
+    let terrain = region.world().resource::<Terrain>();
+    let end_of_path = |navmesh: &mut Navmesh, from: Vec2, to: Vec2| {
+        let [start, goal] = [from, to].map(|point| terrain.free_spot(at_ground_level(point), &rules));
+        let path = navmesh.find_path(terrain, &Query { rules, start, goal, horizon: 80.0, links: &[] });
+        path.map(|path| path.end.distance(goal))
+    };
+
+    let (mut navmesh, mut random) = (Navmesh::default(), Random::new(1));
+    for _ in 0..200 {
+        let from = random.point_in(Rect::around(Vec2::splat(120.0), 80.0));
+        let to = random.point_in(Rect::around(from, 12.0));
+        assert_eq!(end_of_path(&mut navmesh, from, to), Some(0.0), "from {from} to {to}");
+    }
+
+    let mut navmesh = Navmesh::default();
+    assert_ne!(end_of_path(&mut navmesh, Vec2::new(290.0, 300.0), Vec2::splat(300.0)), Some(0.0));
+    assert!(navmesh.baked < 20, "{} tiles", navmesh.baked);
 }
