@@ -10,7 +10,9 @@ use marchland_protocol::MovementRules;
 use marchland_space::{
     Bounds, Chunk, Footprint, Land, Rect, Solid, Vec2, Vec3, Vec3Swizzles, draught, wire::UNITS_PER_METRE,
 };
-use rerecast::{Aabb3d, AreaType, BuildContoursFlags, DetailNavmesh, HeightfieldBuilder, PolygonNavmesh};
+use rerecast::{
+    Aabb3d, AreaType, BuildContoursFlags, DetailNavmesh, HeightfieldBuilder, PolygonNavmesh, RegionVertexId,
+};
 
 use crate::{
     partition::partition,
@@ -199,9 +201,12 @@ fn recast(
     field.erode_walkable_area(margin);
     partition(&mut field, border);
     let longest = (TILE_METRES / 2.0 / cell_size) as u16;
-    let mesh = field
-        .build_contours(outline_error, longest, BuildContoursFlags::DEFAULT)
-        .into_polygon_mesh(CORNERS_PER_POLYGON)?;
+    let mut outlines = field.build_contours(outline_error, longest, BuildContoursFlags::DEFAULT);
+    // The library can loop for ever as it removes such a vertex. Tiles are joined by overlapping edges, so it may stay.
+    for (_, flags) in outlines.contours.iter_mut().flat_map(|it| &mut it.vertices) {
+        *flags &= !RegionVertexId::BORDER_VERTEX.bits();
+    }
+    let mesh = outlines.into_polygon_mesh(CORNERS_PER_POLYGON)?;
     let detail = DetailNavmesh::new(&mesh, &field, 2.0, 0.3)?;
     Ok(Tile {
         polygons: (0..mesh.polygon_count()).map(|index| polygon(&mesh, &detail, index, origin)).collect(),
