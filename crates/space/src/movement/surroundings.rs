@@ -69,11 +69,8 @@ impl<'a, L: Land> Surroundings<'a, L> {
             (0..8u8).map(|eighth| Vec2::from_angle(f32::from(eighth) * std::f32::consts::FRAC_PI_4));
         let ways = [Vec3::Y, Vec3::NEG_Y].into_iter().chain(sideways.map(|way| Vec3::new(way.x, 0.0, way.y)));
         let exits = Vec::from_iter(ways.filter_map(|way| self.exit_towards(feet, way)));
-        let (knee, small) = (
-            Vec3::Y * self.step_height as f32,
-            MovementRules { radius: 0.05, height: 0.05, ..MovementRules::default() },
-        );
-        let mut probe = Self::new(self.land, &small);
+        let (knee, body) = (Vec3::Y * self.step_height as f32, Body { radius: 0.05, height: 0.05 });
+        let mut probe = Self { body, ..Self::new(self.land, &MovementRules::default()) };
         let mut is_clear = |exit| self.is_clear(feet, exit) && probe.is_clear(feet + knee, exit + knee);
         let rated = exits.into_iter().map(|exit| (!is_clear(exit), exit.distance(feet), exit));
         rated.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(feet, |(.., exit)| exit)
