@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, io, sync::Arc};
 
 use bytes::Bytes;
+use encoding_rs::UTF_8;
 use marchland_space::{Quat, Vec2, Vec3Swizzles};
 
 use crate::{Files, Game, Heightmap, Model, Waypoint, Zone, nearest, normal_path, validate::Flaw};
@@ -108,6 +109,11 @@ impl Assets<'_> {
             (io::ErrorKind::NotFound, Some(nearest)) => format!("is not there; did you mean {nearest}?"),
             _ => format!("cannot be read: {cause}"),
         })?;
+        // It is text, and a checkout on any system must be the same version of the game.
+        let file = match path.to_lowercase().ends_with(".gltf") && !file.starts_with(b"glTF") {
+            true => UTF_8.decode(&file).0.replace('\r', "").into(),
+            false => file,
+        };
         Ok(self.files.entry(path.into()).or_insert(file).clone())
     }
 }

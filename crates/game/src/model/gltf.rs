@@ -84,7 +84,6 @@ fn parse(file: &[u8]) -> Result<(Document, Option<Bytes>), String> {
     if file.starts_with(b"glTF") && file.get(8..12) != Some(&(file.len() as u32).to_le_bytes()) {
         return Err(damaged("it is not as long as its header says"));
     }
-    let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
     let Gltf { document, blob } = Gltf::from_slice_without_validation(file)
         .map_err(|cause| format!("is damaged, has an empty scene, or is not glTF 2: {cause}"))?;
     let mut root = document.into_json();
