@@ -3,11 +3,11 @@ local function at(x, z)
 end
 
 test("the hall's stairs lead to its gallery", function(world)
-	local ada = world:join("Ada", at(-11, 24))
-	for _, point in { at(-11, 30), at(-14.2, 30), at(-14.2, 33.2), at(-8, 33.2), at(-8, 30) } do
+	local ada = world:join("Ada", at(-20, 24))
+	for _, point in { at(-20, 29), at(-23.2, 29), at(-23.2, 32.2), at(-17, 32.2), at(-17, 29) } do
 		ada:walkTo(point)
 	end
-	expect(math.round(ada.position.y), 9)
+	expect(math.round(ada.position.y), 10)
 end)
 
 test("one player crosses the bridge dry, while another swims under it", function(world)
