@@ -5,11 +5,13 @@ import { fitsAlone } from './session/room.js';
 import { intentOf } from './space/intent.js';
 import { sweepLine } from './space/surroundings.js';
 import {
-  badArgument, entityId, finite, float, objectId, place, text, uint32, uint64,
+  aimFields, badArgument, entityId, finite, float, objectId, text, uint32, uint64, vector,
 } from './wire/arguments.js';
+import { slotItems } from './wire/holding.js';
 import { toValue } from './wire/value.js';
 
 /** @import { Driver } from './driver.js' */
+/** @import { Result } from './session/commands.js' */
 /** @import * as api from './types.js' */
 
 /** A character in the world. `connect` makes one. */
@@ -65,6 +67,14 @@ export class Client {
   get waitingItems() { return this.#session.belongings.waitingItems; }
   /** @returns {api.Trade | undefined} The one that is open. Each change makes a new object. */
   get trade() { return this.#session.belongings.trade; }
+  /** @returns {api.Table<api.ItemStack>} By slot. */
+  get equipment() { return this.#session.belongings.equipment; }
+  /** @returns {api.Container | undefined} The one that is open. Each change makes a new object. */
+  get container() { return this.#session.belongings.container; }
+  /** @returns {api.Sheet} */
+  get sheet() { return this.#session.sheet; }
+  /** @returns {api.Table<number>} How much the character has of each, mana and energy included. */
+  get resources() { return this.#session.resources; }
   /** @returns {api.Status} */
   get status() { return this.#driver.status; }
   /** Of the latest update. */
@@ -80,6 +90,14 @@ export class Client {
   /** The cluster's clock, in seconds. */
   serverTime() {
     return this.#session.clock.serverTime(seconds());
+  }
+
+  /**
+   * The seconds until an ability can be used again; 0 if it is ready.
+   * @param {string} ability
+   */
+  cooldown(ability) {
+    return Math.max(0, (this.sheet.readyAt[ability] ?? 0) - this.serverTime());
   }
 
   /**
@@ -166,7 +184,7 @@ export class Client {
    * @param {number} [yaw] As it is, unless given.
    */
   report(id, position, yaw) {
-    const report = { entity: entityId(id), position: place(position) };
+    const report = { entity: entityId(id), position: vector('position', position) };
     const entity = this.replica.entities.get(id.toLowerCase());
     const heading = float('yaw', yaw ?? entity?.yaw ?? 0);
     if (entity?.authority !== this.character) return;
@@ -182,7 +200,7 @@ export class Client {
   async emit(name, data) {
     const emit = { name: text('name', name), data: toValue('data', data) };
     if (!this.#fits({ emit })) throw new MarchlandError('INVALID_VALUE', 'the event is too large');
-    return /** @type {{reply?: api.Value}} */ (await this.#command({ emit })).reply;
+    return /** @type {Result} */ (await this.#command({ emit })).reply;
   }
 
   /**
@@ -254,6 +272,48 @@ export class Client {
   }
 
   /**
+   * What was in the equipment slot goes into the bag.
+   * @param {number} slot Of the bag.
+   * @param {string} [into] Unless given, the first of the item's slots that is free, or else its first.
+   */
+  async equip(slot, into = '') {
+    return this.#command({ equip: { items: slotItems(this.inventory, slot), slot: text('into', into) } });
+  }
+
+  /** @param {string} slot One of `catalogue.equipmentSlots`. */
+  async unequip(slot) {
+    return this.#command({ unequip: { slot: text('slot', slot) } });
+  }
+
+  /**
+   * `container` then shows it, and follows what others do with it.
+   * @param {string} id Of an entity whose `condition` has `containerSlots`.
+   */
+  async openContainer(id) {
+    return this.#command({ openContainer: { target: entityId(id) } });
+  }
+
+  async closeContainer() {
+    return this.#command({ closeContainer: {} });
+  }
+
+  /**
+   * @param {number} slot Of the bag.
+   * @param {number} [quantity] The whole stack, unless given.
+   */
+  async putInContainer(slot, quantity) {
+    return this.#command({ putInContainer: { items: slotItems(this.inventory, slot, quantity) } });
+  }
+
+  /**
+   * @param {number} slot Of the container.
+   * @param {number} [quantity] The whole stack, unless given.
+   */
+  async takeFromContainer(slot, quantity) {
+    return this.#command({ takeFromContainer: { items: slotItems(this.container?.slots, slot, quantity) } });
+  }
+
+  /**
    * Opens a trade for both players, and resolves once the other's side is open.
    * @param {string} id Of another player's character, within reach.
    */
@@ -299,12 +359,27 @@ export class Client {
   }
 
   /**
+   * Resolves when the ability has taken effect, which is at the end of its cast time.
+   * @param {string} ability One of `sheet.abilities`.
+   * @param {api.Aim} [aim]
+   */
+  async cast(ability, aim = {}) {
+    const cast = { ability: text('ability', ability), ...aimFields(aim) };
+    return this.#command({ cast: { ...cast, seenMicros: this.#seenMicros(aim.target ?? '') } });
+  }
+
+  async cancelCast() {
+    return this.#command({ cancelCast: {} });
+  }
+
+  /**
    * @param {string} line
    * @param {'near' | 'zone'} [channel]
    */
   async say(line, channel = 'near') {
     if (channel !== 'near' && channel !== 'zone') throw badArgument('channel', '"near" or "zone"', channel);
-    return this.#say({ channel: `CHAT_CHANNEL_${channel.toUpperCase()}`, text: text('text', line) });
+    const say = { channel: `CHAT_CHANNEL_${channel.toUpperCase()}`, text: text('text', line) };
+    return this.#command({ say });
   }
 
   /**
@@ -312,13 +387,27 @@ export class Client {
    * @param {string} line
    */
   async whisper(id, line) {
-    return this.#say({ channel: 'CHAT_CHANNEL_WHISPER', target: entityId(id), text: text('text', line) });
+    const say = { channel: 'CHAT_CHANNEL_WHISPER', target: entityId(id), text: text('text', line) };
+    return this.#command({ say });
   }
 
-  /** @param {object} say */
-  #say(say) {
-    if (!this.#fits({ say })) throw new MarchlandError('INVALID_TEXT', 'the text is too long');
-    return this.#command({ say });
+  /**
+   * To all who are online in the character's party, guild or other group.
+   * @param {string} group A channel of `sheet.groups`.
+   * @param {string} line
+   */
+  async sayInGroup(group, line) {
+    return this.#command({ sayInGroup: { group: text('group', group), text: text('text', line) } });
+  }
+
+  /**
+   * Finds a character anywhere in the world, online or not.
+   * @param {string} name In any case.
+   * @returns {Promise<api.FoundPlayer>}
+   */
+  async findPlayer(name) {
+    const result = await this.#command({ findPlayer: { name: text('name', name) } });
+    return /** @type {Required<Result>} */ (result).player;
   }
 
   /**
@@ -334,6 +423,7 @@ export class Client {
    * @returns {Promise<api.CommandResult>}
    */
   #command(action) {
+    if (!this.#fits(action)) throw new MarchlandError('INVALID_TEXT', 'the text is too long');
     return this.#driver.request(
       () => new Promise((resolve, reject) => this.#session.commands.push({ action, resolve, reject })),
     );

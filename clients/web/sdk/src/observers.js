@@ -12,6 +12,7 @@ export class Observers {
     enter: [], update: [], leave: [], chunkEnter: [], chunkLeave: [], object: [], event: [], notice: [],
     chat: [], inventory: [], own: [], zone: [], tick: [], status: [], correction: [], inspection: [],
     value: [], scriptEvent: [], rules: [], trade: [], waitingItems: [], missed: [], geometry: [],
+    equipment: [], container: [], sheet: [], resources: [],
   };
   /** @type {Set<() => void>} Each brings one query up to date. */
   #queries = new Set();

@@ -14,6 +14,12 @@
 /** @typedef {typeof names.OUTCOMES[number]} HarvestOutcome */
 /** @typedef {typeof names.TRADE_OUTCOMES[number]} TradeOutcome */
 
+/**
+ * By names that the game chooses. It has no prototype.
+ * @template T
+ * @typedef {{readonly [name: string]: T | undefined}} Table
+ */
+
 /** @typedef {{x: number, y: number, z: number}} Vector3 */
 /** @typedef {{x: number, z: number}} Point A place on the ground plane. */
 
@@ -72,8 +78,37 @@
  */
 
 /** @typedef {{id: string, attack: SkillType, ability?: SkillType}} ClassType */
-/** @typedef {{id: string, name: string, maxStack: number, usable: boolean, currency: boolean}} ItemType */
 /** @typedef {{id: string, shape: Solid}} BodyType */
+/** @typedef {{id: string, name: string}} StatType */
+/** @typedef {{id: string, name: string}} ResourceType Its limit is the stat `max_ID`. */
+/** @typedef {{id: string, name: string, maxStacks: number, tags: string[], data: Values}} EffectType */
+
+/**
+ * @typedef {object} ItemType
+ * @property {string} id
+ * @property {string} name
+ * @property {number} maxStack
+ * @property {boolean} usable
+ * @property {boolean} currency
+ * @property {string[]} slots The equipment slots that take it.
+ * @property {Table<number>} add What it adds to stats while it is equipped.
+ * @property {Table<number>} multiply What it multiplies them by.
+ * @property {Values} data The game's own keys.
+ */
+
+/**
+ * @typedef {object} AbilityType
+ * @property {string} id
+ * @property {string} name
+ * @property {typeof names.AIMS[number]} aim What `cast` needs. With 'unspecified', a target is optional.
+ * @property {number} range
+ * @property {number} radius Of the area that it reaches, around its target or point.
+ * @property {number} cooldown
+ * @property {number} castTime
+ * @property {Table<number>} costs By resource.
+ * @property {boolean} friendly Its targets are allies.
+ * @property {Values} data The game's own keys.
+ */
 
 /**
  * @typedef {object} ObjectType
@@ -97,6 +132,11 @@
  * @property {number} maxMana
  * @property {number} maxEnergy
  * @property {number} groundItemLifetime
+ * @property {string[]} equipmentSlots
+ * @property {StatType[]} stats The game's own.
+ * @property {ResourceType[]} resources With mana and energy.
+ * @property {EffectType[]} effects
+ * @property {AbilityType[]} abilities
  */
 
 /**
@@ -178,6 +218,39 @@
  * @property {number} expiresAt When it times out, as `Client.serverTime()`.
  */
 
+/**
+ * @typedef {object} Container
+ * @property {string} id Its entity's.
+ * @property {number} capacity
+ * @property {ReadonlyMap<number, ItemStack>} slots Those that are not empty, which may be past `capacity`.
+ */
+
+/**
+ * @typedef {object} Sheet What a player knows of its own character.
+ * @property {Table<number>} stats With their modifiers. Beside the game's own, there are `max_health`,
+ *   `health_regen`, `speed`, and `max_ID` and `ID_regen` for each resource.
+ * @property {string[]} abilities The ids of those that it knows.
+ * @property {Table<number>} readyAt By ability: when its cooldown ends, as `Client.serverTime()`.
+ * @property {Table<string>} groups The chat groups that it is in, by channel.
+ */
+
+/**
+ * @typedef {object} Condition Its times are as `Client.serverTime()`.
+ * @property {Table<string>} equipment The id of the item in each slot that is not empty.
+ * @property {ActiveEffect[]} effects
+ * @property {{ability: string, endsAt: number}} [cast] While it casts.
+ * @property {number} containerSlots Above 0 if it is a container.
+ */
+
+/** @typedef {{id: string, stacks: number, endsAt: number}} ActiveEffect One with no end has `Infinity`. */
+
+/**
+ * @typedef {object} Aim An ability reads the one that its `aim` names.
+ * @property {string} [target] An entity's id. It is judged where `Client.poseOf` shows it.
+ * @property {Vector3} [point]
+ * @property {Vector3} [direction] From the character's eyes. Unless given, it is where `steer` aims.
+ */
+
 /** @typedef {{current: number, max: number}} Health */
 
 /**
@@ -207,6 +280,7 @@
  * @property {number} blend From 0 to 1.
  * @property {Health} [health]
  * @property {Demeanour} [demeanour]
+ * @property {Condition} [condition] If it has equipment or effects, casts, or is a container.
  * @property {Values} values Its public script values, and the private ones if it is the player's.
  * @property {Solid} [solid] Of a prop that blocks movers. It is exact, unlike `position`.
  * @property {number} [radius] Of a mover whose size is not that of the game's `MovementRules`.
@@ -279,7 +353,8 @@
  */
 
 /** @typedef {{kind: EventKind, subject: string, other: string, amount: number, name: string}} WorldEvent */
-/** @typedef {{channel: ChatChannel, speaker: string, name: string, text: string}} ChatLine */
+/** @typedef {{channel: ChatChannel, speaker: string, name: string, text: string, group: string}} ChatLine */
+/** @typedef {{id: string, name: string, online: boolean}} FoundPlayer */
 /** @typedef {{items?: ItemStack, groundItem: string}} CommandResult */
 /** @typedef {{outcome: HarvestOutcome, items?: ItemStack}} HarvestResult */
 
@@ -317,6 +392,10 @@
  * @property {[inventory: ReadonlyMap<number, ItemStack>]} inventory
  * @property {[items: readonly ItemStack[]]} waitingItems
  * @property {[trade: Trade | undefined]} trade
+ * @property {[equipment: Table<ItemStack>]} equipment
+ * @property {[container: Container | undefined]} container
+ * @property {[sheet: Sheet]} sheet
+ * @property {[resources: Table<number>]} resources
  * @property {[own: OwnState]} own
  * @property {[zone: Zone]} zone
  * @property {[tick: number]} tick

@@ -36,7 +36,8 @@ for (const [encoding, options] of Object.entries({ JSON: {}, protobuf: { codec }
       await operator.announce('Back soon');
       // The players of the other tests may be heard too.
       const line = await ada.until(() => lines.find(({ text }) => text === 'Back soon'));
-      assert.deepEqual(line, { channel: 'announcement', speaker: '', name: '', text: 'Back soon' });
+      const blank = { speaker: '', name: '', group: '' };
+      assert.deepEqual(line, { channel: 'announcement', text: 'Back soon', ...blank });
       await assert.rejects(ada.say('Me too', 'announcement'), TypeError);
     });
 

@@ -24,7 +24,7 @@ test('an entity has every field, with defaults for what is absent or unknown', (
     id: uuid(8), kind: 'unspecified', name: '', asset: '', quantity: 0, faction: 'unspecified', source: '',
     owner: '', authority: '', parent: '', values: Object.create(null),
     position: { x: 0, y: 0, z: 0 }, yaw: 0, pitch: 0, roll: 0, animation: 'idle', blend: 0,
-    health: undefined, demeanour: undefined,
+    health: undefined, demeanour: undefined, condition: undefined,
     solid: undefined, radius: undefined, height: undefined,
   });
 });

@@ -1,13 +1,15 @@
 import { MarchlandError } from '../error.js';
 import { fitsAlone } from './room.js';
 
-/** @import { CommandResult, Value } from '../types.js' */
+/** @import { CommandResult, FoundPlayer, Value } from '../types.js' */
 /** @import { SentResult, Welcome } from '../wire/server.js' */
+
+/** @typedef {CommandResult & {reply?: Value, player?: FoundPlayer}} Result */
 
 /**
  * @typedef {object} Command
  * @property {object} action One of the fields of `Command.action`, as `{useItem: {slot: 3}}`.
- * @property {(result: CommandResult & {reply?: Value}) => void} resolve
+ * @property {(result: Result) => void} resolve
  * @property {(error: MarchlandError) => void} reject
  */
 
@@ -61,11 +63,12 @@ export class Commands {
   }
 
   /** @param {SentResult} result One that is not awaited answers a command of an earlier login. */
-  handleResult({ command: number, refusal, items, groundItem, reply }) {
+  handleResult({ command: number, refusal, items, groundItem, reply, player }) {
     const command = this.#unanswered.get(number);
     this.#unanswered.delete(number);
+    const answer = { ...(reply !== undefined && { reply }), ...(player && { player }) };
     if (refusal) command?.reject(refusal);
-    else command?.resolve({ items, groundItem, ...(reply !== undefined && { reply }) });
+    else command?.resolve({ items, groundItem, ...answer });
   }
 
   /**

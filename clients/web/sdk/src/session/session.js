@@ -1,6 +1,8 @@
 import { ViewChanges } from '../view/changes.js';
 import { Interpolator } from '../view/interpolator.js';
 import { Scene } from '../view/scene.js';
+import { sheet } from '../wire/character.js';
+import { tableOf } from '../wire/readers.js';
 import { ownState } from '../wire/server.js';
 import { Belongings } from './belongings.js';
 import { Clock } from './clock.js';
@@ -30,6 +32,8 @@ export class Session {
   /** @type {'loading' | 'ready' | 'resuming'} */
   status = 'loading';
   own = ownState({});
+  sheet = sheet({});
+  resources = tableOf(Object.entries({ mana: 0, energy: 0 }));
   belongings = new Belongings();
   /** Whether the client wants `Update.inspection`. */
   inspects = false;
@@ -106,6 +110,8 @@ export class Session {
     const correction = this.predictor.reconcile(now, update.own);
     if (update.own) reports.push(['own', update.own]);
     if (correction !== undefined) reports.push(['correction', correction]);
+    if (update.sheet) reports.push(['sheet', (this.sheet = update.sheet)]);
+    this.#applyResources(update, reports);
     if (update.inventory) this.belongings.apply(update.inventory, reports);
     for (const notice of update.notices) this.#applyNotice(notice, reports);
     if (update.notices.some(({ missed }) => missed)) {
@@ -219,6 +225,18 @@ export class Session {
     for (const entity of changes.updated) reports.push(['update', entity]);
     for (const change of changes.values) reports.push(['value', ...change]);
     for (const event of changes.happened) reports.push(['event', event]);
+  }
+
+  /**
+   * Mana and energy come with the own state, and the game's other resources by themselves.
+   * @param {Update} update
+   * @param {Report[]} reports
+   */
+  #applyResources({ resources }, reports) {
+    const { mana, energy } = this.own;
+    if (!resources && mana === this.resources.mana && energy === this.resources.energy) return;
+    this.resources = tableOf(Object.entries({ ...(resources?.amounts ?? this.resources), mana, energy }));
+    reports.push(['resources', this.resources]);
   }
 
   /**

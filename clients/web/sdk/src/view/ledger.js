@@ -1,4 +1,4 @@
-import { tableOf } from '../wire/value.js';
+import { tableOf } from '../wire/readers.js';
 
 /** @import { Entity, Value, Values } from '../types.js' */
 /** @import { ViewChanges } from './changes.js' */

@@ -223,7 +223,7 @@ function setDepleted(chunk, object, depleted, changes) {
  * @param {Occupant['entity']} sent
  * @returns {Entity}
  */
-function unpackEntity({ id, description, pose, health, demeanour, values, collider }) {
+function unpackEntity({ id, description, pose, health, demeanour, values, collider, condition }) {
   if (!id) throw new Error('an entity has no id');
   const { kind, name, asset, quantity, faction, source, ties: { owner, authority, parent } } = description;
   return {
@@ -236,6 +236,7 @@ function unpackEntity({ id, description, pose, health, demeanour, values, collid
     blend: blendOf(pose.blend),
     health,
     demeanour,
+    condition,
     values,
     solid: collider?.solid,
     radius: collider?.radius || undefined,

@@ -3,7 +3,7 @@
 
 import { isUuid, toBase64 } from './ids.js';
 
-/** @import { ObjectId, Vector3 } from '../types.js' */
+/** @import { Aim, ObjectId, Vector3 } from '../types.js' */
 
 /** As JSON spells it, which is a little above its exact value. */
 const MAX_FLOAT = 3.4028235e38;
@@ -97,10 +97,26 @@ export function characterId(id) {
   return toBase64(id);
 }
 
-/** @param {Vector3} position */
-export function place(position) {
-  if (position?.x === undefined) throw badArgument('position', '{x, y, z}', position);
-  return { x: float('x', position.x), y: float('y', position.y), z: float('z', position.z) };
+/**
+ * @param {string} name
+ * @param {Vector3} value
+ */
+export function vector(name, value) {
+  if (value?.x === undefined) throw badArgument(name, '{x, y, z}', value);
+  return { x: float('x', value.x), y: float('y', value.y), z: float('z', value.z) };
+}
+
+/** @param {Aim} aim */
+export function aimFields(aim) {
+  const { target, point, direction, ...others } = aim ?? {};
+  if (!aim || typeof aim !== 'object' || Object.keys(others).length > 0) {
+    throw badArgument('aim', '{target}, {point} or {direction}', aim);
+  }
+  return {
+    ...(target !== undefined && { target: entityId(target) }),
+    ...(point !== undefined && { point: vector('point', point) }),
+    ...(direction !== undefined && { direction: vector('direction', direction) }),
+  };
 }
 
 /** @param {ObjectId} id */

@@ -26,7 +26,9 @@ export const EVENT_KINDS = /** @type {const} */ ([
   'entered', 'left',
 ]);
 
-export const CHANNELS = /** @type {const} */ (['near', 'zone', 'whisper', 'announcement']);
+export const CHANNELS = /** @type {const} */ (['near', 'zone', 'whisper', 'announcement', 'group']);
+
+export const AIMS = /** @type {const} */ (['unspecified', 'target', 'point', 'direction', 'self']);
 
 export const OUTCOMES = /** @type {const} */ ([
   'unspecified', 'completed', 'cancelled', 'moved', 'no_heartbeat', 'hurt', 'depleted',

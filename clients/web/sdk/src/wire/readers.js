@@ -80,6 +80,23 @@ export function textMap(value) {
 }
 
 /**
+ * With no prototype, so that `__proto__` and `constructor` are names like any other.
+ * @template T
+ * @param {Iterable<[string, T]>} entries
+ * @returns {Record<string, T>}
+ */
+export const tableOf = (entries) => Object.setPrototypeOf(Object.fromEntries(entries), null);
+
+/**
+ * @template T
+ * @param {Reader<T>} read
+ * @returns {Reader<Record<string, T>>}
+ */
+export function table(read) {
+  return (value) => tableOf(Object.entries(record(value)).map(([key, entry]) => [key, read(entry)]));
+}
+
+/**
  * @template T
  * @param {Reader<T>} read
  * @returns {Reader<T[]>}

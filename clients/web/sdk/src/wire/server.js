@@ -1,9 +1,11 @@
 // Readers for server.proto, account.proto, chat.proto, error.proto and inspection.proto.
 
 import { MarchlandError, SERVER_CODES } from '../error.js';
+import { abilityType, effectType, itemDetails, namedType, resources, sheet } from './character.js';
+import { container } from './holding.js';
 import { AUTH_MODES, CHANNELS, OUTCOMES } from './names.js';
 import {
-  enumeration, flag, float, id, integer, list, message, number, optional, positive, text,
+  enumeration, flag, float, id, integer, list, message, number, optional, positive, table, text,
 } from './readers.js';
 import { trade, tradeEnded } from './trade.js';
 import { scriptEvent, value, values } from './value.js';
@@ -30,7 +32,7 @@ function error(sent) {
 const skillType = message({ name: text, range: number, cooldown: number, cost: number, needsTarget: flag });
 const classType = message({ id: text, attack: skillType, ability: optional(skillType) });
 
-export const catalogue = message({
+const catalogueFields = message({
   items: list(message({ id: text, name: text, maxStack: integer, usable: flag, currency: flag })),
   objects: list(
     message({ id: text, asset: text, resource: text, harvestSeconds: number, solid: optional(solid) }),
@@ -44,7 +46,19 @@ export const catalogue = message({
   maxMana: number,
   maxEnergy: number,
   groundItemLifetime: number,
+  equipmentSlots: list(text),
+  itemDetails: table(itemDetails),
+  stats: list(namedType),
+  resources: list(namedType),
+  effects: list(effectType),
+  abilities: list(abilityType),
 });
+
+/** @param {unknown} sent */
+export function catalogue(sent) {
+  const { items, itemDetails: details, ...fields } = catalogueFields(sent);
+  return { ...fields, items: items.map((item) => ({ ...item, ...(details[item.id] ?? itemDetails({})) })) };
+}
 
 const welcome = message({
   character: id,
@@ -93,6 +107,7 @@ const chatLine = message({
   speaker: id,
   name: text,
   text,
+  group: text,
 });
 
 const result = message({
@@ -101,6 +116,7 @@ const result = message({
   items: optional(itemStack),
   groundItem: id,
   reply: value,
+  player: optional(message({ id, name: text, online: flag })),
 });
 
 const harvestEnded = message({
@@ -127,6 +143,8 @@ const inventory = message({
   slots: list(message({ index: integer, stack: itemStack })),
   waiting: list(itemStack),
   trade: optional(trade),
+  equipment: table(itemStack),
+  container: optional(container),
 });
 
 const regionPlace = message({ x: integer, z: integer });
@@ -153,6 +171,8 @@ const update = message({
   scriptEvents: list(scriptEvent),
   rules: optional(message({ viewDistance: integer, movement: movementRules, catalogue })),
   slowdown: optional(positive),
+  sheet: optional(sheet),
+  resources: optional(resources),
 });
 
 export const serverMessage = message({

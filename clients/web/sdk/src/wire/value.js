@@ -2,7 +2,7 @@
 
 import { EntityRef, Vector } from '../values.js';
 import { badArgument, entityId, finite, text as checkedText } from './arguments.js';
-import { flag, id, list, message, number, optional, record, text } from './readers.js';
+import { flag, id, list, message, number, optional, record, tableOf, text } from './readers.js';
 
 /** @import { Value, Values } from '../types.js' */
 /** @import { Reader } from './readers.js' */
@@ -12,14 +12,6 @@ const MAX_DEPTH = 8;
 
 /** @type {WeakSet<object>} Every replica's entities. They look like tables, but are sent as references. */
 export const replicated = new WeakSet();
-
-/**
- * With no prototype, so that `__proto__` and `constructor` are names like any other.
- * @template T
- * @param {Iterable<[string, T]>} entries
- * @returns {Record<string, T>}
- */
-export const tableOf = (entries) => Object.setPrototypeOf(Object.fromEntries(entries), null);
 
 /** @type {Reader<[string, Value | undefined][]>} Nil is kept, for where it removes a value. */
 export const valueEntries = (sent) => Object.entries(record(sent)).map(([name, it]) => [name, value(it)]);

@@ -1,5 +1,6 @@
 // Readers for world.proto, npc.proto and view.proto.
 
+import { condition } from './character.js';
 import { BEHAVIOURS, EMOTIONS, EVENT_KINDS, FACTIONS, KINDS, LOCOMOTIONS, STANCES } from './names.js';
 import {
   enumeration, flag, float, hash, id, integer, list, message, number, optional, positive, text, textMap,
@@ -107,6 +108,7 @@ const entity = message({
   demeanour,
   values,
   collider: optional(message({ solid: optional(solid), radius: float, height: float })),
+  condition: optional(condition),
 });
 
 const occupant = message({ slot: integer, entity });

@@ -40,6 +40,11 @@ client.steer({ y: client.ownPose().afloat ? 1 : 0 });
 client.on('geometry', (model, { vertices }) => client.replica.geometries.get(model)?.vertices === vertices);
 client.replica.sweep(places[0], places[1], { filter: ({ model }) => model })?.normal.y.toFixed();
 
+await client.equip(0, client.catalogue.items[0].slots.at(0));
+client.on('container', (container) => container?.slots.get(0)?.item === client.equipment.hand?.item);
+await client.cast(client.sheet.abilities[0], { target: (await client.findPlayer('Bob')).id });
+client.on('update', ({ condition }) => condition?.effects.at(0)?.endsAt.toFixed());
+
 await deleteCharacter(url, { token, character: client.character });
 
 // @ts-expect-error Only an account has characters.
@@ -52,6 +57,8 @@ client.on('entre', () => {});
 client.query(({ kind }) => kind === 'dragon');
 // @ts-expect-error The caller must say what the player has seen.
 await client.confirmTrade();
+// @ts-expect-error A game need not have that resource.
+client.resources.stamina.toFixed();
 // @ts-expect-error A slot is a number.
 await client.useItem('berries');
 // @ts-expect-error The replica is the SDK's to change.
