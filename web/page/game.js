@@ -1,9 +1,12 @@
 // Puts the scene, the controls and the HUD together, and runs them frame by frame.
 
 import { byId, byIdAs } from './dom.js';
+import { ABILITY_DIGITS, AbilityBar } from './hud/ability-bar.js';
 import { ActionBar } from './hud/action-bar.js';
 import { Bag } from './hud/bag.js';
+import { CharacterSheet } from './hud/character-sheet.js';
 import { Chat } from './hud/chat.js';
+import { ContainerWindow } from './hud/container-window.js';
 import { Dialogue } from './hud/dialogue.js';
 import { Holdings } from './hud/holdings.js';
 import { Minimap } from './hud/minimap.js';
@@ -16,7 +19,9 @@ import { Toasts } from './hud/toasts.js';
 import { TradePrompt } from './hud/trade-prompt.js';
 import { TradeWindow } from './hud/trade-window.js';
 import { Vitals } from './hud/vitals.js';
+import { distanceBetween } from './maths.js';
 import { Overlay } from './overlay/overlay.js';
+import { Casting } from './play/casting.js';
 import { Combat } from './play/combat.js';
 import { Controls } from './play/controls.js';
 import { Gathering } from './play/gathering.js';
@@ -26,6 +31,7 @@ import { Trading } from './play/trading.js';
 import { Camera } from './render/camera.js';
 import { Frame } from './render/frame.js';
 import { Renderer } from './render/renderer.js';
+import { isContainer } from './scene/actor.js';
 import { Scene } from './scene/scene.js';
 import { Stats } from './stats.js';
 
@@ -58,6 +64,7 @@ export class Game {
     const dialogue = new Dialogue(client, toasts);
     this.targeting = new Targeting(client, actors, this.scene.sightlines);
     this.combat = new Combat(client, this.targeting, toasts);
+    this.casting = new Casting(client, this.targeting, toasts);
     this.interaction = new Interaction(client, dialogue, toasts);
     this.gathering = new Gathering(client, actors, toasts, this.interaction);
     this.trading = new Trading(client, this.targeting, toasts);
@@ -70,10 +77,13 @@ export class Game {
       quest: new QuestTracker(client),
       vitals: new Vitals(client),
       actionBar: new ActionBar(client, this.combat, this.gathering),
+      abilityBar: new AbilityBar(client, this.casting),
+      sheet: new CharacterSheet(client),
+      containerWindow: new ContainerWindow(client, bag, toasts),
       holdings: new Holdings(client),
       tradePrompt: new TradePrompt(this.trading),
       tradeWindow: new TradeWindow(client, this.trading, bag),
-      chat: new Chat(client, this.targeting),
+      chat: new Chat(client, this.targeting, dialogue),
       minimap: new Minimap(client, actors),
       plates: new Plates(client, this.scene),
       signs: new Signs(client, this.scene.sightlines),
@@ -106,6 +116,7 @@ export class Game {
     this.controls.update(frame.elapsed);
     this.scene.draw(frame);
     this.#markChoices();
+    this.#markAim();
     this.overlay.draw(frame);
     this.renderer.draw(frame, this.scene.atmosphere);
     if (now - this.#refreshedAt >= REFRESH_MS) this.#refresh();
@@ -129,6 +140,7 @@ export class Game {
     overlay.refresh(frame, target);
     hud.vitals.refresh(actors.get(this.client.character), target && actors.get(target.id));
     hud.actionBar.refresh();
+    hud.abilityBar.refresh();
     hud.tradePrompt.refresh();
     hud.tradeWindow.refresh();
     hud.bag.refresh();
@@ -162,10 +174,21 @@ export class Game {
     if (offer) scene.mark(frame, offer.position, offer.radius, 0xffe9a8);
   }
 
+  #markAim() {
+    const { aiming } = this.casting;
+    if (!aiming) return;
+    const { x, y } = this.controls.pointer;
+    const spot = this.targeting.spotUnder(this.camera, x, y);
+    const isTooFar = aiming.aim === 'point' && distanceBetween(spot, this.client.own.position) > aiming.range;
+    this.scene.mark(this.frame, spot, aiming.radius || 0.5, isTooFar ? 0xff4a3d : 0xc9a8ff);
+  }
+
   /** @param {number} x @param {number} y */
   #click(x, y) {
     const entity = this.targeting.pick(this.camera, x, y);
-    if (entity?.kind === 'ground_item') void this.gathering.pickUp(entity);
+    if (this.casting.aiming) this.casting.aimAt(this.targeting.spotUnder(this.camera, x, y), entity);
+    else if (entity?.kind === 'ground_item') void this.gathering.pickUp(entity);
+    else if (entity && isContainer(entity) && !isPrey(entity)) void this.interaction.open(entity);
     else if (entity && entity === this.targeting.target && (isPrey(entity) || entity.kind === 'body'))
       void this.combat.attack();
     else this.targeting.target = entity;
@@ -173,14 +196,17 @@ export class Game {
 
   #backOut() {
     if (this.hud.dialogue.isOpen) this.hud.dialogue.close();
+    else if (this.casting.aiming || this.casting.cast) this.casting.cancel();
     else if (this.trading.current) void this.trading.cancel();
+    else if (this.client.container) this.hud.containerWindow.close();
     else if (this.hud.bag.isOpen) this.hud.bag.toggle();
+    else if (this.hud.sheet.isOpen) this.hud.sheet.toggle();
     else if (this.gathering.harvesting) this.gathering.cancel();
     else this.targeting.clear();
   }
 
   #bindActions() {
-    const { bag, chat, dialogue } = this.hud;
+    const { bag, chat, dialogue, sheet } = this.hud;
     this.controls.intercept = (code) => dialogue.handleKey(code);
     /** @type {[keys: string[], action: () => unknown, button?: string][]} */
     const actions = [
@@ -190,6 +216,7 @@ export class Game {
       [['KeyT'], () => this.trading.begin(), 'trade-button'],
       [['KeyX'], () => this.interaction.dismount(), 'dismount'],
       [['KeyI', 'KeyB'], () => bag.toggle(), 'bag-button'],
+      [['KeyP'], () => sheet.toggle(), 'sheet-button'],
       [['KeyO', 'F3'], () => this.overlay.toggle(), 'overlay-button'],
       [['KeyH'], () => byId('controls').classList.toggle('toggled'), 'controls-button'],
       [['Tab'], () => this.targeting.cycle()],
@@ -200,6 +227,7 @@ export class Game {
       this.controls.bind(keys, action);
       if (button) byId(button).addEventListener('click', action);
     }
+    ABILITY_DIGITS.forEach((digit, at) => this.controls.bind([`Digit${digit}`], () => this.casting.use(at)));
     // A clicked button would keep the focus, and take the next jump for another click.
     byId('hud').addEventListener('mousedown', (event) => {
       if (event.target instanceof Element && event.target.closest('button')) event.preventDefault();

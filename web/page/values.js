@@ -1,6 +1,7 @@
 // Scripts may send anything. These take what the page can show, and pass over the rest.
 
 import { EntityRef, Vector } from '../sdk/src/index.js';
+import { figure } from './words.js';
 
 /** @import { Value, Values } from '../sdk/src/index.js' */
 
@@ -24,7 +25,7 @@ export function asTable(value) {
  * @type {(value: Value | undefined, nameOf: (id: string) => string) => string}
  */
 export function spell(value, nameOf) {
-  if (typeof value === 'number') return String(Number(value.toFixed(2)));
+  if (typeof value === 'number') return figure(value);
   if (typeof value !== 'object') return JSON.stringify(value) ?? 'nil';
   if (value instanceof EntityRef) return `<${nameOf(value.id)}>`;
   if (value instanceof Vector) return `(${Object.values(value).map((axis) => axis.toFixed(1)).join(', ')})`;

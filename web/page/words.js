@@ -1,6 +1,6 @@
 // Ids and errors, put for people.
 
-/** @import { Catalogue, ItemStack } from '../sdk/src/index.js' */
+/** @import { AbilityType, Catalogue, Entity, ItemStack } from '../sdk/src/index.js' */
 /** @typedef {Pick<ItemStack, 'item' | 'quantity'>} Amount */
 
 const LIST = new Intl.ListFormat('en-GB');
@@ -20,8 +20,26 @@ export const titleOf = (id) =>
 /** A class has only an id, and one of the standard ones reads backwards. @param {string} id */
 export const className = (id) => (id === 'RogueHooded' ? 'Hooded rogue' : titleOf(id));
 
+/** @param {{id: string, name: string}[]} types @param {string} wanted an id, which they may not have */
+export const nameIn = (types, wanted) => types.find(({ id }) => id === wanted)?.name ?? titleOf(wanted);
+
 /** @param {Catalogue} catalogue @param {string} item */
-export const itemName = ({ items }, item) => items.find(({ id }) => id === item)?.name ?? titleOf(item);
+export const itemName = ({ items }, item) => nameIn(items, item);
+
+/** @param {Catalogue} catalogue @param {string} stat */
+export const statName = ({ stats }, stat) => nameIn(stats, stat);
+
+/** A prop that has been given no name goes by its asset. @param {Entity} entity */
+export const entityName = ({ name, asset }) => (name && name !== asset ? name : titleOf(asset));
+
+/** With at most two decimals. @param {number} value */
+export const figure = (value) => String(Number(value.toFixed(2)));
+
+/** As "5 Mana, 10 Stamina". @param {Catalogue} catalogue @param {AbilityType} ability */
+export const costOf = ({ resources }, { costs }) =>
+  Object.entries(costs)
+    .map(([id, cost = 0]) => `${figure(cost)} ${nameIn(resources, id)}`)
+    .join(', ');
 
 /** @param {Catalogue} catalogue @param {Amount} stack */
 export const stackName = (catalogue, { item, quantity }) => `${quantity} ${itemName(catalogue, item)}`;
@@ -39,6 +57,12 @@ export const stackNames = (catalogue, stacks) =>
 
 /** @param {number} seconds */
 export const clockOf = (seconds) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+
+/** In the largest unit of which there are at least two. @param {number} seconds */
+export function timeLeft(seconds) {
+  if (seconds >= 7200) return `${Math.round(seconds / 3600)} h`;
+  return seconds >= 120 ? `${Math.round(seconds / 60)} min` : `${Math.max(0, Math.ceil(seconds))} s`;
+}
 
 /** @param {unknown} error */
 export const reasonOf = (error) => capitalised(error instanceof Error ? error.message : String(error));

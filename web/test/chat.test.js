@@ -11,6 +11,7 @@ test('a whisper goes to the player who is named, or else to the target', { timeo
   t.after(() => server.stop());
   const browser = await launchBrowser();
   t.after(() => browser.close());
+  await (await join(t, server.url, { name: 'Ed' })).leave();
   const bob = await join(t, server.url, { name: 'Bob' });
   const ada = await Player.join(t, browser, server, 'Ada');
   await ada.page.keyboard.press('Tab');
@@ -30,4 +31,15 @@ test('a whisper goes to the player who is named, or else to the target', { timeo
   await ada.page.keyboard.insertText('hello');
   await ada.page.keyboard.press('Enter');
   assert.deepEqual(await Promise.all([bobs, cys]), ['hello', 'a secret']);
+
+  const di = await join(t, server.url, { name: 'Di Vine' });
+  const dis = whisperTo(di);
+  await ada.say('/w "di vine" found you');
+  assert.equal(await dis, 'found you');
+  await ada.say('/who di vine');
+  await ada.sees('#chat-log li', 'Di Vine is online.');
+  await ada.say('/w ed are you there?');
+  await ada.sees('#chat-log .refusal', 'Ed is offline');
+  await ada.say('/dance');
+  await ada.sees('#chat-log .refusal', 'The commands are');
 });

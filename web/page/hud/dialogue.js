@@ -30,7 +30,7 @@ export class Dialogue {
   constructor(client, toasts) {
     this.#client = client;
     this.#toasts = toasts;
-    client.on('scriptEvent', ({ name, data }) => name === 'dialogue' && this.#show(data));
+    client.on('scriptEvent', ({ name, data }) => name === 'dialogue' && this.show(data));
     byId('dialogue-close').addEventListener('click', () => this.close());
   }
 
@@ -50,10 +50,32 @@ export class Dialogue {
     const showing = asking.then((reply) => {
       // A dialogue that was sent by itself may come ahead of the nil that was replied.
       const isOvertaken = reply === undefined && this.#open !== before;
-      if (this.#asking === asking && !isOvertaken) this.#show(reply);
+      if (this.#asking === asking && !isOvertaken) this.show(reply);
     });
     await this.#toasts.attempt(showing);
     if (this.#asking === asking) this.#asking = undefined;
+  }
+
+  /** @param {Value | undefined} value Anything but a dialogue closes the panel. */
+  show(value) {
+    const { speaker, title, text, choices: offered } = asTable(value) ?? {};
+    if (!asText(text)) return this.#end();
+    const { replica, own, catalogue } = this.#client;
+    const entity = speaker instanceof EntityRef ? replica.entities.get(speaker.id) : undefined;
+    const spot = entity?.position ?? own.position;
+    const range = Math.max(catalogue.reach, distanceBetween(spot, own.position)) + LEAVING_METRES;
+    const choices = asList(offered).slice(0, MAX_CHOICES).map(asTable).filter((choice) => !!choice);
+    this.#open = { speaker, choices, spot, range };
+    this.#closesAt = undefined;
+    byId('dialogue').classList.remove('ended');
+    const heading = asText(title) || (entity?.name ?? '');
+    // A shop or a bank sends its list anew after each choice, and the player keeps their place in it.
+    const scrolled = heading === byId('dialogue-title').textContent ? byId('choices').scrollTop : 0;
+    setText(byId('dialogue-title'), heading);
+    setText(byId('dialogue-text'), asText(text));
+    byId('choices').replaceChildren(...choices.map((choice, index) => this.#button(choice, index)));
+    setShown(byId('dialogue'), true);
+    byId('choices').scrollTop = scrolled;
   }
 
   /** Says whether it has taken the key. @param {string} code */
@@ -91,28 +113,6 @@ export class Dialogue {
   #choose(index) {
     const choice = this.#open?.choices[index];
     if (choice && !choice.disabled) void this.ask('choose', { target: this.#open?.speaker, id: choice.id });
-  }
-
-  /** @param {Value | undefined} value Anything but a dialogue closes the panel. */
-  #show(value) {
-    const { speaker, title, text, choices: offered } = asTable(value) ?? {};
-    if (!asText(text)) return this.#end();
-    const { replica, own, catalogue } = this.#client;
-    const entity = speaker instanceof EntityRef ? replica.entities.get(speaker.id) : undefined;
-    const spot = entity?.position ?? own.position;
-    const range = Math.max(catalogue.reach, distanceBetween(spot, own.position)) + LEAVING_METRES;
-    const choices = asList(offered).slice(0, MAX_CHOICES).map(asTable).filter((choice) => !!choice);
-    this.#open = { speaker, choices, spot, range };
-    this.#closesAt = undefined;
-    byId('dialogue').classList.remove('ended');
-    const heading = asText(title) || (entity?.name ?? '');
-    // A shop or a bank sends its list anew after each choice, and the player keeps their place in it.
-    const scrolled = heading === byId('dialogue-title').textContent ? byId('choices').scrollTop : 0;
-    setText(byId('dialogue-title'), heading);
-    setText(byId('dialogue-text'), asText(text));
-    byId('choices').replaceChildren(...choices.map((choice, index) => this.#button(choice, index)));
-    setShown(byId('dialogue'), true);
-    byId('choices').scrollTop = scrolled;
   }
 
   /** @param {Values} choice @param {number} index */

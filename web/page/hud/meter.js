@@ -14,7 +14,7 @@ export class Meter {
   }
 
   /** @param {number} value @param {number} max @param {string} [caption] */
-  set(value, max, caption = `${Math.floor(value)} / ${max}`) {
+  set(value, max, caption = `${Math.floor(value)} / ${Math.floor(max)}`) {
     setText(this.#caption, caption);
     const now = String(Math.floor(value));
     if (this.#bar.ariaValueNow === now && this.#bar.ariaValueMax === String(max)) return;

@@ -1,4 +1,5 @@
 import { byId, byIdAs, element, setShown, setText } from '../dom.js';
+import { describeStack } from '../tooltips.js';
 import { clockOf, stackName } from '../words.js';
 import { itemIcon } from './icons.js';
 import { OfferChanges } from './offer-changes.js';
@@ -20,7 +21,6 @@ export class TradeWindow {
   /** It is this that gets confirmed, whatever has arrived since. @type {Trade | undefined} */
   #shown;
   #changes = new OfferChanges([]);
-  #hasOpenedBag = false;
   #isTakingBack = false;
 
   /** @param {Client} client @param {Trading} trading @param {Bag} bag */
@@ -47,16 +47,11 @@ export class TradeWindow {
     this.#showState(trade);
   }
 
-  /** The bag opens and closes with the window, unless it was open before. @param {Trade | undefined} trade */
+  /** @param {Trade | undefined} trade */
   #turnTo(trade) {
-    const bag = this.#bag;
     setShown(byId('trade'), trade !== undefined);
     this.#changes = new OfferChanges(trade?.theirs ?? []);
-    if (trade ? !bag.isOpen : bag.isOpen && this.#hasOpenedBag) {
-      bag.toggle();
-      this.#hasOpenedBag = bag.isOpen;
-    }
-    if (!trade) this.#hasOpenedBag = false;
+    this.#bag.accompany(this, trade !== undefined);
   }
 
   /** @param {Trade} trade */
@@ -77,6 +72,7 @@ export class TradeWindow {
   /** @param {ItemStack} stack @param {'' | 'new' | 'gone'} mark */
   #row(stack, mark) {
     const name = element(mark === 'gone' ? 'del' : 'span', 'stack', stackName(this.#client.catalogue, stack));
+    name.title = describeStack(this.#client.catalogue, stack);
     return element('li', mark, itemIcon(stack.item), name, element('small', '', mark));
   }
 

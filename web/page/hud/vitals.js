@@ -3,9 +3,11 @@
 import { byId, setShown, setText } from '../dom.js';
 import { distanceBetween } from '../maths.js';
 import { isDead, isHostile } from '../scene/actor.js';
-import { titleOf } from '../words.js';
+import { nameIn, titleOf } from '../words.js';
+import { ConditionList } from './condition-list.js';
 import { picture } from './icons.js';
 import { Meter } from './meter.js';
+import { ResourceBars } from './resource-bars.js';
 
 /** @import { Client, Entity } from '../../sdk/src/index.js' */
 /** @import { Actor } from '../scene/actor.js' */
@@ -47,27 +49,30 @@ export class Vitals {
   #own = new Portrait('own');
   #target = new Portrait('target');
   #health = new Meter(byId('health'));
-  #mana = new Meter(byId('mana'));
-  #energy = new Meter(byId('energy'));
   #targetHealth = new Meter(byId('target-health'));
+  #resources;
+  #ownCondition;
+  #targetCondition;
 
   /** @param {Client} client */
   constructor(client) {
     this.#client = client;
+    this.#resources = new ResourceBars(client);
+    this.#ownCondition = new ConditionList(client, byId('own-condition'));
+    this.#targetCondition = new ConditionList(client, byId('target-condition'));
   }
 
   /** @param {Actor | undefined} own @param {Actor | undefined} target */
   refresh(own, target) {
     const {
       catalogue,
-      own: { mana, energy, position },
+      own: { position },
     } = this.#client;
     if (own) this.#own.show(own);
-    // A game without health has no use for mana either.
-    for (const meter of ['health', 'mana']) setShown(byId(meter), own?.entity.health !== undefined);
+    setShown(byId('health'), own?.entity.health !== undefined);
     if (own?.entity.health) this.#health.set(own.entity.health.current, own.entity.health.max);
-    this.#mana.set(mana, catalogue.maxMana);
-    this.#energy.set(energy, catalogue.maxEnergy);
+    this.#resources.refresh(own?.entity.health !== undefined);
+    this.#ownCondition.show(own?.entity.condition);
 
     setShown(byId('target'), target !== undefined);
     if (!target) return;
@@ -76,14 +81,14 @@ export class Vitals {
     byId('target').dataset.standing = standingOf(entity);
     setShown(byId('target-health'), entity.health !== undefined);
     if (entity.health) this.#targetHealth.set(entity.health.current, entity.health.max);
+    this.#targetCondition.show(entity.condition);
+    const cast = entity.condition?.cast;
     const state = isDead(entity)
       ? 'dead'
       : entity.kind === 'player'
         ? entity.asset
         : (entity.demeanour?.emotion ?? entity.kind);
-    setText(
-      byId('target-state'),
-      `${titleOf(state)} · ${distanceBetween(entity.position, position).toFixed(0)} m`,
-    );
+    const caption = cast ? `Casting ${nameIn(catalogue.abilities, cast.ability)}` : titleOf(state);
+    setText(byId('target-state'), `${caption} · ${distanceBetween(entity.position, position).toFixed(0)} m`);
   }
 }

@@ -24,6 +24,18 @@ export const axe = (edges) => (s) => {
     s.box([0.07, 0.3, 0.14], [0, 0.66, 0], STEEL, { pitch: edge * 1.57, taper: [0.2, 3] });
 };
 
+/** @type {Design} */
+export const pickaxe = (s) => {
+  s.box([0.06, 0.95, 0.06], [0, -0.2, 0], TIMBER);
+  for (const side of SIDES) s.cone([0.07, 0, 0.42], [0, 0.7, 0], IRON, { pitch: side * 1.8, sides: 4 });
+};
+
+/** @type {Design} */
+export const hammer = (s) => {
+  s.box([0.06, 0.75, 0.06], [0, -0.2, 0], TIMBER);
+  s.box([0.18, 0.2, 0.38], [0, 0.5, 0], IRON);
+};
+
 /** @type {(light: number) => Design} */
 export const staff = (light) => (s) => {
   s.box([0.06, 1.65, 0.06], [0, -0.65, 0], TIMBER);
@@ -96,6 +108,14 @@ export const greatHelm = (s) => {
   s.box([0.38, 0.07, 0.04], [0, 0.23, 0.235], DARK);
   s.box([0.07, 0.2, 0.04], [0, 0.05, 0.24], DARK);
   s.box([0.1, 0.22, 0.34], [0, 0.5, -0.05], WHITE, { ...DYED, taper: [1, 1.5] });
+};
+
+/** @type {Design} */
+export const helmet = (s) => {
+  s.box([0.56, 0.08, 0.54], [0, 0.29, 0], GOLD);
+  s.box([0.54, 0.3, 0.52], [0, 0.37, 0], IRON, { taper: [0.45, 0.45] });
+  s.box([0.54, 0.27, 0.3], [0, 0.02, -0.11], IRON);
+  s.box([0.07, 0.18, 0.04], [0, 0.12, 0.24], GOLD);
 };
 
 /** @type {Design} */

@@ -4,15 +4,16 @@ import { choose, hashText } from '../maths.js';
 import { BEASTS, STRANGE_BEAST } from './beasts.js';
 import { BUILDINGS } from './buildings.js';
 import { hovercraft } from './craft.js';
+import { outfitOf, wearableIcon } from './outfits.js';
 import { DYES } from './palette.js';
-import { PEOPLE, STRANGERS } from './people.js';
+import { PEOPLE, STRANGERS, person } from './people.js';
 import { PROPS, waystone } from './props.js';
 import { build } from './shape.js';
 import { ITEMS, arrow, barrel, bolt, crate, sack } from './things.js';
 
 /**
  * @import { Mesh } from '../render/mesh.js'
- * @import { Solid } from '../../sdk/src/index.js'
+ * @import { Condition, Solid } from '../../sdk/src/index.js'
  * @import { Design } from './shape.js'
  * @typedef {{mesh: Mesh, gait: 'biped' | 'quadruped' | 'craft', seated?: () => Mesh}} Figure
  */
@@ -32,24 +33,28 @@ export const dyeOf = (text) => choose(DYES, hashText(text));
 
 /**
  * For a player or an NPC.
- * @param {{asset: string, kind: string, faction?: string}} who
+ * @param {{asset: string, kind: string, faction?: string, condition?: Condition}} who
  * @returns {Figure}
  */
-export function figureOf({ asset, kind, faction }) {
+export function figureOf({ asset, kind, faction, condition }) {
   if (asset.toLowerCase() === 'hovercraft') return { mesh: meshOf(hovercraft), gait: 'craft' };
-  const person = PEOPLE.get(asset);
-  const beast = BEASTS.get(asset) ?? (faction === 'wildlife' && !person ? STRANGE_BEAST : undefined);
+  const isPerson = PEOPLE.has(asset);
+  const beast = BEASTS.get(asset) ?? (faction === 'wildlife' && !isPerson ? STRANGE_BEAST : undefined);
   if (beast) return { mesh: meshOf(beast), gait: 'quadruped' };
   const stranger = kind === 'player' || kind === 'enemy' || kind === 'boss' ? kind : 'friend';
-  const { standing, seated } = person ?? STRANGERS[stranger];
-  return { mesh: meshOf(standing), gait: 'biped', seated: () => meshOf(seated) };
+  const { key, outfit } = outfitOf(condition?.equipment ?? {});
+  const costume = { ...(PEOPLE.get(asset) ?? STRANGERS[stranger]), ...outfit };
+  const look = `${isPerson ? asset : stranger} ${key}`;
+  /** @param {boolean} seated */
+  const posed = (seated) => meshOf(person({ ...costume, seated }), `${look} ${seated}`);
+  return { mesh: posed(false), gait: 'biped', seated: () => posed(true) };
 }
 
 /** @param {string} asset */
 export const propMesh = (asset) => meshOf(PROPS.get(asset) ?? waystone);
 
 /** @param {string} item */
-export const itemMesh = (item) => meshOf(ITEMS.get(item) ?? sack);
+export const itemMesh = (item) => meshOf(ITEMS.get(item) ?? wearableIcon(item) ?? sack);
 
 /** @param {string} asset */
 export const projectileMesh = (asset) => meshOf(asset === 'arrow' ? arrow : bolt);

@@ -21,7 +21,8 @@ import { SIDES } from './shape.js';
  * @property {boolean} [bony]
  * @property {number} [girth]
  * @property {number} [size]
- * @property {Design[]} [head]
+ * @property {Design[]} [head] hair, a beard or a mask
+ * @property {Design[]} [headgear]
  * @property {Design} [right] held forwards
  * @property {Design} [left]
  * @property {Design} [pole] held upright, on the right
@@ -76,30 +77,30 @@ function limbs(s, costume, side) {
 }
 
 /** @type {(costume: Costume) => Design} */
-const person = (costume) => (s) =>
+export const person = (costume) => (s) =>
   s.within([0, costume.seated ? -SITTING_METRES : 0, 0], { scale: costume.size }, () => {
     trunk(s, costume);
     for (const side of SIDES) limbs(s, costume, side);
     s.limb('head', [0, 1.29, 0], () => {
-      const { skin = SKIN, eyes, head = [] } = costume;
+      const { skin = SKIN, eyes, head = [], headgear = [] } = costume;
       s.box([0.45, 0.44, 0.43], [0, 0, 0], skin);
       for (const side of SIDES) {
         if (costume.bony) s.box([0.14, 0.15, 0.02], [side * 0.11, 0.16, 0.21], DARK);
         s.box([0.06, 0.09, 0.03], [side * 0.11, 0.19, 0.212], eyes ?? DARK, eyes ? GLOWING : {});
       }
-      for (const piece of head) piece(s);
+      for (const piece of [...head, ...headgear]) piece(s);
     });
   });
 
 /** @type {Record<string, Costume>} */
-const COSTUMES = {
+export const COSTUMES = {
   Knight: {
     coat: WHITE,
     sleeves: STEEL,
     legs: IRON,
     shoulders: STEEL,
     cape: WHITE,
-    head: [gear.greatHelm],
+    headgear: [gear.greatHelm],
     right: gear.blade(0.7),
     offHand: gear.shield,
   },
@@ -111,13 +112,15 @@ const COSTUMES = {
     cape: WHITE,
     girth: 1.3,
     size: 1.05,
-    head: [gear.hair(0xc9622b), gear.hornedHelm, gear.beard(0xc9622b)],
+    head: [gear.hair(0xc9622b), gear.beard(0xc9622b)],
+    headgear: [gear.hornedHelm],
     right: gear.axe(SIDES),
   },
   Mage: {
     coat: WHITE,
     robed: true,
-    head: [gear.hair(0xe8e8ee), gear.beard(0xe8e8ee), gear.hat(0x3d3a8c, 0.52, 0.62, 0)],
+    head: [gear.hair(0xe8e8ee), gear.beard(0xe8e8ee)],
+    headgear: [gear.hat(0x3d3a8c, 0.52, 0.62, 0)],
     pole: gear.staff(FLAME),
   },
   Rogue: {
@@ -136,7 +139,8 @@ const COSTUMES = {
     legs: 0x35303a,
     cape: WHITE,
     girth: 0.9,
-    head: [gear.hood(0x2f5d43), gear.mask(0x23352c)],
+    head: [gear.mask(0x23352c)],
+    headgear: [gear.hood(0x2f5d43)],
     right: gear.crossbow,
   },
 
@@ -144,7 +148,8 @@ const COSTUMES = {
     coat: WHITE,
     sleeves: 0xeee3cb,
     size: 0.92,
-    head: [gear.hair(0x6b4428), gear.hat(0xe3c878, 0.44, 0.12, 0.2)],
+    head: [gear.hair(0x6b4428)],
+    headgear: [gear.hat(0xe3c878, 0.44, 0.12, 0.2)],
   },
   elder: {
     coat: 0x3f7a6c,
@@ -159,7 +164,7 @@ const COSTUMES = {
     sleeves: IRON,
     legs: IRON,
     shoulders: GOLD,
-    head: [gear.hat(STEEL, 0.42, 0.22, 0.08)],
+    headgear: [gear.hat(STEEL, 0.42, 0.22, 0.08)],
     pole: gear.spear,
   },
   crier: {
@@ -167,7 +172,8 @@ const COSTUMES = {
     sleeves: GOLD,
     legs: 0xeee3cb,
     girth: 1.25,
-    head: [gear.hair(0xe8e8ee), gear.hat(DARK, 0.42, 0.18, 0.24), gear.plume(0xfffaf0)],
+    head: [gear.hair(0xe8e8ee)],
+    headgear: [gear.hat(DARK, 0.42, 0.18, 0.24), gear.plume(0xfffaf0)],
     right: gear.bell,
   },
   woodcutter: {
@@ -186,12 +192,19 @@ const COSTUMES = {
     head: [gear.hair(DARK), gear.mask(CRIMSON)],
     right: gear.blade(0.5),
   },
-  lookout: { coat: 0x6a6238, sleeves: LEATHER, girth: 0.9, head: [gear.hood(CRIMSON)], offHand: gear.bow },
+  lookout: {
+    coat: 0x6a6238,
+    sleeves: LEATHER,
+    girth: 0.9,
+    headgear: [gear.hood(CRIMSON)],
+    offHand: gear.bow,
+  },
   cutthroat: {
     coat: DARK,
     legs: DARK,
     girth: 0.85,
-    head: [gear.hood(DARK), gear.mask(CRIMSON)],
+    head: [gear.mask(CRIMSON)],
+    headgear: [gear.hood(DARK)],
     right: gear.blade(0.3, IRON),
     left: gear.blade(0.3, IRON),
   },
@@ -203,7 +216,8 @@ const COSTUMES = {
     shoulders: GOLD,
     girth: 1.3,
     size: 1.2,
-    head: [gear.beard(DARK), gear.hat(DARK, 0.5, 0.2, 0.22), gear.plume(CRIMSON)],
+    head: [gear.beard(DARK)],
+    headgear: [gear.hat(DARK, 0.5, 0.2, 0.22), gear.plume(CRIMSON)],
     right: gear.blade(0.85),
   },
 
@@ -220,7 +234,7 @@ const COSTUMES = {
     skin: 0x191420,
     eyes: 0xe08bff,
     robed: true,
-    head: [gear.hood(0x4d2a72)],
+    headgear: [gear.hood(0x4d2a72)],
     pole: gear.staff(0xc56bff),
   },
   barrow_king: {
@@ -232,29 +246,27 @@ const COSTUMES = {
     cape: 0x1f5a56,
     shoulders: GOLD,
     size: 1.9,
-    head: [gear.crown, gear.beard(0xb9c4c0)],
+    head: [gear.beard(0xb9c4c0)],
+    headgear: [gear.crown],
     right: gear.blade(0.9, GRAVE_LIGHT),
   },
 };
 
-/** @param {Costume} costume */
-const postures = (costume) => ({ standing: person(costume), seated: person({ ...costume, seated: true }) });
-
 /** By asset. */
-export const PEOPLE = new Map(Object.entries(COSTUMES).map(([asset, costume]) => [asset, postures(costume)]));
+export const PEOPLE = new Map(Object.entries(COSTUMES));
 
-/** For assets that have no model of their own. */
+/** For assets that have no model of their own. @satisfies {Record<string, Costume>} */
 export const STRANGERS = {
-  player: postures({ coat: WHITE, cape: WHITE, head: [gear.hair(0x6b4428)], right: gear.blade(0.5) }),
-  friend: postures({ coat: WHITE, head: [gear.hair(0x6b4428)] }),
-  enemy: postures({
+  player: { coat: WHITE, cape: WHITE, head: [gear.hair(0x6b4428)], right: gear.blade(0.5) },
+  friend: { coat: WHITE, head: [gear.hair(0x6b4428)] },
+  enemy: {
     coat: CRIMSON,
     sleeves: DARK,
     skin: 0x8fa35f,
     head: [gear.hair(DARK)],
     right: gear.axe([1]),
-  }),
-  boss: postures({
+  },
+  boss: {
     coat: DARK,
     cape: CRIMSON,
     skin: 0x8fa35f,
@@ -262,7 +274,7 @@ export const STRANGERS = {
     shoulders: IRON,
     girth: 1.3,
     size: 1.8,
-    head: [gear.hornedHelm],
+    headgear: [gear.hornedHelm],
     right: gear.axe(SIDES),
-  }),
+  },
 };

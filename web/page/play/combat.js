@@ -6,7 +6,7 @@ import { isDead } from '../scene/actor.js';
 /** @import { Targeting } from './targeting.js' */
 
 /** So far beyond a skill's range, prey is still picked: the player then learns how far off it is. */
-const SEEKING_MARGIN = 8;
+export const SEEKING_MARGIN = 8;
 
 /** Uses the skills of the player's class. */
 export class Combat {

@@ -29,6 +29,8 @@ const takesText = (target) => target instanceof HTMLInputElement || target insta
 export class Controls {
   /** Is asked first, and says whether it has taken the key. @type {(code: string) => boolean} */
   intercept = () => false;
+  /** Where it last was over the world, in pixels. */
+  pointer = { x: innerWidth / 2, y: innerHeight / 2 };
   #client;
   #orbit;
   /** @type {Set<string>} */
@@ -133,6 +135,7 @@ export class Controls {
       press = { x: event.clientX, y: event.clientY, travel: 0 };
     });
     surface.addEventListener('pointermove', ({ pointerId, clientX: x, clientY: y }) => {
+      this.pointer = { x, y };
       if (!surface.hasPointerCapture(pointerId)) return;
       this.#orbit.turnBy((press.x - x) * RADIANS_PER_PIXEL, (y - press.y) * RADIANS_PER_PIXEL);
       press = { x, y, travel: press.travel + Math.hypot(x - press.x, y - press.y) };

@@ -1,10 +1,15 @@
 import { nearestWithin } from '../maths.js';
+import { isContainer } from '../scene/actor.js';
 import { asText } from '../values.js';
+import { entityName } from '../words.js';
 
-/** @import { Client, Vector3 } from '../../sdk/src/index.js' */
+/** @import { Client, Entity, Vector3 } from '../../sdk/src/index.js' */
 /** @import { Dialogue } from '../hud/dialogue.js' */
 /** @import { Toasts } from '../hud/toasts.js' */
 /** @import { Offer } from './gathering.js' */
+
+/** @param {Entity} entity */
+const invites = (entity) => asText(entity.values.interact) || isContainer(entity);
 
 /** What the game's scripts let the player do. */
 export class Interaction {
@@ -19,7 +24,7 @@ export class Interaction {
     this.#dialogue = dialogue;
     this.#toasts = toasts;
     this.#inviting = client.query(
-      ({ id, values }) => asText(values.interact) && id !== client.character && id !== client.possessed,
+      (entity) => invites(entity) && entity.id !== client.character && entity.id !== client.possessed,
     ).entities;
   }
 
@@ -27,9 +32,18 @@ export class Interaction {
   nearestOffer(position, reach) {
     const target = nearestWithin(this.#inviting, position, reach);
     if (!target) return undefined;
-    const label = [asText(target.values.interact), target.name].filter(Boolean).join(' · ');
-    const act = () => this.#dialogue.ask('interact', { target });
-    return { label, position: target.position, radius: 1.1, act };
+    const [verb, spot] = [asText(target.values.interact), { position: target.position, radius: 1.1 }];
+    if (verb) {
+      const label = [verb, target.name].filter(Boolean).join(' · ');
+      return { ...spot, label, act: () => this.#dialogue.ask('interact', { target }) };
+    }
+    if (target.id === this.#client.container?.id) return undefined;
+    return { ...spot, label: `Open · ${entityName(target)}`, act: () => this.open(target) };
+  }
+
+  /** @param {Entity} container */
+  open({ id }) {
+    return this.#toasts.attempt(this.#client.openContainer(id));
   }
 
   dismount() {

@@ -1,12 +1,14 @@
 import { distanceBetween } from '../maths.js';
 import { isDead, isHostile } from '../scene/actor.js';
 
-/** @import { Client, Entity } from '../../sdk/src/index.js' */
+/** @import { Client, Entity, Vector3 } from '../../sdk/src/index.js' */
 /** @import { Camera } from '../render/camera.js' */
 /** @import { Actors } from '../scene/actors.js' */
 /** @import { Sightlines } from '../scene/sightlines.js' */
 
 const CYCLE_RADIUS = 30;
+/** From the camera, beyond any ability's range. */
+const FURTHEST_SPOT = 200;
 /** How near to a far-off figure a click must be, in pixels. */
 const LEAST_CLICK_RADIUS = 16;
 
@@ -68,6 +70,16 @@ export class Targeting {
     });
     hits.sort((a, b) => a.distance - b.distance);
     return hits.find((it) => this.#sightlines.shows(camera.eye, it))?.entity;
+  }
+
+  /**
+   * The feet of the entity under a point of the window, or else where the world is met there.
+   * @type {(camera: Camera, x: number, y: number) => Vector3}
+   */
+  spotUnder(camera, x, y) {
+    const entity = this.pick(camera, x, y);
+    if (entity) return { ...this.#client.poseOf(entity).position };
+    return this.#sightlines.endOf(camera.unproject(x, y, 0), camera.unproject(x, y, FURTHEST_SPOT));
   }
 
   /** @param {Entity} entity */

@@ -93,6 +93,19 @@ export class Camera {
     return true;
   }
 
+  /**
+   * What lies at a point of the window, `depth` ahead of the camera.
+   * @type {(x: number, y: number, depth: number) => {x: number, y: number, z: number}}
+   */
+  unproject(x, y, depth) {
+    const { axes, eye, spread } = this;
+    const right = ((2 * x) / this.width - 1) * spread[0];
+    const up = (1 - (2 * y) / this.height) * spread[1];
+    /** @param {number} axis */
+    const part = (axis) => eye[axis] + depth * (right * axes[axis] + up * axes[3 + axis] + axes[6 + axis]);
+    return { x: part(0), y: part(1), z: part(2) };
+  }
+
   /** @type {(axis: number, x: number, y: number, z: number) => number} */
   #along(axis, x, y, z) {
     const { axes, eye } = this;

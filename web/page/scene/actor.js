@@ -11,8 +11,11 @@ export const isDead = (entity) => entity.animation === 'dead' || entity.health?.
 export const isHostile = (entity) => entity.faction === 'hostile' || entity.faction === 'boss';
 
 /** @param {Entity} entity */
-export const guiseOf = ({ asset, name, radius, height, solid }) =>
-  `${asset} ${name} ${radius} ${height} ${solid?.height}`;
+export const isContainer = (entity) => Boolean(entity.condition?.containerSlots);
+
+/** @param {Entity} entity */
+export const guiseOf = ({ asset, name, radius, height, solid, condition }) =>
+  `${asset} ${name} ${radius} ${height} ${solid?.height} ${Object.values(condition?.equipment ?? {})}`;
 
 /** A tall wall is named and clicked no higher than this. */
 const MARKER_METRES = 1.8;

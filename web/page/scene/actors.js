@@ -6,7 +6,7 @@ import { MATERIALS, plainMesh, washOf } from '../models/solids.js';
 import { BOLT_LIGHTS } from '../models/things.js';
 import { WHITE, mix } from '../render/colour.js';
 import { place } from '../render/mesh.js';
-import { Actor, guiseOf, isHostile } from './actor.js';
+import { Actor, guiseOf, isContainer, isHostile } from './actor.js';
 import { animate } from './animation.js';
 import { addGlow } from './glow.js';
 import { placeOnFloor } from './ground.js';
@@ -123,7 +123,8 @@ export class Actors {
 
   /** @param {Frame} frame @param {Actor} actor */
   #drawProp(frame, actor) {
-    actor.opened += (Number(actor.entity.values.open === true) - actor.opened) * easing(frame.elapsed, 0.15);
+    const isOpen = actor.entity.values.open === true || actor.entity.id === this.#client.container?.id;
+    actor.opened += (Number(isOpen) - actor.opened) * easing(frame.elapsed, 0.15);
     const pose = place(actor.x, actor.y, actor.z).turned(actor.yaw).tinted(actor.tint);
     pose.head = OPEN_LID_RADIANS * actor.opened;
     frame.add(actor.mesh, pose);
@@ -150,8 +151,12 @@ export class Actors {
   #enter(entity) {
     const { health, values } = entity;
     // There may be thousands, and most have nothing to show but their solid.
-    if (isMarker(entity) && !health && !values.interact && !values.status) this.#byId.delete(entity.id);
-    else this.#byId.set(entity.id, new Actor(entity, this.#lookOf(entity)));
+    const isPlain = !health && !values.interact && !values.status && !isContainer(entity);
+    if (isMarker(entity) && isPlain) return void this.#byId.delete(entity.id);
+    const actor = new Actor(entity, this.#lookOf(entity));
+    // One who changes clothes does not turn round.
+    actor.facing = this.#byId.get(entity.id)?.facing;
+    this.#byId.set(entity.id, actor);
   }
 
   /** @param {Entity} entity */

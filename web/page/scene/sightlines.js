@@ -10,6 +10,13 @@ const SAMPLES = 24;
 /** @param {Solid} solid */
 const hides = ({ radius }) => radius === 0 || radius > LEAST_RADIUS;
 
+/** @type {(from: Vector3, to: Vector3, share: number) => Vector3} */
+const between = (from, to, share) => ({
+  x: lerp(from.x, to.x, share),
+  y: lerp(from.y, to.y, share),
+  z: lerp(from.z, to.z, share),
+});
+
 /** Says how far one can see past the ground and solids. */
 export class Sightlines {
   #replica;
@@ -36,6 +43,21 @@ export class Sightlines {
   clearShare(from, to, margin) {
     const solid = this.#replica.sweep(from, to, { radius: margin, filter: hides });
     return Math.min(solid?.share ?? 1, this.#shareToGround(from, to, margin));
+  }
+
+  /**
+   * Where a way meets a solid or the ground, or else its end.
+   * @type {(from: Vector3, to: Vector3) => Vector3}
+   */
+  endOf(from, to) {
+    to = between(from, to, this.#replica.sweep(from, to, { filter: hides })?.share ?? 1);
+    // Each pass narrows it down to one step of the last.
+    for (let pass = 0; pass < 3; pass++) {
+      const share = this.#shareToGround(from, to, 0);
+      if (share === 1) return to;
+      [from, to] = [between(from, to, share), between(from, to, share + 1 / SAMPLES)];
+    }
+    return from;
   }
 
   /**

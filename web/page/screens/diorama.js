@@ -3,7 +3,7 @@
 import { BEASTS } from '../models/beasts.js';
 import { house, tower } from '../models/buildings.js';
 import { OAK, PINE, SPECIES } from '../models/nature.js';
-import { PEOPLE } from '../models/people.js';
+import { COSTUMES, person } from '../models/people.js';
 import { barrel, crate } from '../models/things.js';
 
 /** @import { Design } from '../models/shape.js' */
@@ -22,8 +22,8 @@ const PIECES = [
   [SPECIES.get('bush')?.whole, -4.6, 1, 2, 1.1],
   [SPECIES.get('grass')?.whole, -7, 7.5, 0, 1.4],
   [SPECIES.get('grass')?.whole, 4, 9.5, 0, 1.4],
-  [PEOPLE.get('guard')?.standing, -3, 4.5, 0.2, 1.3],
-  [PEOPLE.get('crier')?.standing, 1.8, 4, -0.7, 1.3],
+  [person(COSTUMES.guard), -3, 4.5, 0.2, 1.3],
+  [person(COSTUMES.crier), 1.8, 4, -0.7, 1.3],
   [BEASTS.get('dog'), -0.6, 8, 1.2, 1.4],
   [BEASTS.get('deer'), 7, 6, -1.2, 1.4],
 ];

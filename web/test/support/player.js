@@ -12,7 +12,7 @@ export const SOUTH = 'KeyS';
 export const EAST = 'KeyD';
 export const WEST = 'KeyA';
 
-export const slot = (index) => `.slot[data-slot="${index}"]`;
+export const slot = (index) => `#slots [data-slot="${index}"]`;
 
 /** Runs in the page, and gives it a frame no more often than every `globalThis.frameMs`. */
 function slowFrames(frameMs) {
@@ -113,6 +113,17 @@ export class Player {
     }, id);
   }
 
+  /** Clicks in the picture, at an entity's feet or so many metres from them. */
+  async clickOn(id, offset = {}) {
+    const project = ([wanted, { x = 0, y = 0, z = 0 }]) => {
+      const { scene, camera } = globalThis.marchland;
+      const actor = scene.actors.shown.find(({ entity }) => entity.id === wanted);
+      return actor && camera.project(actor.x + x, actor.y + y, actor.z + z) && camera.projected;
+    };
+    const { x, y } = await until('it is in the picture', () => this.page.evaluate(project, [id, offset]));
+    await this.page.mouse.click(x, y);
+  }
+
   /** Holds these keys down until `action` is over. */
   async holding(keys, action) {
     for (const key of keys) await this.page.keyboard.down(key);
@@ -161,7 +172,7 @@ export class Player {
       const [quantity, item] = stack.split(' ');
       await this.sees(`${slot(index)}[data-item="${item}"][data-quantity="${quantity}"]`);
     }
-    const filled = this.page.locator('.slot:not([data-item=""])');
+    const filled = this.page.locator('#slots .slot:not([data-item=""])');
     await until('the bag holds no more', async () => (await filled.count()) === Object.keys(wanted).length);
   }
 }

@@ -1,0 +1,50 @@
+// What the player is told on pointing at something: its name, and a line for each thing that is known of it.
+
+import { spell } from './values.js';
+import { costOf, figure, itemName, nameIn, statName, titleOf } from './words.js';
+
+/** @import { AbilityType, Catalogue, ItemStack, Values } from '../sdk/src/index.js' */
+
+/** @param {(string | false | undefined)[]} all */
+const lines = (...all) => all.filter(Boolean).join('\n');
+
+/** @param {Values} keys */
+const keyLines = (keys = {}) =>
+  Object.entries(keys).map(
+    ([key, value]) => `${titleOf(key)}: ${typeof value === 'string' ? value : spell(value, String)}`,
+  );
+
+/** @param {Catalogue} catalogue @param {ItemStack} stack */
+export function describeStack(catalogue, { item, metadata }) {
+  const { slots = [], add = {}, multiply = {}, data } = catalogue.items.find(({ id }) => id === item) ?? {};
+  /** @type {(modifier: string, stat: string) => string} */
+  const change = (modifier, stat) => `${modifier} ${statName(catalogue, stat)}`;
+  return lines(
+    itemName(catalogue, item),
+    slots.map(titleOf).join(' or '),
+    ...Object.entries(add).map(([stat, by = 0]) => change(`${by > 0 ? '+' : ''}${figure(by)}`, stat)),
+    ...Object.entries(multiply).map(([stat, by = 1]) => change(`×${figure(by)}`, stat)),
+    ...keyLines(data),
+    ...keyLines(metadata),
+  );
+}
+
+/** @param {Catalogue} catalogue @param {string} effect */
+export function describeEffect({ effects }, effect) {
+  const { tags = [], data } = effects.find(({ id }) => id === effect) ?? {};
+  return lines(nameIn(effects, effect), tags.map(titleOf).join(', '), ...keyLines(data));
+}
+
+/** @param {Catalogue} catalogue @param {AbilityType} ability */
+export function describeAbility(catalogue, ability) {
+  const { name, aim, range, radius, castTime, cooldown, data } = ability;
+  return lines(
+    name,
+    costOf(catalogue, ability),
+    aim !== 'self' && `Range: ${figure(range)} m`,
+    radius > 0 && `Radius: ${figure(radius)} m`,
+    castTime > 0 && `Cast time: ${figure(castTime)} s`,
+    cooldown > 0 && `Cooldown: ${figure(cooldown)} s`,
+    ...keyLines(data),
+  );
+}
