@@ -6,7 +6,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join as joinPath } from 'node:path';
 import { after, before, test } from 'node:test';
 
+import { Vector } from '../../clients/web/sdk/src/index.js';
 import { join } from '../../clients/web/sdk/test/support/play.js';
+import { HELMET, POTION, startArmoury } from '../../clients/web/testing/armoury.js';
 import { launchBrowser } from '../../clients/web/testing/browser.js';
 import { startCluster } from '../../clients/web/testing/cluster.js';
 import { HUMP } from '../../clients/web/testing/gltf.js';
@@ -257,6 +259,34 @@ test('an operator announces, mutes, kicks and bans', async (t) => {
   assert.deepEqual([ban, mute], [null, null]);
 });
 
+test('an operator sees equipment, effects, a container and a record’s collections', async (t) => {
+  const server = await startArmoury();
+  const [ada, operator] = await Promise.all([
+    join(t, server.url, { name: 'Ada' }),
+    Operator.open(t, browser, server.admin),
+  ]);
+  t.after(() => server.stop());
+  const chest = await ada.emit('chest', new Vector(1, 0, 0));
+  await Promise.all([ada.equip(HELMET), ada.useItem(POTION), ada.openContainer(chest.id)]);
+  await Promise.all([ada.emit('train', 14), ada.emit('learn', 'feat'), ada.emit('party', 'red')]);
+  await ada.emit('score', 7);
+
+  await operator.finds('Ada');
+  await operator.sees('#inspector .facts', '100 stamina');
+  for (const text of ['headHelmet', 'haste1', 'strength14', 'featlearnt', 'partyred']) {
+    await operator.sees('#inspector section', text);
+  }
+  await operator.sees('.history li', 'Ada bag → Ada equipment');
+  await operator.clicks('#inspector .facts a', chest.id.slice(0, 8));
+  await operator.sees('#inspector h3', 'Holds · 1 of 2');
+  await operator.sees('#inspector .facts', 'Opened byAda');
+  await operator.sees('.bag', 'maker: <b>Wayland</b>');
+  await ada.emit('engrave', chest);
+  await operator.sees('.history li', /maker: Ada.*metadata/);
+  await operator.finds('ladder/arena');
+  await operator.sees('#inspector tr', 'best1');
+});
+
 test('a game is published from a folder, its players’ markup shows as text, and it is rolled back', async (t) => {
   const { client, operator } = await meet(t, 'Herald');
   await operator.clicks('#tabs a', 'Game');
@@ -266,13 +296,15 @@ test('a game is published from a folder, its players’ markup shows as text, an
   await operator.sees('#refusal', 'scripts/main.luau');
   const files = {
     ...HUMP,
-    'game.toml': `${YARD}\n[zones.overworld.models.hump]\nfile = "models/hump.gltf"\nat = [40, 50]`,
+    'game.toml': `include = ["zones/*.toml"]\ncsv = { "tables/*.csv" = "items" }\n${YARD}`,
+    'zones/hump.toml': '[zones.overworld.models.hump]\nfile = "models/hump.gltf"\nat = [40, 50]',
+    'tables/food.csv': 'id;name\nbread;Bread\n',
     'scripts/main.luau': SCRIPT,
     'scripts/.old.luau': 'end',
     'notes.txt': '',
   };
   await operator.fills({ 'The folder': await folderOf(t, files) });
-  await operator.sees('dialog', '4 files');
+  await operator.sees('dialog', '6 files');
   await operator.confirms();
   await operator.sees('#inspector td', 'current');
   await until('every region has the script', async () => {

@@ -7,6 +7,8 @@ const MANIFEST = 'game.toml';
 const PASSED_OVER = ['node_modules', 'lost+found'];
 /** `.lua` too, so that the server can say that such a script is misnamed. */
 const SCRIPT = /\.luau?$/i;
+/** Which of these the game includes is for the server to say. */
+const TABLES = /\.(toml|csv)$/i;
 /** The server takes 64 MiB, and base64 adds a third. */
 const MAX_BYTES = 48 << 20;
 
@@ -14,7 +16,7 @@ const MAX_BYTES = 48 << 20;
 const refusal = (message) => new Refusal({ code: 'INVALID_GAME', message, field: 'files' });
 
 /**
- * The manifest, the scripts, whatever the manifest names, such as heightmaps, and the buffers of its models.
+ * The tables, the scripts, whatever the tables name, such as heightmaps, and the buffers of their models.
  * The rest stays here: the folder may also hold art, or a world's data.
  * @param {File[]} chosen
  * @returns {Promise<[path: string, file: File][]>}
@@ -27,16 +29,23 @@ export async function gameFiles(chosen) {
     const isHidden = parts.some((part) => part.startsWith('.') || PASSED_OVER.includes(part));
     if (!isHidden) visible.set(parts.join('/'), file);
   }
-  const manifest = (await visible.get(MANIFEST)?.text())?.normalize();
-  if (manifest === undefined) throw refusal(`that folder has no ${MANIFEST}`);
+  if (!visible.has(MANIFEST)) throw refusal(`that folder has no ${MANIFEST}`);
+  const tables = [...visible].filter(([path]) => TABLES.test(path));
+  checkSize(tables);
+  const text = (await Promise.all(tables.map(([, file]) => file.text()))).join('\n').normalize();
   const named = [...visible].filter(
-    ([path, { name }]) => path === MANIFEST || SCRIPT.test(path) || manifest.includes(name.normalize()),
+    ([path, { name }]) => TABLES.test(path) || SCRIPT.test(path) || text.includes(name.normalize()),
   );
   const paths = new Set((await Promise.all(named.map(withBuffers))).flat());
   const files = [...visible].filter(([path]) => paths.has(path));
+  checkSize(files);
+  return files;
+}
+
+/** @param {[string, File][]} files */
+function checkSize(files) {
   const bytes = sizeOf(files);
   if (bytes > MAX_BYTES) throw refusal(`the game has ${size(bytes)}, and the most is ${size(MAX_BYTES)}`);
-  return files;
 }
 
 /**

@@ -3,7 +3,8 @@
 /**
  * @typedef {{ x: number, z: number }} Point
  * @typedef {{ min: Point, max: Point }} Area
- * @typedef {{ item: string, quantity: number, instance: string | null }} Stack
+ * @typedef {{ item: string, quantity: number, instance: string | null,
+ *   metadata?: Record<string, string> }} Stack
  * @typedef {{ kind: string, id: string, name: string, position: Point | null }} Keeper
  */
 
@@ -35,7 +36,12 @@
  * @typedef {{ id: string, kind: string, class: string, name: string, region: string | null,
  *   position: (Point & { y: number }) | null, health: number | null, mana: number | null,
  *   energy: number | null, bag: (Stack & { slot: number })[], waiting: Stack[], trade: Trade | null,
- *   fields: Record<string, unknown>, components: Record<string, unknown> }} Entity
+ *   equipment?: Record<string, Stack>, fields: Record<string, unknown>, components: Components }} Entity
+ * @typedef {{ [name: string]: unknown, resources?: Record<string, number>,
+ *   effects?: Record<string, { stacks: number, ends_millis?: number }>,
+ *   casting?: { ability: string, ends_millis: number }, collections?: Record<string, number>,
+ *   viewers?: { openings: { character: string }[] },
+ *   viewing?: { container: string, contents?: object } }} Components
  * @typedef {{ reason: string, since: string, until: string | null }} Sanction
  * @typedef {{ id: string, name: string, class: string, account: string, online: boolean,
  *   region: string | null, ban: Sanction | null, mute: Sanction | null, state: Entity | null }} Player

@@ -9,7 +9,8 @@ import { isUuid, short, spaced } from '../ui/format.js';
 import { redirect } from '../ui/route.js';
 import { copyable, facts, failure, heading, notice } from '../ui/widgets.js';
 import { HistoryView } from './parts/history.js';
-import { belongings, storedData, stockOf, whereAndHow } from './parts/state.js';
+import { belongings, stockOf, whereAndHow } from './parts/state.js';
+import { storedData } from './parts/stored.js';
 
 /** Each look asks every region. */
 const INTERVAL_MS = 3000;

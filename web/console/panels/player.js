@@ -10,7 +10,8 @@ import { isUuid, moment } from '../ui/format.js';
 import { link } from '../ui/links.js';
 import { badge, button, buttonRow, copyable, facts, failure, heading, notice } from '../ui/widgets.js';
 import { HistoryView } from './parts/history.js';
-import { belongings, storedData, stockOf, whereAndHow } from './parts/state.js';
+import { belongings, stockOf, whereAndHow } from './parts/state.js';
+import { storedData } from './parts/stored.js';
 
 const INTERVAL_MS = 1000;
 

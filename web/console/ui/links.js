@@ -7,7 +7,7 @@ import { number, place, short } from './format.js';
 import { addressOf } from './route.js';
 import { badge, copyable, faint, swatch } from './widgets.js';
 
-const OF_A_CHARACTER = ['bag', 'waiting', 'escrow'];
+const OF_A_CHARACTER = ['bag', 'waiting', 'escrow', 'equipment'];
 
 /** @param {string} kind @param {string} id @param {Child[]} label */
 export const link = (kind, id, ...label) => element('a', { href: addressOf(kind, id) }, ...label);
@@ -28,9 +28,11 @@ export const instanceLink = (instance) =>
   );
 
 /** @param {Stack} stack */
-export function stackLabel({ item, quantity, instance }) {
+export function stackLabel({ item, quantity, instance, metadata = {} }) {
   const name = element('span', { title: item }, live.itemName(item));
-  return instance ? fragment(name, ' ', instanceLink(instance)) : fragment(`${number(quantity)} × `, name);
+  const label = instance ? [name, ' ', instanceLink(instance)] : [`${number(quantity)} × `, name];
+  const details = Object.entries(metadata).map(([key, text]) => `${key}: ${text}`);
+  return fragment(...label, details.length > 0 && element('small', 'metadata faint', details.join(' · ')));
 }
 
 /** @param {Stack[]} stacks */
@@ -39,8 +41,8 @@ export function stackList(stacks) {
   return element('ul', '', ...stacks.map((stack) => element('li', '', stackLabel(stack))));
 }
 
-/** The ledger has only the id of a letter's addressee. @param {string} id */
-function nameOf(id) {
+/** Of a character of whom only the id is stored, such as a letter's addressee. @param {string} id */
+export function nameOf(id) {
   return live.regions.flatMap(({ players }) => players).find((player) => player.id === id)?.name ?? short(id);
 }
 

@@ -102,6 +102,9 @@ function directionOf({ from, to }, subject) {
 /** @param {Line} line @param {string} subject */
 function entry(line, subject) {
   const { at, tick, region, from, to, reason, note, trace_id } = line;
+  const ends = [from ? keeperLink(from) : 'made', to ? keeperLink(to) : 'destroyed'];
+  // New metadata moves nothing.
+  const way = reason === 'metadata' ? ['in ', ends[1]] : [ends[0], ' → ', ends[1]];
   const where = element('span', { title: `Tick ${tick}` }, regionLink(region));
   return element(
     'li',
@@ -110,7 +113,7 @@ function entry(line, subject) {
     element(
       'p',
       '',
-      element('span', '', from ? keeperLink(from) : 'made', ' → ', to ? keeperLink(to) : 'destroyed'),
+      element('span', '', ...way),
       element('span', 'source', where, trace_id && traceLink(trace_id)),
     ),
     note && element('p', 'note', note),

@@ -1,4 +1,4 @@
-// What any entity may have: a place, vitals, items, scripts' fields and plugins' components.
+// What any entity may have: a place, vitals and items.
 
 /** @import { Entity, Trade } from '../../api/types.js' */
 import { live } from '../../live/live.js';
@@ -9,7 +9,8 @@ import { badge, copyable, facts, faint, hint, section } from '../../ui/widgets.j
 
 /** Rows for `facts`. @param {string | null} region @param {Entity | null} entity */
 export function whereAndHow(region, entity) {
-  const vitals = Object.entries({ health: entity?.health, mana: entity?.mana, energy: entity?.energy });
+  const { health, mana, energy, components } = entity ?? {};
+  const vitals = Object.entries({ health, mana, energy, ...components?.resources });
   return {
     Where: region && fragment(regionLink(region), entity?.position && ` at ${place(entity.position)}`),
     Vitals: vitals
@@ -19,15 +20,18 @@ export function whereAndHow(region, entity) {
 }
 
 /** @param {Entity} entity */
-export function belongings({ kind, bag, waiting, trade }) {
+export function belongings({ kind, bag, waiting, equipment = {}, trade, fields }) {
   const slots = bag.map((it) =>
     element('li', '', faint(String(it.slot)), element('span', '', stackLabel(it))),
   );
+  const worn = Object.entries(equipment).map(([slot, stack]) => [slot, stackLabel(stack)]);
   const isPlayer = kind === 'player';
+  const capacity = isPlayer ? live.world.inventory_slots : Number(fields.container ?? 0);
   return fragment(
-    (isPlayer || bag.length > 0) &&
+    worn.length > 0 && section('Equipment', facts(Object.fromEntries(worn))),
+    (capacity > 0 || bag.length > 0) &&
       section(
-        isPlayer ? `Bag · ${bag.length} of ${live.world.inventory_slots}` : 'Holds',
+        `${isPlayer ? 'Bag' : 'Holds'}${capacity > 0 ? ` · ${bag.length} of ${capacity}` : ''}`,
         bag.length > 0 ? element('ul', 'bag', ...slots) : hint('It is empty.'),
       ),
     waiting.length > 0 && section('Waiting for room in the bag', stackList(waiting)),
@@ -48,18 +52,6 @@ function openTrade({ id, partner, partner_name, own, theirs, settling }) {
   );
 }
 
-/** @param {Entity} entity */
-export const storedData = ({ fields, components }) =>
-  fragment(namedValues('Script fields', fields), namedValues('Components', components));
-
-/** @param {string} title @param {Record<string, unknown>} values */
-function namedValues(title, values) {
-  const rows = Object.entries(values).map(([name, value]) => {
-    const flat = JSON.stringify(value);
-    return [name, element('code', 'value', flat.length > 60 ? JSON.stringify(value, null, 2) : flat)];
-  });
-  return rows.length > 0 && section(title, facts(Object.fromEntries(rows)));
-}
-
 /** It differs whenever the entity's items do. @param {Entity | null | undefined} entity */
-export const stockOf = (entity) => JSON.stringify([entity?.bag, entity?.waiting, entity?.trade?.own]);
+export const stockOf = (entity) =>
+  JSON.stringify([entity?.bag, entity?.waiting, entity?.equipment, entity?.trade?.own]);
