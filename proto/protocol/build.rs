@@ -2,25 +2,36 @@ use std::{error::Error, path::Path};
 
 /// Programs may build these field by field, so they never get another. A command that needs more is a new
 /// command, which an older server then refuses rather than half obeys.
-const FIXED: [&str; 25] = [
+const FIXED: &[&str] = &[
     "AddToTrade",
     "Attack",
+    "CancelCast",
     "CancelHarvest",
     "CancelTrade",
+    "Cast",
+    "CloseContainer",
     "Command",
     "ConfirmTrade",
     "DropItems",
+    "Equip",
+    "FindPlayer",
     "GiveItems",
     "MergeItems",
     "MoveItems",
     "ObjectId",
+    "OpenContainer",
     "OpenTrade",
     "PickUp",
+    "PutInContainer",
     "Say",
+    "SayInGroup",
     "ScriptEvent",
+    "SlotItems",
     "SplitItems",
     "StartHarvest",
+    "TakeFromContainer",
     "TakeFromTrade",
+    "Unequip",
     "UseAbility",
     "UseItem",
     "Value",
@@ -58,7 +69,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         // Rare, and inside what there is one of for every entity.
         .boxed(".marchland.v1.Description.ties")
         .boxed(".marchland.v1.Entity.collider")
+        .boxed(".marchland.v1.Entity.condition")
         .boxed(".marchland.v1.Inventory.trade")
+        .boxed(".marchland.v1.Inventory.container")
+        .boxed(".marchland.v1.CommandResult.player")
         .compile_fds(descriptors)?;
     Ok(())
 }

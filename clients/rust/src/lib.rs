@@ -31,7 +31,7 @@ pub mod space {
 }
 
 pub use crate::{
-    client::{Client, Listener, Membership, Pending, Status},
+    client::{Aim, Client, Listener, Membership, Pending, Status},
     connection::Connection,
     error::{BadMessage, ClientError},
     geometry::Geometry,

@@ -2,8 +2,9 @@
 
 use std::mem::take;
 
+use bytes::Bytes;
 use marchland_cluster_proto::{
-    Commit, Load, Pressure, RecordChange, Whereabouts, record_change::Content, stock::is_shared_record,
+    Commit, Load, Pressure, RecordChange, Whereabouts, names, record_change::Content, stock::is_shared_record,
 };
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Fields, Outcome, Query};
@@ -44,7 +45,22 @@ impl WorldStore {
 
         self.grown_books.lock().extend(books);
         let characters = Vec::from_iter(commit.lookups.iter().flat_map(EntityId::try_from));
-        Ok(Committed { posted, found: self.look_up(tenure, &characters).await })
+        let mut found = self.look_up(tenure, &characters).await;
+        found.extend(self.look_up_names(&commit.lookups).await);
+        Ok(Committed { posted, found })
+    }
+
+    async fn look_up_names(&self, addressees: &[Bytes]) -> Vec<Whereabouts> {
+        let named = Vec::from_iter(addressees.iter().filter_map(|it| Some((it, names::name_in(it)?))));
+        // No name has a NUL, and no cell may.
+        let cells = named.iter().map(|(_, name)| schema::name(&name.replace('\0', "\u{1}")));
+        let answers = persistently(|| self.read_cells(Vec::from_iter(cells.clone()))).await;
+        let whereabouts = |((addressee, _), answer): (&(&Bytes, &str), Fields)| Whereabouts {
+            character: Bytes::clone(addressee),
+            bearer: schema::text::<EntityId>(&answer).ok().flatten().map(Into::into).unwrap_or_default(),
+            ..Whereabouts::default()
+        };
+        named.iter().zip(answers).map(whereabouts).collect()
     }
 
     /// After a refusal, finds out whether an earlier try of the same commit is the reason.
@@ -99,7 +115,7 @@ impl WorldStore {
         if is_shared_record(id.0.as_bytes()) {
             tenure.digests.note(cells);
         }
-        Ok(Whereabouts { character: id.into(), region, offline, deferred: false })
+        Ok(Whereabouts { character: id.into(), region, offline, ..Whereabouts::default() })
     }
 }
 

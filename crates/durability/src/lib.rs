@@ -43,7 +43,7 @@ pub use crate::{
     leases::{NodeId, Survey},
     ledger::{Audit, Balance, History, HistoryQuery, Retention, Sweeper},
     mail::Posted,
-    names::Name,
+    names::{Name, key as name_key},
     roster::{CharacterDraft, RosterChange},
     sanctions::{Penalty, Term},
     set_aside::SetAside,

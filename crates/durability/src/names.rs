@@ -38,7 +38,7 @@ impl FromStr for Name {
 
 /// Unicode's compatibility caseless form, without what cannot be seen. Keys are stored, and Unicode keeps this
 /// form stable for every character that it has assigned.
-pub(crate) fn key(name: &str) -> String {
+pub fn key(name: &str) -> String {
     let fold = |text: &str| {
         DecomposingNormalizer::new_nfkd().normalize(&CaseMapper::new().fold_string(text)).into_owned()
     };

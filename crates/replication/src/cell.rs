@@ -7,8 +7,8 @@ use std::{
 };
 
 use marchland_protocol::{
-    ChunkEvents, ChunkSnapshot, ChunkStatic, Collider, Demeanour, DemeanourChange, Description, Entity,
-    Event, Health, HealthChange, Occupant, Pose, Value, ValueChange, View, motion,
+    ChunkEvents, ChunkSnapshot, ChunkStatic, Collider, Condition, Demeanour, DemeanourChange, Description,
+    Entity, Event, Health, HealthChange, Occupant, Pose, Value, ValueChange, View, motion,
 };
 use marchland_space::{ChunkPos, EntityId, ZoneId};
 use prost::Message;
@@ -35,6 +35,7 @@ struct OccupantState {
     id: EntityId,
     description: Option<Arc<Description>>,
     collider: Option<Box<Collider>>,
+    condition: Option<Box<Condition>>,
     health: Option<Health>,
     demeanour: Option<Demeanour>,
     values: BTreeMap<String, Value>,
@@ -46,6 +47,7 @@ impl OccupantState {
             id: row.id,
             description,
             collider: row.collider.clone(),
+            condition: row.condition.clone(),
             health: row.health,
             demeanour: row.demeanour,
             values: row.values.clone(),
@@ -57,6 +59,7 @@ impl OccupantState {
             id: self.id.into(),
             description: self.description.as_deref().cloned(),
             collider: self.collider.clone(),
+            condition: self.condition.clone(),
             pose: Some(pose),
             health: self.health,
             demeanour: self.demeanour,
@@ -143,10 +146,13 @@ impl Cell {
         self.overwrite(slot, Pose::default());
     }
 
-    /// Takes on the row's description and values. Returns its slot, which a new description or collider changes.
+    /// Takes on the row's description and values. Returns its slot, which a new description, collider or condition changes.
     pub fn revise(&mut self, slot: usize, row: &Row, description: Option<Arc<Description>>) -> usize {
         let occupant = &mut self.occupants[slot];
-        if occupant.description != description || occupant.collider != row.collider {
+        if occupant.description != description
+            || occupant.collider != row.collider
+            || occupant.condition != row.condition
+        {
             self.dismiss(slot);
             return self.admit(row, description);
         }

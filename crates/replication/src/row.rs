@@ -1,7 +1,9 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use marchland_cluster_proto::{Audience, Durable, Provisional};
-use marchland_protocol::{Collider, Demeanour, Description, EntityKind, Health, Pose, Ties, Value};
+use marchland_protocol::{
+    Collider, Condition, Demeanour, Description, EntityKind, Health, Pose, Ties, Value,
+};
 use marchland_space::{EntityId, Rect, RegionId, ZoneId};
 
 /// All that a gateway knows of one entity, whichever region it heard it from.
@@ -25,6 +27,7 @@ pub struct Row {
 
     pub(crate) description: Option<Arc<Description>>,
     pub(crate) collider: Option<Box<Collider>>,
+    pub(crate) condition: Option<Box<Condition>>,
     pub(crate) audience: Option<Box<Audience>>,
     pub(crate) values: BTreeMap<String, Value>,
     /// New whenever its description, values or audience may have changed.
@@ -82,6 +85,7 @@ impl Row {
             id,
             description: None,
             collider: None,
+            condition: None,
             audience: None,
             values: BTreeMap::new(),
             revision: 0,

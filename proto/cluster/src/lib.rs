@@ -29,7 +29,9 @@ impl Letter {
 
     /// The character that it follows, makes or carries.
     pub fn character(&self) -> Option<&bytes::Bytes> {
-        self.carried_characters().next().or(Some(&self.addressee).filter(|id| !id.is_empty()))
+        self.carried_characters()
+            .next()
+            .or(Some(&self.addressee).filter(|id| !id.is_empty() && names::name_in(id).is_none()))
     }
 
     pub fn carried_characters(&self) -> impl Iterator<Item = &bytes::Bytes> {
@@ -69,9 +71,21 @@ impl EntityRecord {
         append_bytes(2, data, entity);
     }
 
+    /// What it has equipped, by slot.
+    pub fn equipment(&self) -> impl Iterator<Item = (&str, &ItemStack)> {
+        self.containers.iter().filter_map(Container::as_equipment)
+    }
+
     /// The stacks in one of its containers, by slot.
     pub fn slots(&self, container: &str) -> impl Iterator<Item = (&u32, &ItemStack)> {
         self.containers.get(container).into_iter().flat_map(|container| &container.slots)
+    }
+}
+
+impl Container {
+    /// Of a container with its name: the slot and the stack, if it is an equipment slot that holds one.
+    pub fn as_equipment<'a>((name, this): (&'a String, &'a Self)) -> Option<(&'a str, &'a ItemStack)> {
+        name.strip_prefix(names::EQUIPMENT).zip(this.slots.values().next())
     }
 }
 

@@ -9,6 +9,21 @@ pub const PHYSICS_STEP: &str = "marchland.cluster.v2.PhysicsService/Step";
 /// The containers that clients are shown.
 pub const BAG: &str = "bag";
 pub const WAITING: &str = "waiting";
+/// The name of a slot follows it.
+pub const EQUIPMENT: &str = "equipment:";
+
+/// Longer than an id.
+const NAMED: &str = "the character named ";
+
+/// For a letter to the character that has this name.
+pub fn addressee(name: &str) -> bytes::Bytes {
+    format!("{NAMED}{name}").into()
+}
+
+/// The other direction of [`addressee`].
+pub fn name_in(addressee: &[u8]) -> Option<&str> {
+    str::from_utf8(addressee).ok()?.strip_prefix(NAMED)
+}
 
 pub const ENTITY_KINDS: [(&str, EntityKind); 9] = [
     ("player", EntityKind::Player),
@@ -71,6 +86,16 @@ commands! {
     "take_from_trade": TakeFromTrade(TakeFromTrade),
     "confirm_trade": ConfirmTrade(ConfirmTrade),
     "cancel_trade": CancelTrade(CancelTrade),
+    "equip": Equip(Equip),
+    "unequip": Unequip(Unequip),
+    "open_container": OpenContainer(OpenContainer),
+    "close_container": CloseContainer(CloseContainer),
+    "put_in_container": PutInContainer(PutInContainer),
+    "take_from_container": TakeFromContainer(TakeFromContainer),
+    "cast": Cast(Cast),
+    "cancel_cast": CancelCast(CancelCast),
+    "say_in_group": SayInGroup(SayInGroup),
+    "find_player": FindPlayer(FindPlayer),
 }
 
 pub fn letter(letter: &Letter) -> &str {

@@ -5,8 +5,8 @@ use crate::{Error, ErrorCode};
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         use ErrorCode::{
-            Busy, CoolingDown, Full, LimitExceeded, NotEnoughMana, ShuttingDown, Stunned, TooSlow,
-            Unavailable,
+            Busy, CoolingDown, Full, LimitExceeded, NotEnoughMana, NotEnoughResource, ShuttingDown, Stunned,
+            TooSlow, Unavailable,
         };
         let retryable = matches!(
             code,
@@ -18,6 +18,7 @@ impl Error {
                 | Busy
                 | CoolingDown
                 | NotEnoughMana
+                | NotEnoughResource
                 | Stunned
         );
         Self { code: code.into(), message: message.into(), retryable, retry_after: 0.0 }

@@ -5,6 +5,7 @@ mod error;
 pub mod motion;
 mod opening;
 mod script;
+mod slots;
 
 #[allow(clippy::all, reason = "generated")]
 mod generated {

@@ -7,11 +7,13 @@ use std::{
 };
 
 use marchland_protocol::{
-    AddToTrade, Attack, CancelHarvest, CancelTrade, ChatChannel, CommandResult, ConfirmTrade, DropItems,
-    Error, ErrorCode, GiveItems, HarvestEnded, MergeItems, MoveItems, OpenTrade, PickUp, Say, ScriptEvent,
-    SplitItems, TakeFromTrade, UseAbility, UseItem, Value, command::Action,
+    AddToTrade, Attack, CancelCast, CancelHarvest, CancelTrade, Cast, ChatChannel, CloseContainer,
+    CommandResult, ConfirmTrade, DropItems, Equip, Error, ErrorCode, FindPlayer, GiveItems, HarvestEnded,
+    MergeItems, MoveItems, OpenContainer, OpenTrade, PickUp, PutInContainer, Say, SayInGroup, ScriptEvent,
+    SlotItems, SplitItems, TakeFromContainer, TakeFromTrade, Unequip, UseAbility, UseItem, Value,
+    command::Action,
 };
-use marchland_space::{EntityId, ObjectId};
+use marchland_space::{EntityId, ObjectId, Vec3, wire};
 use tokio::sync::{mpsc::error::TrySendError, oneshot, watch};
 
 use super::{
@@ -19,6 +21,17 @@ use super::{
     task::{Answer, Request},
 };
 use crate::ClientError;
+
+/// What an ability is used on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Aim {
+    /// On the character itself, or where the last input aimed.
+    None,
+    Target(EntityId),
+    Point(Vec3),
+    Direction(Vec3),
+}
 
 /// The outcome of a command, once it is saved. A refusal is a [`ClientError::Refused`].
 pub struct Pending<T = CommandResult> {
@@ -85,6 +98,32 @@ impl Client {
         self.command(Action::GiveItems(GiveItems { slot, quantity, target: to.into() }))
     }
 
+    /// From the bag. With no `slot`, into the first of the item's that is free.
+    pub fn equip(&self, items: SlotItems, slot: Option<&str>) -> Pending {
+        self.command(Action::Equip(Equip { items: Some(items), slot: slot.unwrap_or_default().into() }))
+    }
+
+    pub fn unequip(&self, slot: impl Into<String>) -> Pending {
+        self.command(Action::Unequip(Unequip { slot: slot.into() }))
+    }
+
+    /// [`Session::container`](crate::Session::container) then shows it, and follows what others do with it.
+    pub fn open_container(&self, container: EntityId) -> Pending {
+        self.command(Action::OpenContainer(OpenContainer { target: container.into() }))
+    }
+
+    pub fn close_container(&self) -> Pending {
+        self.command(Action::CloseContainer(CloseContainer {}))
+    }
+
+    pub fn put_in_container(&self, items: SlotItems) -> Pending {
+        self.command(Action::PutInContainer(PutInContainer { items: Some(items) }))
+    }
+
+    pub fn take_from_container(&self, items: SlotItems) -> Pending {
+        self.command(Action::TakeFromContainer(TakeFromContainer { items: Some(items) }))
+    }
+
     /// Opens a trade for both players. [`Session::trade`](crate::Session::trade) shows it.
     pub fn open_trade(&self, with: EntityId) -> Pending {
         self.command(Action::OpenTrade(OpenTrade { target: with.into() }))
@@ -119,6 +158,33 @@ impl Client {
         let seen_micros = self.seen_micros(target.unwrap_or_else(|| self.read(|scene| scene.character())));
         let target = target.map(Into::into).unwrap_or_default();
         self.command(Action::UseAbility(UseAbility { target, seen_micros }))
+    }
+
+    /// Uses an ability that the character knows. If that has a cast time, the outcome comes at its end.
+    pub fn cast(&self, ability: impl Into<String>, aim: Aim) -> Pending {
+        let mut cast = Cast { ability: ability.into(), ..Cast::default() };
+        let mut seen = self.read(|scene| scene.character());
+        match aim {
+            Aim::None => {}
+            Aim::Target(target) => (cast.target, seen) = (target.into(), target),
+            Aim::Point(point) => cast.point = wire::vector3(point),
+            Aim::Direction(direction) => cast.direction = wire::vector3(direction),
+        }
+        self.command(Action::Cast(Cast { seen_micros: self.seen_micros(seen), ..cast }))
+    }
+
+    pub fn cancel_cast(&self) -> Pending {
+        self.command(Action::CancelCast(CancelCast {}))
+    }
+
+    /// To the character's party, guild or other group that the game's scripts have put it in.
+    pub fn say_in_group(&self, group: impl Into<String>, text: impl Into<String>) -> Pending {
+        self.command(Action::SayInGroup(SayInGroup { group: group.into(), text: text.into() }))
+    }
+
+    /// The result has the `player` of that name, online or not.
+    pub fn find_player(&self, name: impl Into<String>) -> Pending {
+        self.command(Action::FindPlayer(FindPlayer { name: name.into() }))
     }
 
     /// To those near, or to the zone.

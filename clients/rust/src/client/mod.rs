@@ -11,7 +11,7 @@ use parking_lot::{Mutex, RwLock};
 use tokio::sync::{Notify, mpsc, watch};
 
 pub use self::{
-    commands::Pending,
+    commands::{Aim, Pending},
     listeners::{Listener, Membership},
 };
 use self::{

@@ -129,9 +129,8 @@ impl Replica {
                 }
                 None => changes.entered.push(id),
             }
-            let (health, demeanour, values, collider) =
-                (sent.health, sent.demeanour, sent.values, sent.collider);
-            let entity = Entity { id, description, pose, health, demeanour, values, collider };
+            let marchland_protocol::Entity { health, demeanour, values, collider, condition, .. } = sent;
+            let entity = Entity { id, description, pose, health, demeanour, values, collider, condition };
             if let Some(solid) = entity.solid() {
                 self.built.insert(Built { id, solid, is_secret: false });
                 self.models.extend(solid.model());

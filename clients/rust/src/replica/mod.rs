@@ -11,7 +11,8 @@ use std::{
 
 use foldhash::HashMap;
 use marchland_protocol::{
-    Collider, Demeanour, Description, EntityKind, Event, Health, ObjectType, Pose, PrivateValues, Value,
+    Collider, Condition, Demeanour, Description, EntityKind, Event, Health, ObjectType, Pose, PrivateValues,
+    Value,
 };
 use marchland_space::{
     BuiltSolids, Chunk, ChunkPos, EntityId, Land, Layout, Mesh, Object, ObjectId, Quat, Rect, Solid, Vec2,
@@ -58,6 +59,8 @@ pub struct Entity {
     pub values: BTreeMap<String, Value>,
     /// Of a prop that is solid, and of a mover whose size is not the game's.
     pub collider: Option<Box<Collider>>,
+    /// Its equipment, effects and casting, and whether it is a container.
+    pub condition: Option<Box<Condition>>,
 }
 
 impl Entity {

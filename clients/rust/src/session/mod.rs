@@ -5,9 +5,9 @@ mod outbox;
 use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use marchland_protocol::{
-    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, Inspection, ItemStack, Notice, OwnState, Pong,
-    Rules, Say, ScriptEvent, ServerMessage, Trade, Update, UseAbility, Value, Welcome, Zone, command::Action,
-    notice,
+    Attack, Catalogue, ChatChannel, ChatLine, ClientMessage, ContainerView, Inspection, ItemStack, Notice,
+    OwnState, Pong, Rules, Say, ScriptEvent, ServerMessage, Sheet, Trade, Update, UseAbility, Value, Welcome,
+    Zone, command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 
@@ -31,6 +31,10 @@ pub struct Session {
     inventory: BTreeMap<u32, ItemStack>,
     waiting: Vec<ItemStack>,
     trade: Option<Box<Trade>>,
+    equipment: BTreeMap<String, ItemStack>,
+    container: Option<Box<ContainerView>>,
+    sheet: Sheet,
+    resources: BTreeMap<String, f32>,
     slowdown: u32,
     outbox: Outbox,
 }
@@ -43,8 +47,10 @@ pub struct Changes {
     pub tick: Option<u64>,
     pub view: ViewChanges,
     pub notices: Vec<Notice>,
+    /// The bag, the equipment, a trade or the container that is open.
     pub inventory_changed: bool,
-    /// Near and zone chat. Whispers are notices.
+    pub sheet_changed: bool,
+    /// Near, zone and groups' chat. Whispers are notices.
     pub chat: Vec<ChatLine>,
     /// The character has gone to another zone, and the session is not ready until that has arrived.
     pub zone_changed: bool,
@@ -78,6 +84,10 @@ impl Session {
             inventory: BTreeMap::new(),
             waiting: Vec::new(),
             trade: None,
+            equipment: BTreeMap::new(),
+            container: None,
+            sheet: Sheet::default(),
+            resources: BTreeMap::new(),
             slowdown: 1,
             incoming: None,
             outbox: Outbox::new(&welcome),
@@ -283,6 +293,37 @@ impl Session {
         self.trade.as_deref()
     }
 
+    /// By slot.
+    pub fn equipment(&self) -> &BTreeMap<String, ItemStack> {
+        &self.equipment
+    }
+
+    /// The one that the character has open.
+    pub fn container(&self) -> Option<&ContainerView> {
+        self.container.as_deref()
+    }
+
+    /// Its stats, abilities and chat groups.
+    pub fn sheet(&self) -> &Sheet {
+        &self.sheet
+    }
+
+    /// How much the character has of one of the catalogue's resources.
+    pub fn resource(&self, id: &str) -> Option<f32> {
+        match id {
+            "mana" => Some(self.own.mana),
+            "energy" => Some(self.own.energy),
+            _ => self.resources.get(id).copied(),
+        }
+    }
+
+    /// In seconds, as of the latest update.
+    pub fn cooldown(&self, ability: &str) -> f32 {
+        self.sheet.ready_micros.get(ability).map_or(0, |ready| ready.saturating_sub(self.tick_micros()))
+            as f32
+            / 1e6
+    }
+
     /// How many commands have no result yet.
     pub fn pending_commands(&self) -> usize {
         self.outbox.pending_commands()
@@ -314,9 +355,12 @@ impl Session {
         self.ready = update.ready || (self.ready && !zone_changed);
         self.own = update.own.unwrap_or(self.own);
         self.outbox.note_tick(self.own.input_ack);
-        let inventory_changed = update.inventory.is_some();
+        let (inventory_changed, sheet_changed) = (update.inventory.is_some(), update.sheet.is_some());
+        update.sheet.into_iter().for_each(|sheet| self.sheet = sheet);
+        update.resources.into_iter().for_each(|resources| self.resources = resources.amounts);
         if let Some(inventory) = update.inventory {
             (self.waiting, self.trade) = (inventory.waiting, inventory.trade);
+            (self.equipment, self.container) = (inventory.equipment, inventory.container);
             self.inventory =
                 inventory.slots.into_iter().filter_map(|slot| Some((slot.index, slot.stack?))).collect();
         }
@@ -330,6 +374,7 @@ impl Session {
             tick: Some(update.tick),
             notices: update.notices,
             inventory_changed,
+            sheet_changed,
             chat: update.chat,
             script_events,
             inspection: update.inspection,

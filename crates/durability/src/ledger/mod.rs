@@ -68,14 +68,20 @@ pub(crate) fn write(batch: &mut Batch, tenure: &Tenure, lines: Vec<LedgerLine>) 
 
 /// An owner has three, so that neither a busy hour of harvesting nor a stranger's gifts push out the story of a sword.
 fn books_of(line: &LedgerLine, region: &str) -> BTreeSet<String> {
+    // A tool may wear at every use.
+    let is_routine = matches!(line.reason(), Reason::Metadata | Reason::Equip);
     let is_precious = matches!(line.reason(), Reason::Trade | Reason::Grant)
-        || line.items.iter().any(|it| !it.instance.is_empty());
+        || (!is_routine && line.items.iter().any(|it| !it.instance.is_empty()));
     let class = if is_precious { "precious" } else { "common" };
     let book = |keeper: &Option<Keeper>, class| {
         let owns = |it: &&Keeper| {
             matches!(
                 it.kind(),
-                KeeperKind::Bag | KeeperKind::Waiting | KeeperKind::Escrow | KeeperKind::Record
+                KeeperKind::Bag
+                    | KeeperKind::Waiting
+                    | KeeperKind::Escrow
+                    | KeeperKind::Equipment
+                    | KeeperKind::Record
             )
         };
         Some(format!("{class}:{}", EntityId::try_from(&keeper.as_ref().filter(owns)?.id).ok()?))

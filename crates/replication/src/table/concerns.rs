@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use marchland_game::{GHOST_MARGIN_METRES, View};
+use marchland_game::{MIN_GHOST_MARGIN_METRES, View};
 use marchland_protocol::Event;
 use marchland_space::{EntityId, RegionId};
 
@@ -53,8 +53,8 @@ impl Table {
         view: &View,
     ) -> impl Iterator<Item = &Row> {
         let of_all = &self.concerns.of_all;
-        let near =
-            (!of_all.is_empty()).then(|| eye.layout.regions_in(eye.range(view).grown(GHOST_MARGIN_METRES)));
+        let near = (!of_all.is_empty())
+            .then(|| eye.layout.regions_in(eye.range(view).grown(MIN_GHOST_MARGIN_METRES)));
         let keys = near.into_iter().flatten().filter_map(|region| of_all.get(&region)).flatten();
         let rows = keys.map(|&key| &self.rows[key]).chain(self.rows_concerning(character));
         rows.filter(|row| row.has_own_rules())

@@ -60,7 +60,7 @@ impl Table {
         (row.pose, row.health, row.demeanour) =
             (entity.pose.unwrap_or_default(), entity.health, entity.demeanour);
         (row.provisional, row.durable) = (spawn.provisional, spawn.durable);
-        row.collider = entity.collider;
+        (row.collider, row.condition) = (entity.collider, entity.condition);
         self.concerns.list(key, row);
         self.set_owner(key, owner);
     }

@@ -1,7 +1,7 @@
 //! What has been said aloud, or sent to many by scripts, since the last flush, and who hears it.
 
 use marchland_cluster_proto::Speech;
-use marchland_protocol::{ChatLine, ScriptEvent};
+use marchland_protocol::{ChatLine, ScriptEvent, Sheet};
 use marchland_replication::Eye;
 use marchland_space::{Vec3Swizzles, ZoneId, wire};
 use prost::Message;
@@ -26,9 +26,10 @@ struct Speeches {
 }
 
 impl Speeches {
-    fn heard_at(&self, eye: &Eye) -> impl Iterator<Item = &Speech> {
+    fn heard_at(&self, eye: &Eye, is_meant: impl Fn(&Speech) -> bool) -> impl Iterator<Item = &Speech> {
         let heard = self.list.iter().filter(move |(zone, speech, _)| {
             zone.is_none_or(|zone| zone == eye.layout.zone)
+                && is_meant(speech)
                 && speech
                     .radius
                     .is_none_or(|radius| wire::vec3(speech.position).xz().distance(eye.point) <= radius)
@@ -55,12 +56,17 @@ impl Broadcasts {
         kept.list.push((zone, speech, bytes));
     }
 
-    pub fn lines_at(&self, eye: &Eye) -> Vec<ChatLine> {
-        self.lines.heard_at(eye).filter_map(|it| it.line.clone()).collect()
+    /// `sheet` says which groups the listener is in.
+    pub fn lines_at(&self, eye: &Eye, sheet: Option<&Sheet>) -> Vec<ChatLine> {
+        let is_meant = |speech: &Speech| {
+            let own_key = || sheet?.groups.get(&speech.line.as_ref()?.group);
+            speech.group_key.is_empty() || own_key() == Some(&speech.group_key)
+        };
+        self.lines.heard_at(eye, is_meant).filter_map(|it| it.line.clone()).collect()
     }
 
     pub fn events_at(&self, eye: &Eye) -> Vec<ScriptEvent> {
-        self.events.heard_at(eye).filter_map(|it| it.event.clone()).collect()
+        self.events.heard_at(eye, |_| true).filter_map(|it| it.event.clone()).collect()
     }
 
     pub fn clear(&mut self) {

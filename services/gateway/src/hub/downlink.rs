@@ -2,7 +2,7 @@
 
 use std::mem::replace;
 
-use marchland_protocol::{Inventory, OwnState, Update};
+use marchland_protocol::{Inventory, OwnState, Resources, Sheet, Update};
 use marchland_replication::{Eye, Grid, MessageWriter, PersonalView, Table, Viewer};
 use marchland_space::EntityId;
 
@@ -11,7 +11,9 @@ pub struct Downlink {
     pub viewer: Viewer,
     personal: PersonalView,
     own: Option<OwnState>,
+    resources: Option<Resources>,
     inventory: Option<Inventory>,
+    pub sheet: Option<Sheet>,
     last_notice: u64,
     durable_revision: u64,
     /// `None` stands for 1.
@@ -40,11 +42,13 @@ impl Downlink {
         let row = table.row(character);
         if let Some(provisional) = row.and_then(|row| row.provisional.as_ref()) {
             update.own = news(&mut self.own, provisional.own.as_ref());
+            update.resources = news(&mut self.resources, provisional.resources.as_ref());
         }
         let revised = row
             .filter(|row| replace(&mut self.durable_revision, row.durable_revision) != row.durable_revision);
         if let Some(durable) = revised.and_then(|row| row.durable.as_ref()) {
             update.inventory = news(&mut self.inventory, durable.inventory.as_ref());
+            update.sheet = news(&mut self.sheet, durable.sheet.as_ref());
             update.notices =
                 durable.notices.iter().filter(|notice| notice.number > self.last_notice).cloned().collect();
             self.last_notice = update.notices.last().map_or(self.last_notice, |notice| notice.number);

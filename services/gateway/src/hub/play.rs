@@ -8,7 +8,7 @@ use marchland_durability::Admission;
 use marchland_game::View;
 use marchland_protocol::{ClientMessage, CommandResult, Error, ErrorCode, Rules, Update, notice};
 use marchland_replication::{Eye, Grid, Row};
-use marchland_space::{EntityId, RegionId, ZoneId};
+use marchland_space::{EntityId, Rect, RegionId, ZoneId};
 
 use super::{
     Shared, dispatch::Dispatch, downlink::Downlink, inspector::Inspector, pace::Pace, receipts::Receipts,
@@ -119,7 +119,11 @@ impl Play {
         }
         if now - self.surveyed_at >= SURVEY_INTERVAL {
             self.surveyed_at = now;
-            self.regions_within(&game.view).for_each(|region| watchlist.want(now, region, None));
+            // What is in range must be awake to be hit, also if it is out of view.
+            let in_range = self.eye.layout.regions_in(Rect::around(self.eye.point, game.ghost_margin()));
+            for region in self.regions_within(&game.view).chain(in_range.filter(|_| game.has_long_ranges())) {
+                watchlist.want(now, region, None);
+            }
         }
     }
 
@@ -154,7 +158,7 @@ impl Play {
         let mut update = self.downlink.compose(self.character, &self.eye, (table, grid), writer);
         (update.tick, update.time_micros) = (tick, now.micros());
         self.receipts.expect(now, &update.notices);
-        update.chat = shared.broadcasts.lines_at(&self.eye);
+        update.chat = shared.broadcasts.lines_at(&self.eye, self.downlink.sheet.as_ref());
         update.script_events = shared.broadcasts.events_at(&self.eye);
         update.inspection = inspector.and_then(|it| {
             it.news(&shared.table, (now, tick), (self.character, &self.eye), &shared.game.view)

@@ -11,7 +11,8 @@ use marchland_clock::Time;
 use marchland_cluster_proto::{PlayerInput, TraceContext, TracedCommand};
 use marchland_game::{COMMAND_WINDOW, INPUT_LIFETIME_SECONDS, MAX_CHAT_CHARS};
 use marchland_protocol::{
-    Attack, ClientMessage, Command, Error, ErrorCode, Input, Say, UseAbility, command::Action,
+    Attack, Cast, ClientMessage, Command, Error, ErrorCode, Input, Say, SayInGroup, UseAbility,
+    command::Action,
 };
 use marchland_space::{EntityId, Intent};
 use prost::Message;
@@ -146,13 +147,19 @@ impl Uplink {
             Some(Action::PickUp(pick_up)) => Some(&pick_up.target),
             Some(Action::GiveItems(give)) => Some(&give.target),
             Some(Action::OpenTrade(open)) => Some(&open.target),
-            Some(Action::Attack(Attack { target, .. }) | Action::UseAbility(UseAbility { target, .. })) => {
+            Some(Action::OpenContainer(open)) => Some(&open.target),
+            Some(
+                Action::Attack(Attack { target, .. })
+                | Action::UseAbility(UseAbility { target, .. })
+                | Action::Cast(Cast { target, .. }),
+            ) => Some(&*target).filter(|it| !it.is_empty()),
+            Some(Action::Say(Say { text, target, .. })) => {
+                shorten(text);
                 Some(&*target).filter(|it| !it.is_empty())
             }
-            Some(Action::Say(Say { text, target, .. })) => {
-                // The region refuses it all the same, and it is sent again every tick until then.
-                text.truncate(text.char_indices().nth(MAX_CHAT_CHARS + 1).map_or(text.len(), |(end, _)| end));
-                Some(&*target).filter(|it| !it.is_empty())
+            Some(Action::SayInGroup(SayInGroup { text, .. })) => {
+                shorten(text);
+                None
             }
             // Named, so that a new command's ids and texts are not forgotten. `permit` checks an event.
             Some(
@@ -167,6 +174,13 @@ impl Uplink {
                 | Action::TakeFromTrade(_)
                 | Action::ConfirmTrade(_)
                 | Action::CancelTrade(_)
+                | Action::Equip(_)
+                | Action::Unequip(_)
+                | Action::CloseContainer(_)
+                | Action::PutInContainer(_)
+                | Action::TakeFromContainer(_)
+                | Action::CancelCast(_)
+                | Action::FindPlayer(_)
                 | Action::Emit(_),
             )
             | None => None,
@@ -202,4 +216,9 @@ impl Uplink {
             _ => Ok(()),
         }
     }
+}
+
+/// The region refuses a line that is too long all the same, and it is sent again every tick until then.
+fn shorten(line: &mut String) {
+    line.truncate(line.char_indices().nth(MAX_CHAT_CHARS + 1).map_or(line.len(), |(end, _)| end));
 }
