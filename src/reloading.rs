@@ -57,7 +57,9 @@ fn stamps(folder: &Path, game: &Game) -> Stamps {
     };
     // Also those that the running version lacks, since the next may be waiting for one.
     let may_be_read = |path: &&String| {
-        [".luau", ".lua", ".png", ".glb", ".gltf", ".bin"].iter().any(|it| path.to_lowercase().ends_with(it))
+        [".toml", ".csv", ".luau", ".lua", ".png", ".glb", ".gltf", ".bin"]
+            .iter()
+            .any(|it| path.to_lowercase().ends_with(it))
     };
     game.files.keys().chain(listing.names().filter(may_be_read)).map(stamp).collect()
 }

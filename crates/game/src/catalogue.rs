@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use marchland_protocol::{
-    self as protocol, Catalogue, ClassType, ItemType, MovementRules, ObjectType, Rules,
+    self as protocol, Catalogue, ClassType, ItemDetails, ItemType, MovementRules, ObjectType, Rules,
 };
 use marchland_space::Layout;
 
@@ -19,6 +19,10 @@ impl Game {
             usable: item.is_usable(),
             currency: item.currency,
         });
+        let details = self.items.iter().map(|(id, item)| {
+            let (slots, add, multiply) = (item.slots.clone(), item.add.clone(), item.multiply.clone());
+            (id.clone(), ItemDetails { slots, add, multiply, data: item.data.to_message() })
+        });
         let objects = self.objects.iter().map(|(id, object)| ObjectType {
             id: id.clone(),
             asset: object.asset.as_ref().unwrap_or(id).clone(),
@@ -30,6 +34,7 @@ impl Game {
             self.players.classes.iter().map(|id| ClassType { id: id.clone(), ..ClassType::default() });
         let mut catalogue = Catalogue {
             items: items.collect(),
+            item_details: details.filter(|(_, it)| *it != ItemDetails::default()).collect(),
             objects: objects.collect(),
             classes: classes.collect(),
             biomes: self.biomes.keys().cloned().collect(),

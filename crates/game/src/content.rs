@@ -3,7 +3,26 @@
 use std::collections::BTreeMap;
 
 use marchland_space::{Footprint, Solid, Vec2, Vec3};
+use marchland_value::Value;
 use serde::Deserialize;
+
+/// By the name of a stat or a resource.
+pub type Amounts = BTreeMap<String, f32>;
+
+/// Keys of the game's own, which only its scripts and its clients read.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(transparent)]
+pub struct OwnKeys(pub BTreeMap<String, Value>);
+
+impl OwnKeys {
+    pub fn to_value(&self) -> Value {
+        Value::table(self.0.iter().map(|(key, value)| (key.as_str(), Some(value.clone()))))
+    }
+
+    pub fn to_message(&self) -> BTreeMap<String, marchland_protocol::Value> {
+        self.0.iter().map(|(key, value)| (key.clone(), value.to_message())).collect()
+    }
+}
 
 /// `[least, most]`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -16,32 +35,51 @@ pub struct Item {
     pub name: Option<String>,
     /// 1 makes every item of this type an instance with an id of its own.
     pub max_stack: u32,
-    /// What using one gives.
-    pub restores: Option<Restores>,
+    /// What using one gives, of health and of resources.
+    pub restores: Option<Amounts>,
+    /// Those that using one gives.
+    pub effects: Vec<String>,
+    /// The equipment slots that take it.
+    pub slots: Vec<String>,
+    /// What it does to stats while it is equipped.
+    pub add: Amounts,
+    pub multiply: Amounts,
+    /// Those that its wearer knows.
+    pub abilities: Vec<String>,
+    pub data: OwnKeys,
     /// It can be used though it restores nothing: scripts give it its effect.
     pub usable: bool,
+    /// Likewise, and using it does not use it up.
+    pub reusable: bool,
     /// It is money, which clients show as a total.
     pub currency: bool,
 }
 
 impl Item {
     pub fn is_usable(&self) -> bool {
-        self.usable || self.restores.is_some()
+        self.usable || self.reusable || self.restores.is_some() || !self.effects.is_empty()
     }
 }
 
 impl Default for Item {
     fn default() -> Self {
-        Self { name: None, max_stack: 99, restores: None, usable: false, currency: false }
+        let (name, restores, effects, slots, add, multiply, abilities, data, usable, reusable, currency) =
+            Default::default();
+        Self {
+            name,
+            max_stack: 99,
+            restores,
+            effects,
+            slots,
+            add,
+            multiply,
+            abilities,
+            data,
+            usable,
+            reusable,
+            currency,
+        }
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Restores {
-    pub health: f32,
-    pub mana: f32,
-    pub energy: f32,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

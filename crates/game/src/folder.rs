@@ -100,7 +100,11 @@ fn is_ignored(path: &Path) -> bool {
 }
 
 pub(crate) fn check_size(name: &str, bytes: u64) -> io::Result<()> {
-    let most = if name.ends_with(".luau") || name.ends_with(".toml") { MAX_TEXT_MIB } else { MAX_IMAGE_MIB };
+    let most = if [".luau", ".toml", ".csv"].iter().any(|it| name.to_lowercase().ends_with(it)) {
+        MAX_TEXT_MIB
+    } else {
+        MAX_IMAGE_MIB
+    };
     match bytes <= (most as u64) << 20 {
         true => Ok(()),
         false => {

@@ -14,6 +14,7 @@ mod manifest;
 mod model;
 mod pack;
 mod problem;
+mod range;
 mod rules;
 pub mod shared;
 mod table;
@@ -24,12 +25,13 @@ mod zone;
 use std::{collections::BTreeMap, sync::Arc};
 
 use marchland_space::{Layout, ZoneId};
+use marchland_value::Value;
 use serde::Deserialize;
 
 pub use crate::{
     area::{Area, Circle},
     authored::{Named, PlacedModel, PlacedObject, PlacedSolid, PropModel, Water, Waypoint},
-    content::{Biome, Item, ObjectKind, Restores, SolidShape, Span},
+    content::{Amounts, Biome, Item, ObjectKind, OwnKeys, SolidShape, Span},
     dice::Dice,
     folder::{Files, Folder, SCRIPTS_FOLDER, TESTS_FOLDER, is_script, normal_path},
     gauge::Gauge,
@@ -37,22 +39,15 @@ pub use crate::{
     model::Model,
     pack::pack,
     problem::{GameError, Problem, nearest},
+    range::{HANDOFF_MARGIN_METRES, MAX_RANGE, MAX_REACH, MIN_GHOST_MARGIN_METRES, MIN_SIGHT_METRES},
     rules::{Ledger, Locomotion, Movement, Players, Scripts, View},
     table::{Level, Schema, Table, Tables},
     text::{BLANKS, check_line},
-    validate::{Checker, MAX_AMOUNT, MAX_NAME_CHARS, MAX_REACH, YEAR},
+    validate::{Checker, MAX_AMOUNT, MAX_NAME_CHARS, YEAR},
     zone::{Instancing, Terrain, Zone},
 };
 
-/// A region hands an entity over once it is this far past the border: far enough that pacing along
-/// the border causes no hand-off.
-pub const HANDOFF_MARGIN_METRES: f32 = 4.0;
-
-/// How far past its border a region knows of its neighbours' entities, and lets its own go.
-pub const GHOST_MARGIN_METRES: f32 = 32.0;
-
-/// How far any entity can be sure to see: one that is a little past its border has ghosts for no further.
-pub const SIGHT_METRES: f32 = GHOST_MARGIN_METRES - HANDOFF_MARGIN_METRES;
+pub const MIN_TICK_RATE: u32 = 5;
 
 /// The most characters in a line of chat.
 pub const MAX_CHAT_CHARS: usize = 500;
@@ -72,6 +67,13 @@ pub struct Game {
     pub name: String,
     pub seed: u64,
     pub tick_rate: u32,
+    /// Patterns for more TOML files, which have been merged into the rest.
+    include: Vec<String>,
+    /// Likewise for CSV files, each with the table that its rows are entries of.
+    csv: BTreeMap<String, String>,
+    /// The game's own, for scripts.
+    #[serde(rename = "tables")]
+    pub own_tables: BTreeMap<String, Value>,
     pub view: View,
     pub players: Players,
     pub movement: Movement,
@@ -83,6 +85,9 @@ pub struct Game {
     /// Those that scripts can give to props.
     pub models: BTreeMap<String, PropModel>,
     pub zones: BTreeMap<String, Zone>,
+    /// How far the furthest of its rules reaches, and at least [`MAX_REACH`].
+    #[serde(skip)]
+    range: f32,
     /// All its models, by their ids.
     #[serde(skip)]
     pub geometry: BTreeMap<u64, Arc<Model>>,
@@ -109,6 +114,10 @@ impl Default for Game {
             name: "Untitled".into(),
             seed: 0,
             tick_rate: 10,
+            include: Vec::new(),
+            csv: BTreeMap::new(),
+            own_tables: BTreeMap::new(),
+            range: MAX_REACH,
             view: View::default(),
             players: Players::default(),
             movement: Movement::default(),

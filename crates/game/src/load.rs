@@ -10,7 +10,7 @@ use crate::{
     Files, Folder, Game, GameError, Problem, SCRIPTS_FOLDER,
     assets::{self, Reader},
     folder, is_script,
-    manifest::{FILE_NAME, Manifest},
+    manifest::{FILE_NAME, Manifest, Sources},
     normal_path, pack,
     problem::line_at,
     table::{self, Schema},
@@ -83,6 +83,7 @@ impl Game {
                 let lua_files =
                     names.iter().filter(|name| name.ends_with(".lua")).map(|it| normal_path(it)).collect();
                 Ok(Self { files: game.files.into_iter().chain(scripts).collect(), lua_files, ..game }
+                    .with_range()
                     .hashed())
             }
             None => Err(GameError { folder: Default::default(), problems, scripts }),
@@ -95,17 +96,16 @@ impl Game {
         names: &[String],
         read: Reader,
     ) -> (Option<Self>, Vec<Problem>) {
-        let (mut manifest, game) = Manifest::read(&text, |root| schema.read(root));
-        let Some(mut game) = game else { return (None, manifest.problems) };
+        let (sources, problems) = Sources::gather(text, names, |name| read_text(name, read));
+        let (mut manifest, game) = Manifest::read(&sources, problems, |root| schema.read(root));
+        let Some(mut game) = game else { return (None, manifest.into_problems()) };
         // First, since other tables name the empties of models.
         let flaws = assets::load(&mut game, names, read);
         let mut check = validate::check_game(&game);
         table::check_all(&mut check);
         flaws.into_iter().chain(check.flaws).for_each(|flaw| manifest.report(flaw));
-        let mut problems = manifest.problems;
-        problems.sort_by_key(|problem| problem.line);
-        game.files.insert(FILE_NAME.into(), text.into());
-        (Some(game), problems)
+        game.files.extend(sources.files.clone());
+        (Some(game), manifest.into_problems())
     }
 
     fn hashed(self) -> Self {

@@ -158,10 +158,12 @@ pub struct Scripts {
     pub effects: u32,
     /// Of all shared records together, in MiB.
     pub records: u32,
+    /// How far they look, in metres. Without it, that follows from whether any casts a ray.
+    pub range: Option<f32>,
 }
 
 impl Default for Scripts {
     fn default() -> Self {
-        Self { work: 500_000, memory: 32, effects: 4096, records: 1024 }
+        Self { work: 500_000, memory: 32, effects: 4096, records: 1024, range: None }
     }
 }

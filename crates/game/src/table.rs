@@ -27,6 +27,12 @@ pub trait Table: Any + Send + Sync {
 
     /// Likewise, for a table of a zone.
     fn describe_zone(&self, _id: &str, _zone: &mut protocol::Zone) {}
+
+    /// How far from an entity its rules look for others, in metres. Regions know that much of their neighbours. Only
+    /// a table at the top of the file is asked.
+    fn range(&self) -> f32 {
+        0.0
+    }
 }
 
 impl<T: Table> Table for BTreeMap<String, T> {
@@ -40,6 +46,10 @@ impl<T: Table> Table for BTreeMap<String, T> {
 
     fn describe_zone(&self, _: &str, zone: &mut protocol::Zone) {
         self.iter().for_each(|(id, entry)| entry.describe_zone(id, zone));
+    }
+
+    fn range(&self) -> f32 {
+        self.values().map(T::range).fold(0.0, f32::max)
     }
 }
 
@@ -108,6 +118,10 @@ impl Tables {
     pub fn share<T: Table>(&self) -> Option<Arc<T>> {
         let (_, table) = self.0.iter().find(|(_, table)| (**table).type_id() == TypeId::of::<T>())?;
         (Arc::clone(table) as Arc<dyn Any + Send + Sync>).downcast().ok()
+    }
+
+    pub(crate) fn range(&self) -> f32 {
+        self.0.iter().map(|(_, table)| table.range()).fold(0.0, f32::max)
     }
 
     pub(crate) fn describe(&self, catalogue: &mut Catalogue) {

@@ -85,7 +85,7 @@ fields! {
         Session "session",
         State "state",
         RoundTrip "round_trip",
-        /// What the bag holds, slot by slot.
+        /// What the bag holds, slot by slot, and then what is equipped.
         Stacks "stacks",
         Owner "owner",
         Authority "authority",
@@ -134,10 +134,21 @@ impl Field {
         Self::Property(SmolStr::new_static(name))
     }
 
+    /// One of a group of properties whose names the game chooses, such as its resources.
+    pub fn entry(group: &str, key: &str) -> Self {
+        Self::Property(smol_str::format_smolstr!("{group}.{key}"))
+    }
+
+    /// The group and the key.
+    pub fn as_entry(&self) -> Option<(&str, &str)> {
+        if let Self::Property(name) = self { name.split_once('.') } else { None }
+    }
+
     /// About as many bytes as it takes to keep this value in it.
     pub fn weight_with(&self, value: Option<&Value>) -> usize {
         let more = match self {
             Self::Value(name) | Self::Tag(name) | Self::Timer(name) | Self::Watch(name) => name.len(),
+            Self::Property(name) => name.len(),
             // A gateway considers such an entity anew for each client.
             Self::OnlyFor | Self::AlwaysFor | Self::CullDistance | Self::Priority => 1024,
             _ => 0,

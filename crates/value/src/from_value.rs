@@ -14,9 +14,11 @@ use crate::{value::Value, value_serde::vector_bytes};
 /// Beyond this, a float does not hold every whole number.
 const MAX_WHOLE: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
-/// `None` is nil.
-pub fn from_value<T: DeserializeOwned>(value: Option<&Value>) -> Result<T, Error> {
-    T::deserialize(FromValue(value))
+/// `None` is nil. An error names the key that is at fault.
+pub fn from_value<T: DeserializeOwned>(
+    value: Option<&Value>,
+) -> Result<T, serde_path_to_error::Error<Error>> {
+    serde_path_to_error::deserialize(FromValue(value))
 }
 
 struct FromValue<'a>(Option<&'a Value>);

@@ -95,6 +95,15 @@ impl Value {
         }
     }
 
+    pub fn is_finite(&self) -> bool {
+        match self {
+            Self::Number(number) => number.is_finite(),
+            Self::List(items) => items.iter().all(Self::is_finite),
+            Self::Table(fields) => fields.values().all(Self::is_finite),
+            _ => true,
+        }
+    }
+
     pub fn type_name(&self) -> &'static str {
         match self {
             Self::Boolean(_) => "a boolean",

@@ -1,49 +1,75 @@
-//! Reads `game.toml` and goes on past its mistakes. Serde stops at the first, so each is noted and then mended or cut
-//! out, until what is left can be read.
+//! Reads `game.toml`, with the files that it names, and goes on past their mistakes. Serde stops at the first, so each
+//! is noted and then mended or cut out, until what is left can be read.
 
+mod cells;
 mod mistake;
+mod sheet;
+mod sources;
 mod strict;
 mod tree;
+
+use std::collections::BTreeSet;
 
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
 };
 
-pub use self::strict::{Error, Strict};
 use self::{mistake::Mistake, tree::Path};
-use crate::{
-    Problem,
-    problem::{MAX_PROBLEMS, line_at},
-    validate::Flaw,
+pub use self::{
+    sources::Sources,
+    strict::{Error, Strict},
 };
+use crate::{Problem, problem::MAX_PROBLEMS, validate::Flaw};
 
 pub const FILE_NAME: &str = "game.toml";
 
 pub struct Manifest<'a> {
-    text: &'a str,
+    sources: &'a Sources,
     root: Spanned<DeValue<'a>>,
     /// What follows from their absence is not worth reporting.
     cut: Vec<Path>,
     /// Those of them that have had a stand-in. If that did not do, their table goes.
     supplied: Vec<Path>,
-    pub problems: Vec<Problem>,
+    /// Of sheets, by file. Every row has the mistake of its heading.
+    unknown_headings: BTreeSet<(String, String)>,
+    problems: Vec<Problem>,
 }
 
 impl<'a> Manifest<'a> {
-    /// The game is what could be saved of it.
-    pub fn read<T>(text: &'a str, read: impl Fn(Strict) -> Result<T, Error>) -> (Self, Option<T>) {
-        let (table, syntax_errors) = DeTable::parse_recoverable(text);
-        let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
-        let mut manifest = Self { text, root, cut: Vec::new(), supplied: Vec::new(), problems: Vec::new() };
-        for error in syntax_errors.iter().take(MAX_PROBLEMS) {
-            manifest.note(error.span().map(|span| span.start), plain_syntax(error.message()));
+    /// The game is what could be saved of it. There is none if a file could not be read, or is not TOML.
+    pub fn read<T>(
+        sources: &'a Sources,
+        mut problems: Vec<Problem>,
+        read: impl Fn(Strict) -> Result<T, Error>,
+    ) -> (Self, Option<T>) {
+        let (tables, mut root) = (sources.parse(&mut problems), DeTable::new());
+        let is_whole = problems.is_empty();
+        for (number, table) in tables.into_iter().enumerate() {
+            for key in table.keys().filter(|key| number > 0 && ["include", "csv"].contains(&&**key.get_ref()))
+            {
+                problems.push(
+                    sources.problem(Some(key.span().start), format!("`{key}` is only for {FILE_NAME}")),
+                );
+            }
+            for (key, later, earlier) in tree::merge(&mut root, table).into_iter().take(MAX_PROBLEMS) {
+                let Problem { file, line, .. } = sources.problem(Some(earlier), String::new());
+                let text = format!("{key} is in {file}:{} too", line.unwrap_or(1));
+                problems.push(sources.problem(Some(later), text));
+            }
         }
-        // The rest of a line that is not TOML only confuses the parser.
-        manifest.problems.sort_by_key(|problem| problem.line);
-        manifest.problems.dedup_by_key(|problem| problem.line);
-        let game = syntax_errors.is_empty().then(|| manifest.salvage(read)).flatten();
+        let root = Spanned::new(0..sources.text.len(), DeValue::Table(root));
+        let (cut, supplied, unknown_headings) = Default::default();
+        let mut manifest = Self { sources, root, cut, supplied, unknown_headings, problems };
+        let game = is_whole.then(|| manifest.salvage(read)).flatten();
         (manifest, game)
+    }
+
+    /// Those of `game.toml` come first.
+    pub fn into_problems(mut self) -> Vec<Problem> {
+        self.problems.sort_by_key(|problem| (problem.file != FILE_NAME, problem.file.clone(), problem.line));
+        self.problems.truncate(MAX_PROBLEMS);
+        self.problems
     }
 
     pub fn report(&mut self, Flaw { key, complaint, missing }: Flaw) {
@@ -58,7 +84,7 @@ impl<'a> Manifest<'a> {
 
     fn salvage<T>(&mut self, read: impl Fn(Strict) -> Result<T, Error>) -> Option<T> {
         for _ in 0..MAX_PROBLEMS {
-            let error = match read(Strict::of(&self.root)) {
+            let error = match read(Strict::new(&self.root, &self.sources.readings)) {
                 Ok(game) => return Some(game),
                 Err(error) => error,
             };
@@ -70,12 +96,20 @@ impl<'a> Manifest<'a> {
 
             let is_consequence =
                 |cut: &Path| cut.is_child_of(&path) && mistake.may_follow_from_losing(cut.name());
-            if !span.is_empty() && !self.cut.iter().any(is_consequence) {
-                self.note(Some(span.start), mistake.explain(&path, self.text.get(span).unwrap_or_default()));
+            if !span.is_empty() && !self.cut.iter().any(is_consequence) && self.is_news(span.start, &mistake)
+            {
+                let written = self.sources.text.get(span.clone()).unwrap_or_default();
+                self.note(Some(span.start), mistake.explain(&path, written));
             }
             self.mend(path, &mistake);
         }
         None
+    }
+
+    fn is_news(&mut self, offset: usize, mistake: &Mistake) -> bool {
+        let Mistake::UnknownKey { key, .. } = mistake else { return true };
+        let file = self.sources.problem(Some(offset), String::new()).file;
+        !self.sources.is_a_sheet(&file) || self.unknown_headings.insert((file, key.clone()))
     }
 
     fn mend(&mut self, path: Path, mistake: &Mistake) {
@@ -92,14 +126,6 @@ impl<'a> Manifest<'a> {
     }
 
     fn note(&mut self, offset: Option<usize>, text: String) {
-        let line = offset.map(|offset| line_at(self.text.as_bytes(), offset));
-        self.problems.push(Problem { file: FILE_NAME.into(), line, text });
-    }
-}
-
-fn plain_syntax(message: &str) -> String {
-    match message.contains("escape") {
-        true => "a backslash in double quotes begins an escape; write / or use single quotes".into(),
-        false => message.into(),
+        self.problems.push(self.sources.problem(offset, text));
     }
 }

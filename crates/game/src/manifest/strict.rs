@@ -1,6 +1,6 @@
 //! Hands parsed TOML to serde. Toml's own deserializer would take a list for a table, and `[x, y, z]` for `[x, y]`.
 
-use std::{fmt, ops::Range};
+use std::{collections::BTreeMap, fmt, ops::Range};
 
 use serde::{
     Deserializer,
@@ -15,7 +15,10 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::mistake::{Mistake, Shape};
+use super::{
+    cells::{self, Reading},
+    mistake::{Mistake, Shape},
+};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{mistake:?}")]
@@ -81,11 +84,21 @@ pub struct Strict<'a> {
     value: &'a Spanned<DeValue<'a>>,
     /// The keys that something else reads, each with the name of the struct that is to pass over it.
     foreign: &'a [(&'static str, &'static str)],
+    /// What the cells of sheets stand for, by their offsets.
+    readings: &'a BTreeMap<usize, Reading>,
 }
 
 impl<'a> Strict<'a> {
-    pub fn of(value: &'a Spanned<DeValue<'a>>) -> Self {
-        Self { value, foreign: &[] }
+    pub(super) fn new(value: &'a Spanned<DeValue<'a>>, readings: &'a BTreeMap<usize, Reading>) -> Self {
+        Self { value, foreign: &[], readings }
+    }
+
+    fn child(self, value: &'a Spanned<DeValue<'a>>) -> Self {
+        Self::new(value, self.readings)
+    }
+
+    fn reading(self) -> Option<&'a Reading> {
+        self.readings.get(&self.value.span().start).filter(|_| self.value.get_ref().is_str())
     }
 
     pub fn passing_over(self, foreign: &'a [(&'static str, &'static str)]) -> Self {
@@ -94,7 +107,7 @@ impl<'a> Strict<'a> {
 
     /// An entry of a table.
     pub fn get(self, key: &str) -> Option<Self> {
-        self.value.get_ref().as_table()?.get(key).map(Self::of)
+        self.value.get_ref().as_table()?.get(key).map(|value| self.child(value))
     }
 
     fn entries(self, table: &'a DeTable<'a>) -> impl Iterator<Item = (&'a str, Self)> {
@@ -148,7 +161,19 @@ impl<'de> Deserializer<'de> for Strict<'_> {
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let visited = match self.value.get_ref() {
             _ if self.is_stand_in() => visitor.visit_u64(1),
-            DeValue::String(text) => visitor.visit_str(text),
+            DeValue::String(text) => match self.reading() {
+                Some(&Reading::Number(number)) if number as i64 as f64 == number => {
+                    visitor.visit_i64(number as i64)
+                }
+                Some(&Reading::Number(number)) => visitor.visit_f64(number),
+                Some(&Reading::Boolean(truth)) => visitor.visit_bool(truth),
+                Some(&Reading::Ambiguous([one, other])) => Err(Error::custom(format_args!(
+                    "{text} could be {one} or {other}; write {}, or {text}0 for the fraction",
+                    if one.abs() > other.abs() { one } else { other }
+                ))),
+                Some(Reading::Suspect(complaint)) => Err(Error::custom(format_args!("{text} {complaint}"))),
+                Some(Reading::Answer(_) | Reading::Text) | None => visitor.visit_str(text),
+            },
             DeValue::Integer(number) => {
                 match (u64::from_str_radix(number.as_str(), number.radix()), number.as_str().parse()) {
                     (Ok(natural), _) => visitor.visit_u64(natural),
@@ -160,9 +185,11 @@ impl<'de> Deserializer<'de> for Strict<'_> {
                 number.as_str().parse().map_err(Error::custom).and_then(|it| visitor.visit_f64(it))
             }
             DeValue::Boolean(truth) => visitor.visit_bool(*truth),
-            DeValue::Datetime(_) => Err(self.mismatch(None)),
+            DeValue::Datetime(date) => {
+                Err(Error::custom(format_args!("no key takes a date; write \"{date}\"")))
+            }
             DeValue::Array(items) => {
-                SeqDeserializer::new(items.iter().map(Strict::of)).deserialize_any(visitor)
+                SeqDeserializer::new(items.iter().map(|item| self.child(item))).deserialize_any(visitor)
             }
             DeValue::Table(table) => visitor.visit_map(MapDeserializer::new(self.entries(table))),
         };
@@ -181,7 +208,32 @@ impl<'de> Deserializer<'de> for Strict<'_> {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.is_stand_in() { visitor.visit_str("") } else { self.read(Shape::Text, visitor) }
+        match self.value.get_ref() {
+            _ if self.is_stand_in() => visitor.visit_str(""),
+            DeValue::String(text) => visitor.visit_str(text).map_err(|error| self.place(error)),
+            _ => self.read(Shape::Text, visitor),
+        }
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_string(visitor)
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.reading() {
+            Some(&Reading::Answer(truth)) => visitor.visit_bool(truth),
+            Some(&Reading::Number(number @ (0.0 | 1.0))) => visitor.visit_bool(number == 1.0),
+            _ => self.read(Shape::Boolean, visitor),
+        }
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.reading().and(self.value.get_ref().as_str()) {
+            Some(cell) => SeqDeserializer::new(cells::words(cell))
+                .deserialize_any(visitor)
+                .map_err(|error| self.place(error).expecting(Shape::List)),
+            None => self.read(Shape::List, visitor),
+        }
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Error> {
@@ -231,7 +283,6 @@ impl<'de> Deserializer<'de> for Strict<'_> {
     }
 
     shapes! {
-        deserialize_bool: Shape::Boolean,
         deserialize_f32: Shape::Number,
         deserialize_f64: Shape::Number,
         deserialize_i8: Shape::Whole { least: i8::MIN.into(), most: i8::MAX as u64 },
@@ -239,12 +290,11 @@ impl<'de> Deserializer<'de> for Strict<'_> {
         deserialize_u8: Shape::Whole { least: 0, most: u8::MAX.into() },
         deserialize_u32: Shape::Whole { least: 0, most: u32::MAX.into() },
         deserialize_u64: Shape::Whole { least: 0, most: u64::MAX },
-        deserialize_seq: Shape::List,
         deserialize_map: Shape::Table,
     }
 
     forward_to_deserialize_any! {
-        i16 i64 u16 char str bytes byte_buf unit unit_struct identifier ignored_any
+        i16 i64 u16 char bytes byte_buf unit unit_struct identifier ignored_any
     }
 }
 

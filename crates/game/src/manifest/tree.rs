@@ -1,11 +1,13 @@
-//! Finding things in parsed TOML, by where they stand in the file or by their dotted name.
+//! Merging parsed TOML, and finding things in it by where they stand or by their dotted name.
 
 use std::{fmt, ops::Range};
 
 use toml::{
     Spanned,
-    de::{DeArray, DeValue},
+    de::{DeArray, DeTable, DeValue},
 };
+
+pub type Node<'a> = Spanned<DeValue<'a>>;
 
 #[derive(Clone, PartialEq)]
 enum Step {
@@ -43,6 +45,52 @@ impl fmt::Display for Path {
             .filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
         f.write_str(&Vec::from_iter(keys).join("."))
     }
+}
+
+/// For what has been parsed from a part of a text that begins at `offset`.
+pub fn shift(node: Node<'_>, offset: usize) -> Node<'_> {
+    let span = node.span().start + offset..node.span().end + offset;
+    Spanned::new(
+        span,
+        match node.into_inner() {
+            DeValue::Table(table) => DeValue::Table(shift_table(table, offset)),
+            DeValue::Array(items) => {
+                DeValue::Array(items.into_iter().map(|item| shift(item, offset)).collect())
+            }
+            other => other,
+        },
+    )
+}
+
+pub fn shift_table(table: DeTable<'_>, offset: usize) -> DeTable<'_> {
+    let entries = table.into_iter().map(|(key, value)| {
+        (
+            Spanned::new(key.span().start + offset..key.span().end + offset, key.into_inner()),
+            shift(value, offset),
+        )
+    });
+    entries.collect()
+}
+
+/// Tables merge. Returns each other key that both have, with where the later stands and where the earlier does.
+pub fn merge<'a>(into: &mut DeTable<'a>, more: DeTable<'a>) -> Vec<(String, usize, usize)> {
+    let mut clashes = Vec::new();
+    for (key, value) in more {
+        let Some(earlier) = into.get_mut(&**key.get_ref()) else {
+            into.insert(key, value);
+            continue;
+        };
+        let (name, later_at, earlier_at) = (key.get_ref(), value.span().start, earlier.span().start);
+        match (earlier.get_mut(), value.into_inner()) {
+            (DeValue::Table(earlier), DeValue::Table(later)) => {
+                let inner = merge(earlier, later).into_iter();
+                clashes
+                    .extend(inner.map(|(inner, later, earlier)| (format!("{name}.{inner}"), later, earlier)));
+            }
+            _ => clashes.push((name.to_string(), later_at, earlier_at)),
+        }
+    }
+    clashes
 }
 
 /// The innermost entry whose key or value stands at `span`.

@@ -4,15 +4,14 @@ mod zones;
 
 use std::{collections::BTreeMap, fmt::Display, ops::RangeInclusive};
 
+use marchland_protocol::{MAX_VALUE_BYTES, MAX_VALUE_DEPTH, ScriptEvent};
 use marchland_space::Rect;
 
 use crate::{
-    Area, Game, Gauge, HANDOFF_MARGIN_METRES, ObjectKind, SIGHT_METRES, SolidShape, Span, Zone,
+    Area, Game, Gauge, MAX_RANGE, MAX_REACH, MIN_TICK_RATE, ObjectKind, OwnKeys, SolidShape, Span, Zone,
     problem::{MAX_PROBLEMS, advice},
 };
 
-/// What is within reach when an action begins must still be in sight after a few steps.
-pub const MAX_REACH: f32 = SIGHT_METRES - HANDOFF_MARGIN_METRES;
 pub const YEAR: f32 = 365.0 * 24.0 * 3600.0;
 pub const MAX_AMOUNT: f32 = 1e6;
 /// Ids and names go to every client, with each entity that has one.
@@ -38,7 +37,7 @@ pub(crate) fn check_game(game: &Game) -> Checker<'_> {
     if game.view.byte_budget != 0 {
         check.within("view.byte_budget", game.view.byte_budget, 8000..=100_000_000);
     }
-    check.within("tick_rate", game.tick_rate, 5..=120);
+    check.within("tick_rate", game.tick_rate, MIN_TICK_RATE..=120);
     check.within("view.distance", game.view.distance, 1..=16);
     check.within("view.leave_factor", game.view.leave_factor, 1.0..=1.5);
     check.within("ledger.days", game.ledger.days, 0.0..=3650.0);
@@ -48,6 +47,10 @@ pub(crate) fn check_game(game: &Game) -> Checker<'_> {
     check.within("scripts.work", game.scripts.work, 1000..=100_000_000);
     check.within("scripts.memory", game.scripts.memory, 4..=1024);
     check.within("scripts.effects", game.scripts.effects, 16..=1_000_000);
+    game.scripts.range.inspect(|&range| check.within("scripts.range", range, 0.0..=MAX_RANGE));
+    for (name, table) in &game.own_tables {
+        check.require(&format!("tables.{name}"), table.is_finite(), "has a number that is not finite");
+    }
     check.players();
     check.movement();
     check.items();
@@ -99,8 +102,10 @@ impl<'a> Checker<'a> {
         self.require("classes", !players.classes.is_empty(), "is empty");
         self.within("max_characters", players.max_characters, 1..=100);
         self.gauge("health", players.health);
-        self.gauge("mana", players.mana);
-        self.gauge("energy", players.energy);
+        for (key, gauge) in [("mana", players.mana), ("energy", players.energy)] {
+            // 0 is for a game that has no use for it.
+            self.gauge(key, Gauge { max: if gauge.max == 0.0 { 1.0 } else { gauge.max }, ..gauge });
+        }
         self.within("inventory_slots", players.inventory_slots, 1..=256);
 
         self.within("reach", players.reach, 0.5..=MAX_REACH);
@@ -140,11 +145,28 @@ impl<'a> Checker<'a> {
             self.text("name", item.name.as_ref());
             self.within("max_stack", item.max_stack, 1..=1_000_000_000);
             self.require("currency", !item.currency || item.max_stack > 1, "needs a max_stack above 1");
-            let restores = item.restores.unwrap_or_default();
-            self.within("restores.health", restores.health, 0.0..=MAX_AMOUNT);
-            self.within("restores.mana", restores.mana, 0.0..=MAX_AMOUNT);
-            self.within("restores.energy", restores.energy, 0.0..=MAX_AMOUNT);
+            self.own_keys(&item.data);
         }
+    }
+
+    /// They are under `data`, and go to clients as a value does.
+    pub fn own_keys(&mut self, keys: &OwnKeys) {
+        self.require(
+            "data",
+            ScriptEvent::new("data", keys.to_value().to_message())
+                .check(MAX_VALUE_BYTES, MAX_VALUE_DEPTH)
+                .is_ok(),
+            format_args!(
+                "must have at most {MAX_VALUE_BYTES} bytes, {MAX_VALUE_DEPTH} levels, and finite numbers"
+            ),
+        );
+    }
+
+    /// For keys that are not those of a plugin's own table, but that it reads.
+    pub fn elsewhere(&mut self, section: &str, check: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.section, format!("{section}."));
+        check(self);
+        self.section = outer;
     }
 
     fn biomes(&mut self) {
@@ -208,7 +230,7 @@ impl<'a> Checker<'a> {
         entries.keys().for_each(|id| self.id(&format!("{table}.{id}"), id));
     }
 
-    fn id(&mut self, key: &str, id: &str) {
+    pub fn id(&mut self, key: &str, id: &str) {
         self.require(
             key,
             (1..=MAX_ID_BYTES).contains(&id.len()) && !id.contains(char::is_control),
@@ -260,8 +282,21 @@ impl<'a> Checker<'a> {
 
     /// `table` is the whole dotted key of `entries`.
     pub fn names<T>(&mut self, key: &str, name: &str, table: &str, entries: &BTreeMap<String, T>) {
-        if !entries.contains_key(name) && self.flaws.len() < MAX_PROBLEMS {
-            let advice = advice(name, "entries there", entries.keys().map(String::as_str));
+        if !entries.contains_key(name) {
+            self.names_one_of(key, name, table, entries.keys().map(String::as_str));
+        }
+    }
+
+    /// Likewise, where the table implies more names than its entries' ids.
+    pub fn names_one_of<'n>(
+        &mut self,
+        key: &str,
+        name: &str,
+        table: &str,
+        known: impl Iterator<Item = &'n str> + Clone,
+    ) {
+        if known.clone().all(|it| it != name) && self.flaws.len() < MAX_PROBLEMS {
+            let advice = advice(name, "entries there", known);
             self.flaws.push(Flaw {
                 key: format!("{}{key}", self.section),
                 complaint: format!("names {name:?}, which is not in [{table}]; {advice}"),

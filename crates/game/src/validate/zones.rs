@@ -3,7 +3,7 @@
 use marchland_space::{Label, Rect, Vec2};
 
 use super::{Checker, YEAR};
-use crate::{Circle, GHOST_MARGIN_METRES, Named, PlacedSolid, Zone, shared};
+use crate::{Circle, MIN_GHOST_MARGIN_METRES, Named, PlacedSolid, Zone, shared};
 
 /// Beyond this, `f32` positions step by more than 2 mm.
 const MAX_COORDINATE: f32 = 32_000.0;
@@ -31,8 +31,8 @@ impl Checker<'_> {
         );
         self.within("chunk_size", zone.chunk_size, 8.0..=256.0);
         self.within("region_chunks", zone.region_chunks, 1..=64);
-        // Otherwise a region would need ghosts from beyond its neighbours.
-        let wide_enough = zone.chunk_size * zone.region_chunks as f32 >= 2.0 * GHOST_MARGIN_METRES;
+        // Otherwise its entities could stray beyond its neighbours.
+        let wide_enough = zone.chunk_size * zone.region_chunks as f32 >= 2.0 * MIN_GHOST_MARGIN_METRES;
         self.require("region_chunks", wide_enough, "times chunk_size must be at least 64 m");
         // A view then spans at most about ten regions each way.
         let long_enough = zone.region_chunks >= game.view.distance.div_ceil(4);
