@@ -104,7 +104,7 @@ impl Zone {
             let prepared = engine.prepare(&game, id).unwrap();
             prepared.warm().for_each(drop);
             let (region, neighbours) =
-                (prepared.load(Vec::new(), 0, seed).unwrap(), layout.neighbours(id).collect());
+                (prepared.load(Vec::new(), 0, seed).unwrap(), game.regions_in_range(id).collect());
             (
                 id,
                 Running {

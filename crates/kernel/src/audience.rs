@@ -41,19 +41,22 @@ fn restrict(fields: &Fields) -> bool {
     fields.contains_key(&Field::ServerOnly) || fields.contains_key(&Field::OnlyFor)
 }
 
+/// Of an entity that is here or is a ghost.
+pub fn may_see(world: &World, player: EntityId, id: EntityId) -> bool {
+    let is_listed = |fields: &Fields| {
+        !fields.contains_key(&Field::ServerOnly)
+            && fields
+                .get(&Field::OnlyFor)
+                .is_none_or(|players| players.items().contains(&Value::Entity(player)))
+    };
+    id == player || fields_of(world, id).is_none_or(is_listed)
+}
+
 impl Actor<'_> {
     /// The entity that its player has named, unless the player may not see it. Even a refusal must not tell that it
     /// is there.
     pub fn known_id(&self, id: &Bytes) -> Option<EntityId> {
-        let is_listed = |fields: &Fields| {
-            !fields.contains_key(&Field::ServerOnly)
-                && fields
-                    .get(&Field::OnlyFor)
-                    .is_none_or(|players| players.items().contains(&Value::Entity(self.id())))
-        };
-        EntityId::try_from(id)
-            .ok()
-            .filter(|&id| id == self.id() || fields_of(self.world, id).is_none_or(is_listed))
+        EntityId::try_from(id).ok().filter(|&id| may_see(self.world, self.id(), id))
     }
 }
 

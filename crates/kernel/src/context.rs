@@ -23,6 +23,11 @@ impl RegionInfo {
     pub fn zone(&self) -> &Zone {
         self.game.known_zone(self.id.zone)
     }
+
+    /// Where it knows of all entities, its own and its neighbours'.
+    pub fn known_area(&self) -> Rect {
+        self.area.grown(self.game.ghost_margin())
+    }
 }
 
 /// How far above its feet a mover of this height looks, reaches and is aimed at.

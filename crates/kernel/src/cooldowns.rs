@@ -18,6 +18,10 @@ impl Cooldowns {
         self.0.get(name).copied().unwrap_or(0.0)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.0.iter().map(|(name, &seconds)| (name.as_str(), seconds))
+    }
+
     pub fn is_running(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }

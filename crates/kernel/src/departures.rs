@@ -11,7 +11,7 @@ use crate::{
     entity::{self, Character, Departure, Departures, Entities, Session},
     family, frame,
     hooks::announce,
-    items::{self, BAG},
+    items,
     mail::routing,
     players::session,
     quota, record, travel,
@@ -35,7 +35,7 @@ pub struct Despawning {
     pub departure: Departure,
 }
 
-/// Ends the sessions of those who go offline. The destroyed take their props with them, and spill their bags.
+/// Ends the sessions of those who go offline. The destroyed take their props with them, and spill their belongings.
 pub(crate) fn announce_departures(world: &mut World) {
     let mut told = BTreeSet::new();
     for _ in 0..MAX_ROUNDS {
@@ -55,7 +55,7 @@ pub(crate) fn announce_departures(world: &mut World) {
                         family::children_of(world, entity).filter(|&child| family::is_prop(world, child));
                     Vec::from_iter(props).into_iter().for_each(|prop| entity::destroy(world, prop));
                     if !entity::is_shared(id) && !world.resource::<Departures>().1 {
-                        let parcels = items::take_all(world, entity, BAG, Reason::Spill);
+                        let parcels = items::take_belongings(world, entity, Reason::Spill);
                         items::spill(world, entity, parcels);
                     }
                 }

@@ -3,7 +3,7 @@
 use std::{any::TypeId, collections::BTreeSet, path::Path, sync::Arc};
 
 use bevy_ecs::prelude::*;
-use marchland_game::{Files, GHOST_MARGIN_METRES, Game, GameError, Schema};
+use marchland_game::{Files, Game, GameError, Schema};
 use marchland_space::RegionId;
 use marchland_worldgen::Generator;
 
@@ -94,7 +94,7 @@ impl Engine {
         let RegionBuilder { mut world, steps, starts, .. } = RegionBuilder::build(&self.0.plugins);
         let region = RegionInfo { game: Arc::clone(game), id, layout, area, movement: game.movement_rules() };
         world.insert_resource(Terrain::new(generator, &region));
-        world.insert_resource(SpatialIndex::new(area.grown(GHOST_MARGIN_METRES)));
+        world.insert_resource(SpatialIndex::new(region.known_area()));
         world.insert_resource(region);
         // Tables come first, since any plugin's resources may follow from any other's.
         starts.into_iter().flatten().try_for_each(|start| start(&mut world))?;

@@ -72,6 +72,13 @@ impl StoredFields {
         self.get(field)?.vector()
     }
 
+    /// Those of one [group](Field::entry), by key.
+    pub fn entries<'a>(&'a self, group: &'a str) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        let from_first = self.0.range(Field::entry(group, "")..);
+        from_first
+            .map_while(move |(field, value)| Some((field.as_entry().filter(|it| it.0 == group)?.1, value)))
+    }
+
     /// The entity that a character's inputs move in its place.
     pub fn possessed(&self) -> Option<EntityId> {
         self.entity(&Field::Parent).filter(|_| self.has(&Field::Possessing))

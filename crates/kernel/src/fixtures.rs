@@ -9,9 +9,8 @@ use std::{
     mem::take,
 };
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, query::Allow};
 use foldhash::HashMap;
-use marchland_game::GHOST_MARGIN_METRES;
 use marchland_space::{Built, EntityId, Land, Rect, RegionId, Solid, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +19,7 @@ use crate::{
     context::RegionInfo,
     departures::Despawning,
     dirty::{self, RecordKey, Unsaved, Unwatched},
-    entity::{self, Actor, Departure, Entities, Expect, Fixture, Spawned},
+    entity::{self, Actor, Departure, Dormant, Entities, Expect, Fixture, Spawned},
     hooks::announce,
     mail,
     region::Loaded,
@@ -109,7 +108,21 @@ pub(crate) fn arrive(world: &mut World, arrived: &mut Arrived) {
 pub(crate) fn load(world: &mut World, _: &mut Loaded) {
     Vec::from_iter(world.resource::<Ghosts>().copies.ids()).into_iter().for_each(|id| review(world, id));
     world.resource_mut::<Fixtures>().has_loaded = true;
-    world.resource_mut::<Unwatched>().fixtures.clear();
+    // A new version of the game may have another range.
+    let mut all = world.query_filtered::<EntityRef, (With<Fixture>, Allow<Dormant>)>();
+    let outdated = all.iter(world).filter(|&it| it.expect::<Fixture>().copied_to != regions_near(world, it));
+    world.resource_mut::<Unwatched>().fixtures = outdated.map(Expect::net_id).collect();
+}
+
+/// Those that are to have a copy.
+fn regions_near(world: &World, fixture: EntityRef) -> Vec<RegionId> {
+    let (region, built) = (world.resource::<RegionInfo>(), fixture.expect::<Fixture>().built);
+    let reach = region.game.ghost_margin() + built.map_or(0.0, |it| it.solid.footprint.extent());
+    region
+        .layout
+        .regions_in(Rect::around(fixture.position().xz(), reach))
+        .filter(|&it| it != region.id)
+        .collect()
 }
 
 /// One that is handed off must stand throughout, so its copies stay, and this region keeps one too. They are
@@ -136,18 +149,15 @@ pub(crate) fn announce_solids(world: &mut World) {
 }
 
 pub(crate) fn send_copies(world: &mut World) {
-    let &RegionInfo { id: here, layout, .. } = world.resource();
+    let here = world.resource::<RegionInfo>().id;
     for id in take(&mut world.resource_mut::<Unwatched>().fixtures) {
         let Some(entity) = entity::find(world, id).filter(|&it| world.entity(it).contains::<Fixture>())
         else {
             review(world, id);
             continue;
         };
-        let (parts, fixture) = (world.entity(entity), world.entity(entity).expect::<Fixture>());
-        let reach = GHOST_MARGIN_METRES + fixture.built.map_or(0.0, |it| it.solid.footprint.extent());
-        let near = Vec::from_iter(
-            layout.regions_in(Rect::around(parts.position().xz(), reach)).filter(|&it| it != here),
-        );
+        let (near, fixture) =
+            (regions_near(world, world.entity(entity)), world.entity(entity).expect::<Fixture>());
         let regions =
             BTreeSet::from_iter(near.iter().chain(&fixture.copied_to).copied().filter(|&it| it != here));
         if regions.is_empty() {

@@ -8,7 +8,9 @@ use bevy_ecs::{prelude::*, query::Allow};
 use marchland_cluster_proto::{
     Durable, Frame, Handoff, PrivateChange, Provisional, Spawn, ValueUpdate, poses,
 };
-use marchland_protocol::{self as protocol, Collider, Description, EntityKind, OwnState, Pose};
+use marchland_protocol::{
+    self as protocol, Collider, Description, EntityKind, OwnState, Pose, Resources, Sheet,
+};
 use marchland_space::{EntityId, wire};
 use marchland_value::{Audience, Field};
 use slab::Slab;
@@ -115,6 +117,7 @@ pub(crate) fn durable(world: &World, entity: EntityRef) -> Durable {
         generation,
         command_mark,
         inventory: Some(inventory),
+        sheet: Some(fill(world, entity, Sheet::default())),
         notices: entity.expect::<Notices>().unacknowledged(),
     }
 }
@@ -274,6 +277,7 @@ fn provisional(world: &World, entity: EntityRef) -> Option<Provisional> {
     Some(Provisional {
         generation: character.generation,
         own: Some(fill(world, entity, own)),
+        resources: fill(world, entity, None::<Resources>),
         beacons: character.beacons.iter().map(|beacon| beacon.region.clone()).collect(),
         kicked: session.0.kicked.clone(),
     })

@@ -120,6 +120,7 @@ fn add_state(world: &mut World) {
         mail::handlers::Handlers,
         notices::Missed,
         properties::Accessors,
+        properties::FieldGroups,
         quota::Quota
     );
     init!(

@@ -69,7 +69,35 @@ impl Accessor {
 #[derive(Resource, Default)]
 pub(crate) struct Accessors(pub BTreeMap<Field, Accessor>);
 
+/// How a plugin computes all the [entries](Field::entry) of one group.
+#[derive(Clone, Copy)]
+pub struct FieldGroup {
+    pub read: fn(&World, EntityRef, &str) -> Option<Value>,
+    pub write: fn(&mut World, Entity, &str, Option<Value>),
+    /// Those that neighbours can read. They are read anew for each strip.
+    pub shown: fn(EntityRef) -> Vec<(Field, Value)>,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct FieldGroups(BTreeMap<&'static str, FieldGroup>);
+
+impl FieldGroups {
+    pub fn shown(&self, entity: EntityRef) -> impl Iterator<Item = (Field, Value)> {
+        self.0.values().flat_map(move |group| (group.shown)(entity))
+    }
+
+    fn of<'a>(&self, field: &'a Field) -> Option<(FieldGroup, &'a str)> {
+        field.as_entry().and_then(|(group, key)| Some((*self.0.get(group)?, key)))
+    }
+}
+
 impl RegionBuilder {
+    #[doc(hidden)]
+    pub fn field_group(&mut self, name: &'static str, group: FieldGroup) {
+        self.claim("group of fields", name);
+        self.world.resource_mut::<FieldGroups>().0.insert(name, group);
+    }
+
     /// Computes a field from an entity's components. Several plugins may, each for its own entities.
     #[doc(hidden)]
     pub fn field(&mut self, field: Field, reader: Reader) -> &mut Accessor {
@@ -126,17 +154,24 @@ pub fn read(world: &World, entity: EntityRef, field: &Field) -> Option<Value> {
         Field::RoundTrip => {
             Value::Number(Some(session()?.round_trip_micros).filter(|&it| it > 0)? as f64 / 1e6)
         }
-        Field::Stacks => Value::List(entity.get::<Containers>()?.slots(BAG).values().map(stack).collect()),
+        Field::Stacks => {
+            let held = entity.get::<Containers>()?;
+            let bag = held.slots(BAG).iter().map(|(&slot, items)| stack(slot, items));
+            Value::List(bag.chain(held.equipment().map(|(slot, items)| stack(slot, items))).collect())
+        }
         Field::Item(item) => Value::Number(entity.get::<Containers>()?.count(item) as f64),
         Field::Velocity => computed().flatten().unwrap_or(Value::Vector(Vec3::ZERO)),
-        Field::Property(_) => computed().flatten().or_else(stored)?,
+        Field::Property(_) => match world.resource::<FieldGroups>().of(field) {
+            Some((group, key)) => (group.read)(world, entity, key)?,
+            None => computed().flatten().or_else(stored)?,
+        },
         Field::Value(_) => computed().unwrap_or_else(stored)?,
         _ => stored()?,
     })
 }
 
 pub fn is_computed(world: &World, field: &Field) -> bool {
-    world.resource::<Accessors>().0.contains_key(field)
+    world.resource::<Accessors>().0.contains_key(field) || world.resource::<FieldGroups>().of(field).is_some()
 }
 
 /// Says why a write would not do, if that follows from the type of a component.
@@ -151,6 +186,10 @@ pub fn check(world: &World, field: &Field, value: Option<&Value>) -> Result<(), 
 
 /// Does nothing to a field that can only be read.
 pub fn write(world: &mut World, entity: Entity, field: Field, value: Option<Value>) {
+    if let Some((group, key)) = world.resource::<FieldGroups>().of(&field) {
+        (group.write)(world, entity, key, value);
+        return dirty::save(world, entity);
+    }
     match (world.resource::<Accessors>().0.get(&field).map(|accessor| accessor.writer), field) {
         (Some(Some(writer)), field) => {
             writer(world, entity, value);
@@ -246,9 +285,11 @@ fn state_of(session: &SessionRecord) -> &'static str {
     }
 }
 
-fn stack(ItemStack { item, quantity, instance, metadata }: &ItemStack) -> Value {
+/// As scripts have it. Its slot is a number in the bag, and a name among the equipment.
+pub fn stack(slot: impl Into<Value>, ItemStack { item, quantity, instance, metadata }: &ItemStack) -> Value {
     let entries = metadata.iter().map(|(key, text)| (key.as_str(), Some(text.as_str().into())));
     Value::table([
+        ("slot", Some(slot.into())),
         ("item", Some(item.as_str().into())),
         ("quantity", Some((*quantity).into())),
         ("instance", EntityId::try_from(instance).ok().map(|id| id.to_string().as_str().into())),

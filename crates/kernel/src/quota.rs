@@ -58,6 +58,11 @@ pub fn weight(entity: EntityRef) -> usize {
     entity.get::<Weight>().map_or(0, |weight| weight.fields + weight.items + weight.components)
 }
 
+/// For an entity that holds much in components that scripts cannot write by themselves.
+pub fn set_weight(world: &mut World, entity: Entity, bytes: usize) {
+    adjust(world, entity, |weight| weight.fields = bytes);
+}
+
 pub(crate) fn adjust(world: &mut World, entity: Entity, change: impl FnOnce(&mut Weight)) {
     let before = weight(world.entity(entity));
     change(&mut world.entity_mut(entity).entry::<Weight>().or_default().into_mut());

@@ -21,7 +21,7 @@ use crate::{
     dirty::{self, Draft},
     entity::{Character, Entities, Name, NetId, Placement},
     geometry::point_message,
-    hooks::announce,
+    hooks::{announce, fill},
     mail::delivery::Mailroom,
     players::notices::Missed,
     plugin::BoxError,
@@ -263,9 +263,10 @@ impl Region {
         properties::read(&self.world, self.entity(id)?, field)
     }
 
-    /// For people: every component has its fields by name.
+    /// For people: every component has its fields by name, and plugins may add what follows from them.
     pub fn record_of(&self, id: EntityId) -> Option<EntityRecord> {
-        Some(record::to_record(&self.world, self.entity(id)?.id(), Some(Keys::Named)))
+        let entity = self.entity(id)?;
+        Some(fill(&self.world, entity, record::to_record(&self.world, entity.id(), Some(Keys::Named))))
     }
 
     /// In no order.

@@ -1,7 +1,7 @@
 //! Shared records: props that belong to no place. Like an offline character, one rests in the store, and is brought
 //! into its home region's World for the one tick in which it reads its mail.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, query::Allow};
 use marchland_cluster_proto::EntityRecord;
 use marchland_game::shared;
 use marchland_protocol::EntityKind;
@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 
 use crate::{
     context::RegionInfo,
-    entity::{self, Departure, Departures, Entities, Expect, Spawned},
+    entity::{self, Departure, Departures, Dormant, Expect, NetId, Spawned},
     items,
     quota::{self, Quota},
     registry::Registry,
@@ -49,13 +49,14 @@ fn resting_weight(world: &World, entity: Entity) -> usize {
     Some(quota::weight(world.entity(entity))).filter(|&bytes| bytes > 0).map_or(0, |bytes| bytes + CELL_BYTES)
 }
 
-pub(crate) fn is_their_region(world: &World) -> bool {
+pub fn is_their_region(world: &World) -> bool {
     shared::is_their_zone(world.resource::<RegionInfo>().id.zone)
 }
 
 /// One that holds nothing is not kept.
-pub(crate) fn put_records_away(world: &mut World) {
-    for (id, entity) in world.resource::<Entities>().in_order().filter(|&(id, _)| entity::is_shared(id)) {
+pub(crate) fn put_records_away(world: &mut World, all: &mut QueryState<(Entity, &NetId), Allow<Dormant>>) {
+    let records = all.iter(world).map(|(entity, id)| (id.0, entity)).filter(|&(id, _)| entity::is_shared(id));
+    for (id, entity) in Vec::from_iter(records) {
         // So far, its items' weight is an estimate.
         items::weigh_items(world, &mut Spawned { entity });
         let bytes = resting_weight(world, entity);

@@ -5,7 +5,7 @@ use std::{mem::take, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{EntityRecord, Letter, Pressure, letter::Body};
-use marchland_game::{GHOST_MARGIN_METRES, Game, HANDOFF_MARGIN_METRES, Named};
+use marchland_game::{Game, HANDOFF_MARGIN_METRES, Named};
 use marchland_protocol::EventKind;
 use marchland_space::{RegionId, Vec3, Vec3Swizzles, ZoneId, at_ground_level, wire};
 use marchland_worldgen::Generator;
@@ -23,8 +23,6 @@ use crate::{
     quota, record, shared_records, sight,
     terrain::Terrain,
 };
-
-const _: () = assert!(HANDOFF_MARGIN_METRES < GHOST_MARGIN_METRES);
 
 /// Of entities that no character travels with. So few get into a region before it is known to be full.
 const HANDOFFS_PER_SECOND: usize = 2000;

@@ -9,9 +9,9 @@ use marchland_protocol::{self as protocol, Error, ErrorCode, InventorySlot, Item
 
 /// One of the containers that an entity can have.
 #[derive(Clone, Copy, PartialEq)]
-pub struct ContainerId {
+pub struct ContainerId<'a> {
     /// It is stored.
-    pub name: &'static str,
+    pub name: &'a str,
     /// What the ledger calls it. Unspecified is as it calls the entity's bag.
     pub kind: KeeperKind,
 }
@@ -19,6 +19,19 @@ pub struct ContainerId {
 pub const BAG: ContainerId = ContainerId { name: names::BAG, kind: KeeperKind::Unspecified };
 /// What does not fit in a character's bag. It moves in as soon as there is room.
 pub const WAITING: ContainerId = ContainerId { name: names::WAITING, kind: KeeperKind::Waiting };
+
+/// The container that is one equipment slot. It holds one stack, in its slot 0.
+pub struct EquipmentSlot(String);
+
+impl EquipmentSlot {
+    pub fn named(slot: &str) -> Self {
+        Self(format!("{}{slot}", names::EQUIPMENT))
+    }
+
+    pub fn id(&self) -> ContainerId<'_> {
+        ContainerId { name: &self.0, kind: KeeperKind::Equipment }
+    }
+}
 
 /// The slots that are not empty.
 type Slots = BTreeMap<u32, ItemStack>;
@@ -29,6 +42,8 @@ pub struct Containers {
     /// If the game shrinks bags, stacks past the new end stay until moved.
     bag: Slots,
     others: BTreeMap<String, Container>,
+    /// How many slots the bag has, in place of `players.inventory_slots`. It is not stored.
+    pub capacity: Option<u32>,
     /// Made by the first `add_unbounded` after any other change, so that the next ones need not search.
     openings: Option<Openings>,
 }
@@ -43,7 +58,7 @@ struct Openings {
 
 impl Containers {
     pub(crate) fn from_records(mut others: BTreeMap<String, Container>) -> Self {
-        Self { bag: others.remove(BAG.name).unwrap_or_default().slots, others, openings: None }
+        Self { bag: others.remove(BAG.name).unwrap_or_default().slots, others, ..Self::default() }
     }
 
     pub(crate) fn to_records(&self) -> BTreeMap<String, Container> {
@@ -56,7 +71,21 @@ impl Containers {
         let slots =
             self.bag.iter().map(|(&index, stack)| InventorySlot { index, stack: Some(stack.clone()) });
         let waiting = self.slots(WAITING).values().cloned().collect();
-        protocol::Inventory { slots: slots.collect(), waiting, ..Default::default() }
+        let equipment = self.equipment().map(|(slot, stack)| (slot.into(), stack.clone())).collect();
+        protocol::Inventory { slots: slots.collect(), waiting, equipment, ..Default::default() }
+    }
+
+    /// By slot.
+    pub fn equipment(&self) -> impl Iterator<Item = (&str, &ItemStack)> {
+        self.others.iter().filter_map(Container::as_equipment)
+    }
+
+    fn capacity(&self, game: &Game) -> u32 {
+        self.capacity.unwrap_or(game.players.inventory_slots)
+    }
+
+    pub(super) fn stack_mut(&mut self, container: ContainerId, slot: u32) -> Option<&mut ItemStack> {
+        self.slots_mut(container).get_mut(&slot)
     }
 
     pub(super) fn weight(&self) -> usize {
@@ -125,12 +154,12 @@ impl Containers {
 
     /// How many of them would fit.
     pub fn room_for(&self, items: &ItemStack, game: &Game) -> u32 {
-        let room = (0..game.players.inventory_slots).map(|slot| self.room_in(slot, items, game));
+        let room = (0..self.capacity(game)).map(|slot| self.room_in(slot, items, game));
         room.fold(0, u32::saturating_add).min(items.quantity)
     }
 
     pub fn has_room_for_all(&self, stacks: &[ItemStack], game: &Game) -> bool {
-        let mut trial = Self { bag: self.bag.clone(), ..Self::default() };
+        let mut trial = Self { bag: self.bag.clone(), capacity: self.capacity, ..Self::default() };
         stacks.iter().all(|items| trial.add(items.clone(), None, game).is_none())
     }
 
@@ -142,7 +171,7 @@ impl Containers {
         preferred: Option<u32>,
         game: &Game,
     ) -> Option<ItemStack> {
-        let slots = 0..game.players.inventory_slots;
+        let slots = 0..self.capacity(game);
         let (used, empty): (Vec<_>, Vec<_>) = slots.clone().partition(|slot| self.bag.contains_key(slot));
         for slot in preferred.into_iter().filter(|slot| slots.contains(slot)).chain(used).chain(empty) {
             self.pour(slot, &mut items, game);
@@ -217,7 +246,7 @@ impl Containers {
     fn check_pair(&self, from: u32, to: u32, game: &Game) -> Result<(), Error> {
         self.stack(from)?;
         match to {
-            _ if to >= game.players.inventory_slots => Err(invalid_slot(to, "does not exist")),
+            _ if to >= self.capacity(game) => Err(invalid_slot(to, "does not exist")),
             _ if to == from => Err(invalid_slot(to, "is both source and target")),
             _ => Ok(()),
         }

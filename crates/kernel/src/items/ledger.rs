@@ -117,7 +117,7 @@ impl Ledger {
                 line = LedgerLine { to: line.to, ..self.lines.remove(self.lines.len() - 1 - age) };
             }
         }
-        if line.from != line.to {
+        if line.from != line.to || line.reason() == Reason::Metadata {
             self.lines.push(line);
         }
     }

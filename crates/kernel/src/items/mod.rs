@@ -3,13 +3,15 @@
 mod containers;
 pub(crate) mod ledger;
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::{prelude::*, query::Allow};
 use marchland_cluster_proto::{EntityRecord, Keeper, Reason};
 use marchland_protocol::{Error, ErrorCode, ItemStack};
 use marchland_space::Vec3;
 
 pub use self::{
-    containers::{BAG, ContainerId, Containers, WAITING, weight_of},
+    containers::{BAG, ContainerId, Containers, EquipmentSlot, WAITING, weight_of},
     ledger::{Parcel, current_note, noting},
 };
 use crate::{
@@ -28,6 +30,13 @@ pub struct Spilled {
     pub from: Option<Entity>,
     pub position: Vec3,
     pub parcels: Vec<Parcel>,
+}
+
+/// What an entity has equipped has come, gone, or got other metadata. Whoever has done that announces it.
+pub struct EquipmentChanged {
+    pub entity: Entity,
+    /// The slot that has been emptied, with what it held.
+    pub emptied: Option<(String, ItemStack)>,
 }
 
 /// Makes new items. `quantity` is at most one stack.
@@ -61,8 +70,37 @@ pub fn take(
     Ok(Parcel::out_of(keeper(world, entity, container), items, reason))
 }
 
+/// Replaces a stack's metadata. It stays in its slot, and keeps its instance id.
+pub fn set_metadata(
+    world: &mut World,
+    entity: Entity,
+    (container, slot): (ContainerId, u32),
+    metadata: BTreeMap<String, String>,
+) {
+    let stack =
+        world.get_mut::<Containers>(entity).and_then(|held| held.into_inner().stack_mut(container, slot));
+    if let Some(stack) = stack.filter(|stack| stack.metadata != metadata) {
+        stack.metadata = metadata;
+        let (items, keeper) = (stack.clone(), keeper(world, entity, container));
+        _ = Parcel::out_of(keeper.clone(), items, Reason::Metadata).hand_to(world, keeper);
+        dirty::note_unseen_change(world, entity);
+    }
+}
+
 pub fn take_all(world: &mut World, entity: Entity, container: ContainerId, reason: Reason) -> Vec<Parcel> {
     take_each(world, entity, container, reason, |stack| stack.quantity)
+}
+
+/// All that is in its bag, or is equipped.
+pub fn take_belongings(world: &mut World, entity: Entity, reason: Reason) -> Vec<Parcel> {
+    let equipped = world.get(entity).into_iter().flat_map(Containers::equipment);
+    let slots = Vec::from_iter(equipped.map(|(slot, _)| EquipmentSlot::named(slot)));
+    let containers = [BAG].into_iter().chain(slots.iter().map(EquipmentSlot::id));
+    let parcels = containers.flat_map(|container| take_all(world, entity, container, reason)).collect();
+    if !slots.is_empty() {
+        announce(world, EquipmentChanged { entity, emptied: None });
+    }
+    parcels
 }
 
 /// As many of one item as the bag has, up to `quantity`, from the first slots that have any.
@@ -107,12 +145,8 @@ pub fn receive(world: &mut World, entity: Entity, parcel: Parcel) {
     receive_into(world, entity, parcel, None);
 }
 
-pub(crate) fn receive_into(
-    world: &mut World,
-    entity: Entity,
-    mut parcel: Parcel,
-    preferred_slot: Option<u32>,
-) {
+/// Likewise, into that slot if it has room.
+pub fn receive_into(world: &mut World, entity: Entity, mut parcel: Parcel, preferred_slot: Option<u32>) {
     let game = world.resource::<RegionInfo>().game.clone();
     let (is_unbounded, quantity) =
         (entity::is_shared(world.entity(entity).net_id()), parcel.items().quantity);

@@ -138,7 +138,8 @@ fn retry_unknown(world: &mut World) {
     readable.into_iter().for_each(|letter| deliver(world, letter, true));
 }
 
-fn follow(world: &mut World, Whereabouts { character: addressee, region, offline, deferred }: Whereabouts) {
+fn follow(world: &mut World, answer: Whereabouts) {
+    let Whereabouts { character: addressee, region, offline, deferred, bearer } = answer;
     let (here, is_answered) = (world.resource::<RegionInfo>().id, |held: &Held| held.asked);
     // If none is left, the addressee has been here since, and the answer is out of date.
     let held = world.resource_mut::<Mailroom>().into_inner().held.get_mut(&addressee);
@@ -146,6 +147,11 @@ fn follow(world: &mut World, Whereabouts { character: addressee, region, offline
     if deferred {
         held.iter_mut().for_each(|held| held.asked = false);
         return dirty::save_region(world);
+    }
+    if !bearer.is_empty() {
+        let letters = release(world, &addressee, is_answered).into_iter();
+        return letters
+            .for_each(|letter| deliver(world, Letter { addressee: bearer.clone(), ..letter }, true));
     }
     if let Some(id) = EntityId::try_from(&addressee).ok().filter(|&id| entity::is_shared(id)) {
         // Letters to a kind that the game does not declare stay, for a version that does.
@@ -243,7 +249,7 @@ fn enclosed(letter: &Letter) -> Vec<Parcel> {
     letter.items.iter().map(|items| Parcel::out_of(keeper(), items.clone(), letter.reason())).collect()
 }
 
-fn hold(world: &mut World, letter: Letter) {
+pub fn hold(world: &mut World, letter: Letter) {
     world.resource_mut::<Mailroom>().hold(letter);
     dirty::save_region(world);
 }

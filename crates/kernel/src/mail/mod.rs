@@ -8,7 +8,7 @@ pub(crate) mod handlers;
 pub(crate) mod routing;
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::{Keeper, Letter, PluginLetter, letter::Body};
+use marchland_cluster_proto::{Keeper, Letter, PluginLetter, letter::Body, names};
 use marchland_space::{EntityId, RegionId};
 use marchland_value::codec::Packet;
 use serde::Serialize;
@@ -20,7 +20,7 @@ pub use self::{
     handlers::pack,
     routing::{Route, route},
 };
-use crate::{entity::Actor, items::Parcel};
+use crate::{causes, entity::Actor, items::Parcel};
 
 #[derive(Clone, Copy)]
 pub enum Recipient {
@@ -45,6 +45,12 @@ impl From<EntityId> for Recipient {
 pub fn send<T: Serialize + 'static>(world: &mut World, to: impl Into<Recipient>, message: &T) {
     let (to, packet) = (to.into(), pack(world, message));
     post(world, to, body_of(packet), Vec::new());
+}
+
+/// To the character that has this name, online or not. The letter is undeliverable if none has.
+pub fn send_by_name<T: Serialize + 'static>(world: &mut World, name: &str, message: &T) {
+    let letter = Letter::to_character(names::addressee(name), body_of(pack(world, message)));
+    delivery::hold(world, Letter { trace: causes::current(world), ..letter });
 }
 
 /// The items are nowhere else until the letter is opened.

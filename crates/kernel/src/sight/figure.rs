@@ -99,7 +99,8 @@ pub struct Figure {
 
 impl Figure {
     pub const MAX_RADIUS_METRES: f32 = 5.0;
-    const BYTES: usize = 44;
+    /// In a strip.
+    pub const BYTES: usize = 44;
 
     /// Of one that moves by itself. `rules` are the game's.
     pub fn body(&self, rules: &MovementRules) -> Solid {

@@ -10,7 +10,6 @@ use std::{
 use bevy_ecs::{prelude::*, query::Allow, system::SystemParam};
 use foldhash::HashMap;
 use marchland_cluster_proto::{BorderStrip, ghosts};
-use marchland_game::GHOST_MARGIN_METRES;
 use marchland_space::{EntityId, Rect, RegionId, Vec3, Vec3Swizzles};
 use marchland_value::{Field, Fields, Value, codec};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -175,7 +174,7 @@ pub fn mirror_ghosts(
     mut incoming: ResMut<Incoming>,
     ghosts: ResMut<Ghosts>,
 ) {
-    let (ghosts, near) = (ghosts.into_inner(), region.area.grown(GHOST_MARGIN_METRES));
+    let (ghosts, near) = (ghosts.into_inner(), region.known_area());
     take(&mut incoming.0.strips).into_iter().for_each(|strip| ghosts.receive(strip));
     ghosts.fade(&tick);
     ghosts.lists.iter_mut().for_each(|list| _ = list.decoded.take());
@@ -224,7 +223,15 @@ pub fn fields_of(world: &World, id: EntityId) -> Option<&Fields> {
     }
 }
 
-/// Reads a `ghosted` component of the region's entities, and of its neighbours' within 32 m of the border. A
+/// Likewise, where it is. A ghost needs no figure for this, if it has fields.
+pub fn position_of(world: &World, id: EntityId) -> Option<Vec3> {
+    match world.resource::<Entities>().get(id) {
+        Some(entity) => world.get::<Placement>(entity).map(|placement| placement.position),
+        None => fields_of(world, id)?.get(&Field::Position)?.vector(),
+    }
+}
+
+/// Reads a `ghosted` component of the region's entities, and of its neighbours' within the game's range. A
 /// neighbour's is a tick or two old. To change one, send it a letter.
 #[derive(SystemParam)]
 pub struct Nearby<'w, 's, T: Component + DeserializeOwned> {

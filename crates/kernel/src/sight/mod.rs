@@ -10,8 +10,8 @@ mod strip;
 pub use self::{
     copies::{Copies, Copy},
     figure::{Figure, FigureData, Marks, marks},
-    ghosts::{Ghost, GhostFields, Ghosts, Nearby, fields_of, sight},
-    spatial::{SpatialIndex, nearest},
+    ghosts::{Ghost, GhostFields, Ghosts, Nearby, fields_of, position_of, sight},
+    spatial::{SpatialIndex, ensure_index, nearest},
 };
 pub(crate) use self::{
     figure::refresh_marks,

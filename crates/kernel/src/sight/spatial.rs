@@ -7,10 +7,10 @@ use bevy_ecs::{prelude::*, query::Allow};
 use marchland_space::{Rect, Vec2};
 
 use super::{
-    figure::{Figure, FigureData},
+    figure::{Figure, FigureData, refresh_marks},
     ghosts::Ghosts,
 };
-use crate::entity::Dormant;
+use crate::{context::Tick, entity::Dormant};
 
 /// About 15 m each in a region of the default size.
 const CELLS_PER_SIDE: usize = 32;
@@ -28,6 +28,8 @@ pub struct SpatialIndex {
     /// All the marks in each cell, so that a search passes over those with nothing for it.
     marks: Vec<u32>,
     all_marks: u32,
+    /// The tick in which it was last built.
+    built_in: Option<u64>,
 }
 
 impl SpatialIndex {
@@ -41,6 +43,7 @@ impl SpatialIndex {
             starts: vec![0; CELLS + 1],
             marks: vec![0; CELLS],
             all_marks: 0,
+            built_in: None,
         }
     }
 
@@ -101,12 +104,23 @@ pub fn nearest<'a>(point: Vec2, figures: impl Iterator<Item = &'a Figure>) -> Op
     figures.min_by(|a, b| distance(a).total_cmp(&distance(b)).then(a.id.cmp(&b.id)))
 }
 
+/// For a rule that may search before `PreUpdate`. The last tick's index will not do: a region that has just loaded
+/// has none, and neither has a replay that has just begun.
+pub fn ensure_index(world: &mut World) {
+    if world.resource::<SpatialIndex>().built_in != Some(world.resource::<Tick>().number) {
+        refresh_marks(world);
+        world.run_system_cached(index_figures).expect("a region has these resources");
+    }
+}
+
 pub(crate) fn index_figures(
+    tick: Res<Tick>,
     mut index: ResMut<SpatialIndex>,
     own: Query<FigureData, Allow<Dormant>>,
     ghosts: Res<Ghosts>,
 ) {
     let had_any = !index.figures.is_empty();
+    index.built_in = Some(tick.number);
     index.figures.clear();
     own.iter().for_each(|data| index.figures.push(data.figure()));
     index.figures.extend(ghosts.figures());

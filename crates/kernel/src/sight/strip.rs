@@ -7,7 +7,7 @@ use std::{
 
 use bevy_ecs::{prelude::*, query::Allow};
 use marchland_cluster_proto::{BorderStrip, ghosts::Packed};
-use marchland_game::GHOST_MARGIN_METRES;
+use marchland_game::MIN_GHOST_MARGIN_METRES;
 use marchland_space::{Rect, RegionId, Vec2, Vec3, Vec3Swizzles};
 use marchland_value::{
     Field, Value,
@@ -24,7 +24,7 @@ use crate::{
     dirty::Unwatched,
     entity::{Dormant, Expect, Fixture, Handoffs, NetId, Placement},
     fields::{self, FieldCache, StoredFields},
-    properties::{self, Accessors, LASTING},
+    properties::{self, Accessors, FieldGroups, LASTING},
     schedule::Group,
 };
 
@@ -75,7 +75,7 @@ pub fn add_ghosted<T: Component + Serialize>(world: &mut World, name: &'static s
 
 /// The part of the region that no neighbour can see. Nobody is beyond the edge of the zone.
 fn interior(region: &RegionInfo) -> Rect {
-    let (bounds, inner) = (region.layout.bounds, region.area.grown(-GHOST_MARGIN_METRES));
+    let (bounds, inner) = (region.layout.bounds, region.area.grown(-region.game.ghost_margin()));
     Rect {
         min: Vec2::select(region.area.min.cmple(bounds.min), Vec2::NEG_INFINITY, inner.min),
         max: Vec2::select(region.area.max.cmpge(bounds.max), Vec2::INFINITY, inner.max),
@@ -96,10 +96,11 @@ pub fn draw_strip(
     let (inner, mut packed) =
         (interior(world.resource()), Vec::with_capacity(world.resource::<Outgoing>().figure_bytes * 9 / 8));
     let is_near_border = |placement: &Placement| !inner.contains(placement.position.xz());
-    figures
-        .iter(world)
-        .filter(|data| is_near_border(data.placement))
-        .for_each(|data| data.figure().pack(&mut packed));
+    // A strip that is too long loses its end, so those that only a long range reaches come last.
+    let (deep, mut far) = (world.resource::<RegionInfo>().area.grown(-MIN_GHOST_MARGIN_METRES), Vec::new());
+    for data in figures.iter(world).filter(|data| is_near_border(data.placement)) {
+        data.figure().pack(if deep.contains(data.placement.position.xz()) { &mut far } else { &mut packed });
+    }
 
     let mut data = Vec::new();
     let mut add_fields = |mut list: Vec<u8>, (entity, placement): (Entity, &Placement)| {
@@ -122,6 +123,7 @@ pub fn draw_strip(
             .iter()
             .for_each(|(name, list)| ghosts.entry(name.clone()).or_default().extend_from_slice(list));
     }
+    packed.append(&mut far);
     world.resource_mut::<Outgoing>().figure_bytes = packed.len();
     let is_filled = !packed.is_empty() || !ghosts.is_empty();
     let was_filled = replace(&mut world.resource_mut::<Outgoing>().was_filled, is_filled);
@@ -195,6 +197,7 @@ fn encode_fields(world: &World, entity: EntityRef, data: &mut Vec<u8>) -> Option
         computed(true).filter_map(|(field, accessor)| Some((field.clone(), accessor.read(entity)?)));
     let volatile = volatile.filter(|entry| *entry != (Field::Velocity, Value::Vector(Vec3::ZERO)));
     let own = [Field::Position, Field::Yaw, Field::RoundTrip].into_iter().filter_map(|field| read(&field));
+    let own = own.chain(world.resource::<FieldGroups>().shown(entity));
     data.clear();
     data.push(PAIR);
     data.extend_from_slice(lasting);

@@ -6,7 +6,7 @@ mod places;
 use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
-use marchland_game::GHOST_MARGIN_METRES;
+use marchland_game::MIN_GHOST_MARGIN_METRES;
 use marchland_space::{
     BuiltSolids, Chunk, ChunkPos, ChunkRect, Land, Layout, Mesh, Object, ObjectId, Rect, Solid, Vec2, Vec3,
 };
@@ -34,8 +34,8 @@ pub struct Terrain {
 
 impl Terrain {
     pub(crate) fn new(generator: Generator, region: &RegionInfo) -> Self {
-        let bounds = region.area.grown(GHOST_MARGIN_METRES).intersection(region.layout.bounds);
-        let extent = region.layout.chunks_in(bounds.grown(HORIZON_METRES));
+        let bounds = region.area.grown(MIN_GHOST_MARGIN_METRES).intersection(region.layout.bounds);
+        let extent = region.layout.chunks_in(bounds.grown(HORIZON_METRES.max(region.game.sight())));
         Self {
             eye: Vec3::Y * crate::context::eye_height(region.movement.height),
             generator: Arc::new(generator),

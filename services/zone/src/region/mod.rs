@@ -143,7 +143,10 @@ pub struct RegionTask {
     vitals: Vitals,
     halt: CancellationToken,
     inbox: mpsc::Receiver<Received>,
-    _subscriptions: Vec<Subscription>,
+    sender: Inbox,
+    _own_subscription: Subscription,
+    /// To the strips of those that are in range.
+    neighbours: BTreeMap<RegionId, Subscription>,
     last_watched: Time,
     /// The latest from each neighbour before a move or a new version, so that its first tick has ghosts.
     early_strips: BTreeMap<String, BorderStrip>,
@@ -166,12 +169,9 @@ impl RegionTask {
         halt: CancellationToken,
     ) -> Self {
         let (sender, inbox) = Inbox::with_room_for(INBOX);
-        let neighbours =
-            seams.current_game().zone(id.zone).map(|(_, layout)| layout.neighbours(id)).into_iter().flatten();
-        let topics = neighbours.map(Topic::Border).chain([Topic::Inbox(id)]);
-        let _subscriptions = topics.map(|topic| seams.network.subscribe(topic, &sender)).collect();
+        let _own_subscription = seams.network.subscribe(Topic::Inbox(id), &sender);
         let (physics, quarantine) = (Link::new(Arc::clone(&seams.physics)), Quarantine::default());
-        Self {
+        let mut task = Self {
             seams,
             node,
             id,
@@ -180,13 +180,26 @@ impl RegionTask {
             vitals,
             halt,
             inbox,
-            _subscriptions,
+            sender,
+            _own_subscription,
+            neighbours: BTreeMap::new(),
             last_watched: Time::default(),
             early_strips: BTreeMap::new(),
             physics,
             quarantine,
             commands: SuspectCommands::default(),
             hung: BTreeMap::new(),
+        };
+        task.follow_neighbours();
+        task
+    }
+
+    /// A new version of the game may have another range.
+    fn follow_neighbours(&mut self) {
+        let mut before = std::mem::take(&mut self.neighbours);
+        for region in self.seams.current_game().regions_in_range(self.id) {
+            let subscribe = || self.seams.network.subscribe(Topic::Border(region), &self.sender);
+            self.neighbours.insert(region, before.remove(&region).unwrap_or_else(subscribe));
         }
     }
 
@@ -265,6 +278,7 @@ impl RegionTask {
         &mut self,
         warmed: Option<PreparedRegion>,
     ) -> Result<Option<(Region, u64, StoreLane)>, Failure> {
+        self.follow_neighbours();
         let (ZoneNode { store, network, .. }, game) = (&*self.seams, self.seams.current_game());
         let (workers, id, version, engine) =
             (&*self.seams.workers, self.id, Arc::clone(&game), self.seams.engine.clone());

@@ -11,6 +11,7 @@ use marchland_cluster_proto::{
 };
 use marchland_durability::{Fenced, NodeId};
 use marchland_kernel::{
+    context::RegionInfo,
     region::{Region, TickOutput},
     schedule::Phase,
 };
@@ -446,6 +447,7 @@ impl<'a> Runner<'a> {
 /// Also returns how many entities its strip has no room for.
 fn finish(region: &mut Region, response: Option<StepResponse>) -> (TickOutput, usize) {
     let mut output = region.finish(response);
-    let left_out = output.strip.as_mut().map_or(0, strips::trim);
+    let area = region.world().resource::<RegionInfo>().area;
+    let left_out = output.strip.as_mut().map_or(0, |strip| strips::trim(strip, area));
     (output, left_out)
 }

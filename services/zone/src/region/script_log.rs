@@ -31,6 +31,13 @@ impl ScriptReporter {
         log.printed.iter().for_each(|line| tracing::info!(line, "a script has printed"));
         self.failures.increment(log.failures);
         self.logged_at.retain(|_, at| now - *at < REPEAT_AFTER);
+        for warning in &log.warnings {
+            let place = warning.location().unwrap_or_default();
+            self.logged_at.entry((format!("warning {place}"), false)).or_insert_with(|| {
+                tracing::warn!(cause = warning.message, "a script depends on a border at {place}");
+                now
+            });
+        }
         for fault in log.faults {
             let (place, is_off) = (fault.location().unwrap_or_default(), fault.switched_off_for.is_some());
             self.logged_at.entry((place.into(), is_off)).or_insert_with(|| {
