@@ -1,4 +1,4 @@
--- Type definitions of Marchland's script API, for luau-lsp. The server does not read this file.
+-- Type definitions of Marchland's script API, for luau-lsp. The server's errors name arguments as they are named here.
 
 -- A boolean, finite number, text, vector or entity, or a list or table of those.
 type Value = any
@@ -10,7 +10,30 @@ type Terms = { kind: Kind?, class: string?, every: { string }?, some: { string }
 declare class DeclaredQuery end
 type Query = DeclaredQuery | Terms
 
-type Stack = { item: string, quantity: number, instance: string?, metadata: { [string]: string } }
+type Metadata = { [string]: string }
+-- Its slot is a number in the bag, and a name among the equipment.
+type Stack = { slot: number | string, item: string, quantity: number, instance: string?, metadata: Metadata }
+type Item = { id: string, name: string, maxStack: number, slots: { string }, data: { [string]: Value } }
+
+-- `ends` is as `Timer.now()` counts.
+type Effect = { stacks: number, ends: number?, source: Entity? }
+type EffectOptions = { stacks: number?, duration: number?, source: Entity? }
+
+-- With neither `direction` nor `at`, it flies where its shooter aims or faces.
+type Shot = {
+	asset: string,
+	speed: number,
+	range: number,
+	from: vector?,
+	direction: vector?,
+	at: vector?,
+	damage: number?,
+	stun: number?,
+	impulse: number?,
+	radius: number?,
+	effects: { string }?,
+	data: Value,
+}
 
 -- A box, a ramp, a cylinder or one of the game's models.
 type Solid =
@@ -43,6 +66,8 @@ declare class Entity
 	acceleration: number?
 	turnRate: number?
 	solid: Solid?
+	container: number?
+	equipment: { [string]: string }
 	quantity: number?
 	account: string?
 	group: number?
@@ -70,7 +95,7 @@ declare class Entity
 	function addTag(self, tag: string): ()
 	function removeTag(self, tag: string): ()
 	function tags(self): { string }
-	function matches(self, query: Query): boolean
+	function matches(self, query: Query?): boolean
 	function distanceTo(self, other: Entity): number
 
 	function reaches(self, other: Entity, metres: number?): boolean
@@ -84,9 +109,32 @@ declare class Entity
 	function count(self, item: string): number
 	function items(self): { [string]: number }
 	function stacks(self): { Stack }
-	function give(self, item: string, quantity: number?, metadata: { [string]: string }?): ()
-	function take(self, item: string, quantity: number?): boolean
-	function transfer(self, to: Entity, item: string, quantity: number?): boolean
+	function give(self, item: string, quantity: number?, metadata: Metadata?): ()
+	function take(self, item: string | Stack, quantity: number?): boolean
+	function transfer(self, to: Entity, item: string | Stack, quantity: number?): boolean
+	function setMetadata(self, stack: Stack, metadata: Metadata): boolean
+	function equipped(self, slot: string): Stack?
+	function equip(self, item: string | Stack, slot: string?): ()
+	function unequip(self, slot: string): ()
+
+	function stat(self, name: string): number
+	function baseStat(self, name: string): number
+	function setStat(self, name: string, base: number?): ()
+	function resource(self, name: string): number
+	function setResource(self, name: string, amount: number): ()
+	function addResource(self, name: string, amount: number): ()
+	function effect(self, effect: string): Effect?
+	function effects(self): { [string]: Effect }
+	function addEffect(self, effect: string, options: EffectOptions?): ()
+	function removeEffect(self, effect: string): ()
+	function dispel(self, tag: string): ()
+
+	function knows(self, ability: string): boolean
+	function learn(self, ability: string): ()
+	function forget(self, ability: string): ()
+	function cooldown(self, ability: string): number
+	function setCooldown(self, ability: string, seconds: number): ()
+	function fire(self, shot: Shot): ()
 
 	function damage(self, amount: number, source: Entity?): ()
 	function heal(self, amount: number, source: Entity?): ()
@@ -94,6 +142,10 @@ declare class Entity
 	function push(self, impulse: vector): ()
 	function attack(self, target: Entity): ()
 	function say(self, text: string): ()
+
+	function channel(self, channel: string): string?
+	function joinChannel(self, channel: string, group: string): ()
+	function leaveChannel(self, channel: string): ()
 end
 
 -- It stands for its character wherever an entity is wanted, but has values of its own.
@@ -126,12 +178,16 @@ type Spec = {
 }
 
 type Change = { entity: Entity, kind: "insert" | "update" | "delete", values: { [string]: Value }, removed: { string } }
+type Use = { ability: string, target: Entity?, point: vector?, targets: { Entity } }
+type Line = { channel: string, text: string, group: string?, to: Entity? }
+type Entry = { key: string, score: number, rank: number, data: Value }
+type Paging = { first: number?, count: number?, descending: boolean?, from: number? }
 type RayHit = { position: vector, distance: number, entity: Entity? }
 
 declare Entity: {
 	declare: (name: string, visibility: Visibility) -> (),
 	onChange: (name: string, handler: (entity: Entity, now: Value, before: Value) -> ()) -> (),
-	query: (terms: Terms) -> DeclaredQuery,
+	query: (terms: Terms?) -> DeclaredQuery,
 	spawn: (spec: Spec) -> Entity,
 	find: (id: string) -> Entity?,
 	all: (query: Query?) -> { Entity },
@@ -152,12 +208,36 @@ declare Player: {
 	onReady: (handler: (player: Player) -> ()) -> (),
 	onLeft: (handler: (player: Player) -> ()) -> (),
 	all: () -> { Player },
-	of: (character: Entity | string) -> Player?,
+	of: (character: Entity | string?) -> Player?,
+	find: (who: string | Entity, asker: Entity, action: string, data: Value) -> (),
 }
 
 declare Record: {
 	declare: (kind: string) -> (),
 	of: (kind: string, key: string) -> Entity,
+}
+
+declare Collection: {
+	set: (record: Entity, name: string, key: string, score: number, data: Value) -> (),
+	remove: (record: Entity, name: string, key: string) -> (),
+	get: (record: Entity, name: string, key: string) -> Entry?,
+	count: (record: Entity, name: string) -> number,
+	page: (record: Entity, name: string, paging: Paging?) -> { Entry },
+}
+
+declare Game: {
+	item: (id: string) -> Item?,
+	items: () -> { [string]: Item },
+	table: (name: string) -> Value,
+}
+
+declare Ability: {
+	on: (ability: string, handler: (user: Entity, use: Use) -> ...any) -> (),
+}
+
+declare Chat: {
+	onLine: (handler: (speaker: Entity, line: Line) -> ...any) -> (),
+	send: (channel: string, group: string, text: string) -> (),
 }
 
 declare System: {
@@ -220,7 +300,17 @@ declare class TestEntity
 	function set(self, name: string, value: Value): ()
 	function hasTag(self, tag: string): boolean
 	function count(self, item: string): number
-	function give(self, item: string, quantity: number?): ()
+	function stacks(self): { Stack }
+	function equipped(self, slot: string): Stack?
+	function stat(self, name: string): number?
+	function resource(self, name: string): number?
+	function effect(self, effect: string): Effect?
+	function knows(self, ability: string): boolean
+	function channel(self, channel: string): string?
+	function entries(self, collection: string): { Entry }
+	function setResource(self, name: string, amount: number): ()
+	function addEffect(self, effect: string): ()
+	function give(self, item: string, quantity: number?, metadata: Metadata?): ()
 	function send(self, action: string, data: Value): ()
 	function damage(self, amount: number, source: TestEntity?): ()
 	function teleport(self, position: vector?, zone: string?): ()
@@ -231,6 +321,16 @@ declare class TestEntity
 	function attack(self, target: TestEntity): (boolean, string?)
 	function pickUp(self, target: TestEntity): (boolean, string?)
 	function harvest(self, object: string): (boolean, string?)
+	function equip(self, item: string | Stack, slot: string?): (boolean, string?)
+	function unequip(self, slot: string): (boolean, string?)
+	function open(self, container: TestEntity): (boolean, string?)
+	function putIn(self, item: string | Stack, quantity: number?): (boolean, string?)
+	function takeOut(self, item: string | Stack, quantity: number?): (boolean, string?)
+	function opened(self): { Stack }?
+	function cast(self, ability: string, aim: (TestEntity | vector)?): (boolean, string?)
+	function say(self, text: string, channel: string?): (boolean, string?)
+	function heard(self): { { channel: string, name: string, text: string } }
+	function lastError(self): string?
 	function walkTo(self, position: vector): ()
 	function events(self): { { name: string, data: Value } }
 	function leave(self): ()
@@ -246,6 +346,7 @@ declare class TestWorld
 	function skip(self, seconds: number): ()
 	function waitUntil(self, condition: () -> any, seconds: number?): ()
 	function crash(self): ()
+	function crashIn(self, ticks: number): ()
 	function reload(self): ()
 	function failures(self): { string }
 end

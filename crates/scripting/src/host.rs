@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use marchland_space::{EntityId, Vec2, Vec3};
+use marchland_space::{EntityId, Rect, Vec2, Vec3};
 
 use crate::{Batch, Field, Fields, Place, Value};
 
@@ -42,6 +42,9 @@ pub trait Host: Any + Send {
 
     /// If not, the ground there has to be generated each time that it is asked for.
     fn knows_ground(&self, point: Vec2) -> bool;
+
+    /// Whether all the entities and solids in this part of the zone are known.
+    fn knows_all_in(&self, area: Rect) -> bool;
 
     fn cast(&self, from: Vec3, to: Vec3) -> Option<RayHit>;
 

@@ -20,15 +20,13 @@ mod vm;
 use marchland_value::{Audience, Field, Fields, PLAYER_PREFIX, Value};
 
 pub use crate::{
+    api::{SIGNATURES, TYPE_DEFINITIONS},
     batch::{Batch, Change, ChangeKind, Edit, Effect, Place},
     host::{Host, RayHit},
-    property::{Holds, Property, Spawnable},
+    property::{Holds, Property, Read, Spawnable},
     query::Query,
     runtime::{Declarations, Fault, Job, JobResult, Moment, Setting},
-    task::{Action, Operation, Task},
+    task::{Action, Operation, Slot, Task},
     timer::Timer,
     vm::{Faults, KillSwitch, Outcome, Vm, syntax_errors},
 };
-
-/// For editors, in the format of luau-lsp.
-pub const TYPE_DEFINITIONS: &str = include_str!("../marchland.d.luau");

@@ -3,6 +3,8 @@
 use marchland_game::Game;
 use marchland_value::{Field, Value};
 
+use crate::Host;
+
 /// A field, as scripts read and write it by `entity.name`.
 #[derive(Clone)]
 pub struct Property {
@@ -11,18 +13,22 @@ pub struct Property {
     pub(crate) holds: Holds,
     /// The kinds of entity on which it can be set.
     pub(crate) kinds: &'static [&'static str],
+    /// What reading it gives, if that is more than its field.
+    pub(crate) derived: Option<Derive>,
 }
 
+type Derive = fn(&dyn Host, Read) -> Option<f32>;
+
 /// Reads another field of the same entity.
-type Read<'a> = &'a dyn Fn(&Field) -> Option<Value>;
+pub type Read<'a> = &'a dyn Fn(&Field) -> Option<Value>;
 
 #[derive(Clone, Copy)]
 pub enum Holds {
     Number(f64, f64),
     /// Nil takes it away.
     NumberOrNil(f64, f64),
-    /// A number, which is clamped between 0 and this.
-    UpTo(fn(&Game, Read) -> f32),
+    /// A number, which is clamped between 0 and this. A new entity starts with the most.
+    UpTo(Derive),
     Text,
     Vector,
     VectorOrNil,
@@ -36,7 +42,12 @@ pub enum Holds {
 
 impl Property {
     pub const fn new(name: &'static str, field: Field, holds: Holds, kinds: &'static [&'static str]) -> Self {
-        Self { name, field, holds, kinds }
+        Self { name, field, holds, kinds, derived: None }
+    }
+
+    #[must_use]
+    pub fn read_as(self, derive: Derive) -> Self {
+        Self { derived: Some(derive), ..self }
     }
 
     pub const fn read_only(name: &'static str, field: Field) -> Self {

@@ -1,5 +1,7 @@
 //! What a scope asks to have done to an entity once it has succeeded. It is stored, in letters.
 
+use std::collections::BTreeMap;
+
 use marchland_protocol::{Error, ItemStack, ScriptEvent};
 use marchland_space::{EntityId, Vec3, ZoneId};
 use marchland_value::{Field, Value, codec::Packet};
@@ -20,6 +22,13 @@ pub enum Task {
         quantity: u32,
         to: Option<EntityId>,
     },
+    /// Likewise, of one stack. This and the next are only for an entity that is here.
+    TakeStack {
+        slot: Slot,
+        items: ItemStack,
+        to: Option<EntityId>,
+    },
+    SetMetadata(Slot, BTreeMap<String, String>),
     /// With no position, to the zone's spawn area.
     Teleport(ZoneId, Option<Vec3>),
     Message(ScriptEvent),
@@ -32,6 +41,12 @@ pub enum Task {
     Letter(Packet),
     /// Likewise, but it has the entity tell many clients something, which can be its last words.
     Broadcast(Packet),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Slot {
+    Bag(u32),
+    Equipment(SmolStr),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,7 +76,8 @@ impl Task {
                 field.weight_with(Some(item))
             }
             Self::Act(action) => action.name.len() + of(&action.data),
-            Self::Give(items) => items.encoded_len(),
+            Self::Give(items) | Self::TakeStack { items, .. } => items.encoded_len(),
+            Self::SetMetadata(_, metadata) => metadata.iter().map(|(key, text)| key.len() + text.len()).sum(),
             Self::Message(event) => event.encoded_len(),
             Self::Kick(reason) => reason.encoded_len(),
             Self::Identify(key) => key.len(),

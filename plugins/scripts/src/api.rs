@@ -5,11 +5,11 @@ use std::{any::Any, sync::Arc};
 use marchland_kernel::{
     prelude::*,
     registry::Data,
-    value::{codec::Packet, from_value, to_value},
+    value::{codec::Packet, to_value},
 };
 use marchland_scripting::{
-    Property, Spawnable, Task,
-    api::{self, Api, Context, Extensions, Handle, LuaValue, invalid},
+    Host, Property, Spawnable, Task,
+    api::{self, Api, Extensions, Handle, LuaValue, invalid},
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -70,9 +70,7 @@ impl ScriptApi for RegionBuilder {
         self.script_api(move |api| {
             api.function(path, move |context, argument: LuaValue| {
                 context.budget.charge(CALL_WORK)?;
-                let argument = from_value(context.value(argument)?.as_ref())
-                    .map_err(|it| invalid(format!("{path}: {it}")))?;
-                let result = read(lent_world(context), argument).map_err(invalid)?;
+                let result = read(lent_world(context.host), context.typed(argument)?).map_err(invalid)?;
                 context.luau(to_value(&result).as_ref())
             })
         });
@@ -82,8 +80,7 @@ impl ScriptApi for RegionBuilder {
         self.letter(name, receive);
         self.script_api(move |api| {
             api.function(&format!(":{name}"), move |context, (entity, argument): (Handle, LuaValue)| {
-                let message: T = from_value(context.value(argument)?.as_ref())
-                    .map_err(|it| invalid(format!("{name}: {it}")))?;
+                let message: T = context.typed(argument)?;
                 context.order(entity, Task::Letter(Packet::of(name, &message)))
             })
         });
@@ -107,8 +104,8 @@ impl ScriptApi for RegionBuilder {
 }
 
 /// As it was before the scope that is running.
-pub fn lent_world<'a>(context: &'a Context) -> &'a World {
-    &(&*context.host as &dyn Any).downcast_ref::<Lent>().expect("this plugin lends the host").world
+pub fn lent_world(host: &dyn Host) -> &World {
+    &(host as &dyn Any).downcast_ref::<Lent>().expect("this plugin lends the host").world
 }
 
 fn additions(region: &mut RegionBuilder) -> &mut Additions {

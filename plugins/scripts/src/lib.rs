@@ -7,6 +7,7 @@
 mod api;
 mod index;
 mod jobs;
+mod records;
 mod state;
 mod upkeep;
 
@@ -28,6 +29,7 @@ use marchland_scripting::{Moment, Vm};
 pub use crate::{
     api::{Blueprint, ScriptApi, extensions, lent_world},
     jobs::{ask, orders::order_letter, tell},
+    records::entries,
     state::ScriptLog,
 };
 use crate::{
@@ -63,6 +65,7 @@ impl Plugin for ScriptsPlugin {
         region.system(Phase::Update, upkeep::ring_timers).first().run_if(can_save);
         region.system(Phase::Update, upkeep::run_systems).first().run_if(can_save);
         region.system(Phase::Sync, upkeep::note_breakers);
+        records::install(region);
     }
 }
 

@@ -10,7 +10,7 @@ use marchland_kernel::{
 use marchland_scripting::{Declarations, Fault, Vm};
 
 /// Of each kind, in one tick's log. Later ones are only counted.
-const MAX_LINES: usize = 32;
+pub const MAX_LINES: usize = 32;
 
 #[derive(Resource)]
 pub struct Scripts {
@@ -50,6 +50,8 @@ type Placed = QueryState<(Entity, &'static NetId, &'static Kind, &'static Placem
 pub struct ScriptLog {
     pub faults: Vec<Fault>,
     pub failures: u64,
+    /// Where a script has looked further than the region knows.
+    pub warnings: Vec<Fault>,
     pub printed: Vec<String>,
     /// How many handlers are switched off just now.
     pub switched_off: usize,

@@ -1,6 +1,7 @@
 //! The script API, by the Luau tests of the games beside this file.
 
 mod reference;
+mod signatures;
 
 use std::{fs, sync::Arc};
 

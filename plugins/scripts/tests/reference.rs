@@ -10,12 +10,9 @@ use crate::support::games::{ENGINE, plain};
 type Paths = BTreeSet<String>;
 
 fn offered() -> Paths {
-    let mut paths = Vm::check(&Arc::new(plain()), &marchland_scripts::extensions(ENGINE.registrations()))
-        .unwrap()
-        .functions;
-    // Those are Luau's own, made safe.
-    paths.retain(|path| !path.starts_with(char::is_lowercase));
-    paths
+    let vm = Vm::check(&Arc::new(plain()), &marchland_scripts::extensions(ENGINE.registrations())).unwrap();
+    // The others are Luau's own, made safe.
+    vm.functions.into_keys().filter(|path| !path.starts_with(char::is_lowercase)).collect()
 }
 
 fn offered_to_tests() -> Paths {

@@ -3,11 +3,11 @@
 use marchland_kernel::{
     prelude::*,
     sight::{Figure, SpatialIndex, marks},
-    space::{Bounds, Land, Quat, Solid},
+    space::{Bounds, Land, Quat, Rect, Solid},
 };
 use marchland_scripts::{
     lent_world,
-    scripting::api::{self, Api, LuaValue, Point, invalid, within},
+    scripting::api::{self, Api, LuaValue, Point, bad_value, within},
 };
 use parry3d::{math::Pose, query::details::intersection_test_support_map_support_map, shape::SupportMap};
 
@@ -32,12 +32,12 @@ impl SupportMap for Convex<'_> {
 
 pub fn install(api: &Api) -> api::Result<()> {
     api.function("Zone.isFree", |context, (Point(position), shape, yaw): (Point, LuaValue, Option<f64>)| {
-        let shape = context.value(shape)?.ok_or_else(|| invalid("Zone.isFree needs a shape"))?;
-        let solid =
-            Shape::solid_of(context.game, &shape).map_err(|it| invalid(format!("Zone.isFree: {it}")))?;
+        let shape = context.value(shape)?.ok_or_else(|| bad_value("expected a shape, got nil"))?;
+        let solid = Shape::solid_of(context.game, &shape).map_err(bad_value)?;
+        context.warn_unless_known(Rect::around(position.xz(), solid.footprint.extent()));
         let (solid, mut looks) =
             (solid.placed(position, within("the yaw", yaw.unwrap_or(0.0), -1e6..=1e6)? as f32), 0);
-        let is_free = has_room_for(lent_world(context), &solid, &mut looks);
+        let is_free = has_room_for(lent_world(context.host), &solid, &mut looks);
         context.budget.charge(CALL_WORK + looks * OBSTACLE_WORK).map(|()| is_free)
     })
 }
@@ -49,8 +49,8 @@ pub fn is_free(world: &World, shape: &Shape, Placement { position, yaw }: Placem
 }
 
 fn has_room_for(world: &World, solid: &Solid, looks: &mut usize) -> bool {
-    let (terrain, rules) = (world.resource::<Terrain>(), &world.resource::<RegionInfo>().movement);
-    if !terrain.bounds().contains(solid.base.xz()) {
+    let (terrain, region) = (world.resource::<Terrain>(), world.resource::<RegionInfo>());
+    if !region.known_area().intersection(region.layout.bounds).contains(solid.base.xz()) {
         return false;
     }
     // All is measured from its base, where floats are finest.
@@ -69,7 +69,7 @@ fn has_room_for(world: &World, solid: &Solid, looks: &mut usize) -> bool {
         .around(point, extent + Figure::MAX_RADIUS_METRES, !marks::OUT)
         .map(|figure| match figure.has(marks::CENTRED) {
             true => Solid::cylinder(figure.position - Vec3::Y * BODY_METRES, BODY_METRES, 2.0 * BODY_METRES),
-            false => figure.body(rules),
+            false => figure.body(&region.movement),
         });
     // Every one is looked at, since the order of figures is not fixed and the count must be.
     terrain.solids_near(point, extent).copied().chain(figures).fold(true, |is_free, other| {

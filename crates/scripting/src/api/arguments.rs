@@ -1,65 +1,130 @@
-//! Reads a call's arguments, and refuses any that would be ignored.
+//! Reads a call's arguments. A wrong one is named, as the type definitions name it, and none is ignored.
 
-use mlua::{FromLua, FromLuaMulti, Function, Lua, Result, Table, Value as LuaValue, Variadic};
+use std::any::TypeId;
 
-use super::{invalid, search::Given};
+use mlua::{Error, FromLua, FromLuaMulti, Function, Lua, Result, Table, Value as LuaValue, Variadic};
+
+use super::{invalid, search::Given, signatures::parameter_name};
 use crate::{
-    runtime::convert::{Class, Name, Point, Subject, expected},
+    runtime::{
+        convert::{Class, Name, Point, Subject, expected},
+        fault::{BadValue, message_of},
+    },
     scope::Handle,
 };
 
 pub trait Arguments: Sized {
-    /// With whatever follows them.
+    /// As Luau has them, with whatever follows them.
     type All: FromLuaMulti;
+    /// With a method's entity.
+    const COUNT: usize;
 
-    /// `name` is the function's.
-    fn from_all(all: Self::All, name: &str) -> Result<Self>;
+    fn from_all(all: Self::All, call: Call) -> Result<Self>;
+
+    /// The place of the one that the function takes as it comes.
+    fn untyped() -> Option<usize>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub lua: &'a Lua,
+    /// Of the function.
+    pub path: &'a str,
 }
 
 macro_rules! tuples {
-    ($($count:literal: ($($part:ident),*),)*) => {$(
-        impl<$($part: FromLua),*> Arguments for ($($part,)*) {
-            type All = ($($part,)* Variadic<LuaValue>,);
+    ($(($($part:ident $place:literal),*),)*) => {$(
+        impl<$($part: FromLua + 'static),*> Arguments for ($($part,)*) {
+            type All = ($(tuples!(raw $part),)* Variadic<LuaValue>,);
+            const COUNT: usize = <[usize]>::len(&[$($place),*]);
 
             #[allow(non_snake_case, reason = "each is named after its type")]
-            fn from_all(($($part,)* surplus,): Self::All, name: &str) -> Result<Self> {
-                check_surplus(&surplus, name, $count).map(|()| ($($part,)*))
+            fn from_all(($($part,)* surplus,): Self::All, call: Call) -> Result<Self> {
+                call.check_surplus(&surplus, Self::COUNT)?;
+                Ok(($(call.argument($part, $place)?,)*))
+            }
+
+            fn untyped() -> Option<usize> {
+                <[TypeId]>::iter(&[$(TypeId::of::<$part>()),*]).position(|&it| it == TypeId::of::<LuaValue>())
             }
         }
     )*};
+    (raw $part:ident) => { LuaValue };
 }
 
 macro_rules! singles {
     ($($single:ty),*) => {$(
         impl Arguments for $single {
-            type All = (Self, Variadic<LuaValue>);
+            type All = <(Self,) as Arguments>::All;
+            const COUNT: usize = 1;
 
-            fn from_all((only, surplus): Self::All, name: &str) -> Result<Self> {
-                check_surplus(&surplus, name, 1).map(|()| only)
+            fn from_all(all: Self::All, call: Call) -> Result<Self> {
+                <(Self,)>::from_all(all, call).map(|(only,)| only)
+            }
+
+            fn untyped() -> Option<usize> {
+                <(Self,)>::untyped()
             }
         }
     )*};
 }
 
-tuples!(0: (), 2: (A, B), 3: (A, B, C), 4: (A, B, C, D),);
+tuples!((), (A 0), (A 0, B 1), (A 0, B 1, C 2), (A 0, B 1, C 2, D 3), (A 0, B 1, C 2, D 3, E 4),);
 singles!(Class, Function, Given, Handle, LuaValue, Name, Option<String>, Point, String, Subject, Table);
 
 impl Arguments for Variadic<LuaValue> {
     type All = Self;
+    const COUNT: usize = usize::MAX;
 
-    fn from_all(all: Self, _: &str) -> Result<Self> {
+    fn from_all(all: Self, _: Call) -> Result<Self> {
         Ok(all)
+    }
+
+    fn untyped() -> Option<usize> {
+        None
     }
 }
 
-fn check_surplus(surplus: &[LuaValue], name: &str, wanted: usize) -> Result<()> {
-    let Some(last) = surplus.iter().rposition(|it| !it.is_nil()) else { return Ok(()) };
-    // A method's entity is not among them, as the author counts.
-    let wanted = wanted - usize::from(name.starts_with(':'));
-    Err(invalid(format!(
-        "`{name}` has been given {} arguments, and takes at most {wanted}",
-        wanted + last + 1
-    )))
+impl Call<'_> {
+    /// Adds the function's name to an error of its own.
+    pub fn explain<A: Arguments>(self, error: Error) -> Error {
+        match (error.downcast_ref::<BadValue>(), &error) {
+            (Some(_), _) => self.blame(A::untyped().filter(|_| !self.path.starts_with('=')), &error),
+            (_, Error::RuntimeError(_) | Error::FromLuaConversionError { .. }) => self.blame(None, &error),
+            _ => error,
+        }
+    }
+
+    fn argument<T: FromLua>(self, given: LuaValue, place: usize) -> Result<T> {
+        T::from_lua(given, self.lua).map_err(|error| self.blame(Some(place), &error))
+    }
+
+    #[cold]
+    fn blame(self, place: Option<usize>, error: &Error) -> Error {
+        let (function, cause) = (self.path.trim_start_matches([':', '.', '=']), message_of(error));
+        invalid(match place.map(|place| (place, parameter_name(self.path, place))) {
+            None => format!("`{function}`: {cause}"),
+            Some((0, _)) if self.path.starts_with(':') => {
+                format!("`{function}` is called on an entity, with `:`; {cause}")
+            }
+            Some((_, Some(name))) => format!("`{function}`, argument `{name}`: {cause}"),
+            Some((place, None)) => format!("`{function}`, argument {}: {cause}", self.as_counted(place + 1)),
+        })
+    }
+
+    fn check_surplus(self, surplus: &[LuaValue], wanted: usize) -> Result<()> {
+        let Some(last) = surplus.iter().rposition(|it| !it.is_nil()) else { return Ok(()) };
+        let (path, wanted) = (self.path, self.as_counted(wanted));
+        Err(invalid(format!(
+            "`{path}` has been given {} arguments, and takes at most {wanted}",
+            wanted + last + 1
+        )))
+    }
+
+    /// A method's entity is not among them, as the author counts.
+    fn as_counted(self, arguments: usize) -> usize {
+        arguments - usize::from(self.path.starts_with(':'))
+    }
 }
 
 /// A table that has nothing but the keys from 1 up.
@@ -74,4 +139,22 @@ impl<T: FromLua> FromLua for List<T> {
             Some(_) => Err(invalid("expected a list, got a table with other keys or with gaps")),
         }
     }
+}
+
+/// Luau's own conversion would take anything.
+pub struct Flag(pub bool);
+
+impl FromLua for Flag {
+    fn from_lua(value: LuaValue, _: &Lua) -> Result<Self> {
+        value.as_boolean().map(Self).ok_or_else(|| expected("a boolean", &value))
+    }
+}
+
+/// One key of a table that is an argument.
+pub fn entry<T: FromLua>(table: &Table, key: &str) -> Result<T> {
+    table.raw_get(key).map_err(|error| about(key, &error))
+}
+
+pub fn about(key: &str, error: &Error) -> Error {
+    invalid(format!("`{key}`: {}", message_of(error)))
 }

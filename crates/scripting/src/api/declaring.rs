@@ -5,7 +5,13 @@ use std::collections::{BTreeMap, btree_map::Entry};
 use mlua::{Function, Result, Table};
 use smol_str::{SmolStr, format_smolstr};
 
-use super::{Api, arguments::List, check_keys, invalid, search::Given, within};
+use super::{
+    Api,
+    arguments::{List, entry},
+    check_keys, invalid,
+    search::Given,
+    within,
+};
 use crate::{
     Audience, Moment, PLAYER_PREFIX, Query,
     runtime::{
@@ -42,7 +48,7 @@ pub fn install(api: &Api) -> Result<()> {
             return Err(invalid(format!("there is a watch `{name}` already")));
         }
         let mut hook = |key| {
-            let function = hooks.raw_get::<Option<Function>>(key)?;
+            let function = entry::<Option<Function>>(&hooks, key)?;
             Result::Ok(
                 function
                     .map(|function| declared.add_handler(function, format!("`{key}` of the watch `{name}`"))),

@@ -1,17 +1,17 @@
 //! Bags. A scope keeps count of what it has asked for, and the items themselves move once it has succeeded.
 
-use std::collections::BTreeMap;
-
 use marchland_protocol::ItemStack;
 use mlua::Result;
 
-use super::{Api, Context, invalid, kinds, within};
-use crate::{Field, Operation, Task, Value, scope::Handle};
+use super::{
+    Api, Context, invalid, kinds,
+    stacks::{self, Items, Metadata},
+    within,
+};
+use crate::{Field, Operation, Task, scope::Handle};
 
 /// One call makes no more stacks than this.
 const MAX_STACKS: u32 = 100;
-/// A whole bag goes to its client at every change.
-const MAX_METADATA_BYTES: f64 = 512.0;
 
 pub fn install(api: &Api) -> Result<()> {
     api.function(":count", |context, (entity, item): (Handle, String)| count(context, entity, &item))?;
@@ -23,11 +23,6 @@ pub fn install(api: &Api) -> Result<()> {
         }
         context.budget.charge(context.game.items.len()).map(|()| counts)
     })?;
-    api.function(":stacks", |context, entity: Handle| {
-        context.require_at_hand(entity, "stacks")?;
-        let stacks = context.read(entity, &Field::Stacks).unwrap_or(Value::List([].into()));
-        context.luau(Some(&stacks))
-    })?;
     api.function(":give", give)?;
     api.function(":take", |context, (entity, item, quantity)| take(context, entity, None, item, quantity))?;
     api.function(":transfer", |context, (from, to, item, quantity)| {
@@ -38,32 +33,30 @@ pub fn install(api: &Api) -> Result<()> {
 impl Context<'_> {
     /// For what needs an answer at once, which no letter gives. It refuses by the same rule everywhere, so that
     /// a script which works in the middle of a region also works at its border.
-    pub fn require_at_hand(&mut self, entity: Handle, what: &str) -> Result<()> {
+    pub fn require_at_hand(&mut self, entity: Handle) -> Result<()> {
         let mut root = |member| self.scope.ancestors(self.host, member).pop().unwrap_or(member);
         let is_kin = self.subject.is_none_or(|subject| root(subject) == root(entity));
         match self.scope.is_new(entity) || (is_kin && self.scope.is_here(entity)) {
             true => Ok(()),
-            false => Err(invalid(format!(
-                "`{what}` works on the entity that the handler is about, and on its family. Any other may be \
-                 across a border: send it an action, and do this in the behaviour"
-            ))),
+            false => Err(invalid(
+                "it works on the entity that the handler is about, and on its family. Any other may be across a \
+                 border: send it an action, and do this in the behaviour",
+            )),
         }
     }
 }
 
 fn give(
     context: &mut Context,
-    (entity, item, quantity, metadata): (Handle, String, Option<f64>, Option<BTreeMap<String, String>>),
+    (entity, item, quantity, metadata): (Handle, String, Option<f64>, Option<Metadata>),
 ) -> Result<()> {
-    let (quantity, metadata) = (checked(context, entity, &item, quantity)?, metadata.unwrap_or_default());
-    let bytes: usize = metadata.iter().map(|(key, text)| 1 + key.len() + text.len()).sum();
-    within("the metadata's size in bytes", bytes as f64, 0.0..=MAX_METADATA_BYTES)?;
+    let (quantity, metadata) = (checked(context, entity, &item, quantity)?, metadata.unwrap_or_default().0);
     context.write(entity, Field::Item(item.as_str().into()), Operation::Add(quantity.into()))?;
     context.order(entity, Task::Give(ItemStack { item, quantity, metadata, ..ItemStack::default() }))
 }
 
 fn count(context: &mut Context, entity: Handle, item: &str) -> Result<f64> {
-    context.require_at_hand(entity, "count, take or transfer")?;
+    context.require_at_hand(entity)?;
     Ok(context.read(entity, &Field::Item(item.into())).and_then(|count| count.number()).unwrap_or(0.0))
 }
 
@@ -72,9 +65,13 @@ fn take(
     context: &mut Context,
     from: Handle,
     to: Option<Handle>,
-    item: String,
+    items: Items,
     quantity: Option<f64>,
 ) -> Result<bool> {
+    let item = match items {
+        Items::Any(item) => item,
+        Items::Of(stack) => return stacks::take(context, from, to, stack, quantity),
+    };
     let (quantity, field) =
         (checked(context, to.unwrap_or(from), &item, quantity)?, Field::Item(item.as_str().into()));
     if count(context, from, &item)? < quantity.into() {

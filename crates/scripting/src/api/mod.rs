@@ -5,23 +5,38 @@ mod actions;
 mod arguments;
 mod declaring;
 mod events;
+mod game;
 mod items;
 mod players;
 mod properties;
 mod records;
 mod search;
+mod signatures;
 mod spawning;
+mod stacks;
 mod timers;
 mod values;
 mod zones;
 
-use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use mlua::{Function, IntoLuaMulti, Lua, Table};
-pub use mlua::{Result, Value as LuaValue, Variadic};
+pub use mlua::{Function, Result, Value as LuaValue, Variadic};
+use mlua::{IntoLuaMulti, Lua, Table};
 
+use self::arguments::Call;
 pub(crate) use self::properties::property_fields;
-pub use self::{arguments::Arguments, items::whole_quantity, zones::zone_id};
+pub use self::{
+    arguments::{Arguments, Flag},
+    items::whole_quantity,
+    players::Who,
+    signatures::{SIGNATURES, TYPE_DEFINITIONS},
+    stacks::{Items, all as stacks},
+    zones::zone_id,
+};
 use crate::{
     Property, Spawnable,
     budget::BYTES_PER_STEP,
@@ -30,8 +45,8 @@ use crate::{
 };
 pub use crate::{
     runtime::{
-        context::{Context, invalid},
-        convert::Point,
+        context::{Context, bad_value, invalid},
+        convert::{Class, Name, Point},
     },
     scope::Handle,
 };
@@ -64,7 +79,7 @@ pub struct Api<'a> {
     methods: Table,
     getters: Table,
     setters: Table,
-    paths: RefCell<BTreeSet<String>>,
+    paths: RefCell<BTreeMap<String, usize>>,
 }
 
 /// What plugins add to the API.
@@ -87,13 +102,17 @@ impl Default for Extensions {
     }
 }
 
-/// Returns the path of each function.
-pub(crate) fn install(lua: &Lua, shared: &Arc<Shared>, installers: &[Installer]) -> Result<BTreeSet<String>> {
+/// Returns the path of each function, and how many arguments it takes.
+pub(crate) fn install(
+    lua: &Lua,
+    shared: &Arc<Shared>,
+    installers: &[Installer],
+) -> Result<BTreeMap<String, usize>> {
     let api = build(lua, shared)?;
     installers.iter().try_for_each(|install| install(&api))?;
     let (Api { methods, getters, setters, .. }, paths) = (&api, api.paths.take());
     let metatable = lua.load(METATABLE).set_name("=entity").call((methods, getters, setters))?;
-    let globals = paths.iter().filter_map(|path| Some(path.split_once('.')?.0));
+    let globals = paths.keys().filter_map(|path| Some(path.split_once('.')?.0));
     for global in BTreeSet::from_iter(globals.filter(|global| global.starts_with(char::is_uppercase))) {
         let owner = global.to_owned();
         let complain = move |_: &Lua, (_, name): (Table, String)| {
@@ -120,12 +139,14 @@ fn build<'a>(lua: &'a Lua, shared: &'a Arc<Shared>) -> Result<Api<'a>> {
         actions::install,
         declaring::install,
         events::install,
+        game::install,
         items::install,
         players::install,
         properties::install,
         records::install,
         search::install,
         spawning::install,
+        stacks::install,
         timers::install,
         values::install,
         zones::install,
@@ -164,6 +185,10 @@ fn install_standard_functions(api: &Api) -> Result<()> {
 }
 
 impl Api<'_> {
+    pub fn game(&self) -> Arc<marchland_game::Game> {
+        Arc::clone(&self.shared.game)
+    }
+
     /// One that reads or writes the world.
     pub fn function<A: Arguments, R: IntoLuaMulti>(
         &self,
@@ -189,14 +214,14 @@ impl Api<'_> {
     }
 
     /// One that is called while the scripts load.
-    fn declaring<A: Arguments, R: IntoLuaMulti>(
+    pub fn declaring<A: Arguments, R: IntoLuaMulti>(
         &self,
         path: &'static str,
         call: impl Fn(&mut Declarations, A) -> Result<R> + Send + 'static,
     ) -> Result<()> {
         self.plain(path, move |_, shared, arguments| match &mut *shared.declaring.lock() {
             Some(declarations) => call(declarations, arguments),
-            None => Err(invalid(format!("call {path} at the top of a file, not in a handler"))),
+            None => Err(invalid("call it at the top of a file, not in a handler")),
         })
     }
 
@@ -205,12 +230,15 @@ impl Api<'_> {
         path: &str,
         call: impl Fn(&Lua, &Shared, A) -> Result<R> + Send + 'static,
     ) -> Result<()> {
-        if !self.paths.borrow_mut().insert(path.into()) {
+        if self.paths.borrow_mut().insert(path.into(), A::COUNT).is_some() {
             return Err(invalid(format!("two plugins give scripts `{path}`")));
         }
         let (shared, globals, name) = (Arc::clone(self.shared), self.lua.globals(), path.to_owned());
         let function = self.lua.create_function(move |lua, all| {
-            let result = A::from_all(all, &name).and_then(|arguments| call(lua, &shared, arguments));
+            let this = Call { lua, path: &name };
+            // A budget that runs out is no fault of the function that happens to be called then.
+            let explain = |error| if shared.budget.is_spent() { error } else { this.explain::<A>(error) };
+            let result = A::from_all(all, this).and_then(|it| call(lua, &shared, it).map_err(explain));
             result.inspect_err(|_| _ = shared.budget.spend(ERROR_WORK))
         })?;
         match path.split_at(path.find([':', '.', '=']).map_or(0, |end| end + 1)) {

@@ -1,15 +1,18 @@
 //! Players and their characters.
 
 use marchland_protocol::{Error, ErrorCode};
-use mlua::{Result, Value as LuaValue};
+use mlua::{FromLua, Lua, Result, Value as LuaValue};
 
 use super::{
-    Api, Context, invalid, kinds, properties,
+    Api, Context, bad_value, invalid, kinds, properties,
     search::{self, Given},
 };
 use crate::{
     Field, Query, Task, Value,
-    runtime::convert::{Point, Subject},
+    runtime::{
+        convert::{Point, Subject, expected},
+        fault::message_of,
+    },
     scope::Handle,
 };
 
@@ -24,6 +27,9 @@ pub fn install(api: &Api) -> Result<()> {
         Ok(Vec::from_iter(search::all(context, &characters()).into_iter().map(Subject::player)))
     })?;
     api.function("Player.of", |context, who: LuaValue| {
+        if !matches!(who, LuaValue::Nil | LuaValue::String(_) | LuaValue::LightUserData(_)) {
+            return Err(bad_value(message_of(&expected("an entity or its id", &who))));
+        }
         let named = who.as_string().and_then(|id| id.to_string_lossy().parse().ok());
         let character = Subject::of(&who).map(|it| it.handle).or_else(|| Some(context.handle(named?)));
         let may_be_one = |&it: &Handle| !context.scope.exists(it) || context.is_kind(it, kinds::PLAYER);
@@ -49,6 +55,22 @@ pub fn install(api: &Api) -> Result<()> {
         let reason = String::from_iter(reason.chars().take(MAX_REASON_CHARS));
         context.order(player, Task::Kick(Error::new(ErrorCode::Kicked, reason)))
     })
+}
+
+/// A character, or its name.
+pub enum Who {
+    Named(String),
+    Entity(Handle),
+}
+
+impl FromLua for Who {
+    fn from_lua(value: LuaValue, _: &Lua) -> Result<Self> {
+        match (Subject::of(&value), value.as_string()) {
+            (Some(subject), _) => Ok(Self::Entity(subject.handle)),
+            (_, Some(name)) => Ok(Self::Named(name.to_string_lossy())),
+            _ => Err(expected("a name or a character", &value)),
+        }
+    }
 }
 
 fn characters() -> Given {

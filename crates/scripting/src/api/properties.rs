@@ -89,7 +89,9 @@ fn checked_offset(offset: Value) -> Result<Value> {
 
 impl Property {
     fn get(&self, context: &mut Context, entity: Handle) -> Result<LuaValue> {
-        let (lua, value) = (context.lua, context.read(entity, &self.field));
+        let (lua, read) = (context.lua, |field: &Field| context.read(entity, field));
+        let value =
+            self.derived.map_or_else(|| read(&self.field), |it| it(context.host, &read).map(Value::from));
         let mut player = |value: &Value| Some(Subject::player(context.handle(value.entity()?)));
         match (self.holds, value) {
             (Holds::Flag(when_set), value) => {
@@ -139,7 +141,8 @@ impl Property {
             }
             (Holds::UpTo(most), given) => {
                 let number = within(self.name, f64::from_lua(given, lua)?, -1e9..=1e9)? as f32;
-                Some(number.min(most(context.game, &|field| context.read(entity, field))).max(0.0).into())
+                let most = most(context.host, &|field| context.read(entity, field)).unwrap_or(f32::MAX);
+                Some(number.min(most).max(0.0).into())
             }
             (Holds::Text, given) => {
                 let text = String::from_lua(given, lua)?;
@@ -154,10 +157,7 @@ impl Property {
             }
             (Holds::Checked(check), given) => {
                 let value = context.value(given)?;
-                value
-                    .iter()
-                    .try_for_each(|it| check(context.game, it))
-                    .map_err(|it| invalid(format!("{}: {it}", self.name)))?;
+                value.iter().try_for_each(|it| check(context.game, it)).map_err(invalid)?;
                 value
             }
             (Holds::Flag(when_set), LuaValue::Boolean(flag)) => (flag == when_set).then_some(Value::TRUE),

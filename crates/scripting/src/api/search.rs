@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use marchland_game::SIGHT_METRES;
-use marchland_space::Vec3Swizzles;
+use marchland_space::{Rect, Vec2, Vec3, Vec3Swizzles};
 use mlua::{FromLua, Lua, Result, Table, UserData, Value as LuaValue};
 
-use super::{Api, Context, arguments::List, check_keys, invalid, kinds, within};
+use super::{
+    Api, Context,
+    arguments::{List, entry},
+    check_keys, invalid, kinds, within,
+};
 use crate::{
     Query,
     runtime::convert::{Class, Name, Point, expected},
@@ -65,7 +68,7 @@ pub fn install(api: &Api) -> Result<()> {
     })?;
     api.function("Entity.near", |context, (centre, radius, given)| near(context, centre, radius, &given))?;
     api.function("Entity.nearest", |context, (Point(centre), radius, given): (Point, f64, Given)| {
-        let (circle, mut best) = ((centre.xz(), checked(radius)?), None::<(f32, Handle)>);
+        let (circle, mut best) = (circle(context, centre, radius)?, None::<(f32, Handle)>);
         context.scope.near(context.host, circle, &given.query, given.declared, |scope, entity, distance| {
             let is_nearer = |(least, other)| {
                 distance < least || (distance == least && scope.id(entity) < scope.id(other))
@@ -84,7 +87,7 @@ pub fn install(api: &Api) -> Result<()> {
         let metres = within(
             "the reach",
             metres.unwrap_or(context.game.players.reach.into()),
-            0.0..=SIGHT_METRES.into(),
+            0.0..=context.game.sight().into(),
         )?;
         context.budget.charge(REACH_WORK)?;
         let both = context.position(entity).ok().zip(context.position(other).ok());
@@ -103,39 +106,35 @@ pub fn all(context: &mut Context, given: &Given) -> Vec<Handle> {
 
 /// Nearest first.
 pub fn near(context: &mut Context, Point(centre): Point, radius: f64, given: &Given) -> Result<Vec<Handle>> {
-    let mut found = Vec::new();
-    context.scope.near(
-        context.host,
-        (centre.xz(), checked(radius)?),
-        &given.query,
-        given.declared,
-        |scope, entity, distance| {
-            found.push((distance, scope.id(entity), entity));
-            None
-        },
-    );
+    let (circle, mut found) = (circle(context, centre, radius)?, Vec::new());
+    context.scope.near(context.host, circle, &given.query, given.declared, |scope, entity, distance| {
+        found.push((distance, scope.id(entity), entity));
+        None
+    });
     found.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     context.budget.charge(found.len()).map(|()| found.into_iter().map(|(.., entity)| entity).collect())
 }
 
-fn checked(radius: f64) -> Result<f32> {
-    within("the radius", radius, 0.0..=1e5).map(|radius| radius as f32)
+fn circle(context: &mut Context, centre: Vec3, radius: f64) -> Result<(Vec2, f32)> {
+    let radius = within("the radius", radius, 0.0..=1e5)? as f32;
+    context.warn_unless_known(Rect::around(centre.xz(), radius));
+    Ok((centre.xz(), radius))
 }
 
 fn parse(table: &Table) -> Result<Query> {
     check_keys("a query", table, &["kind", "class", "every", "some", "none"])?;
     let terms = |key| {
-        let names = table.raw_get::<Option<List<Name>>>(key)?.map_or(Vec::new(), |list| list.0);
+        let names = entry::<Option<List<Name>>>(table, key)?.map_or(Vec::new(), |list| list.0);
         within("the number of names", names.len() as f64, 0.0..=MAX_TERMS)?;
         Result::Ok(names.into_iter().map(|Name(name)| name.into()).collect())
     };
-    let kind = table.raw_get::<Option<Name>>("kind")?.map(|it| it.0);
+    let kind = entry::<Option<Name>>(table, "kind")?.map(|it| it.0);
     if let Some(kind) = kind.as_ref().filter(|kind| !kinds::ALL.contains(&kind.as_str())) {
         return Err(invalid(format!("there is no kind `{kind}`; the kinds are {}", kinds::ALL.join(", "))));
     }
     Ok(Query {
         kind,
-        class: table.raw_get::<Option<Class>>("class")?.map(|it| it.0),
+        class: entry::<Option<Class>>(table, "class")?.map(|it| it.0),
         every: terms("every")?,
         some: terms("some")?,
         none: terms("none")?,

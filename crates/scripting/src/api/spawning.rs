@@ -2,9 +2,13 @@
 
 use mlua::{Result, Table, Value as LuaValue};
 
-use super::{Api, Context, arguments::List, check_keys, invalid, kinds, properties, records};
+use super::{
+    Api, Context,
+    arguments::{List, about, entry},
+    check_keys, invalid, kinds, properties, records,
+};
 use crate::{
-    Field, Spawnable, Task, Value,
+    Field, Holds, Spawnable, Task, Value,
     runtime::convert::{Class, Name, Point},
     scope::Handle,
 };
@@ -57,25 +61,25 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
     let keys = Vec::from_iter(
         shared.spawnables.iter().map(|it| it.key).chain(OTHER_KEYS).chain(settable().map(|it| it.name)),
     );
-    check_keys("Entity.spawn", spec, &keys)?;
+    check_keys("the spec", spec, &keys)?;
     records::require_place(context.zone, "Entity.spawn")?;
     context.budget.check_depth(context.setting.depth)?;
 
-    let parent: Option<Handle> = spec.raw_get("parent")?;
-    let position = match (spec.raw_get("position")?, parent) {
+    let parent: Option<Handle> = entry(spec, "parent")?;
+    let position = match (entry(spec, "position")?, parent) {
         (Some(_), Some(_)) => {
             return Err(invalid("one with a parent is where that is: give an offset, not a position"));
         }
-        (Some(_), None) if spec.raw_get::<Option<Point>>("offset")?.is_some() => {
+        (Some(_), None) if entry::<Option<Point>>(spec, "offset")?.is_some() => {
             return Err(invalid("an offset needs a parent"));
         }
         (Some(Point(position)), None) => position,
         (None, Some(parent)) => context.position(parent)?,
-        (None, None) => return Err(invalid("Entity.spawn needs a position or a parent")),
+        (None, None) => return Err(invalid("the spec needs a position or a parent")),
     };
     let mut fields = identity(context, spec)?;
     fields.extend([(Field::Position, Value::Vector(position)), (Field::Yaw, Value::Number(0.0))]);
-    let entity = match spec.raw_get("replace")? {
+    let entity = match entry(spec, "replace")? {
         Some(old) => {
             let counts = context.game.items.keys().map(|item| Field::Item(item.into()));
             fields.extend(counts.filter_map(|field| Some((field.clone(), context.read(old, &field)?))));
@@ -88,17 +92,23 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
     };
     context.scope.insert(context.host, entity, fields);
 
-    for property in settable() {
-        match spec.raw_get(property.name)? {
-            LuaValue::Nil => {}
-            given => property.set(context, entity, given)?,
-        }
+    // A limit comes before what it limits.
+    let (limited, others): (Vec<_>, Vec<_>) = settable().partition(|it| matches!(it.holds, Holds::UpTo(_)));
+    for property in others.into_iter().chain(limited) {
+        let given = match (spec.raw_get(property.name)?, property.holds) {
+            (LuaValue::Nil, Holds::UpTo(_)) if context.is_kind(entity, property.kinds) => {
+                LuaValue::Number(1e9)
+            }
+            (LuaValue::Nil, _) => continue,
+            (given, _) => given,
+        };
+        property.set(context, entity, given).map_err(|error| about(property.name, &error))?;
     }
-    if let Some(values) = spec.raw_get::<Option<Table>>("values")? {
+    if let Some(values) = entry::<Option<Table>>(spec, "values")? {
         values
             .for_each(|Name(name), value| context.set(entity, Field::Value(name), context.value(value)?))?;
     }
-    for Name(tag) in spec.raw_get::<Option<List<Name>>>("tags")?.into_iter().flat_map(|list| list.0) {
+    for Name(tag) in entry::<Option<List<Name>>>(spec, "tags")?.into_iter().flat_map(|list| list.0) {
         context.set(entity, Field::Tag(tag), Some(Value::TRUE))?;
     }
     parent.map_or(Ok(()), |parent| properties::attach(context, entity, parent, spec.raw_get("offset")?))?;
@@ -109,13 +119,13 @@ fn make(context: &mut Context, spec: &Table) -> Result<Handle> {
 fn identity(context: &Context, spec: &Table) -> Result<Vec<(Field, Value)>> {
     let (spawnables, mut given) = (&context.shared.spawnables, Vec::new());
     for spawnable in spawnables {
-        given.extend(spec.raw_get::<Option<Class>>(spawnable.key)?.map(|Class(class)| (spawnable, class)));
+        given.extend(entry::<Option<Class>>(spec, spawnable.key)?.map(|Class(class)| (spawnable, class)));
     }
     let [(spawnable, class)] = &given[..] else {
         let keys = Vec::from_iter(spawnables.iter().map(|it| it.key));
-        return Err(invalid(format!("Entity.spawn needs exactly one of {}", keys.join(", "))));
+        return Err(invalid(format!("the spec needs exactly one of {}", keys.join(", "))));
     };
-    let quantity: Option<f64> = spec.raw_get("quantity")?;
+    let quantity: Option<f64> = entry(spec, "quantity")?;
     if quantity.is_some() && !spawnable.has_quantity {
         return Err(invalid("only an item has a quantity"));
     }
@@ -128,7 +138,7 @@ fn replaceable(context: &mut Context, old: Handle, spec: &Table) -> Result<Handl
     let was_a_prop =
         context.scope.original(context.host, old, &Field::Kind).is_none_or(|kind| kind == "prop".into());
     match was_a_prop && !spec.raw_get::<LuaValue>("prop")?.is_nil() {
-        true => context.require_at_hand(old, "replace").map(|()| old),
+        true => context.require_at_hand(old).map(|()| old),
         false => Err(invalid("only a prop can be replaced, and only by a prop")),
     }
 }

@@ -1,14 +1,12 @@
 //! The zone that a handler runs in, and the ways to others.
 
 use marchland_game::Zone;
-use marchland_space::{Vec2, Vec3, Vec3Swizzles, ZoneId};
+use marchland_space::{Rect, Vec2, Vec3, Vec3Swizzles, ZoneId};
 use mlua::{Result, Table};
 
-use super::{Api, Context, invalid, records, within};
+use super::{Api, Context, invalid, records};
 use crate::{RayHit, Task, runtime::convert::Point, scope::Handle};
 
-/// A region knows the ground for a little more than this beyond its border.
-const MAX_RAY_METRES: f64 = 100.0;
 /// In steps. Far from the region, ground has to be generated.
 const GROUND_WORK: usize = 20;
 const FAR_GROUND_WORK: usize = 100;
@@ -55,7 +53,13 @@ fn on_ground(context: &Context, point: Vec2) -> Result<Point> {
 }
 
 fn cast(context: &mut Context, (Point(from), Point(to)): (Point, Point)) -> Result<Option<Table>> {
-    let length = within("the ray's length", from.distance(to).into(), 0.0..=MAX_RAY_METRES)?;
+    let (length, sight) = (from.distance(to), context.game.sight());
+    if length > sight {
+        return Err(invalid(format!(
+            "the ray's length is {length}, and this game's scripts see {sight} m (scripts.range)"
+        )));
+    }
+    context.warn_unless_known(Rect { min: from.min(to).xz(), max: from.max(to).xz() });
     context.budget.charge(GROUND_WORK + length as usize)?;
     let Some(RayHit { position, entity }) = context.host.cast(from, to) else { return Ok(None) };
     let hit = context.lua.create_table()?;

@@ -1,12 +1,16 @@
 //! The world as one call of the API has it.
 
 use marchland_game::{Dice, Game};
-use marchland_space::{EntityId, Vec3, ZoneId};
+use marchland_space::{EntityId, Rect, Vec3, ZoneId};
+use marchland_value::from_value;
 use mlua::{Error, Lua, Result, Value as LuaValue};
+
+use serde::de::DeserializeOwned;
 
 use super::{
     Setting, Shared, State,
     convert::{self, Subject},
+    fault::{BadValue, Fault, message_of, stack_of},
 };
 use crate::{
     Effect, Field, Host, Operation, Task, Value,
@@ -26,16 +30,28 @@ pub struct Context<'a> {
     pub dice: &'a mut Dice,
     pub subject: Option<Handle>,
     pub shared: &'a Shared,
+    warning: &'a mut Option<Fault>,
 }
 
 impl Context<'_> {
     /// `act` must not run Luau code, which could enter again.
     pub fn enter<T>(lua: &Lua, shared: &Shared, act: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
-        let State { host, scope, setting, dice, subject, .. } = &mut *shared.state.lock();
+        let State { host, scope, setting, dice, subject, warning, .. } = &mut *shared.state.lock();
         let (host, Shared { game, zone, budget, .. }) = (host.as_deref_mut().ok_or_else(no_world)?, shared);
         let (zone, setting, subject) = (*zone, *setting, *subject);
-        let result =
-            act(&mut Context { lua, game, zone, budget, host, scope, setting, dice, subject, shared })?;
+        let result = act(&mut Context {
+            lua,
+            game,
+            zone,
+            budget,
+            host,
+            scope,
+            setting,
+            dice,
+            subject,
+            shared,
+            warning,
+        })?;
         budget.charge(scope.take_work())?;
         budget.check_load(scope.load()).map(|()| result)
     }
@@ -77,8 +93,25 @@ impl Context<'_> {
 
     pub fn value(&self, value: LuaValue) -> Result<Option<Value>> {
         let entity = |it: &LuaValue| Subject::of(it).map(|subject| self.scope.id(subject.handle));
-        let value = convert::from_luau(self.lua, value, &entity)?;
+        let value =
+            convert::from_luau(self.lua, value, &entity).map_err(|error| bad_value(message_of(&error)))?;
         self.budget.charge(value.as_ref().map_or(0, work_of)).map(|()| value)
+    }
+
+    pub fn typed<T: DeserializeOwned>(&self, value: LuaValue) -> Result<T> {
+        from_value(self.value(value)?.as_ref()).map_err(bad_value)
+    }
+
+    /// For a call whose answer is about this area. It goes on, since what the region does know may be enough.
+    pub fn warn_unless_known(&mut self, area: Rect) {
+        if self.warning.is_none() && !self.host.knows_all_in(area) {
+            let message = format!(
+                "it looks further past a border than the {} m that this game's regions know, and may miss what is \
+                 there; look less far, or raise scripts.range",
+                self.game.sight()
+            );
+            *self.warning = Some(Fault { message, stack: stack_of(self.lua), ..Fault::default() });
+        }
     }
 
     pub fn luau(&mut self, value: Option<&Value>) -> Result<LuaValue> {
@@ -120,6 +153,11 @@ impl From<Invalid> for Error {
 
 pub fn invalid(complaint: impl std::fmt::Display) -> Error {
     Error::runtime(complaint)
+}
+
+/// For an argument that the function has taken as it came, and then looked at.
+pub fn bad_value(complaint: impl std::fmt::Display) -> Error {
+    Error::external(BadValue(complaint.to_string()))
 }
 
 pub fn no_world() -> Error {

@@ -89,15 +89,20 @@ impl FromLua for Name {
 /// Any that `game.toml` can give a prop, which includes every id.
 pub struct Class(pub SmolStr);
 
-impl FromLua for Class {
-    fn from_lua(value: LuaValue, _: &Lua) -> Result<Self> {
-        let text = value.as_string().ok_or_else(|| expected("a class", &value))?.to_str()?;
+impl Class {
+    pub fn new(text: &str) -> Result<Self> {
         match (1..=MAX_NAME_CHARS).contains(&text.chars().count()) && !text.contains(char::is_control) {
-            true => Ok(Self(SmolStr::new(&*text))),
+            true => Ok(Self(SmolStr::new(text))),
             false => Err(Error::runtime(format!(
                 "a class has from 1 to {MAX_NAME_CHARS} characters, and no control characters"
             ))),
         }
+    }
+}
+
+impl FromLua for Class {
+    fn from_lua(value: LuaValue, _: &Lua) -> Result<Self> {
+        Self::new(&value.as_string().ok_or_else(|| expected("a class", &value))?.to_str()?)
     }
 }
 

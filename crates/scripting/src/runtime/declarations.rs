@@ -116,6 +116,16 @@ impl Declarations {
         self.timers.get(name.split(':').next()?).copied()
     }
 
+    /// For a plugin's hook, which it then asks or tells as an action. With a dot in its name, no script can send that.
+    pub fn add_hook(&mut self, action: &str, function: Function, description: String) {
+        let handler = self.add_handler(function, description);
+        self.behaviours.entry(action.into()).or_default().push(Behaviour {
+            handler,
+            query: Query::default(),
+            priority: 0.0,
+        });
+    }
+
     pub(crate) fn add_handler(&mut self, function: Function, description: String) -> usize {
         self.handlers.push(Handler { function, description });
         self.handlers.len() - 1

@@ -56,6 +56,11 @@ impl From<Error> for Fault {
 #[error("{0}")]
 pub struct Refusal(pub String);
 
+/// What is wrong with something that was given as a value. The API adds which argument that was.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadValue(pub String);
+
 pub enum Failure {
     Refused(String),
     Fault(Fault),
@@ -115,10 +120,8 @@ pub fn origin_of(function: &Function) -> String {
     format!("{}:{}", info.short_src.unwrap_or_default(), info.line_defined.unwrap_or(0))
 }
 
-fn describe(lua: &Lua, error: &LuaValue) -> Failure {
-    if let Some(Refusal(reason)) = error.as_error().and_then(|error| root_of(error).downcast_ref()) {
-        return Failure::Refused(reason.clone());
-    }
+/// As a [`Fault`] has it.
+pub fn stack_of(lua: &Lua) -> Vec<String> {
     let frames = (0..).map_while(|level| {
         lua.inspect_stack(level, |frame| {
             // Only the game's own files have names that begin so.
@@ -127,7 +130,14 @@ fn describe(lua: &Lua, error: &LuaValue) -> Failure {
             Some(format!("{file}:{}{function}", frame.current_line()?))
         })
     });
-    let mut fault = Fault { stack: frames.flatten().take(MAX_FRAMES).collect(), ..Fault::default() };
+    frames.flatten().take(MAX_FRAMES).collect()
+}
+
+fn describe(lua: &Lua, error: &LuaValue) -> Failure {
+    if let Some(Refusal(reason)) = error.as_error().and_then(|error| root_of(error).downcast_ref()) {
+        return Failure::Refused(reason.clone());
+    }
+    let mut fault = Fault { stack: stack_of(lua), ..Fault::default() };
     let text = text_of(error);
     let own_place = fault.location().and_then(|location| text.strip_prefix(location)?.strip_prefix(": "));
     fault.message = match own_place.unwrap_or(&text) {
@@ -148,7 +158,7 @@ fn text_of(error: &LuaValue) -> String {
     }
 }
 
-fn message_of(error: &Error) -> String {
+pub fn message_of(error: &Error) -> String {
     match root_of(error) {
         Error::RuntimeError(message) | Error::SyntaxError { message, .. } | Error::MemoryError(message) => {
             message.split("\nstack traceback:").next().unwrap_or(message).to_owned()

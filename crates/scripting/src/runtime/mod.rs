@@ -92,6 +92,8 @@ pub struct State {
     /// Where the budget ran out, while the handlers around that place are failing in turn.
     pub exhaustion: Option<Fault>,
     pub faults: Vec<Fault>,
+    /// The first place where the job has looked further than the region knows.
+    pub warning: Option<Fault>,
     pub printed: Vec<String>,
 }
 

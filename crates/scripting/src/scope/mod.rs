@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use marchland_space::EntityId;
 
 use crate::{
-    Batch, Change, ChangeKind, Edit, Effect, Field, Fields, Host, Place, Value, budget::BYTES_PER_STEP,
+    Batch, Change, ChangeKind, Edit, Effect, Field, Fields, Host, Place, Task, Value, budget::BYTES_PER_STEP,
 };
 
 /// Looking through this many of an entity's edits costs a step.
@@ -107,6 +107,18 @@ impl Scope {
             None if slot.life == Life::Kept => host.read(slot.place, field),
             None => None,
         }
+    }
+
+    pub fn edits(&self, handle: Handle) -> &[Edit] {
+        &self.slots[handle.0].edits
+    }
+
+    /// In order.
+    pub fn tasks_for(&self, handle: Handle) -> impl Iterator<Item = &Task> {
+        self.effects.iter().filter_map(move |effect| match effect {
+            Effect::Task(target, task) if *target == self.id(handle) => Some(task),
+            _ => None,
+        })
     }
 
     /// As the host has it, whatever the scope has done.

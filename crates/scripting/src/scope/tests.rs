@@ -76,6 +76,10 @@ impl Host for World {
         0.0
     }
 
+    fn knows_all_in(&self, _: marchland_space::Rect) -> bool {
+        true
+    }
+
     fn knows_ground(&self, _: Vec2) -> bool {
         true
     }

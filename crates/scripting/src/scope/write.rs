@@ -35,7 +35,9 @@ impl Scope {
             && had + slot.edits.len() >= MAX_FIELDS
             && slot.edits.iter().fold(had, count) >= MAX_FIELDS
         {
-            return Err(Invalid(format!("an entity has at most {MAX_FIELDS} values, tags and timers")));
+            return Err(Invalid(format!(
+                "an entity has at most {MAX_FIELDS} values, tags and timers, with what this scope adds to collections"
+            )));
         }
         if !self.is_here(handle) && !matches!(field, Field::Item(_)) {
             self.order(handle, Task::Write(field.clone(), operation))?;

@@ -2,7 +2,7 @@
 local register, ask, fields, countParameters = ...
 
 local Entity, World = {}, {}
-local known = {}
+local known, codes = {}, {}
 
 local function wrap(id)
 	known[id] = known[id] or setmetatable({ id = id }, Entity)
@@ -20,6 +20,10 @@ end
 function Entity.__index(entity, key)
 	if key == "exists" then
 		return read(entity, "kind") ~= nil
+	elseif key == "maxHealth" then
+		return entity:stat("max_health")
+	elseif key == "equipment" then
+		return read(entity, key) or {}
 	end
 	return rawget(Entity, key) or read(entity, fields[key] or error(`an entity has no member "{key}"`, 0))
 end
@@ -49,8 +53,62 @@ function Entity:count(item)
 	return read(self, `item:{item}`) or 0
 end
 
-function Entity:give(item, quantity)
-	call("give", { entity = self, item = item, quantity = quantity or 1 })
+local function stacksWhere(entity, isWanted)
+	local found = {}
+	for _, stack in read(entity, "stacks") or {} do
+		if isWanted(stack.slot) then
+			table.insert(found, stack)
+		end
+	end
+	return found
+end
+
+function Entity:stacks()
+	return stacksWhere(self, function(slot)
+		return type(slot) == "number"
+	end)
+end
+
+function Entity:equipped(name)
+	return stacksWhere(self, function(slot)
+		return slot == name
+	end)[1]
+end
+
+function Entity:stat(name)
+	return read(self, `effective.{name}`)
+end
+
+function Entity:resource(name)
+	return read(self, `resource.{name}`)
+end
+
+function Entity:effect(effect)
+	return (read(self, "effects") or {})[effect]
+end
+
+function Entity:knows(ability)
+	return table.find(call("abilities", { entity = self }), ability) ~= nil
+end
+
+function Entity:channel(channel)
+	return read(self, `channel.{channel}`)
+end
+
+function Entity:entries(collection)
+	return call("entries", { entity = self, name = collection })
+end
+
+function Entity:setResource(name, amount)
+	call("write", { entity = self, field = `resource.{name}`, value = amount })
+end
+
+function Entity:addEffect(effect)
+	call("add_effect", { entity = self, effect = effect })
+end
+
+function Entity:give(item, quantity, metadata)
+	call("give", { entity = self, item = item, quantity = quantity or 1, metadata = metadata })
 end
 
 function Entity:send(name, data)
@@ -72,6 +130,7 @@ end
 -- What a player does returns true and the reply, or false and why not.
 local function command(operation, arguments)
 	local result = call(operation, arguments)
+	codes[arguments.entity] = result.code
 	if result.refusal then
 		return false, result.refusal
 	end
@@ -96,6 +155,46 @@ end
 
 function Entity:harvest(object)
 	return command("harvest", { entity = self, object = object })
+end
+
+function Entity:equip(item, slot)
+	return command("equip", { entity = self, item = item, slot = slot })
+end
+
+function Entity:unequip(slot)
+	return command("unequip", { entity = self, slot = slot })
+end
+
+function Entity:open(container)
+	return command("open", { entity = self, target = container })
+end
+
+function Entity:putIn(item, quantity)
+	return command("put_in", { entity = self, item = item, quantity = quantity })
+end
+
+function Entity:takeOut(item, quantity)
+	return command("take_out", { entity = self, item = item, quantity = quantity })
+end
+
+function Entity:opened()
+	return call("opened", { entity = self })
+end
+
+function Entity:cast(ability, aim)
+	return command("cast", { entity = self, ability = ability, aim = aim })
+end
+
+function Entity:say(text, channel)
+	return command("say", { entity = self, text = text, channel = channel })
+end
+
+function Entity:heard()
+	return call("heard", { entity = self })
+end
+
+function Entity:lastError()
+	return codes[self]
 end
 
 function Entity:walkTo(position)
@@ -149,6 +248,10 @@ end
 
 function World:crash()
 	call("crash")
+end
+
+function World:crashIn(ticks)
+	call("crash_in", { ticks = ticks })
 end
 
 function World:reload()

@@ -4,7 +4,7 @@ mod checking;
 mod kill_switch;
 
 use std::{
-    collections::BTreeSet,
+    collections::BTreeMap,
     mem::take,
     sync::{Arc, OnceLock, atomic::Ordering::Relaxed},
 };
@@ -34,8 +34,8 @@ pub struct Vm {
     lua: Lua,
     shared: Arc<Shared>,
     runner: Arc<Runner>,
-    /// The paths of all that the API offers, as [`api::Api`] writes them.
-    pub functions: BTreeSet<String>,
+    /// All that the API offers, by the paths that [`api::Api`] writes, with how many arguments each takes.
+    pub functions: BTreeMap<String, usize>,
 }
 
 pub struct Outcome {
@@ -43,6 +43,7 @@ pub struct Outcome {
     pub batch: Batch,
     pub result: JobResult,
     pub faults: Vec<Fault>,
+    pub warning: Option<Fault>,
     /// What `print` was given.
     pub printed: Vec<String>,
     /// How much of its budget it has used.
@@ -75,6 +76,7 @@ impl Vm {
             breakers: Breakers::default(),
             exhaustion: None,
             faults: Vec::new(),
+            warning: None,
             printed: Vec::new(),
         };
         let shared = Arc::new(Shared {
@@ -89,7 +91,7 @@ impl Vm {
             running: NONE_RUNNING.into(),
             calls: 0.into(),
         });
-        let mut functions = BTreeSet::new();
+        let mut functions = BTreeMap::new();
         let install =
             |lua: &Lua| api::install(lua, &shared, &extensions.installers).map(|paths| functions = paths);
         let (lua, modules) = sandbox::create((&game.files, &game.lua_files), &budget, install)?;
@@ -132,8 +134,9 @@ impl Vm {
         self.settle(&mut state, admission);
         let batch = if result.keeps_writes() { batch } else { Batch::default() };
         budget.charge_effects(batch.effects.len());
-        let (faults, printed) = (take(&mut state.faults), take(&mut state.printed));
-        (host, Outcome { batch, result, faults, printed, work: work_before - budget.work_left() })
+        let (faults, warning, printed) =
+            (take(&mut state.faults), state.warning.take(), take(&mut state.printed));
+        (host, Outcome { batch, result, faults, warning, printed, work: work_before - budget.work_left() })
     }
 
     /// A batch for which there is no room is a failure of the handlers that have made it.

@@ -156,6 +156,15 @@ impl Demand {
                 self.add_items(world, target, &items, -1);
                 to.map_or(Ok(()), |to| self.add_gift(world, to, &items))
             }
+            Task::TakeStack { items, to, .. } => {
+                self.add_items(world, target, items, -1);
+                to.map_or(Ok(()), |to| self.add_gift(world, to, items))
+            }
+            Task::SetMetadata(..) => {
+                self.by_entity.entry(target).or_default().bytes += effect.weight() as isize;
+                self.saved_bytes += STACK_BYTES;
+                Ok(())
+            }
             &Task::Teleport(zone, point) => self.add_teleport(world, target, zone, point.map(Vec3::xz)),
             _ if self.is_here(world, target) => Ok(()),
             Task::Write(_, operation) => check_pressure(

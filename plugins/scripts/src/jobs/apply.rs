@@ -53,7 +53,11 @@ pub fn apply_batch(world: &mut World, Batch { changes, effects }: Batch, is_a_sy
     news.tell(world);
 }
 
-fn update(world: &mut World, entity: Entity, edits: Vec<Edit>) {
+/// A limit is stored and what it limits is computed, so the limit comes first.
+fn update(world: &mut World, entity: Entity, mut edits: Vec<Edit>) {
+    edits.sort_by_key(|it| {
+        matches!(it.field, Field::Property(_)) && properties::is_computed(world, &it.field)
+    });
     edits.into_iter().for_each(|edit| properties::write(world, entity, edit.field, edit.after));
 }
 

@@ -4,11 +4,11 @@ use marchland_kernel::{
     entity::{self, Departures},
     family::Families,
     fields::StoredFields,
-    game::{GHOST_MARGIN_METRES, shared},
+    game::{MIN_GHOST_MARGIN_METRES, shared},
     prelude::*,
     properties::read,
     sight::{Copies, Figure, Ghost, GhostFields, Ghosts, SpatialIndex, marks},
-    space::{Land, Solid},
+    space::{Land, Rect, Solid},
     value::{Field, Fields, Value},
 };
 use marchland_scripting::{Batch, Host, Place, RayHit};
@@ -93,7 +93,7 @@ impl Host for Lent {
             children
                 .extend(self.ghost_list().iter().filter(|ghost| is_its(&ghost.data.0)).map(|ghost| ghost.id));
             if let Some(place) = self.read(self.locate(parent), &Field::Position).and_then(|it| it.vector()) {
-                let near = self.fixtures_near(place.xz(), GHOST_MARGIN_METRES).into_iter();
+                let near = self.fixtures_near(place.xz(), MIN_GHOST_MARGIN_METRES).into_iter();
                 children.extend(near.filter(|&(_, place)| is_its(self.fields(place))).map(|(id, _)| id));
             }
         }
@@ -156,6 +156,14 @@ impl Host for Lent {
 
     fn knows_ground(&self, point: Vec2) -> bool {
         self.world.resource::<Terrain>().ground_at(point).is_some()
+    }
+
+    fn knows_all_in(&self, area: Rect) -> bool {
+        let region = self.world.resource::<RegionInfo>();
+        let (area, known) = (area.intersection(region.layout.bounds), region.known_area().grown(1.0));
+        shared::is_their_zone(region.id.zone)
+            || area.is_empty()
+            || (known.contains(area.min) && known.contains(area.max))
     }
 
     fn reaches(&self, from: Vec3, to: Vec3) -> bool {

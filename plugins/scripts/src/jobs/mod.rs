@@ -14,6 +14,7 @@ use marchland_kernel::{
     protocol::ScriptEvent,
     quota::{Workload, has_time},
     region::Laps,
+    sight::ensure_index,
     value::Value,
 };
 use marchland_scripting::{Job, JobResult, Moment, Setting};
@@ -21,7 +22,7 @@ use marchland_scripting::{Job, JobResult, Moment, Setting};
 pub use self::admission::Sent;
 use crate::{
     index,
-    state::{Chain, Lent, Scripts, declared, in_chain, report},
+    state::{Chain, Lent, MAX_LINES, Scripts, declared, in_chain, report},
 };
 
 /// Once a tick has used this many handlers' budgets, timers, hooks, letters and clients' events wait for the next.
@@ -122,6 +123,8 @@ fn run_and_apply(world: &mut World, job: Job) -> JobResult {
     let (is_system, title) = (matches!(job, Job::System(_)), job.title(declared(world)));
     let started = world.resource::<Laps>().0.begin_script();
 
+    ensure_index(world);
+
     // The VM's functions outlive any borrow, so it gets the World itself for the length of the job.
     let (mut vm, mut lent) = world.resource_mut::<Scripts>().idle.take().expect("jobs do not nest");
     swap(world, &mut lent.world);
@@ -135,6 +138,7 @@ fn run_and_apply(world: &mut World, job: Job) -> JobResult {
     let overhead = OVERHEAD_WORK * (1 + outcome.batch.changes.len() + outcome.batch.effects.len()) as u64;
     (*idle, *work_this_tick) = (Some((vm, lent)), *work_this_tick + u64::from(outcome.work) + overhead);
     log.add(outcome.faults, outcome.printed);
+    log.warnings.extend(outcome.warning.filter(|_| log.warnings.len() < MAX_LINES));
     world.resource_mut::<Workload>().is_spent = has_used(world, BUDGETS_PER_TICK);
     let note = if outcome.batch.may_move_items() { title.to_string() } else { String::new() };
     items::noting(world, note, |world| {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use marchland_kernel::{
     dirty, entity,
+    items::{BAG, ContainerId, EquipmentChanged, EquipmentSlot},
     players::kick,
     prelude::*,
     proto::Letter,
@@ -11,7 +12,7 @@ use marchland_kernel::{
     travel,
     value::{Field, codec::Packet},
 };
-use marchland_scripting::{Job, Operation, Task};
+use marchland_scripting::{Job, Operation, Slot, Task};
 use serde::{Deserialize, Serialize};
 
 use super::{admission, run};
@@ -44,6 +45,7 @@ type Deliveries = Vec<(Entity, Parcel)>;
 pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>, enclosed: Option<(Entity, Vec<Parcel>)>) {
     let (mut due, mut others, mut abroad) =
         (Deliveries::new(), Vec::new(), BTreeMap::<_, (Order, Vec<_>)>::new());
+    let mut refitted = Vec::new();
     enclosed.into_iter().for_each(|(entity, parcels)| deliver(world, entity, parcels, &mut due));
     let here =
         |world: &World, id| world.resource::<Entities>().get(id).filter(|_| !is_out_of_sight(world, id));
@@ -52,6 +54,7 @@ pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>, enclosed: Opti
             abroad.entry(target).or_default().0.tasks.push(task);
             continue;
         };
+        let mut taken = None;
         match task {
             Task::Identify(key) if world.get::<Name>(entity).is_none() => {
                 _ = world.entity_mut(entity).insert(Name(key))
@@ -61,18 +64,32 @@ pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>, enclosed: Opti
                 due.extend(parcels.into_iter().map(|it| (entity, it.with_metadata(wanted.metadata.clone()))));
             }
             Task::Take { item, quantity, to } => {
-                let parcels = take(world, entity, &item, quantity, &mut due);
-                match to.map(|to| (to, here(world, to))) {
-                    None => parcels.into_iter().for_each(|parcel| parcel.destroy(world)),
-                    Some((_, Some(receiver))) => deliver(world, receiver, parcels, &mut due),
-                    Some((to, None)) => {
-                        let (order, enclosed) = abroad.entry(to).or_default();
-                        note_source(order, world.entity(entity));
-                        enclosed.extend(parcels);
-                    }
-                }
+                taken = Some((take(world, entity, &item, quantity, &mut due), to))
+            }
+            Task::TakeStack { slot, items, to } => {
+                change_slot(world, entity, &slot, &mut refitted, |world, place| {
+                    taken = Some((
+                        Vec::from_iter(items::take(world, entity, place, items.quantity, Reason::Script)),
+                        to,
+                    ));
+                })
+            }
+            Task::SetMetadata(slot, metadata) => {
+                change_slot(world, entity, &slot, &mut refitted, |world, place| {
+                    items::set_metadata(world, entity, place, metadata)
+                });
             }
             task => others.push((entity, task)),
+        }
+        let Some((parcels, to)) = taken else { continue };
+        match to.map(|to| (to, here(world, to))) {
+            None => parcels.into_iter().for_each(|parcel| parcel.destroy(world)),
+            Some((_, Some(receiver))) => deliver(world, receiver, parcels, &mut due),
+            Some((to, None)) => {
+                let (order, enclosed) = abroad.entry(to).or_default();
+                note_source(order, world.entity(entity));
+                enclosed.extend(parcels);
+            }
         }
     }
     for (entity, parcel) in due.into_iter().filter(|(_, parcel)| parcel.items().quantity > 0) {
@@ -86,6 +103,7 @@ pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>, enclosed: Opti
             mail::send_items(world, target, &Order { depth, sender, note, ..order }, parcels);
         }
     }
+    refitted.into_iter().for_each(|change| _ = announce(world, change));
     let mut others = others.into_iter().peekable();
     while let Some((entity, task)) = others.next() {
         let Task::Write(field, operation) = task else {
@@ -99,6 +117,27 @@ pub fn carry_out(world: &mut World, tasks: Vec<(EntityId, Task)>, enclosed: Opti
             writes.push((field, operation));
         }
         write(world, entity, &writes);
+    }
+}
+
+fn change_slot(
+    world: &mut World,
+    entity: Entity,
+    slot: &Slot,
+    refitted: &mut Vec<EquipmentChanged>,
+    change: impl FnOnce(&mut World, (ContainerId, u32)),
+) {
+    match slot {
+        &Slot::Bag(slot) => change(world, (BAG, slot)),
+        Slot::Equipment(name) => {
+            let container = EquipmentSlot::named(name);
+            let held =
+                |world: &World| world.get::<Containers>(entity)?.slots(container.id()).get(&0).cloned();
+            let before = held(world);
+            change(world, (container.id(), 0));
+            let emptied = before.filter(|_| held(world).is_none()).map(|items| (name.to_string(), items));
+            refitted.push(EquipmentChanged { entity, emptied });
+        }
     }
 }
 
@@ -197,6 +236,8 @@ fn perform(actor: &mut Actor, task: Task) {
         | Task::Write(..)
         | Task::Give(_)
         | Task::Take { .. }
+        | Task::TakeStack { .. }
+        | Task::SetMetadata(..)
         | Task::Identify(_) => {}
     }
 }

@@ -59,8 +59,8 @@ test("metadata stays with items, and keeps them from stacking with others", func
 	ada:emit("loot", chest)
 	world:crash()
 	expect(call(ada, ada, "stacks"), {
-		{ item = "coin", quantity = 1, metadata = {} },
-		{ item = "coin", quantity = 2, metadata = { mint = "Nørth" } },
+		{ slot = 0, item = "coin", quantity = 1, metadata = {} },
+		{ slot = 1, item = "coin", quantity = 2, metadata = { mint = "Nørth" } },
 	})
 	expect(ada:emit("call", { on = ada, method = "give", with = { "coin", 1, { mint = string.rep("x", 600) } } }), false)
 	assert(string.find(world:failures()[1], "512"))

@@ -39,7 +39,7 @@ local mistakes = {
 		Entity.spawn({ item = "coin", position = vector.zero, quantity = 1.5 })
 	end,
 	readOnly = function(player)
-		player.maxHealth = 200
+		player.class = "Mage"
 	end,
 }
 Events.onClient("mistake", function(player, name)

@@ -54,7 +54,7 @@ end
 
 test("a test's own calls take no argument that they would ignore", function(world)
 	local ada = world:join("Ada")
-	expect(pcall(ada.give, ada, "axe", 1, { quality = "junk" }), false)
+	expect(pcall(ada.give, ada, "axe", 1, { quality = "junk" }, "twice"), false)
 end)
 
 test("a purchase waits for room, over a border and a crash", function(world)
