@@ -46,9 +46,10 @@ use crate::cli::{Cli, Command};
 /// All that a plugin needs.
 pub mod prelude {
     pub use marchland_default_plugins::{
-        ChatPlugin, CombatPlugin, DefaultPlugins, HarvestPlugin, InventoryPlugin, MinimalPlugins,
-        MovementPlugin, NpcsPlugin, PhysicsPlugin, PortalsPlugin, ScriptsPlugin, SolidsPlugin,
-        SpawnersPlugin, TradePlugin, TriggersPlugin, VitalsPlugin,
+        ChatPlugin, CombatPlugin, ContainersPlugin, DefaultPlugins, EffectsPlugin, EquipmentPlugin,
+        HarvestPlugin, InventoryPlugin, MinimalPlugins, MovementPlugin, NpcsPlugin, PhysicsPlugin,
+        PortalsPlugin, ScriptsPlugin, SolidsPlugin, SpawnersPlugin, TradePlugin, TriggersPlugin,
+        VitalsPlugin,
         crates::solids::{Shape, is_free, set_solid},
     };
     pub use marchland_kernel::prelude::*;

@@ -68,7 +68,7 @@ fn describe_history(history: &History) -> String {
             [&line.items.instance, &line.trace_id].map(|id| id.clone().unwrap_or_default());
         [
             line.at.clone(),
-            format!("{} {}", line.items.quantity, line.items.item),
+            format!("{} {}", line.items.quantity, line.items.title()),
             from,
             to,
             reason,

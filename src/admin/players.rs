@@ -152,10 +152,11 @@ fn vitals(entity: &Entity) -> [(&'static str, Option<String>); 3] {
 
 fn describe_belongings(entity: &Entity) -> String {
     let slots = entity.bag.iter().map(|it| (it.slot.to_string(), &it.stack));
+    let equipped = entity.equipment.iter().map(|(slot, stack)| (slot.clone(), stack));
     let waiting = entity.waiting.iter().map(|stack| ("waiting".into(), stack));
     let escrow = entity.trade.iter().flat_map(|trade| &trade.own).map(|stack| ("offered".into(), stack));
-    let items = Vec::from_iter(slots.chain(waiting).chain(escrow).map(|(place, stack)| {
-        [place, stack.item.clone(), stack.quantity.to_string(), stack.instance.clone().unwrap_or_default()]
+    let items = Vec::from_iter(slots.chain(equipped).chain(waiting).chain(escrow).map(|(place, stack)| {
+        [place, stack.title(), stack.quantity.to_string(), stack.instance.clone().unwrap_or_default()]
     }));
     let named = |head, all: &BTreeMap<String, serde_json::Value>| {
         (!all.is_empty()).then(|| {

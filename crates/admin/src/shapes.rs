@@ -1,5 +1,6 @@
 //! The JSON that several routes share.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, UNIX_EPOCH};
 
 use bytes::Bytes;
@@ -37,6 +38,8 @@ pub struct Area {
 pub struct Stack {
     pub item: String,
     pub quantity: u32,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metadata: BTreeMap<String, String>,
     /// The id of an item that does not stack.
     pub instance: Option<String>,
 }
@@ -44,7 +47,7 @@ pub struct Stack {
 /// Somewhere that items can be.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Keeper {
-    /// `bag`, `waiting`, `escrow`, `chest`, `npc`, `record`, `ground` or `letter`.
+    /// `bag`, `equipment`, `waiting`, `escrow`, `chest`, `npc`, `record`, `ground` or `letter`.
     pub kind: String,
     /// The entity's. For a letter, its addressee's.
     pub id: String,
@@ -71,10 +74,26 @@ impl From<Rect> for Area {
     }
 }
 
+impl Stack {
+    /// Its item, with any metadata.
+    pub fn title(&self) -> String {
+        if self.metadata.is_empty() {
+            self.item.clone()
+        } else {
+            format!("{} {:?}", self.item, self.metadata)
+        }
+    }
+}
+
 impl From<&ItemStack> for Stack {
     fn from(stack: &ItemStack) -> Self {
         let instance = (!stack.instance.is_empty()).then(|| id(&stack.instance));
-        Self { item: stack.item.clone(), quantity: stack.quantity, instance }
+        Self {
+            item: stack.item.clone(),
+            quantity: stack.quantity,
+            metadata: stack.metadata.clone(),
+            instance,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use marchland_protocol::{EntityKind, ItemStack};
 use marchland_space::{Motion, ObjectId, Quat, Vec3Swizzles, at_ground_level, wire::vec3};
 
 use crate::{
-    parts::{Encoded, entrance, hit, id, object, offer, point, slot},
+    parts::{Encoded, entrance, field, hit, id, object, offer, point, slot},
     v1::{self, entity_record::Role},
 };
 
@@ -17,7 +17,7 @@ pub fn convert(old: v1::EntityRecord) -> EntityRecord {
         handoffs,
         position,
         yaw,
-        fields,
+        fields: fields.into_iter().map(|(name, value)| (field(name), value)).collect(),
         teleported,
         family,
         ..EntityRecord::default()
@@ -115,7 +115,7 @@ fn add_character(
     components
         .add("cooldowns", BTreeMap::from_iter(cooldowns.into_iter().filter(|&(_, seconds)| seconds > 0.0)));
     components.add_some("dead_for", (health <= 0.0).then_some(timers.dead_for));
-    components.add("stats", fields! { mana: old.mana, energy: old.energy });
+    components.add("resources", fields! { mana: old.mana, energy: old.energy });
     components.add_some("in_portal", old.in_portal.then_some([(); 0]));
     components.add_some("entrance", old.entrance.map(entrance));
     if let Some(v1::HarvestRecord { object: which, started_at, seconds, seconds_left, heartbeat_left }) =

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::{
     entities,
-    parts::{Offer, hit, id, object, offer, point, vacancy},
+    parts::{self, Offer, hit, id, object, offer, point, vacancy},
     v1::{self, effect, letter::Body as Old, task::Kind, trade_letter, write},
 };
 
@@ -171,7 +171,7 @@ fn task(old: Kind, letter: &mut Letter) -> Option<Task> {
             return None;
         }
         Kind::Write(v1::Write { field, operation }) => Task::Write(
-            field,
+            parts::field(field),
             match operation? {
                 write::Operation::Set(value) => Operation::Set(Value::from_message(&value)),
                 write::Operation::Add(number) => Operation::Add(number),

@@ -70,3 +70,12 @@ pub struct Offer {
 pub fn offer(v1::Stance { items, version, confirms }: v1::Stance) -> Offer {
     Offer { items, version, confirms }
 }
+
+/// The name that a field has now.
+pub fn field(old: String) -> String {
+    match old.as_str() {
+        "speed" => format!("stat.{old}"),
+        "mana" | "energy" => format!("resource.{old}"),
+        _ => old,
+    }
+}

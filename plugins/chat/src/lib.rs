@@ -1,4 +1,7 @@
-//! Near and zone chat go to gateways, which know who is listening. A whisper is a letter.
+//! Near, zone and group chat go to gateways, which know who is listening. A whisper is a letter.
+
+mod groups;
+mod lookup;
 
 use marchland_kernel::{
     audience, dirty, entity,
@@ -7,12 +10,12 @@ use marchland_kernel::{
     prelude::*,
     properties,
     proto::Speech,
-    protocol::{ChatChannel, ChatLine, CommandResult, Say, notice},
+    protocol::{ChatChannel, ChatLine, CommandResult, Say, SayInGroup, notice},
     space::wire,
-    value::codec::Packet,
+    value::{Value, codec::Packet},
 };
 use marchland_scripts::{
-    ScriptApi,
+    ScriptApi, ask,
     scripting::{
         Task,
         api::{Handle, invalid},
@@ -23,17 +26,30 @@ use serde::{Deserialize, Serialize};
 /// Each line adds to this cooldown, and nothing can be said while it is high.
 const CHATTER: &str = "chatter";
 
+/// With a dot, so that no script can send it as an action.
+const HOOK: &str = "chat.line";
+/// The channels that every game has, as scripts name them.
+const BUILT_IN: [(ChatChannel, &str); 3] =
+    [(ChatChannel::Near, "near"), (ChatChannel::Zone, "zone"), (ChatChannel::Whisper, "whisper")];
+
 pub struct ChatPlugin;
 
 impl Plugin for ChatPlugin {
     fn build(&self, region: &mut RegionBuilder) {
         region.table::<ChatRules>("chat");
         region.protocol_command(say).even_if_unable();
+        region.protocol_command(say_in_group).even_if_unable();
+        groups::install(region);
+        lookup::install(region);
         region
             .letter("whisper", receive_whisper)
             .if_undeliverable(|world, whisper, _| answer(world, &whisper, refused(absent())));
         region.letter("say", |actor, Line(text)| speak_as(actor.world, actor.entity, text));
         region.script_api(|api| {
+            api.declaring("Chat.onLine", |declared, handler| {
+                declared.add_hook(HOOK, handler, "Chat.onLine".into());
+                Ok(())
+            })?;
             api.function(":say", |context, (entity, text): (Handle, String)| {
                 check_line(&text).map_err(invalid)?;
                 context.order(entity, Task::Broadcast(Packet::of("say", &Line(text.trim().into()))))
@@ -77,37 +93,64 @@ struct Whisper {
 struct Line(String);
 
 fn say(actor: &mut Actor, reply_to: ReplyTo, say: Say) -> Result<Outcome, Error> {
-    check_line(&say.text).map_err(|rule| Error::new(ErrorCode::InvalidText, rule))?;
-    let channel = match ChatChannel::try_from(say.channel) {
-        Ok(ChatChannel::Unspecified) => ChatChannel::Near,
-        Ok(ChatChannel::Announcement) | Err(_) => {
-            return Err(Error::new(ErrorCode::Unsupported, "players have no such channel"));
-        }
-        Ok(channel) => channel,
-    };
-    let (now, mute) = (actor.world.resource::<Tick>().millis, actor.expect::<Character>().mute.as_ref());
-    mute.and_then(|mute| mute.refusal(now, ErrorCode::Muted, "muted")).map_or(Ok(()), Err)?;
+    let channel = if say.channel == 0 { ChatChannel::Near.into() } else { say.channel };
+    let known = BUILT_IN.into_iter().find(|&(known, _)| i32::from(known) == channel);
+    let (channel, name) =
+        known.ok_or_else(|| Error::new(ErrorCode::Unsupported, "players have no such channel"))?;
     // To look a shared record up would bring it here.
     let listener =
         || EntityId::try_from(&say.target).ok().filter(|&id| !entity::is_shared(id)).ok_or_else(absent);
     let listener = (channel == ChatChannel::Whisper).then(listener).transpose()?;
-    let (rules, chatter) = (Config::<ChatRules>::of(actor.world), actor.expect::<Cooldowns>().left(CHATTER));
-    if chatter > (rules.burst - 1) as f32 * rules.interval {
-        return Err(Error::new(ErrorCode::CoolingDown, "too much has been said just now"));
-    }
-    actor.expect_mut::<Cooldowns>().set(CHATTER, chatter + rules.interval);
-
-    let name = actor.expect::<Name>().0.clone();
-    let line =
-        ChatLine { channel: channel.into(), speaker: actor.id().into(), name, text: say.text.trim().into() };
+    let line = compose(actor, &say.text, name, ("to", listener.map(Value::Entity)))?;
+    let line = ChatLine { channel: channel.into(), ..line };
     let Some(listener) = listener else {
-        return Ok({
-            speak(actor.world, actor.entity, line);
-            ().into()
-        });
+        speak(actor.world, actor.entity, line);
+        return Ok(().into());
     };
     mail::send(actor.world, listener, &Whisper { reply_to, line });
     Ok(Outcome::Awaiting)
+}
+
+fn say_in_group(
+    actor: &mut Actor,
+    _: ReplyTo,
+    SayInGroup { group: channel, text }: SayInGroup,
+) -> Result<(), Error> {
+    let key = groups::of(actor, &channel)?;
+    let line = compose(actor, &text, &channel, ("group", Some(key.as_str().into())))?;
+    dirty::broadcast(actor.world, groups::speech(ChatLine { group: channel, ..line }, key));
+    Ok(())
+}
+
+/// The line as the game's hooks have left it, if the player may say it.
+fn compose(
+    actor: &mut Actor,
+    text: &str,
+    channel: &str,
+    audience: (&str, Option<Value>),
+) -> Result<ChatLine, Error> {
+    check_line(text).map_err(|rule| Error::new(ErrorCode::InvalidText, rule))?;
+    let (now, mute) = (actor.world.resource::<Tick>().millis, actor.expect::<Character>().mute.as_ref());
+    mute.and_then(|mute| mute.refusal(now, ErrorCode::Muted, "muted")).map_or(Ok(()), Err)?;
+    pace(actor, CHATTER)?;
+    let data = || [("channel", Some(channel.into())), ("text", Some(text.trim().into())), audience];
+    let altered = ask(actor.world, actor.entity, HOOK, data)?;
+    let text = altered.as_ref().map_or(Some(text), |line| line.get("text")?.text()).unwrap_or_default();
+    check_line(text).map_err(|rule| {
+        Error::new(ErrorCode::ScriptFailed, format!("the game's script has spoilt the line: {rule}"))
+    })?;
+    let name = actor.expect::<Name>().0.clone();
+    Ok(ChatLine { speaker: actor.id().into(), name, text: text.trim().into(), ..ChatLine::default() })
+}
+
+/// Allows a burst, and then one each interval.
+fn pace(actor: &mut Actor, cooldown: &str) -> Result<(), Error> {
+    let (rules, backlog) = (Config::<ChatRules>::of(actor.world), actor.expect::<Cooldowns>().left(cooldown));
+    if backlog > (rules.burst - 1) as f32 * rules.interval {
+        return Err(Error::new(ErrorCode::CoolingDown, "too much has been said just now"));
+    }
+    actor.expect_mut::<Cooldowns>().set(cooldown, backlog + rules.interval);
+    Ok(())
 }
 
 /// For what a game has an entity say. Near chat reaches all, so one that is hidden from any stays silent.
@@ -118,7 +161,13 @@ pub fn speak_as(world: &mut World, speaker: Entity, text: String) {
         speak(
             world,
             speaker,
-            ChatLine { channel: ChatChannel::Near.into(), speaker: parts.net_id().into(), name, text },
+            ChatLine {
+                channel: ChatChannel::Near.into(),
+                speaker: parts.net_id().into(),
+                name,
+                text,
+                group: String::new(),
+            },
         );
     }
 }

@@ -1,10 +1,14 @@
 //! A command or an NPC's decision makes a strike. Once physics has checked its line of sight it lands, as
 //! hits or as a projectile.
 
+mod aiming;
+mod blows;
+mod casting;
 mod commands;
 mod config;
 mod past;
 mod projectiles;
+mod scripting;
 mod strikes;
 
 use marchland_kernel::{
@@ -14,12 +18,13 @@ use marchland_kernel::{
     value::{Field, Value},
 };
 use marchland_physics_plugin::PhysicsPlugin;
-use marchland_vitals::VitalsPlugin;
+use marchland_vitals::{StatBook, VitalsPlugin};
 
 use crate::projectiles::Projectile;
 pub use crate::{
     config::{Classes, Skill},
-    strikes::{Slot, Strike, Strikes, Target},
+    past::Target,
+    strikes::{Slot, Strike, Strikes},
 };
 
 /// They are stored, in projectiles.
@@ -37,12 +42,21 @@ impl Plugin for CombatPlugin {
         region.requires::<PhysicsPlugin>();
         region.requires::<VitalsPlugin>();
         region.table::<Classes>("classes");
+        region.table::<config::Abilities>("abilities");
+        region.on_start(|world| {
+            let bases = world.resource::<Config<Classes>>().stats();
+            world.get_resource_or_init::<StatBook>().classes = bases;
+            Ok(())
+        });
         region.component::<Projectile>("projectile").saved(Save::Incidentally);
         region.resource::<past::Past>("past_positions").transient();
         region.init_resource::<projectiles::Flights>();
         region.init_resource::<Strikes>();
         region.protocol_command(commands::attack);
         region.protocol_command(commands::use_ability);
+        region.letter("blow", blows::receive);
+        casting::install(region);
+        scripting::install(region);
 
         region.listen(|world, IsBusy(is_busy)| {
             *is_busy |= world.resource::<Entities>().count(EntityKind::Projectile) > 0
@@ -52,7 +66,7 @@ impl Plugin for CombatPlugin {
             entity.get().and_then(Projectile::source).inspect(|&source| it.source = source.into());
         });
         region.fill(|_, entity, own: &mut OwnState| {
-            let left = |slot: Slot| entity.expect::<Cooldowns>().left(slot.cooldown());
+            let left = |slot: Slot| entity.expect::<Cooldowns>().left(&slot.name());
             (own.attack_cooldown, own.ability_cooldown) = (left(Slot::Attack), left(Slot::Ability));
         });
 

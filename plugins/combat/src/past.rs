@@ -5,10 +5,13 @@ use std::collections::VecDeque;
 use marchland_kernel::{
     clock::TickRate,
     prelude::*,
-    sight::{Ghosts, Marks, marks},
+    sight::{Figure, Ghosts, Marks, marks},
 };
 use marchland_vitals::CombatRules;
 use serde::{Deserialize, Serialize, Serializer};
+
+/// How far one that a player saw may have got since.
+pub const REWIND_METRES: f32 = 24.0;
 
 /// Oldest first. Ghosts are in it too, so a target's past is whole even if it has just changed region.
 #[derive(Resource, Default, Deserialize)]
@@ -65,5 +68,31 @@ pub fn remember_positions(
         own.iter().for_each(|(id, placement)| positions.push((id.0, placement.position)));
         positions.extend(ghosts.figures().map(|figure| (figure.id, figure.position)));
         past.0.push_back((tick.number.saturating_sub(1), positions));
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub figure: Figure,
+    pub seen_at: Vec3,
+}
+
+impl Target {
+    pub fn now(figure: Figure) -> Self {
+        Self { figure, seen_at: figure.position }
+    }
+
+    pub fn as_seen(world: &World, figure: Figure, seen_micros: u64) -> Self {
+        let then = world.resource::<Past>().position(
+            figure.id,
+            seen_micros,
+            world.resource(),
+            world.resource::<Config<CombatRules>>(),
+        );
+        Self { figure, seen_at: then.unwrap_or(figure.position) }
+    }
+
+    pub fn aim_point(&self, region: &RegionInfo) -> Vec3 {
+        self.seen_at + self.figure.eye(&region.movement)
     }
 }

@@ -5,17 +5,22 @@ use marchland_kernel::{
     prelude::*,
     sight::{Figure, SpatialIndex},
     space::{Land, Solid, yaw_of},
+    value::Value,
 };
 use marchland_physics_plugin::{RayTicket, Rays};
+use marchland_scripts::tell;
 use marchland_vitals::Hit;
 use serde::{Deserialize, Serialize};
 
-use crate::marks;
+use crate::{
+    blows::{self, Area},
+    marks,
+};
 
 /// How near it must pass to hit a player or an NPC.
 const RADIUS_METRES: f32 = 0.35;
 
-#[derive(Component, Serialize, Deserialize)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 pub struct Projectile {
     pub velocity: Vec3,
     pub metres_left: f32,
@@ -23,6 +28,19 @@ pub struct Projectile {
     pub hit: Hit,
     /// It meets figures with any of these marks, and passes through the others.
     pub foes: u32,
+    #[serde(default)]
+    pub payload: Payload,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Payload {
+    /// It bursts where its flight ends, and hits all that are this near.
+    pub radius: f32,
+    pub effects: Vec<String>,
+    /// Scripts are told of its impact, with the next two.
+    pub is_scripted: bool,
+    pub ability: Option<String>,
+    pub data: Option<Value>,
 }
 
 impl Projectile {
@@ -67,12 +85,13 @@ pub fn fly_projectiles(world: &mut World) {
     for flight in std::mem::take(&mut world.resource_mut::<Flights>().0) {
         let Some(entity) = entity::find(world, flight.id) else { continue };
         let Some(projectile) = world.get::<Projectile>(entity) else { continue };
-        let (met, hit) = (first_met(world, &flight, projectile), projectile.hit);
+        let met = first_met(world, &flight, projectile);
         let metres_left = projectile.metres_left - flight.from.distance(flight.to);
         let is_in_bounds = world.resource::<Terrain>().bounds().contains(flight.to.xz());
         if met.is_some() || metres_left < 0.01 || !is_in_bounds {
-            destroy(world, entity);
-            met.flatten().inspect(|&victim| mail::send(world, victim, &hit));
+            let (share, target) = met.unwrap_or((1.0, None));
+            // A little short of what it has met, so that it bursts on this side of a wall.
+            burst(world, entity, flight.from.lerp(flight.to, share).move_towards(flight.from, 0.05), target);
         } else if let Ok((mut placement, mut projectile)) =
             world.entity_mut(entity).into_components_mut::<(&mut Placement, &mut Projectile)>()
         {
@@ -81,12 +100,39 @@ pub fn fly_projectiles(world: &mut World) {
     }
 }
 
-/// `Some(None)` if that is the ground or a solid.
+fn burst(world: &mut World, entity: Entity, point: Vec3, target: Option<EntityId>) {
+    let projectile = world.entity(entity).expect::<Projectile>().clone();
+    let (source, Payload { radius, effects, is_scripted, ability, data }) =
+        (projectile.source(), projectile.payload);
+    let area =
+        (radius > 0.0).then_some(Area { centre: point, origin: point, radius, reaches: projectile.foes });
+    let near = area.into_iter().flat_map(|area| area.victims(world, 0)).map(|it| it.id);
+    let victims =
+        Vec::from_iter(target.into_iter().chain(near.filter(|&id| Some(id) != target && Some(id) != source)));
+    if is_scripted {
+        tell(world, entity, "impact", || {
+            [
+                ("position", Some(Value::Vector(point))),
+                ("source", source.map(Value::Entity)),
+                ("target", target.map(Value::Entity)),
+                ("targets", Some(Value::List(victims.iter().copied().map(Value::Entity).collect()))),
+                ("ability", ability.as_deref().map(Into::into)),
+                ("data", data),
+            ]
+        });
+    }
+    destroy(world, entity);
+    victims
+        .into_iter()
+        .for_each(|victim| blows::deal(world, victim, projectile.hit, ability.as_deref(), &effects));
+}
+
+/// At what share of its flight, and whom, unless that is the ground or a solid.
 fn first_met(
     world: &World,
     &Flight { from, to, ray, .. }: &Flight,
     projectile: &Projectile,
-) -> Option<Option<EntityId>> {
+) -> Option<(f32, Option<EntityId>)> {
     let (rules, source) = (world.resource::<RegionInfo>().movement, projectile.source());
     let (radius, foes) = (Figure::MAX_RADIUS_METRES + RADIUS_METRES, projectile.foes & !marks::BODY);
     let near = world.resource::<SpatialIndex>().around(
@@ -115,9 +161,5 @@ fn first_met(
     });
     let land = world.resource::<Terrain>().cast(from, to).map(|fraction| (fraction, None));
     let scene = world.resource::<Rays>().obstacle(ray).map(|obstacle| (obstacle.fraction, obstacle.body));
-    figures
-        .chain(land)
-        .chain(scene)
-        .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
-        .map(|(_, met)| met)
+    figures.chain(land).chain(scene).min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
 }

@@ -2,9 +2,9 @@
 
 use marchland::unstable::vitals::Hit;
 use marchland_protocol::{
-    Attack, EntityKind, ErrorCode, EventKind, ScriptEvent, Stance, UseAbility, command::Action,
+    Attack, Cast, EntityKind, ErrorCode, EventKind, ScriptEvent, Stance, UseAbility, command::Action,
 };
-use marchland_space::{EntityId, Intent, Random, Vec2, yaw_of};
+use marchland_space::{EntityId, Intent, Random, Vec2, Vec3, wire, yaw_of};
 
 use super::{
     arena::{Arena, attack, play, play_game},
@@ -114,6 +114,27 @@ fn an_attack_is_judged_against_what_the_attacker_saw_but_no_further_back_than_25
                 arena.command(ada, Action::Attack(Attack { target: runner.into(), seen_micros })),
                 result
             );
+        });
+    }
+}
+
+#[test]
+fn a_shot_hits_the_runner_that_its_player_saw_on_the_line() {
+    let settings = "abilities.rifle = { aim = 'direction', range = 90, damage = 9 }\nclasses.Knight.abilities = ['rifle']";
+    for (claimed_millis_ago, wounds) in [(0, 0), (240, 1)] {
+        play(settings, "", |arena| {
+            let (ada, runner) = (arena.join("Knight", -20.0, 20.0), arena.join("Knight", 60.0, 19.0));
+            if arena.staging.is_restless() {
+                arena.until_lull();
+            }
+            arena.hold(runner, Intent::walk(Vec2::Y));
+            arena.until(|it| it.position(runner).z > 20.6);
+            let (seen_micros, direction) =
+                (arena.micros() - claimed_millis_ago * 1000, wire::vector3(Vec3::X));
+            let shot = Cast { ability: "rifle".into(), direction, seen_micros, ..Cast::default() };
+            assert_eq!(arena.command(ada, Action::Cast(shot)), Ok(()));
+            arena.run(0.3);
+            assert_eq!(arena.wounds(runner).len(), wounds);
         });
     }
 }

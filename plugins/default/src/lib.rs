@@ -2,6 +2,9 @@
 
 pub use marchland_chat::ChatPlugin;
 pub use marchland_combat::CombatPlugin;
+pub use marchland_containers::ContainersPlugin;
+pub use marchland_effects::EffectsPlugin;
+pub use marchland_equipment::EquipmentPlugin;
 pub use marchland_harvest::HarvestPlugin;
 pub use marchland_inventory::InventoryPlugin;
 use marchland_kernel::plugin::{PluginGroup, Plugins};
@@ -19,7 +22,8 @@ pub use marchland_vitals::VitalsPlugin;
 /// Their crates, for the components, events and letters that are in them.
 pub mod crates {
     pub use {
-        marchland_chat as chat, marchland_combat as combat, marchland_harvest as harvest,
+        marchland_chat as chat, marchland_combat as combat, marchland_containers as containers,
+        marchland_effects as effects, marchland_equipment as equipment, marchland_harvest as harvest,
         marchland_inventory as inventory, marchland_movement as movement, marchland_npcs as npcs,
         marchland_physics_plugin as physics, marchland_portals as portals, marchland_scripts as scripts,
         marchland_solids as solids, marchland_spawners as spawners, marchland_trade as trade,
@@ -41,10 +45,13 @@ impl PluginGroup for DefaultPlugins {
             .add(PhysicsPlugin)
             .add(CombatPlugin)
             .add(TriggersPlugin)
+            .add(EffectsPlugin)
             .add(VitalsPlugin)
             .add(HarvestPlugin)
             .add(NpcsPlugin)
             .add(InventoryPlugin)
+            .add(EquipmentPlugin)
+            .add(ContainersPlugin)
             .add(SpawnersPlugin)
             .add(MovementPlugin)
             .add(SolidsPlugin)

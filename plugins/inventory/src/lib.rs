@@ -3,10 +3,12 @@
 mod gifts;
 mod ground;
 
+use marchland_effects::Application;
 use marchland_kernel::{
     items::BAG,
     players::{Outcome, ReplyTo},
     prelude::*,
+    properties,
     protocol::{CommandResult, MergeItems, MoveItems, SplitItems, UseItem},
 };
 use marchland_scripts::{ask, tell};
@@ -39,19 +41,27 @@ fn arrange(
 }
 
 fn use_item(actor: &mut Actor, _: ReplyTo, UseItem { slot }: UseItem) -> Result<Outcome, Error> {
-    let (game, item) = (actor.game(), actor.expect::<Containers>().stack(slot)?.item.clone());
-    let kind = game.items.get(&item).filter(|kind| kind.is_usable());
-    let restores = kind.ok_or_else(|| Error::new(ErrorCode::NotUsable, "that item has no use"))?.restores;
-    let data = || [("item", Some(item.as_str().into()))];
+    let (game, stack) = (actor.game(), actor.expect::<Containers>().stack(slot)?.clone());
+    let (item, kind) = (&stack.item, game.items.get(&stack.item).filter(|kind| kind.is_usable()));
+    let kind = kind.ok_or_else(|| Error::new(ErrorCode::NotUsable, "that item has no use"))?;
+    let data = || [("item", Some(item.as_str().into())), ("stack", Some(properties::stack(slot, &stack)))];
     ask(actor.world, actor.entity, "use", data)?;
     // A behaviour may have taken it.
-    if !actor.expect::<Containers>().stack(slot).is_ok_and(|stack| stack.item == item) {
+    if !actor
+        .expect::<Containers>()
+        .stack(slot)
+        .is_ok_and(|now| now.item == *item && now.instance == stack.instance)
+    {
         return Err(Error::new(ErrorCode::InvalidSlot, "the item has gone"));
     }
-    let parcel = items::take(actor.world, actor.entity, (BAG, slot), 1, Reason::Use)?;
-    let used = parcel.items().clone();
-    parcel.destroy(actor.world);
-    marchland_vitals::restore(actor, restores.unwrap_or_default());
+    let used = ItemStack { quantity: 1, ..actor.expect::<Containers>().stack(slot)?.clone() };
+    if !kind.reusable {
+        items::take(actor.world, actor.entity, (BAG, slot), 1, Reason::Use)?.destroy(actor.world);
+    }
+    kind.restores.iter().for_each(|amounts| marchland_vitals::restore(actor, amounts, 1));
+    kind.effects
+        .iter()
+        .for_each(|id| marchland_effects::apply(actor.world, actor.entity, Application::of(id, None)));
     tell(actor.world, actor.entity, "used", data);
     Ok(Outcome::Done(CommandResult { items: Some(used), ..CommandResult::default() }))
 }

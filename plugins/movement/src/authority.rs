@@ -16,7 +16,10 @@ use marchland_kernel::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{mover::Movement, rules::SPEED};
+use crate::{
+    mover::Movement,
+    rules::{BASE_SPEED, modified_speed},
+};
 
 /// It lapses this long after the game's `linger`, in which a client may be resuming.
 const GRACE_SECONDS: f32 = 1.0;
@@ -72,7 +75,8 @@ fn move_towards(world: &mut World, entity: Entity, wanted: Vec3, yaw: f32) {
     let (parts, terrain, tick) =
         (world.entity(entity), world.resource::<Terrain>(), world.resource::<Tick>());
     let (rules, from) = (&world.resource::<RegionInfo>().game.movement, parts.position());
-    let speed = StoredFields::of(parts).number(&SPEED).unwrap_or(rules.speed * rules.sprint_multiplier);
+    let base = StoredFields::of(parts).number(&BASE_SPEED).unwrap_or(rules.speed * rules.sprint_multiplier);
+    let speed = modified_speed(base, parts.get());
     let since = parts
         .expect::<AuthorityLease>()
         .moved_until_millis

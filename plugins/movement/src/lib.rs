@@ -9,15 +9,17 @@ mod scripting;
 mod walking;
 
 use marchland_kernel::{
+    family::ControlChanged,
     prelude::*,
     protocol::MovementRules,
     sight::{Marks, marks},
     travel::Arrived,
 };
+use marchland_vitals::StatsChanged;
 
 pub use crate::{
     mover::{AnimationState, Movement, Moving, MovingItem, OwnRules, Posture, Stepper, Strides, rules_of},
-    rules::{Gait, LOCOMOTION, Overrides, SPEED, set_gait},
+    rules::{BASE_SPEED, Gait, LOCOMOTION, Overrides, modified_speed, set_gait},
     walking::Footprints,
 };
 
@@ -40,6 +42,9 @@ impl Plugin for MovementPlugin {
 
         region.listen(rules::follow_control);
         region.listen(rules::follow_field);
+        region.listen(|world, &mut StatsChanged { entity }| {
+            rules::follow_control(world, &mut ControlChanged { entity })
+        });
         region.listen(placing::follow_placement);
         region.listen(placing::dismount);
         region.listen(placing::free_the_enclosed);

@@ -12,6 +12,10 @@ use marchland_kernel::{
     sight::Figure,
     value::{Field, from_value},
 };
+use marchland_vitals::{
+    Modifiers, StatBook,
+    config::{MAX_SPEED, SPEED},
+};
 use serde::Deserialize;
 
 use crate::{
@@ -20,7 +24,7 @@ use crate::{
 };
 
 /// These are stored fields.
-pub const SPEED: Field = Field::property("speed");
+pub const BASE_SPEED: Field = Field::property("stat.speed");
 pub const LOCOMOTION: Field = Field::property("locomotion");
 
 /// A rule that is a number, and that an entity can have of its own.
@@ -122,7 +126,13 @@ pub fn follow_control(world: &mut World, &mut ControlChanged { entity }: &mut Co
     }
     let (gait, stored) = (parts.get::<Gait>(), StoredFields::of(parts));
     let own = gait.map(|it| if parts.contains::<Passive>() { it.passive_speed } else { it.speed });
-    let speed = stored.number(&SPEED).or(own).unwrap_or(region.game.movement.speed);
+    let speed = match (own, world.get_resource::<StatBook>()) {
+        (None, Some(book)) => book.stat(parts, SPEED),
+        _ => modified_speed(
+            stored.number(&BASE_SPEED).or(own).unwrap_or(region.game.movement.speed),
+            parts.get(),
+        ),
+    };
     let rules = overridden(
         gait.map_or(region.movement, |it| it.overrides.apply(region.movement)),
         stored.get(&LOCOMOTION).and_then(|it| from_value(Some(it)).ok()),
@@ -141,9 +151,14 @@ pub fn follow_control(world: &mut World, &mut ControlChanged { entity }: &mut Co
     fields::outdate_cache(world, entity);
 }
 
+/// For an entity whose speed before modifiers is not its stat's base, as when it gives chase.
+pub fn modified_speed(base: f32, modifiers: Option<&Modifiers>) -> f32 {
+    modifiers.and_then(|it| it.of(SPEED)).map_or(base, |it| (base + it.add) * it.factor).clamp(0.0, MAX_SPEED)
+}
+
 pub fn follow_field(world: &mut World, FieldChanged { entity, field, .. }: &mut FieldChanged) {
     let is_a_rule = *field == LOCOMOTION || SETTINGS.iter().any(|it| *field == Field::property(it.key));
-    if is_a_rule || *field == SPEED {
+    if is_a_rule || *field == BASE_SPEED {
         follow_control(world, &mut ControlChanged { entity: *entity });
         dirty::restate(world, *entity);
     }

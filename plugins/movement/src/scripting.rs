@@ -2,23 +2,31 @@
 
 use marchland_kernel::{
     family::Carried,
-    fields,
+    fields::{self, StoredFields},
     game::Locomotion,
     prelude::*,
     protocol,
-    space::{Land, Motion},
+    space::{Land, Motion, Rect},
     value::{Field, Value, from_value},
 };
 use marchland_scripts::{
-    ScriptApi,
-    scripting::{Holds, Property, kinds},
+    ScriptApi, lent_world,
+    scripting::{
+        Holds, Property,
+        api::{self, Context, Point},
+        kinds,
+    },
 };
 
 use crate::{
     mover::Movement,
-    rules::{LOCOMOTION, SETTINGS, SPEED},
+    rules::{BASE_SPEED, LOCOMOTION, SETTINGS},
 };
 
+/// In steps.
+const LOOK_WORK: usize = 50;
+/// It is read with its modifiers, and written without.
+const SPEED: Field = Field::property("speed");
 const AIM: Field = Field::property("aim");
 const MODE: Field = Field::property("mode");
 
@@ -30,8 +38,10 @@ pub fn install(region: &mut RegionBuilder) {
         })
         .volatile();
     region.field(MODE, mode_of).volatile();
-    let speed = region.field(SPEED, |it| Some(it.get::<Movement>()?.speed.into()));
-    speed.writable(|world, entity, value| fields::set(world, entity, SPEED, value));
+    let speed = region.field(SPEED, |it| {
+        it.get::<Movement>().map(|it| it.speed).or(StoredFields::of(it).number(&BASE_SPEED)).map(Value::from)
+    });
+    speed.writable(|world, entity, value| fields::set(world, entity, BASE_SPEED, value));
     region.script_property(Property::read_only("aim", AIM));
     region.script_property(Property::read_only("mode", MODE));
     region.script_property(Property::new("speed", SPEED, Holds::NumberOrNil(0.0, 50.0), kinds::CARRIABLE));
@@ -57,13 +67,20 @@ pub fn install(region: &mut RegionBuilder) {
         ));
     }
 
-    region.script_function("Zone.floor", |world, position: Vec3| {
-        Ok(world.resource::<Terrain>().floor_under(position))
+    region.script_api(|api| {
+        api.function("Zone.floor", |context, Point(position)| {
+            Ok(Point(terrain_at(context, position)?.floor_under(position)))
+        })?;
+        api.function("Zone.water", |context, Point(position)| {
+            let terrain = terrain_at(context, position)?;
+            Ok(terrain.water_at(position).filter(|&surface| surface > terrain.floor_under(position).y))
+        })
     });
-    region.script_function("Zone.water", |world, position: Vec3| {
-        let terrain = world.resource::<Terrain>();
-        Ok(terrain.water_at(position).filter(|&surface| surface > terrain.floor_under(position).y))
-    });
+}
+
+fn terrain_at<'a>(context: &'a mut Context, position: Vec3) -> api::Result<&'a Terrain> {
+    context.warn_unless_known(Rect::around(position.xz(), 0.1));
+    context.budget.charge(LOOK_WORK).map(|()| lent_world(context.host).resource())
 }
 
 fn mode_of(entity: EntityRef) -> Option<Value> {

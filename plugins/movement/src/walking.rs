@@ -11,7 +11,7 @@ use marchland_kernel::{
     space::{Intent, wire},
     value::Field,
 };
-use marchland_vitals::{Health, STUNNED, Stats};
+use marchland_vitals::{Health, Resources, STUNNED, config::ENERGY};
 
 use crate::mover::{Movement, Moving, MovingItem, OwnRules, Stepper};
 
@@ -56,12 +56,12 @@ pub fn move_players(
     (tick, inputs): (Res<Tick>, Res<Inputs>),
     mut footprints: ResMut<Footprints>,
     (mut stepper, mut bodies): (Stepper, Steered),
-    mut players: Query<(Option<&Health>, &Cooldowns, &mut Session, Option<&mut Stats>)>,
+    mut players: Query<(Option<&Health>, &Cooldowns, &mut Session, Option<&mut Resources>)>,
 ) {
     footprints.0.clear();
     stepper.strides.0.clear();
     for (entity, sent) in inputs.iter() {
-        let Ok((health, cooldowns, mut session, mut stats)) = players.get_mut(entity) else { continue };
+        let Ok((health, cooldowns, mut session, mut resources)) = players.get_mut(entity) else { continue };
         let (last_ack, session, mut body) = (session.0.input_ack, &mut session.0, bodies.of(entity));
         for input in &sent.inputs {
             if input.sequence > session.input_ack && session.step_credit > 0 {
@@ -75,9 +75,12 @@ pub fn move_players(
                 let can_move = health.is_none_or(Health::is_alive) && !cooldowns.is_running(STUNNED);
                 let intent = Intent::try_from(input).ok().filter(|_| can_move).unwrap_or_default();
                 let (speed, mut energy) =
-                    (body.movement.speed, stats.as_ref().map_or(0.0, |stats| stats.energy));
+                    (body.movement.speed, resources.as_ref().map_or(0.0, |it| it.get(ENERGY)));
                 stepper.step(body, intent, speed, &mut energy);
-                stats.iter_mut().for_each(|stats| _ = stats.set_if_neq(Stats { energy, ..**stats }));
+                resources
+                    .iter_mut()
+                    .filter(|it| it.get(ENERGY) != energy)
+                    .for_each(|it| it.set(ENERGY, energy));
             }
         }
     }

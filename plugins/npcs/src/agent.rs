@@ -6,8 +6,9 @@ use marchland_kernel::{
     protocol::{Locomotion, MovementRules},
     space::{Intent, facing},
 };
-use marchland_movement::{Moving, MovingItem, Stepper};
+use marchland_movement::{Moving, MovingItem, Stepper, modified_speed};
 use marchland_physics_plugin::Blocked;
+use marchland_vitals::Modifiers;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -107,10 +108,10 @@ pub fn sidestep(world: &mut World, &mut Blocked { entity, wanted_shift }: &mut B
     }
 }
 
-type Walker<'a> = (Moving, &'a Npc, &'a mut Mind, &'a mut NavAgent);
+type Walker<'a> = (Moving, &'a Npc, &'a mut Mind, &'a mut NavAgent, Option<&'a Modifiers>);
 
 pub fn walk_npcs(tick: Res<Tick>, mut stepper: Stepper, mut npcs: Query<Walker, Without<Passive>>) {
-    for (mut body, npc, mut mind, mut agent) in &mut npcs {
+    for (mut body, npc, mut mind, mut agent, modifiers) in &mut npcs {
         if !mind.is_active(&tick) {
             continue;
         }
@@ -125,7 +126,7 @@ pub fn walk_npcs(tick: Res<Tick>, mut stepper: Stepper, mut npcs: Query<Walker, 
                 (agent.progress, mind.startled) = (Progress::Arrived, true);
             }
         } else if is_walking {
-            let speed = agent.pace * npc.speed_multiplier * mind.speed_factor();
+            let speed = modified_speed(agent.pace, modifiers) * npc.speed_multiplier * mind.speed_factor();
             let speed = if is_driven(&rules) {
                 driving_speed(&rules, &body, &agent, speed, mind.opponent.is_some())
             } else {

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use marchland_combat::Skill;
 use marchland_harvest::HarvestRules;
 use marchland_kernel::{
-    game::{Gauge, MAX_REACH, Span},
+    game::{Amounts, Gauge, MAX_RANGE, Span},
     prelude::*,
 };
 use marchland_movement::Overrides;
+use marchland_vitals::config::{ANY_AMOUNT, HEALTH_REGEN, MAX_HEALTH, SPEED, check_stats};
 use serde::Deserialize;
 
 /// An NPC's cooldowns are a byte each, in tenths of a second.
@@ -24,6 +25,8 @@ pub struct NpcKind {
     pub asset: Option<String>,
     #[serde(deserialize_with = "Gauge::health")]
     pub health: Gauge,
+    /// Read it with [`Self::stats`].
+    stats: Amounts,
     pub faction: Faction,
     /// Read it with [`Self::enemies`].
     enemies: Option<Vec<Faction>>,
@@ -85,6 +88,7 @@ impl Default for NpcKind {
             name: None,
             asset: None,
             health: Gauge::HEALTH,
+            stats: Amounts::new(),
             faction: Faction::Neutral,
             enemies: None,
             disposition: None,
@@ -122,6 +126,12 @@ impl Default for NpcKind {
 }
 
 impl NpcKind {
+    /// Their bases, with those that have keys of their own.
+    pub fn stats(&self) -> Amounts {
+        let own = [(MAX_HEALTH, self.health.max), (HEALTH_REGEN, self.health.regen), (SPEED, self.speed)];
+        own.map(|(stat, base)| (stat.into(), base)).into_iter().chain(self.stats.clone()).collect()
+    }
+
     /// The factions that it fights, or flees, on sight.
     pub fn enemies(&self) -> &[Faction] {
         self.enemies.as_deref().unwrap_or(match self.faction {
@@ -157,6 +167,8 @@ impl Table for NpcKind {
         check.text("asset", self.asset.as_ref());
         check.require("attack", !self.attack.is_friendly(), "cannot heal");
         check.gauge("health", self.health);
+        check_stats(check, "stats", &self.stats, ANY_AMOUNT);
+        check.require("stats.speed", !self.stats.contains_key(SPEED), "is set by `speed` and `chase_speed`");
         check.within("speed", self.speed, 0.0..=50.0);
         check.within("chase_speed", self.chase_speed, 0.0..=50.0);
         check.span("speed_multiplier", self.speed_multiplier, 0.1..=2.0);
@@ -165,7 +177,7 @@ impl Table for NpcKind {
         check.within("leash", self.leash, 1.0..=f32::INFINITY);
         self.roam.inspect(|&roam| check.within("roam", roam, 0.0..=self.leash));
         check.within("turn_every", self.turn_every, 0.1..=3600.0);
-        check.within("detection_radius", self.detection_radius, 0.0..=MAX_REACH);
+        check.within("detection_radius", self.detection_radius, 0.0..=MAX_RANGE);
         check.within("memory", self.memory, 0.0..=3600.0);
         check.require(
             "keep_away",
@@ -196,6 +208,10 @@ impl Table for NpcKind {
             );
             check.within("loot.chance", loot.chance, 0.0..=1.0);
         }
+    }
+
+    fn range(&self) -> f32 {
+        self.ability.iter().chain([&self.attack]).map(Skill::reach).fold(self.detection_radius, f32::max)
     }
 }
 

@@ -21,6 +21,8 @@ use marchland_kernel::{
     sight::Marks,
 };
 
+use marchland_vitals::StatBook;
+
 use crate::mind::{Mind, Npc};
 pub use crate::{
     archetype::{Cue, Duties, DutyRoster, OnDuty},
@@ -50,6 +52,12 @@ impl Plugin for NpcsPlugin {
     fn build(&self, region: &mut RegionBuilder) {
         region.requires::<CombatPlugin>();
         region.table::<NpcKinds>("npcs");
+        region.on_start(|world| {
+            let kinds = Config::<NpcKinds>::of(world);
+            let bases = kinds.iter().map(|(id, kind)| (id.clone(), kind.stats()));
+            world.get_resource_or_init::<StatBook>().archetypes = bases.collect();
+            Ok(())
+        });
         region.component::<Mind>("mind").compact().saved(Save::EachSecond);
         region
             .component::<agent::NavAgent>("nav_agent")

@@ -1,8 +1,8 @@
 //! What a hit does to an NPC's mind at once, before its next decision.
 
 use marchland_kernel::{
-    family::Passive, fields, items::BAG, prelude::*, protocol::Locomotion, quota, sight::sight,
-    space::facing, value::Field,
+    family::Passive, fields, prelude::*, protocol::Locomotion, quota, sight::sight, space::facing,
+    value::Field,
 };
 use marchland_movement::{LOCOMOTION, rules_of};
 use marchland_vitals::{Blocking, Died, Health, Hurt, Struck};
@@ -125,7 +125,7 @@ pub fn die(world: &mut World, &mut Died { entity, .. }: &mut Died) {
         // The corpse keeps it all, and lies until there is room.
         return parcels.into_iter().for_each(|parcel| items::receive(world, entity, parcel));
     }
-    let carried = items::take_all(world, entity, BAG, Reason::Loot);
+    let carried = items::take_belongings(world, entity, Reason::Loot);
     items::spill(world, entity, carried.into_iter().chain(parcels).collect());
 }
 

@@ -57,11 +57,7 @@ pub fn install(region: &mut RegionBuilder) {
         fields: |game, class, _| {
             let kind = game.tables.get::<NpcKinds>().and_then(|kinds| kinds.get(class));
             let kind = kind.ok_or_else(|| invalid(format!("game.toml has no [npcs.{class}]")))?;
-            let health = ["health", "max_health"].map(|name| (Field::property(name), kind.health.max.into()));
-            Ok(health
-                .into_iter()
-                .chain([(Field::Kind, names::entity_kind(kind.faction.entity_kind()).into())])
-                .collect())
+            Ok(vec![(Field::Kind, names::entity_kind(kind.faction.entity_kind()).into())])
         },
     });
 }

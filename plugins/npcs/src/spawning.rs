@@ -71,9 +71,8 @@ pub fn apply_archetype(world: &mut World, &mut Spawned { entity }: &mut Spawned)
         .with_tank(is(Role::Tank))
         .with_damage_dealer(is(Role::DamageDealer));
     (health.is_final, posture.0) = (mind.has_fallen(), mind.posture());
-    match archetype.is_defined {
-        true => health.set_gauge(kind.health),
-        false => agent.progress = Progress::Resting,
+    if !archetype.is_defined {
+        agent.progress = Progress::Resting;
     }
     entity::set_kind(world, entity, kind.faction.entity_kind());
     set_gait(

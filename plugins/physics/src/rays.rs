@@ -9,6 +9,9 @@ use marchland_kernel::{
 
 use crate::scene::Builder;
 
+/// The scene is sent what lies along a ray, stretch by stretch, and not all that is in the square across which it runs.
+const STRETCH_METRES: f32 = 8.0;
+
 #[derive(Resource, Default)]
 pub struct Rays {
     asked: Vec<(Vec3, Vec3)>,
@@ -39,7 +42,12 @@ impl Rays {
 
     pub(crate) fn ask(&self, builder: &mut Builder) {
         for &(from, to) in &self.asked {
-            builder.show_solids(Rect { min: from.min(to).xz(), max: from.max(to).xz() }.grown(0.1));
+            let stretches = (from.distance(to) / STRETCH_METRES) as u32 + 1;
+            for stretch in 0..stretches {
+                let [start, end] =
+                    [stretch, stretch + 1].map(|it| from.lerp(to, it as f32 / stretches as f32));
+                builder.show_solids(Rect { min: start.min(end).xz(), max: start.max(end).xz() }.grown(0.1));
+            }
             let ray = Ray { from: builder.local(from), to: builder.local(to) };
             builder.request.rays.push(ray);
         }

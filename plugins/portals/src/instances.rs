@@ -143,10 +143,14 @@ pub fn close_if_empty(world: &mut World, players: &mut QueryState<(), With<Sessi
     }
 }
 
+/// What lies on the ground after this is carried out to the entrance. All else is destroyed.
+pub struct InstanceClosing;
+
 fn close(world: &mut World) {
     let OpenInstance { entrance, admitted, .. } =
         world.resource_mut::<Instance>().0.take().unwrap_or_default();
     if let Some(entrance) = entrance {
+        announce(world, InstanceClosing);
         for (id, entity) in world.resource::<Entities>().in_order() {
             if world.entity(entity).kind() == EntityKind::GroundItem && entity::find(world, id).is_some() {
                 send_to(world, entity, &entrance);

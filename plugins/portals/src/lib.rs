@@ -15,7 +15,7 @@ use marchland_scripts::{
 };
 
 use crate::instances::{CloseInstance, Instance};
-pub use crate::instances::{InstanceClosed, InstanceEntered, is_closed};
+pub use crate::instances::{InstanceClosed, InstanceClosing, InstanceEntered, is_closed};
 
 pub struct PortalsPlugin;
 

@@ -162,6 +162,6 @@ fn visit(actor: &mut Actor, now: &[String]) {
     let (damage, heal) = triggers.fold((0.0, 0.0), |(damage, heal), it| (damage + it.damage, heal + it.heal));
     if is_due && damage + heal > 0.0 && can_save(actor.world) {
         actor.expect_mut::<Cooldowns>().set(COOLDOWN, 1.0);
-        take_hit(actor.world, entity, Hit { damage, heal, ..Hit::default() });
+        take_hit(actor.world, entity, Hit { damage, heal, ..Hit::default() }, None);
     }
 }

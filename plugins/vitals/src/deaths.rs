@@ -13,8 +13,9 @@ use marchland_scripts::{ask, tell};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CONCEALED, CombatRules, STUNNED,
-    gauges::{Health, Stats},
+    CONCEALED, STUNNED,
+    config::{CombatRules, all_resources},
+    gauges::{Health, Resources},
 };
 
 /// Scripts may answer one death with another. After this many such rounds, they are no longer told.
@@ -90,8 +91,10 @@ pub fn respawn_characters(world: &mut World, characters: &mut QueryState<(&NetId
             continue;
         }
         actor.world.entity_mut(actor.entity).remove::<DeadFor>();
-        actor.expect_mut::<Health>().current = game.players.health.max;
-        actor.insert(Stats { mana: game.players.mana.max, energy: game.players.energy.max });
+        actor.expect_mut::<Health>().current = actor.expect::<Health>().gauge.max;
+        all_resources(&game)
+            .iter()
+            .for_each(|(name, it)| actor.expect_mut::<Resources>().set(name, it.start));
         let region = actor.world.resource::<RegionInfo>();
         let zone = if region.zone().spawn.is_some() { region.id.zone } else { game.start_zone().1.zone };
         teleport(actor.world, actor.entity, zone, None);

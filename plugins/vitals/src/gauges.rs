@@ -1,11 +1,21 @@
-//! Health, mana and energy, and how they come back. Only the amounts are stored: limits and rates are the game's.
+//! Health and resources, and how they come back. Only the amounts are stored: limits and rates are stats.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem::replace,
+};
 
 use marchland_kernel::{
-    game::{Gauge, Restores},
+    game::{Amounts, Gauge},
     prelude::*,
     protocol,
+    value::Value,
 };
+use marchland_scripts::tell;
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+
+use crate::config::{ENERGY, MANA, ResourceKinds, all_resources, gauge_stats};
 
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 #[serde(from = "f32", into = "f32")]
@@ -58,36 +68,84 @@ impl From<Health> for f32 {
     }
 }
 
-#[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Stats {
-    pub mana: f32,
-    pub energy: f32,
+/// Of a character, by name. One that the game no longer defines stays as it is.
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+pub struct Resources(BTreeMap<SmolStr, Pool>);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(from = "f32", into = "f32")]
+struct Pool {
+    amount: f32,
+    gauge: Gauge,
 }
 
-impl Default for Stats {
-    fn default() -> Self {
-        Self { mana: f32::MAX, energy: f32::MAX }
+impl From<f32> for Pool {
+    fn from(amount: f32) -> Self {
+        Self { amount, gauge: Gauge { max: amount, regen: 0.0 } }
     }
 }
 
-pub fn fit_to_game(world: &mut World, &mut Spawned { entity }: &mut Spawned) {
-    if world.entity(entity).contains::<Character>() {
-        let mut actor = Actor { world, entity };
-        let gauge = actor.game().players.health;
-        actor.expect_mut::<Health>().set_gauge(gauge);
-        restore(&mut actor, Restores::default());
+impl From<Pool> for f32 {
+    fn from(pool: Pool) -> Self {
+        pool.amount
     }
 }
 
-/// Adds to a character's gauges, up to their limits.
-pub fn restore(actor: &mut Actor, more: Restores) {
-    let rules = &actor.game().players;
-    if let Ok((mut health, mut stats)) =
-        actor.world.entity_mut(actor.entity).into_components_mut::<(&mut Health, &mut Stats)>()
-    {
-        health.current = (health.current + more.health).min(health.gauge.max);
-        stats.mana = (stats.mana + more.mana).min(rules.mana.max);
-        stats.energy = (stats.energy + more.energy).min(rules.energy.max);
+impl Pool {
+    fn holding(self, amount: f32) -> Self {
+        Self { amount: amount.min(self.gauge.max).max(0.0), ..self }
+    }
+
+    fn after(self, seconds: f32) -> Self {
+        self.holding(self.gauge.refill(self.amount, seconds))
+    }
+}
+
+impl Resources {
+    pub fn get(&self, name: &str) -> f32 {
+        self.0.get(name).map_or(0.0, |pool| pool.amount)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.0.iter().map(|(name, pool)| (name.as_str(), pool.amount))
+    }
+
+    /// Within its limits.
+    pub fn set(&mut self, name: &str, amount: f32) {
+        self.0.get_mut(name).into_iter().for_each(|pool| *pool = pool.holding(amount));
+    }
+
+    pub fn add(&mut self, name: &str, more: f32) {
+        self.set(name, self.get(name) + more);
+    }
+
+    /// `gauge` is given the names of two stats.
+    pub(crate) fn fitted(&self, game: &Game, gauge: impl Fn(&str, &str) -> Gauge) -> Self {
+        let mut fitted = self.clone();
+        for (name, kind) in all_resources(game) {
+            let ([max, regen], pool) =
+                (gauge_stats(&name), fitted.0.entry(name.into()).or_insert(kind.start.into()));
+            *pool = Pool { gauge: gauge(&max, &regen), ..*pool }.holding(pool.amount);
+        }
+        fitted
+    }
+
+    /// `None` if the game has none of its own.
+    pub(crate) fn message(&self) -> Option<protocol::Resources> {
+        let own = self.iter().filter(|(name, _)| ![MANA, ENERGY].contains(name));
+        let amounts = BTreeMap::from_iter(own.map(|(name, amount)| (name.into(), amount)));
+        (!amounts.is_empty()).then_some(protocol::Resources { amounts })
+    }
+}
+
+/// Adds to the health and the resources of one that lives, within their limits. It never kills.
+pub fn restore(actor: &mut Actor, amounts: &Amounts, times: u32) {
+    for (name, more) in amounts.iter().map(|(name, amount)| (name.as_str(), amount * times as f32)) {
+        if name != "health" {
+            actor.get_mut::<Resources>().into_iter().for_each(|mut it| it.add(name, more));
+        } else if let Some(mut health) = actor.get_mut::<Health>().filter(|it| it.is_alive()) {
+            health.current = (health.current + more).min(health.gauge.max).max(health.current.min(1.0));
+        }
     }
 }
 
@@ -99,15 +157,44 @@ pub fn regenerate_health(tick: Res<Tick>, mut healths: Query<&mut Health>) {
     }
 }
 
-pub fn regenerate_stats(
+pub fn regenerate_resources(
     tick: Res<Tick>,
-    region: Res<RegionInfo>,
-    mut characters: Query<(&Health, &mut Stats)>,
+    mut characters: Query<(&Health, &mut Resources), With<Session>>,
 ) {
-    let rules = &region.game.players;
-    for (_, mut stats) in characters.iter_mut().filter(|(health, _)| health.is_alive()) {
-        let (mana, energy) =
-            (rules.mana.refill(stats.mana, tick.seconds), rules.energy.refill(stats.energy, tick.seconds));
-        stats.set_if_neq(Stats { mana, energy });
+    for (_, mut resources) in characters.iter_mut().filter(|(health, _)| health.is_alive()) {
+        if resources.0.values().any(|pool| pool.after(tick.seconds).amount != pool.amount) {
+            resources.0.values_mut().for_each(|pool| *pool = pool.after(tick.seconds));
+        }
+    }
+}
+
+/// The resources that scripts were last told had run out.
+#[derive(Component, Default, Serialize, Deserialize)]
+pub struct Depleted(BTreeSet<SmolStr>);
+
+/// A game that has only mana and energy may have actions of its own by these names.
+pub fn may_tell_of_depletion(world: &World) -> bool {
+    can_save(world) && !world.resource::<Config<ResourceKinds>>().0.is_empty()
+}
+
+pub fn tell_of_depletion(
+    world: &mut World,
+    characters: &mut QueryState<(&NetId, Entity, &Resources, Option<&Depleted>)>,
+) {
+    let mut news = Vec::from_iter(characters.iter(world).filter_map(|(id, entity, resources, told)| {
+        let empty = resources.0.iter().filter(|(_, pool)| pool.amount == 0.0 && pool.gauge.max > 0.0);
+        let empty = BTreeSet::from_iter(empty.map(|(name, _)| name.clone()));
+        told.map_or(!empty.is_empty(), |told| told.0 != empty).then_some((id.0, entity, empty))
+    }));
+    news.sort();
+    for (_, entity, empty) in news {
+        let before = replace(
+            &mut world.entity_mut(entity).entry::<Depleted>().or_default().get_mut().0,
+            empty.clone(),
+        );
+        for name in before.symmetric_difference(&empty) {
+            let action = if empty.contains(name) { "depleted" } else { "replenished" };
+            tell(world, entity, action, || [("resource", Some(Value::Text(name.clone())))]);
+        }
     }
 }

@@ -31,6 +31,9 @@ pub struct Assailant {
     pub is_player: bool,
 }
 
+/// For scripts: a key, such as `effect`, and the id of what the hit is of.
+pub type Cause<'a> = Option<(&'static str, &'a str)>;
+
 /// A hit has reached an entity, which may have no health. A listener may change it before scripts are asked.
 pub struct Struck {
     pub entity: Entity,
@@ -49,25 +52,29 @@ pub struct Hurt {
     pub hit: Hit,
 }
 
-pub fn receive(actor: &mut Actor, hit: Hit) {
-    // Its player may have left while the blow was on its way.
-    if actor.get::<Character>().is_none() || actor.get::<Session>().is_some() {
-        take_hit(actor.world, actor.entity, hit);
-    }
+/// As [`take_hit`], for one that has come by letter. A player may have left while it was on its way.
+pub fn receive_hit(actor: &mut Actor, hit: Hit, cause: Cause) -> bool {
+    (actor.get::<Character>().is_none() || actor.get::<Session>().is_some())
+        && take_hit(actor.world, actor.entity, hit, cause)
 }
 
-/// The dead take no hits, so nothing dies twice.
-pub fn take_hit(world: &mut World, entity: Entity, hit: Hit) {
+/// The dead take no hits, so nothing dies twice. Returns whether it has landed on one that was alive.
+pub fn take_hit(world: &mut World, entity: Entity, hit: Hit, cause: Cause) -> bool {
     let Struck { mut hit, .. } = announce(world, Struck { entity, hit });
     let source = hit.source.map(|source| source.id);
-    let data = |amount: f32| move || [("amount", Some(amount.into())), ("source", source.map(Value::Entity))];
+    let data = |amount: f32| {
+        let cause = cause.map(|(key, id)| (key, Some(id.into())));
+        move || {
+            [("amount", Some(amount.into())), ("source", source.map(Value::Entity))].into_iter().chain(cause)
+        }
+    };
     let health = |world: &World| world.get::<Health>(entity).copied().filter(Health::is_alive);
     if hit.damage > 0.0 && health(world).is_some() {
-        let Ok(altered) = ask(world, entity, "damage", data(hit.damage)) else { return };
+        let Ok(altered) = ask(world, entity, "damage", data(hit.damage)) else { return false };
         let amount = altered.and_then(|data| data.get("amount")?.number());
         hit.damage = amount.map_or(hit.damage, |amount| amount.clamp(0.0, f32::MAX.into()) as f32);
     }
-    let Some(before) = health(world) else { return };
+    let Some(before) = health(world) else { return false };
     fields::set(world, entity, Field::Dormant, None);
     let healed = hit.heal.min(before.gauge.max - before.current);
     let damage = announce(world, Blocking { entity, hit }).hit.damage.min(before.current + healed);
@@ -99,6 +106,7 @@ pub fn take_hit(world: &mut World, entity: Entity, hit: Hit) {
     if damage > 0.0 {
         tell(world, entity, "damaged", data(damage));
     }
+    true
 }
 
 fn hurt(world: &mut World, entity: Entity, hit: Hit) {

@@ -1,11 +1,13 @@
-//! Health, mana and energy; the hits that change them; and death.
+//! Stats; health and resources; the hits that change them; and death.
 //!
 //! Stuns and concealment are [`Cooldowns`].
 
+pub mod config;
 mod deaths;
 mod gauges;
 mod hits;
 mod scripting;
+mod stats;
 
 use marchland_kernel::{
     departures::Settling,
@@ -14,12 +16,14 @@ use marchland_kernel::{
     protocol::{self, HealthChange, OwnState},
     sight::Marks,
 };
-use serde::Deserialize;
 
 pub use crate::{
+    config::CombatRules,
     deaths::Died,
-    gauges::{Health, Stats, restore},
-    hits::{Assailant, Blocking, Hit, Hurt, Struck, take_hit},
+    gauges::{Health, Resources, restore},
+    hits::{Assailant, Blocking, Hit, Hurt, Struck, receive_hit, take_hit},
+    scripting::assailant,
+    stats::{Modifier, Modifiers, StatBook, StatsChanged, refresh},
 };
 
 /// The names of [`Cooldowns`].
@@ -39,11 +43,15 @@ pub struct VitalsPlugin;
 impl Plugin for VitalsPlugin {
     fn build(&self, region: &mut RegionBuilder) {
         region.table::<CombatRules>("combat");
+        region.table::<config::StatKinds>("stats");
+        region.table::<config::ResourceKinds>("resources");
+        region.init_resource::<StatBook>();
         region.component::<Health>("health").saved(Save::EachSecond).required_by::<Character>();
-        region.component::<Stats>("stats").saved(Save::EachSecond).required_by::<Character>();
+        region.component::<Resources>("resources").saved(Save::EachSecond).required_by::<Character>();
+        region.component::<gauges::Depleted>("depleted_resources");
         region.component::<deaths::DeadFor>("dead_for").saved(Save::EachSecond);
         region.init_resource::<deaths::Deaths>();
-        region.letter("hit", hits::receive);
+        region.letter("hit", |actor, hit| _ = receive_hit(actor, hit, None));
         scripting::install(region);
 
         region.marks(Marks::new(marks::FALLEN | marks::WOUNDED, 0), |health: &Health| {
@@ -57,43 +65,26 @@ impl Plugin for VitalsPlugin {
         region.marks(Marks::new(marks::CONCEALED, 0), |it: &Cooldowns| {
             Marks::new(u32::from(it.is_running(CONCEALED)) * marks::CONCEALED, 0)
         });
-        region.listen(gauges::fit_to_game);
+        region.listen(|world, it: &mut Spawned| refresh(world, it.entity));
+        region.listen(stats::follow_field);
         region.listen(|world, _: &mut Settling| deaths::resolve_deaths(world));
         region.fill(check_able);
         region.fill(show_own);
+        region.fill(stats::show_stats);
+        region.fill(stats::list_stats);
+        region.fill(|_, entity, it: &mut Option<protocol::Resources>| {
+            *it = entity.get().and_then(Resources::message)
+        });
         region.fill(|_, entity, it: &mut protocol::Entity| it.health = entity.get().map(Health::message));
 
         region.system(Phase::Update, gauges::regenerate_health);
-        region.system(Phase::Update, gauges::regenerate_stats);
+        region.system(Phase::Update, gauges::regenerate_resources);
+        region.system(Phase::PostUpdate, gauges::tell_of_depletion).run_if(gauges::may_tell_of_depletion);
         region.system(Phase::PostUpdate, deaths::resolve_deaths);
         region.system(Phase::PostUpdate, deaths::respawn_characters);
         region.publish("publish_healths", Health::message, |frame, slot, health| {
             frame.healths.push(HealthChange { slot, health: Some(health) });
         });
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct CombatRules {
-    /// Players may attack each other.
-    pub pvp: bool,
-    /// How long a player lies dead.
-    pub respawn_time: f32,
-    /// How far back an attack is judged against what its player saw.
-    pub max_rewind: f32,
-}
-
-impl Default for CombatRules {
-    fn default() -> Self {
-        Self { pvp: true, respawn_time: 5.0, max_rewind: 0.25 }
-    }
-}
-
-impl Table for CombatRules {
-    fn check(&self, check: &mut Checker) {
-        check.within("respawn_time", self.respawn_time, 0.0..=3600.0);
-        check.within("max_rewind", self.max_rewind, 0.0..=1.0);
     }
 }
 
@@ -106,7 +97,7 @@ fn check_able(_: &World, entity: EntityRef, CanAct(answer): &mut CanAct) {
 }
 
 fn show_own(world: &World, entity: EntityRef, own: &mut OwnState) {
-    let &Stats { mana, energy } = entity.expect();
+    let [mana, energy] = [config::MANA, config::ENERGY].map(|name| entity.expect::<Resources>().get(name));
     (own.mana, own.energy, own.stunned_for) = (mana, energy, entity.expect::<Cooldowns>().left(STUNNED));
     own.respawn_in = (!entity.expect::<Health>().is_alive()).then(|| {
         let dead_for = entity.get::<deaths::DeadFor>().map_or(0.0, |it| it.0);

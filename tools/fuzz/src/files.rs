@@ -11,7 +11,8 @@ use crate::{
     world::{self, ENGINE},
 };
 
-const PATHS: [&str; 4] = ["game.toml", "scripts/main.luau", "maps/crypt.png", "models/hall.gltf"];
+const PATHS: [&str; 6] =
+    ["game.toml", "scripts/main.luau", "maps/crypt.png", "models/hall.gltf", "items.csv", "more.toml"];
 
 pub struct GameFiles;
 
@@ -20,7 +21,10 @@ impl Target for GameFiles {
         let [toml, map, model] = [PATHS[0], PATHS[2], PATHS[3]]
             .map(|path| Game::built_in(ENGINE.schema()).unwrap().files[path].clone());
         let cave = "[zones.overworld]\nbounds.size = [20, 20]\nterrain.heightmap = 'maps/crypt.png'";
+        let split = "include = ['*re.toml']\ncsv.'items.csv' = 'items'";
+        let sheet = "Items;;\nid;Max stack;data.weight\naxe;1;2,5\n\n\"rope\";1.200;[1, 2]";
         vec![
+            framing::join([split, "", "", "", sheet, "stats.luck.base = 3"]),
             framing::join([&toml[..], b"", &map, &model]),
             framing::join([cave.as_bytes(), b"", &map]),
             framing::join([world::GAME, world::SCRIPT]),

@@ -98,6 +98,14 @@ pub fn conversations(world: &World) -> Vec<Vec<Value>> {
         json!({ "useAbility": { "seenMicros": 1 } }),
         json!({ "say": { "channel": "CHAT_CHANNEL_WHISPER", "text": "psst", "target": other } }),
         json!({ "say": { "channel": "CHAT_CHANNEL_ZONE", "text": "hello" } }),
+        json!({ "equip": { "items": { "slot": 1, "quantity": 1, "item": "sword" }, "slot": "hand" } }),
+        json!({ "unequip": { "slot": "hand" } }),
+        json!({ "openContainer": { "target": other } }),
+        json!({ "putInContainer": { "items": { "slot": 2 } } }),
+        json!({ "cast": { "ability": "meteor", "point": place, "seenMicros": 1 } }),
+        json!({ "cast": { "ability": "rifle", "direction": place, "seenMicros": 1u64 << 50 } }),
+        json!({ "sayInGroup": { "group": "party", "text": "hello" } }),
+        json!({ "findPlayer": { "name": "Zoë" } }),
         json!({ "emit": { "name": "echo", "data": data } }),
     ];
     let hello = json!({ "hello": { "class": "Mage" } });

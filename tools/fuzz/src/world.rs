@@ -30,7 +30,11 @@ pub const GAME: &str = r#"
 view.distance = 1
 players = { starting_items = { wood = 150, berries = 5, sword = 1 }, linger = 0 }
 ground_items.lifetime = 2
-items = { wood = {}, berries.restores.health = 5, sword.max_stack = 1 }
+items = { wood = {}, berries.restores.health = 5, sword = { max_stack = 1, slots = ["hand"] } }
+equipment.slots = ["hand"]
+abilities.rifle = { aim = "direction", range = 9, damage = 1 }
+abilities.meteor = { aim = "point", range = 9, radius = 2, projectile = { asset = "rock", speed = 50 } }
+classes.Mage = { abilities = ["rifle", "meteor"], ability = { projectile = { asset = "fireball", speed = 24 } } }
 objects.bush = { per_chunk = [9, 9], resource = "berries", yields = [2, 4], harvest_time = 0.1, respawn_time = 1 }
 npcs.deer.leash = 3
 

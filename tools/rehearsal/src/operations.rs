@@ -2,26 +2,25 @@
 
 use std::mem::take;
 
+use marchland_effects::{Application, is_defined};
 use marchland_game::shared;
-use marchland_protocol::{
-    Attack, CommandResult, HarvestOutcome, ItemStack, PickUp, ScriptEvent, StartHarvest, UseItem,
-    command::Action,
-};
+use marchland_kernel::properties::stack;
+use marchland_protocol::{ChatChannel, ChatLine, ItemStack, ScriptEvent};
 use marchland_scripting::{
     self as scripting, Operation, Task,
     testing::{Report, Rig},
 };
 use marchland_space::{EntityId, Vec2, Vec3Swizzles};
 use marchland_spawners::Spawners;
-use marchland_value::{Field, Value};
+use marchland_value::{Field, Value, from_value};
 use marchland_vitals::{Assailant, Hit};
 
 use crate::stage::{ARRIVAL_METRES, Outcome, Stage};
 
-struct Arguments<'a>(&'a Value);
+pub struct Arguments<'a>(pub &'a Value);
 
 impl<'a> Arguments<'a> {
-    fn optional<T>(
+    pub fn optional<T>(
         &self,
         key: &str,
         wanted: &str,
@@ -33,11 +32,11 @@ impl<'a> Arguments<'a> {
             .transpose()
     }
 
-    fn required<T>(&self, key: &str, wanted: &str, read: impl Fn(&'a Value) -> Option<T>) -> Outcome<T> {
+    pub fn required<T>(&self, key: &str, wanted: &str, read: impl Fn(&'a Value) -> Option<T>) -> Outcome<T> {
         self.optional(key, wanted, read)?.ok_or_else(|| format!("the {key} is missing"))
     }
 
-    fn text(&self, key: &str) -> Outcome<&'a str> {
+    pub fn text(&self, key: &str) -> Outcome<&'a str> {
         self.required(key, "text", Value::text)
     }
 
@@ -47,7 +46,7 @@ impl<'a> Arguments<'a> {
         })
     }
 
-    fn entity(&self, key: &str) -> Outcome<EntityId> {
+    pub fn entity(&self, key: &str) -> Outcome<EntityId> {
         self.required(key, "an entity", Value::entity)
     }
 
@@ -59,7 +58,7 @@ impl<'a> Arguments<'a> {
         self.required("field", "a field", |it| it.text()?.parse().ok())
     }
 
-    fn event(&self) -> Outcome<ScriptEvent> {
+    pub fn event(&self) -> Outcome<ScriptEvent> {
         Ok(ScriptEvent { name: self.text("name")?.into(), data: self.0.get("data").map(Value::to_message) })
     }
 }
@@ -101,6 +100,7 @@ impl Stage {
             }
             "print" => self.regions.printed.push(given.text("line")?.into()),
             "tick" => self.step(false)?,
+            "crash_in" => self.crash_tick = Some(self.regions.tick + given.amount("ticks")? as u64),
             "wait" => (0..self.ticks_in(given)?).try_for_each(|_| self.step(false))?,
             "skip" => self.skip(self.ticks_in(given)?)?,
             // A reload saves all first, and a crash keeps only what has been committed.
@@ -135,6 +135,43 @@ impl Stage {
                     take(&mut self.player(entity)?.events).into_iter().map(describe).collect(),
                 )));
             }
+            "heard" => {
+                let describe = |line: ChatLine| {
+                    let built_in =
+                        line.channel().as_str_name().trim_start_matches("CHAT_CHANNEL_").to_lowercase();
+                    let channel = if line.channel() == ChatChannel::Group { line.group } else { built_in };
+                    let fields = [("channel", channel), ("name", line.name), ("text", line.text)];
+                    Value::table(fields.map(|(key, text)| (key, Some(text.as_str().into()))))
+                };
+                return Ok(Some(Value::List(
+                    take(&mut self.player(entity)?.lines).into_iter().map(describe).collect(),
+                )));
+            }
+            "abilities" => {
+                let known = self.player(entity)?.durable.sheet.iter().flat_map(|sheet| &sheet.abilities);
+                return Ok(Some(Value::List(known.map(|id| id.as_str().into()).collect())));
+            }
+            "entries" => {
+                let (home, name) = (
+                    shared::home_of(entity).ok_or("only a shared record has collections")?,
+                    given.text("name")?,
+                );
+                let home = self.regions.running().filter(|region| region.id() == home);
+                return Ok(Some(Value::List(
+                    home.flat_map(|it| marchland_scripts::entries(it.world(), entity, name)).collect(),
+                )));
+            }
+            "add_effect" => match given.text("effect")? {
+                effect if is_defined(&self.regions.game, effect) => Application::of(effect, None).into(),
+                effect => return Err(format!("game.toml has no [effects.{effect}]")),
+            },
+            "opened" => {
+                let view =
+                    self.player(entity)?.durable.inventory.as_ref().and_then(|it| it.container.as_ref());
+                return Ok(
+                    view.map(|it| Value::List(it.slots.iter().map(|(&slot, it)| stack(slot, it)).collect()))
+                );
+            }
             "write" => Task::Write(given.field()?, Operation::Set(given.0.get("value").cloned())),
             "give" => {
                 let item = given.text("item")?;
@@ -146,6 +183,9 @@ impl Stage {
                 Task::Give(ItemStack {
                     item: item.into(),
                     quantity: given.amount("quantity")? as u32,
+                    metadata: given
+                        .optional("metadata", "a table of texts", |it| from_value(Some(it)).ok())?
+                        .unwrap_or_default(),
                     ..ItemStack::default()
                 })
             }
@@ -171,56 +211,8 @@ impl Stage {
         self.order(entity, task).map(|()| None)
     }
 
-    /// What a player's client can ask for.
-    fn play(&mut self, player: EntityId, operation: &str, given: &Arguments) -> Outcome<Value> {
-        let action = match operation {
-            "emit" => Action::Emit(given.event()?),
-            "attack" => Action::Attack(Attack { target: given.entity("target")?.into(), seen_micros: 0 }),
-            "pick_up" => Action::PickUp(PickUp { target: given.entity("target")?.into() }),
-            "harvest" => return self.harvest(player, given.text("object")?),
-            _ => {
-                let (item, bag) = (
-                    given.text("item")?,
-                    self.player(player)?.durable.inventory.iter().flat_map(|it| &it.slots),
-                );
-                let slot = bag
-                    .filter(|slot| slot.stack.as_ref().is_some_and(|it| it.item == item))
-                    .map(|slot| slot.index)
-                    .next();
-                Action::UseItem(UseItem { slot: slot.ok_or_else(|| format!("the player has no {item}"))? })
-            }
-        };
-        self.command(player, action).map(describe)
-    }
-
     fn ticks_in(&self, given: &Arguments) -> Outcome<u64> {
         Ok((given.amount("seconds")? * f64::from(self.regions.game.tick_rate)).round() as u64)
-    }
-
-    /// Walks to the nearest object of this kind that has not been harvested.
-    fn harvest(&mut self, player: EntityId, kind: &str) -> Outcome<Value> {
-        let here = self
-            .read(player, &Field::Position)?
-            .and_then(|it| it.vector())
-            .ok_or("the player is not in the world")?;
-        let found = self
-            .region_of(player)
-            .and_then(|region| marchland_harvest::nearest(region.world(), here.xz(), kind));
-        let (object, position) = found.ok_or_else(|| format!("there is no {kind} near the player"))?;
-        self.walk(player, position.xz(), self.regions.game.players.reach / 2.0)?;
-        self.player(player)?.harvest = None;
-        let result =
-            self.command(player, Action::StartHarvest(StartHarvest { object: Some(object.into()) }))?;
-        if result.refusal.is_some() {
-            return Ok(describe(result));
-        }
-        self.until("the end of a harvest", |stage| {
-            stage.player(player).is_ok_and(|it| it.harvest.is_some())
-        })?;
-        self.settle()?;
-        let outcome = self.player(player)?.harvest.take().unwrap_or_default().outcome();
-        let refusal = (outcome != HarvestOutcome::Completed).then(|| outcome.as_str_name().into());
-        Ok(Value::table([("refusal", refusal)]))
     }
 
     /// Those in running regions, after waking where a spawner of the start zone places one.
@@ -264,9 +256,4 @@ impl Stage {
             }
         }
     }
-}
-
-fn describe(result: CommandResult) -> Value {
-    let refusal = result.refusal.map(|refusal| refusal.message.as_str().into());
-    Value::table([("refusal", refusal), ("reply", result.reply.as_ref().and_then(Value::from_message))])
 }

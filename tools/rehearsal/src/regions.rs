@@ -9,8 +9,9 @@ use std::{
 use bytes::Bytes;
 use marchland_cluster_proto::{
     AuthorityReport, BorderStrip, Commit, EntityRecord, Frame, Keeper, LedgerLine, Letter, Mail, PlayerInput,
-    Record, Speech, TickInput, Whereabouts, record_change::Content, stock::Stock,
+    Record, Speech, TickInput, Whereabouts, letter::Body, names, record_change::Content, stock::Stock,
 };
+use marchland_durability::name_key;
 use marchland_game::Game;
 use marchland_kernel::{Engine, background::Job, region::Region};
 use marchland_physics::Scene;
@@ -46,10 +47,13 @@ pub struct Regions {
     /// What has been made less what has been destroyed, by item.
     balances: BTreeMap<String, i64>,
     directory: BTreeMap<Bytes, RegionId>,
+    /// Characters, by the keys of their names.
+    names: BTreeMap<String, Bytes>,
     saved: BTreeMap<RegionId, Saved>,
     running: BTreeMap<RegionId, Running>,
     reloads: bool,
-    strips: Vec<BorderStrip>,
+    /// Of the last tick, on their way to the neighbours.
+    pub(crate) strips: Vec<BorderStrip>,
 }
 
 #[derive(Default)]
@@ -86,6 +90,7 @@ impl Regions {
             ledger: Vec::new(),
             balances: BTreeMap::new(),
             directory: BTreeMap::new(),
+            names: BTreeMap::new(),
             saved: BTreeMap::new(),
             reports: Vec::new(),
             faults: Vec::new(),
@@ -113,6 +118,9 @@ impl Regions {
     /// From outside, so any items in it are new.
     pub fn post(&mut self, region: RegionId, letter: Letter) {
         letter.for_each_stack(&mut |_, items| self.book(items, 1));
+        if let Some(Body::Newcomer(it)) = &letter.body {
+            self.names.insert(name_key(&it.name), it.character.clone());
+        }
         self.forward(region, letter);
     }
 
@@ -207,6 +215,8 @@ impl Regions {
             let log = marchland_scripts::take_log(&mut running.region);
             self.faults.extend(log.faults);
             self.printed.extend(log.printed);
+            let warnings = log.warnings.iter().map(|it| format!("warning: {it}"));
+            self.printed.extend(Vec::from_iter(warnings.filter(|it| !self.printed.contains(it))));
             self.strips.extend(output.strip);
             commits.extend(output.commit.map(|commit| (id, commit)));
             frames.push((id, output.frame));
@@ -268,6 +278,10 @@ impl Regions {
         let found = commit.lookups.into_iter().map(|character| Whereabouts {
             region: self.directory.get(&character).map(RegionId::to_string).unwrap_or_default(),
             offline: self.offline.get(&character).cloned(),
+            bearer: names::name_in(&character)
+                .and_then(|it| self.names.get(&name_key(it)))
+                .cloned()
+                .unwrap_or_default(),
             character,
             deferred: false,
         });

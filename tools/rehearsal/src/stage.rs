@@ -9,8 +9,10 @@ use marchland_cluster_proto::{
     Durable, EntityRecord, Letter, Login, Logout, Newcomer, PlayerInput, TracedCommand, letter::Body, names,
 };
 use marchland_game::{Game, shared};
-use marchland_kernel::{Engine, region::Region};
-use marchland_protocol::{Command, CommandResult, HarvestEnded, ScriptEvent, command::Action, notice};
+use marchland_kernel::{Engine, properties::stack, region::Region};
+use marchland_protocol::{
+    ChatLine, Command, CommandResult, HarvestEnded, ScriptEvent, command::Action, notice,
+};
 use marchland_scripting::Task;
 use marchland_space::{EntityId, Intent, Random, Rect, RegionId, Vec2, Vec3, Vec3Swizzles, wire};
 use marchland_value::{Field, Value};
@@ -33,6 +35,8 @@ pub type Outcome<T> = Result<T, String>;
 pub struct Stage {
     pub regions: Regions,
     first_tick: u64,
+    /// Every region crashes after this tick.
+    pub(crate) crash_tick: Option<u64>,
     seen_at: BTreeMap<RegionId, f64>,
     /// Regions that the test has looked into, which are watched from then on.
     pub(crate) visited: BTreeSet<RegionId>,
@@ -51,6 +55,7 @@ pub(crate) struct Player {
     pub durable: Durable,
     pub harvest: Option<HarvestEnded>,
     pub events: Vec<ScriptEvent>,
+    pub lines: Vec<ChatLine>,
 }
 
 impl Stage {
@@ -59,6 +64,7 @@ impl Stage {
         let regions = Regions::new(engine, game);
         Self {
             first_tick: regions.tick,
+            crash_tick: None,
             regions,
             seen_at: BTreeMap::new(),
             visited: BTreeSet::new(),
@@ -80,6 +86,10 @@ impl Stage {
     pub(crate) fn step(&mut self, save_everything: bool) -> Outcome<()> {
         if self.now() > MAX_SECONDS {
             return Err("a test may take no more than a day of the world's time".into());
+        }
+        if self.crash_tick.take_if(|tick| *tick <= self.regions.tick).is_some() {
+            self.regions.unload();
+            self.regions.strips.clear();
         }
         let input = |(&id, player): (&EntityId, &Player)| PlayerInput {
             character: id.into(),
@@ -132,12 +142,10 @@ impl Stage {
 
     /// One that is between two regions is waited for.
     pub(crate) fn read(&mut self, id: EntityId, field: &Field) -> Outcome<Option<Value>> {
-        if shared::home_of(id).is_some() {
-            return Ok(self
-                .regions
-                .offline
-                .get(id.0.as_bytes().as_slice())
-                .and_then(|it| read_at_rest(it, field)));
+        let is_kept = matches!(field, Field::Item(_) | Field::Stacks | Field::Value(_) | Field::Tag(_));
+        let at_rest = self.regions.offline.get(id.0.as_bytes().as_slice());
+        if shared::home_of(id).is_some() || (is_kept && at_rest.is_some()) {
+            return Ok(at_rest.and_then(|it| read_at_rest(it, field)));
         }
         Ok(self.find_region(id)?.and_then(|_| self.region_of(id)?.read(id, field)))
     }
@@ -254,14 +262,26 @@ impl Stage {
         for id in Vec::from_iter(self.players.keys().copied()) {
             let zone = self.region_of(id).and_then(|region| self.regions.game.zone(region.id().zone));
             let Some(((_, layout), position)) = zone.zip(self.position(id)) else { continue };
-            in_sight.extend(layout.regions_in(Rect::around(position.xz(), WAKING_METRES)));
+            in_sight.extend(
+                layout.regions_in(Rect::around(position.xz(), WAKING_METRES.max(self.regions.game.sight()))),
+            );
             let heard = speeches.iter().filter(|(zone, it)| {
                 let is_near = it
                     .radius
                     .is_none_or(|radius| wire::vec3(it.position).xz().distance(position.xz()) <= radius);
                 it.worldwide || (*zone == layout.zone && is_near)
             });
-            self.players.entry(id).or_default().events.extend(heard.filter_map(|(_, it)| it.event.clone()));
+            let player = self.players.entry(id).or_default();
+            for (_, speech) in heard {
+                let group = speech
+                    .line
+                    .as_ref()
+                    .and_then(|line| player.durable.sheet.as_ref()?.groups.get(&line.group));
+                if speech.group_key.is_empty() || group == Some(&speech.group_key) {
+                    player.events.extend(speech.event.clone());
+                    player.lines.extend(speech.line.clone());
+                }
+            }
         }
         in_sight.iter().for_each(|&region| self.regions.wake(region));
         let now = self.now();
@@ -271,13 +291,17 @@ impl Stage {
     }
 }
 
-/// Of a shared record, which is in no region between its letters.
+/// Of a shared record or an offline character, which is in no region between its letters.
 fn read_at_rest(record: &EntityRecord, field: &Field) -> Option<Value> {
     match field {
         Field::Kind => Some("record".into()),
         Field::Item(item) => {
             let stacks = record.slots(names::BAG).map(|(_, stack)| stack);
             Some(Value::Number(stacks.filter(|it| it.item == *item).map(|it| f64::from(it.quantity)).sum()))
+        }
+        Field::Stacks => {
+            let bag = record.slots(names::BAG).map(|(&slot, it)| stack(slot, it));
+            Some(Value::List(bag.chain(record.equipment().map(|(slot, it)| stack(slot, it))).collect()))
         }
         field => Value::from_message(record.fields.get(&field.to_string())?),
     }

@@ -41,6 +41,9 @@ pub struct Entity {
     pub bag: Vec<Slot>,
     /// What waits for room in the bag.
     pub waiting: Vec<Stack>,
+    /// By slot.
+    #[serde(default)]
+    pub equipment: BTreeMap<String, Stack>,
     pub trade: Option<Trade>,
     /// What scripts have set, under names such as `value:score`, `tag:boss` and `timer:respawn`.
     pub fields: BTreeMap<String, serde_json::Value>,
@@ -102,7 +105,7 @@ async fn inspect_record(
 
 /// The API has fields of its own for these components of the built-in plugins.
 #[derive(Deserialize)]
-struct Stats {
+struct Resources {
     mana: f32,
     energy: f32,
 }
@@ -126,7 +129,7 @@ pub(super) fn describe(record: EntityRecord, region: Option<RegionId>) -> Entity
     let stacks = |offer: Offer| offer.items.iter().map(Stack::from).collect();
     let bags =
         record.containers.iter().filter(|(name, it)| *name == names::BAG || it.kind() == KeeperKind::Ground);
-    let (is_shared, stats) = (is_shared_record(&record.id), component::<Stats>(&record, "stats"));
+    let (is_shared, resources) = (is_shared_record(&record.id), component::<Resources>(&record, "resources"));
     let kind = match record.kind() {
         _ if is_shared => "record",
         EntityKind::Enemy | EntityKind::Boss => "npc",
@@ -138,8 +141,9 @@ pub(super) fn describe(record: EntityRecord, region: Option<RegionId>) -> Entity
         region: region.map(|region| region.to_string()),
         position: record.position.filter(|_| !is_shared).map(Position::from),
         health: component(&record, "health"),
-        mana: stats.as_ref().map(|stats| stats.mana),
-        energy: stats.map(|stats| stats.energy),
+        mana: resources.as_ref().map(|it| it.mana),
+        energy: resources.map(|it| it.energy),
+        equipment: record.equipment().map(|(slot, stack)| (slot.into(), stack.into())).collect(),
         bag: bags
             .flat_map(|(_, it)| &it.slots)
             .map(|(&slot, stack)| Slot { slot, stack: stack.into() })

@@ -49,7 +49,7 @@ pub struct Line {
     /// Null if they were destroyed.
     pub to: Option<Keeper>,
     /// `start`, `harvest`, `loot`, `drop`, `pick_up`, `gift`, `use`, `expiry`, `script`, `trade`, `refund`, `grant`,
-    /// `spill`, `room`, `removal` or `deletion`. Later versions may add more.
+    /// `spill`, `room`, `removal`, `deletion`, `equip`, `container` or `metadata`. Later versions may add more.
     pub reason: String,
     /// Which script, trade or grant.
     pub note: String,

@@ -204,6 +204,7 @@ impl Brain<'_, '_> {
             slot,
             skill: skill.clone(),
             target: Some(Target::now(target)).filter(|_| !skill.area),
+            point: None,
             seen_micros: 0,
             reaches: if skill.is_friendly() { sides } else { sides | self.enemies() | marks::BODY },
             scale: scale * (1.0 + f32::from(self.mind.combat.damage_modifier()) / 100.0),

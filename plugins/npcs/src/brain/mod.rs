@@ -15,7 +15,7 @@ use marchland_kernel::{
     sight::{Ghosts, Marks, SpatialIndex},
     space::Random,
 };
-use marchland_movement::{OwnRules, SPEED};
+use marchland_movement::{BASE_SPEED, OwnRules};
 use marchland_vitals::Health;
 
 use crate::{
@@ -179,7 +179,7 @@ impl Brain<'_, '_> {
 
     fn pace(&self) -> f32 {
         let word = self.mind.behaviour;
-        self.stored.number(&SPEED).unwrap_or(if word.urgent() {
+        self.stored.number(&BASE_SPEED).unwrap_or(if word.urgent() {
             self.kind.chase_speed
         } else {
             self.kind.speed

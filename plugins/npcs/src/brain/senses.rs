@@ -2,7 +2,7 @@
 
 use marchland_kernel::{
     context::eye_height,
-    game::SIGHT_METRES,
+    game::{MAX_REACH, MIN_SIGHT_METRES},
     prelude::*,
     sight::{Figure, nearest},
 };
@@ -41,6 +41,11 @@ impl Brain<'_, '_> {
         }
     }
 
+    /// However keen it is, it knows of nothing further off. Its region is sure to know that far.
+    fn horizon(&self) -> f32 {
+        self.kind.range().max(MAX_REACH) + (MIN_SIGHT_METRES - MAX_REACH)
+    }
+
     fn sight(&self) -> f32 {
         let keen = |is_keen| if is_keen { KEEN } else { 1.0 };
         self.kind.detection_radius * keen(self.mind.social.scout() || self.mind.feels(Emotion::Alert))
@@ -48,7 +53,7 @@ impl Brain<'_, '_> {
 
     fn sees(&self, figure: &Figure, radius: f32) -> bool {
         let radius = (radius * if figure.has(marks::HIDDEN | marks::CONCEALED) { HIDDEN } else { 1.0 })
-            .min(SIGHT_METRES);
+            .min(self.horizon());
         self.placement.position.distance(figure.position) <= radius && self.has_line_to(figure)
     }
 
@@ -61,7 +66,7 @@ impl Brain<'_, '_> {
     fn others(&self, radius: f32, marks: u32) -> impl Iterator<Item = &Figure> {
         self.around
             .index
-            .around(self.here(), radius.min(SIGHT_METRES), marks)
+            .around(self.here(), radius.min(self.horizon()), marks)
             .filter(|figure| figure.id != self.id)
     }
 
@@ -74,7 +79,7 @@ impl Brain<'_, '_> {
         let group =
             Some(self.mind.social.group()).filter(|&group| group != 0 && self.around.index.has_any(marks))?;
         let is_mate = |it: &&Figure| it.group() == group && it.faction().side() == self.kind.faction.side();
-        nearest(self.here(), self.others(SIGHT_METRES, marks).filter(is_mate)).copied()
+        nearest(self.here(), self.others(MIN_SIGHT_METRES, marks).filter(is_mate)).copied()
     }
 
     pub fn nearest_in_sight(&self, marks: u32) -> Option<Figure> {
@@ -101,7 +106,7 @@ impl Brain<'_, '_> {
         };
         let radius = (self.sight() * TRACKING).max(self.kind.attack.range);
         find(last_seen.xz(), 1.5)
-            .or_else(|| find(self.here(), SIGHT_METRES))
+            .or_else(|| find(self.here(), self.horizon()))
             .filter(|figure| self.sees(figure, radius))
             .copied()
     }
@@ -139,14 +144,14 @@ impl Brain<'_, '_> {
         let leader = self
             .groupmate(marks::LEADER)
             .filter(|leader| leader.has(marks::SHARING) && !self.mind.social.leader());
-        let caller = || nearest(self.here(), self.allies(SIGHT_METRES, marks::CALLING)).copied();
+        let caller = || nearest(self.here(), self.allies(MIN_SIGHT_METRES, marks::CALLING)).copied();
         leader.or_else(|| {
             self.mind.opponent.is_none().then(|| self.groupmate(marks::SHARING).or_else(caller))?
         })
     }
 
     fn target_of(&self, ally: &Figure) -> Option<Figure> {
-        let living = self.others(SIGHT_METRES, marks::NPC | marks::CHARACTER);
+        let living = self.others(self.horizon(), marks::NPC | marks::CHARACTER);
         nearest(
             ally.point(),
             living.filter(|it| short_hash(it.id) == ally.target() && it.faction() != self.kind.faction),
