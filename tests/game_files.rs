@@ -202,7 +202,7 @@ fn each_line_that_is_not_toml_is_named() {
 fn what_is_wrong_with_npcs_and_authored_zones_is_named() {
     for (text, complaint) in [
         ("npcs.a.attack.cooldown = 30", "npcs.a.attack.cooldown is 30"),
-        ("npcs.a.detection_radius = 40", "npcs.a.detection_radius is 40"),
+        ("npcs.a.detection_radius = 400", "npcs.a.detection_radius is 400"),
         ("npcs.a.roles = ['healer']", "needs an ability that heals"),
         ("npcs.a.loot = [{ item = 'gold' }]", "\"gold\""),
         ("npcs.a.behaviour = 'harvest'\nzones.overworld.spawners.s.npc = 'a'", "harvests nothing"),

@@ -221,7 +221,7 @@ impl World {
 fn every_kind_of_entity_loads() {
     let world = World::after(Vec::new());
     for (name, components) in [
-        ("Cy", &["cooldowns", "entrance", "harvesting", "health", "movement", "stats", "trade"][..]),
+        ("Cy", &["cooldowns", "entrance", "harvesting", "health", "movement", "resources", "trade"][..]),
         ("wolf", &["health", "mind", "movement", "nav_agent"]),
         ("item", &["ground_item"]),
         ("crate", &["body"]),

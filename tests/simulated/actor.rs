@@ -1,4 +1,4 @@
-//! A player who runs about where four regions meet, trades, banks, harvests, fights, chats, and resumes whenever it must.
+//! A player who runs about where four regions meet, trades, banks, goes to market, harvests, fights, chats, and resumes whenever it must.
 
 use std::collections::BTreeMap;
 
@@ -10,11 +10,17 @@ use marchland_protocol::{
     command::Action, notice::Body,
 };
 use marchland_space::{Intent, Random, Rect, Vec2, Vec3Swizzles};
+use marchland_value::Value;
 
+use super::{is_off_the_books, market};
 use crate::support::{cluster::Cluster, player::Player};
 
 /// With no message for this many ticks, it tries another gateway.
 const SILENCE_TICKS: u32 = 40;
+
+/// Sides of completed trades, grants, payments from a guild's bank, auctions that found a buyer, and commands that equip,
+/// take from a container and cast.
+pub const BUSINESSES: usize = 7;
 
 pub struct Actor {
     pub player: Player,
@@ -28,7 +34,7 @@ pub struct Actor {
 
 impl Actor {
     pub fn new(player: Player, random: Random) -> Self {
-        let starting_bag = player.bag().into_values().collect();
+        let starting_bag = player.bag().into_values().filter(|it| !is_off_the_books(it)).collect();
         Self { player, random, goal: Vec2::ZERO, starting_bag, commands: BTreeMap::new(), silence: (0, 0) }
     }
 
@@ -77,14 +83,31 @@ impl Actor {
         self.player.history(|history| history.notices.iter().map(quantity).sum())
     }
 
-    /// Its completed trades, grants, and payments from the bank.
-    pub fn business(&self) -> [usize; 3] {
-        let mut counts = [0; 3];
+    /// A helm's instance id, for each time that it has been told that it has engraved that helm.
+    pub fn engravings(&self) -> Vec<String> {
+        let helm = |notice: &Body| match notice {
+            Body::Result(it) if matches!(&self.commands[&it.command], Action::Emit(event) if event.name == "engrave") => {
+                Value::from_message(it.reply.as_ref()?)?.text().map(Into::into)
+            }
+            _ => None,
+        };
+        self.player.history(|history| history.notices.iter().filter_map(helm).collect())
+    }
+
+    pub fn business(&self) -> [usize; BUSINESSES] {
+        let mut counts = [0; BUSINESSES];
         for notice in self.player.history(|history| history.notices.clone()) {
             match notice {
                 Body::TradeEnded(it) if it.outcome() == TradeOutcome::Completed => counts[0] += 1,
                 Body::Granted(_) => counts[1] += 1,
                 Body::ScriptEvent(event) if guild::payment(&event).is_some() => counts[2] += 1,
+                Body::ScriptEvent(event) if event.name == "sold" => counts[3] += 1,
+                Body::Result(it) if it.refusal.is_none() => match self.commands[&it.command] {
+                    Action::Equip(_) => counts[4] += 1,
+                    Action::TakeFromContainer(_) => counts[5] += 1,
+                    Action::Cast(_) => counts[6] += 1,
+                    _ => {}
+                },
                 _ => {}
             }
         }
@@ -100,7 +123,7 @@ impl Actor {
             if let Body::TradeEnded(trade) = &mut body {
                 [&mut trade.given, &mut trade.received]
                     .into_iter()
-                    .for_each(|side| side.retain(|it| !super::is_loot(it)));
+                    .for_each(|side| side.retain(|it| !is_off_the_books(it)));
             }
             let action = match &body {
                 Body::Result(result) => {
@@ -114,7 +137,7 @@ impl Actor {
                 Body::Spilled(it) => &it.items,
                 _ => &None,
             };
-            if !items.as_ref().is_some_and(super::is_loot) {
+            if !items.as_ref().is_some_and(is_off_the_books) {
                 books.record(id, &Notice { number, body: Some(body) }, action.as_ref(), u64::MAX);
             }
         }
@@ -135,9 +158,9 @@ fn deed(session: &Session, random: &mut Random) -> Option<Action> {
     let [player, ground_item, npc] =
         [EntityKind::Player, EntityKind::GroundItem, EntityKind::Npc].map(&mut one_near);
     let seen_micros = session.tick_micros();
-    let (slot, quantity) = (random.range(0..=3), random.range(1..=3));
+    let (slot, quantity) = (random.range(0..=5), random.range(1..=3));
     let ware = ["wood", "sword"][usize::from(slot == 0)];
-    Some(match random.range(0..=19) {
+    Some(match random.range(0..=24) {
         0 => Action::DropItems(DropItems { slot, quantity }),
         1 | 2 => Action::PickUp(PickUp { target: ground_item? }),
         3 | 4 => Action::GiveItems(GiveItems { slot, quantity, target: player? }),
@@ -156,6 +179,7 @@ fn deed(session: &Session, random: &mut Random) -> Option<Action> {
         11..=13 if session.replica().value(session.character(), "guild").is_none() => guild::join("Wardens"),
         11 => guild::deposit(ware, quantity),
         12 => guild::withdraw(ware, quantity),
+        14..=22 => market::deed(session, random)?,
         _ => return None,
     })
 }

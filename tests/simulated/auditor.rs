@@ -10,15 +10,18 @@ use std::{
 };
 
 use bytes::Bytes;
-use marchland_cluster_proto::{EntityRecord, Grant, GrantReceipt, Letter, Record, letter::Body};
+use marchland_cluster_proto::{
+    EntityRecord, Grant, GrantReceipt, Letter, Record, letter::Body, stock::is_shared_record,
+};
 use marchland_protocol::{EntityKind, ItemStack};
+use marchland_space::EntityId;
 use marchland_store::{Batch, Cell, Write};
 use marchland_value::codec;
 use prost::Message;
 
 use serde::Deserialize;
 
-use super::BERRIES_PER_BUSH;
+use super::{BERRIES_PER_BUSH, market::is_a_ware};
 use crate::support::games::component;
 
 /// How much there is of each item and kind of entity.
@@ -65,6 +68,8 @@ struct Contents {
     stock: Vec<(String, i64)>,
     items: Vec<ItemStack>,
     hens: Vec<Bytes>,
+    /// A shared record has a helm or a bid.
+    is_at_auction: bool,
 }
 
 impl Auditor {
@@ -76,6 +81,20 @@ impl Auditor {
     /// The first, if there has been one.
     pub fn violation(&self) -> Option<&str> {
         self.violation.as_deref()
+    }
+
+    pub fn has_open_auctions(&self) -> bool {
+        self.cells.values().any(|contents| contents.is_at_auction)
+    }
+
+    /// A helm's instance id for each mark that it has, in order.
+    pub fn engravings(&self) -> Vec<String> {
+        let mut all = Vec::from_iter(self.cells.values().flat_map(|it| &it.items).flat_map(|items| {
+            let marks = items.metadata.get("marks").map_or(0, |marks| marks.parse().unwrap());
+            (0..marks).map(|_| EntityId::try_from(&items.instance).unwrap().to_string())
+        }));
+        all.sort();
+        all
     }
 
     pub fn digest(&self) -> u64 {
@@ -183,7 +202,9 @@ impl Contents {
         self.add_containers(&entity);
         match entity.kind() {
             EntityKind::Player => self.stock.push(("characters".into(), 1)),
-            EntityKind::Object => self.stock.push(("berries".into(), -i64::from(BERRIES_PER_BUSH))),
+            EntityKind::Object if entity.components.contains_key("depleted") => {
+                self.stock.push(("berries".into(), -i64::from(BERRIES_PER_BUSH)))
+            }
             _ if entity.class == "hen" => {
                 self.hens.push(entity.id.clone());
                 // A living hen still has its feather.
@@ -196,7 +217,9 @@ impl Contents {
     }
 
     fn add_containers(&mut self, entity: &EntityRecord) {
-        self.add_items(entity.containers.values().flat_map(|it| it.slots.values().cloned()));
+        let stacks = || entity.containers.values().flat_map(|it| it.slots.values());
+        self.is_at_auction |= is_shared_record(&entity.id) && stacks().any(is_a_ware);
+        self.add_items(stacks().cloned());
     }
 
     fn add_letter(&mut self, letter: Letter) {

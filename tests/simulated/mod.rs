@@ -4,6 +4,7 @@
 
 mod actor;
 mod auditor;
+mod market;
 mod nemesis;
 mod replay;
 mod shop;
@@ -26,10 +27,15 @@ use marchland_protocol::ItemStack;
 use marchland_space::{Random, Rect, Vec2};
 use tokio::time::sleep;
 
-use self::{actor::Actor, auditor::Auditor, nemesis::Nemesis, shop::Shop};
+use self::{
+    actor::{Actor, BUSINESSES},
+    auditor::Auditor,
+    nemesis::Nemesis,
+    shop::Shop,
+};
 use crate::support::{
     cluster::{Cluster, VIRTUAL},
-    games::{at, stack, sword, with_guilds},
+    games::{at, stack, sword, with_guilds_and},
     truth::check_replica,
 };
 
@@ -48,9 +54,13 @@ const GAME: &str = r#"
 view.distance = 3
 movement.speed = 10
 combat = { pvp = false, respawn_time = 1 }
-players.inventory_slots = 4
+players.inventory_slots = 6
 trade.timeout = 12
-items = { wood = { max_stack = 20 }, berries = {}, feather = {}, sword = { max_stack = 1 } }
+items = { wood = { max_stack = 20 }, berries = {}, feather = {}, sword = { max_stack = 1 }, gem = {}, helm = { max_stack = 1, slots = ["head"], add.speed = 1 } }
+equipment.slots = ["head"]
+effects.haste = { duration = 1, multiply.speed = 1.2 }
+abilities.dash = { aim = "self", cast_time = 0.5, while_moving = true, effects = ["haste"] }
+classes.Mage = { abilities = ["dash"], attack = { damage = 8, range = 3 }, ability = { cost = 8, range = 24, damage = 25, projectile = { asset = "fireball", speed = 24 } } }
 bodies.crate = {}
 
 [npcs]
@@ -117,11 +127,14 @@ fn no_seed_breaks_a_promise() {
 }
 
 #[test]
-fn one_seed_gives_one_run_and_it_has_trades_grants_and_a_guild_bank() {
+fn one_seed_gives_one_run_and_it_has_every_kind_of_business() {
     let [first, again, other] = [17, 17, 18].map(run);
     assert_eq!(first, again);
     assert_ne!(first.digest, other.digest);
-    assert!((0..3).all(|kind| first.business[kind] + other.business[kind] > 0), "{first:?} {other:?}");
+    assert!(
+        (0..BUSINESSES).all(|kind| first.business[kind] + other.business[kind] > 0),
+        "{first:?} {other:?}"
+    );
 }
 
 /// What a run has come to.
@@ -129,8 +142,7 @@ fn one_seed_gives_one_run_and_it_has_trades_grants_and_a_guild_bank() {
 struct Summary {
     /// Of all that was written to the store and sent to clients.
     digest: u64,
-    /// Sides of completed trades, grants, and payments from a guild's bank.
-    business: [usize; 3],
+    business: [usize; BUSINESSES],
 }
 
 fn run(seed: u64) -> Summary {
@@ -151,7 +163,7 @@ fn run(seed: u64) -> Summary {
 }
 
 async fn simulate(mut random: Random) -> Summary {
-    let mut cluster = VIRTUAL.start(with_guilds(GAME)).await;
+    let mut cluster = VIRTUAL.start(with_guilds_and(GAME, [market::SCRIPT])).await;
     let auditor = Arc::new(Mutex::new(Auditor::default()));
     cluster.faults.witness({
         let auditor = Arc::clone(&auditor);
@@ -160,7 +172,9 @@ async fn simulate(mut random: Random) -> Summary {
     let mut actors = Vec::new();
     for index in 0..random.range(3..=6) {
         let place = random.point_in(Rect::around(Vec2::ZERO, 6.0));
-        let mut character = at(place.x, place.y).carrying([stack("wood", 20), sword(index as u8)]);
+        let bag =
+            [stack("wood", 20), sword(index as u8)].into_iter().chain(market::starting_wares(index as u8));
+        let mut character = at(place.x, place.y).carrying(bag);
         // Above the ground, to fall onto it.
         character.entity.position.as_mut().unwrap().y = 2.0;
         actors.push(Actor::new(cluster.join(character).await, Random::new(random.next_u64())));
@@ -184,8 +198,10 @@ async fn simulate(mut random: Random) -> Summary {
         assert!(tick < RECOVERY_TICKS + CALM_TICKS, "the cluster has not recovered");
         actors.iter_mut().for_each(|actor| actor.tick(&cluster, false));
         shop.tick(&cluster, false);
-        calm_ticks =
-            if shop.is_settled() && actors.iter().all(Actor::is_settled) { calm_ticks + 1 } else { 0 };
+        let is_calm = shop.is_settled()
+            && actors.iter().all(Actor::is_settled)
+            && !auditor.lock().unwrap().has_open_auctions();
+        calm_ticks = if is_calm { calm_ticks + 1 } else { 0 };
         if calm_ticks == CALM_TICKS {
             break;
         }
@@ -194,6 +210,9 @@ async fn simulate(mut random: Random) -> Summary {
 
     check_what_players_were_told(&actors, &cluster).await;
     actors.iter().for_each(|actor| assert_eq!(actor.granted(), shop.sold_to(actor.player.id())));
+    let mut engravings = Vec::from_iter(actors.iter().flat_map(Actor::engravings));
+    engravings.sort();
+    assert_eq!(auditor.lock().unwrap().engravings(), engravings);
     cluster.assert_a_clean_audit().await;
     let mut digest = DefaultHasher::new();
     actors.iter().for_each(|actor| actor.player.history(|history| history.messages.hash(&mut digest)));
@@ -201,9 +220,9 @@ async fn simulate(mut random: Random) -> Summary {
     Summary { digest: digest.finish() ^ auditor.lock().unwrap().digest(), business }
 }
 
-/// No player is told of its making, so it is left to the auditor.
-fn is_loot(items: &ItemStack) -> bool {
-    items.item == "feather"
+/// No player is told of all its moves, so it is left to the auditor.
+fn is_off_the_books(items: &ItemStack) -> bool {
+    items.item == "feather" || market::is_a_ware(items)
 }
 
 async fn check_what_players_were_told(actors: &[Actor], cluster: &Cluster) {
@@ -214,7 +233,8 @@ async fn check_what_players_were_told(actors: &[Actor], cluster: &Cluster) {
     }
     for (_, entity) in cluster.saved_entities_by_zone().await {
         let id = (&entity.id).try_into().unwrap();
-        let stacks = |container| entity.slots(container).map(|(_, stack)| stack).filter(|it| !is_loot(it));
+        let stacks =
+            |container| entity.slots(container).map(|(_, stack)| stack).filter(|it| !is_off_the_books(it));
         if entity.character.is_some() {
             books.count_bag(id, stacks(names::BAG).chain(stacks(names::WAITING)));
         }

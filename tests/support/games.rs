@@ -1,10 +1,9 @@
 //! Games and characters for tests.
 
-use std::{path::Path, sync::LazyLock};
+use std::{collections::BTreeMap, path::Path, sync::LazyLock};
 
 use bytes::Bytes;
 use marchland::DefaultPlugins;
-use marchland::unstable::vitals::Stats;
 use marchland_cluster_proto::{CharacterRecord, Container, EntityRecord, names};
 use marchland_game::{Files, Game, GameError};
 use marchland_kernel::Engine;
@@ -146,7 +145,7 @@ impl Character {
     }
 
     pub fn with_stats(self, mana: f32, energy: f32) -> Self {
-        self.with("stats", Stats { mana, energy })
+        self.with("resources", BTreeMap::from([("mana", mana), ("energy", energy)]))
     }
 
     pub fn into_record(self) -> EntityRecord {
@@ -166,11 +165,19 @@ pub fn heightmap(side: u32, level: impl Fn(u32, u32) -> u16) -> Bytes {
 
 /// The default game's guilds. `toml` needs an NPC `steward`.
 pub fn with_guilds(toml: &str) -> Game {
+    with_guilds_and(toml, [])
+}
+
+/// Likewise, with more files.
+pub fn with_guilds_and<'a>(toml: &'a str, more: impl IntoIterator<Item = (&'a str, &'a str)>) -> Game {
     let files = [
         ("game.toml", toml),
         ("scripts/guild.luau", include_str!("../../crates/game/default/scripts/guild.luau")),
         ("lib/interact.luau", include_str!("../../crates/game/default/lib/interact.luau")),
         ("lib/page.luau", include_str!("../../crates/game/default/lib/page.luau")),
     ];
-    from_files(&files.map(|(path, text)| (path.into(), text.to_owned().into())).into()).unwrap()
+    from_files(
+        &files.into_iter().chain(more).map(|(path, text)| (path.into(), text.to_owned().into())).collect(),
+    )
+    .unwrap()
 }

@@ -13,7 +13,12 @@ pub fn run_suite(game: &str, name: &str) {
     let (parted, mut failures) = (load(&folder).unwrap(), Vec::new());
     let mut files = parted.files.clone();
     files.retain(|path, _| !path.starts_with("tests/"));
-    files.insert(path.clone(), fs::read(folder.join(path)).unwrap().into());
+    let support = fs::read_dir(folder.join("tests/support")).into_iter().flatten();
+    for path in
+        support.map(|file| format!("tests/support/{}", file.unwrap().file_name().display())).chain([path])
+    {
+        files.insert(path.clone(), fs::read(folder.join(path)).unwrap().into());
+    }
     let suite = Suite::load(&files, &marchland_scripts::extensions(ENGINE.registrations())).unwrap();
     let mut whole = parted.clone();
     whole.zones.values_mut().for_each(|zone| zone.region_chunks = 0);

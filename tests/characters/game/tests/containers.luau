@@ -1,0 +1,90 @@
+local Testing = require("../lib/testing")
+local at, ask, call, refusal = Testing.at, Testing.ask, Testing.call, Testing.refusal
+
+-- Bo is on the other side of the border.
+local function twoAtAChest(world, solid)
+	local ada, bo = world:join("Ada", at(-3, 20)), world:join("Bo", at(3, 20))
+	local chest = ask(ada, "spawn", { prop = "chest", position = at(-1, 20), container = 2, solid = solid })
+	assert(ada:open(chest))
+	assert(bo:open(chest))
+	return ada, bo, chest
+end
+
+for name, solid in { plain = false, solid = { width = 1, depth = 1, height = 1 } } do
+	test(`two players move items through a {name} chest, and each sees what the other does`, function(world)
+		local ada, bo, chest = twoAtAChest(world, solid or nil)
+		bo:give("axe")
+		bo:give("coin", 10)
+		local axe = bo:stacks()[1]
+		world:crashIn(1)
+		assert(bo:putIn("axe"))
+		assert(bo:putIn("coin", 6))
+		expect({ ada:opened(), bo:opened() }, { chest:stacks(), chest:stacks() })
+		assert(ada:takeOut("axe"))
+		assert(ada:takeOut("coin", 2))
+		expect({ ada:stacks()[1], ada:count("coin"), bo:count("coin"), bo:opened()[1].quantity }, { axe, 2, 4, 4 })
+		chest:give("coin", 5)
+		expect(bo:opened()[1].quantity, 9)
+	end)
+end
+
+test("a move that cannot be done is refused by its code, and changes nothing", function(world)
+	local ada, bo, chest = twoAtAChest(world)
+	chest:give("axe", 2)
+	bo:give("helm", 4)
+	local bag, kept = bo:stacks(), chest:stacks()
+	expect(refusal(bo, "putIn", "helm"), "CONTAINER_FULL")
+	expect(refusal(bo, "takeOut", "axe"), "BAG_FULL")
+	expect(refusal(bo, "putIn", "helm", 2), "INVALID_QUANTITY")
+	expect(refusal(bo, "open", ada), "NO_SUCH_TARGET")
+	chest.container = 3
+	chest:set("veto", "access")
+	expect({ bo:putIn("helm") }, { false, "vetoed" })
+	expect(refusal(ada, "takeOut", "axe"), "REFUSED")
+	expect({ bo:stacks(), chest:stacks(), ada:stacks() }, { bag, kept, {} })
+end)
+
+test("it closes for one who walks off or leaves, and for all when it is destroyed", function(world)
+	local ada, bo, chest = twoAtAChest(world)
+	bo:walkTo(at(9, 20))
+	expect({ bo:opened(), refusal(bo, "takeOut", "coin"), refusal(bo, "open", chest) }, { nil, "NOT_OPEN", "TOO_FAR" })
+	ada:leave()
+	ada:rejoin()
+	expect(ada:opened(), nil)
+	ada:open(chest)
+	chest:give("axe")
+	call(ada, chest, "destroy")
+	expect(ada:opened(), nil)
+	assert(ada:pickUp(world:find("axe")))
+end)
+
+test("it closes when it is taken far away", function(world)
+	local ada, bo, chest = twoAtAChest(world)
+	ask(ada, "fling", { entity = chest, to = at(-390, -390) })
+	expect({ ada:opened(), bo:opened() }, {})
+	ada, bo, chest = twoAtAChest(world)
+	chest:teleport(at(390, 390))
+	expect({ ada:opened(), bo:opened() }, {})
+end)
+
+test("it closes for one from whom it is hidden", function(world)
+	local ada, bo, chest = twoAtAChest(world)
+	chest.onlyFor = { ada }
+	chest:give("coin")
+	expect({ #ada:opened(), bo:opened() }, { 1 })
+end)
+
+test("what a player has left in a chest is carried out of an instance that closes, and its treasure is not", function(world)
+	local ada = world:join("Ada", at(-300, -300))
+	world:waitUntil(function()
+		return ada.exists and vector.magnitude(ada.position) < 20
+	end)
+	local chest = ask(ada, "spawn", { prop = "chest", position = ada.position, container = 2 })
+	ask(ada, "spawn", { prop = "hoard", position = ada.position, container = 2 }):give("helm")
+	ada:give("axe")
+	ada:open(chest)
+	assert(ada:putIn("axe"))
+	ada:teleport(at(-290, -300), "overworld")
+	world:wait(5)
+	expect({ chest.exists, #world:all("axe"), #world:all("helm") }, { false, 1, 0 })
+end)

@@ -1,0 +1,57 @@
+local Testing = require("../lib/testing")
+local at, ask, call = Testing.at, Testing.ask, Testing.call
+
+test("classes and archetypes have stats of their own, which neighbours read", function(world)
+	local ada, bo = world:join("Ada", at(-9, 20)), world:join("Bo", at(9, 20), "Giant")
+	local dummy = ask(bo, "spawn", { npc = "dummy", position = at(12, 20) })
+	expect({ bo.health, bo.maxHealth, bo.speed, bo.mana }, { 300, 300, 2, 5 })
+	for entity, strength in { [ada] = 10, [bo] = 50, [dummy] = 3 } do
+		expect(call(ada, entity, "stat", "strength"), strength)
+	end
+end)
+
+test("a base that a script sets is kept within the stat's limits, and through travel and crashes", function(world)
+	local ada, bo = world:join("Ada", at(-9, 20)), world:join("Bo", at(9, 20))
+	call(ada, bo, "setStat", "strength", 500)
+	expect(ask(bo, "grow"), { 500, 400 })
+	bo:handOff()
+	world:crash()
+	bo:leave()
+	bo:rejoin()
+	expect({ bo:stat("strength"), bo.maxHealth, bo.health }, { 100, 500, 400 })
+	call(ada, bo, "setStat", "max_health")
+	expect({ bo.maxHealth, bo.health }, { 100, 100 })
+end)
+
+test("an NPC is spawned with all of the health that it is given", function(world)
+	local boss = ask(world:join("Ada"), "spawn", { npc = "dummy", position = at(-9, 9), maxHealth = 900 })
+	world:crash()
+	expect({ boss.health, boss.maxHealth }, { 900, 900 })
+end)
+
+test("resources start, run down and are restored as the game says", function(world)
+	local ada, bo = world:join("Ada", at(-9, 20)), world:join("Bo", at(9, 20))
+	local food = ada:resource("food")
+	world:wait(10)
+	expect({ ada:resource("rage"), math.round(food - ada:resource("food")) }, { 0, 10 })
+	ada:give("tonic")
+	ada:use("tonic")
+	expect({ ada:resource("rage"), ada.speed }, { 15, 10 })
+	expect({ ask(bo, "fuel", ada), ada:resource("rage") }, { 20, 20 })
+	ada:damage(1000)
+	world:waitUntil(function()
+		return ada.health == 100
+	end)
+	expect(ada:resource("rage"), 0)
+end)
+
+test("scripts hear when a resource runs out, and when it is back", function(world)
+	local ada = world:join("Ada", at(120, 120))
+	ada:setResource("food", 2)
+	world:wait(3)
+	world:crash()
+	-- It comes back to life in another region.
+	ada:damage(1000)
+	world:wait(6)
+	expect(ada:get("log"), { "depleted food", "replenished food" })
+end)
