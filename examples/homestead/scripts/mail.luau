@@ -12,7 +12,8 @@ local MAX_LETTERS = 20
 
 -- The player's side.
 
-Input.onCommand("mail", 'NAME TEXT: write to anyone, with "quotes" round a name that has spaces', function(character, typed)
+Input.onCommand("mail", "NAME TEXT: write to anyone", function(character, typed)
+	-- A name that has spaces goes in quotes.
 	local name, text = typed:match('^"(.-)"%s+(.+)$')
 	if not name then
 		name, text = typed:match("^(%S+)%s+(.+)$")
@@ -78,7 +79,7 @@ end
 
 Behaviour.on("list", MAILBOX, function(mailbox, visit)
 	local isEmpty = Collection.count(mailbox, "letters") == 0
-	show(mailbox, visit, if isEmpty then "Nothing for you. To write to someone, type /mail." else "These have come for you.")
+	show(mailbox, visit, if isEmpty then "Nothing for you. To write, type /mail." else "These have come for you.")
 end)
 
 Behaviour.on("read", MAILBOX, function(mailbox, visit)
