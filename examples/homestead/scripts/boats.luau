@@ -22,11 +22,12 @@ Behaviour.on("use", { kind = "player" }, function(character, use)
 	end
 end)
 
-Input.onUse("boat", "Board", function(character, boat)
+Input.onUse("boat", "Board or leave", function(character, boat)
 	if character.parent then
-		Scope.refuse("You are in a boat already.")
+		character:detach()
+	else
+		boat:send("board", { sailor = character })
 	end
-	boat:send("board", { sailor = character })
 end)
 
 -- The boat decides, in its own region, so that two players cannot both get the helm.

@@ -25,8 +25,9 @@ test("two sail to the small island, over a border and through a crash, and land 
 	expect({ ada.parent, bo.parent }, { boat, boat })
 	expect(boat.mode, "sailing")
 	ada:walkTo(Play.at(69.5, 2))
+	expect(ada:emit("dismount"), true)
+	expect(Play.interact(bo, boat), nil)
 	for _, sailor in { ada, bo } do
-		expect(sailor:emit("dismount"), true)
 		sailor:walkTo(Play.at(75, 2))
 		expect(sailor:effect("soaked"), nil)
 	end
