@@ -14,18 +14,28 @@ const keyLines = (keys = {}) =>
     ([key, value]) => `${titleOf(key)}: ${typeof value === 'string' ? value : spell(value, String)}`,
   );
 
+/** @type {(catalogue: Catalogue, how: string, stat: string, by: number) => string} */
+const modifierLine = (catalogue, how, stat, by) =>
+  `${how === 'multiply' ? '×' : by > 0 ? '+' : ''}${figure(by)} ${statName(catalogue, stat)}`;
+
+/** A key that begins with `_` is for scripts alone. @param {Catalogue} catalogue @param {Values} metadata */
+const metadataLines = (catalogue, metadata = {}) =>
+  Object.entries(metadata).flatMap(([key, value]) => {
+    const [, how, stat] = key.match(/^(add|multiply)\.(.+)/) ?? [];
+    if (stat && Number.isFinite(Number(value))) return modifierLine(catalogue, how, stat, Number(value));
+    return key.startsWith('_') ? [] : keyLines({ [key]: value });
+  });
+
 /** @param {Catalogue} catalogue @param {ItemStack} stack */
 export function describeStack(catalogue, { item, metadata }) {
   const { slots = [], add = {}, multiply = {}, data } = catalogue.items.find(({ id }) => id === item) ?? {};
-  /** @type {(modifier: string, stat: string) => string} */
-  const change = (modifier, stat) => `${modifier} ${statName(catalogue, stat)}`;
   return lines(
     itemName(catalogue, item),
     slots.map(titleOf).join(' or '),
-    ...Object.entries(add).map(([stat, by = 0]) => change(`${by > 0 ? '+' : ''}${figure(by)}`, stat)),
-    ...Object.entries(multiply).map(([stat, by = 1]) => change(`×${figure(by)}`, stat)),
+    ...Object.entries(add).map(([stat, by = 0]) => modifierLine(catalogue, 'add', stat, by)),
+    ...Object.entries(multiply).map(([stat, by = 1]) => modifierLine(catalogue, 'multiply', stat, by)),
     ...keyLines(data),
-    ...keyLines(metadata),
+    ...metadataLines(catalogue, metadata),
   );
 }
 

@@ -59,6 +59,10 @@ export class AbilityBar {
     if (known.length === shown.length && known.every((ability, index) => ability === shown[index])) return;
     this.#entries = known.map((ability, index) => this.#newEntry(ability, index));
     byId('abilities').replaceChildren(...this.#entries.map(({ button }) => button));
+    const digits = ABILITY_DIGITS.slice(0, known.length).map((digit) => element('kbd', '', String(digit)));
+    const keys = digits.length > 4 ? [digits[0], 'to', ...digits.slice(-1)] : digits;
+    byId('cast-keys').replaceChildren(...keys);
+    setShown(byId('cast-keys'), digits.length > 0);
   }
 
   /** @param {AbilityType} ability @param {number} index */

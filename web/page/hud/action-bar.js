@@ -1,4 +1,5 @@
 import { byId, setShown, setText } from '../dom.js';
+import { isAboard } from '../play/interaction.js';
 import { itemName } from '../words.js';
 import { Meter } from './meter.js';
 
@@ -27,7 +28,7 @@ export class ActionBar {
     this.#showSkill('ability', this.#combat.skills?.ability, own.abilityCooldown);
     setShown(byId('prompt'), offer !== undefined);
     if (offer) setText(byId('prompt-text'), offer.label);
-    setShown(byId('dismount'), own.possessing);
+    setShown(byId('dismount'), isAboard(own));
     setShown(byId('harvest'), own.harvestProgress !== undefined);
     const caption = harvesting ? `Gathering ${itemName(catalogue, harvesting.type.resource)}` : 'Gathering';
     this.#progress.set(100 * (own.harvestProgress ?? 0), 100, caption);
@@ -36,7 +37,7 @@ export class ActionBar {
   /** @param {string} id @param {SkillType | undefined} skill @param {number} cooldown the seconds left */
   #showSkill(id, skill, cooldown) {
     const button = byId(id);
-    setShown(button, skill !== undefined);
+    for (const part of [button, byId(`${id}-keys`)]) setShown(part, skill !== undefined);
     if (!skill) return;
     setText(byId(`${id}-name`), skill.name || id);
     setText(

@@ -22,10 +22,12 @@ export class ResourceBars {
   refresh(hasHealth) {
     const { catalogue, own, resources, sheet } = this.#client;
     const maxMana = sheet.stats.max_mana ?? catalogue.maxMana;
-    // A game without health has no use for mana either, and one with other resources may do without.
-    setShown(byId('mana'), hasHealth && (maxMana > 0 || this.#others.length === 0));
+    const maxEnergy = sheet.stats.max_energy ?? catalogue.maxEnergy;
+    // A game without health has no use for mana either.
+    setShown(byId('mana'), hasHealth && maxMana > 0);
+    setShown(byId('energy'), maxEnergy > 0);
     this.#mana.set(own.mana, maxMana);
-    this.#energy.set(own.energy, sheet.stats.max_energy ?? catalogue.maxEnergy);
+    this.#energy.set(own.energy, maxEnergy);
     for (const { id, bar, meter } of this.#others) {
       const limit = sheet.stats[`max_${id}`] ?? 0;
       setShown(bar, limit > 0);

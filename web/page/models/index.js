@@ -3,7 +3,7 @@
 import { choose, hashText } from '../maths.js';
 import { BEASTS, STRANGE_BEAST } from './beasts.js';
 import { BUILDINGS } from './buildings.js';
-import { hovercraft } from './craft.js';
+import { boat, hovercraft } from './craft.js';
 import { outfitOf, wearableIcon } from './outfits.js';
 import { DYES } from './palette.js';
 import { PEOPLE, STRANGERS, person } from './people.js';
@@ -17,6 +17,8 @@ import { ITEMS, arrow, barrel, bolt, crate, sack } from './things.js';
  * @import { Design } from './shape.js'
  * @typedef {{mesh: Mesh, gait: 'biped' | 'quadruped' | 'craft', seated?: () => Mesh}} Figure
  */
+
+const CRAFT = new Map(Object.entries({ boat, hovercraft }));
 
 /** @type {Map<Design | string, Mesh>} */
 const built = new Map();
@@ -37,7 +39,8 @@ export const dyeOf = (text) => choose(DYES, hashText(text));
  * @returns {Figure}
  */
 export function figureOf({ asset, kind, faction, condition }) {
-  if (asset.toLowerCase() === 'hovercraft') return { mesh: meshOf(hovercraft), gait: 'craft' };
+  const craft = CRAFT.get(asset.toLowerCase());
+  if (craft) return { mesh: meshOf(craft), gait: 'craft' };
   const isPerson = PEOPLE.has(asset);
   const beast = BEASTS.get(asset) ?? (faction === 'wildlife' && !isPerson ? STRANGE_BEAST : undefined);
   if (beast) return { mesh: meshOf(beast), gait: 'quadruped' };

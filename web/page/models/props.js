@@ -1,5 +1,6 @@
 // Things that only scripts give a use.
 
+import { TAU } from '../maths.js';
 import { WHITE, shade } from '../render/colour.js';
 import { CRIMSON, DARK, DYED, FLAME, GLOWING, GOLD, HEARTWOOD, IRON, MASONRY } from './palette.js';
 import { STEEL, STONE, TIMBER, WOOD } from './palette.js';
@@ -34,6 +35,18 @@ export const PROPS = new Map(
       s.box([0.24, 0.1, 0.09], [0, 1.4, -0.34], STEEL);
       s.ball([0.13, 0.13, 0.13], [0.55, 1.08, 0.1], 0x6fe08a, GLOWING);
       s.cone([0.04, 0.05, 0.14], [0.55, 1.19, 0.1], STEEL);
+    },
+    campfire(s) {
+      s.cone([0.5, 0.45, 0.14], [0, -0.1, 0], DARK, { sides: 9 });
+      for (let stone = 0; stone < 9; stone++) {
+        s.within([0, 0, 0], { yaw: (TAU * stone) / 9 }, () => {
+          s.ball([0.18, 0.13, 0.13], [0, 0.05, 0.56], STONE, { sides: 5, rough: 0.2 });
+          if (stone % 2) s.cone([0.07, 0.06, 0.58], [0, 0.03, 0.42], TIMBER, { pitch: -0.85 });
+        });
+      }
+      s.cone([0.26, 0, 0.85], [0, 0.08, 0], FLAME, { ...GLOWING, sides: 5 });
+      for (const side of SIDES)
+        s.cone([0.17, 0, 0.5], [side * 0.12, 0.08, side * 0.1], GOLD, { ...GLOWING, roll: -side * 0.2 });
     },
     well(s) {
       s.cone([0.95, 0.9, 1.1], [0, -0.3, 0], STONE, { ...MASONRY, sides: 10 });

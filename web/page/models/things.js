@@ -1,6 +1,7 @@
 // Items, bodies and projectiles.
 
 import { WHITE, shade } from '../render/colour.js';
+import { boat } from './craft.js';
 import { crown } from './gear.js';
 import { BONE, CRIMSON, DYED, FLAME, GLOWING, GOLD, HEARTWOOD, IRON, LEATHER } from './palette.js';
 import { STEEL, STONE, TIMBER, WOOD } from './palette.js';
@@ -20,6 +21,14 @@ const ring = (jewel) => (s) => {
   }
   s.ball([0.11, 0.09, 0.11], [0, 0.47, 0], jewel, { sides: 5 });
 };
+
+/** @type {(colour: number) => Design} */
+const skin = (colour) => (s) =>
+  s.within([0, 0.22, 0], { pitch: 0.9 }, () => {
+    s.ball([0.19, 0.04, 0.28], [0, 0, 0], colour);
+    for (const yaw of [0.8, -0.8])
+      s.ball([0.07, 0.03, 0.36], [0, 0, 0], shade(colour, 0.8), { yaw, sides: 4 });
+  });
 
 /** By item id. Each is about half a metre across. @type {Map<string, Design>} */
 export const ITEMS = new Map(
@@ -66,11 +75,35 @@ export const ITEMS = new Map(
       s.cone([0.07, 0.08, 0.14], [0, 0.35, 0], 0xcfe9f2);
       s.cone([0.055, 0.065, 0.08], [0, 0.49, 0], WOOD);
     },
-    pelt: (s) =>
-      s.within([0, 0.22, 0], { pitch: 0.9 }, () => {
-        s.ball([0.19, 0.04, 0.28], [0, 0, 0], 0xb08355);
-        for (const yaw of [0.8, -0.8]) s.ball([0.07, 0.03, 0.36], [0, 0, 0], 0x8f6640, { yaw, sides: 4 });
-      }),
+    pelt: skin(0xb08355),
+    hide: skin(LEATHER),
+    fibre(s) {
+      for (const roll of [-0.36, -0.12, 0.12, 0.36])
+        s.within([0, 0.28, 0], { roll }, () => s.box([0.05, 0.56, 0.05], [0, -0.28, roll / 9], 0xc9c474));
+      s.cone([0.08, 0.08, 0.06], [0, 0.25, 0], LEATHER);
+    },
+    ore(s) {
+      s.ball([0.27, 0.22, 0.23], [0, 0.2, 0], IRON, { rough: 0.2 });
+      for (const at of [
+        [-0.12, 0.3, 0.12],
+        [0.15, 0.2, 0.15],
+        [0.04, 0.38, -0.05],
+      ])
+        s.ball([0.08, 0.07, 0.08], at, 0xd9823f, { sides: 4 });
+    },
+    arrow: (s) => s.within([0, 0.25, 0], { scale: 0.65, pitch: -0.8, yaw: ON_END }, arrow),
+    stew(s) {
+      s.cone([0.14, 0.28, 0.22], [0, 0, 0], WOOD, { sides: 10 });
+      s.cone([0.24, 0.24, 0.01], [0, 0.22, 0], 0xa8462a, { sides: 10 });
+      for (const side of SIDES) s.ball([0.06, 0.04, 0.06], [side * 0.1, 0.24, side * 0.06], FLAME);
+      s.box([0.04, 0.3, 0.03], [0.08, 0.2, -0.08], HEARTWOOD, { roll: -0.6 });
+    },
+    cabin(s) {
+      s.box([0.42, 0.28, 0.36], [0, 0, 0], WOOD);
+      s.box([0.11, 0.2, 0.02], [0, 0, 0.18], TIMBER);
+      s.box([0.52, 0.2, 0.46], [0, 0.28, 0], CRIMSON, { taper: [0.02, 1] });
+    },
+    boat: (s) => s.within([0, 0.12, 0], { scale: 0.26, yaw: 1.2, roll: 0.3 }, boat),
     coin(s) {
       for (const level of [0, 1, 2])
         s.cone([0.17, 0.17, 0.06], [0.02 * level - 0.1, level * 0.07, 0], shade(GOLD, 0.9), { sides: 8 });

@@ -11,6 +11,9 @@ import { entityName } from '../words.js';
 /** @param {Entity} entity */
 const invites = (entity) => asText(entity.values.interact) || isContainer(entity);
 
+/** As a rider or as a passenger. @param {Client['own']} own */
+export const isAboard = ({ possessing, carried }) => possessing || carried;
+
 /** What the game's scripts let the player do. */
 export class Interaction {
   #client;
@@ -47,6 +50,6 @@ export class Interaction {
   }
 
   dismount() {
-    if (this.#client.own.possessing) void this.#toasts.attempt(this.#client.emit('dismount'));
+    if (isAboard(this.#client.own)) void this.#toasts.attempt(this.#client.emit('dismount'));
   }
 }

@@ -1,7 +1,7 @@
 import { TAU, easing } from '../maths.js';
 import { BEAM, BLOB, RING } from '../models/effects.js';
 import { bodyMesh, dyeOf, figureOf, itemMesh, measure, projectileMesh, propMesh } from '../models/index.js';
-import { GOLD, LEATHER } from '../models/palette.js';
+import { FLAME, GOLD, LEATHER } from '../models/palette.js';
 import { MATERIALS, plainMesh, washOf } from '../models/solids.js';
 import { BOLT_LIGHTS } from '../models/things.js';
 import { WHITE, mix } from '../render/colour.js';
@@ -106,7 +106,7 @@ export class Actors {
     const near = actor.distance < frame.quality.detail;
     const { across, up } = actor.scale;
     const pose = place(x, y, z).turned(actor.yaw).scaled(across, up, across).tinted(actor.tint);
-    animate(pose, actor, mount && animation === 'air' ? 'idle' : animation, frame, mount);
+    animate(pose, actor, parent?.gait && animation === 'air' ? 'idle' : animation, frame, mount);
     // A wall may have pushed the camera into the character.
     if (actor.distance > LEAST_CAMERA_METRES * across || frame.camera.eye[1] > y + actor.height + 0.5)
       frame.add(near ? mesh : mesh.far, pose);
@@ -128,7 +128,8 @@ export class Actors {
     const pose = place(actor.x, actor.y, actor.z).turned(actor.yaw).tinted(actor.tint);
     pose.head = OPEN_LID_RADIANS * actor.opened;
     frame.add(actor.mesh, pose);
-    this.#drawShadow(frame, actor, 1);
+    if (actor.entity.asset === 'campfire') drawFirelight(frame, actor);
+    else this.#drawShadow(frame, actor, 1);
   }
 
   /** @type {(frame: Frame, actor: Actor, size: Measure, pose: Pose) => void} */
@@ -200,6 +201,12 @@ function drawProjectile(frame, { x, y, z, mesh, tint, entity }, { yaw, pitch }) 
     const back = puff * 0.38;
     addGlow(frame, x - back * Math.sin(yaw), y, z - back * Math.cos(yaw), 0.95 - puff * 0.16, tint, 0.95);
   }
+}
+
+/** @param {Frame} frame @param {Actor} actor */
+function drawFirelight(frame, { x, y, z, offset }) {
+  frame.addLamp(x, y + 0.6, z, 7, FLAME);
+  addGlow(frame, x, y + 0.45, z, 0.9 + 0.08 * Math.sin(11 * frame.time + offset), FLAME, 0.7);
 }
 
 /** @param {Frame} frame @param {Actor} actor */
