@@ -33,6 +33,7 @@ x-world: &world
   MARCHLAND_NATS: nats://nats:4222
   MARCHLAND_REDIS: redis://redis:6379
   MARCHLAND_GAME: ${MARCHLAND_GAME:+/game}
+  MARCHLAND_RESHAPE: ${MARCHLAND_RESHAPE:-}
 
 # With no value here, each is passed on from the shell or .env, if it is set.
 x-door: &door
@@ -86,6 +87,9 @@ services:
       MARCHLAND_LISTEN: ":7800"
       MARCHLAND_ADMIN_LISTEN: ":7801"
       MARCHLAND_ADMIN_TOKEN: ${MARCHLAND_ADMIN_TOKEN:-}
+      MARCHLAND_EXPIRE_GUESTS_AFTER: ${MARCHLAND_EXPIRE_GUESTS_AFTER:-}
+      MARCHLAND_BACKEND_URL: ${MARCHLAND_BACKEND_URL:-}
+      MARCHLAND_BACKEND_SECRET: ${MARCHLAND_BACKEND_SECRET:-}
       MARCHLAND_TRACE_URL: http://127.0.0.1:${JAEGER_PORT:-16686}/trace/{trace_id}
     volumes:
       - *game

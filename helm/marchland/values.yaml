@@ -11,10 +11,12 @@ image:
 world: marchland
 
 auth:
-  # guest lets anyone in, and jwt whoever has a token from your issuer. Empty is guest, and is refused once an
-  # Ingress or service.type opens the gateways to the outside.
+  # guest lets anyone in, jwt whoever has a token from your issuer, and both either. Empty is guest, and is refused
+  # once an Ingress or service.type opens the gateways to the outside.
   mode: ""
-  # For mode jwt, which needs an issuer, an audience and keys.
+  # Erases guests who have not logged in for this many days or hours, such as 180d. Empty keeps them for good.
+  expireGuestsAfter: ""
+  # For the modes jwt and both, which need an issuer, an audience and keys.
   jwt:
     # What a token's iss must be.
     issuer: ""
@@ -32,6 +34,13 @@ admin:
   # Where the console links traces to, such as https://jaeger.example.com/trace/{trace_id}.
   traceUrl: ""
 
+# Your own service, to which one gateway at a time delivers what scripts post.
+backend:
+  # Such as https://backend.example.com/marchland. Empty leaves posts waiting.
+  url: ""
+  # whsec_ and at least 24 random bytes in base64. Of several, with commas, each signs.
+  signingSecret: {}
+
 game:
   # The source of a volume that holds the game: a configMap with the one file that `marchland pack` makes, a
   # persistentVolumeClaim, or any other. Empty runs the default game.
@@ -40,6 +49,9 @@ game:
   path: ""
   # A game is read once, at start. Change this text to replace the pods that read it.
   revision: ""
+  # Lets this game change the ground under the stored world. First scale the gateways and zone nodes to 0, and turn it
+  # off again afterwards, so that a wrong game is refused.
+  reshape: false
 
 log:
   # A level, or directives such as info,marchland_zone=debug.

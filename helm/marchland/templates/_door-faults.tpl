@@ -11,19 +11,25 @@
 {{- range .gateway.extraEnv }}{{ $_ := set $extra .name . }}{{ end }}
 {{- $extraKeys := pick $extra "MARCHLAND_JWKS_URL" "MARCHLAND_JWT_KEYS" "MARCHLAND_JWT_SECRET" }}
 
-{{- if eq .auth.mode "jwt" }}
+{{- if has .auth.mode (list "jwt" "both") }}
 {{- range list "issuer" "audiences" }}
 {{- if not (get $jwt .) }}
-auth.mode jwt needs auth.jwt.{{ . }}
+auth.mode {{ $.auth.mode }} needs auth.jwt.{{ . }}
 {{- end }}
 {{- end }}
 {{- if not (or $url $jwt.keysSecret $jwt.hmacSecret $extraKeys) }}
-auth.mode jwt needs keys: set auth.jwt.jwksUrl, keysSecret or hmacSecret
+auth.mode {{ .auth.mode }} needs keys: set auth.jwt.jwksUrl, keysSecret or hmacSecret
 {{- end }}
 {{- else if or (values $jwt | compact) $extraKeys }}
-JWTs are set up, but gateways would let anyone in as a guest: set auth.mode to jwt
+JWTs are set up, but gateways would let anyone in as a guest: set auth.mode to jwt, or to both
 {{- else if and (not .auth.mode) (or .ingress.enabled (ne .service.type "ClusterIP")) }}
 gateways that are open to the outside need auth.mode: jwt, or guest to let anyone in
+{{- end }}
+
+{{- with .auth.expireGuestsAfter }}
+{{- if not (regexMatch `^[1-9]\d{0,5}[hd]$` (toString .)) }}
+auth.expireGuestsAfter is {{ toJson . }}: it must be a number of days or hours, such as 180d or 48h
+{{- end }}
 {{- end }}
 
 {{- range $jwt.audiences }}

@@ -28,6 +28,9 @@
 {{- if $values.game.volume }}
 - { name: MARCHLAND_GAME, value: {{ printf "/game/%s" $values.game.path | clean | quote }} }
 {{- end }}
+{{- if $values.game.reshape }}
+- { name: MARCHLAND_RESHAPE, value: "true" }
+{{- end }}
 {{- include "marchland.serverEnv" (list $root "nats" 4222) }}
 {{- include "marchland.serverEnv" (list $root "redis" 6379) }}
 {{- end }}
@@ -36,6 +39,10 @@
 {{- with $values.admin.traceUrl }}
 - { name: MARCHLAND_TRACE_URL, value: {{ quote . }} }
 {{- end }}
+{{- with $values.backend.url }}
+- { name: MARCHLAND_BACKEND_URL, value: {{ quote . }} }
+{{- end }}
+{{- include "marchland.secretEnv" (list "MARCHLAND_BACKEND_SECRET" $values.backend.signingSecret) }}
 {{- include "marchland.doorEnv" $values }}
 {{- end }}
 {{- if eq $service "zone" }}
@@ -48,6 +55,7 @@
 {{/* Who may come in at a gateway. Takes the values. */}}
 {{- define "marchland.doorEnv" -}}
 {{- $variables := dict
+  "EXPIRE_GUESTS_AFTER" .auth.expireGuestsAfter
   "JWT_ISSUER" .auth.jwt.issuer
   "JWT_AUDIENCE" (join "," .auth.jwt.audiences)
   "JWKS_URL" .auth.jwt.jwksUrl

@@ -55,6 +55,23 @@
 {{- end }}
 {{- end }}
 
+{{- with .Values.backend }}
+{{- $url := .url | default "" }}
+{{- $extra := dict }}
+{{- range $.Values.gateway.extraEnv }}{{ $_ := set $extra .name . }}{{ end }}
+{{- if ne (empty (or $url $extra.MARCHLAND_BACKEND_URL)) (empty (or .signingSecret $extra.MARCHLAND_BACKEND_SECRET)) }}
+{{- $faults = append $faults "backend.url and backend.signingSecret go together" }}
+{{- end }}
+{{- if regexMatch "://[^/]*@" $url }}
+{{- $faults = append $faults "backend.url holds credentials, which would show in the pod's spec: set MARCHLAND_BACKEND_URL from a Secret in gateway.extraEnv" }}
+{{- else if and $url (not (regexMatch `^https?://[^/\s]\S*$` $url)) }}
+{{- $faults = append $faults "backend.url is not a URL like https://HOST/PATH" }}
+{{- end }}
+{{- if dig "MARCHLAND_BACKEND_SECRET" "value" "" $extra }}
+{{- $faults = append $faults "gateway.extraEnv holds MARCHLAND_BACKEND_SECRET, which would show in the pod's spec: use backend.signingSecret" }}
+{{- end }}
+{{- end }}
+
 {{- with .Values.game }}
 {{- if and .path (not .volume) }}
 {{- $faults = append $faults "game.path needs game.volume" }}

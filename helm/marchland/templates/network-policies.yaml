@@ -80,6 +80,9 @@ spec:
     {{- if and (eq $component "gateway") $.Values.auth.jwt.jwksUrl }}
     {{ include "marchland.egressToUrl" $.Values.auth.jwt.jwksUrl }}
     {{- end }}
+    {{- if and (eq $component "gateway") $.Values.backend.url }}
+    {{ include "marchland.egressToUrl" $.Values.backend.url }}
+    {{- end }}
     {{- if and $service $.Values.tracing.endpoint }}
     {{ include "marchland.egressToUrl" $.Values.tracing.endpoint }}
     {{- end }}
