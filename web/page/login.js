@@ -32,12 +32,16 @@ export async function logIn(preset) {
   const screen = new StartScreen(info, preset);
   /** @type {Wish | undefined} */
   let wish = preset.name ? { enter: preset } : undefined;
+  const guests = info.auth === 'jwt' ? undefined : new Guests();
+  let wantsMember = info.auth === 'both' && keptToken() !== '';
   for (let refusal = ''; ; wish = undefined) {
-    const account = info.auth === 'jwt' ? await signIn(screen, refusal) : new Guests();
+    const account = guests && !wantsMember ? guests : await signIn(screen, refusal, guests);
+    // The name in the address is that of the account's character, not of a guest.
+    if (wantsMember && account === guests) wish = undefined;
     try {
       const login = await choose(screen, account, wish);
       if (login) return login;
-      refusal = '';
+      [refusal, wantsMember] = ['', account === guests];
     } catch (error) {
       if (!(account instanceof Member && isOneOf(error, BAD_TOKEN))) throw error;
       refusal = `${reasonOf(error)}.`;
@@ -46,12 +50,17 @@ export async function logIn(preset) {
   }
 }
 
-/** @param {StartScreen} screen @param {string} refusal Of the last token. */
-async function signIn(screen, refusal) {
+/**
+ * @param {StartScreen} screen
+ * @param {string} refusal Of the last token.
+ * @param {Guests} [guests] Whom the player may choose instead.
+ */
+async function signIn(screen, refusal, guests) {
   for (let token = keptToken(); ; token = '') {
     token ||= await screen.askToken(refusal);
+    if (guests && !token) return guests;
     try {
-      return await persist(() => Member.signIn(token));
+      return await persist(() => Member.signIn(token, guests));
     } catch (error) {
       // A gateway takes a token that is too long for a malformed message.
       if (!isOneOf(error, [...BAD_TOKEN, 'MALFORMED'])) throw error;
@@ -62,22 +71,23 @@ async function signIn(screen, refusal) {
 }
 
 /**
- * Does as the player wishes until a character is in the world, or they sign out.
+ * Does as the player wishes until a character is in the world, or they sign in or out.
  * @type {(screen: StartScreen, account: Account, wish: Wish | undefined) => Promise<Login | undefined>}
  */
 async function choose(screen, account, wish) {
   for (let refusal = ''; ; wish = undefined) {
-    const { enter, play, remove, signOut } = wish ?? (await screen.ask(account, refusal));
-    if (signOut) return undefined;
+    const { enter, play, remove, attach, switchAccount } = wish ?? (await screen.ask(account, refusal));
+    if (switchAccount) return undefined;
     refusal = '';
     try {
       if (remove) await persist(() => account.delete(remove));
+      if (attach) await persist(async () => account.attach?.(attach));
       let character = play;
       if (enter) character = characterNamed(account, enter.name);
       if (enter) character ??= await persist(() => account.create(enter));
       if (character) return { client: await persist(() => account.play(character)), character };
     } catch (error) {
-      if (!isOneOf(error, [...BAD_CHOICE, ...STALE_ROSTER])) throw error;
+      if (!isOneOf(error, [...BAD_CHOICE, ...STALE_ROSTER, ...(attach ? ['BANNED'] : [])])) throw error;
       const { name } = enter ?? play ?? remove ?? {};
       const isTaken = error.code === 'NAME_TAKEN';
       refusal = isTaken ? `The name “${name}” is taken. Choose another.` : `${reasonOf(error)}.`;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
 import { launchBrowser } from '../../clients/web/testing/browser.js';
-import { JWT_ARGS, mint } from '../../clients/web/testing/jwt.js';
+import { BOTH_ARGS, JWT_ARGS, mint } from '../../clients/web/testing/jwt.js';
 import { startServer } from '../../clients/web/testing/server.js';
 import { until } from '../../clients/web/testing/wait.js';
 import { Player } from './support/player.js';
@@ -160,5 +160,61 @@ describe('the holder of a JWT', { timeout: 300_000 }, () => {
     await seesRoster(tab, ['Cy']);
     await submit(tab, 'Name', 'Dot');
     await player.sees('#trouble', 'has logged in to your account');
+  });
+});
+
+describe('in a world that takes both', { timeout: 300_000 }, () => {
+  let server;
+  before(async () => (server = await startServer({ game: FIELD, args: BOTH_ARGS })));
+  after(() => server?.stop());
+
+  async function signIn(player, token) {
+    await press(player, 'Sign in');
+    await submit(player, 'Token', token);
+  }
+
+  test('a guest signs in, and attaches characters until the account is full', async (t) => {
+    const player = await Player.visit(t, browser, server);
+    const id = await makeAndLeave(player, 'Ada');
+    for (const name of ['Bea', 'Cy']) await makeAndLeave(player, name);
+    await signIn(player, mint('ada', { seconds: -3600 }));
+    await player.sees('#start-error', /expired/);
+    await press(player, 'Play as a guest');
+    await seesRoster(player, ['Ada', 'Bea', 'Cy']);
+
+    await signIn(player, mint('ada'));
+    for (const name of ['Ada', 'Bea', 'Cy']) await press(player, `Attach ${name}`);
+    await player.sees('#start-error', 'at most 2 characters');
+    await press(player, 'Play Ada');
+    await player.untilPlaying();
+    await player.page.reload();
+    await player.untilPlaying();
+    assert.equal(await player.id(), id);
+
+    await press(player, 'Leave');
+    await seesRoster(player, ['Ada', 'Bea']);
+    await press(player, 'Sign out');
+    await seesRoster(player, ['Cy']);
+    assert.deepEqual(await player.takeErrors(), []);
+  });
+
+  test('a guest is kept if it is the JWT that the server refuses', async (t) => {
+    const player = await Player.arrive(t, browser);
+    let spoil = (message) => message;
+    await player.page.routeWebSocket(/ws$/, (socket) => {
+      const gateway = socket.connectToServer();
+      socket.onMessage((message) => gateway.send(spoil(message)));
+    });
+    await player.open(server);
+    await makeAndLeave(player, 'Di');
+    const token = mint('di');
+    await signIn(player, token);
+    await player.sees('#attachable', 'Di');
+    spoil = (message) => message.replace(token, mint('di', { seconds: -3600 }));
+    await press(player, 'Attach Di');
+    await player.sees('#start-error', /expired/);
+    await press(player, 'Play as a guest');
+    await press(player, 'Play Di');
+    await player.sees('#own-name', 'Di');
   });
 });

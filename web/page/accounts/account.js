@@ -6,6 +6,8 @@
  * @typedef {object} Account The characters that this player may play.
  * @property {RosterEntry[]} characters
  * @property {number} maxCharacters
+ * @property {RosterEntry[]} [attachable] This browser's guests, which the account could take over.
+ * @property {(guest: RosterEntry) => Promise<void>} [attach]
  * @property {() => Promise<void>} refresh Learns of changes that were made elsewhere.
  * @property {(choice: Choice) => Promise<RosterEntry>} create
  * @property {(character: RosterEntry) => Promise<void>} delete

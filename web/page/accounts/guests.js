@@ -13,7 +13,7 @@ const PREFIX = `${KEY_PREFIX}guest:`;
 const keyOf = ({ name }) => PREFIX + folded(name);
 
 /** As after the world has been wiped. @param {unknown} error */
-const isForgotten = (error) =>
+export const isForgotten = (error) =>
   error instanceof MarchlandError &&
   !error.retryable &&
   ['INVALID_TOKEN', 'TOKEN_EXPIRED', 'NO_SUCH_CHARACTER'].includes(error.code);
@@ -49,13 +49,24 @@ export class Guests {
   }
 
   /** @param {RosterEntry} character */
-  async delete(character) {
+  delete(character) {
+    return this.giveUp(character, (token) =>
+      deleteCharacter(GATEWAY, { token, character: character.id }).catch((error) => {
+        if (!isForgotten(error)) throw error;
+      }),
+    );
+  }
+
+  /**
+   * Forgets the guest once `dispose` has succeeded.
+   * @param {RosterEntry} character
+   * @param {(token: string) => Promise<unknown>} dispose
+   */
+  async giveUp(character, dispose) {
     const guest = this.#read(keyOf(character));
     // Another tab may have deleted it, and given its name to a new one.
     if (guest?.id !== character.id) return;
-    await deleteCharacter(GATEWAY, { token: guest.token, character: guest.id }).catch((error) => {
-      if (!isForgotten(error)) throw error;
-    });
+    await dispose(guest.token);
     this.#unstored.delete(keyOf(guest));
     tryStorage(() => localStorage.removeItem(keyOf(guest)));
   }

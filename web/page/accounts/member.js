@@ -1,8 +1,11 @@
-import { connect, createCharacter, deleteCharacter, listCharacters } from '../../sdk/src/index.js';
+import { attachIdentity, connect, createCharacter } from '../../sdk/src/index.js';
+import { deleteCharacter, listCharacters } from '../../sdk/src/index.js';
 import { GATEWAY, KEY_PREFIX, tryStorage } from './gateway.js';
+import { isForgotten } from './guests.js';
 
 /** @import { Roster, RosterEntry } from '../../sdk/src/index.js' */
 /** @import { Account, Choice } from './account.js' */
+/** @import { Guests } from './guests.js' */
 
 const KEY = `${KEY_PREFIX}jwt`;
 
@@ -16,21 +19,24 @@ export const forgetToken = () => tryStorage(() => sessionStorage.removeItem(KEY)
  */
 export class Member {
   #roster;
+  #guests;
 
-  /** @param {string} token */
-  static async signIn(token) {
-    const member = new Member(await listCharacters(GATEWAY, { token }));
+  /** @param {string} token @param {Guests} [guests] If the gateway takes those too. */
+  static async signIn(token, guests) {
+    const member = new Member(await listCharacters(GATEWAY, { token }), guests);
     tryStorage(() => sessionStorage.setItem(KEY, token));
     return member;
   }
 
-  /** @param {Roster} roster */
-  constructor(roster) {
+  /** @param {Roster} roster @param {Guests} [guests] */
+  constructor(roster, guests) {
     this.#roster = roster;
+    this.#guests = guests;
   }
 
   get characters() { return this.#roster.characters; }
   get maxCharacters() { return this.#roster.maxCharacters; }
+  get attachable() { return this.#guests?.characters ?? []; }
 
   async refresh() {
     this.#roster = await listCharacters(GATEWAY, { token: this.#roster.token });
@@ -45,6 +51,19 @@ export class Member {
   /** @param {RosterEntry} character */
   async delete({ id }) {
     this.#roster = await deleteCharacter(GATEWAY, { token: this.#roster.token, character: id });
+  }
+
+  /** @param {RosterEntry} guest */
+  async attach(guest) {
+    await this.#guests?.giveUp(guest, async (token) => {
+      try {
+        this.#roster = await attachIdentity(GATEWAY, { token, jwt: this.#roster.token });
+      } catch (error) {
+        if (!isForgotten(error)) throw error;
+        // Either token may be the bad one. If it is the JWT, this throws, and the guest is kept.
+        await this.refresh();
+      }
+    });
   }
 
   /** @param {RosterEntry} character */

@@ -10,10 +10,19 @@ import { className } from '../words.js';
 /** @import { Wish } from './start.js' */
 
 /** @type {(account: Account, onWish: (wish: Wish) => void) => void} */
-export function showRoster({ characters, maxCharacters }, onWish) {
+export function showRoster({ characters, maxCharacters, attachable = [] }, onWish) {
   setShown(byId('roster'), characters.length > 0);
   setText(byId('roster-count'), maxCharacters < Infinity ? `${characters.length} of ${maxCharacters}` : '');
   byId('characters').replaceChildren(...characters.map((character) => card(character, onWish)));
+  setShown(byId('guests'), attachable.length > 0);
+  byId('attachable').replaceChildren(...attachable.map((guest) => attachButton(guest, onWish)));
+}
+
+/** @param {RosterEntry} guest @param {(wish: Wish) => void} onWish */
+function attachButton(guest, onWish) {
+  const button = element('button', 'link', 'Attach ', element('bdi', '', guest.name));
+  button.onclick = () => onWish({ attach: guest });
+  return button;
 }
 
 /** @param {RosterEntry} character @param {(wish: Wish) => void} onWish */

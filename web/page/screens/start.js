@@ -1,4 +1,5 @@
 import { characterNamed } from '../accounts/account.js';
+import { Member } from '../accounts/member.js';
 import { byId, byIdAs, element, setShown, setText } from '../dom.js';
 import { picture } from '../hud/icons.js';
 import { figureOf, meshOf } from '../models/index.js';
@@ -11,8 +12,9 @@ import { showRoster } from './roster.js';
 /** @import { Account, Choice } from '../accounts/account.js' */
 
 /**
- * One of these. `enter` plays the character of that name, or makes it.
- * @typedef {{enter?: Choice, play?: RosterEntry, remove?: RosterEntry, signOut?: true}} Wish
+ * One of these. `enter` plays the character of that name, or makes it. `switchAccount` signs in or out.
+ * @typedef {{enter?: Choice, play?: RosterEntry, remove?: RosterEntry, attach?: RosterEntry,
+ *   switchAccount?: true}} Wish
  */
 
 /** Asks for a token, and then for a character: one of the list, or a name and a class. */
@@ -33,13 +35,14 @@ export class StartScreen {
 
   /**
    * @param {string} refusal why the last token was turned down
-   * @returns {Promise<string>}
+   * @returns {Promise<string>} empty if the player would rather be a guest
    */
   askToken(refusal) {
     const input = byIdAs('token', HTMLInputElement);
     this.#show('token', refusal);
     input.focus();
     return new Promise((resolve) => {
+      this.#offerSwitch('Play as a guest', this.#info.auth === 'both', () => resolve(''));
       byId('token-form').onsubmit = (event) => {
         event.preventDefault();
         this.#fields.disabled = true;
@@ -64,7 +67,8 @@ export class StartScreen {
     /** @type {Promise<Wish>} */
     const wish = new Promise((resolve) => {
       showRoster(account, resolve);
-      byId('sign-out').onclick = () => resolve({ signOut: true });
+      const label = account instanceof Member ? 'Sign out' : 'Sign in';
+      this.#offerSwitch(label, this.#info.auth !== 'guest', () => resolve({ switchAccount: true }));
       this.#form.onsubmit = (event) => {
         event.preventDefault();
         const type = String(new FormData(this.#form).get('class'));
@@ -77,13 +81,17 @@ export class StartScreen {
     return wish.finally(() => (this.#fields.disabled = true));
   }
 
+  /** @param {string} label @param {boolean} isOffered @param {() => void} onclick */
+  #offerSwitch(label, isOffered, onclick) {
+    Object.assign(byId('switch-account'), { textContent: label, hidden: !isOffered, onclick });
+  }
+
   /** @param {'token' | 'character'} step @param {string} refusal */
   #show(step, refusal) {
     // Painting takes a while, which an address with a name is spared.
     if (this.#screen.hidden) this.#paint();
     setShown(byId('token-form'), step === 'token');
     setShown(byId('choosing'), step === 'character');
-    setShown(byId('sign-out'), step === 'character' && this.#info.auth === 'jwt');
     setText(byId('start-error'), refusal);
     setShown(this.#screen, true);
     if (refusal) byId('start-error').scrollIntoView({ block: 'nearest' });

@@ -36,13 +36,23 @@ export async function deleteCharacter(url, options) {
 }
 
 /**
+ * Moves a guest's characters to the account of a JWT, which is then the roster's token. The guest's is void.
+ * @param {Gateways} url
+ * @param {DialOptions & {token: string, jwt: string}} options
+ * @returns {Promise<Roster>}
+ */
+export async function attachIdentity(url, options) {
+  return ask(url, options, { token: text('token', options?.token), attach: text('jwt', options.jwt) });
+}
+
+/**
  * @param {Gateways} url
  * @param {DialOptions} options
- * @param {{token: string, create?: object, delete?: string}} rosterRequest
+ * @param {{token: string, create?: object, delete?: string, attach?: string}} rosterRequest
  */
 async function ask(url, options, rosterRequest) {
   const dialler = diallerFor(url, options);
   const { connection, answer } = await dialler.call({ rosterRequest }, 'roster', options.signal);
   await connection.leave();
-  return { ...answer, token: answer.token || rosterRequest.token };
+  return { ...answer, token: answer.token || rosterRequest.attach || rosterRequest.token };
 }

@@ -3,11 +3,12 @@ import { after, before, describe, test } from 'node:test';
 
 import WebSocket from 'ws';
 
-import { JWT_ARGS, mint } from '../../testing/jwt.js';
+import { BOTH_ARGS, JWT_ARGS, mint } from '../../testing/jwt.js';
 import { startProxy } from '../../testing/proxy.js';
 import { startServer } from '../../testing/server.js';
 import { codec } from '../binary/index.js';
-import { connect, createCharacter, deleteCharacter, listCharacters, serverInfo } from '../src/index.js';
+import { attachIdentity, connect, createCharacter, deleteCharacter } from '../src/index.js';
+import { listCharacters, serverInfo } from '../src/index.js';
 import { startImpostor } from './support/impostor.js';
 import { sentId, uuid } from './support/messages.js';
 import { join, nameOf, yard } from './support/play.js';
@@ -45,6 +46,11 @@ for (const [encoding, more] of Object.entries({ JSON: {}, protobuf: { codec } })
       await assert.rejects(deleteCharacter(server.url, doomed), { code: 'NO_SUCH_CHARACTER' });
       await assert.rejects(connect(server.url, doomed), { code: 'NO_SUCH_CHARACTER' });
       assert.deepEqual(namesIn(await create({ name: 'Ada' })), ['Ada']);
+    });
+
+    test('cannot attach a JWT where the server takes none', async () => {
+      const request = { ...options, token: (await create({})).token, jwt: mint('ada') };
+      await assert.rejects(attachIdentity(server.url, request), { code: 'UNSUPPORTED' });
     });
 
     test('cannot share a name, and get one if they give none', async () => {
@@ -93,13 +99,46 @@ for (const [encoding, more] of Object.entries({ JSON: {}, protobuf: { codec } })
       await assert.rejects(connect(server.url, options), { code: 'INVALID_TOKEN' });
     });
   });
+
+  describe(`guests and JWTs together in ${encoding}`, { timeout: 120_000 }, () => {
+    let server;
+    before(async () => (server = await startServer({ game: GAME, args: BOTH_ARGS })));
+    after(() => server.stop());
+    const create = (given) => createCharacter(server.url, { ...options, ...given });
+    const list = (token) => listCharacters(server.url, { ...options, token });
+    const attach = (token, jwt) => attachIdentity(server.url, { ...options, token, jwt });
+
+    test('a guest attaches a JWT, and keeps its character', async (t) => {
+      assert.equal((await serverInfo(server.url)).auth, 'both');
+      const [guest, jwt] = [await join(t, server.url, { ...options, name: 'Ada' }), mint('ada')];
+      await create({ token: jwt, name: 'Bea' });
+      const roster = await attach(guest.token, jwt);
+      assert.deepEqual([roster.token, namesIn(roster)], [jwt, ['Bea', 'Ada']]);
+      await assert.rejects(endOf(guest), { code: /^(REPLACED|INVALID_TOKEN)$/ });
+      await assert.rejects(list(guest.token), { code: 'INVALID_TOKEN' });
+      const ada = await join(t, server.url, { ...options, token: roster.token, character: guest.character });
+      assert.equal(nameOf(ada), 'Ada');
+    });
+
+    test('a guest whose JWT is refused stays a guest', async () => {
+      const [{ token }, full] = [await create({ name: 'Cy' }), mint('full')];
+      for (const name of ['Di', 'Ed']) await create({ token: full, name });
+      await assert.rejects(attach(token, full), { code: 'ROSTER_FULL' });
+      await assert.rejects(attach(token, mint('cy', { seconds: -3600 })), { code: 'TOKEN_EXPIRED' });
+      for (const jwt of ['', mint('cy', { secret: 'another' })]) {
+        await assert.rejects(attach(token, jwt), { code: 'INVALID_TOKEN' });
+      }
+      await assert.rejects(attach(token), /jwt must be a string/);
+      assert.deepEqual(namesIn(await list(token)), ['Cy']);
+    });
+  });
 }
 
 describe('a roster request to several gateways', { timeout: 120_000 }, () => {
   const goodbye = (code) => (_, send) => send({ goodbye: { code: `ERROR_CODE_${code}`, retryable: true } });
   const hangUp = (_, __, socket) => socket.terminate();
   const answer = (_, send) => send({ roster: { characters: [{ id: sentId(1), name: 'Ada' }] } });
-  const options = { WebSocket, token: 'secret', character: uuid(1) };
+  const options = { WebSocket, token: 'secret', character: uuid(1), jwt: 'a.b.c' };
 
   async function gateways(t, greet) {
     return [(await startImpostor(t, { greet })).url, (await startImpostor(t, { greet: answer })).url];
@@ -114,7 +153,7 @@ describe('a roster request to several gateways', { timeout: 120_000 }, () => {
 
   test('is not repeated if it may have made a change', async (t) => {
     for (const greet of [hangUp, goodbye('UNAVAILABLE')]) {
-      for (const change of [createCharacter, deleteCharacter]) {
+      for (const change of [createCharacter, deleteCharacter, attachIdentity]) {
         const failure = { retryable: false, message: /may or may not/ };
         await assert.rejects(change(await gateways(t, greet), options), failure);
       }

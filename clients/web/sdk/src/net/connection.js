@@ -12,7 +12,7 @@ import { explainFailedOpen } from './info.js';
  * @property {{received: number, sent: number}} bytes
  */
 
-/** @typedef {{hello?: object, rosterRequest?: {create?: object, delete?: string}}} Opening */
+/** @typedef {{hello?: object, rosterRequest?: {create?: object, delete?: string, attach?: string}}} Opening */
 /** @typedef {(news: ServerMessage | MarchlandError) => void} Listener An error is the last that it hears. */
 
 /** A gateway sends a message every tick, so after this long without one it is gone. */
@@ -73,7 +73,7 @@ export class Connection {
     let failure = first instanceof MarchlandError ? first : badMessage(`the first message is no ${field}`);
     connection.abandon(failure);
     if (!connection.#hasOpened) failure = await explainFailedOpen(url, transport.codec.subprotocol, signal);
-    else if (opening.rosterRequest?.create || opening.rosterRequest?.delete) failure = ofSentChange(failure);
+    else if (isChange(opening)) failure = ofSentChange(failure);
     signal?.throwIfAborted();
     throw failure;
   }
@@ -182,3 +182,8 @@ function ofSentChange(failure) {
 
 /** @param {string | ArrayBuffer | Uint8Array} data */
 const sizeOf = (data) => (typeof data === 'string' ? utf8.encode(data) : data).byteLength;
+
+/** @param {Opening} opening */
+function isChange({ rosterRequest = {} }) {
+  return ['create', 'delete', 'attach'].some((change) => change in rosterRequest);
+}

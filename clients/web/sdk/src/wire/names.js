@@ -40,7 +40,7 @@ export const TRADE_OUTCOMES = /** @type {const} */ ([
 
 export const LOCOMOTIONS = /** @type {const} */ (['walk', 'swim', 'fly', 'boat', 'vehicle']);
 
-export const AUTH_MODES = /** @type {const} */ (['unspecified', 'guest', 'jwt']);
+export const AUTH_MODES = /** @type {const} */ (['unspecified', 'guest', 'jwt', 'both']);
 
 /** In the order of `Pose.animation`. */
 export const ANIMATIONS = /** @type {const} */ ([

@@ -1,7 +1,7 @@
 // Type-checked against the packed declarations, and never run.
 
 import { connect, EntityRef, MarchlandError, serverInfo, Vector } from '@marchland/client';
-import { createCharacter, deleteCharacter, listCharacters } from '@marchland/client';
+import { attachIdentity, createCharacter, deleteCharacter, listCharacters } from '@marchland/client';
 import type { Client, Entity, ErrorCode, Roster, Trade, Vector3 } from '@marchland/client';
 import { codec } from '@marchland/client/binary';
 
@@ -45,6 +45,7 @@ client.on('container', (container) => container?.slots.get(0)?.item === client.e
 await client.cast(client.sheet.abilities[0], { target: (await client.findPlayer('Bob')).id });
 client.on('update', ({ condition }) => condition?.effects.at(0)?.endsAt.toFixed());
 
+(await attachIdentity(url, { token, jwt: 'a.b.c' })).characters.at(0)?.name.trim();
 await deleteCharacter(url, { token, character: client.character });
 
 // @ts-expect-error Only an account has characters.
