@@ -305,6 +305,7 @@ test('a game is published from a folder, its players’ markup shows as text, an
   };
   await operator.fills({ 'The folder': await folderOf(t, files) });
   await operator.sees('dialog', '6 files');
+  await operator.proceedsTo('Publish this version');
   await operator.confirms();
   await operator.sees('#inspector td', 'current');
   await until('every region has the script', async () => {
@@ -325,7 +326,9 @@ test('a game is published from a folder, its players’ markup shows as text, an
   await operator.sees('#inspector section:has-text("Time by script") td', 'count');
 
   await operator.clicks('#tabs a', 'Game');
-  await operator.does('Roll back');
+  await operator.begins('Roll back');
+  await operator.proceedsTo('Roll back to');
+  await operator.confirms();
   assert.equal((await admin.call('GET', 'game')).history.length, 1);
 });
 

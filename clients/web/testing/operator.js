@@ -59,9 +59,10 @@ export class Operator {
   async fills(fields) {
     for (const [label, value] of Object.entries(fields)) {
       const labels = this.page.locator('dialog label', { hasText: new RegExp(`^${label}`) });
-      const control = labels.locator('input, select').first();
+      const control = labels.locator('input, select, textarea').first();
       const type = await control.evaluate((it) => it.type);
       if (type === 'file') await control.setInputFiles(value);
+      else if (type === 'checkbox') await control.setChecked(value);
       else if (type === 'select-one') await control.selectOption(value);
       else await control.fill(value);
     }
@@ -77,6 +78,12 @@ export class Operator {
     await this.page.locator('dialog').waitFor({ state: 'detached' });
     // A list holds still under the pointer, and one may lie where the button was.
     await this.page.mouse.move(0, 0);
+  }
+
+  /** Confirms the open dialog, and waits for the one that follows it, which has this title. */
+  async proceedsTo(title) {
+    await this.submits();
+    await this.sees('dialog h2', title);
   }
 
   async does(action, fields) {

@@ -6,9 +6,9 @@ import { startServer } from './server.js';
 
 /**
  * Runs a game that has one script, and perhaps other files, by path. `rewrite` saves another game.toml, which
- * the server then reloads.
+ * the server then reloads. `args` are further flags.
  */
-export async function startScripted(game, script, files = {}) {
+export async function startScripted(game, script, files = {}, args = []) {
   const folder = await mkdtemp(join(tmpdir(), 'marchland-game-'));
   const rewrite = (text) => writeFile(join(folder, 'game.toml'), text);
   const remove = () => rm(folder, { recursive: true, force: true });
@@ -18,7 +18,7 @@ export async function startScripted(game, script, files = {}) {
     await writeFile(join(folder, path), content);
   }
   try {
-    const server = await startServer({ args: ['--game', folder] });
+    const server = await startServer({ args: ['--game', folder, ...args] });
     return { ...server, rewrite, stop: () => server.stop().then(remove) };
   } catch (error) {
     await remove();

@@ -1,5 +1,6 @@
 // The dialog that stands before every action.
 
+/** @import { Child } from '../ui/dom.js' */
 import { Refusal } from '../api/client.js';
 import { pollNow } from '../live/poll.js';
 import { element } from '../ui/dom.js';
@@ -16,20 +17,22 @@ const MAY_BE_DONE = 'It may have been done all the same.';
  * @property {string} title
  * @property {string} consequence What will happen.
  * @property {string} verb On the button.
- * @property {HTMLElement[]} [fields]
+ * @property {Child[]} [fields]
  * @property {boolean} [isHarsh]
  * @property {string} [ifInDoubt] What to do when it may or may not have been done.
- * @property {() => Promise<string>} perform Resolves with what to tell the operator.
+ * @property {() => Promise<string | Report | Action>} perform Resolves with what to tell the operator, or
+ *   with the next step to confirm.
  */
+
+/** @typedef {{ title: string, details: Child[] }} Report It stays until the operator closes it. */
 
 /** @param {Action} action */
 export function confirmAction(action) {
   const { title, consequence, verb, fields = [], isHarsh } = action;
   const cancel = button('Cancel', () => dialog.close());
   const submit = element('button', isHarsh ? 'primary harsh' : 'primary', verb);
-  const about = [element('h2', '', title), element('p', '', consequence)];
-  const form = element('form', '', ...about, ...fields, buttonRow(cancel, submit));
-  const dialog = element('dialog', { ariaLabel: title, onclose: () => dialog.remove() }, form);
+  const about = element('p', '', consequence);
+  const { dialog, form } = openDialog(title, about, ...fields, buttonRow(cancel, submit));
 
   form.onsubmit = async (event) => {
     event.preventDefault();
@@ -37,8 +40,13 @@ export function confirmAction(action) {
     // What has been sent cannot be called back.
     [submit.disabled, submit.textContent, cancel.textContent] = [true, 'Working…', 'Close'];
     try {
-      toast(await action.perform());
+      const result = await action.perform();
+      const isAwaited = dialog.open;
       dialog.close();
+      dialog.remove();
+      if (typeof result === 'string') toast(result);
+      else if ('details' in result) showReport(result);
+      else if (isAwaited) confirmAction(result);
     } catch (cause) {
       const refusal = Refusal.from(cause);
       [submit.disabled, submit.textContent, cancel.textContent] = [false, verb, 'Cancel'];
@@ -47,8 +55,21 @@ export function confirmAction(action) {
     }
     pollNow();
   };
+}
+
+/** @param {Report} report */
+function showReport({ title, details }) {
+  const { form } = openDialog(title, ...details, buttonRow(element('button', 'primary', 'Close')));
+  form.method = 'dialog';
+}
+
+/** @param {string} title @param {Child[]} children */
+function openDialog(title, ...children) {
+  const form = element('form', '', element('h2', '', title), ...children);
+  const dialog = element('dialog', { ariaLabel: title, onclose: () => dialog.remove() }, form);
   document.body.append(dialog);
   dialog.showModal();
+  return { dialog, form };
 }
 
 /** @param {HTMLFormElement} form */
@@ -67,7 +88,7 @@ function showRefusal(form, { code, message, field = '' }, { ifInDoubt = MAY_BE_D
   if (group) group.append(complaint);
   else form.lastElementChild?.before(complaint);
 
-  const control = group?.querySelector('input, select');
+  const control = group?.querySelector('input, select, textarea');
   control?.setAttribute('aria-invalid', 'true');
   control?.setAttribute('aria-describedby', complaint.id);
   /** @type {HTMLElement | null} */ (control ?? form.querySelector('.primary'))?.focus();

@@ -1,7 +1,7 @@
-/** @import { Region } from '../api/types.js' */
+/** @import { Player, Region } from '../api/types.js' */
 import { get } from '../api/client.js';
 import { element } from '../ui/dom.js';
-import { size } from '../ui/format.js';
+import { short, size } from '../ui/format.js';
 import { confirmAction } from './confirm.js';
 import { choice, field } from './fields.js';
 
@@ -51,6 +51,22 @@ export function saveBackup() {
     async perform() {
       const stamp = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
       return save(`world-${stamp}.backup`, await get(['backup'], { isSlow: true }));
+    },
+  });
+}
+
+/** @param {Player} player */
+export function saveAccount({ id, name, account }) {
+  confirmAction({
+    title: `Export the account of ${name}`,
+    consequence:
+      'You get all that is stored about the account and its characters, as JSON. It is personal data, so ' +
+      'keep the file private.',
+    verb: 'Download',
+    ifInDoubt: NOTHING_SAVED,
+    async perform() {
+      const json = JSON.stringify(await get(['accounts', account], { isSlow: true }), null, 2);
+      return save(`account-${short(id)}.json`, new Blob([json], { type: 'application/json' }));
     },
   });
 }

@@ -8,6 +8,13 @@ export const textInput = (properties) =>
 /** @param {Partial<HTMLInputElement>} [properties] */
 export const numberInput = (properties) => element('input', { type: 'number', step: 'any', ...properties });
 
+/** With a new idempotency key. `crypto.randomUUID` is missing on plain HTTP to another machine. */
+export function keyInput() {
+  const bytes = crypto.getRandomValues(new Uint8Array(12));
+  const digits = Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0'));
+  return textInput({ value: `console-${digits.join('')}` });
+}
+
 /** @param {[value: string, label: string][]} options */
 export const choice = (options) =>
   element('select', '', ...options.map(([value, label]) => new Option(label, value)));

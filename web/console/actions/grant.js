@@ -3,13 +3,7 @@ import { call } from '../api/client.js';
 import { element } from '../ui/dom.js';
 import { button } from '../ui/widgets.js';
 import { confirmAction } from './confirm.js';
-import { field, fieldGroup, itemChoice, numberInput, textInput } from './fields.js';
-
-/** `crypto.randomUUID` is missing on plain HTTP to another machine. */
-function newKey() {
-  const bytes = crypto.getRandomValues(new Uint8Array(12));
-  return `console-${Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('')}`;
-}
+import { field, fieldGroup, itemChoice, keyInput, numberInput, textInput } from './fields.js';
 
 /** A list of items and quantities that the operator can add to. */
 function amountList() {
@@ -56,7 +50,7 @@ function amountList() {
 /** @param {Player} player */
 export function grant({ id, name }) {
   // The key lasts as long as the dialog, so a second try cannot grant twice.
-  const [amounts, note, key] = [amountList(), textInput(), textInput({ value: newKey() })];
+  const [amounts, note, key] = [amountList(), textInput(), keyInput()];
   confirmAction({
     title: `Grant items to ${name}`,
     consequence:

@@ -59,6 +59,20 @@
  *   problem: string | null }} Letter
  * @typedef {{ current: string, history: string[],
  *   regions: { region: string, node: string, game: string }[] }} GameStatus
+ * @typedef {{ changes: string[], displaced: { zone: string, kind: string, fate: string, count: number }[],
+ *   orphans: { kind: string, id: string, count: number }[] }} Impact
+ */
+
+/**
+ * @typedef {{ number: number, id: string, topic: string, region: string, at: string, failures: number,
+ *   problem: string | null }} Post
+ * @typedef {{ waiting: number, bytes: number, max_bytes: number, delivering: boolean, posts: Post[] }} Posts
+ * @typedef {{ key: string, outcome: string, reply: unknown, reason: string, at: string,
+ *   repeated: boolean }} Acted
+ * @typedef {{ characters: string[], finished: boolean, mentions: string[] }} Erasure
+ * @typedef {{ name: string, role: string, since: string }} NamedToken
+ * @typedef {{ at: string, token: string, method: string, path: string, body: string, status: number | null,
+ *   player: string | null }} LogEntry
  */
 
 export {};

@@ -27,6 +27,7 @@ class Live {
   updatedAt = 0;
 
   #worldAt = 0;
+  #switchedAt = 0;
   #finder = new ChangeFinder();
   #events = new EventTarget();
 
@@ -50,6 +51,11 @@ class Live {
     return this.world.items.find((item) => item.id === id)?.name ?? id;
   }
 
+  /** Has each poll read the zones and items for a while, since a gateway switches version a little later. */
+  expectNewWorld() {
+    this.#switchedAt = Date.now();
+  }
+
   /** Calls `listener` now, and after every poll. @param {() => void} listener @param {AbortSignal} [signal] */
   watch(listener, signal) {
     this.#events.addEventListener('update', listener, { signal });
@@ -63,7 +69,8 @@ class Live {
 
   /** @param {AbortSignal} signal */
   async #update(signal) {
-    if (Date.now() - this.#worldAt > WORLD_LIFETIME_MS) {
+    const isSwitching = Date.now() - this.#switchedAt < WORLD_LIFETIME_MS;
+    if (isSwitching || Date.now() - this.#worldAt > WORLD_LIFETIME_MS) {
       this.world = await get(['world'], { signal });
       this.#worldAt = Date.now();
     }

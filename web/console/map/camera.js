@@ -77,6 +77,10 @@ export const middleOf = ({ min, max }) => ({ x: (min.x + max.x) / 2, z: (min.z +
 /** @param {Area} area @param {Point} point */
 export const contains = ({ min, max }, { x, z }) => x >= min.x && x < max.x && z >= min.z && z < max.z;
 
+/** @param {Area} a @param {Area} b */
+export const intersect = (a, b) =>
+  a.min.x < b.max.x && b.min.x < a.max.x && a.min.z < b.max.z && b.min.z < a.max.z;
+
 /** @param {Area[]} areas At least one. */
 export function hullOf(areas) {
   return areas.reduce((a, b) => ({

@@ -11,7 +11,7 @@ import { paintHappenings } from './paint/happenings.js';
 import { paintCrowds, paintLoners, paintMark } from './paint/players.js';
 import { Scene } from './scene.js';
 import { showTooltip } from './tooltip.js';
-import { showZones } from './zone-picker.js';
+import { isUnknown, showZones } from './zone-picker.js';
 
 const CROWD_ZOOM = 3;
 /** From the bottom up. */
@@ -46,7 +46,7 @@ export class WorldMap {
     new ResizeObserver(() => this.#redraw()).observe(this.#canvas);
     live.watch(() => {
       this.#scene.update(performance.now());
-      this.showZone(this.#scene.zone || (live.world.zones.at(0)?.name ?? ''));
+      this.showZone(isUnknown(this.zone) ? (live.world.zones.at(0)?.name ?? '') : this.zone);
     });
   }
 

@@ -1,7 +1,7 @@
 /** @import { Area, Point, Region, Sighting } from '../api/types.js' */
 /** @import { Camera } from './camera.js' */
 import { live } from '../live/live.js';
-import { contains, hullOf } from './camera.js';
+import { contains, hullOf, intersect } from './camera.js';
 import { crowdRadius, distance, gather } from './crowds.js';
 
 /**
@@ -41,8 +41,8 @@ export class Scene {
   /** As of the poll before. @type {Map<string, Sighting>} */
   #earlier = new Map();
   #updatedAt = 0;
-  /** @type {Area | undefined} */
-  #extent;
+  /** Of the regions that have been awake. @type {Map<string, Area>} */
+  #seen = new Map();
   /** @type {(ReturnType<typeof gather> & { scale: number }) | undefined} */
   #gathered;
 
@@ -82,13 +82,15 @@ export class Scene {
 
   /** Of all that has been awake, so that a region which falls asleep does not shift the view. */
   extent() {
-    const areas = this.tiles.map(({ area }) => area).concat(this.#extent ?? []);
-    if (areas.length > 0) this.#extent = hullOf(areas);
-    return this.#extent ?? live.zone(this.zone)?.bounds;
+    const bounds = live.zone(this.zone)?.bounds;
+    for (const { region, area } of this.tiles) this.#seen.set(region.id, area);
+    // A reshape may have left some outside the zone.
+    const areas = [...this.#seen.values()].filter((area) => !bounds || intersect(area, bounds));
+    return areas.length > 0 ? hullOf(areas) : bounds;
   }
 
   forgetExtent() {
-    this.#extent = undefined;
+    this.#seen.clear();
   }
 
   /** @param {number} scale */

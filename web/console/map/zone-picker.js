@@ -7,6 +7,10 @@ const RECORDS_ZONE = '-records';
 /** @param {string} zone */
 export const zoneTitle = (zone) => (zone === RECORDS_ZONE ? 'Shared records' : zone);
 
+/** As after a reshape that has removed it. @param {string} zone */
+export const isUnknown = (zone) =>
+  zone !== RECORDS_ZONE && !live.zone(zone) && !live.regions.some((region) => region.zone === zone);
+
 /** Offers the game's zones, the instances that are awake, and the shared records. @param {string} shown */
 export function showZones(shown) {
   const picker = byIdAs('zone', HTMLSelectElement);

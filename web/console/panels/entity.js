@@ -2,12 +2,16 @@
 
 /** @import { Entity } from '../api/types.js' */
 /** @import { Panel } from '../shell/inspector.js' */
+import { removeEntity } from '../actions/removal.js';
+import { sendAction } from '../actions/send-action.js';
+import { isOperator } from '../api/caller.js';
 import { find } from '../api/client.js';
 import { poll } from '../live/poll.js';
 import { patch } from '../ui/dom.js';
 import { isUuid, short, spaced } from '../ui/format.js';
+import { link } from '../ui/links.js';
 import { redirect } from '../ui/route.js';
-import { copyable, facts, failure, heading, notice } from '../ui/widgets.js';
+import { button, buttonRow, copyable, facts, failure, heading, notice } from '../ui/widgets.js';
 import { HistoryView } from './parts/history.js';
 import { belongings, stockOf, whereAndHow } from './parts/state.js';
 import { storedData } from './parts/stored.js';
@@ -48,6 +52,7 @@ function inspect({ id, signal, map, addPart }, path, absent) {
     if (entity || isUuid(id)) history ??= new HistoryView(ledger, entity?.id ?? id, signal);
     history?.follow(stockOf(entity));
     if (entity) map.mark(entity);
+    else map.select({});
   }
 
   poll(signal, INTERVAL_MS, update, (refusal) => patch(trouble, failure(refusal)));
@@ -56,11 +61,20 @@ function inspect({ id, signal, map, addPart }, path, absent) {
 /** @param {Entity} entity */
 function describe(entity) {
   const { id, kind, name, region } = entity;
+  const isRecord = kind === 'record';
+  const title = isRecord ? `${entity.class}/${name}` : entity.class || short(id);
   return [
-    kind === 'record'
-      ? heading('Shared record', `${entity.class}/${name}`)
-      : heading(spaced(kind), entity.class || short(id)),
-    facts({ ...whereAndHow(region, entity), Id: copyable(id) }),
+    heading(isRecord ? 'Shared record' : spaced(kind), title),
+    isOperator() &&
+      buttonRow(
+        isRecord && button('Send an action', () => sendAction(['records', entity.class, name], title)),
+        button('Remove', () => removeEntity(entity, title)),
+      ),
+    facts({
+      ...whereAndHow(region, entity),
+      Kind: isRecord && link('records', entity.class, entity.class),
+      Id: copyable(id),
+    }),
     belongings(entity),
     storedData(entity),
   ];

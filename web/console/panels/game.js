@@ -1,6 +1,7 @@
 /** @import { GameStatus } from '../api/types.js' */
 /** @import { Panel } from '../shell/inspector.js' */
 import { publish, rollBack } from '../actions/versions.js';
+import { isOperator } from '../api/caller.js';
 import { get } from '../api/client.js';
 import { live } from '../live/live.js';
 import { poll } from '../live/poll.js';
@@ -23,8 +24,7 @@ export function showGame({ signal, addPart }) {
 const version = (hash) => element('code', { title: hash }, short(hash));
 
 /** @param {GameStatus} status */
-function describe(status) {
-  const { current, history, regions } = status;
+function describe({ current, history, regions }) {
   const versions = history.map((hash, index) => [
     version(hash),
     fragment(index === history.length - 1 && badge('current', 'good'), index === 0 && badge('started with')),
@@ -34,13 +34,11 @@ function describe(status) {
     .filter(({ game }) => game !== current)
     .map(({ region, node, game }) => [regionLink(region), nodeLink(node), version(game)]);
   return fragment(
-    buttonRow(
-      button('Publish', publish),
-      Object.assign(
-        button('Roll back', () => rollBack(status)),
-        { disabled: history.length < 2 },
+    isOperator() &&
+      buttonRow(
+        button('Publish', publish),
+        Object.assign(button('Roll back', rollBack), { disabled: history.length < 2 }),
       ),
-    ),
     facts({ Server: live.world.version, 'Tick rate': `${live.world.tick_rate} a second` }),
     behind.length === 0
       ? notice('good', 'Every region runs the current version.')

@@ -1,6 +1,7 @@
 /** @import { Letter } from '../api/types.js' */
 /** @import { Panel } from '../shell/inspector.js' */
 import { confirmAction } from '../actions/confirm.js';
+import { isOperator } from '../api/caller.js';
 import { call, get } from '../api/client.js';
 import { poll } from '../live/poll.js';
 import { element, patch } from '../ui/dom.js';
@@ -30,11 +31,7 @@ function describe(letter) {
   const { id, region, kind, character, items, problem } = letter;
   return section(
     spaced(kind),
-    element(
-      'div',
-      'tools',
-      button('Retry', () => retry(letter)),
-    ),
+    isOperator() && element('div', 'tools', button('Retry', () => retry(letter))),
     facts({
       Id: element('code', '', id),
       Region: regionLink(region),

@@ -1,5 +1,6 @@
 /** @import { Panel } from '../shell/inspector.js' */
 import { drain, undrain } from '../actions/placement.js';
+import { isOperator } from '../api/caller.js';
 import { live, playersIn } from '../live/live.js';
 import { nodeBadge } from '../shell/sidebar.js';
 import { patch } from '../ui/dom.js';
@@ -22,10 +23,11 @@ export function showNode({ id, signal, map, addPart }) {
       );
       return patch(busiest);
     }
+    const [verb, act] = node.draining ? ['Undrain', undrain] : ['Drain', drain];
     patch(
       top,
       heading('Zone node', id, nodeBadge(node)),
-      buttonRow(node.draining ? button('Undrain', () => undrain(node)) : button('Drain', () => drain(node))),
+      isOperator() && buttonRow(button(verb, () => act(node))),
       figures({
         Regions: number(node.regions),
         Players: number(playersIn(regions)),

@@ -1,8 +1,12 @@
 /** @import { Player, Sanction } from '../api/types.js' */
 /** @import { Panel } from '../shell/inspector.js' */
+import { saveAccount } from '../actions/downloads.js';
 import { grant } from '../actions/grant.js';
 import { impose, kick, lift } from '../actions/moderation.js';
+import { eraseAccount } from '../actions/removal.js';
+import { sendAction } from '../actions/send-action.js';
 import { teleport } from '../actions/teleport.js';
+import { isOperator, mayModerate } from '../api/caller.js';
 import { find } from '../api/client.js';
 import { poll } from '../live/poll.js';
 import { element, fragment, patch } from '../ui/dom.js';
@@ -29,7 +33,11 @@ export function showPlayer({ id, signal, map, addPart }) {
     patch(trouble);
     // The ledger outlives a deleted character.
     if (player || isUuid(id)) history ??= new HistoryView(ledger, player?.id ?? id, signal);
-    if (!player) return patch(top, heading('Player', id), notice('warn', 'There is no such character now.'));
+    if (!player) {
+      history?.follow(stockOf(null));
+      map.select({});
+      return patch(top, heading('Player', id), notice('warn', 'There is no such character now.'));
+    }
     // It has none while it crosses a border.
     state = player.state ?? state;
     patch(top, summary({ ...player, state }), state && belongings(state), state && storedData(state));
@@ -51,19 +59,11 @@ export function playerBadges({ online, region, ban, mute }) {
 
 /** @param {Player} player */
 function summary(player) {
-  const { id, name, account, online, region, ban, mute, state } = player;
+  const { id, name, account, region, ban, mute, state } = player;
   return fragment(
     heading(`Player · ${player.class}`, name, playerBadges(player)),
-    buttonRow(
-      button('Grant', () => grant(player)),
-      button('Teleport', () => teleport(player)),
-      Object.assign(
-        button('Kick', () => kick(player)),
-        { disabled: !online },
-      ),
-      mute ? button('Unmute', () => lift('mute', player)) : button('Mute', () => impose('mute', player)),
-      ban ? button('Unban', () => lift('ban', player)) : button('Ban', () => impose('ban', player)),
-    ),
+    mayModerate() && moderation(player),
+    isOperator() && operation(player),
     ban && notice('bad', terms('Banned', ban)),
     mute && notice('warn', terms('Muted', mute)),
     facts({
@@ -71,6 +71,30 @@ function summary(player) {
       Id: copyable(id),
       Account: Object.assign(link('account', account, account), { className: 'one-line', title: account }),
     }),
+  );
+}
+
+/** @param {Player} player */
+function moderation(player) {
+  const { online, ban, mute } = player;
+  return buttonRow(
+    button('Teleport', () => teleport(player)),
+    Object.assign(
+      button('Kick', () => kick(player)),
+      { disabled: !online },
+    ),
+    mute ? button('Unmute', () => lift('mute', player)) : button('Mute', () => impose('mute', player)),
+    ban ? button('Unban', () => lift('ban', player)) : button('Ban', () => impose('ban', player)),
+  );
+}
+
+/** @param {Player} player */
+function operation(player) {
+  return buttonRow(
+    button('Grant', () => grant(player)),
+    button('Send an action', () => sendAction(['players', player.id], player.name)),
+    button('Export', () => saveAccount(player)),
+    button('Erase', () => eraseAccount(player)),
   );
 }
 

@@ -2,6 +2,7 @@
 /** @import { Panel } from '../shell/inspector.js' */
 import { saveRecording } from '../actions/downloads.js';
 import { moveRegion } from '../actions/placement.js';
+import { isOperator } from '../api/caller.js';
 import { live } from '../live/live.js';
 import { element, fragment, isInUse, patch } from '../ui/dom.js';
 import { number, millis, percent, place, spaced } from '../ui/format.js';
@@ -32,10 +33,11 @@ function summary(region) {
     ? 'It has not answered within a second: it is loading, or far behind.'
     : 'It waits for a node.';
   return fragment(
-    buttonRow(
-      button('Move', () => moveRegion(region)),
-      button('Save a recording', () => saveRecording(region)),
-    ),
+    isOperator() &&
+      buttonRow(
+        button('Move', () => moveRegion(region)),
+        button('Save a recording', () => saveRecording(region)),
+      ),
     load ? loadFigures(region, load) : notice('bad', silence),
     trendChart(live.trends.get(id) ?? []),
     facts({

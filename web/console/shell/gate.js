@@ -4,9 +4,9 @@
 import { byId, byIdAs, patch } from '../ui/dom.js';
 import { sentence } from '../ui/format.js';
 
-/** @param {'sign-in' | 'waiting' | 'off' | 'console'} screen */
+/** @param {'sign-in' | 'waiting' | 'off' | 'shop' | 'console'} screen */
 export function showScreen(screen) {
-  for (const id of ['sign-in', 'waiting', 'off', 'console']) byId(id).hidden = id !== screen;
+  for (const id of ['sign-in', 'waiting', 'off', 'shop', 'console']) byId(id).hidden = id !== screen;
   byId('gate').hidden = screen === 'console';
 }
 

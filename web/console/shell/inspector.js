@@ -2,14 +2,18 @@
 
 /** @import { WorldMap } from '../map/map.js' */
 import { showAudit } from '../panels/audit.js';
+import { showBackend } from '../panels/backend.js';
 import { showEntity, showRecord } from '../panels/entity.js';
 import { showGame } from '../panels/game.js';
 import { showItem } from '../panels/item.js';
 import { showLetters } from '../panels/letters.js';
+import { showLog } from '../panels/log.js';
 import { showNode } from '../panels/node.js';
 import { showPlayer } from '../panels/player.js';
+import { showRecords } from '../panels/records.js';
 import { showRegion } from '../panels/region.js';
 import { showAccount, showSearch } from '../panels/search.js';
+import { showTokens } from '../panels/tokens.js';
 import { showZone } from '../panels/zone.js';
 import { byId, element } from '../ui/dom.js';
 import { currentRoute } from '../ui/route.js';
@@ -31,11 +35,15 @@ const PANELS = new Map(
     account: showAccount,
     entity: showEntity,
     record: showRecord,
+    records: showRecords,
     item: showItem,
     search: showSearch,
     letters: showLetters,
     audit: showAudit,
+    backend: showBackend,
     game: showGame,
+    log: showLog,
+    tokens: showTokens,
   }),
 );
 

@@ -1,10 +1,12 @@
 /** @import { Refusal } from '../api/client.js' */
 import { saveBackup } from '../actions/downloads.js';
 import { announce } from '../actions/moderation.js';
+import { caller, isOperator, mayModerate } from '../api/caller.js';
 import { live, playersIn, playersLike } from '../live/live.js';
 import { byId, byIdAs, element, patch } from '../ui/dom.js';
 import { counted, moment, sentence } from '../ui/format.js';
 import { go } from '../ui/route.js';
+import { badge } from '../ui/widgets.js';
 
 const MAX_SUGGESTIONS = 8;
 
@@ -16,6 +18,12 @@ export function startTopBar() {
     patch(byId('game-name'), live.world.game);
     document.title = live.world.game ? `${live.world.game} · console` : 'Marchland console';
   });
+}
+
+export function showCaller() {
+  patch(byId('caller'), caller.name, ' ', badge(caller.role));
+  byId('announce').hidden = !mayModerate();
+  byId('backup').hidden = byId('tokens-tab').hidden = !isOperator();
 }
 
 /** Says whether what the page shows is live. @param {Refusal} [trouble] */
