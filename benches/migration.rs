@@ -3,7 +3,7 @@
 //! It uses a data folder, or with `-- redis://…` that Redis, which should be empty. Each character has an account, a
 //! full bag and 20 values.
 
-use std::{collections::BTreeMap, sync::Arc, time::Instant};
+use std::{sync::Arc, time::Instant};
 
 use marchland_cluster_proto::{Account, World};
 use marchland_durability::WorldStore;
@@ -50,7 +50,7 @@ async fn main() {
     }
 
     let (world, started) = (WorldStore::new(store), Instant::now());
-    world.migrate(&BTreeMap::new()).await.unwrap();
+    world.migrate(|_| Ok(())).await.unwrap();
     println!("{CHARACTERS} characters in {:.1?}", started.elapsed());
     let first = world.at_rest(EntityId::random(&mut Random::new(1))).await.unwrap().unwrap();
     assert_eq!(first.slots("bag").count(), 40);

@@ -14,7 +14,7 @@ use axum::Router;
 use marchland_admin::Admin;
 use marchland_bus::{Bus, Network};
 use marchland_clock::Clock;
-use marchland_durability::{Error, Timekeeper, WorldStore};
+use marchland_durability::{Error, Reshape, Timekeeper, WorldStore, check_ground};
 use marchland_game::Game;
 use marchland_gateway::{Arrivals, Auth, Gateway};
 use marchland_kernel::Engine;
@@ -23,12 +23,13 @@ use marchland_space::Label;
 use marchland_store::Store;
 use marchland_telemetry::{Check, Readiness};
 use marchland_versions::Versions;
-use marchland_worldgen::fingerprint;
+use marchland_worldgen::differences;
 use marchland_zone::{ZoneNode, physics::GrpcPhysics, workers::Threads};
 use tokio::{runtime::Handle, sync::watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    chores::Chores,
     cli::{AdminApiArgs, ClusterArgs},
     process::{Process, entropy},
     servers,
@@ -36,6 +37,9 @@ use crate::{
 
 /// How long Redis gets to read or write a whole world.
 const BACKUP_PATIENCE: Duration = Duration::from_secs(120);
+
+/// After this many polls on other ground than the world's, no version that has it is coming.
+const MAX_POLLS_BEHIND: u32 = 60;
 
 pub struct Backends {
     engine: Engine,
@@ -130,24 +134,36 @@ impl Backends {
 
     /// Waits until the store takes writes, and checks that it holds this game's world, and for a gateway the accounts
     /// of its `auth`. `None` if told to stop first.
-    pub async fn join_world(self, auth: Option<&Auth>, stop: &CancellationToken) -> Result<Option<World>> {
+    pub async fn join_world(
+        self,
+        auth: Option<&Auth>,
+        reshape: Reshape,
+        stop: &CancellationToken,
+    ) -> Result<Option<World>> {
         let join = async {
-            let (fingerprint, fresh_incarnation) = (fingerprint(&self.game), u64::from_le_bytes(entropy()?));
+            let fresh_incarnation = u64::from_le_bytes(entropy()?);
             loop {
                 let clock = self.timekeeper.clock().await;
                 let joined = async {
                     self.store.check_tick_rate(self.game.tick_rate).await?;
-                    let incarnation = self.store.found_or_join(&fingerprint, fresh_incarnation).await?;
+                    self.store.migrate(|world| check_ground(world, &self.game, reshape).map(drop)).await?;
+                    // It fails on a later format, whose versions could not be read.
+                    self.store.identity().await?;
+                    // A version that has been published over this game may have reshaped the world.
+                    let following = self.versions().follow(self.current_game()).await;
+                    let current = Arc::clone(&self.current_game.borrow());
+                    let incarnation = self.store.found_or_join(&current, reshape, fresh_incarnation).await?;
                     self.store.agree_on_plugins(&self.engine.plugin_names()).await?;
                     if let Some(auth) = auth {
                         auth.join(&self.store).await?;
                         self.store.index_lookalikes().await?;
+                        self.store.index_record_keys().await?;
                     }
-                    self.store.probe_writes().await.map(|()| incarnation)
+                    self.store.probe_writes().await.map(|()| (incarnation, following))
                 };
                 match joined.await {
-                    Ok(incarnation) => {
-                        tokio::spawn(self.versions().follow(self.current_game()).await);
+                    Ok((incarnation, following)) => {
+                        tokio::spawn(following);
                         return Ok((clock, incarnation));
                     }
                     Err(Error::Store(cause)) => self.readiness.report(Check::Writes, Err(cause)),
@@ -181,7 +197,11 @@ pub struct ZoneParts {
 }
 
 impl World {
-    /// Cuts `service` short if the store stops holding this world, in this format and with these plugins. All that it has in memory, from epochs
+    pub fn start(&self, chores: Chores) -> Result<()> {
+        chores.start(&self.backends.backup_store, &self.backends.network)
+    }
+
+    /// Cuts `service` short if the store stops holding this world, in this format, with these plugins and on this ground. All that it has in memory, from epochs
     /// to command numbers, would then be wrong.
     pub async fn guard(&self, service: impl Future<Output = Result<()>>) -> Result<()> {
         tokio::select! {
@@ -193,11 +213,21 @@ impl World {
 
     async fn until_replaced(&self) -> anyhow::Error {
         let (store, plugins) = (&self.backends.lease_store, self.backends.engine.plugin_names());
+        let mut polls_behind = 0;
         loop {
             match store.identity().await {
                 Ok(Some(world)) if world.incarnation == self.incarnation => {
                     if let Err(cause) = marchland_durability::check_plugins(&world, &plugins) {
                         return with_advice(&cause);
+                    }
+                    // Services that lack a new zone go on while they are replaced one by one.
+                    let changes = differences(&world.fingerprint, &self.backends.current_game.borrow());
+                    let change = changes.into_iter().find(|it| !it.removes_zone());
+                    polls_behind = if change.is_some() { polls_behind + 1 } else { 0 };
+                    if let Some(change) = change.filter(|_| polls_behind > MAX_POLLS_BEHIND) {
+                        return anyhow!(
+                            "the world has been reshaped: {change}; start again with the game that it runs"
+                        );
                     }
                 }
                 Ok(_) => return anyhow!("the store has lost data, or holds another world; start again"),
@@ -254,8 +284,11 @@ impl World {
 /// For a store that this process cannot work on, and has not written to.
 pub fn with_advice(cause: &Error) -> anyhow::Error {
     let advice = match cause {
-        Error::OtherWorld { .. } => {
-            "run the game that it was made with, or start anew with --world or --data"
+        Error::OtherWorld(_) => {
+            "run the game that it was made with, change its ground with --reshape, or start anew with --world or --data"
+        }
+        Error::ReshapeWhileRunning => {
+            "first stop every gateway and zone node, or use `marchland admin publish --reshape`"
         }
         Error::OldNode(_) => "first stop every gateway and zone node",
         Error::OtherTickRate { .. } | Error::OtherPlugins(_) => {

@@ -28,7 +28,9 @@ pub fn run(args: cli::BotsArgs) -> Result<ExitCode> {
         cli::Scenario::Field => Scenario::Field,
         cli::Scenario::Crowd => Scenario::Crowd,
     };
-    let plan = Plan { urls: args.url, count: args.count as usize, duration: Some(args.duration), scenario };
+    let renamed = args.renamed.as_chunks().0.iter().map(|[old, new]| (old.clone(), new.clone())).collect();
+    let plan =
+        Plan { urls: args.url, count: args.count as usize, duration: Some(args.duration), scenario, renamed };
     // One thread, so that the bots leave the other cores to what they measure.
     let report = Builder::new_current_thread().enable_all().build()?.block_on(async {
         let swarm = Swarm::new(plan);

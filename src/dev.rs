@@ -15,7 +15,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     backends::{Backends, ZoneParts, with_advice},
-    cli::{AuthMode, DevArgs},
+    chores::Chores,
+    cli::DevArgs,
     dev_token,
     entrance::Entrance,
     process::{Process, both, listen, load_game, reachable},
@@ -34,10 +35,10 @@ pub async fn run(mut args: DevArgs, engine: Engine, process: Process) -> Result<
         args.door.edge.allowed_origins.push(origin.parse().map_err(|cause| anyhow!("{origin}: {cause}"))?);
     }
     let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&engine, &args.game))?;
-    let is_open = args.auth == AuthMode::Guest && entrance.tls.is_none();
+    let is_open = entrance.auth.takes_guests() && entrance.tls.is_none();
     ensure!(is_open || args.bots == 0, "--bots goes with neither --auth jwt nor TLS");
     let secure = if entrance.tls.is_some() { "s" } else { "" };
-    let recorder = recorder(&args.record)?;
+    let (recorder, chores) = (recorder(&args.record)?, Chores::new(&args.backend, Some(&args.admin))?);
     check_format(&args.data).await?;
     let store = Arc::new(EmbeddedStore::open(&args.data)?);
     let made_token =
@@ -59,7 +60,11 @@ pub async fn run(mut args: DevArgs, engine: Engine, process: Process) -> Result<
     );
     let (readiness, api) = (backends.readiness(), backends.admin_api(&args.admin, &process)?);
     let (versions, current_game) = (backends.versions(), backends.current_game());
-    let Some(world) = backends.join_world(Some(&entrance.auth), &process.stop).await? else { return Ok(()) };
+    let reshape = args.game.reshape.into();
+    let Some(world) = backends.join_world(Some(&entrance.auth), reshape, &process.stop).await? else {
+        return Ok(());
+    };
+    world.start(chores)?;
     let arrivals =
         entrance.open(listener, current_game.subscribe(), process.serve_admin(admin, readiness, api));
     // Regions stop after the gateway, so that they save its logouts too.
@@ -77,14 +82,20 @@ pub async fn run(mut args: DevArgs, engine: Engine, process: Process) -> Result<
     println!("  data      {}", args.data.display());
     if let Some(folder) = args.game.game.clone().filter(|path| path.is_dir()) {
         println!("  game      {}, which reloads when it is saved", folder.display());
-        std::thread::spawn(move || reloading::watch(&folder, &versions, &current_game));
+        let runtime = process.tick_runtime.clone();
+        std::thread::spawn(move || reloading::watch(&folder, &versions, (&runtime, reshape), &current_game));
     }
     let hint = if is_open { format!("Try `marchland bots --url {url}`. ") } else { String::new() };
     println!("{hint}Ctrl-C saves and stops.");
 
     if args.bots > 0 {
-        let plan =
-            Plan { urls: vec![url], count: args.bots as usize, duration: None, scenario: Scenario::Field };
+        let plan = Plan {
+            urls: vec![url],
+            count: args.bots as usize,
+            duration: None,
+            scenario: Scenario::Field,
+            renamed: Default::default(),
+        };
         tokio::spawn(Swarm::new(plan).run(process.stop.clone()));
     }
     let gateway = async {

@@ -68,7 +68,12 @@ fn auth(mode: AuthMode, args: &JwtArgs) -> Result<Auth> {
         );
         return Ok(Auth::Guest);
     }
-    ensure!(missing.is_empty(), "--auth jwt needs {}", missing.join(", and "));
+    ensure!(
+        missing.is_empty(),
+        "--auth {} needs {}",
+        if mode == AuthMode::Jwt { "jwt" } else { "both" },
+        missing.join(", and ")
+    );
     // Unity has one issuer for all games, and each token's `aud` names its environment in both ways.
     if let Some(shared) = audiences.iter().find(|it| it.starts_with("envName:")) {
         bail!(
@@ -82,7 +87,7 @@ fn auth(mode: AuthMode, args: &JwtArgs) -> Result<Auth> {
         (None, false) => IssuerChange::None,
     };
     match Issuer::start((issuer.unwrap_or_default().into(), change), audiences, secret, keys) {
-        Ok(issuer) => Ok(Auth::Jwt(issuer)),
+        Ok(issuer) => Ok(if mode == AuthMode::Jwt { Auth::Jwt(issuer) } else { Auth::Both(issuer) }),
         Err(IssuerError::Secret(cause)) => bail!("--jwt-secret: {cause}"),
         Err(IssuerError::Keys(cause)) if args.jwt_keys.is_some() => bail!("--jwt-keys: {cause}"),
         Err(IssuerError::Keys(cause)) => bail!("--jwks-url: {cause}"),

@@ -21,6 +21,7 @@ mod admin;
 mod authoring;
 mod backends;
 mod bots;
+mod chores;
 mod cli;
 mod completions;
 mod dev;

@@ -8,9 +8,10 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use marchland_durability::Reshape;
 use marchland_game::{Folder, Game};
 use marchland_versions::Versions;
-use tokio::sync::watch;
+use tokio::{runtime::Handle, sync::watch};
 
 /// Polling works alike on every system, in containers and on network drives.
 const INTERVAL: Duration = Duration::from_millis(200);
@@ -19,7 +20,12 @@ const INTERVAL: Duration = Duration::from_millis(200);
 type Stamps = Vec<(String, Option<(u64, SystemTime)>)>;
 
 /// Blocks for ever.
-pub fn watch(folder: &Path, versions: &Versions, current: &watch::Sender<Arc<Game>>) {
+pub fn watch(
+    folder: &Path,
+    versions: &Versions,
+    (runtime, reshape): (&Handle, Reshape),
+    current: &watch::Sender<Arc<Game>>,
+) {
     // None at first, in case it has been saved since it was loaded.
     let (mut tried, mut hash, mut last) = (None, versions.base.hash.clone(), Stamps::new());
     loop {
@@ -34,7 +40,13 @@ pub fn watch(folder: &Path, versions: &Versions, current: &watch::Sender<Arc<Gam
         match crate::authoring::read(&versions.engine, folder)
             .map_err(Into::into)
             .and_then(|game| versions.admit(game))
-        {
+            .and_then(|game| {
+                if game.hash == hash {
+                    Ok(game)
+                } else {
+                    runtime.block_on(versions.try_out(&game, reshape)).map(|()| game)
+                }
+            }) {
             Ok(game) if game.hash == hash => {}
             Ok(game) => {
                 println!("Reloaded: version {}.", game.hash);

@@ -8,6 +8,7 @@ use marchland_zone::physics::GrpcPhysics;
 
 use crate::{
     backends::{Backends, ZoneParts},
+    chores::Chores,
     cli::{GatewayArgs, PhysicsArgs, ZoneArgs},
     entrance::Entrance,
     process::{Process, both, listen, load_game, log_address},
@@ -17,6 +18,7 @@ use crate::{
 pub async fn gateway(args: GatewayArgs, engine: Engine, process: Process) -> Result<()> {
     marchland_gateway::declare_metrics();
     let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&engine, &args.game))?;
+    let chores = Chores::new(&args.backend, Some(&args.admin))?;
     let listener = listen(&args.ports.listen, "--listen").await?;
     let admin = listen(&args.ports.admin_listen, "--admin-listen").await?;
     let backends = Backends::cluster(engine, game, &args.cluster)?;
@@ -24,13 +26,17 @@ pub async fn gateway(args: GatewayArgs, engine: Engine, process: Process) -> Res
     let readiness = backends.readiness().requiring(Check::Keys, move || auth.status());
     let readiness = process.serve_admin(admin, readiness, backends.admin_api(&args.admin, &process)?);
     let arrivals = entrance.open(listener, backends.current_game().subscribe(), readiness);
-    let Some(world) = backends.join_world(Some(&arrivals.0), &process.stop).await? else { return Ok(()) };
+    let Some(world) = backends.join_world(Some(&arrivals.0), args.game.reshape.into(), &process.stop).await?
+    else {
+        return Ok(());
+    };
+    world.start(chores)?;
     world.guard(world.run_gateway(arrivals, process.stop)).await
 }
 
 pub async fn zone(args: ZoneArgs, engine: Engine, process: Process) -> Result<()> {
     marchland_zone::declare_metrics();
-    let recorder = recorder(&args.record)?;
+    let (recorder, chores) = (recorder(&args.record)?, Chores::new(&args.backend, None)?);
     let admin = listen(&args.admin_listen, "--admin-listen").await?;
     let physics = GrpcPhysics::new(&args.physics).context("--physics")?;
     let backends = Backends::cluster(engine.clone(), load_game(&engine, &args.game)?, &args.cluster)?;
@@ -42,7 +48,10 @@ pub async fn zone(args: ZoneArgs, engine: Engine, process: Process) -> Result<()
         tick_runtime: process.tick_runtime.clone(),
     };
     process.serve_admin(admin, backends.readiness(), Router::new());
-    let Some(world) = backends.join_world(None, &process.stop).await? else { return Ok(()) };
+    let Some(world) = backends.join_world(None, args.game.reshape.into(), &process.stop).await? else {
+        return Ok(());
+    };
+    world.start(chores)?;
     world.guard(world.run_zone(zone, process.stop)).await
 }
 

@@ -207,6 +207,7 @@ declare Player: {
 	onJoined: (handler: (player: Player) -> ()) -> (),
 	onReady: (handler: (player: Player) -> ()) -> (),
 	onLeft: (handler: (player: Player) -> ()) -> (),
+	onDeleted: (handler: (player: Player) -> ()) -> (),
 	all: () -> { Player },
 	of: (character: Entity | string?) -> Player?,
 	find: (who: string | Entity, asker: Entity, action: string, data: Value) -> (),
@@ -215,6 +216,14 @@ declare Player: {
 declare Record: {
 	declare: (kind: string) -> (),
 	of: (kind: string, key: string) -> Entity,
+}
+
+declare Migration: {
+	add: (number: number, query: Query?, migrate: (entity: Entity) -> ()) -> (),
+}
+
+declare Backend: {
+	post: (topic: string, data: Value, answerTo: Entity?, action: string?) -> (),
 }
 
 declare Collection: {

@@ -22,7 +22,7 @@ impl Operator {
         write(file, &bytes).map(|()| eprintln!("Exported {}.", describe(contents, &bytes)))
     }
 
-    pub fn import(&self, file: &Path) -> Result<()> {
+    pub fn import(&self, file: &Path, reshape: bool) -> Result<()> {
         let mut bytes = Vec::new();
         let read = if file == "-" {
             io::stdin().read_to_end(&mut bytes)
@@ -34,7 +34,7 @@ impl Operator {
         let contents =
             BackupFile::decode(bytes.clone()).with_context(|| file.display().to_string())?.contents();
         self.client
-            .call(Method::PUT, &["backup"], &[])
+            .call(Method::PUT, &["backup"], &[("reshape", Some(reshape.to_string()))])
             .with("application/octet-stream", bytes.clone())
             .bytes()?;
         eprintln!("Imported {}.", describe(contents, &bytes));

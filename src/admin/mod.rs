@@ -1,10 +1,13 @@
 //! `marchland admin`. Answers go to standard output, and remarks to standard error.
 
+mod backend;
 mod cluster;
 mod files;
 mod ledger;
+mod people;
 mod players;
 mod table;
+mod tokens;
 mod versions;
 
 use std::process::ExitCode;
@@ -17,6 +20,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::{
     cli::{AdminArgs, AdminCommand as Command},
     dev_token,
+    process::entropy,
 };
 
 struct Operator {
@@ -52,6 +56,16 @@ pub fn run(engine: &Engine, args: AdminArgs) -> Result<ExitCode> {
         Command::Player { player } => operator.player(&player),
         Command::Account { account } => operator.account(account),
         Command::Inspect { entity } => operator.inspect(&entity),
+        Command::Records { kind, limit, after } => operator.records(&kind, limit, after),
+        Command::Send { target, action, json_data, record: Some(kind), key } => {
+            operator.send(&["records", &kind, &target], action, json_data, key)
+        }
+        Command::Send { target, action, json_data, record: None, key } => {
+            operator.send(&["players", &target], action, json_data, key)
+        }
+        Command::Remove { entity } => {
+            operator.confirm(operator.delete(&["entities", &entity]), "It is being removed.")
+        }
         Command::History { subject, item, limit, before } => operator.history(&subject, item, limit, before),
         Command::Grant { player, items, key, note } => operator.grant(&player, items, key, note),
         Command::Teleport { player, to, zone } => operator.teleport(&player, zone, to),
@@ -60,20 +74,43 @@ pub fn run(engine: &Engine, args: AdminArgs) -> Result<ExitCode> {
         Command::Unban { player } => operator.lift("ban", &player),
         Command::Mute(sentence) => operator.impose("mute", sentence),
         Command::Unmute { player } => operator.lift("mute", &player),
+        Command::ExportAccount(person) => operator.export_account(person),
+        Command::Erase { person, yes } => operator.erase(person, yes),
         Command::Announce { text } => operator.announce(text),
         Command::Letters => operator.letters(),
         Command::Retry { letter } => operator.retry(&letter),
+        Command::Posts => operator.posts(),
+        Command::RetryPosts => operator.confirm(
+            operator.client.call(Method::POST, &["posts", "retry"], &[]),
+            "They are being tried again.",
+        ),
+        Command::DiscardPost { number } => {
+            operator.confirm(operator.delete(&["posts", &number.to_string()]), "It has been given up.")
+        }
+        Command::Tokens => operator.tokens(),
+        Command::AddToken { name, role } => operator.add_token(name, role),
+        Command::RevokeToken { name } => operator.confirm(operator.delete(&["tokens", &name]), "It is void."),
+        Command::Log { limit, before } => operator.log(limit, before),
         Command::Audit => operator.audit(),
         Command::Export { file } => operator.export(&file),
-        Command::Import { file } => operator.import(&file),
-        Command::Publish { folder } => operator.publish(engine, &folder),
-        Command::Rollback => operator.roll_back(),
+        Command::Import { file, reshape } => operator.import(&file, reshape),
+        Command::Publish { folder, how } => operator.publish(engine, &folder, how),
+        Command::Rollback(how) => operator.roll_back(how),
         Command::Versions => operator.versions(),
     }?;
     Ok(ExitCode::SUCCESS)
 }
 
+/// For a request that the operator has given no idempotency key.
+fn fresh_key() -> Result<String> {
+    Ok(format!("admin-{:016x}", u64::from_le_bytes(entropy()?)))
+}
+
 impl Operator {
+    fn delete(&self, path: &[&str]) -> Call<'_> {
+        self.client.call(Method::DELETE, path, &[])
+    }
+
     fn get(&self, path: &[&str]) -> Call<'_> {
         self.client.call(Method::GET, path, &[])
     }

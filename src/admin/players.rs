@@ -15,10 +15,10 @@ use marchland_admin::{
 };
 
 use super::{
-    Operator,
+    Operator, fresh_key,
     table::{facts, table},
 };
-use crate::{cli::SentenceArgs, process::entropy};
+use crate::cli::SentenceArgs;
 
 impl Operator {
     pub fn player(&self, player: &str) -> Result<()> {
@@ -58,9 +58,8 @@ impl Operator {
         key: Option<String>,
         note: Option<String>,
     ) -> Result<()> {
-        let fresh_key = format!("admin-{:016x}", u64::from_le_bytes(entropy()?));
         let items = items.into_iter().map(|(item, quantity)| Amount { item, quantity }).collect();
-        let grant = Grant { key: key.unwrap_or(fresh_key), items, note: note.unwrap_or_default() };
+        let grant = Grant { key: key.map_or_else(fresh_key, Ok)?, items, note: note.unwrap_or_default() };
         let describe = |Receipt { key, at, repeated, .. }: &Receipt| match repeated {
             true => format!("The key {key} has granted that already, at {at}.\n"),
             false => format!("Granted, with the key {key}.\n"),
@@ -96,8 +95,7 @@ impl Operator {
     }
 
     pub fn lift(&self, penalty: &str, player: &str) -> Result<()> {
-        self.show(self.client.call(Method::DELETE, &["players", player, penalty], &[]), describe_player)
-            .map(drop)
+        self.show(self.delete(&["players", player, penalty]), describe_player).map(drop)
     }
 
     pub fn announce(&self, text: String) -> Result<()> {

@@ -2,7 +2,11 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use clap::{Args, Subcommand};
+use clap::{
+    Args, Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use marchland_admin::Role;
 
 #[derive(Args)]
 pub struct AdminArgs {
@@ -95,6 +99,43 @@ pub enum AdminCommand {
         /// Its id, or KIND/KEY
         entity: String,
     },
+    /// Show the shared records of one kind
+    #[command(after_help = "Example:\n  marchland admin records guild")]
+    Records {
+        /// As Record.declare has it
+        kind: String,
+        /// How many
+        #[arg(long, value_name = "N", default_value_t = 100)]
+        limit: u32,
+        /// Go on after this key
+        #[arg(long, value_name = "KEY")]
+        after: Option<String>,
+    },
+    /// Send an action to a player's or a shared record's scripts, and show their reply (exit 1 unless it is done)
+    #[command(
+        after_help = "Example:\n  marchland admin send Ada subscribed '{\"months\": 3}' --key order-1018"
+    )]
+    Send {
+        /// A character's name or id
+        target: String,
+        /// As Behaviour.on has it
+        action: String,
+        /// Its data
+        #[arg(value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<serde_json::Value>(text))]
+        json_data: Option<serde_json::Value>,
+        /// The target is the key of a shared record of this kind
+        #[arg(long, value_name = "KIND")]
+        record: Option<String>,
+        /// A key acts once, however often it is sent [default: a new one]
+        #[arg(long)]
+        key: Option<String>,
+    },
+    /// Remove any entity, for good
+    #[command(after_help = "Example:\n  marchland admin remove 0b9e6c1e-5a54-4a0c-9d5b-3f1c2e7a8d40")]
+    Remove {
+        /// Its id
+        entity: String,
+    },
     /// Show what has happened to a player's items, or to one item
     #[command(after_help = "Example:\n  marchland admin history Ada --item signet")]
     History {
@@ -164,6 +205,18 @@ pub enum AdminCommand {
         /// A character's name or id
         player: String,
     },
+    /// Print all that is stored about a player's account, as JSON
+    #[command(after_help = "Example:\n  marchland admin export-account Ada > ada.json")]
+    ExportAccount(PersonArgs),
+    /// Erase a player's account for good, with all its characters and their names
+    #[command(after_help = "Example:\n  marchland admin erase Ada --yes")]
+    Erase {
+        #[command(flatten)]
+        person: PersonArgs,
+        /// Do it. Without this, it only says what would go
+        #[arg(long)]
+        yes: bool,
+    },
     /// Say something to every player who is online
     #[command(after_help = "Example:\n  marchland admin announce 'The crypt opens at nine.'")]
     Announce {
@@ -180,6 +233,46 @@ pub enum AdminCommand {
         #[arg(allow_hyphen_values = true)]
         letter: String,
     },
+    /// Show the posts that wait for the backend
+    #[command(after_help = "Example:\n  marchland admin posts")]
+    Posts,
+    /// Try them all again now
+    #[command(after_help = "Example:\n  marchland admin retry-posts")]
+    RetryPosts,
+    /// Give one of them up
+    #[command(after_help = "Example:\n  marchland admin discard-post 412")]
+    DiscardPost {
+        /// As `posts` shows it
+        number: u64,
+    },
+    /// Show the named admin tokens
+    #[command(after_help = "Example:\n  marchland admin tokens")]
+    Tokens,
+    /// Make a named token, and print it
+    #[command(after_help = "Example:\n  marchland admin add-token webshop --role shop")]
+    AddToken {
+        /// For the log
+        name: String,
+        /// What it may do
+        #[arg(long, value_parser = PossibleValuesParser::new(Role::ALL.map(Role::name)).try_map(|it| Role::named(&it).ok_or("no role")))]
+        role: Role,
+    },
+    /// Revoke a named token
+    #[command(after_help = "Example:\n  marchland admin revoke-token webshop")]
+    RevokeToken {
+        /// As `tokens` shows it
+        name: String,
+    },
+    /// Show who has changed what
+    #[command(after_help = "Example:\n  marchland admin log --limit 20")]
+    Log {
+        /// How many entries
+        #[arg(long, value_name = "N", default_value_t = 50)]
+        limit: u32,
+        /// Go on where an earlier answer has ended
+        #[arg(long, value_name = "MARK")]
+        before: Option<u64>,
+    },
     /// Prove that all items add up, and that none exists twice (exit 1 if not)
     #[command(after_help = "Example:\n  marchland admin audit")]
     Audit,
@@ -194,6 +287,9 @@ pub enum AdminCommand {
     Import {
         /// A file that `export` has written, or - for standard input
         file: PathBuf,
+        /// Let the running game change the ground under what it holds
+        #[arg(long)]
+        reshape: bool,
     },
     /// Have every region run this version of the game, with nobody disconnected
     #[command(after_help = "Example:\n  marchland admin publish my-game")]
@@ -201,13 +297,34 @@ pub enum AdminCommand {
         /// The game's folder
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+        #[command(flatten)]
+        how: SwitchArgs,
     },
     /// Go back to the version before the last that was published
     #[command(after_help = "Example:\n  marchland admin rollback")]
-    Rollback,
+    Rollback(SwitchArgs),
     /// Show which version of the game each region runs
     #[command(after_help = "Example:\n  marchland admin versions")]
     Versions,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct SwitchArgs {
+    /// Let that version change the ground under the world
+    #[arg(long)]
+    pub reshape: bool,
+    /// Only say what would move, go or be orphaned
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct PersonArgs {
+    /// The name or the id of one of its characters
+    pub player: String,
+    /// PLAYER is the account itself, such as jwt:user-17
+    #[arg(long)]
+    pub account: bool,
 }
 
 #[derive(Args)]

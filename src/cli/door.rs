@@ -14,6 +14,8 @@ pub enum AuthMode {
     Guest,
     /// Whoever has a JWT from --jwt-issuer
     Jwt,
+    /// Either. A guest can attach a JWT, and keep its characters
+    Both,
 }
 
 /// What `dev` and `gateway` have alike.

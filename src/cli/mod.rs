@@ -1,18 +1,20 @@
 //! The command line. It is public: a flag, once released, stays.
 
 mod admin;
+mod backend;
 mod cluster;
 mod door;
 mod parsing;
 mod tools;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tracing::level_filters::LevelFilter;
 
 pub use self::{
-    admin::{AdminArgs, AdminCommand, SentenceArgs},
+    admin::{AdminArgs, AdminCommand, PersonArgs, SentenceArgs, SwitchArgs},
+    backend::BackendArgs,
     cluster::ClusterArgs,
     door::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
     tools::{
@@ -106,6 +108,8 @@ pub struct DevArgs {
     pub logs: LogArgs,
     #[command(flatten)]
     pub door: DoorArgs,
+    #[command(flatten)]
+    pub backend: BackendArgs,
 }
 
 #[derive(Args)]
@@ -125,6 +129,8 @@ pub struct GatewayArgs {
     pub logs: LogArgs,
     #[command(flatten)]
     pub door: DoorArgs,
+    #[command(flatten)]
+    pub backend: BackendArgs,
 }
 
 #[derive(Args)]
@@ -162,6 +168,8 @@ pub struct ZoneArgs {
     pub game: GameArgs,
     #[command(flatten)]
     pub logs: LogArgs,
+    #[command(flatten)]
+    pub backend: BackendArgs,
 }
 
 #[derive(Args)]
@@ -194,6 +202,19 @@ pub struct AdminApiArgs {
     /// Where the console links traces to, such as http://127.0.0.1:16686/trace/{trace_id}
     #[arg(long, env = "MARCHLAND_TRACE_URL", value_name = "URL", value_parser = trace_url)]
     pub trace_url: Option<String>,
+    /// Erase guests who have not logged in for this long, such as 180d [default: never]
+    #[arg(long, env = "MARCHLAND_EXPIRE_GUESTS_AFTER", value_name = "TIME", value_parser = guest_lifetime)]
+    pub expire_guests_after: Option<Duration>,
+}
+
+/// `6m` is six minutes, and whoever has meant months would lose every guest.
+fn guest_lifetime(text: &str) -> Result<Duration, String> {
+    let time = humantime::parse_duration(text).map_err(|cause| cause.to_string())?;
+    let is_ambiguous = text.trim().strip_suffix('m').is_some_and(|rest| rest.trim().parse::<u64>().is_ok());
+    match time >= Duration::from_secs(1) && !is_ambiguous {
+        true => Ok(time),
+        false => Err("it must be at least 1s, and say `min` or `months` in place of `m`".into()),
+    }
 }
 
 fn trace_url(text: &str) -> Result<String, &'static str> {
@@ -207,6 +228,9 @@ pub struct GameArgs {
     /// A folder with a game.toml, or a file from `marchland pack`, to run instead of the default game
     #[arg(long, env = "MARCHLAND_GAME", value_name = "PATH")]
     pub game: Option<PathBuf>,
+    /// Let the game change the ground under a saved world
+    #[arg(long, env = "MARCHLAND_RESHAPE", value_parser = clap::builder::BoolishValueParser::new())]
+    pub reshape: bool,
 }
 
 #[derive(Args, Clone)]

@@ -60,6 +60,9 @@ pub struct BotsArgs {
     /// What they do
     #[arg(long, env = "MARCHLAND_SCENARIO", value_name = "NAME", default_value = "border")]
     pub scenario: Scenario,
+    /// The old and the new id of an item that is renamed while they play, so that they count both as one
+    #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
+    pub renamed: Vec<String>,
     /// Print the report as one line of JSON, and its table on standard error
     #[arg(long, env = "MARCHLAND_JSON", value_parser = clap::builder::BoolishValueParser::new())]
     pub json: bool,

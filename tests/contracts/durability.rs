@@ -5,7 +5,8 @@ use std::sync::Arc;
 use marchland_cluster_proto::{
     Commit, FORMAT, Lease, Letter, Load, Login, Posting, Record, RecordChange, letter::Body,
 };
-use marchland_durability::{Fenced, Tenure, WorldStore};
+use marchland_durability::{Fenced, Reshape, Tenure, WorldStore};
+use marchland_game::Game;
 use marchland_space::RegionId;
 use marchland_store::{Batch, Cell, Store};
 use prost::Message;
@@ -100,7 +101,7 @@ async fn mail_wakes_a_region_and_keeps_it_awake_until_it_is_applied(store: Arc<d
 
 async fn a_store_that_goes_back_in_time_fences_out_everything_that_runs(store: Arc<dyn Store>) {
     let world = WorldStore::new(Arc::clone(&store));
-    let incarnation = world.found_or_join(&[("seed".into(), "1".into())].into(), 1).await.unwrap();
+    let incarnation = world.found_or_join(&Game::default(), Reshape::Refused, 1).await.unwrap();
     let mut tenure = wake_and_claim(&world, region(0), "node").await;
     for key in ["a", "b"] {
         world.commit(&mut tenure, commit(key)).await.unwrap();
@@ -112,7 +113,7 @@ async fn a_store_that_goes_back_in_time_fences_out_everything_that_runs(store: A
 
 async fn an_epoch_that_is_given_out_twice_shows_that_the_store_has_gone_back(store: Arc<dyn Store>) {
     let world = WorldStore::new(Arc::clone(&store));
-    let incarnation = world.found_or_join(&[("seed".into(), "1".into())].into(), 1).await.unwrap();
+    let incarnation = world.found_or_join(&Game::default(), Reshape::Refused, 1).await.unwrap();
     let mut tenure = wake_and_claim(&world, region(0), "node").await;
     let rival = Load { token: tenure.load.token + 1, ..tenure.load.clone() };
     store.write(Batch::default().put(Cell::new("loads", region(0)), rival.encode_to_vec())).await.unwrap();

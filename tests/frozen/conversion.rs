@@ -11,9 +11,8 @@ use std::{
 
 use async_trait::async_trait;
 use marchland_cluster_proto::{Backup, Lease};
-use marchland_durability::{Audit, WorldStore};
+use marchland_durability::{Audit, Reshape, WorldStore};
 use marchland_store::{Batch, Cell, EmbeddedStore, Outcome, Page, Query, Snapshot, Store, StoreError};
-use marchland_worldgen::fingerprint;
 use prost::Message;
 use tempfile::TempDir;
 
@@ -52,7 +51,7 @@ fn data_folder() -> (Arc<dyn Store>, TempDir) {
 
 async fn start(store: &Arc<dyn Store>, writes: usize) -> Result<(), marchland_durability::Error> {
     let world = WorldStore::new(Arc::new(Mortal(Arc::clone(store), writes.into())));
-    world.found_or_join(&fingerprint(&games::load(&v1("game")).unwrap()), 0).await.map(drop)
+    world.found_or_join(&games::load(&v1("game")).unwrap(), Reshape::Refused, 0).await.map(drop)
 }
 
 /// All that it holds, which must pass an audit.

@@ -23,7 +23,8 @@ const REGION: &str = "overworld.0.0";
 const HERE: Option<Vector3> = Some(Vector3 { x: 50.0, y: 0.0, z: 50.0 });
 const FOR_EVER: u64 = u64::MAX / 2000;
 const GAME: &str =
-    "players.health = { max = 100, regen = 0 }\nnpcs.wolf.behaviour = 'idle'\nbodies.crate = {}";
+    "players.health = { max = 100, regen = 0 }\nnpcs.wolf.behaviour = 'idle'\nbodies.crate = {}
+    objects.oak = { resource = 'wood', per_chunk = [0, 0], yields = [1, 1], harvest_time = 1, respawn_time = 60 }\nzones.overworld.placed.oak = { object = 'oak', at = [50, 50] }";
 const SCRIPT: &str = "Behaviour.on('poke', {}, function(entity, data) entity:set('poked', data) end)";
 
 fn id(name: &str) -> Bytes {
@@ -166,7 +167,11 @@ fn population() -> Vec<v1::Letter> {
         ),
         arrival(
             "stump",
-            Role::Object(v1::ObjectRecord { regrows_at_millis: FOR_EVER, ..Default::default() }),
+            Role::Object(v1::ObjectRecord {
+                regrows_at_millis: FOR_EVER,
+                placed: "oak".into(),
+                object: None,
+            }),
             Default::default(),
         ),
         arrival(
@@ -226,13 +231,16 @@ fn every_kind_of_entity_loads() {
         ("item", &["ground_item"]),
         ("crate", &["body"]),
         ("arrow", &["projectile"]),
-        ("stump", &["depleted"]),
         ("chest", &[]),
     ] {
         let found = &world.find(name).unwrap().components;
         assert!(components.iter().all(|it| found.contains_key(*it)), "{name} has {:?}", found.keys());
     }
     assert_eq!(Vec::from_iter(world.find("Cy").unwrap().slots("escrow")), [(&0, &stack("wood", 4))]);
+    // A stump takes its object's id.
+    assert!(
+        world.0.records().flat_map(|(_, it)| &it.entities).any(|it| it.components.contains_key("depleted"))
+    );
 }
 
 #[test]

@@ -46,10 +46,11 @@ async fn a_world_opens_only_with_the_ground_that_it_was_made_on() {
         assert!(error.contains(cause), "{error}");
     }
 
-    // Other rules and more zones are fine, but a zone that has been there cannot go.
+    // Other rules and more zones are fine, but a zone that has been there goes only in a reshape.
     let grown = game_folder(&(DEFAULT_GAME.replace("harvest_time = 3", "harvest_time = 9") + "[zones.cave]"));
     open_and_close(&format!("--game {}", grown.path().display())).await;
-    assert!(refusal_of(&game_folder(DEFAULT_GAME)).await.contains("zones.cave"));
+    let error = refusal_of(&game_folder(DEFAULT_GAME)).await;
+    assert!(error.contains("`cave`") && error.contains("--reshape"), "{error}");
 }
 
 async fn raise_the_format(store: &dyn Store) {

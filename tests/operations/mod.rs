@@ -1,5 +1,6 @@
 mod admin;
 mod authoring;
+mod backend;
 mod backups;
 mod bots;
 mod building;
@@ -17,6 +18,7 @@ mod page;
 mod playing;
 mod recordings;
 mod redis;
+mod reshaping;
 mod sdk;
 mod sockets;
 mod starting;

@@ -4,7 +4,7 @@ use std::fs;
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use futures_util::{SinkExt, future::join_all};
-use marchland_client::{ClientError, Connection, Login, create_character, list_characters};
+use marchland_client::{ClientError, Connection, Login, attach_identity, create_character, list_characters};
 use marchland_protocol::{Error, ErrorCode, SUBPROTOCOL_JSON};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::ready_client;
 use crate::support::{
-    binary::{Running, Variables, get, marchland, refusal, run_to_end, url},
+    binary::{Running, Variables, admin_args, get, marchland, refusal, run_to_end, url},
     collector::Collector,
     eventually,
     issuer::{JWT_FLAGS, MockIssuer, Signer, claims},
@@ -272,4 +272,41 @@ async fn a_gateway_does_not_start_with_its_door_in_doubt() {
         let said = refusal(marchland(&format!("gateway {args}")).current_dir(&folder)).await;
         assert!(said.contains(cause) && !said.contains(SECRET), "{args}: {said}");
     }
+}
+
+#[tokio::test]
+async fn a_guest_attaches_an_identity_and_its_erasure_leaves_no_subject() {
+    const SUBJECT: &str = "user-17c9e4";
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let (flags, admin) =
+        (JWT_FLAGS.replace("--auth jwt", "--auth both"), [("MARCHLAND_ADMIN_TOKEN", SECRET)]);
+    let _dev = Running::dev_with(port, data.path(), &format!("{flags} --jwt-secret {SECRET}"), &admin).await;
+    let (jwt, mut guest) =
+        (Signer::hs256(SECRET).token(SUBJECT), ready_client(port, Login::guest("Zephyrine")).await);
+    let (character, token) = (guest.session().character(), guest.session().welcome().token.clone());
+    assert!(
+        attach_identity(&url(port), &token, &Signer::hs256(&SECRET.to_uppercase()).token(SUBJECT))
+            .await
+            .is_err()
+    );
+    super::take_a_step(&mut guest).await;
+
+    assert_eq!(attach_identity(&url(port), &token, &jwt).await.unwrap().characters.len(), 1);
+    assert!(list_characters(&url(port), &token).await.is_err());
+    assert_eq!(ready_client(port, Login::token(&jwt)).await.session().character(), character);
+
+    let run = async |args: &str| {
+        let output = run_to_end(marchland(&admin_args(port, args)).envs(admin)).await;
+        assert!(output.status.success(), "{args}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert!(run("export-account Zephyrine").await.contains(SUBJECT));
+    assert!(refusal(marchland(&admin_args(port, "erase Zephyrine")).envs(admin)).await.contains("--yes"));
+    let erased: Value = serde_json::from_str(&run("--json erase Zephyrine --yes").await).unwrap();
+    assert_eq!((&erased["finished"], &erased["mentions"]), (&json!(true), &json!([])));
+    let backup = data.path().join("world.backup");
+    run(&format!("export {}", backup.display())).await;
+    let backup = String::from_utf8_lossy(&fs::read(backup).unwrap()).to_lowercase();
+    assert!(!backup.contains(SUBJECT) && !backup.contains("zephyrine"));
+    run("audit").await;
 }

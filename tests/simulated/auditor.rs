@@ -50,6 +50,8 @@ struct Slot {
     _placement: u32,
     #[serde(rename = "prop")]
     _prop: String,
+    #[serde(rename = "shape")]
+    _shape: u32,
 }
 
 #[derive(Deserialize)]

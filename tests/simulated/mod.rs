@@ -6,6 +6,7 @@ mod actor;
 mod auditor;
 mod market;
 mod nemesis;
+mod posts;
 mod replay;
 mod shop;
 

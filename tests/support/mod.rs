@@ -1,3 +1,4 @@
+pub mod backend;
 pub mod binary;
 pub mod certificates;
 pub mod cluster;

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use futures_util::future::join_all;
 use marchland_client::Login;
 use marchland_cluster_proto::{Backup, Letter, names};
-use marchland_durability::BackupFile;
+use marchland_durability::{BackupFile, Reshape};
 use marchland_game::Game;
 use marchland_protocol::ErrorCode;
 use marchland_store::{Query, Write};
@@ -34,7 +34,11 @@ fn game() -> Game {
 
 async fn restore(rig: Rig, backup: &Bytes) -> Cluster {
     let cluster = rig.start(game()).await;
-    cluster.world().import(BackupFile::decode(backup.clone()).unwrap()).await.unwrap();
+    cluster
+        .world()
+        .import(BackupFile::decode(backup.clone()).unwrap(), &cluster.game, Reshape::Refused)
+        .await
+        .unwrap();
     cluster
 }
 

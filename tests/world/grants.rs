@@ -57,7 +57,10 @@ on_both_rigs!(one_grant_sent_a_hundred_times_through_two_gateways_while_the_node
 async fn a_grant_whose_answer_was_lost_can_be_sent_again() {
     let cluster = VIRTUAL.start(plain()).await;
     let ada = cluster.join(at(9.0, 9.0)).await;
-    cluster.faults.on_writes(|_| Fate::Repeat);
+    let is_a_receipt = |it: &_| matches!(it, marchland_store::Write::Put(cell, _) if cell.table == "grants");
+    cluster.faults.on_writes(move |batch| {
+        if batch.writes.iter().any(is_a_receipt) { Fate::Repeat } else { Fate::Deliver }
+    });
     assert_eq!(cluster.operator().grant(ada.id(), "order", "wood", 5).await, 503);
     cluster.faults.clear();
     assert_eq!(cluster.operator().grant(ada.id(), "order", "wood", 5).await, 200);

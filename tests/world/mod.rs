@@ -1,11 +1,13 @@
 mod accounts;
 mod admin;
+mod backend;
 mod backups;
 mod borders;
 mod budgets;
 #[path = "../../plugins/chat/tests/cluster.rs"]
 mod chat;
 mod default_game;
+mod erasure;
 #[path = "../../plugins/combat/tests/cluster.rs"]
 mod fights;
 mod grants;
@@ -28,7 +30,10 @@ mod quotas;
 mod records;
 mod recovery;
 mod relief;
+mod renames;
 mod replication_property;
+mod reshaping;
+mod roles;
 #[path = "../../plugins/scripts/tests/cluster/mod.rs"]
 mod scripts;
 mod sessions;

@@ -92,7 +92,7 @@ async fn changes_from_many_regions_each_count_once_while_nodes_die() {
     }
     players.into_iter().for_each(|player| player.leave());
     cluster.until_every_region_sleeps().await;
-    assert_eq!(cluster.operator().get("/records/tally/all").await["fields"], json!({ "value:count": 36.0 }));
+    assert_eq!(cluster.operator().get("/records/tally/all").await["fields"], json!({ "value:count": 36 }));
 }
 
 #[tokio::test(start_paused = true)]

@@ -38,7 +38,7 @@ pub use crate::{
     link::Traffic,
     login::{Detail, Login},
     replica::{Entity, Replica, ViewChanges},
-    roster::{create_character, delete_character, list_characters},
+    roster::{attach_identity, create_character, delete_character, list_characters},
     scene::{Scene, Transform},
     session::{Changes, Session},
 };

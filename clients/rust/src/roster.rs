@@ -28,6 +28,12 @@ pub async fn delete_character(url: &str, token: &str, character: EntityId) -> Re
     request(url, token, Some(Change::Delete(character.into()))).await
 }
 
+/// Gives a guest's characters to the account of a JWT, on a server that takes both. The guest's token is void
+/// afterwards, and any session of either account ends.
+pub async fn attach_identity(url: &str, guest_token: &str, jwt: &str) -> Result<Roster, ClientError> {
+    request(url, guest_token, Some(Change::Attach(jwt.into()))).await
+}
+
 async fn request(url: &str, token: &str, change: Option<Change>) -> Result<Roster, ClientError> {
     let mut request = RosterRequest::default();
     (request.token, request.change) = (token.into(), change);

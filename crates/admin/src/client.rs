@@ -59,7 +59,7 @@ impl AdminClient {
             http_client(url.scheme() == "http").connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT).build();
         let client =
             Self { http: http.map_err(|cause| unreachable(&url, &cause))?, url, token: token.trim().into() };
-        client.call(Method::GET, &["world"], &[]).bytes().map(|_| client)
+        client.call(Method::GET, &["token"], &[]).bytes().map(|_| client)
     }
 
     /// `path` is below the API's root. Its parts and the query may hold any text.

@@ -1,13 +1,15 @@
 //! The admin API, its console, and the client that `marchland admin` uses. The routes are public; this crate is
 //! internal. Each module of `routes` has its handlers, and the JSON that they take and give.
 
+mod access;
+mod chores;
 mod client;
 mod extract;
+mod journal;
 mod probes;
 mod refusal;
 pub mod routes;
 pub mod shapes;
-mod token;
 
 use std::sync::Arc;
 
@@ -31,8 +33,9 @@ use tokio::{
 
 use crate::refusal::Refusal;
 pub use crate::{
+    access::{Caller, Role, Token, WeakToken},
+    chores::do_chores,
     client::{AdminClient, Call, ClientError, http_client, is_on_this_machine},
-    token::{Token, WeakToken},
 };
 pub use reqwest::Method;
 
@@ -71,11 +74,12 @@ type Answer<T> = Result<T, Refusal>;
 
 impl Admin {
     pub fn routes(self) -> Router {
-        let (token, turns) = (self.token.clone(), Arc::new(Semaphore::new(MAX_REQUESTS)));
+        let (admin, turns) = (Arc::new(self), Arc::new(Semaphore::new(MAX_REQUESTS)));
         let api = routes::all()
-            .with_state(Arc::new(self))
+            .with_state(Arc::clone(&admin))
+            .layer(middleware::from_fn_with_state(Arc::clone(&admin), journal::keep))
             .layer(middleware::from_fn_with_state(turns, see_through))
-            .layer(middleware::from_fn_with_state(token, token::require));
+            .layer(middleware::from_fn_with_state(admin, access::require));
         Router::new().nest(ROOT, api).merge(console())
     }
 
@@ -83,10 +87,8 @@ impl Admin {
         Arc::clone(&self.game.borrow())
     }
 
-    /// Only for speed: the letters are in their mailboxes already.
     fn send_copies(&self, posted: Vec<Posted>) {
-        posted.into_iter().for_each(|it| self.network.send(Topic::Inbox(it.region), Body::Mail(it.mail)));
-        self.network.nudge_nodes(&tracing::Span::none());
+        send_copies(&self.network, posted);
     }
 
     async fn with_the_whole_world<T: Send + 'static, Work: Future<Output = Answer<T>> + Send + 'static>(
@@ -106,6 +108,14 @@ impl Admin {
         work: impl Future<Output = Answer<T>> + Send + 'static,
     ) -> Answer<T> {
         self.runtime.spawn(work).await.map_err(Refusal::internal)?
+    }
+}
+
+/// Only for speed: the letters are in their mailboxes already.
+fn send_copies(network: &Network, posted: Vec<Posted>) {
+    if !posted.is_empty() {
+        posted.into_iter().for_each(|it| network.send(Topic::Inbox(it.region), Body::Mail(it.mail)));
+        network.nudge_nodes(&tracing::Span::none());
     }
 }
 

@@ -5,9 +5,12 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use bytes::Bytes;
 use marchland_cluster_proto as cluster;
-use marchland_protocol::{ItemStack, Vector3};
+use marchland_protocol::{
+    ItemStack, MAX_VALUE_BYTES, MAX_VALUE_DEPTH, ScriptEvent, Value, Vector3, value::Kind,
+};
 use marchland_space::{EntityId, Rect};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use utoipa::ToSchema;
 
 /// The last that RFC 3339 can show.
@@ -110,6 +113,33 @@ pub(crate) fn keeper_kind(kind: cluster::KeeperKind) -> String {
 
 pub(crate) fn id(bytes: &Bytes) -> String {
     EntityId::try_from(bytes).map(|id| id.to_string()).unwrap_or_default()
+}
+
+/// An entity becomes its id. A whole number has no fraction, which a typed backend would refuse.
+pub fn plain(value: &Value) -> serde_json::Value {
+    match &value.kind {
+        None => json!(null),
+        Some(Kind::Boolean(boolean)) => json!(boolean),
+        Some(Kind::Number(number)) if number.fract() == 0.0 && number.abs() < 1e15 => json!(*number as i64),
+        Some(Kind::Number(number)) => json!(number),
+        Some(Kind::Text(text)) => json!(text),
+        Some(Kind::Vector(it)) => json!({ "x": it.x, "y": it.y, "z": it.z }),
+        Some(Kind::Entity(entity)) => json!(id(entity)),
+        Some(Kind::List(list)) => list.items.iter().map(plain).collect(),
+        Some(Kind::Table(table)) => table.fields.iter().map(|(key, it)| (key.clone(), plain(it))).collect(),
+    }
+}
+
+/// For scripts, within the limits on what a client sends them. A null is left out.
+pub fn value_of(json: &serde_json::Value) -> Result<Option<Value>, String> {
+    let value = Option::<marchland_value::Value>::deserialize(json)
+        .map_err(|cause| format!("is no value: {cause}"))?;
+    let Some(value) = value else { return Ok(None) };
+    let event = ScriptEvent::new("data", value.to_message());
+    match event.check(MAX_VALUE_BYTES, MAX_VALUE_DEPTH) {
+        Ok(()) => Ok(event.data),
+        Err(_) => Err(format!("must have at most {MAX_VALUE_BYTES} bytes, and {MAX_VALUE_DEPTH} levels")),
+    }
 }
 
 /// In RFC 3339.

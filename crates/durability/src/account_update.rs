@@ -5,10 +5,13 @@ use marchland_clock::Time;
 use marchland_cluster_proto::{Account, FORMAT, Letter, letter::Body};
 use marchland_protocol::{self as protocol, ErrorCode};
 use marchland_space::{EntityId, RegionId};
-use marchland_store::{Batch, Outcome, Query, Snapshot};
+use marchland_store::{Batch, Query, Snapshot};
 use prost::Message;
 
 use crate::{Error, Posted, WorldStore, mail::Outbox, schema};
+
+/// Begins the name of each guest's account, so that no JWT can stand for one.
+pub const GUEST_PREFIX: &str = "guest:";
 
 /// Someone whose token stands for this account.
 #[derive(Clone, Debug)]
@@ -16,6 +19,12 @@ pub struct Holder {
     pub account: String,
     /// If not, the token is good only if the account exists.
     pub may_be_new: bool,
+}
+
+impl Holder {
+    pub fn is_new_guest(&self) -> bool {
+        self.may_be_new && self.account.starts_with(GUEST_PREFIX)
+    }
 }
 
 /// A change to an account, which lands whole and only on the account as it was read.
@@ -48,10 +57,7 @@ impl WorldStore {
     ) -> Result<Option<Vec<Posted>>, Error> {
         let AccountUpdate { account, mut batch, outbox, .. } = update;
         batch.put(schema::account(&holder.account), account.encode_to_vec());
-        Ok(match self.store.write(&batch).await? {
-            Outcome::Written(numbers) => Some(outbox.numbered(numbers)),
-            Outcome::Refused(_) => None,
-        })
+        self.post(&batch, outbox).await
     }
 
     /// Adds a letter to a character, unless that has never been played.

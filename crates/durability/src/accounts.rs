@@ -51,8 +51,8 @@ pub struct Presence {
     /// `None` once it has been deleted.
     pub region: Option<RegionId>,
     pub offline: bool,
-    /// Of the account's latest login.
-    pub generation: u64,
+    /// Of the account's latest login. `None` once the account is no more.
+    pub generation: Option<u64>,
 }
 
 impl WorldStore {
@@ -68,6 +68,7 @@ impl WorldStore {
             if let Some(ban) = update.ban() {
                 return Ok(Err(ban));
             }
+            update.account.seen_at_micros = update.now.micros();
             let last_played = update.account.character.clone();
             let RosterEntry { id, name, class } = match self.choose(holder, &mut update, request).await? {
                 Ok(chosen) => chosen,
@@ -83,9 +84,10 @@ impl WorldStore {
             let resumed = matches!(request.kind, LoginKind::Resume { .. });
             let (account, mute) = (holder.account.clone(), update.account.mute.clone());
             let (region, letter) = match self.region_of(character).await? {
-                Some(region) => {
-                    (region, Letter::to_character(id, Body::Login(Login { generation, resumed, mute })))
-                }
+                Some(region) => (
+                    region,
+                    Letter::to_character(id, Body::Login(Login { generation, resumed, mute, account })),
+                ),
                 None => {
                     let (region, Vec2 { x, y: z }) = request.spawn_point;
                     let newcomer = Newcomer { character: id, name, class, x, z, generation, account, mute };
@@ -105,7 +107,7 @@ impl WorldStore {
         Ok(Presence {
             region: schema::text(&region)?,
             offline: !offline.is_empty(),
-            generation: schema::message::<Account>(&account)?.unwrap_or_default().generation,
+            generation: schema::message::<Account>(&account)?.map(|it| it.generation),
         })
     }
 

@@ -3,9 +3,9 @@
 use marchland_cluster_proto::{Account, EntityRecord, Letter, letter::Body, names};
 use marchland_protocol::RosterEntry;
 use marchland_space::{EntityId, RegionId};
-use marchland_store::{Batch, Cell, Outcome, Query};
+use marchland_store::{Cell, Query};
 
-use crate::{Error, Posted, WorldStore, mail::Outbox, schema};
+use crate::{Error, Posted, WorldStore, schema};
 
 /// What the store has on a character.
 #[derive(Clone, Debug)]
@@ -66,11 +66,6 @@ impl WorldStore {
         region: RegionId,
         body: Body,
     ) -> Result<Vec<Posted>, Error> {
-        let (mut batch, mut outbox) = (Batch::default(), Outbox::default());
-        outbox.add(&mut batch, region, Letter::to_character(character, body));
-        Ok(match self.store.write(&batch).await? {
-            Outcome::Written(numbers) => outbox.numbered(numbers),
-            Outcome::Refused(_) => Vec::new(),
-        })
+        self.send_letter(region, Letter::to_character(character, body)).await
     }
 }

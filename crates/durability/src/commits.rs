@@ -11,7 +11,8 @@ use marchland_store::{Batch, Cell, Fields, Outcome, Query};
 use prost::Message;
 
 use crate::{
-    Error, Posted, READ_BYTES, Tenure, WorldStore, ledger, mail::Outbox, pages, persistently, schema,
+    Error, Posted, READ_BYTES, Tenure, WorldStore, actions, ledger, mail::Outbox, pages, persistently, posts,
+    record_keys, schema,
 };
 
 #[derive(Debug)]
@@ -36,6 +37,8 @@ impl WorldStore {
             outbox.add(&mut batch, region, posting.letter.unwrap_or_default());
         }
         let books = ledger::write(&mut batch, tenure, commit.ledger);
+        posts::write(&mut batch, tenure, commit.posts);
+        commit.receipts.iter().for_each(|receipt| actions::write(&mut batch, receipt));
 
         let posted = match persistently(|| self.store.write(&batch)).await {
             Outcome::Written(numbers) => outbox.numbered(numbers),
@@ -145,7 +148,12 @@ fn changes(tenure: &mut Tenure, commit: &mut Commit) -> Batch {
         let head = id(&change.character).to_string();
         let cells = match change.record {
             Some(mut record) if is_shared_record(&change.character) => {
+                record_keys::add(&mut batch, &record.entities[0]);
                 pages::split(&head, record.entities.remove(0))
+            }
+            None if is_shared_record(&change.character) => {
+                batch.delete(record_keys::cell_of(id(&change.character)));
+                Vec::new()
             }
             Some(record) => vec![(head.clone(), record.encode_to_vec().into())],
             None => Vec::new(),

@@ -2,7 +2,7 @@
 
 use marchland_cluster_proto::{FORMAT, Grant, GrantReceipt, Letter, TraceContext, letter::Body};
 use marchland_space::{EntityId, RegionId};
-use marchland_store::{Batch, Outcome, Query};
+use marchland_store::{Batch, Query};
 use prost::Message;
 
 use crate::{Error, Posted, WorldStore, mail::Outbox, schema};
@@ -34,9 +34,6 @@ impl WorldStore {
             region,
             Letter { trace, ..Letter::to_character(character, Body::Grant(grant)) },
         );
-        Ok(match self.store.write(&batch).await? {
-            Outcome::Written(numbers) => Some((receipt, outbox.numbered(numbers))),
-            Outcome::Refused(_) => None,
-        })
+        Ok(self.post(&batch, outbox).await?.map(|posted| (receipt, posted)))
     }
 }

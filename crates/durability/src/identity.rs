@@ -1,38 +1,46 @@
 //! Which world the store holds.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    time::Duration,
-};
+use std::{collections::BTreeSet, time::Duration};
 
 use marchland_clock::Time;
 use marchland_cluster_proto::{FORMAT, Lease, World};
+use marchland_game::Game;
 use marchland_store::{Batch, Outcome, Query};
+use marchland_worldgen::fingerprint;
 use prost::Message;
 
-use crate::{Error, Survey, WorldStore, schema};
+use crate::{Error, Reshape, Survey, WorldStore, check_ground, schema};
 
 /// A node that is running has renewed its lease within this time.
 const ALIVE: Duration = Duration::from_secs(1);
 /// After an outage of the store every lease looks dead, until its node is back, which takes no longer than this.
 const RECONNECTION: Duration = Duration::from_secs(5);
 
-/// The settings that the ground follows from.
-pub(crate) type Fingerprint = BTreeMap<String, String>;
-
 impl WorldStore {
-    /// Founds the world with `incarnation` if the store is empty, and otherwise checks that it is the
-    /// world of `fingerprint`, which may only add to it. Returns the world's incarnation. Nothing is
-    /// written to a world that does not match.
-    pub async fn found_or_join(&self, fingerprint: &Fingerprint, incarnation: u64) -> Result<u64, Error> {
-        self.migrate(fingerprint).await?;
-        self.change_identity(|world| {
-            let world = world.get_or_insert(World { format: FORMAT, incarnation, ..World::default() });
-            check_ground(world, fingerprint)?;
-            world.fingerprint.clone_from(fingerprint);
-            Ok(world.incarnation)
-        })
-        .await
+    /// Founds the world with `incarnation` if the store is empty, and otherwise gives it this game's ground. Returns the
+    /// world's incarnation. Nothing is written to a world that is refused.
+    pub async fn found_or_join(&self, game: &Game, reshape: Reshape, incarnation: u64) -> Result<u64, Error> {
+        self.migrate(|world| check_ground(world, game, reshape).map(drop)).await?;
+        let wanted = fingerprint(game);
+        let founded = World { format: FORMAT, incarnation, fingerprint: wanted.clone(), ..World::default() };
+        let world = self.change_identity(|world| Ok(world.get_or_insert(founded.clone()).clone())).await?;
+        check_ground(&world, game, reshape)?;
+        let only_grows =
+            |world: &World| world.fingerprint.iter().all(|(key, value)| wanted.get(key) == Some(value));
+        let is_running = !only_grows(&world) && self.is_running().await?;
+        let check = |world: &World| match is_running && !only_grows(world) {
+            true => Err(Error::ReshapeWhileRunning),
+            false => check_ground(world, game, reshape),
+        };
+        self.change_ground(game, check).await.map(|()| world.incarnation)
+    }
+
+    /// It takes a while to tell, if the last nodes were killed or the store has been away.
+    async fn is_running(&self) -> Result<bool, Error> {
+        if !self.survey(&[]).await?.leases.is_empty() {
+            tokio::time::sleep(RECONNECTION).await;
+        }
+        Ok(!self.running_nodes().await?.is_empty())
     }
 
     /// Ticks are numbered by their rate, so services that differ in it could not work together.
@@ -116,12 +124,4 @@ pub fn check_plugins(world: &World, own: &BTreeSet<String>) -> Result<(), Error>
     let differences =
         Vec::from_iter(lacking.chain(own.difference(&theirs).map(|name| format!("they lack {name}"))));
     if differences.is_empty() { Ok(()) } else { Err(Error::OtherPlugins(differences.join(", and "))) }
-}
-
-/// Whether a game with this fingerprint has all the ground that `stored` was made on.
-pub(crate) fn check_ground(stored: &World, fingerprint: &Fingerprint) -> Result<(), Error> {
-    let mismatch = stored.fingerprint.iter().find(|&(key, value)| fingerprint.get(key) != Some(value));
-    let Some((key, stored)) = mismatch else { return Ok(()) };
-    let wanted = fingerprint.get(key).map_or("none", String::as_str).to_owned();
-    Err(Error::OtherWorld { key: key.clone(), stored: stored.clone(), wanted })
 }

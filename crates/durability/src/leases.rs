@@ -23,6 +23,8 @@ pub struct Survey {
     pub owners: BTreeMap<RegionId, Ownership>,
     /// By region, as `Pressure` numbers them.
     pub pressures: BTreeMap<String, i32>,
+    /// What the posts that wait for the backend count for.
+    pub post_bytes: u64,
     /// The number of the last letter posted to each region that was asked about.
     pub mail_heads: BTreeMap<RegionId, u64>,
 }
@@ -42,7 +44,8 @@ impl WorldStore {
         let tables = [schema::LEASES, schema::AWAKE, schema::OWNERS, schema::PRESSURES]
             .map(|table| Query::Table(table.into()));
         let heads = mailboxes.iter().map(|&region| Query::Cell(schema::mail_head(region)));
-        let snapshot = self.store.read(&Vec::from_iter(tables.into_iter().chain(heads))).await?;
+        let queries = tables.into_iter().chain([Query::Cell(schema::post_bytes())]).chain(heads);
+        let snapshot = self.store.read(&Vec::from_iter(queries)).await?;
 
         let mut answers = snapshot.answers.into_iter();
         let leases = readable(answers.next());
@@ -52,9 +55,10 @@ impl WorldStore {
         let pressure =
             |(region, number): (String, _)| Some((region, parse_counter(&number as &Bytes)? as i32));
         let pressures = answers.next().into_iter().flatten().filter_map(pressure).collect();
-        let head = |answer: Fields| schema::text(&answer).ok().flatten().unwrap_or(0);
-        let mail_heads = mailboxes.iter().copied().zip(answers.map(head)).collect();
-        Ok(Survey { time: snapshot.time, leases, awake, owners, pressures, mail_heads })
+        let mut numbers = answers.map(|answer| schema::number(&answer));
+        let (post_bytes, mail_heads) =
+            (numbers.next().unwrap_or(0), mailboxes.iter().copied().zip(numbers).collect());
+        Ok(Survey { time: snapshot.time, leases, awake, owners, pressures, post_bytes, mail_heads })
     }
 
     /// Stamp `lease` with the time of a survey, so that it never looks fresher than it is, whatever this

@@ -2,9 +2,11 @@
 
 mod account_update;
 mod accounts;
+mod actions;
 mod backup;
 mod characters;
 mod commits;
+mod erasure;
 mod grants;
 mod identity;
 mod issuers;
@@ -14,11 +16,16 @@ mod lookalikes;
 mod mail;
 mod migration;
 mod names;
+mod operators;
 mod pages;
+mod posts;
+mod record_keys;
 mod releases;
 mod relief;
+mod reshaping;
 mod roster;
 mod sanctions;
+mod scanning;
 mod schema;
 mod set_aside;
 mod tenure;
@@ -28,24 +35,29 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use marchland_clock::Time;
 use marchland_cluster_proto::FORMAT;
-use marchland_store::{Cell, Fields, Query, Store, StoreError};
+use marchland_store::{Batch, Cell, Fields, Outcome, Query, Store, StoreError};
+use marchland_worldgen::Difference;
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
 pub use crate::{
-    account_update::Holder,
+    account_update::{GUEST_PREFIX, Holder},
     accounts::{Admission, LoginKind, LoginRequest, Presence, replaced},
     backup::{BackupError, BackupFile, Contents},
     characters::StoredCharacter,
     commits::{Committed, Fenced},
+    erasure::Traces,
     identity::check_plugins,
     issuers::IssuerChange,
     leases::{NodeId, Survey},
     ledger::{Audit, Balance, History, HistoryQuery, Retention, Sweeper},
     mail::Posted,
     names::{Name, key as name_key},
+    posts::{Backlog, QueuedPost},
+    reshaping::{Reshape, check_ground, check_live_ground},
     roster::{CharacterDraft, RosterChange},
     sanctions::{Penalty, Term},
+    scanning::StoredEntity,
     set_aside::SetAside,
     tenure::{Saved, Tenure},
     timekeeper::Timekeeper,
@@ -67,8 +79,12 @@ pub enum Error {
     Format { what: String, found: u32 },
     #[error("its zone nodes run at {running} ticks a second, and this game has tick_rate = {wanted}")]
     OtherTickRate { running: u32, wanted: u32 },
-    #[error("the stored world was made with {key} = {stored}, and this game has {wanted}")]
-    OtherWorld { key: String, stored: String, wanted: String },
+    #[error("{0}")]
+    OtherWorld(Difference),
+    #[error("{0}, which cannot change while it runs")]
+    OtherBorders(Difference),
+    #[error("this game changes the ground of a world whose zone nodes are running")]
+    ReshapeWhileRunning,
     #[error("the world's other services run other plugins: {0}")]
     OtherPlugins(String),
     #[error("the stored world has to be converted, but the zone node {0} of the earlier release still runs")]
@@ -114,6 +130,11 @@ impl WorldStore {
     async fn read<const N: usize>(&self, queries: [Query; N]) -> Result<[Fields; N], Error> {
         let mut answers = self.store.read(&queries).await?.answers.into_iter();
         Ok(queries.map(|_| answers.next().unwrap_or_default()))
+    }
+
+    /// Returns whether its conditions held.
+    async fn try_write(&self, batch: &Batch) -> Result<bool, Error> {
+        Ok(matches!(self.store.write(batch).await?, Outcome::Written(_)))
     }
 
     async fn read_cells(&self, cells: impl IntoIterator<Item = Cell>) -> Result<Vec<Fields>, StoreError> {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use marchland_cluster_proto::{Letter, Mail};
 use marchland_space::{EntityId, RegionId};
-use marchland_store::{Batch, Cell};
+use marchland_store::{Batch, Cell, Outcome};
 use prost::Message;
 
 use crate::{Error, WorldStore, schema};
@@ -42,6 +42,20 @@ impl Outbox {
 }
 
 impl WorldStore {
+    /// Writes the batch that the outbox has added to. `None` if it is refused.
+    pub(crate) async fn post(&self, batch: &Batch, outbox: Outbox) -> Result<Option<Vec<Posted>>, Error> {
+        Ok(match self.store.write(batch).await? {
+            Outcome::Written(numbers) => Some(outbox.numbered(numbers)),
+            Outcome::Refused(_) => None,
+        })
+    }
+
+    pub async fn send_letter(&self, region: RegionId, letter: Letter) -> Result<Vec<Posted>, Error> {
+        let (mut batch, mut outbox) = (Batch::default(), Outbox::default());
+        outbox.add(&mut batch, region, letter);
+        Ok(self.post(&batch, outbox).await?.unwrap_or_default())
+    }
+
     /// The first few megabytes of those of these letters that are in the mailbox. One that cannot be read is set aside.
     pub async fn fetch_mail(
         &self,

@@ -3,7 +3,7 @@
 //! The world's own cell changes first, and says `migrating` until all others have. So services of the earlier
 //! version stop, and a conversion that is cut short goes on at the next start. Any number may run at once.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::time::Duration;
 
 use bytes::Bytes;
 use marchland_cluster_proto::{Backup, FORMAT, World};
@@ -12,11 +12,7 @@ use marchland_store::{Batch, Cell, Outcome, Query};
 use prost::Message;
 use tokio::time::{Instant, sleep};
 
-use crate::{
-    Error, WorldStore,
-    identity::{Fingerprint, check_ground},
-    schema,
-};
+use crate::{Error, WorldStore, schema};
 
 /// In this time, a service that is running has renewed its lease, and has looked at the world's cell.
 const NOTICE: Duration = Duration::from_millis(1500);
@@ -55,8 +51,8 @@ pub(crate) fn convert_backup(backup: &mut Backup) {
 }
 
 impl WorldStore {
-    /// Does nothing unless the store holds a world of the earlier format, on this game's ground.
-    pub async fn migrate(&self, fingerprint: &Fingerprint) -> Result<(), Error> {
+    /// Does nothing unless the store holds a world of the earlier format, which `check` passes.
+    pub async fn migrate(&self, check: impl Fn(&World) -> Result<(), Error>) -> Result<(), Error> {
         loop {
             let [seen] = self.read([Query::Cell(schema::world())]).await?;
             let Some((seen, Ok(world))) = schema::raw(&seen).map(|it| (it.clone(), World::decode(it))) else {
@@ -66,7 +62,7 @@ impl WorldStore {
             batch.expect(schema::world(), Some(seen));
             let migrating = match (world.format, world.migrating) {
                 (OLD_FORMAT, _) => {
-                    check_ground(&world, fingerprint)?;
+                    check(&world)?;
                     self.end_leases(&mut batch).await?;
                     true
                 }
@@ -105,9 +101,7 @@ impl WorldStore {
     /// Stops early once `guard` no longer holds.
     async fn convert_tables(&self, guard: &Batch) -> Result<(), Error> {
         tracing::info!("converting the stored world from format {OLD_FORMAT} to format {FORMAT}");
-        let lists =
-            self.read([schema::LOADS, schema::MAIL_HEADS].map(|table| Query::Table(table.into()))).await?;
-        let regions = BTreeSet::from_iter(lists.into_iter().flatten().map(|(region, _)| region));
+        let regions = self.known_regions().await?;
         let tables = TABLES.into_iter().flat_map(|(table, holds)| match table {
             schema::RECORDS | schema::MAILBOX => {
                 regions.iter().map(|region| (format!("{table}:{region}"), holds)).collect()

@@ -1,16 +1,20 @@
 //! An account's characters. A name is taken and freed in the batch that changes the account.
 
 use bytes::Bytes;
-use marchland_cluster_proto::{Account, Logout, letter::Body};
+use marchland_clock::Time;
+use marchland_cluster_proto::{Account, Logout, Sanction, letter::Body};
 use marchland_protocol::{self as protocol, ErrorCode, RosterEntry};
 use marchland_space::EntityId;
 use marchland_store::Query;
 
 use crate::{
     Error, Holder, Name, OrRefusal, Posted, WorldStore,
-    account_update::{AccountUpdate, unknown_token},
+    account_update::{AccountUpdate, character_id, unknown_token},
     lookalikes, schema,
 };
+
+/// How many of the characters that an account has deleted it remembers, for an erasure.
+const MAX_DELETED: usize = 1000;
 
 /// A character that is yet to be made.
 #[derive(Clone, Debug)]
@@ -49,11 +53,65 @@ impl WorldStore {
             if let Err(refusal) = outcome {
                 return Ok(Err(refusal));
             }
+            update.account.seen_at_micros = update.now.micros();
             let characters = update.account.characters.clone();
             if let Some(posted) = self.commit_update(holder, update).await? {
                 return Ok(Ok((characters, posted)));
             }
         }
+    }
+
+    /// Moves a guest's characters to the other account, and removes the guest's. Both sessions end.
+    pub async fn attach(
+        &self,
+        guest: &Holder,
+        identity: &Holder,
+        max_characters: u32,
+    ) -> Result<OrRefusal<(Vec<RosterEntry>, Vec<Posted>)>, Error> {
+        loop {
+            let (Some(from), Some(mut to)) =
+                (self.begin_update(guest).await?, self.begin_update(identity).await?)
+            else {
+                return Ok(Err(unknown_token()));
+            };
+            if let Some(ban) = from.ban().or(to.ban()) {
+                return Ok(Err(ban));
+            }
+            if from.account.characters.len() + to.account.characters.len() > max_characters as usize {
+                return Ok(Err(roster_full(max_characters)));
+            }
+            // Each character ignores what has a lower generation than it has seen.
+            let generation = from.account.generation.max(to.account.generation) + 1;
+            for played in [from.account.character.clone(), to.account.character.clone()]
+                .iter()
+                .filter(|it| !it.is_empty())
+            {
+                self.add_letter(&mut to, played, Body::Logout(Logout { generation, ..Logout::default() }))
+                    .await?;
+            }
+            for entry in &from.account.characters {
+                to.batch.put(schema::holder(character_id(&entry.id)?), identity.account.clone());
+            }
+            to.batch.conditions.extend(from.batch.conditions);
+            to.batch.delete(schema::account(&guest.account));
+            to.account = merged(from.account, to.account, generation, to.now);
+            let characters = to.account.characters.clone();
+            if let Some(posted) = self.commit_update(identity, to).await? {
+                return Ok(Ok((characters, posted)));
+            }
+        }
+    }
+
+    /// An operator's, so no ban is in its way. Does nothing if the account has no such character.
+    pub async fn remove_character(&self, account: &str, character: EntityId) -> Result<Vec<Posted>, Error> {
+        let holder = Holder { account: account.into(), may_be_new: false };
+        while let Some(mut update) = self.begin_update(&holder).await? {
+            _ = self.delete_character(&mut update, character).await?;
+            if let Some(posted) = self.commit_update(&holder, update).await? {
+                return Ok(posted);
+            }
+        }
+        Ok(Vec::new())
     }
 
     pub(crate) async fn create_character(
@@ -64,8 +122,7 @@ impl WorldStore {
     ) -> Result<OrRefusal<RosterEntry>, Error> {
         let CharacterDraft { id, name: Name(name), class, max_characters } = draft.clone();
         if update.account.characters.len() >= max_characters as usize {
-            let rule = format!("an account has at most {max_characters} characters");
-            return Ok(Err(protocol::Error::new(ErrorCode::RosterFull, rule)));
+            return Ok(Err(roster_full(max_characters)));
         }
         let cell = schema::name(&name);
         let [bearer] = self.read([Query::Cell(cell.clone())]).await?;
@@ -86,7 +143,7 @@ impl WorldStore {
         Ok(Ok(entry))
     }
 
-    async fn delete_character(
+    pub(crate) async fn delete_character(
         &self,
         update: &mut AccountUpdate,
         character: EntityId,
@@ -95,6 +152,8 @@ impl WorldStore {
         let outcome = find(account, id);
         let Ok(entry) = &outcome else { return Ok(outcome) };
         account.characters.retain(|other| other != entry);
+        account.deleted.push(id.clone());
+        account.deleted.drain(..account.deleted.len().saturating_sub(MAX_DELETED));
         if account.character == id {
             // Its session ends, if it has one.
             (account.character, account.resume_key) = Default::default();
@@ -106,6 +165,24 @@ impl WorldStore {
         self.add_letter(update, id, Body::Logout(logout)).await?;
         Ok(outcome)
     }
+}
+
+fn merged(guest: Account, mut account: Account, generation: u64, now: Time) -> Account {
+    account.characters.extend(guest.characters);
+    account.deleted.extend(guest.deleted);
+    let longer = guest.mute.into_iter().chain(account.mute).max_by_key(|mute| mute.until_millis);
+    Account {
+        character: if guest.character.is_empty() { account.character } else { guest.character },
+        generation,
+        resume_key: Bytes::new(),
+        mute: longer.map(|mute| Sanction { issued_at_micros: now.micros(), ..mute }),
+        seen_at_micros: now.micros(),
+        ..account
+    }
+}
+
+fn roster_full(max_characters: u32) -> protocol::Error {
+    protocol::Error::new(ErrorCode::RosterFull, format!("an account has at most {max_characters} characters"))
 }
 
 pub(crate) fn find(account: &Account, id: &Bytes) -> OrRefusal<RosterEntry> {

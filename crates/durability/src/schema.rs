@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use bytes::Bytes;
 use marchland_cluster_proto::{
-    Account, FORMAT, GameFiles, GrantReceipt, Lease, LedgerEntry, Letter, Load, Ownership, Record, Releases,
-    World,
+    Account, ActionReceipt, AdminLogEntry, AdminToken, FORMAT, GameFiles, GrantReceipt, Lease, LedgerEntry,
+    Letter, Load, Ownership, Post, Record, Releases, World,
 };
 use marchland_space::{EntityId, RegionId};
 use marchland_store::{Cell, Fields};
@@ -27,10 +27,21 @@ pub const SET_ASIDE: &str = "set-aside";
 /// Item → how many have ever been made, and destroyed.
 pub const MADE: &str = "made";
 pub const DESTROYED: &str = "destroyed";
+/// Key → [`ActionReceipt`].
+pub const ACTIONS: &str = "actions";
+/// Number → [`Post`].
+pub const POSTS: &str = "posts";
+/// Character → nothing: those that have been erased, and that the store may still name.
+pub const ERASURES: &str = "erasures";
+/// Name → [`AdminToken`].
+pub const ADMIN_TOKENS: &str = "admin-tokens";
+/// Number → [`AdminLogEntry`].
+pub const ADMIN_LOG: &str = "admin-log";
 // These are described where their cells are named.
 pub const RECORDS: &str = "records";
 pub const MAILBOX: &str = "mailbox";
 const HOLDERS: &str = "holders";
+const POST_COUNTERS: &str = "post-counters";
 pub const GRANTS: &str = "grants";
 pub const LOADS: &str = "loads";
 pub const MAIL_HEADS: &str = "mail-heads";
@@ -43,10 +54,14 @@ pub const RELEASES: &str = "releases";
 pub const GAMES: &str = "games";
 pub const LEDGER: &str = "ledger";
 
-/// The tables that a backup holds, with each region's records and mailbox. The others say who runs what, or are
-/// the ledger's history.
-pub const LASTING: [&str; 15] = [
+/// The tables that a backup holds, with each region's records and mailbox. The others say who runs what, follow
+/// from these, are history, or are admin tokens, which must not come back once they have been revoked.
+pub const LASTING: [&str; 19] = [
     ACCOUNTS,
+    ACTIONS,
+    ERASURES,
+    POSTS,
+    POST_COUNTERS,
     AWAKE,
     DESTROYED,
     DIRECTORY,
@@ -204,6 +219,45 @@ pub fn lookalikes_version() -> Cell {
     Cell::new("world", "lookalikes")
 }
 
+/// Id → key: the shared records of the kind of this one.
+pub fn record_keys(of_its_kind: EntityId) -> String {
+    format!("record-keys:{}", hex::encode(&of_its_kind.0.as_bytes()[..4]))
+}
+
+/// Nothing. It is there once those tables are complete.
+pub fn record_keys_made() -> Cell {
+    Cell::new("world", "record-keys")
+}
+
+/// The number of the last post.
+pub fn post_head() -> Cell {
+    Cell::new(POST_COUNTERS, "head")
+}
+
+/// How many wait, and what they count for together.
+pub fn post_count() -> Cell {
+    Cell::new(POST_COUNTERS, "count")
+}
+
+pub fn post_bytes() -> Cell {
+    Cell::new(POST_COUNTERS, "bytes")
+}
+
+/// A number that an operator raises to have all posts tried again at once.
+pub fn post_retries() -> Cell {
+    Cell::new("world", "post-retries")
+}
+
+/// The process that delivers posts and, after a space, until when, in microseconds.
+pub fn courier() -> Cell {
+    Cell::new("world", "courier")
+}
+
+/// The number of its last entry.
+pub fn admin_log_head() -> Cell {
+    Cell::new("world", "admin-log")
+}
+
 /// The [`Releases`] over the game whose hash is `base`.
 pub fn releases(base: &str) -> Cell {
     Cell::new(RELEASES, base)
@@ -235,6 +289,10 @@ macro_rules! stored {
 
 stored!(
     Account,
+    ActionReceipt,
+    AdminLogEntry,
+    AdminToken,
+    Post,
     GameFiles,
     GrantReceipt,
     Lease,
@@ -271,6 +329,11 @@ pub fn text<T: FromStr<Err: ToString>>(answer: &Fields) -> Result<Option<T>, Err
         String::from_utf8_lossy(value).parse().map_err(unreadable)
     };
     answer.first().map(parse).transpose()
+}
+
+/// Likewise, a counter.
+pub fn number(answer: &Fields) -> u64 {
+    text(answer).ok().flatten().unwrap_or(0)
 }
 
 /// The answer to a query for one cell, as a condition would expect it.

@@ -103,10 +103,7 @@ impl WorldStore {
         let (mut batch, mut outbox) = (Batch::default(), Outbox::default());
         batch.expect(cell.clone(), schema::raw(&kept)).delete(cell);
         outbox.add(&mut batch, region, letter?);
-        Ok(match self.store.write(&batch).await? {
-            Outcome::Written(numbers) => Some(outbox.numbered(numbers)),
-            Outcome::Refused(_) => None,
-        })
+        self.post(&batch, outbox).await
     }
 }
 

@@ -110,12 +110,8 @@ impl WorldStore {
 
     /// A page at a time, so that no size holds the store up or runs out of time.
     async fn stored_records(&self, region: RegionId) -> Result<BTreeMap<String, Bytes>, Error> {
-        let (mut records, mut next) = (BTreeMap::new(), Some(String::new()));
-        while let Some(cursor) = next {
-            let page = self.store.scan(&schema::records(region), &cursor).await?;
-            records.extend(page.fields);
-            next = page.next;
-        }
+        let mut records = BTreeMap::new();
+        self.each_cell(&schema::records(region), |cell| records.extend([cell.clone()])).await?;
         Ok(records)
     }
 

@@ -61,15 +61,19 @@ impl Game {
         let visible = |game: &Self| {
             let zone = |(name, zone): (&String, &Zone)| {
                 let described = game.zone_tables[name].describe_zone(protocol::Zone::default());
-                (Zone { waypoints: BTreeMap::new(), ..zone.clone() }, described)
+                (name.clone(), Zone { waypoints: BTreeMap::new(), ..zone.clone() }, described)
             };
             Vec::from_iter(game.zones.iter().map(zone))
         };
-        (&self.objects, &self.biomes) == (&other.objects, &other.biomes) && visible(self) == visible(other)
+        (self.seed, &self.objects, &self.biomes) == (other.seed, &other.objects, &other.biomes)
+            && visible(self) == visible(other)
     }
 
+    /// A player may be in a zone that this version has just removed.
     pub fn describe_zone(&self, layout: Layout) -> protocol::Zone {
-        self.zone_tables[layout.zone.name.as_str()].describe_zone(layout.into())
+        self.zone_tables
+            .get(layout.zone.name.as_str())
+            .map_or(layout.into(), |it| it.describe_zone(layout.into()))
     }
 
     pub fn movement_rules(&self) -> MovementRules {

@@ -33,6 +33,8 @@ pub struct Span<T>(pub T, pub T);
 pub struct Item {
     /// Defaults to the item's id.
     pub name: Option<String>,
+    /// Its former ids.
+    pub was: Vec<String>,
     /// 1 makes every item of this type an instance with an id of its own.
     pub max_stack: u32,
     /// What using one gives, of health and of resources.
@@ -67,6 +69,7 @@ impl Default for Item {
             Default::default();
         Self {
             name,
+            was: Vec::new(),
             max_stack: 99,
             restores,
             effects,

@@ -15,6 +15,7 @@ mod model;
 mod pack;
 mod problem;
 mod range;
+mod renames;
 mod rules;
 pub mod shared;
 mod table;
@@ -24,7 +25,7 @@ mod zone;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use marchland_space::{Layout, ZoneId};
+use marchland_space::{Layout, RegionId, ZoneId};
 use marchland_value::Value;
 use serde::Deserialize;
 
@@ -40,6 +41,7 @@ pub use crate::{
     pack::pack,
     problem::{GameError, Problem, nearest},
     range::{HANDOFF_MARGIN_METRES, MAX_RANGE, MAX_REACH, MIN_GHOST_MARGIN_METRES, MIN_SIGHT_METRES},
+    renames::Renames,
     rules::{Ledger, Locomotion, Movement, Players, Scripts, View},
     table::{Level, Schema, Table, Tables},
     text::{BLANKS, check_line},
@@ -88,6 +90,8 @@ pub struct Game {
     /// How far the furthest of its rules reaches, and at least [`MAX_REACH`].
     #[serde(skip)]
     range: f32,
+    #[serde(skip)]
+    pub renames: Renames,
     /// All its models, by their ids.
     #[serde(skip)]
     pub geometry: BTreeMap<u64, Arc<Model>>,
@@ -118,6 +122,7 @@ impl Default for Game {
             csv: BTreeMap::new(),
             own_tables: BTreeMap::new(),
             range: MAX_REACH,
+            renames: Renames::default(),
             view: View::default(),
             players: Players::default(),
             movement: Movement::default(),
@@ -158,9 +163,20 @@ impl Game {
         ))
     }
 
+    /// Likewise, under the name that it has now.
+    pub fn present_zone(&self, id: ZoneId) -> Option<(&Zone, Layout)> {
+        self.zone(ZoneId { name: self.renames.present("zones", id.name.as_str()).parse().ok()?, ..id })
+    }
+
     /// For an id that is known to be of this game.
     pub fn known_zone(&self, id: ZoneId) -> &Zone {
-        self.zone(id).expect("no version of a running game lacks a zone").0
+        self.zone(id).expect("a region runs a version that has its zone").0
+    }
+
+    /// If not, and the region holds anything, a reshape has *retired* it.
+    pub fn has_region(&self, id: RegionId) -> bool {
+        self.zone(id.zone)
+            .is_some_and(|(_, layout)| !layout.region_area(id).intersection(layout.bounds).is_empty())
     }
 
     pub fn start_zone(&self) -> (&Zone, Layout) {

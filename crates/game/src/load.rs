@@ -104,6 +104,7 @@ impl Game {
         let mut check = validate::check_game(&game);
         table::check_all(&mut check);
         flaws.into_iter().chain(check.flaws).for_each(|flaw| manifest.report(flaw));
+        game.renames = check.renames;
         game.files.extend(sources.files.clone());
         (Some(game), manifest.into_problems())
     }

@@ -138,11 +138,13 @@ pub struct Ledger {
     pub entries: u32,
     /// Of all books together.
     pub megabytes: u32,
+    /// Its lines are posted to the backend too.
+    pub stream: bool,
 }
 
 impl Default for Ledger {
     fn default() -> Self {
-        Self { days: 30.0, entries: 100_000, megabytes: 512 }
+        Self { days: 30.0, entries: 100_000, megabytes: 512, stream: false }
     }
 }
 
@@ -158,12 +160,14 @@ pub struct Scripts {
     pub effects: u32,
     /// Of all shared records together, in MiB.
     pub records: u32,
+    /// Of all posts that wait for the backend, in MiB.
+    pub posts: u32,
     /// How far they look, in metres. Without it, that follows from whether any casts a ray.
     pub range: Option<f32>,
 }
 
 impl Default for Scripts {
     fn default() -> Self {
-        Self { work: 500_000, memory: 32, effects: 4096, records: 1024, range: None }
+        Self { work: 500_000, memory: 32, effects: 4096, records: 1024, posts: 64, range: None }
     }
 }

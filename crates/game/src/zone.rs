@@ -10,6 +10,8 @@ use crate::{Area, Circle, Heightmap, Named, PlacedModel, PlacedObject, PlacedSol
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Zone {
+    /// Its former names. The first seeds its ground, so that a new name leaves that as it is.
+    pub was: Vec<String>,
     pub bounds: Area,
     pub chunk_size: f32,
     /// The side of a region, in chunks.
@@ -38,6 +40,7 @@ pub struct Zone {
 impl Default for Zone {
     fn default() -> Self {
         Self {
+            was: Vec::new(),
             bounds: Area { centre: [0.0; 2], size: [4000.0; 2] },
             chunk_size: 50.0,
             region_chunks: 8,

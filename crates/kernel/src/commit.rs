@@ -28,7 +28,7 @@ use crate::{
     record,
     registry::Registry,
     schedule::Group,
-    sight::Ghosts,
+    sight::{Copy, Ghosts},
 };
 
 /// Of one that is saved in bulk, with some to spare.
@@ -117,9 +117,14 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     }
     let (dirty, offline) = (take(&mut unsaved.records), take(&mut unsaved.offline));
     let (speeches, deleted) = (take(&mut unsaved.speeches), take(&mut unsaved.deleted));
+    let (posts, receipts) = (take(&mut unsaved.posts), take(&mut unsaved.receipts));
     let mut commits = world.resource_mut::<Commits>();
-    // Lookups, offline records and deletions always come with a dirty record.
-    let is_empty = dirty.is_empty() && postings.is_empty() && speeches.is_empty() && ledger.is_empty();
+    // Lookups, offline records, deletions and receipts always come with a dirty record, or with mail that has been read.
+    let is_empty = dirty.is_empty()
+        && postings.is_empty()
+        && speeches.is_empty()
+        && ledger.is_empty()
+        && posts.is_empty();
     if replace(&mut commits.mail_cursor, mail_cursor) == mail_cursor && is_empty {
         commits.committed_tick = tick;
         return None;
@@ -138,6 +143,8 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
         speeches,
         deleted,
         ledger,
+        posts,
+        receipts,
         pressure: if quota::is_full(world) { Pressure::Full } else { Pressure::Unspecified }.into(),
     })
 }
@@ -162,11 +169,11 @@ fn content_of(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, Dur
 
 fn encode_in_bulk(world: &World, entities: impl ExactSizeIterator<Item = Entity>) -> Vec<u8> {
     let (registry, mut record) = (world.resource::<Registry>(), Record::of(Vec::new()).encode_to_vec());
-    let (mut encoded, mut scratch) = (Vec::new(), Vec::new());
+    let (terrain, mut encoded, mut scratch) = (world.resource(), Vec::new(), Vec::new());
     record.reserve(entities.len() * USUAL_ENTITY_BYTES);
     for entity in entities.map(|entity| world.entity(entity)) {
         encoded.clear();
-        record::without_components(entity).encode(&mut encoded).expect("a Vec has room");
+        record::without_components(terrain, entity).encode(&mut encoded).expect("a Vec has room");
         registry.encode(entity, None, &mut scratch, |key, bytes| {
             EntityRecord::append_component(&mut encoded, key, bytes)
         });
@@ -195,7 +202,8 @@ pub fn restore_region(world: &mut World, record: Record) {
     world.resource_mut::<Forwardings>().restore(&record.forwardings);
     world.resource_mut::<Quota>().resting_bytes += record.resting_bytes as usize;
     if !record.copies.is_empty() {
-        let pages = world.resource_mut::<Ghosts>().copies.restore(&record.copies);
+        let copies = Copy::decode_all(&record.copies).into_iter().map(|it| it.on(world.resource())).collect();
+        let pages = world.resource_mut::<Ghosts>().copies.restore(copies);
         world.resource_mut::<Unsaved>().add(pages.into_iter().map(RecordKey::Copies));
     }
     if !record.resources.is_empty() {

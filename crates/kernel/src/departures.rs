@@ -48,7 +48,7 @@ pub(crate) fn announce_departures(world: &mut World) {
         }
         for (id, departure) in leaving {
             match (departure, world.resource::<Entities>().get(id)) {
-                (Departure::Offline, Some(entity)) => session::end(world, entity),
+                (Departure::Offline, Some(entity)) => session::leave(world, entity),
                 (Departure::Destroyed, Some(entity)) => {
                     announce(world, Destroying { entity });
                     let props =

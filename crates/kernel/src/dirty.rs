@@ -7,7 +7,7 @@ use std::{
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
-use marchland_cluster_proto::{Frame, PlacedEvent, Record, Speech, names};
+use marchland_cluster_proto::{ActionReceipt, Frame, PlacedEvent, Post, Record, Speech, names};
 use marchland_protocol::{Event, EventKind};
 use marchland_space::{ChunkPos, EntityId, Vec3, Vec3Swizzles};
 use smol_str::SmolStr;
@@ -52,6 +52,8 @@ pub(crate) struct Unsaved {
     pub offline: BTreeMap<Bytes, Option<Record>>,
     pub deleted: Vec<Bytes>,
     pub speeches: Vec<Speech>,
+    pub posts: Vec<Post>,
+    pub receipts: Vec<ActionReceipt>,
 }
 
 impl Unsaved {

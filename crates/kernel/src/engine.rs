@@ -10,7 +10,7 @@ use marchland_worldgen::Generator;
 use crate::{
     context::RegionInfo,
     kernel::Kernel,
-    plugin::{BoxError, GameCheck, PluginGroup, Plugins, RegionBuilder},
+    plugin::{BoxError, GameCheck, OrphanCheck, OrphanFinder, PluginGroup, Plugins, RegionBuilder},
     region::{LoadError, PreparedRegion},
     registry::Registry,
     schedule::Order,
@@ -32,6 +32,7 @@ struct Inner {
     order: Vec<usize>,
     schema: Schema,
     game_checks: Vec<GameCheck>,
+    orphan_checks: Vec<OrphanCheck>,
     registrations: World,
 }
 
@@ -39,14 +40,19 @@ impl Engine {
     pub fn new(plugins: impl PluginGroup) -> Result<Self, SetupError> {
         let mut all = Plugins::default().add(Kernel).chain();
         all.0.extend(plugins.plugins().0);
-        let RegionBuilder { world, steps, schema, game_checks, mut mistakes, .. } =
+        let RegionBuilder { world, steps, schema, game_checks, orphan_checks, mut mistakes, .. } =
             RegionBuilder::build(&all);
         let order = Order(&steps).sort().inspect(|_| mistakes.extend(Order(&steps).ambiguities()));
         let order = order.map_err(|cycle| mistakes.push(cycle)).unwrap_or_default();
         match mistakes.is_empty() {
-            true => {
-                Ok(Self(Arc::new(Inner { plugins: all, order, schema, game_checks, registrations: world })))
-            }
+            true => Ok(Self(Arc::new(Inner {
+                plugins: all,
+                order,
+                schema,
+                game_checks,
+                orphan_checks,
+                registrations: world,
+            }))),
             false => Err(SetupError(mistakes)),
         }
     }
@@ -85,12 +91,15 @@ impl Engine {
         self.0.game_checks.iter().try_for_each(|check| check(self.registrations(), game))
     }
 
+    /// One for each plugin that can tell what of a stored entity this game does not define.
+    pub fn orphan_finders(&self, game: &Arc<Game>) -> Vec<OrphanFinder> {
+        self.0.orphan_checks.iter().map(|check| check(self.registrations(), game)).collect()
+    }
+
     pub fn prepare(&self, game: &Arc<Game>, id: RegionId) -> Result<PreparedRegion, LoadError> {
-        let generator = Generator::new(game, id.zone).ok_or(LoadError::NoSuchRegion)?;
+        let generator =
+            Generator::new(game, id.zone).filter(|_| game.has_region(id)).ok_or(LoadError::NoSuchRegion)?;
         let (layout, area) = (*generator.layout(), generator.layout().region_area(id));
-        if area.intersection(layout.bounds).is_empty() {
-            return Err(LoadError::NoSuchRegion);
-        }
         let RegionBuilder { mut world, steps, starts, .. } = RegionBuilder::build(&self.0.plugins);
         let region = RegionInfo { game: Arc::clone(game), id, layout, area, movement: game.movement_rules() };
         world.insert_resource(Terrain::new(generator, &region));

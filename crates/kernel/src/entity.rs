@@ -36,6 +36,14 @@ pub struct Class(pub SmolStr);
 #[derive(Component, Clone)]
 pub struct Name(pub String);
 
+/// The number of the game's last migration that it has had, or that there was when it was made. Absent is 0.
+#[derive(Component, Clone, Copy)]
+pub struct Version(pub u32);
+
+/// That of entities which are made now.
+#[derive(Resource, Default)]
+pub struct LatestVersion(pub u32);
+
 /// An entity that gets past the region's border is handed off.
 #[derive(Component, Clone, Copy, PartialEq)]
 pub struct Placement {
@@ -142,7 +150,8 @@ impl NewEntity {
 
     /// `None` if an entity with its id is here already.
     pub fn spawn(self, world: &mut World, components: impl Bundle) -> Option<Entity> {
-        let entity = self.insert(world, 0, components)?;
+        let (entity, version) = (self.insert(world, 0, components)?, world.resource::<LatestVersion>().0);
+        mark(world, entity, Version(version), version > 0);
         Some(announce(world, Spawned { entity }).entity)
     }
 
@@ -325,4 +334,8 @@ pub struct Fixture {
     pub(crate) built: Option<Built>,
     /// The regions that have a copy.
     pub(crate) copied_to: Vec<RegionId>,
+}
+
+impl Fixture {
+    pub(crate) const NAME: &str = "fixture";
 }

@@ -193,6 +193,7 @@ pub(crate) fn receive_copies(world: &mut World, CopiesLetter(copies): CopiesLett
 }
 
 fn keep(world: &mut World, id: EntityId, copy: Option<Copy>) {
+    let copy = copy.map(|it| it.on(world.resource()));
     let page = world.resource_mut::<Ghosts>().copies.set(id, copy);
     world.resource_mut::<Unsaved>().records.extend(page.map(RecordKey::Copies));
 }

@@ -5,12 +5,11 @@ use marchland_cluster_proto::letter::Body;
 use marchland_space::at_ground_level;
 
 use crate::{
-    audience, background, causes, commit,
+    audience, backend, background, causes, commit,
     context::{Incoming, Tick, can_save},
     cooldowns::{self, Cooldowns},
     departures, dirty,
-    entity::Fixture,
-    entity::{Actor, Character, Departures, Dormant, Entities},
+    entity::{self, Actor, Character, Departures, Dormant, Entities, Fixture, LatestVersion},
     family, fields, fixtures, frame, geometry,
     items::{self, Containers},
     mail::{
@@ -36,7 +35,7 @@ impl Plugin for Kernel {
         add_state(&mut region.world);
         region.component::<Cooldowns>("cooldowns").saved(Save::EachSecond).required_by::<Character>();
         region.resource::<quota::Workload>("workload").transient();
-        region.component::<Fixture>("fixture").compact().saved(Save::Incidentally);
+        region.component::<Fixture>(Fixture::NAME).compact().saved(Save::Incidentally);
         region.resource::<fixtures::Unannounced>("changed_solids").transient();
         region.region_letter("copies", fixtures::receive_copies);
         Group::SavedEachSecond.add(&mut region.world, commit::mark_moves);
@@ -112,7 +111,7 @@ fn add_state(world: &mut World) {
     world.register_required_components::<Character, Notices>();
     world.register_required_components::<Character, Marks>();
     world.insert_resource(sight::Ghosts::new());
-    init!(Departures, Entities, Exchange, Incoming, Laps, Registry, Tick, UnknownResources);
+    init!(Departures, Entities, Exchange, Incoming, Laps, LatestVersion, Registry, Tick, UnknownResources);
     init!(causes::Causes, commands::Handlers, commit::Commits, delivery::Mailroom, family::Families);
     init!(dirty::Draft, dirty::Unsaved, dirty::Unwatched, fields::Audiences, frame::Slots, inputs::Inputs);
     init!(
@@ -152,6 +151,9 @@ fn open_letter(world: &mut World, KernelLetter(letter): &mut KernelLetter) {
                 .into_iter()
                 .for_each(|zone| travel::teleport(actor.world, actor.entity, zone, point));
         }
+        (Some(actor), Body::Forget(erased)) => notices::forget_character(actor, &erased),
+        (None, Body::Removal(_)) => addressee.into_iter().for_each(|it| entity::destroy(world, it)),
+        (_, Body::Action(action)) => addressee.map_or((), |it| backend::receive_action(world, it, action)),
         (_, Body::Arrival(record)) => travel::receive_family(world, *record),
         (_, Body::Newcomer(newcomer)) => {
             let id = newcomer.character.clone();

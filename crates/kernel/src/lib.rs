@@ -7,6 +7,7 @@
 //! `marchland::unstable`. Those can change in any release.
 
 pub mod audience;
+pub mod backend;
 pub mod background;
 pub mod causes;
 mod commit;
@@ -33,6 +34,7 @@ pub mod quota;
 mod record;
 pub mod region;
 pub mod registry;
+pub mod reshape;
 pub mod schedule;
 pub mod shared_records;
 pub mod sight;

@@ -7,6 +7,7 @@ use std::{
 };
 
 use bevy_ecs::prelude::*;
+use marchland_cluster_proto::EntityRecord;
 use marchland_game::{Game, Level, Schema, Table, Tables};
 use marchland_protocol::MAX_NAME_BYTES;
 use serde::de::DeserializeOwned;
@@ -62,6 +63,10 @@ impl PluginGroup for Plugins {
 type Start = Box<dyn FnOnce(&mut World) -> Result<(), BoxError> + Send + Sync>;
 pub(crate) type GameCheck = fn(&World, &Arc<Game>) -> Result<(), BoxError>;
 
+pub(crate) type OrphanCheck = fn(&World, &Arc<Game>) -> OrphanFinder;
+/// Gives the kind and the id of each thing in a record that a game does not define.
+pub type OrphanFinder = Box<dyn Fn(&EntityRecord) -> Vec<(&'static str, String)> + Send + Sync>;
+
 pub struct RegionBuilder {
     pub(crate) world: World,
     pub(crate) steps: Vec<Step>,
@@ -70,6 +75,7 @@ pub struct RegionBuilder {
     pub(crate) starts: [Vec<Start>; 2],
     pub(crate) tier: Tier,
     pub(crate) game_checks: Vec<GameCheck>,
+    pub(crate) orphan_checks: Vec<OrphanCheck>,
     pub(crate) mistakes: Vec<String>,
     /// The plugin that is being built.
     origin: Origin,
@@ -80,10 +86,22 @@ pub struct RegionBuilder {
 
 impl RegionBuilder {
     pub(crate) fn build(plugins: &Plugins) -> Self {
-        let (world, steps, schema, starts, tier, game_checks, mistakes, claims) = Default::default();
+        let (world, steps, schema, starts, tier, game_checks, orphan_checks, mistakes, claims) =
+            Default::default();
         let (origin, ids) = (plugins.0[0].0, plugins.0.iter().map(|(origin, _)| origin.id).collect());
-        let mut region =
-            Self { world, steps, schema, starts, tier, game_checks, mistakes, origin, plugins: ids, claims };
+        let mut region = Self {
+            world,
+            steps,
+            schema,
+            starts,
+            tier,
+            game_checks,
+            orphan_checks,
+            mistakes,
+            origin,
+            plugins: ids,
+            claims,
+        };
         for (origin, plugin) in &plugins.0 {
             region.origin = *origin;
             if region.claim("plugin", origin.name) {
@@ -134,6 +152,12 @@ impl RegionBuilder {
     #[doc(hidden)]
     pub fn check_game(&mut self, check: GameCheck) {
         self.game_checks.push(check);
+    }
+
+    /// For what publishing a version reports. The World holds only what plugins have registered.
+    #[doc(hidden)]
+    pub fn check_orphans(&mut self, check: OrphanCheck) {
+        self.orphan_checks.push(check);
     }
 
     /// For a plugin that keeps a registry of its own.

@@ -25,7 +25,7 @@ pub use crate::{
     hooks::announce,
     items::{self, Containers, Parcel},
     mail,
-    players::{Joined, Left},
+    players::{Deleted, Joined, Left},
     plugin::{Plugin, PluginGroup, Plugins, RegionBuilder},
     region::Loaded,
     registry::Save,

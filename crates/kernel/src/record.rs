@@ -2,23 +2,30 @@
 
 use bevy_ecs::prelude::*;
 use bytes::Bytes;
-use marchland_cluster_proto::{CharacterRecord, EntityRecord};
+use marchland_cluster_proto::{CharacterRecord, Displacement, EntityRecord};
 use marchland_protocol::EntityKind;
-use marchland_space::{EntityId, wire};
+use marchland_space::{EntityId, Vec3Swizzles, wire};
 use marchland_value::codec::Keys;
 
 use crate::{
-    entity::{self, Character, Expect, Name, NewEntity, Session, Spawned},
+    context::RegionInfo,
+    entity::{self, Character, Expect, Name, NewEntity, Session, Spawned, Version},
     fields::StoredFields,
     hooks::announce,
-    items::Containers,
+    items::{self, Containers},
     players::Notices,
     registry::Registry,
+    reshape::Displaced,
+    terrain::Terrain,
 };
+
+/// An entity is about to enter the World, out of the store or a letter. A listener may change its record, or take away
+/// one that holds no items.
+pub struct Loading(pub Option<EntityRecord>);
 
 /// `keys` overrides how each component has asked to be encoded.
 pub fn to_record(world: &World, entity: Entity, keys: Option<Keys>) -> EntityRecord {
-    let mut record = without_components(world.entity(entity));
+    let mut record = without_components(world.resource(), world.entity(entity));
     world.resource::<Registry>().encode(world.entity(entity), keys, &mut Vec::new(), |key, bytes| {
         record.components.insert(key.into(), Bytes::copy_from_slice(bytes));
     });
@@ -36,8 +43,10 @@ pub fn to_family_record(
     EntityRecord { family: records.collect(), ..root }
 }
 
-pub fn without_components(entity: EntityRef) -> EntityRecord {
+pub fn without_components(terrain: &Terrain, entity: EntityRef) -> EntityRecord {
     EntityRecord {
+        ground: Some(terrain.distant_ground_at(entity.position().xz())),
+        version: entity.get().map_or(0, |&Version(number)| number),
         fields: StoredFields::of(entity).to_messages(),
         character: entity.get().map(|character| Box::new(character_record(entity, character))),
         containers: entity.get().map(Containers::to_records).unwrap_or_default(),
@@ -66,15 +75,33 @@ fn character_record(entity: EntityRef, character: &Character) -> CharacterRecord
     }
 }
 
-/// `None` if the record has no id or no kind, or if its entity is here already.
-pub fn insert_from_record(world: &mut World, record: EntityRecord) -> Option<Entity> {
+/// `None` if the record has no id or no kind, or if its entity is here already. One that a reshape has moved is
+/// added to `displaced`, for the caller to settle.
+pub fn insert_from_record(
+    world: &mut World,
+    mut record: EntityRecord,
+    displaced: &mut Vec<Displaced>,
+) -> Option<Entity> {
+    if record.character.is_some() {
+        world.resource::<RegionInfo>().game.renames.apply("classes", &mut record.class);
+    }
     let (id, kind) = (
         EntityId::try_from(&record.id).ok()?,
         Some(record.kind()).filter(|&it| it != EntityKind::Unspecified)?,
     );
     let new = NewEntity::new(kind, &record.class, wire::vec3(record.position)).with_id(id).facing(record.yaw);
     let (entity, registry) = (new.insert(world, record.handoffs, ())?, world.resource::<Registry>().clone());
+    items::rename_held(world, &mut record);
+    if record.displacement() != Displacement::Unspecified {
+        displaced.push(Displaced {
+            entity,
+            is_from_another_zone: record.displacement() == Displacement::ToAnotherZone,
+        });
+    }
     let mut parts = world.entity_mut(entity);
+    if record.version > 0 {
+        parts.insert(Version(record.version));
+    }
     if !record.name.is_empty() || record.character.is_some() {
         parts.insert(Name(record.name));
     }

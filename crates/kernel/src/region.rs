@@ -13,6 +13,7 @@ use marchland_protocol::EntityKind;
 use marchland_space::{EntityId, Land, RegionId, Vec3Swizzles};
 use marchland_value::{Field, Value, codec::Keys};
 
+pub use crate::record::Loading;
 use crate::{
     background::{Job, Jobs},
     causes::{Cause, Causes},
@@ -25,14 +26,11 @@ use crate::{
     mail::delivery::Mailroom,
     players::notices::Missed,
     plugin::BoxError,
-    properties, quota, record,
+    properties, quota, record, reshape,
     schedule::{Phase, Step},
-    sight::{Ghosts, Outgoing},
+    sight::{Copy, Ghosts, Outgoing},
     terrain::Terrain,
 };
-
-/// A stored entity is about to be loaded. A listener may change its record, or take it away.
-pub struct Loading(pub Option<EntityRecord>);
 
 /// The region has all that was stored, and has yet to tick. It is announced at every load, not only the first.
 pub struct Loaded;
@@ -99,19 +97,31 @@ impl PreparedRegion {
 
     /// `seed` must be secret, and differ from load to load: rolls and the ids of new entities come from it.
     pub fn load(
+        self,
+        mut records: Vec<(String, Record)>,
+        mail_cursor: u64,
+        seed: u64,
+    ) -> Result<Region, LoadError> {
+        let copies = Vec::from_iter(records.iter().flat_map(|(_, record)| Copy::decode_all(&record.copies)));
+        let mut entities = Vec::from_iter(records.iter_mut().flat_map(|(_, record)| &mut record.entities));
+        reshape::shift(&self.0.world, &mut entities, &copies);
+        self.fill(records, mail_cursor, seed)
+    }
+
+    fn fill(
         mut self,
         records: Vec<(String, Record)>,
         mail_cursor: u64,
         seed: u64,
     ) -> Result<Region, LoadError> {
-        let world = &mut self.0.world;
+        let (world, mut displaced) = (&mut self.0.world, Vec::new());
         world.insert_resource(Dice(marchland_game::Dice::new(seed)));
         world.resource_mut::<Mailroom>().cursor = mail_cursor;
         world.resource_mut::<Commits>().mail_cursor = mail_cursor;
         for (key, mut record) in records {
             for entity in take(&mut record.entities) {
                 if let Loading(Some(entity)) = announce(world, Loading(Some(entity))) {
-                    record::insert_from_record(world, entity)
+                    record::insert_from_record(world, entity, &mut displaced)
                         .ok_or_else(|| LoadError::BadEntity(key.clone()))?;
                 }
             }
@@ -119,6 +129,7 @@ impl PreparedRegion {
             world.resource_mut::<Commits>().loaded_keys.insert(key);
         }
         announce(world, Loaded);
+        displaced.into_iter().for_each(|it| crate::travel::settle_displaced(world, it));
         dirty::save_region(world);
         Ok(self.0)
     }
@@ -127,7 +138,7 @@ impl PreparedRegion {
         let Checkpoint { state, asked, mail_cursor, dice, dice_position, strips, passing, has_retried } =
             checkpoint;
         let mut region =
-            self.load(vec![("checkpoint".into(), state.unwrap_or_default())], mail_cursor, dice)?;
+            self.fill(vec![("checkpoint".into(), state.unwrap_or_default())], mail_cursor, dice)?;
         region.world.insert_resource(Dice(marchland_game::Dice::resume((dice, dice_position))));
         let mut mailroom = region.world.resource_mut::<Mailroom>();
         mailroom.held_mut().zip(asked).for_each(|(held, asked)| held.asked = asked);

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 
 use crate::{
     context::RegionInfo,
-    entity::{self, Departure, Departures, Dormant, Expect, NetId, Spawned},
+    entity::{self, Departure, Departures, Dormant, Expect, LatestVersion, NetId, Spawned},
     items,
     quota::{self, Quota},
     registry::Registry,
@@ -31,6 +31,7 @@ pub(crate) fn blank(world: &World, id: EntityId) -> Option<EntityRecord> {
         position: wire::vector3(Vec3::new(centre.x, 0.0, centre.y)),
         kind: EntityKind::Prop.into(),
         class: kind.to_string(),
+        version: world.resource::<LatestVersion>().0,
         ..EntityRecord::default()
     })
 }

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use marchland_cluster_proto::{EntityRecord, Letter, Pressure, letter::Body};
 use marchland_game::{Game, HANDOFF_MARGIN_METRES, Named};
 use marchland_protocol::EventKind;
-use marchland_space::{RegionId, Vec3, Vec3Swizzles, ZoneId, at_ground_level, wire};
+use marchland_space::{Layout, RegionId, Vec3, Vec3Swizzles, ZoneId, at_ground_level, wire};
 use marchland_worldgen::Generator;
 
 use crate::{
@@ -20,7 +20,10 @@ use crate::{
     hooks::{announce, fill},
     mail::delivery,
     properties::{self, Placing},
-    quota, record, shared_records, sight,
+    quota,
+    record::{self, Loading},
+    reshape::{self, Displaced},
+    shared_records, sight,
     terrain::Terrain,
 };
 
@@ -40,10 +43,10 @@ pub struct Arrived {
 }
 
 /// Puts it, with its children, on a free spot of the floor near `position`, or else of the ground there. With none, it
-/// goes to the zone's spawn area. Does nothing if there is no such zone.
+/// goes to the zone's spawn area. Does nothing if there is no such zone, under that name or a later one.
 pub fn teleport(world: &mut World, entity: Entity, zone: ZoneId, position: Option<Vec3>) {
     let game = world.resource::<RegionInfo>().game.clone();
-    let Some((destination, layout)) = game.zone(zone) else { return };
+    let Some((destination, layout @ Layout { zone, .. })) = game.present_zone(zone) else { return };
     let position = position.unwrap_or_else(|| match &destination.spawn {
         Some(Named::Waypoint(name)) => waypoint(&game, zone, name),
         _ => at_ground_level(world.resource_mut::<Dice>().0.roll().point_in(destination.spawn_area())),
@@ -144,12 +147,15 @@ pub(crate) fn send_family(world: &mut World, members: &[Entity], to: RegionId, l
 
 /// Spawns an entity and its family, and gives them the letters that were waiting for them.
 pub(crate) fn receive_family(world: &mut World, mut root: EntityRecord) {
-    let (family, mut ids) = (take(&mut root.family), Vec::new());
-    for record in std::iter::once(root).chain(family) {
-        let was_teleported = record.teleported;
+    let (family, mut ids, mut displaced) = (take(&mut root.family), Vec::new(), Vec::new());
+    for mut record in std::iter::once(root).chain(family) {
+        reshape::shift(world, &mut [&mut record], &[]);
         ids.push(record.id.clone());
-        let Some(entity) = record::insert_from_record(world, record) else { continue };
+        let Loading(Some(record)) = announce(world, Loading(Some(record))) else { continue };
+        let was_teleported = record.teleported;
+        let Some(entity) = record::insert_from_record(world, record, &mut displaced) else { continue };
         shared_records::note_waking(world, entity);
+        displaced.drain(..).for_each(|it| settle_displaced(world, it));
         if was_teleported {
             land(world, entity, world.entity(entity).position());
         }
@@ -157,4 +163,14 @@ pub(crate) fn receive_family(world: &mut World, mut root: EntityRecord) {
         audience::signal(world, entity, true);
     }
     ids.iter().for_each(|id| delivery::deliver_held(world, id));
+}
+
+/// For one whose record a reshape has shifted, once all that is around it is there.
+pub(crate) fn settle_displaced(world: &mut World, displaced: Displaced) {
+    let (entity, position) = (displaced.entity, world.entity(displaced.entity).position());
+    match world.entity(entity).contains::<Character>() {
+        true => land(world, entity, position),
+        false => properties::put_at(world, entity, position),
+    }
+    announce(world, displaced);
 }

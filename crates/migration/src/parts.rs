@@ -49,7 +49,7 @@ pub fn hit(v1::Hit { source, damage, heal, stun, impulse }: v1::Hit) -> impl Ser
 }
 
 pub fn slot(v1::Origin { spawner, member, placement }: v1::Origin) -> impl Serialize {
-    fields! { spawner, member, placement, prop: "" }
+    fields! { spawner, member, placement, prop: "", shape: 0 }
 }
 
 pub fn vacancy(v1::Vacancy { origin, due_at_millis }: v1::Vacancy) -> impl Serialize {

@@ -1,6 +1,6 @@
 //! What a scope that has succeeded yields: one change for each entity, however often it was written.
 
-use marchland_cluster_proto::Speech;
+use marchland_cluster_proto::{Post, Speech};
 use marchland_space::{EntityId, RegionId};
 use marchland_value::codec::Packet;
 use prost::Message;
@@ -54,6 +54,7 @@ pub struct Edit {
 pub enum Effect {
     Task(EntityId, Task),
     Broadcast(Speech),
+    Post(Box<Post>),
     /// A plugin's, to a region.
     Letter(RegionId, Packet),
 }
@@ -78,6 +79,7 @@ impl Effect {
         match self {
             Self::Task(_, task) => task.weight(),
             Self::Broadcast(speech) => speech.encoded_len(),
+            Self::Post(post) => post.encoded_len(),
             Self::Letter(_, packet) => packet.data.len(),
         }
     }

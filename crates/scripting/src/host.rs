@@ -51,6 +51,8 @@ pub trait Host: Any + Send {
     /// Whether no wall is between the two.
     fn reaches(&self, from: Vec3, to: Vec3) -> bool;
 
+    fn has_room_for_posts(&self) -> bool;
+
     /// Reserves room for what the batch adds and sends, or says which limit it would pass.
     fn admit(&mut self, batch: &Batch) -> Result<(), String>;
 }

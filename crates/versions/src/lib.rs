@@ -2,13 +2,17 @@
 //!
 //! A version is published to the store. Every gateway and zone node polls for it, so none can miss one.
 
+mod impact;
+
 use std::sync::Arc;
 
-use marchland_durability::WorldStore;
+use marchland_durability::{Error, Reshape, WorldStore, check_live_ground};
 use marchland_game::{Files, Game, GameError};
 use marchland_kernel::{Engine, plugin::BoxError};
-use marchland_worldgen::fingerprint;
+use marchland_worldgen::Difference;
 use tokio::sync::watch;
+
+pub use crate::impact::{Fate, Impact};
 
 #[derive(Debug, thiserror::Error)]
 pub enum VersionError {
@@ -16,16 +20,26 @@ pub enum VersionError {
     Game(#[from] GameError),
     #[error(transparent)]
     Plugin(#[from] BoxError),
-    #[error("{key} is {wanted}, and the running world has {running}; that cannot change while it runs")]
-    NeedsRestart { key: String, running: String, wanted: String },
-    #[error("it adds the zone `{0}`, which takes a restart")]
-    AddsZone(String),
-    #[error("it lacks the zone `{0}`, which the world has")]
-    LacksZone(String),
+    #[error("tick_rate is {wanted}, and the running world has {running}; that cannot change while it runs")]
+    OtherTickRate { running: u32, wanted: u32 },
+    #[error("{0}; that changes the ground under a saved world, which takes --reshape")]
+    NeedsReshape(Difference),
+    #[error("{0}; that cannot change while it runs: stop the world, and start it with --reshape")]
+    NeedsRestart(Difference),
     #[error("no version has been published since the world was started with this game")]
     NothingToRollBack,
     #[error(transparent)]
-    Store(#[from] marchland_durability::Error),
+    Store(Error),
+}
+
+impl From<Error> for VersionError {
+    fn from(cause: Error) -> Self {
+        match cause {
+            Error::OtherWorld(difference) => Self::NeedsReshape(difference),
+            Error::OtherBorders(difference) => Self::NeedsRestart(difference),
+            other => Self::Store(other),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -37,38 +51,53 @@ pub struct Versions {
 }
 
 impl Versions {
-    /// Returns it if it loads, and can take the running game's place.
+    /// Returns it if it loads, and can take the running game's place as far as the files tell.
     pub fn admit(&self, game: Game) -> Result<Arc<Game>, VersionError> {
-        let only_in =
-            |one: &Game, other: &Game| one.zones.keys().find(|&it| !other.zones.contains_key(it)).cloned();
-        only_in(&self.base, &game).map_or(Ok(()), |zone| Err(VersionError::LacksZone(zone)))?;
-        only_in(&game, &self.base).map_or(Ok(()), |zone| Err(VersionError::AddsZone(zone)))?;
-        let fixed = |game: &Game| {
-            fingerprint(game).into_iter().chain([("tick_rate".into(), game.tick_rate.to_string())])
-        };
-        let [running, wanted] =
-            [&*self.base, &game].map(|game| std::collections::BTreeMap::from_iter(fixed(game)));
-        if let Some(key) =
-            running.keys().chain(wanted.keys()).find(|&key| running.get(key) != wanted.get(key))
-        {
-            let [running, wanted] =
-                [&running, &wanted].map(|it| it.get(key).map_or("none".into(), String::clone));
-            return Err(VersionError::NeedsRestart { key: key.clone(), running, wanted });
+        if game.tick_rate != self.base.tick_rate {
+            return Err(VersionError::OtherTickRate { running: self.base.tick_rate, wanted: game.tick_rate });
         }
         let game = Arc::new(game);
         self.engine.check(&game)?;
         Ok(game)
     }
 
-    /// Returns its hash.
-    pub async fn publish(&self, files: &Files) -> Result<String, VersionError> {
-        let game = self.admit(self.engine.game_from(files)?)?;
-        self.store.publish(&self.base.hash, &game.hash, game.files.clone()).await?;
-        Ok(game.hash.clone())
+    pub fn read(&self, files: &Files) -> Result<Arc<Game>, VersionError> {
+        self.admit(self.engine.game_from(files)?)
     }
 
-    pub async fn roll_back(&self) -> Result<(), VersionError> {
-        self.store.roll_back(&self.base.hash).await?.then_some(()).ok_or(VersionError::NothingToRollBack)
+    /// The version before the current one.
+    pub async fn previous(&self) -> Result<Arc<Game>, VersionError> {
+        let history = self.history().await?;
+        let hash = history.iter().nth_back(1).ok_or(VersionError::NothingToRollBack)?;
+        self.load(hash).await?.ok_or(VersionError::NothingToRollBack)
+    }
+
+    /// Says what would come of making it current, or why it cannot be. It changes nothing.
+    pub async fn assess(&self, game: &Arc<Game>, reshape: Reshape) -> Result<Impact, VersionError> {
+        let changes = check_live_ground(&self.store.identity().await?.unwrap_or_default(), game, reshape)?;
+        Ok(self.impact(game, changes).await?)
+    }
+
+    pub async fn publish(&self, game: &Game, reshape: Reshape) -> Result<(), VersionError> {
+        Ok(self
+            .store
+            .publish(&self.base.hash, game, |world: &_| check_live_ground(world, game, reshape))
+            .await?)
+    }
+
+    /// To what [`Self::previous`] has returned.
+    pub async fn roll_back(&self, game: &Game, reshape: Reshape) -> Result<(), VersionError> {
+        let check = |world: &_| check_live_ground(world, game, reshape);
+        self.store
+            .roll_back(&self.base.hash, game, check)
+            .await?
+            .then_some(())
+            .ok_or(VersionError::NothingToRollBack)
+    }
+
+    /// For a version that this process alone is about to run, and that is not stored.
+    pub async fn try_out(&self, game: &Game, reshape: Reshape) -> Result<(), VersionError> {
+        Ok(self.store.change_ground(game, |world: &_| check_live_ground(world, game, reshape)).await?)
     }
 
     /// The hashes of the base and of each version since. The last is current.
@@ -88,7 +117,7 @@ impl Versions {
                     tracing::info!(game = hash, "the game has a new version");
                     current.send_replace(game);
                 }
-                Ok(None) | Err(VersionError::Store(marchland_durability::Error::Store(_))) => return false,
+                Ok(None) | Err(VersionError::Store(Error::Store(_))) => return false,
                 Err(cause) => tracing::error!(game = hash, %cause, "a published version does not load here"),
             }
             *seen = hash;
@@ -116,6 +145,6 @@ impl Versions {
             return Ok(Some(Arc::clone(&self.base)));
         }
         let files = self.store.game_files(&self.base.hash, hash).await?;
-        files.map(|files| self.admit(self.engine.game_from(&files)?)).transpose()
+        files.map(|files| self.read(&files)).transpose()
     }
 }

@@ -14,7 +14,7 @@ use marchland_game::{Game, Named, Waypoint, Zone};
 use marchland_protocol::{ChunkStatic, ObjectType};
 use marchland_space::{Chunk, ChunkPos, Layout, ObjectId, Random, Vec2, Vec3, ZoneId};
 
-pub use crate::fingerprint::fingerprint;
+pub use crate::fingerprint::{Difference, Fingerprint, differences, fingerprint};
 use crate::{objects::Scatter, relief::Relief};
 
 /// Generates the chunks of one zone.
@@ -30,7 +30,8 @@ impl Generator {
     pub fn new(game: &Arc<Game>, zone: ZoneId) -> Option<Self> {
         let (settings, layout) = game.zone(zone)?;
         // Every instance of a zone has the same ground.
-        let seed = Random::named(game.seed, zone.name.as_str()).next_u64();
+        let name = settings.was.first().map_or(zone.name.as_str(), String::as_str);
+        let seed = Random::named(game.seed, name).next_u64();
         Some(Self {
             game: Arc::clone(game),
             layout,

@@ -9,6 +9,7 @@ local Post = require("../lib/post")
 
 local MAILBOX: Terms = { kind = "record", class = "mailbox" }
 local MAX_LETTERS = 20
+local MAX_CORRESPONDENTS = 200
 
 -- The player's side.
 
@@ -35,10 +36,21 @@ Behaviour.on("addresseeFound", { kind = "player" }, function(character, found)
 	Page.show(character, { speaker = character, title = title, text = found.data, choices = choices })
 end)
 
+-- So that its letters can be found if it is deleted.
+local function noteCorrespondent(character: Entity, to: Entity)
+	character:remove("correspondents", to)
+	character:append("correspondents", to)
+	local all = character:get("correspondents")
+	if #all > MAX_CORRESPONDENTS then
+		character:remove("correspondents", all[1])
+	end
+end
+
 Input.onChoice("post", nil, function(character, key)
 	local draft = character:get("draft") or Scope.refuse("You have written no letter.")
 	local enclosed = if key ~= "" then Items.find(character, key) else nil
 	character:set("draft", nil)
+	noteCorrespondent(character, draft.to)
 	Post.send(character, draft.to, { from = character.name, text = draft.text, enclosed = enclosed, sender = character })
 end)
 
@@ -48,6 +60,13 @@ end)
 
 Input.onChoice("read", { "postmaster" }, function(character, key, postmaster)
 	Post.mailboxOf(character):send("read", { reader = character, speaker = postmaster, key = key })
+end)
+
+Player.onDeleted(function(player)
+	for _, to in player.character:get("correspondents") or {} do
+		Post.mailboxOf(to):send("forget", { sender = player.character })
+	end
+	Post.mailboxOf(player.character):destroy()
 end)
 
 -- The mailbox's side.
@@ -65,6 +84,17 @@ Behaviour.on("deliver", MAILBOX, function(mailbox, letter: Post.Letter)
 	Collection.set(mailbox, "letters", tostring(number), number, letter)
 	-- One who is offline is told at the next login.
 	Page.toast(Player.of(mailbox.name) :: Player, `The postmaster has a letter from {letter.from}.`)
+end)
+
+-- What its letters enclose stays.
+Behaviour.on("forget", MAILBOX, function(mailbox, data)
+	local count = Collection.count(mailbox, "letters")
+	for _, entry in Collection.page(mailbox, "letters", { count = math.clamp(count, 1, 1000) }) do
+		if entry.data.sender == data.sender then
+			local letter = { from = "someone who has left", text = "The ink has faded.", enclosed = entry.data.enclosed }
+			Collection.set(mailbox, "letters", entry.key, entry.score, letter)
+		end
+	end
 end)
 
 local function show(mailbox: Entity, visit: { reader: Entity, speaker: Entity }, text: string)

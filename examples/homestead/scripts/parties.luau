@@ -56,10 +56,20 @@ Input.onChoice("join", nil, function(character, key)
 	join(character, key)
 end)
 
-Input.onCommand("leave", "your party", function(character)
-	local key = character:channel("party") or Scope.refuse("You are in no party.")
+local function leave(character: Entity, key: string)
 	character:leaveChannel("party")
 	Record.of("party", key):send("resign", { member = character, name = character.name })
+end
+
+Input.onCommand("leave", "your party", function(character)
+	leave(character, character:channel("party") or Scope.refuse("You are in no party."))
+end)
+
+Player.onDeleted(function(player)
+	local key = player.character:channel("party")
+	if key then
+		leave(player.character, key)
+	end
 end)
 
 Behaviour.on("turnedAway", SETTLER, function(character, data)

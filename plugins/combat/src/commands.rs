@@ -19,7 +19,7 @@ pub fn attack(
     to: ReplyTo,
     Attack { target, seen_micros }: Attack,
 ) -> Result<Outcome, Error> {
-    let (skill, aiming) = (class_of(actor).attack, Aiming { target, seen_micros, ..Aiming::default() });
+    let (skill, aiming) = (class_of(actor)?.attack, Aiming { target, seen_micros, ..Aiming::default() });
     strike_now(actor, to.command, Slot::Attack, skill, &aiming)
 }
 
@@ -28,20 +28,16 @@ pub fn use_ability(
     to: ReplyTo,
     UseAbility { target, seen_micros }: UseAbility,
 ) -> Result<Outcome, Error> {
-    let skill = class_of(actor)
+    let skill = class_of(actor)?
         .ability
         .ok_or_else(|| Error::new(ErrorCode::NotUsable, "this class has no ability"))?;
     strike_now(actor, to.command, Slot::Ability, skill, &Aiming { target, seen_micros, ..Aiming::default() })
 }
 
-/// A class that the game no longer defines still has the plainest attack.
-fn class_of(actor: &Actor) -> Class {
-    actor
-        .world
-        .resource::<Config<Classes>>()
-        .get(actor.expect::<ClassName>().0.as_str())
-        .cloned()
-        .unwrap_or_default()
+fn class_of(actor: &Actor) -> Result<Class, Error> {
+    let id = &actor.expect::<ClassName>().0;
+    let class = actor.world.resource::<Config<Classes>>().get(id).cloned();
+    class.ok_or_else(|| Error::new(ErrorCode::NotUsable, format!("the game no longer has the class `{id}`")))
 }
 
 fn strike_now(

@@ -1,10 +1,11 @@
 //! Attacks and abilities, which players and NPCs have alike, and the classes that are made of them.
 
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
 use marchland_effects::check_effects;
 use marchland_kernel::{
     game::{Amounts, MAX_AMOUNT, MAX_RANGE, MAX_REACH, MIN_TICK_RATE, OwnKeys},
+    plugin::OrphanFinder,
     prelude::*,
     protocol::{self, AbilityType, Catalogue, SkillType},
 };
@@ -259,6 +260,8 @@ pub struct Projectile {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Class {
+    /// Its former ids.
+    pub was: Vec<String>,
     pub attack: Skill,
     pub ability: Option<Skill>,
     /// Those of `[abilities]` that it knows from the start.
@@ -269,6 +272,8 @@ pub struct Class {
 
 impl Table for Class {
     fn check(&self, check: &mut Checker) {
+        let offered = &check.game.players.classes;
+        check.was(&self.was, |id| offered.iter().any(|it| it == id));
         for (key, skill) in self.ability.iter().map(|it| ("ability", it)).chain([("attack", &self.attack)]) {
             check.nested(key, |check| {
                 skill.check(check, MAX_COOLDOWN_SECONDS);
@@ -306,6 +311,16 @@ impl Classes {
     pub(crate) fn stats(&self) -> BTreeMap<String, Amounts> {
         self.0.iter().map(|(id, class)| (id.clone(), class.stats.clone())).collect()
     }
+}
+
+pub(crate) fn find_orphans(_: &World, game: &Arc<Game>) -> OrphanFinder {
+    let game = Arc::clone(game);
+    Box::new(move |record| {
+        let is_defined = |id| game.tables.get::<Classes>().is_some_and(|all| all.get(id).is_some());
+        let is_orphan =
+            record.character.is_some() && !is_defined(game.renames.present("classes", &record.class));
+        Vec::from_iter(is_orphan.then(|| ("class", record.class.clone())))
+    })
 }
 
 impl From<BTreeMap<String, Class>> for Classes {

@@ -58,6 +58,7 @@ impl Plugin for CombatPlugin {
         casting::install(region);
         scripting::install(region);
 
+        region.check_orphans(config::find_orphans);
         region.listen(|world, IsBusy(is_busy)| {
             *is_busy |= world.resource::<Entities>().count(EntityKind::Projectile) > 0
         });

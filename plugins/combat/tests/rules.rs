@@ -123,7 +123,7 @@ fn a_shot_hits_the_runner_that_its_player_saw_on_the_line() {
     let settings = "abilities.rifle = { aim = 'direction', range = 90, damage = 9 }\nclasses.Knight.abilities = ['rifle']";
     for (claimed_millis_ago, wounds) in [(0, 0), (240, 1)] {
         play(settings, "", |arena| {
-            let (ada, runner) = (arena.join("Knight", -20.0, 20.0), arena.join("Knight", 60.0, 19.0));
+            let (ada, runner) = (arena.join("Knight", -20.0, 20.0), arena.join("Knight", 60.0, 17.0));
             if arena.staging.is_restless() {
                 arena.until_lull();
             }

@@ -73,13 +73,23 @@ pub fn deplete(world: &mut World, object: ObjectId) -> Option<Parcel> {
     Some(items::mint(world, &kind.resource, quantity, Reason::Harvest))
 }
 
-/// Finds a placed object again by its id in `game.toml`, which may have been edited since the record was saved.
+/// Finds a placed object again by its id in `game.toml`, which may have been edited since the record was saved. After
+/// a reshape, a stump whose tree no longer grows there is forgotten.
 pub fn follow_edits(world: &mut World, Loading(record): &mut Loading) {
     let depleted =
         record.as_ref().and_then(|it| codec::decode::<Depleted>(it.components.get("depleted")?).ok());
-    if let Some(depleted) = depleted.filter(|it| !it.placed.is_empty()) {
-        *record = record.take().and_then(|record| relocate(world, record, depleted));
+    if let Some(depleted) = depleted {
+        *record = record.take().and_then(|record| match depleted.placed.is_empty() {
+            true => is_still_there(world, &record, depleted.object).then_some(record),
+            false => relocate(world, record, depleted),
+        });
     }
+}
+
+fn is_still_there(world: &World, record: &EntityRecord, id: ObjectId) -> bool {
+    let (region, object) = (world.resource::<RegionInfo>(), world.resource::<Terrain>().object(id));
+    region.layout.region_of(id.chunk) == region.id
+        && object.is_some_and(|it| it.position.xz().distance(wire::vec3(record.position).xz()) < 0.1)
 }
 
 /// `None` if it is no longer in this region.

@@ -77,6 +77,7 @@ pub fn install(region: &mut RegionBuilder) {
     region
         .letter("pick_up", receive_claim)
         .if_undeliverable(|world, Claim(to), _| settle(world, to, refused(gone()), Default::default()));
+    region.listen(follow_renames);
     region.listen(scatter);
     region.listen(follow_solids);
     region.listen(write_off_expired);
@@ -98,6 +99,17 @@ pub fn install(region: &mut RegionBuilder) {
             ])
         },
     });
+}
+
+fn follow_renames(world: &mut World, &mut Spawned { entity }: &mut Spawned) {
+    let Some(GroundItem { stack, .. }) = world.get(entity) else { return };
+    if let Some(item) =
+        world.resource::<RegionInfo>().game.renames.get("items", &stack.item).map(String::from)
+    {
+        let mut actor = Actor { world, entity };
+        actor.insert(Class(item.as_str().into()));
+        actor.expect_mut::<GroundItem>().stack.item = item;
+    }
 }
 
 fn describe(world: &World, entity: EntityRef, description: &mut Description) {

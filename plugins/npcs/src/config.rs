@@ -20,6 +20,8 @@ pub type NpcKinds = BTreeMap<String, NpcKind>;
 #[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NpcKind {
+    /// Its former ids.
+    pub was: Vec<String>,
     /// Defaults to the NPC's id, as does `asset`.
     pub name: Option<String>,
     pub asset: Option<String>,
@@ -85,6 +87,7 @@ pub struct NpcKind {
 impl Default for NpcKind {
     fn default() -> Self {
         Self {
+            was: Vec::new(),
             name: None,
             asset: None,
             health: Gauge::HEALTH,
@@ -155,6 +158,7 @@ impl NpcKind {
 impl Table for NpcKind {
     fn check(&self, check: &mut Checker) {
         let game = check.game;
+        check.was(&self.was, |id| game.tables.get::<NpcKinds>().is_some_and(|all| all.contains_key(id)));
         for (key, skill) in self.ability.iter().map(|it| ("ability", it)).chain([("attack", &self.attack)]) {
             check.nested(key, |check| {
                 skill.check(check, MAX_COOLDOWN_SECONDS);

@@ -12,6 +12,7 @@ mod paths;
 mod reactions;
 mod scripting;
 mod spawning;
+mod versions;
 mod words;
 
 use marchland_combat::CombatPlugin;
@@ -74,6 +75,7 @@ impl Plugin for NpcsPlugin {
         region.region_letter("navmesh", overlay::show);
         scripting::install(region);
 
+        versions::install(region);
         region.listen(spawning::apply_archetype);
         region.listen(agent::sidestep);
         region.listen(mind::keep_region_awake);

@@ -125,7 +125,12 @@ pub fn send_home(actor: &mut Actor) {
 }
 
 fn send_to(world: &mut World, entity: Entity, entrance: &Entrance) {
-    teleport(world, entity, entrance.region.zone, Some(entrance.position));
+    let game = &world.resource::<RegionInfo>().game;
+    let (zone, position) = match game.present_zone(entrance.region.zone) {
+        Some(_) => (entrance.region.zone, Some(entrance.position)),
+        None => (game.start_zone().1.zone, None),
+    };
+    teleport(world, entity, zone, position);
 }
 
 pub fn close_if_empty(world: &mut World, players: &mut QueryState<(), With<Session>>) {

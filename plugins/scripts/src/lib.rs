@@ -14,6 +14,7 @@ mod upkeep;
 use std::sync::Arc;
 
 use marchland_kernel::{
+    entity::LatestVersion,
     fields::Audiences,
     players::{Ready, command_names},
     plugin::BoxError,
@@ -59,6 +60,8 @@ impl Plugin for ScriptsPlugin {
         region.listen(|world, it: &mut Joined| jobs::mark(world, it.entity, Moment::Joined));
         region.listen(|world, it: &mut Ready| jobs::mark(world, it.entity, Moment::Ready));
         region.listen(|world, it: &mut Left| jobs::mark(world, it.entity, Moment::Left));
+        region.listen(|world, it: &mut Deleted| jobs::mark(world, it.entity, Moment::Deleted));
+        region.listen(jobs::answer);
 
         region.system(Phase::Input, upkeep::renew_budget).first().before(mail::deliver_letters);
         region.system(Phase::Update, upkeep::run_lifecycle_hooks).first().run_if(can_save);
@@ -66,6 +69,7 @@ impl Plugin for ScriptsPlugin {
         region.system(Phase::Update, upkeep::run_systems).first().run_if(can_save);
         region.system(Phase::Sync, upkeep::note_breakers);
         records::install(region);
+        jobs::versions::install(region);
     }
 }
 
@@ -89,6 +93,7 @@ fn load_scripts(world: &mut World) -> Result<(), BoxError> {
     let declared = vm.declarations();
     world.resource_mut::<Audiences>().0.extend(declared.audiences.clone());
     world.resource_mut::<RecordKinds>().0.extend(declared.record_kinds().cloned());
+    world.insert_resource(LatestVersion(declared.migrations().last().map_or(0, |(number, _)| number)));
     world.insert_resource(Index::for_queries(declared.queries.len()));
     world.insert_resource(Scripts::new(vm));
     Ok(())

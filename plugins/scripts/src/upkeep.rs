@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     index::{self, Index},
-    jobs::{observers, run},
+    jobs::{observers, run, versions},
     state::{Scripts, declared},
 };
 
@@ -76,9 +76,10 @@ pub fn ring_timers(world: &mut World) {
     }
 }
 
-/// Systems rest while nobody is looking, or what they move would wake one region after another.
+/// Systems rest while nobody is looking, or what they move would wake one region after another. They also
+/// wait for migrations, which may take a large region several ticks.
 pub fn run_systems(world: &mut World) {
-    if world.resource::<Tick>().watched {
+    if world.resource::<Tick>().watched && versions::are_migrated(world) {
         (0..declared(world).count_systems()).for_each(|number| drop(run(world, Job::System(number))));
     }
 }

@@ -19,7 +19,7 @@ pub struct SpawnersPlugin;
 impl Plugin for SpawnersPlugin {
     fn build(&self, region: &mut RegionBuilder) {
         region.zone_table::<Spawners>("spawners");
-        region.component::<Slot>("spawner").compact().saved(Save::Incidentally);
+        region.component::<Slot>(slots::SLOT).compact().saved(Save::Incidentally);
         region.resource::<Spawning>("spawners").saved(Save::Incidentally);
         region.region_letter("vacancy", slots::receive_vacancy);
         region.on_start(|world| {
@@ -30,6 +30,7 @@ impl Plugin for SpawnersPlugin {
             _ = entity.get::<Slot>().inspect(|slot| name.clone_from(&slot.spawner))
         });
 
+        region.listen(slots::dismiss_exiles);
         region.listen(slots::check_member);
         region.listen(slots::release);
         region.listen(|world, _: &mut Loaded| {

@@ -18,16 +18,19 @@ pub fn seed_new_spawners(world: &mut World) {
     for spawner in Config::<Spawners>::of(world).keys().map(SmolStr::from) {
         let Some(plan) = Plan::of(world, &spawner) else { continue };
         let (before, members) = (world.resource::<Spawning>().seeded.get(&spawner), plan.spawner.members());
-        let first = before.filter(|it| it.placement == plan.placement()).map_or(0, |it| it.member);
+        let first = before.filter(|it| it.follows(&plan)).map_or(0, |it| it.member);
         let next = Slot {
             spawner: spawner.clone(),
             member: members.max(first),
             placement: plan.placement(),
             prop: SmolStr::default(),
+            shape: plan.shape(),
         };
-        // A region's very first members get the same ids again if its first commit is lost.
-        let ids = (before.is_none() && plan.region.id.zone.instance == 0)
-            .then(|| plan.random.clone().with(!u64::from(next.placement)));
+        // A region's very first members get the same ids again if its first commit is lost. Those of a zone that has
+        // been renamed are taken.
+        let ids =
+            (before.is_none() && plan.region.id.zone.instance == 0 && plan.region.zone().was.is_empty())
+                .then(|| plan.random.clone().with(!u64::from(next.placement ^ next.shape)));
         let mut here = Vec::from_iter(
             (first..members).filter(|&member| plan.region.area.contains(plan.start_of(member))),
         );

@@ -23,7 +23,8 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn of(world: &'a World, name: &str) -> Option<Self> {
         let region = world.resource::<RegionInfo>();
-        let random = Random::named(region.game.seed, &format!("{}.spawners.{name}", region.id.zone.name));
+        let zone = region.zone().was.first().map_or(region.id.zone.name.as_str(), String::as_str);
+        let random = Random::named(region.game.seed, &format!("{zone}.spawners.{name}"));
         Some(Self { region, spawner: world.resource::<Config<Spawners>>().get(name)?, random })
     }
 
@@ -41,6 +42,17 @@ impl<'a> Plan<'a> {
         let pairs = pairs.chain(Some([height, self.spawner.elevation]).filter(|&it| it != [0.0; 2]));
         let hash = Random::new(self.spawner.kinds().len() as u64);
         pairs.flatten().fold(hash, |hash, number| hash.with(number.to_bits().into())).next_u64() as u32
+    }
+
+    /// Of what a reshape can change about where its members start, and in which regions. It is never 0.
+    pub fn shape(&self) -> u32 {
+        let (Spawner { at, area, .. }, layout) = (self.spawner, self.region.layout);
+        let bounds =
+            [layout.bounds.min, layout.bounds.max].into_iter().filter(|_| at.is_none() && area.is_none());
+        let numbers =
+            bounds.flat_map(<[f32; 2]>::from).chain([layout.chunk_size * layout.region_chunks as f32]);
+        let hash = Random::new(if at.is_none() { self.region.game.seed } else { 0 });
+        numbers.fold(hash, |hash, number| hash.with(number.to_bits().into())).next_u64() as u32 | 1
     }
 
     fn at(&self) -> Option<Vec2> {

@@ -9,11 +9,16 @@ use marchland_kernel::{
     entity::{Departure, Dormant},
     family::Anchored,
     prelude::*,
+    proto::Displacement,
+    region::Loading,
+    value::codec,
 };
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::plan::Plan;
+
+pub const SLOT: &str = "spawner";
 
 /// One place in a spawner's population.
 #[derive(Component, Clone, Serialize, Deserialize)]
@@ -25,6 +30,9 @@ pub struct Slot {
     pub placement: u32,
     /// The class that a prop began with, since a script can replace it. Empty if that is not known.
     pub prop: SmolStr,
+    /// Like `placement`, but for the shape of the world. 0 if that is not known.
+    #[serde(default)]
+    pub shape: u32,
 }
 
 /// It is a letter too.
@@ -54,7 +62,31 @@ impl Slot {
 
     /// Whether an edit has moved its spawner, whose members are then all placed anew.
     pub fn has_moved(&self, world: &World) -> bool {
-        Plan::of(world, &self.spawner).is_some_and(|plan| plan.placement() != self.placement)
+        Plan::of(world, &self.spawner).is_some_and(|plan| !self.follows(&plan))
+    }
+
+    pub fn follows(&self, plan: &Plan) -> bool {
+        self.placement == plan.placement() && (self.shape == 0 || self.shape == plan.shape())
+    }
+}
+
+/// The zone that they have come to has placed its own. A prop of a zone that is only renamed takes its twin's place.
+/// Any other goes, unless it holds items: then it stays, as no spawner's.
+pub fn dismiss_exiles(world: &mut World, Loading(record): &mut Loading) {
+    let Some(exile) = record.as_mut().filter(|it| it.displacement() > Displacement::WithinZone) else {
+        return;
+    };
+    let Some(slot) = exile.components.get(SLOT).and_then(|bytes| codec::decode::<Slot>(bytes).ok()) else {
+        return;
+    };
+    let is_twin =
+        |it: &Slot| (&it.spawner, it.member) == (&slot.spawner, slot.member) && !slot.has_moved(world);
+    let stays = exile.displacement() == Displacement::ToRenamedZone && exile.kind() == EntityKind::Prop;
+    let mut members = world.try_query_filtered::<(Entity, &Slot), Allow<Dormant>>().filter(|_| stays);
+    match members.as_mut().and_then(|all| Some(all.iter(world).find(|(_, it)| is_twin(it))?.0)) {
+        Some(twin) => _ = world.entity_mut(twin).remove::<Slot>().insert(Retired),
+        None if exile.containers.is_empty() => *record = None,
+        None => _ = exile.components.remove(SLOT),
     }
 }
 
@@ -77,6 +109,10 @@ pub fn check_member(world: &mut World, &mut Spawned { entity }: &mut Spawned) {
         || !Plan::of(world, &slot.spawner).is_some_and(is_of_its_kind)
     {
         world.entity_mut(entity).insert(Retired);
+    } else if let Some(shape) =
+        Plan::of(world, &slot.spawner).filter(|_| slot.shape == 0).map(|it| it.shape())
+    {
+        Actor { world, entity }.expect_mut::<Slot>().shape = shape;
     }
 }
 

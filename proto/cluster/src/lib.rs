@@ -12,7 +12,7 @@ mod generated {
 }
 
 pub use generated::*;
-use marchland_protocol::ItemStack;
+use marchland_protocol::{EntityKind, ItemStack};
 use prost::encoding::{WireType, encode_key, encode_varint, encoded_len_varint};
 
 /// The version of everything that is stored, or sent between services. `docs/compatibility.md` says when it changes.
@@ -40,14 +40,19 @@ impl Letter {
             Some(letter::Body::Arrival(entity)) => (None, Some(&**entity)),
             _ => (None, None),
         };
-        let entities = arrival.into_iter().flat_map(|entity| std::iter::once(entity).chain(&entity.family));
-        let characters = entities.filter(|it| it.character.is_some());
+        let characters =
+            arrival.into_iter().flat_map(EntityRecord::members).filter(|it| it.character.is_some());
         newcomer.into_iter().chain(characters.map(|it| &it.id))
     }
 
     pub fn is_handoff(&self) -> bool {
         matches!(self.body, Some(letter::Body::Arrival(_)))
     }
+}
+
+impl Post {
+    /// No script can post under it.
+    pub const LEDGER_TOPIC: &str = "marchland.ledger";
 }
 
 impl Record {
@@ -62,6 +67,11 @@ impl Record {
 }
 
 impl EntityRecord {
+    /// A stump or an arrow belongs to its place, and goes with it.
+    pub fn is_left_behind(&self) -> bool {
+        matches!(self.kind(), EntityKind::Object | EntityKind::Projectile) && self.containers.is_empty()
+    }
+
     /// Appends one of `components` to an encoded entity, with no map built. A region saves entities by the thousand.
     pub fn append_component(entity: &mut Vec<u8>, key: &str, data: &[u8]) {
         let field_len = |len: usize| 1 + encoded_len_varint(len as u64) + len;
@@ -69,6 +79,11 @@ impl EntityRecord {
         encode_varint((field_len(key.len()) + field_len(data.len())) as u64, entity);
         append_bytes(1, key.as_bytes(), entity);
         append_bytes(2, data, entity);
+    }
+
+    /// Itself, and then its family.
+    pub fn members(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.family)
     }
 
     /// What it has equipped, by slot.

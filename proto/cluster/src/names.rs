@@ -110,6 +110,9 @@ pub fn letter(letter: &Letter) -> &str {
         Some(Body::Mute(_)) => "mute",
         Some(Body::Kick(_)) => "kick",
         Some(Body::Teleport(_)) => "teleport",
+        Some(Body::Forget(_)) => "forget",
+        Some(Body::Action(_)) => "action",
+        Some(Body::Removal(_)) => "removal",
         Some(Body::Plugin(letter)) => &letter.name,
         None => "unknown",
     }
@@ -119,6 +122,15 @@ pub fn letter(letter: &Letter) -> &str {
 pub fn is_from_another_player(notice: &Notice) -> bool {
     use notice::Body::{Received, TradeEnded, Whisper};
     matches!(notice.body, Some(Received(_) | Whisper(_) | TradeEnded(_)))
+}
+
+/// Whether it holds the name of that character.
+pub fn names_character(notice: &Notice, character: &[u8]) -> bool {
+    match &notice.body {
+        Some(notice::Body::Whisper(line)) => line.speaker == character,
+        Some(notice::Body::Result(result)) => result.player.as_ref().is_some_and(|it| it.id == character),
+        _ => false,
+    }
 }
 
 /// The 32 hex digits by which a tracing backend finds it.

@@ -15,6 +15,8 @@ pub enum StoreRequest {
     Wake(Vec<RegionId>),
     LogIn(SessionId, Claim, LoginRequest, Option<TraceContext>),
     Roster(SessionId, Claim, RosterChange),
+    /// A guest, the identity that it attaches, and how many characters an account may have.
+    Attach(SessionId, Holder, Claim, u32),
     LogOut(EntityId, RegionId, Logout),
     /// With the account and its character.
     Locate(SessionId, String, EntityId),
@@ -34,7 +36,9 @@ impl StoreRequest {
     pub fn refusal(&self) -> Option<Answer> {
         match *self {
             Self::LogIn(session, ..) => Some(Answer::Login(session, Err(unavailable()))),
-            Self::Roster(session, ..) => Some(Answer::Roster(session, Err(unavailable()))),
+            Self::Roster(session, ..) | Self::Attach(session, ..) => {
+                Some(Answer::Roster(session, Err(unavailable())))
+            }
             _ => None,
         }
     }
@@ -49,6 +53,9 @@ impl StoreRequest {
             }
             Self::Roster(session, claim, change) => {
                 return Some(Answer::Roster(session, store_worker.change_roster(claim, &change).await));
+            }
+            Self::Attach(session, guest, identity, most) => {
+                return Some(Answer::Roster(session, store_worker.attach(&guest, identity, most).await));
             }
             Self::Locate(session, account, character) => {
                 return Some(Answer::Presence(session, store.presence(&account, character).await.ok()));
@@ -83,10 +90,9 @@ impl StoreWorker {
         request: &LoginRequest,
         trace: Option<TraceContext>,
     ) -> Result<Admission, Error> {
-        let is_new_guest = matches!(&claim, Claim::Holder(holder) if holder.may_be_new);
         let holder = claim.verify().await?;
         let mut outcome = self.store.log_in(&holder, request, trace.clone()).await;
-        if outcome.is_err() && is_new_guest {
+        if outcome.is_err() && holder.is_new_guest() {
             // The write may have landed, and the client's own retry would be another guest, who finds the name taken.
             outcome = self.store.log_in(&holder, request, trace).await;
         }
@@ -104,6 +110,18 @@ impl StoreWorker {
         let (characters, posted) = self.store.change_roster(&holder, change).await.map_err(failed)??;
         self.send_copies(posted);
         Ok((holder, characters))
+    }
+
+    async fn attach(
+        &self,
+        guest: &Holder,
+        identity: Claim,
+        most: u32,
+    ) -> Result<(Holder, Vec<RosterEntry>), Error> {
+        let identity = identity.verify().await?;
+        let (characters, posted) = self.store.attach(guest, &identity, most).await.map_err(failed)??;
+        self.send_copies(posted);
+        Ok((identity, characters))
     }
 
     fn send_copies(&self, posted: Vec<Posted>) {

@@ -73,6 +73,10 @@ pub fn declare_metrics() {
         "Ticks after which a region paused, having sent and saved too much.",
     );
     declare::gauge("marchland_regions_full", "Regions that take on no more entities, values or items.");
+    declare::counter(
+        "marchland_ledger_lines_unposted_total",
+        "Lines left out of the ledger's stream, for lack of room.",
+    );
     declare::counter("marchland_evictions_total", "Other nodes' leases that this one has ended.");
     declare::counter(
         "marchland_letters_set_aside_total",

@@ -1,4 +1,4 @@
-//! Keeps the ledger within the game's retention.
+//! A node's chores: it keeps the ledger within the game's retention, and sees that no retired region sleeps on anything.
 
 use std::{sync::Arc, time::Duration};
 
@@ -11,6 +11,18 @@ const INTERVAL: Duration = Duration::from_secs(1);
 /// Books that nobody adds to only grow old, which is slow.
 const SWEEPS_PER_PAGE: u64 = 10;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub async fn wake_retired_regions(seams: Arc<ZoneNode>) {
+    let mut versions = seams.game.clone();
+    loop {
+        let game = Arc::clone(&versions.borrow_and_update());
+        // By then no region of any node runs the version before.
+        sleep(5 * INTERVAL).await;
+        if seams.store.wake_retired(&game).await.is_ok() && versions.changed().await.is_err() {
+            return;
+        }
+    }
+}
 
 pub async fn sweep_ledger(seams: Arc<ZoneNode>) {
     let mut sweeper = Sweeper::new(seams.store.clone());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{Router, body::Body, http::Request};
-use marchland_admin::Admin;
+use marchland_admin::{Admin, routes::game::Upload};
 use marchland_bus::Network;
 use marchland_durability::WorldStore;
 use marchland_game::Game;
@@ -14,6 +14,7 @@ use tokio::{runtime::Handle, sync::watch};
 use tower::ServiceExt;
 
 use super::{Cluster, Service};
+use crate::support::eventually;
 
 const TOKEN: &str = "correct-horse-battery";
 
@@ -42,11 +43,20 @@ impl Operator {
 
     /// `route` is like `GET /nodes`. Returns the status and the answer.
     pub async fn ask(&self, route: &str, body: Value) -> (u16, Value) {
+        self.ask_as(TOKEN, route, body).await
+    }
+
+    /// `query` is like `reshape=true`.
+    pub async fn publish(&self, game: &Game, query: &str) -> (u16, Value) {
+        self.ask(&format!("PUT /game?{query}"), json!(Upload::of(&game.files))).await
+    }
+
+    pub async fn ask_as(&self, token: &str, route: &str, body: Value) -> (u16, Value) {
         let (method, path) = route.split_once(' ').unwrap();
         let request = Request::builder()
             .method(method)
             .uri(format!("/admin/v1{path}"))
-            .header("Authorization", format!("Bearer {TOKEN}"))
+            .header("Authorization", format!("Bearer {token}"))
             .body(if body.is_null() { Body::empty() } else { body.to_string().into() });
         let (head, body) = self.0.clone().oneshot(request.unwrap()).await.unwrap().into_parts();
         let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
@@ -79,6 +89,18 @@ impl Cluster {
 
     pub fn operator(&self) -> Operator {
         self.operators().remove(0)
+    }
+
+    /// Waits until every region that runs has it. Returns its impact.
+    pub async fn publish(&self, game: &Game, query: &str) -> Value {
+        let (status, mut answer) = self.operator().publish(game, query).await;
+        assert_eq!(status, 200, "{answer}");
+        let have_switched = async || {
+            let regions = self.world().running_versions().await.unwrap();
+            regions.iter().all(|(.., hash)| *hash == game.hash).then_some(())
+        };
+        eventually("the new version", have_switched).await;
+        answer["impact"].take()
     }
 
     pub async fn assert_a_clean_audit(&self) {

@@ -16,19 +16,20 @@ use futures_util::{StreamExt, stream::BoxStream};
 use marchland_bus::{Bus, LocalBus, NatsAccess, NatsBus};
 use marchland_clock::Time;
 use marchland_cluster_proto::{StepRequest, StepResponse};
+use marchland_durability::Reshape;
 use marchland_game::Game;
 use marchland_gateway::Limits;
 use marchland_kernel::Engine;
 use marchland_physics::Scene;
 use marchland_replay::Recorder;
 use marchland_store::{EmbeddedStore, RedisStore, Store};
-use marchland_worldgen::fingerprint;
 use marchland_zone::physics::{GrpcPhysics, Physics};
 use tokio::sync::mpsc;
 
 pub use self::admin::Operator;
 use self::processes::Process;
 use super::{
+    backend::Backend,
     faults::{Faults, Faulty, Wire},
     games::ENGINE,
     servers::{PhysicsServer, Server, free_ports},
@@ -88,6 +89,7 @@ pub struct Cluster {
     pub physics_servers: Vec<PhysicsServer>,
     bus: BusMaker,
     physics: Arc<dyn Physics>,
+    backend: Option<Arc<Backend>>,
 
     processes: BTreeMap<u64, Process>,
     connections: AtomicU64,
@@ -117,6 +119,7 @@ impl Rig {
             physics: Arc::new(LocalPhysics),
             physics_servers: Vec::new(),
             recorder: None,
+            backend: None,
             processes: BTreeMap::new(),
             connections: AtomicU64::new(0),
             counter: AtomicU64::new(0),
@@ -124,7 +127,7 @@ impl Rig {
         if let Self::Real = self {
             cluster.use_real_servers().await;
         }
-        cluster.world().found_or_join(&fingerprint(&cluster.game), 1).await.unwrap();
+        cluster.world().found_or_join(&cluster.game, Reshape::Refused, 1).await.unwrap();
         cluster.world().agree_on_plugins(&cluster.engine.plugin_names()).await.unwrap();
         for service in [Service::Zone, Service::Zone, Service::Gateway, Service::Gateway] {
             cluster.start(service);

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeSet,
+    convert::Infallible,
     sync::{Arc, Mutex},
 };
 
@@ -12,6 +13,7 @@ use marchland_gateway::{Auth, Door, Gateway, door};
 use marchland_space::{RegionId, Vec2};
 use marchland_store::Write;
 use marchland_versions::Versions;
+use marchland_webhooks::Courier;
 use marchland_zone::{
     ZoneNode,
     workers::{Inline, Workers},
@@ -20,7 +22,11 @@ use tokio::runtime::Handle;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{Cluster, Operator, Service};
-use crate::support::{eventually, faults::Wire};
+use crate::support::{
+    backend::{self, Backend},
+    eventually,
+    faults::Wire,
+};
 
 pub struct Process {
     service: Service,
@@ -29,6 +35,7 @@ pub struct Process {
     pub operator: Operator,
     stop: CancellationToken,
     task: AbortOnDropHandle<()>,
+    _courier: Option<AbortOnDropHandle<Infallible>>,
 }
 
 impl Cluster {
@@ -47,6 +54,14 @@ impl Cluster {
         let (base, recorder, stopped) = (Arc::clone(&self.game), self.recorder.clone(), stop.clone());
         let (current, game) = tokio::sync::watch::channel(Arc::clone(&base));
         let operator = Operator::new(game.clone(), network.clone(), store.clone());
+        let courier = self.backend.clone().map(|endpoint| Courier {
+            store: store.clone(),
+            network: network.clone(),
+            endpoint,
+            secrets: vec![backend::SECRET.parse().unwrap()],
+            id: number,
+        });
+        let _courier = courier.map(|it| AbortOnDropHandle::new(tokio::spawn(it.run())));
         let engine = self.engine.clone();
         let task = tokio::spawn(async move {
             let timekeeper = Timekeeper::start(store.clone());
@@ -88,9 +103,15 @@ impl Cluster {
         });
         self.processes.insert(
             number,
-            Process { service, wire, door, operator, stop, task: AbortOnDropHandle::new(task) },
+            Process { service, wire, door, operator, stop, task: AbortOnDropHandle::new(task), _courier },
         );
         number
+    }
+
+    /// Starts a gateway that delivers to it, as does every service that starts from now on.
+    pub fn deliver_to(&mut self, backend: &Arc<Backend>) -> u64 {
+        self.backend = Some(Arc::clone(backend));
+        self.start(Service::Gateway)
     }
 
     pub fn versions(&self) -> Versions {

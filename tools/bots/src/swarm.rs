@@ -1,6 +1,7 @@
 //! What the bots of one run share.
 
 use std::{
+    collections::BTreeMap,
     hash::{BuildHasher, RandomState},
     sync::{Arc, Mutex},
     time::Duration,
@@ -28,6 +29,8 @@ pub struct Plan {
     /// From when the last bot is in. `None` plays until stopped.
     pub duration: Option<Duration>,
     pub scenario: Scenario,
+    /// By their old ids, the new ones of the items that are renamed during the run.
+    pub renamed: BTreeMap<String, String>,
 }
 
 pub struct Swarm {
@@ -46,6 +49,9 @@ pub struct Swarm {
 
 impl Swarm {
     pub fn new(plan: Plan) -> Arc<Self> {
+        let mut tally =
+            Tally::new(Report { scenario: plan.scenario.name(), bots: plan.count, ..Report::default() });
+        tally.books.renamed.clone_from(&plan.renamed);
         Arc::new(Self {
             surname: format!("{:08x}", RandomState::new().hash_one(()) as u32),
             started: Instant::now(),
@@ -53,11 +59,7 @@ impl Swarm {
             arrivals: Semaphore::new(0),
             time_is_up: CancellationToken::new(),
             muster: Barrier::new(plan.count),
-            tally: Mutex::new(Tally::new(Report {
-                scenario: plan.scenario.name(),
-                bots: plan.count,
-                ..Report::default()
-            })),
+            tally: Mutex::new(tally),
             plan,
         })
     }

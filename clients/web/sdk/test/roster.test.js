@@ -114,7 +114,7 @@ for (const [encoding, more] of Object.entries({ JSON: {}, protobuf: { codec } })
       await create({ token: jwt, name: 'Bea' });
       const roster = await attach(guest.token, jwt);
       assert.deepEqual([roster.token, namesIn(roster)], [jwt, ['Bea', 'Ada']]);
-      await assert.rejects(endOf(guest), { code: /^(REPLACED|INVALID_TOKEN)$/ });
+      await assert.rejects(endOf(guest), { code: 'INVALID_TOKEN' });
       await assert.rejects(list(guest.token), { code: 'INVALID_TOKEN' });
       const ada = await join(t, server.url, { ...options, token: roster.token, character: guest.character });
       assert.equal(nameOf(ada), 'Ada');

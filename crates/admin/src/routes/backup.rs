@@ -1,6 +1,6 @@
 //! Exporting the world, and importing one.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     body::{Body, Bytes},
@@ -10,16 +10,26 @@ use axum::{
 };
 use futures_util::StreamExt;
 use marchland_durability::{BackupError, BackupFile, Contents};
+use serde::Deserialize;
 use tokio::time::timeout;
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::{Answer, Api, refusal::Refusal};
+use crate::{Answer, Api, extract::Query, refusal::Refusal};
 
 /// An import is one command to Redis, which takes no more than this by default.
 const MAX_BYTES: usize = 1 << 30;
 /// An upload that stalls for this long gives up its turn.
 const MAX_SILENCE: Duration = Duration::from_secs(10);
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Importing {
+    /// Whether the backup may be of other ground, which then changes under what it holds.
+    #[serde(default)]
+    reshape: bool,
+}
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(export_world, import_world))
@@ -38,13 +48,18 @@ async fn export_world(State(admin): Api) -> Answer<impl IntoResponse> {
 }
 
 /// Restore a backup into a world in which nobody has logged in
-#[utoipa::path(put, path = "/backup", tag = "backup", request_body(content_type = "application/octet-stream"),
+#[utoipa::path(put, path = "/backup", tag = "backup", params(Importing), request_body(content_type = "application/octet-stream"),
     responses((status = NO_CONTENT, description = "It is restored")))]
-async fn import_world(State(admin): Api, body: Body) -> Answer<StatusCode> {
+async fn import_world(
+    State(admin): Api,
+    Query(Importing { reshape }): Query<Importing>,
+    body: Body,
+) -> Answer<StatusCode> {
+    let base = Arc::clone(&admin.versions.base);
     let import = admin.with_the_whole_world(|store| async move {
         let backup = BackupFile::decode(receive(body).await.map_err(invalid)?).map_err(refusal)?;
         let contents = backup.contents();
-        store.import(backup).await.map_err(refusal)?;
+        store.import(backup, &base, reshape.into()).await.map_err(refusal)?;
         log("imported a world", contents);
         Ok(StatusCode::NO_CONTENT)
     });

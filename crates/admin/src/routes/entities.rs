@@ -2,24 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use axum::{Json, extract::State};
+use axum::{Json, extract::State, http::StatusCode};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use marchland_cluster_proto::{EntityRecord, KeeperKind, names, probe::Question, stock::is_shared_record};
-use marchland_game::shared;
-use marchland_protocol::{EntityKind, ItemStack, Value, value::Kind};
+use marchland_cluster_proto::{
+    EntityRecord, KeeperKind, Letter, Removal, letter::Body, names, probe::Question, stock::is_shared_record,
+};
+use marchland_game::{Game, shared};
+use marchland_protocol::{EntityKind, ItemStack};
 use marchland_space::{EntityId, RegionId};
 use marchland_value::codec;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{Routes, regions};
 use crate::{
-    Answer, Api,
-    extract::{self, Path},
+    Admin, Answer, Api,
+    extract::{self, Path, Query},
     refusal::Refusal,
-    shapes::{self, Position, Stack},
+    shapes::{self, Position, Stack, plain},
 };
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -70,8 +72,35 @@ pub struct Trade {
     pub settling: bool,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Page {
+    /// From 1 to 10,000, and by default 100.
+    limit: Option<usize>,
+    /// From the page before.
+    after: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Records {
+    /// By key.
+    pub records: Vec<RecordKey>,
+    /// Present if there are more.
+    pub after: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct RecordKey {
+    pub id: String,
+    pub key: String,
+}
+
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(inspect_entity)).routes(routes!(inspect_record))
+    Routes::new()
+        .routes(routes!(inspect_entity, remove_entity))
+        .routes(routes!(list_records))
+        .routes(routes!(inspect_record))
 }
 
 /// An entity of a region that is awake, an offline character, or a shared record
@@ -80,15 +109,74 @@ pub(super) fn routes() -> Routes {
 async fn inspect_entity(State(admin): Api, Path(id): Path<String>) -> Answer<Json<Entity>> {
     let id = extract::id("id", &id)?;
     if let Some(record) = admin.store.at_rest(id).await? {
-        return Ok(Json(describe(record, None)));
+        return Ok(Json(describe(record, None, &admin.game())));
     }
+    let absent = || Refusal::not_found("id", format!("no region that is awake has an entity {id}"));
+    let (region, record) = find_awake(&admin, id).await?.ok_or_else(absent)?;
+    Ok(Json(describe(record, Some(region), &admin.game())))
+}
+
+/// Remove any entity, wherever it is
+///
+/// What it holds falls to the ground. A ground item, a shared record and a character take their items with them.
+#[utoipa::path(delete, path = "/entities/{id}", tag = "entities", params(("id" = String, Path)),
+    responses((status = ACCEPTED, description = "The order is saved, and will reach it")))]
+async fn remove_entity(State(admin): Api, Path(id): Path<String>) -> Answer<StatusCode> {
+    let id = extract::id("id", &id)?;
+    let posted = if let Some(character) = admin.store.stored_character(id).await? {
+        admin.store.remove_character(&character.account_id, id).await?
+    } else {
+        let region = region_of(&admin, id)
+            .await?
+            .ok_or_else(|| Refusal::not_found("id", format!("there is no entity {id}")))?;
+        let letter = Letter::to_character(id, Body::Removal(Removal {}));
+        admin.store.send_letter(region, Letter { by_sight: shared::home_of(id).is_none(), ..letter }).await?
+    };
+    tracing::info!(entity = %id, "an operator removes an entity");
+    admin.send_copies(posted);
+    Ok(StatusCode::ACCEPTED)
+}
+
+async fn region_of(admin: &Admin, id: EntityId) -> Answer<Option<RegionId>> {
+    if let Some(home) = shared::home_of(id) {
+        return Ok(admin.store.at_rest(id).await?.map(|_| home));
+    }
+    let mut region = find_awake(admin, id).await?.map(|(region, _)| region);
+    if region.is_none() {
+        admin
+            .versions
+            .store
+            .each_entity(|it| region = region.or(it.region.filter(|_| it.record.id == id.0.as_bytes()[..])))
+            .await?;
+    }
+    // What else is there holds records' collections.
+    Ok(region.filter(|it| !shared::is_their_zone(it.zone)))
+}
+
+async fn find_awake(admin: &Admin, id: EntityId) -> Answer<Option<(RegionId, EntityRecord)>> {
     let survey = admin.store.survey(&[]).await?;
     let running =
         Vec::from_iter(survey.awake.iter().copied().filter(|&it| regions::owner(&survey, it).is_some()));
     let answers = admin.probe_all::<EntityRecord>(&running, Question::Find(id.into())).await?;
-    let found = answers.into_iter().find(|(_, record)| !record.id.is_empty());
-    let absent = || Refusal::not_found("id", format!("no region that is awake has an entity {id}"));
-    found.map(|(region, record)| Json(describe(record, Some(region)))).ok_or_else(absent)
+    Ok(answers.into_iter().find(|(_, record)| !record.id.is_empty()))
+}
+
+/// The shared records of one kind
+#[utoipa::path(get, path = "/records/{kind}", tag = "entities", params(("kind" = String, Path), Page),
+    responses((status = OK, description = "One page", body = Records)))]
+async fn list_records(
+    State(admin): Api,
+    Path(kind): Path<String>,
+    Query(page): Query<Page>,
+) -> Answer<Json<Records>> {
+    let (limit, all) = (
+        extract::within("limit", page.limit.unwrap_or(100), 1..=10_000)?,
+        admin.versions.store.record_keys(&kind).await?,
+    );
+    let mut rest = all.into_iter().filter(|(key, _)| page.after.as_ref().is_none_or(|after| key > after));
+    let records =
+        Vec::from_iter(rest.by_ref().take(limit).map(|(key, id)| RecordKey { id: id.to_string(), key }));
+    Ok(Json(Records { after: rest.next().and(records.last()).map(|last| last.key.clone()), records }))
 }
 
 /// A shared record, such as a guild
@@ -100,7 +188,7 @@ async fn inspect_record(
 ) -> Answer<Json<Entity>> {
     let record = admin.store.at_rest(shared::id_of(&kind, &key)).await?;
     let absent = || Refusal::not_found("key", format!("no record of the kind {kind:?} has the key {key:?}"));
-    record.map(|record| Json(describe(record, None))).ok_or_else(absent)
+    record.map(|record| Json(describe(record, None, &admin.game()))).ok_or_else(absent)
 }
 
 /// The API has fields of its own for these components of the built-in plugins.
@@ -125,7 +213,11 @@ struct Offer {
     items: Vec<ItemStack>,
 }
 
-pub(super) fn describe(record: EntityRecord, region: Option<RegionId>) -> Entity {
+/// With the ids that it will have once it has loaded.
+pub(super) fn describe(mut record: EntityRecord, region: Option<RegionId>, game: &Game) -> Entity {
+    let held = record.containers.values_mut().flat_map(|it| it.slots.values_mut());
+    held.for_each(|stack| game.renames.apply("items", &mut stack.item));
+    record.character.is_some().then(|| game.renames.apply("classes", &mut record.class));
     let stacks = |offer: Offer| offer.items.iter().map(Stack::from).collect();
     let bags =
         record.containers.iter().filter(|(name, it)| *name == names::BAG || it.kind() == KeeperKind::Ground);
@@ -178,18 +270,4 @@ fn plain_component(bytes: &[u8]) -> serde_json::Value {
         |_| json!(BASE64_STANDARD.encode(bytes)),
         |value| json!(value.map(|it| plain(&it.to_message()))),
     )
-}
-
-/// An entity becomes its id.
-fn plain(value: &Value) -> serde_json::Value {
-    match &value.kind {
-        None => json!(null),
-        Some(Kind::Boolean(boolean)) => json!(boolean),
-        Some(Kind::Number(number)) => json!(number),
-        Some(Kind::Text(text)) => json!(text),
-        Some(Kind::Vector(it)) => json!({ "x": it.x, "y": it.y, "z": it.z }),
-        Some(Kind::Entity(id)) => json!(shapes::id(id)),
-        Some(Kind::List(list)) => list.items.iter().map(plain).collect(),
-        Some(Kind::Table(table)) => table.fields.iter().map(|(key, it)| (key.clone(), plain(it))).collect(),
-    }
 }

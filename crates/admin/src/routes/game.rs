@@ -1,6 +1,6 @@
 //! Versions of the game.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use axum::{
     Json,
@@ -8,14 +8,19 @@ use axum::{
     http::StatusCode,
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
-use marchland_game::Files;
+use marchland_durability::Reshape;
+use marchland_game::{Files, Game};
 use marchland_versions::{VersionError, Versions};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::{Answer, Api, extract::Body, refusal::Refusal};
+use crate::{
+    Answer, Api,
+    extract::{Body, Query},
+    refusal::Refusal,
+};
 
 const MAX_BYTES: usize = 64 << 20;
 
@@ -32,6 +37,70 @@ pub struct GameStatus {
     /// The game that the gateway was started with, and each version since that can be rolled back.
     pub history: Vec<String>,
     pub regions: Vec<RegionVersion>,
+    /// Of the version that has been published or rolled back to, or would be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub impact: Option<Impact>,
+}
+
+#[derive(Clone, Copy, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Switching {
+    /// Whether the version may change the ground under the world.
+    #[serde(default)]
+    reshape: bool,
+    /// Only to get its `impact`.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Impact {
+    /// Of the ground, in words.
+    pub changes: Vec<String>,
+    pub displaced: Vec<Displaced>,
+    /// What is stored, and that the version does not define.
+    pub orphans: Vec<Orphans>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Displaced {
+    pub zone: String,
+    /// Of entity.
+    pub kind: String,
+    /// `raised`, `lowered`, `moved_inside`, `moved_to_start_zone` or `removed`.
+    pub fate: String,
+    pub count: u64,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Orphans {
+    /// `item`, `class`, `npc`, `record` or `timer`.
+    pub kind: String,
+    pub id: String,
+    pub count: u64,
+}
+
+impl From<marchland_versions::Impact> for Impact {
+    fn from(impact: marchland_versions::Impact) -> Self {
+        let displaced = impact.displaced.into_iter();
+        Self {
+            changes: impact.changes.iter().map(ToString::to_string).collect(),
+            displaced: displaced
+                .map(|((zone, kind, fate), count)| Displaced {
+                    zone,
+                    kind: kind.into(),
+                    fate: fate.name().into(),
+                    count,
+                })
+                .collect(),
+            orphans: impact
+                .orphans
+                .into_iter()
+                .map(|((kind, id), count)| Orphans { kind: kind.into(), id, count })
+                .collect(),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -69,31 +138,54 @@ pub(super) fn routes() -> Routes {
 /// Which version of the game each region runs
 #[utoipa::path(get, path = "/game", tag = "game", responses((status = OK, description = "By hash", body = GameStatus)))]
 async fn game_status(State(admin): Api) -> Answer<Json<GameStatus>> {
-    status(&admin.versions).await
+    status(&admin.versions, None).await
 }
 
 /// Have every region run this version of the game
-#[utoipa::path(put, path = "/game", tag = "game", request_body = Upload,
+#[utoipa::path(put, path = "/game", tag = "game", params(Switching), request_body = Upload,
     responses((status = OK, description = "It is current, and regions are switching", body = GameStatus)))]
-async fn publish_game(State(admin): Api, Body(upload): Body<Upload>) -> Answer<Json<GameStatus>> {
+async fn publish_game(
+    State(admin): Api,
+    Query(how): Query<Switching>,
+    Body(upload): Body<Upload>,
+) -> Answer<Json<GameStatus>> {
     let (files, versions) = (upload.decode()?, admin.versions.clone());
-    let hash =
-        admin.off_the_io_threads(async move { versions.publish(&files).await.map_err(refusal) }).await?;
-    tracing::info!(game = hash, "published a version of the game");
-    status(&admin.versions).await
+    let publish = async move {
+        let game = versions.read(&files)?;
+        let impact = assess(&versions, &game, how).await?;
+        if !how.dry_run {
+            versions.publish(&game, how.reshape.into()).await?;
+            tracing::info!(game = game.hash, "published a version of the game");
+        }
+        status(&versions, Some(impact)).await
+    };
+    admin.off_the_io_threads(publish).await
 }
 
 /// Go back to the version before the last that was published
-#[utoipa::path(post, path = "/game/rollback", tag = "game",
+#[utoipa::path(post, path = "/game/rollback", tag = "game", params(Switching),
     responses((status = OK, description = "It is current, and regions are switching", body = GameStatus)))]
-async fn roll_back_game(State(admin): Api) -> Answer<Json<GameStatus>> {
-    admin.versions.roll_back().await.map_err(refusal)?;
-    tracing::info!("rolled the game back");
-    status(&admin.versions).await
+async fn roll_back_game(State(admin): Api, Query(how): Query<Switching>) -> Answer<Json<GameStatus>> {
+    let versions = admin.versions.clone();
+    let roll_back = async move {
+        let game = versions.previous().await?;
+        let impact = assess(&versions, &game, how).await?;
+        if !how.dry_run {
+            versions.roll_back(&game, how.reshape.into()).await?;
+            tracing::info!(game = game.hash, "rolled the game back");
+        }
+        status(&versions, Some(impact)).await
+    };
+    admin.off_the_io_threads(roll_back).await
 }
 
-async fn status(versions: &Versions) -> Answer<Json<GameStatus>> {
-    let history = versions.history().await.map_err(refusal)?;
+/// A dry run needs no leave to reshape, since it is how one finds out whether to give that.
+async fn assess(versions: &Versions, game: &Arc<Game>, how: Switching) -> Answer<Impact> {
+    Ok(versions.assess(game, Reshape::from(how.reshape || how.dry_run)).await?.into())
+}
+
+async fn status(versions: &Versions, impact: Option<Impact>) -> Answer<Json<GameStatus>> {
+    let history = versions.history().await?;
     let running = versions.store.running_versions().await?;
     let regions = running.into_iter().map(|(region, node, game)| RegionVersion {
         region: region.to_string(),
@@ -104,17 +196,21 @@ async fn status(versions: &Versions) -> Answer<Json<GameStatus>> {
         current: history.last().cloned().unwrap_or_default(),
         history,
         regions: regions.collect(),
+        impact,
     }))
 }
 
-fn refusal(cause: VersionError) -> Refusal {
-    let (status, code) = match cause {
-        VersionError::Game(_) | VersionError::Plugin(_) => (StatusCode::BAD_REQUEST, "INVALID_GAME"),
-        VersionError::NeedsRestart { .. } | VersionError::AddsZone(_) | VersionError::LacksZone(_) => {
-            (StatusCode::CONFLICT, "NEEDS_RESTART")
-        }
-        VersionError::NothingToRollBack => (StatusCode::CONFLICT, "NOTHING_TO_ROLL_BACK"),
-        VersionError::Store(_) => (StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE"),
-    };
-    Refusal::new(status, code, cause)
+impl From<VersionError> for Refusal {
+    fn from(cause: VersionError) -> Self {
+        let (status, code) = match cause {
+            VersionError::Game(_) | VersionError::Plugin(_) => (StatusCode::BAD_REQUEST, "INVALID_GAME"),
+            VersionError::OtherTickRate { .. } | VersionError::NeedsRestart(_) => {
+                (StatusCode::CONFLICT, "NEEDS_RESTART")
+            }
+            VersionError::NeedsReshape(_) => (StatusCode::CONFLICT, "NEEDS_RESHAPE"),
+            VersionError::NothingToRollBack => (StatusCode::CONFLICT, "NOTHING_TO_ROLL_BACK"),
+            VersionError::Store(_) => (StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE"),
+        };
+        Self::new(status, code, cause)
+    }
 }

@@ -119,7 +119,7 @@ fn repeat(
 fn check_items(items: &[ItemStack], game: &Game) -> Answer<()> {
     let mut stacks = 0u64;
     for (index, ItemStack { item, quantity, .. }) in items.iter().enumerate() {
-        let Some(kind) = game.items.get(item) else {
+        let Some(kind) = game.items.get(game.renames.present("items", item)) else {
             let hint = nearest(item, game.items.keys().map(String::as_str))
                 .map(|it| format!("; did you mean {it:?}?"));
             let complaint = format!("the game has no item {item:?}{}", hint.unwrap_or_default());
@@ -144,7 +144,7 @@ fn check_room(stored: &StoredCharacter) -> Answer<()> {
     (waiting < MAX_WAITING_STACKS).then_some(()).ok_or_else(|| Refusal::conflict("TOO_MUCH_WAITING", message))
 }
 
-fn describe(receipt: GrantReceipt, repeated: bool) -> Receipt {
+pub(super) fn describe(receipt: GrantReceipt, repeated: bool) -> Receipt {
     let cluster::Grant { key, items, note } = receipt.grant.unwrap_or_default();
     let items = items.into_iter().map(|ItemStack { item, quantity, .. }| Amount { item, quantity }).collect();
     Receipt {

@@ -49,7 +49,7 @@ pub struct Line {
     /// Null if they were destroyed.
     pub to: Option<Keeper>,
     /// `start`, `harvest`, `loot`, `drop`, `pick_up`, `gift`, `use`, `expiry`, `script`, `trade`, `refund`, `grant`,
-    /// `spill`, `room`, `removal`, `deletion`, `equip`, `container` or `metadata`. Later versions may add more.
+    /// `spill`, `room`, `removal`, `deletion`, `equip`, `container`, `metadata` or `rename`. Later versions may add more.
     pub reason: String,
     /// Which script, trade or grant.
     pub note: String,
@@ -149,19 +149,22 @@ async fn audit(State(admin): Api) -> Answer<Json<Audit>> {
 async fn read(admin: &Admin, subject: EntityId, Page { item, limit, before }: Page) -> Answer<Json<History>> {
     let limit = extract::within("limit", limit.unwrap_or(50), 1..=1000)?;
     let history = admin.versions.store.history(&HistoryQuery { subject, item, before, limit }).await?;
-    Ok(Json(History { lines: history.lines.into_iter().map(describe).collect(), before: history.before }))
+    let lines = history.lines.into_iter().map(|(region, line)| Line::of(region, line));
+    Ok(Json(History { lines: lines.collect(), before: history.before }))
 }
 
-fn describe((region, line): (String, LedgerLine)) -> Line {
-    Line {
-        at: shapes::time(line.at_millis),
-        tick: line.tick,
-        region,
-        reason: line.reason().as_str_name().trim_start_matches("REASON_").to_lowercase(),
-        items: (&line.items.unwrap_or_default()).into(),
-        from: line.from.map(Keeper::from),
-        to: line.to.map(Keeper::from),
-        note: line.note,
-        trace_id: Some(line.trace_id).filter(|id| !id.is_empty()),
+impl Line {
+    pub fn of(region: String, line: LedgerLine) -> Self {
+        Self {
+            at: shapes::time(line.at_millis),
+            tick: line.tick,
+            region,
+            reason: line.reason().as_str_name().trim_start_matches("REASON_").to_lowercase(),
+            items: (&line.items.unwrap_or_default()).into(),
+            from: line.from.map(Keeper::from),
+            to: line.to.map(Keeper::from),
+            note: line.note,
+            trace_id: Some(line.trace_id).filter(|id| !id.is_empty()),
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! Every route, and the OpenAPI document that is made from them.
 
+pub mod accounts;
+pub mod actions;
 mod backup;
 pub mod entities;
 pub mod game;
@@ -9,7 +11,9 @@ pub mod letters;
 pub mod moderation;
 pub mod nodes;
 pub mod players;
+pub mod posts;
 pub mod regions;
+pub mod tokens;
 pub mod world;
 
 use std::sync::Arc;
@@ -54,6 +58,10 @@ pub(crate) fn all() -> Router<Arc<Admin>> {
         letters::routes,
         game::routes,
         backup::routes,
+        actions::routes,
+        accounts::routes,
+        posts::routes,
+        tokens::routes,
     ];
     let routes =
         parts.into_iter().fold(Routes::with_openapi(Document::openapi()), |all, part| all.merge(part()));

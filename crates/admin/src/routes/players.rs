@@ -3,7 +3,7 @@
 use axum::{Json, extract::State, http::StatusCode};
 use marchland_cluster_proto::{self as cluster, letter};
 use marchland_durability::StoredCharacter;
-use marchland_game::shared;
+use marchland_game::{Game, shared};
 use marchland_space::{EntityId, RegionId, Vec2, ZoneId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -81,7 +81,9 @@ async fn list_players(
         admin.store.account(extract::text("account", &account, 1..=1024)?).await?.unwrap_or_default();
     let (now, mut players) = (admin.store.now().await?.millis(), Vec::new());
     for id in account.characters.iter().flat_map(|entry| EntityId::try_from(&entry.id)) {
-        players.extend(admin.store.stored_character(id).await?.map(|stored| describe(stored, now)));
+        players.extend(
+            admin.store.stored_character(id).await?.map(|stored| describe(stored, now, &admin.game())),
+        );
     }
     Ok(Json(Players { players }))
 }
@@ -103,7 +105,8 @@ async fn teleport_player(
 ) -> Answer<StatusCode> {
     let (game, (id, region)) = (admin.game(), whereabouts(&admin.stored_character(&player).await?)?);
     let zone = to.zone.map_or(Ok(region.zone), |zone| zone.parse::<ZoneId>());
-    let known = zone.ok().filter(|&zone| !shared::is_their_zone(zone)).and_then(|zone| game.zone(zone));
+    let known =
+        zone.ok().filter(|&zone| !shared::is_their_zone(zone)).and_then(|zone| game.present_zone(zone));
     let unknown =
         || Refusal::invalid("zone", "the game has no such zone; an instance is named like `crypt~1f`");
     let (_, layout) = known.ok_or_else(unknown)?;
@@ -123,22 +126,23 @@ async fn teleport_player(
 
 impl Admin {
     /// By id or name. No name is as long as a UUID with its hyphens.
-    pub(super) async fn character_id(&self, player: &str) -> Answer<Option<EntityId>> {
+    pub(crate) async fn character_id(&self, player: &str) -> Answer<Option<EntityId>> {
         Ok(match player.parse().ok().filter(|_| player.len() == 36) {
             Some(id) => Some(id),
             None => self.store.character_named(player).await?,
         })
     }
 
+    pub(super) async fn known_character(&self, player: &str) -> Answer<EntityId> {
+        self.character_id(player).await?.ok_or_else(|| unknown(player))
+    }
+
     pub(super) async fn stored_character(&self, player: &str) -> Answer<StoredCharacter> {
-        let id = self.character_id(player).await?;
-        let unknown =
-            || Refusal::not_found("player", format!("no character has the id or the name {player:?}"));
-        self.store.stored_character(id.ok_or_else(unknown)?).await?.ok_or_else(unknown)
+        self.store.stored_character(self.known_character(player).await?).await?.ok_or_else(|| unknown(player))
     }
 
     pub(super) async fn player(&self, player: &str) -> Answer<Player> {
-        Ok(describe(self.stored_character(player).await?, self.store.now().await?.millis()))
+        Ok(describe(self.stored_character(player).await?, self.store.now().await?.millis(), &self.game()))
     }
 
     pub(super) async fn order_character(
@@ -149,6 +153,10 @@ impl Admin {
         self.send_copies(self.store.write_to(id, region, body).await?);
         Ok(StatusCode::ACCEPTED)
     }
+}
+
+fn unknown(player: &str) -> Refusal {
+    Refusal::not_found("player", format!("no character has the id or the name {player:?}"))
 }
 
 pub(super) fn whereabouts(stored: &StoredCharacter) -> Answer<(EntityId, RegionId)> {
@@ -164,7 +172,7 @@ pub(super) fn is_online(stored: &StoredCharacter) -> bool {
     }
 }
 
-fn describe(stored: StoredCharacter, now_millis: u64) -> Player {
+pub(super) fn describe(stored: StoredCharacter, now_millis: u64, game: &Game) -> Player {
     let sanction = |sanction: Option<cluster::Sanction>| {
         sanction.filter(|it| it.holds_at(now_millis)).map(|it| Sanction {
             since: shapes::time(it.issued_at_micros / 1000),
@@ -176,11 +184,11 @@ fn describe(stored: StoredCharacter, now_millis: u64) -> Player {
         online: is_online(&stored),
         id: stored.id.to_string(),
         name: stored.entry.name,
-        class: stored.entry.class,
+        class: game.renames.present("classes", &stored.entry.class).into(),
         account: stored.account_id,
         region: stored.region.map(|region| region.to_string()),
         ban: sanction(stored.account.ban),
         mute: sanction(stored.account.mute),
-        state: stored.record.map(|record| entities::describe(record, stored.region)),
+        state: stored.record.map(|record| entities::describe(record, stored.region, game)),
     }
 }

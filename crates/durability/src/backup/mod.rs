@@ -4,13 +4,17 @@ mod file;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use marchland_cluster_proto::{Account, Backup, BackupTable, FORMAT, World};
+use marchland_cluster_proto::{Account, Backup, BackupTable, FORMAT, Releases, World};
+use marchland_game::Game;
 use marchland_space::RegionId;
 use marchland_store::{Batch, Cell, Outcome, Query};
 use prost::Message;
 
 pub use self::file::{BackupFile, Contents};
-use crate::{Error, WorldStore, identity::check_ground, issuers, lookalikes, schema};
+use crate::{
+    Error, Reshape, WorldStore, check_ground, issuers, lookalikes, record_keys, reshaping::wake_displaced,
+    schema,
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {
@@ -22,7 +26,9 @@ pub enum BackupError {
     Damaged(String),
     #[error("the world is not empty: someone has logged in to it; start one anew with --world or --data")]
     NotEmpty,
-    #[error("the backup is of another game: {0}; run the game that it was made with")]
+    #[error(
+        "the backup is of another game: {0}; run the game that it was made with, or import it with --reshape"
+    )]
     OtherGame(Error),
     #[error("{0}; import it into a new world whose gateway has that issuer, or names it with --jwt-replaces")]
     OtherIssuer(Error),
@@ -33,9 +39,7 @@ pub enum BackupError {
 impl WorldStore {
     /// The world as of one instant, while it runs. Every commit is a consistent cut, so any instant is one too.
     pub async fn export(&self) -> Result<BackupFile, Error> {
-        let lists = [schema::LOADS, schema::MAIL_HEADS];
-        let listed = self.read(lists.map(|table| Query::Table(table.into()))).await?;
-        let mut regions = regions_among(listed.iter().flatten().map(|(region, _)| region));
+        let mut regions = BTreeSet::from_iter(self.known_regions().await?);
         // Which tables there are is known only from the instant before. A region that has woken since means another try.
         loop {
             let backup = self.read_tables_of(&regions).await?;
@@ -48,19 +52,34 @@ impl WorldStore {
     }
 
     /// Fills a world that is running and in which nobody has logged in. If it refuses, nothing has changed.
-    pub async fn import(&self, BackupFile(backup): BackupFile) -> Result<(), BackupError> {
+    /// `base` is the game that its services were started with.
+    pub async fn import(
+        &self,
+        BackupFile(backup): BackupFile,
+        base: &Game,
+        reshape: Reshape,
+    ) -> Result<(), BackupError> {
+        let (regions, mut batch) = (regions_of(&backup), Batch::default());
         let [seen] = self.read([Query::Cell(schema::world())]).await?;
         let (mut running, imported): (World, _) =
             (schema::message(&seen)?.ok_or_else(Error::not_founded)?, backup.world.unwrap_or_default());
-        check_ground(&imported, &running.fingerprint).map_err(BackupError::OtherGame)?;
+        let releases = backup.tables.get(schema::RELEASES).and_then(|it| it.fields.get(&base.hash));
+        if releases.and_then(|it| Releases::decode(it.clone()).ok()).is_some_and(|it| !it.hashes.is_empty()) {
+            // The version that has been published over this game becomes the current one again.
+            running.fingerprint.clone_from(&imported.fingerprint);
+        } else {
+            let changes = check_ground(&imported, base, reshape).map_err(BackupError::OtherGame)?;
+            wake_displaced(&mut batch, regions, base, &changes);
+        }
         issuers::merge(&mut running.issuers, imported.issuers).map_err(BackupError::OtherIssuer)?;
 
-        let mut batch = Batch::default();
         batch.expect(schema::world(), schema::raw(&seen)).put(schema::world(), running.encode_to_vec());
         schema::LASTING.into_iter().for_each(|table| _ = batch.expect_empty(table));
         for (table, BackupTable { fields }) in backup.tables {
             for mut entry in fields {
-                if table == schema::ACCOUNTS {
+                if table == schema::OFFLINE {
+                    record_keys::add_stored(&mut batch, &entry);
+                } else if table == schema::ACCOUNTS {
                     lookalikes::add_account(&mut batch, &entry);
                     // A session that resumed would count its commands from a time that is no more.
                     entry.1 = Account { resume_key: Default::default(), ..schema::decode(&entry)? }
@@ -100,7 +119,7 @@ fn regions_of(backup: &Backup) -> BTreeSet<RegionId> {
     regions_among(lists.flat_map(|table| table.fields.keys()))
 }
 
-fn regions_among<'a>(names: impl Iterator<Item = &'a String>) -> BTreeSet<RegionId> {
+pub(crate) fn regions_among<'a>(names: impl Iterator<Item = &'a String>) -> BTreeSet<RegionId> {
     names.filter_map(|name| name.parse().ok()).collect()
 }
 

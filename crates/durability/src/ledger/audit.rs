@@ -6,10 +6,10 @@ use bytes::Bytes;
 use marchland_clock::Time;
 use marchland_cluster_proto::{Keeper, KeeperKind, Letter, Record, stock::Stock};
 use marchland_space::EntityId;
-use marchland_store::parse_counter;
+use marchland_store::{Fields, Query, parse_counter};
 
 use crate::{
-    BackupFile,
+    BackupFile, Error, WorldStore,
     schema::{self, Stored},
     set_aside,
 };
@@ -36,6 +36,20 @@ impl Balance {
     /// How many more exist than should.
     pub fn surplus(&self) -> i64 {
         (self.found.values().sum::<u64>() + self.destroyed).wrapping_sub(self.made).cast_signed()
+    }
+}
+
+impl WorldStore {
+    /// How many of each item exist, by the ledger's totals.
+    pub async fn stock(&self) -> Result<BTreeMap<String, u64>, Error> {
+        let [made, destroyed] =
+            self.read([schema::MADE, schema::DESTROYED].map(|it| Query::Table(it.into()))).await?;
+        let counts =
+            |table: Fields| table.into_iter().map(|(item, count)| (item, parse_counter(&count).unwrap_or(0)));
+        let mut stock = BTreeMap::from_iter(counts(made));
+        counts(destroyed)
+            .for_each(|(item, count)| _ = stock.entry(item).and_modify(|it| *it = it.saturating_sub(count)));
+        Ok(stock)
     }
 }
 

@@ -69,6 +69,11 @@ onClient("guild-join", function(character, data)
 	join(character, data.name)
 end)
 onClient("guild-leave", leave)
+Player.onDeleted(function(player)
+	if player.character:get("guild") then
+		leave(player.character)
+	end
+end)
 onClient("guild-deposit", function(character, data)
 	deposit(character, data.item, data.quantity)
 end)

@@ -45,6 +45,20 @@ Behaviour.on("report", BOARD, function(record, report: Place)
 	record:set("places", places)
 end)
 
+Player.onDeleted(function(player)
+	if player.character:get("kills") then
+		board():send("withdraw", { hunter = player.character })
+	end
+end)
+
+Behaviour.on("withdraw", BOARD, function(record, data)
+	for _, place in record:get("places") or {} do
+		if place.hunter == data.hunter then
+			record:remove("places", place)
+		end
+	end
+end)
+
 Interact.add("huntmaster", {
 	verb = "Talk",
 	use = function(character, huntmaster)

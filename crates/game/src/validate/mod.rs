@@ -8,7 +8,8 @@ use marchland_protocol::{MAX_VALUE_BYTES, MAX_VALUE_DEPTH, ScriptEvent};
 use marchland_space::Rect;
 
 use crate::{
-    Area, Game, Gauge, MAX_RANGE, MAX_REACH, MIN_TICK_RATE, ObjectKind, OwnKeys, SolidShape, Span, Zone,
+    Area, Game, Gauge, MAX_RANGE, MAX_REACH, MIN_TICK_RATE, ObjectKind, OwnKeys, Renames, SolidShape, Span,
+    Zone,
     problem::{MAX_PROBLEMS, advice},
 };
 
@@ -28,7 +29,13 @@ pub(crate) struct Flaw {
 
 /// Of the engine's own tables.
 pub(crate) fn check_game(game: &Game) -> Checker<'_> {
-    let mut check = Checker { game, zone_name: "", section: String::new(), flaws: Vec::new() };
+    let mut check = Checker {
+        game,
+        zone_name: "",
+        section: String::new(),
+        flaws: Vec::new(),
+        renames: Renames::default(),
+    };
     check.text("name", Some(&game.name));
     check.ids("items", &game.items);
     check.ids("objects", &game.objects);
@@ -44,6 +51,7 @@ pub(crate) fn check_game(game: &Game) -> Checker<'_> {
     check.within("ledger.entries", game.ledger.entries, 0..=1_000_000_000);
     check.within("ledger.megabytes", game.ledger.megabytes, 1..=1_000_000);
     check.within("scripts.records", game.scripts.records, 16..=1_000_000);
+    check.within("scripts.posts", game.scripts.posts, 1..=16_384);
     check.within("scripts.work", game.scripts.work, 1000..=100_000_000);
     check.within("scripts.memory", game.scripts.memory, 4..=1024);
     check.within("scripts.effects", game.scripts.effects, 16..=1_000_000);
@@ -56,7 +64,13 @@ pub(crate) fn check_game(game: &Game) -> Checker<'_> {
     check.items();
     check.biomes();
     game.objects.iter().for_each(|(id, object)| check.object(id, object));
-    game.zones.iter().for_each(|(name, zone)| check.check_zone(name, zone));
+    for (name, zone) in &game.zones {
+        check.check_zone(name, zone);
+        check.elsewhere(&format!("zones.{name}"), |check| {
+            // Its own name may be among them, if it has taken that back.
+            check.was(&zone.was, |it| it != name && game.zones.contains_key(it))
+        });
+    }
     check
 }
 
@@ -68,6 +82,7 @@ pub struct Checker<'a> {
     /// Goes before each key.
     pub section: String,
     pub(crate) flaws: Vec<Flaw>,
+    pub(crate) renames: Renames,
 }
 
 impl<'a> Checker<'a> {
@@ -89,6 +104,24 @@ impl<'a> Checker<'a> {
         for (id, entry) in entries {
             self.id(id, id);
             self.nested(id, |nested| check(nested, entry));
+        }
+    }
+
+    /// For the `was` of an entry of a table at the top of the file, which then is among the game's `renames`.
+    pub fn was(&mut self, formers: &[String], is_in_use: impl Fn(&str) -> bool) {
+        let section = self.section.clone();
+        let Some((table, id)) = section.trim_end_matches('.').split_once('.') else { return };
+        for former in formers {
+            self.id("was", former);
+            self.require(
+                "was",
+                !is_in_use(former),
+                format_args!("names `{former}`, which the game still has"),
+            );
+            let claims = self.renames.0.entry(table.into()).or_default();
+            if let Some(other) = claims.insert(former.clone(), id.into()).filter(|other| other != id) {
+                self.require("was", false, format_args!("names `{former}`, as `{other}` does"));
+            }
         }
     }
 
@@ -140,8 +173,10 @@ impl<'a> Checker<'a> {
     }
 
     fn items(&mut self) {
-        for (id, item) in &self.game.items {
+        let items = &self.game.items;
+        for (id, item) in items {
             self.section = format!("items.{id}.");
+            self.was(&item.was, |it| items.contains_key(it));
             self.text("name", item.name.as_ref());
             self.within("max_stack", item.max_stack, 1..=1_000_000_000);
             self.require("currency", !item.currency || item.max_stack > 1, "needs a max_stack above 1");

@@ -2,6 +2,7 @@
 
 mod containers;
 pub(crate) mod ledger;
+mod renaming;
 
 use std::collections::BTreeMap;
 
@@ -10,6 +11,7 @@ use marchland_cluster_proto::{EntityRecord, Keeper, Reason};
 use marchland_protocol::{Error, ErrorCode, ItemStack};
 use marchland_space::Vec3;
 
+pub(crate) use self::renaming::{rename_enclosed, rename_held};
 pub use self::{
     containers::{BAG, ContainerId, Containers, EquipmentSlot, WAITING, weight_of},
     ledger::{Parcel, current_note, noting},
@@ -41,8 +43,10 @@ pub struct EquipmentChanged {
 
 /// Makes new items. `quantity` is at most one stack.
 pub fn mint(world: &mut World, item: &str, quantity: u32, reason: Reason) -> Parcel {
-    let mut items = ItemStack { item: item.to_owned(), quantity, ..ItemStack::default() };
-    if world.resource::<RegionInfo>().game.max_stack(item) == 1 {
+    let game = &world.resource::<RegionInfo>().game;
+    let mut items =
+        ItemStack { item: game.renames.present("items", item).into(), quantity, ..ItemStack::default() };
+    if game.max_stack(&items.item) == 1 {
         items.instance = world.resource_mut::<Dice>().0.new_id().into();
     }
     Parcel::made(items, reason)
@@ -50,7 +54,8 @@ pub fn mint(world: &mut World, item: &str, quantity: u32, reason: Reason) -> Par
 
 /// Any quantity, but none of an item that the game does not define.
 pub fn mint_stacks(world: &mut World, item: &str, quantity: u32, reason: Reason) -> Vec<Parcel> {
-    let max_stack = world.resource::<RegionInfo>().game.max_stack(item);
+    let game = &world.resource::<RegionInfo>().game;
+    let max_stack = game.max_stack(game.renames.present("items", item));
     let starts = (0..if max_stack > 0 { quantity } else { 0 }).step_by(max_stack.max(1) as usize);
     starts.map(|minted| mint(world, item, max_stack.min(quantity - minted), reason)).collect()
 }

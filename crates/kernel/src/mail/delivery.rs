@@ -22,12 +22,13 @@ use super::{
     routing::{Route, route},
 };
 use crate::{
+    backend::{self, Answer},
     causes::{self, Cause, CauseKind},
     context::{Incoming, RegionInfo},
     dirty::{self, Unsaved},
     entity::{self, Entities},
     hooks::announce,
-    items::Parcel,
+    items::{self, Parcel},
     quota, shared_records,
 };
 
@@ -154,11 +155,14 @@ fn follow(world: &mut World, answer: Whereabouts) {
             .for_each(|letter| deliver(world, Letter { addressee: bearer.clone(), ..letter }, true));
     }
     if let Some(id) = EntityId::try_from(&addressee).ok().filter(|&id| entity::is_shared(id)) {
-        // Letters to a kind that the game does not declare stay, for a version that does.
-        return offline
-            .or_else(|| shared_records::blank(world, id))
-            .into_iter()
-            .for_each(|it| bring_in(world, it));
+        return match offline.or_else(|| shared_records::blank(world, id)) {
+            Some(record) => bring_in(world, record),
+            // Scripts' letters to a kind that the game does not declare stay, for a version that does.
+            None => {
+                let is_from_outside = |held: &Held| !matches!(held.letter.body, Some(Body::Plugin(_)));
+                release(world, &addressee, is_from_outside).into_iter().for_each(|it| bounce(world, it))
+            }
+        };
     }
     match (region.parse::<RegionId>(), offline) {
         (Ok(region), offline) if region == here => {
@@ -184,7 +188,8 @@ fn bring_in(world: &mut World, record: EntityRecord) {
 }
 
 /// `is_stored` if the next commit uses the letter up, and so must also hold what it has done.
-fn deliver(world: &mut World, letter: Letter, is_stored: bool) {
+fn deliver(world: &mut World, mut letter: Letter, is_stored: bool) {
+    items::rename_enclosed(world, &mut letter);
     let cause = letter.trace.clone().map(|trace| Cause {
         trace,
         kind: CauseKind::Letter,
@@ -224,6 +229,9 @@ pub fn open(world: &mut World, addressee: Option<Entity>, letter: Letter) {
 
 /// Its addressee is no more, or never was.
 fn bounce(world: &mut World, letter: Letter) {
+    if let Some(Body::Action(action)) = letter.body {
+        return backend::acknowledge(world, action.receipt, Answer::Unhandled);
+    }
     match world.resource::<Handlers>().bouncers.get(names::letter(&letter)).cloned() {
         Some(bouncer) => call(world, Some(bouncer), None, letter),
         None if letter.items.is_empty() => {}

@@ -14,7 +14,7 @@ pub use self::{
     commands::{CanAct, CommandOptions, Outcome, ReplyTo, command_names, refused, settle},
     inputs::Inputs,
     notices::Notices,
-    session::{Joined, Left, Ready, kick},
+    session::{Deleted, Joined, Left, Ready, kick},
 };
 use crate::{
     entity::{Actor, Character},

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::names::is_from_another_player;
+use marchland_cluster_proto::names::{is_from_another_player, names_character};
 use marchland_game::COMMAND_WINDOW;
 use marchland_protocol::{Notice, NoticesMissed, notice::Body};
 use prost::Message;
@@ -94,6 +94,19 @@ impl Actor<'_> {
         }
         self.world.resource_mut::<Missed>().0 += missed;
     }
+}
+
+/// Takes the name of an erased character out of them, and its words.
+pub(crate) fn forget_character(actor: &mut Actor, erased: &[u8]) {
+    let notices = actor.expect_mut::<Notices>().into_inner();
+    let mut all = notices.unacknowledged();
+    for notice in all.iter_mut().filter(|it| names_character(it, erased)) {
+        match &mut notice.body {
+            Some(Body::Result(result)) => result.player = None,
+            body => *body = Some(Body::Missed(NoticesMissed { count: 1 })),
+        }
+    }
+    *notices = Notices::new(notices.last, all);
 }
 
 pub(crate) fn forget_acknowledged_notices(inputs: Res<Inputs>, mut notices: Query<&mut Notices>) {

@@ -38,21 +38,27 @@ pub struct Left {
     pub entity: Entity,
 }
 
+/// A character is about to be gone for good, with all that it still holds afterwards.
+pub struct Deleted {
+    pub entity: Entity,
+}
+
 pub(crate) fn create_character(world: &mut World, newcomer: Newcomer) -> Option<()> {
     let Newcomer { character, name, class, x, z, generation, account, mute } = newcomer;
     let game = world.resource::<RegionInfo>().game.clone();
     let terrain = world.resource::<Terrain>();
     let position =
         terrain.free_spot(terrain.spawn_at(Vec2::new(x, z)), &world.resource::<RegionInfo>().movement);
+    let class = game.renames.present("classes", &class);
     let new =
-        NewEntity::new(EntityKind::Player, &class, position).with_id(EntityId::try_from(&character).ok()?);
+        NewEntity::new(EntityKind::Player, class, position).with_id(EntityId::try_from(&character).ok()?);
     let entity = new.spawn(world, (Character { account, ..Character::default() }, Name(name)))?;
     for (item, &quantity) in &game.players.starting_items {
         for parcel in items::mint_stacks(world, item, quantity, Reason::Start) {
             items::receive(world, entity, parcel);
         }
     }
-    log_in(&mut Actor { world, entity }, Login { generation, resumed: false, mute });
+    log_in(&mut Actor { world, entity }, Login { generation, mute, ..Login::default() });
     Some(())
 }
 
@@ -62,6 +68,9 @@ pub(crate) fn log_in(actor: &mut Actor, login: Login) {
         return;
     }
     actor.expect_mut::<Character>().generation = login.generation;
+    if !login.account.is_empty() {
+        actor.expect_mut::<Character>().account = login.account;
+    }
     if let Some(reason) = actor.expect_mut::<Character>().kicked.take().filter(|_| login.resumed) {
         // Its player may not have heard. The session is only there to tell it.
         let told = Session(SessionRecord { turned_away: true, ..SessionRecord::default() });
@@ -88,8 +97,16 @@ pub(crate) fn log_in(actor: &mut Actor, login: Login) {
     announce(actor.world, Joined { entity: actor.entity });
 }
 
+/// For a character that goes offline at the end of this tick.
+pub(crate) fn leave(world: &mut World, entity: Entity) {
+    end(world, entity);
+    if world.get::<Character>(entity).is_some_and(|character| character.deleted) {
+        announce(world, Deleted { entity });
+    }
+}
+
 /// Its player has left, and takes its own values with it. Does nothing if it has none.
-pub(crate) fn end(world: &mut World, entity: Entity) {
+fn end(world: &mut World, entity: Entity) {
     if world.entity_mut(entity).take::<Session>().is_none_or(|session| session.0.turned_away) {
         return;
     }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use slab::Slab;
 
 use super::GhostFields;
+use crate::terrain::Terrain;
 
 /// Copies are found by squares of this size.
 const CELL_METRES: f32 = 8.0;
@@ -20,7 +21,9 @@ const CELL_METRES: f32 = 8.0;
 pub struct Copy {
     pub(crate) id: EntityId,
     pub(crate) owner: RegionId,
-    position: Vec3,
+    pub(crate) position: Vec3,
+    /// The height of the terrain there, in the version that its keeper runs.
+    pub(crate) ground: f32,
     pub(crate) built: Option<Built>,
     #[serde(with = "serde_bytes")]
     encoded: Vec<u8>,
@@ -37,7 +40,15 @@ impl Copy {
         built: Option<Built>,
         encoded: Vec<u8>,
     ) -> Self {
-        Self { id, owner, position, built, encoded, decoded: OnceLock::new() }
+        Self { id, owner, position, ground: 0.0, built, encoded, decoded: OnceLock::new() }
+    }
+
+    pub(crate) fn on(self, terrain: &Terrain) -> Self {
+        Self { ground: terrain.distant_ground_at(self.position.xz()), ..self }
+    }
+
+    pub(crate) fn decode_all(encoded: &[u8]) -> Vec<Self> {
+        codec::decode(encoded).unwrap_or_default()
     }
 
     pub fn fields(&self) -> &Fields {
@@ -104,8 +115,7 @@ impl Copies {
     }
 
     /// Returns the pages that it had.
-    pub(crate) fn restore(&mut self, encoded: &[u8]) -> Vec<u8> {
-        let stored: Vec<Copy> = codec::decode(encoded).unwrap_or_default();
+    pub(crate) fn restore(&mut self, stored: Vec<Copy>) -> Vec<u8> {
         stored.into_iter().filter_map(|copy| self.set(copy.id, Some(copy))).collect()
     }
 }

@@ -48,7 +48,7 @@ pub fn install(api: &Api) -> Result<()> {
 fn send(caller: Caller, targets: &[Handle], Name(name): Name, data: LuaValue, route: Route) -> Result<()> {
     let data = caller.with(|context| context.value(data))?;
     for &target in targets {
-        caller.dispatch(target, &mut Dispatch { name: &name, data: data.clone(), route })?;
+        caller.dispatch(target, &mut Dispatch::new(&name, data.clone(), route))?;
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use crate::{
     Audience, Moment, PLAYER_PREFIX, Query,
     runtime::{
         convert::Name,
-        declarations::{Behaviour, Observer, System, Watch},
+        declarations::{Behaviour, Migration, Observer, System, Watch},
     },
 };
 
@@ -71,6 +71,21 @@ pub fn install(api: &Api) -> Result<()> {
         },
     )?;
 
+    api.declaring("Migration.add", |declared, (number, given, function): (f64, Given, Function)| {
+        let whole = within("the number", number, 1.0..=u32::MAX.into())? as u32;
+        match declared.migrations.binary_search_by_key(&whole, |it| it.number) {
+            _ if f64::from(whole) != number => Err(invalid("the number is not a whole one")),
+            Ok(_) => Err(invalid(format!("there is a migration {number} already"))),
+            Err(place) => {
+                let (handler, query) = (
+                    declared.add_handler(function, format!("migration {number}")),
+                    Query::clone(&given.query),
+                );
+                Ok(declared.migrations.insert(place, Migration { number: whole, query, handler }))
+            }
+        }
+    })?;
+
     api.declaring("Entity.onChange", |declared, (Name(name), function)| {
         let handler = declared.add_handler(function, format!("a change callback of `{name}`"));
         declared.observers.push(Observer { handler, interest: vec![name], is_change_callback: true });
@@ -100,6 +115,7 @@ pub fn install(api: &Api) -> Result<()> {
         ("Player.onJoined", Moment::Joined),
         ("Player.onReady", Moment::Ready),
         ("Player.onLeft", Moment::Left),
+        ("Player.onDeleted", Moment::Deleted),
     ] {
         api.declaring(path, move |declared, function| {
             let handler = declared.add_handler(function, path.into());

@@ -8,16 +8,20 @@ use super::{
     stacks::{self, Items, Metadata},
     within,
 };
-use crate::{Field, Operation, Task, scope::Handle};
+use crate::{Field, Operation, Task, Value, scope::Handle};
 
 /// One call makes no more stacks than this.
 const MAX_STACKS: u32 = 100;
+
+/// The group of the field that lists the ids of what is in a bag, and that the game no longer defines.
+pub const UNDEFINED_ITEMS: &str = "undefined_items";
 
 pub fn install(api: &Api) -> Result<()> {
     api.function(":count", |context, (entity, item): (Handle, String)| count(context, entity, &item))?;
     api.function(":items", |context, entity: Handle| {
         let counts = context.lua.create_table()?;
-        for item in context.game.items.keys() {
+        for item in context.game.items.keys().cloned().chain(undefined_items(context, entity)) {
+            let item = &item;
             counts
                 .raw_set(item.as_str(), Some(count(context, entity, item)?).filter(|&count| count > 0.0))?;
         }
@@ -55,6 +59,11 @@ fn give(
     context.order(entity, Task::Give(ItemStack { item, quantity, metadata, ..ItemStack::default() }))
 }
 
+fn undefined_items(context: &Context, entity: Handle) -> Vec<String> {
+    let ids = context.read(entity, &Field::entry(UNDEFINED_ITEMS, ""));
+    ids.iter().flat_map(Value::items).filter_map(|id| Some(id.text()?.into())).collect()
+}
+
 fn count(context: &mut Context, entity: Handle, item: &str) -> Result<f64> {
     context.require_at_hand(entity)?;
     Ok(context.read(entity, &Field::Item(item.into())).and_then(|count| count.number()).unwrap_or(0.0))
@@ -72,8 +81,14 @@ fn take(
         Items::Any(item) => item,
         Items::Of(stack) => return stacks::take(context, from, to, stack, quantity),
     };
-    let (quantity, field) =
-        (checked(context, to.unwrap_or(from), &item, quantity)?, Field::Item(item.as_str().into()));
+    let quantity =
+        match !context.game.items.contains_key(&item) && undefined_items(context, from).contains(&item) {
+            true => context
+                .require_kind(to.unwrap_or(from), kinds::WITH_BAG, "a bag")
+                .and_then(|()| whole_quantity(quantity.unwrap_or(1.0), u32::MAX))?,
+            false => checked(context, to.unwrap_or(from), &item, quantity)?,
+        };
+    let field = Field::Item(item.as_str().into());
     if count(context, from, &item)? < quantity.into() {
         return Ok(false);
     }

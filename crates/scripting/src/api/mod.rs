@@ -3,6 +3,7 @@
 
 mod actions;
 mod arguments;
+mod backend;
 mod declaring;
 mod events;
 mod game;
@@ -31,7 +32,7 @@ use self::arguments::Call;
 pub(crate) use self::properties::property_fields;
 pub use self::{
     arguments::{Arguments, Flag},
-    items::whole_quantity,
+    items::{UNDEFINED_ITEMS, whole_quantity},
     players::Who,
     signatures::{SIGNATURES, TYPE_DEFINITIONS},
     stacks::{Items, all as stacks},
@@ -137,6 +138,7 @@ fn build<'a>(lua: &'a Lua, shared: &'a Arc<Shared>) -> Result<Api<'a>> {
     };
     let parts = [
         actions::install,
+        backend::install,
         declaring::install,
         events::install,
         game::install,

@@ -3,6 +3,7 @@
 use marchland_cluster_proto::stock::is_shared_record;
 use marchland_game::shared;
 use marchland_space::ZoneId;
+use marchland_value::Field;
 use mlua::Result;
 
 use super::{Api, Context, invalid, within};
@@ -27,6 +28,16 @@ pub fn install(api: &Api) -> Result<()> {
 }
 
 impl Context<'_> {
+    /// A record that holds nothing is not stored, so whatever is sent to one has to bring its key.
+    pub fn record_key(&self, entity: Handle) -> Option<String> {
+        let named = self.scope.tasks_for(entity).find_map(|task| match task {
+            Task::Identify(key) => Some(key.clone()),
+            _ => None,
+        });
+        let own = || Some(self.scope.read(self.host, entity, &Field::Name)?.text()?.into());
+        is_shared_record(self.scope.id(entity).0.as_bytes()).then(|| named.or_else(own))?
+    }
+
     /// Nil would pass for "not set".
     pub fn require_readable(&self, entity: Handle) -> Result<()> {
         match !self.scope.is_here(entity) && is_shared_record(self.scope.id(entity).0.as_bytes()) {

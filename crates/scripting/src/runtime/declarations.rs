@@ -17,6 +17,8 @@ pub struct Declarations {
     pub(crate) record_kinds: BTreeSet<SmolStr>,
     pub(crate) systems: Vec<System>,
     pub(crate) watches: Vec<Watch>,
+    /// By number.
+    pub(crate) migrations: Vec<Migration>,
     /// By action, in the order in which they run.
     pub(crate) behaviours: BTreeMap<SmolStr, Vec<Behaviour>>,
     pub(crate) observers: Vec<Observer>,
@@ -46,6 +48,12 @@ pub(crate) struct Watch {
     pub leave: Option<usize>,
 }
 
+pub(crate) struct Migration {
+    pub number: u32,
+    pub query: Query,
+    pub handler: usize,
+}
+
 pub(crate) struct Behaviour {
     pub handler: usize,
     pub query: Query,
@@ -59,12 +67,13 @@ pub(crate) struct Observer {
     pub is_change_callback: bool,
 }
 
-/// In a player's session.
+/// In a player's session, or in its character's life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Moment {
     Joined,
     Ready,
     Left,
+    Deleted,
 }
 
 impl Declarations {
@@ -86,6 +95,16 @@ impl Declarations {
         self.watches.iter().map(|watch| (&watch.name, &watch.query))
     }
 
+    /// Each one's number and query, the lowest first.
+    pub fn migrations(&self) -> impl Iterator<Item = (u32, &Query)> {
+        self.migrations.iter().map(|migration| (migration.number, &migration.query))
+    }
+
+    /// Those that have a handler.
+    pub fn timers(&self) -> impl Iterator<Item = &SmolStr> {
+        self.timers.keys()
+    }
+
     /// The values that each observer cares for.
     pub fn interests(&self) -> impl Iterator<Item = &[SmolStr]> {
         self.observers.iter().map(|observer| &observer.interest[..])
@@ -93,6 +112,11 @@ impl Declarations {
 
     pub fn has_behaviour(&self, action: &str) -> bool {
         self.behaviours.contains_key(action)
+    }
+
+    /// Those of the action's behaviours.
+    pub fn behaviour_queries(&self, action: &str) -> impl Iterator<Item = &Query> {
+        self.behaviours.get(action).into_iter().flatten().map(|behaviour| &behaviour.query)
     }
 
     pub fn client_events(&self) -> impl Iterator<Item = &SmolStr> {

@@ -17,6 +17,8 @@ pub enum Route {
     /// The built-in rules ask, and tell, only whom they concern.
     Ask,
     Tell,
+    /// So does whoever is outside the world.
+    Request,
 }
 
 pub struct Dispatch<'a> {
@@ -24,6 +26,14 @@ pub struct Dispatch<'a> {
     /// Each behaviour gets it as the one before has left it.
     pub data: Option<Value>,
     pub route: Route,
+    /// To a request: the last value that a behaviour has returned.
+    pub reply: Option<Value>,
+}
+
+impl<'a> Dispatch<'a> {
+    pub fn new(name: &'a str, data: Option<Value>, route: Route) -> Self {
+        Self { name, data, route, reply: None }
+    }
 }
 
 impl Caller<'_> {
@@ -50,7 +60,11 @@ impl Caller<'_> {
                         let reason =
                             reason.as_string().map(|reason| reason.to_string_lossy()).unwrap_or_default();
                         let altered = data.is_table().then(|| context.value(data.clone())).transpose()?;
-                        Ok((altered, (result == LuaValue::Boolean(false)).then_some(reason)))
+                        let stop = (result == LuaValue::Boolean(false)).then_some(reason);
+                        if action.route == Route::Request {
+                            action.reply = context.value(result)?.or(action.reply.take());
+                        }
+                        Ok((altered, stop))
                     },
                 );
                 match outcome {
@@ -58,7 +72,9 @@ impl Caller<'_> {
                         return Ok(Some(JobResult::Stopped(reason)));
                     }
                     Ok((Some(altered), None)) => action.data = altered,
-                    Err(Halt::Failed) if action.route == Route::Ask => return Ok(Some(JobResult::Failed)),
+                    Err(Halt::Failed) if matches!(action.route, Route::Ask | Route::Request) => {
+                        return Ok(Some(JobResult::Failed));
+                    }
                     Err(Halt::Failed) if action.route != Route::Tell => {
                         return Ok(Some(JobResult::Stopped(String::new())));
                     }
@@ -72,7 +88,7 @@ impl Caller<'_> {
                         later.extend(context.scope.children(context.host, entity).into_iter().rev())
                     }
                     Route::Up => later.extend(context.scope.parent(context.host, entity)),
-                    Route::Ask | Route::Tell => {}
+                    Route::Ask | Route::Tell | Route::Request => {}
                 }
                 context.budget.charge(1 + behaviours.len())
             })?;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use marchland_space::EntityId;
 use mlua::{IntoLuaMulti, Lua, Result};
-use smol_str::SmolStr;
+use smol_str::{SmolStr, ToSmolStr};
 
 use super::{
     Declarations, Moment, Shared,
@@ -46,6 +46,13 @@ pub enum Job<'a> {
         name: &'a str,
         data: Value,
         asks: bool,
+    },
+    Migration(usize, EntityId),
+    /// An action from outside the world. The result has what a behaviour has returned.
+    Request {
+        entity: EntityId,
+        name: &'a str,
+        data: Option<Value>,
     },
     /// These three have come by letter.
     Act(EntityId, &'a Action),
@@ -117,8 +124,10 @@ impl Job<'_> {
             Self::Moment(Moment::Joined, ..) => ("player", "joined".into()),
             Self::Moment(Moment::Ready, ..) => ("player", "ready".into()),
             Self::Moment(Moment::Left, ..) => ("player", "left".into()),
+            Self::Moment(Moment::Deleted, ..) => ("player", "deleted".into()),
+            Self::Migration(place, _) => ("migration", declared.migrations[*place].number.to_smolstr()),
             Self::ClientEvent { name, .. } => ("event", (*name).into()),
-            Self::Rule { name, .. } => ("action", (*name).into()),
+            Self::Rule { name, .. } | Self::Request { name, .. } => ("action", (*name).into()),
             Self::Act(_, act) => ("action", act.name.clone()),
             Self::Write(..) => ("order", "write".into()),
             Self::Destroy(_) => ("order", "destroy".into()),
@@ -135,6 +144,8 @@ impl Job<'_> {
             | Self::Moment(.., entity)
             | Self::ClientEvent { character: entity, .. }
             | Self::Rule { entity, .. }
+            | Self::Migration(_, entity)
+            | Self::Request { entity, .. }
             | Self::Act(entity, _)
             | Self::Write(entity, _)
             | Self::Destroy(entity) => Some(entity),
@@ -174,11 +185,18 @@ impl Job<'_> {
             }
             Self::Rule { name, data, asks, .. } => {
                 let route = if asks { Route::Ask } else { Route::Tell };
-                act(caller, entity, Dispatch { name, data: Some(data), route })?
+                act(caller, entity, Dispatch::new(name, Some(data), route))?
+            }
+            Self::Migration(place, _) => {
+                once(caller, declared.migrations[place].handler, subject, |_| Ok(entity))
+            }
+            Self::Request { name, data, .. } => {
+                let mut action = Dispatch::new(name, data, Route::Request);
+                caller.dispatch(entity, &mut action)?.unwrap_or(JobResult::Done(action.reply))
             }
             Self::Act(_, Action { name, data, bubbles }) => {
                 let route = if *bubbles { Route::Up } else { Route::Down };
-                act(caller, entity, Dispatch { name, data: data.clone(), route })?
+                act(caller, entity, Dispatch::new(name, data.clone(), route))?
             }
             Self::Write(_, writes) => {
                 caller.with(|context| writes.iter().try_for_each(|it| write(context, entity, it)))?;

@@ -92,6 +92,10 @@ impl Host for World {
         true
     }
 
+    fn has_room_for_posts(&self) -> bool {
+        true
+    }
+
     fn admit(&mut self, _: &Batch) -> Result<(), String> {
         Ok(())
     }

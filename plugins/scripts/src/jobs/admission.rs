@@ -143,6 +143,10 @@ impl Demand {
                 self.broadcast_bytes += effect.weight() + ENVELOPE_BYTES;
                 return Ok(());
             }
+            Effect::Post(_) => {
+                self.sent_bytes += effect.weight() + ENVELOPE_BYTES;
+                return Ok(());
+            }
             // It wakes that region.
             Effect::Letter(region, _) => return Ok(_ = self.instances.insert(region.zone)),
             Effect::Task(target, task) => (*target, task),
@@ -285,7 +289,10 @@ fn parts_of(world: &World, id: EntityId) -> Option<EntityRef<'_>> {
 }
 
 fn count_stacks(world: &World, items: &ItemStack) -> usize {
-    items.quantity.div_ceil(world.resource::<RegionInfo>().game.max_stack(&items.item).max(1)) as usize
+    match world.resource::<RegionInfo>().game.max_stack(&items.item) {
+        0 => 1,
+        max_stack => items.quantity.div_ceil(max_stack) as usize,
+    }
 }
 
 /// Of the region that has `target`. A character needs none of its room.

@@ -1,7 +1,7 @@
 //! Carries out a batch: its changes, then its effects, and then its observers.
 
 use marchland_kernel::{
-    dirty, fields,
+    backend, dirty, fields,
     prelude::*,
     properties,
     proto::names::ENTITY_KINDS,
@@ -46,6 +46,7 @@ pub fn apply_batch(world: &mut World, Batch { changes, effects }: Batch, is_a_sy
         match effect {
             Effect::Task(target, task) => tasks.push((target, task)),
             Effect::Broadcast(speech) => dirty::broadcast(world, speech),
+            Effect::Post(post) => backend::post(world, *post),
             Effect::Letter(region, packet) => mail::send_later(world, region, packet, Vec::new()),
         }
     }

@@ -1,6 +1,7 @@
 //! The World, as scripts read it.
 
 use marchland_kernel::{
+    context::Incoming,
     entity::{self, Departures},
     family::Families,
     fields::StoredFields,
@@ -168,6 +169,10 @@ impl Host for Lent {
 
     fn reaches(&self, from: Vec3, to: Vec3) -> bool {
         self.world.resource::<Terrain>().reaches(from, to)
+    }
+
+    fn has_room_for_posts(&self) -> bool {
+        !self.world.resource::<Incoming>().0.no_room_for_posts
     }
 
     fn admit(&mut self, batch: &Batch) -> Result<(), String> {

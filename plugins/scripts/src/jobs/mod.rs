@@ -5,12 +5,15 @@ mod apply;
 mod host;
 pub mod observers;
 pub mod orders;
+pub mod versions;
 
 use std::{any::Any, mem::swap};
 
 use marchland_kernel::{
+    backend::{Answer, Requested},
     players::{Outcome, ReplyTo},
     prelude::*,
+    properties,
     protocol::ScriptEvent,
     quota::{Workload, has_time},
     region::Laps,
@@ -92,6 +95,21 @@ pub fn emit(actor: &mut Actor, _: ReplyTo, event: ScriptEvent) -> Result<Outcome
     reply_of(run(actor.world, Job::ClientEvent { character, name: &event.name, data })).map(Into::into)
 }
 
+pub fn answer(world: &mut World, Requested { entity, name, data, answer }: &mut Requested) {
+    let id = world.entity(*entity).net_id();
+    versions::migrate(world, id);
+    let read = |field: &_| properties::read(world, world.entity(*entity), field);
+    if declared(world).behaviour_queries(name).any(|query| query.matches(read)) {
+        *answer = match run(world, Job::Request { entity: id, name, data: data.take() }) {
+            JobResult::Done(reply) => Answer::Done(reply),
+            JobResult::Stopped(reason) | JobResult::Refused(reason) => {
+                Answer::Refused(reason.chars().take(MAX_REASON_CHARS).collect())
+            }
+            JobResult::Failed => Answer::Failed,
+        };
+    }
+}
+
 fn reply_of(result: JobResult) -> Result<Option<Value>, Error> {
     match result {
         JobResult::Done(reply) => Ok(reply),
@@ -104,8 +122,9 @@ fn reply_of(result: JobResult) -> Result<Option<Value>, Error> {
 }
 
 pub fn run(world: &mut World, job: Job) -> JobResult {
+    job.entity().inspect(|&id| versions::migrate(world, id));
     // A write runs no Luau, and to drop one would lose it.
-    if !matches!(job, Job::Write(..)) && has_used(world, MOST_BUDGETS_PER_TICK) {
+    if !matches!(job, Job::Write(..)) && is_exhausted(world) {
         let complaint =
             format!("the region's scripts have used {MOST_BUDGETS_PER_TICK} times scripts.work in one tick");
         report(world, job.title(declared(world)).to_string(), complaint);
@@ -146,6 +165,10 @@ fn run_and_apply(world: &mut World, job: Job) -> JobResult {
         in_chain(world, next, |world| apply::apply_batch(world, outcome.batch, is_system));
     });
     outcome.result
+}
+
+pub fn is_exhausted(world: &World) -> bool {
+    has_used(world, MOST_BUDGETS_PER_TICK)
 }
 
 fn has_used(world: &World, budgets: u64) -> bool {

@@ -177,6 +177,7 @@ fn note_source(order: &mut Order, source: EntityRef) {
 
 pub fn receive(actor: &mut Actor, order: Order, parcels: Vec<Parcel>) {
     let (target, entity) = (actor.id(), actor.entity);
+    super::versions::migrate(actor.world, target);
     if let Err(complaint) = admission::admit_order(actor.world, target, &order, &parcels) {
         report(actor.world, format!("what {} has sent", order.note), complaint);
         return abandon(actor.world, order, parcels);

@@ -2,7 +2,6 @@
 
 use marchland_protocol::{ScriptEvent, Value, command::Action};
 use marchland_space::Random;
-use marchland_versions::VersionError;
 
 use super::{emit, spawn, until_value, value};
 use crate::{
@@ -81,12 +80,7 @@ async fn a_quest_and_its_timer_survive_a_handoff_a_reload_and_a_crash_and_pay_on
     ada.walk_to(6.0, 9.0).await;
     assert_eq!(ada.handoffs(), 1);
 
-    let hash = cluster.versions().publish(&scripted("", &quest(7)).files).await.unwrap();
-    let have_switched = async || {
-        let regions = cluster.world().running_versions().await.unwrap();
-        regions.iter().all(|(.., game)| *game == hash).then_some(())
-    };
-    eventually("the new version", have_switched).await;
+    cluster.publish(&scripted("", &quest(7)), "").await;
     assert_eq!(emit(&bo, "version", ()).await, Ok(Some(7.0.into())));
     assert_eq!(value(&ada, ada.id(), "quest"), Some("waiting".into()));
 
@@ -120,19 +114,16 @@ async fn a_reward_whose_commit_is_cut_short_is_paid_once() {
 #[tokio::test(start_paused = true)]
 async fn a_new_catalogue_and_new_chunks_reach_clients_and_what_cannot_change_is_refused() {
     let cluster = VIRTUAL.start(scripted("", &quest(3))).await;
-    let (ada, versions) = (cluster.join(at(9.0, 9.0)).await, cluster.versions());
-    assert!(matches!(versions.publish(&scripted("", "oops(").files).await, Err(VersionError::Plugin(_))));
-    for settings in ["tick_rate = 20", "seed = 2"] {
-        assert!(matches!(
-            versions.publish(&scripted(settings, "").files).await,
-            Err(VersionError::NeedsRestart { .. })
-        ));
+    let (ada, operator) = (cluster.join(at(9.0, 9.0)).await, cluster.operator());
+    assert_eq!(operator.publish(&scripted("", "oops("), "").await.1["code"], "INVALID_GAME");
+    for (settings, code) in [("tick_rate = 20", "NEEDS_RESTART"), ("seed = 2", "NEEDS_RESHAPE")] {
+        assert_eq!(operator.publish(&scripted(settings, ""), "").await.1["code"], code);
     }
-    let refusal = versions.publish(&scripted("zones.cellar = {}", "").files).await.unwrap_err().to_string();
+    let refusal = operator.publish(&scripted("zones.cellar = {}", ""), "").await.1.to_string();
     assert!(refusal.contains("cellar") && !refusal.contains("biomes"), "{refusal}");
-    assert!(matches!(versions.roll_back().await, Err(VersionError::NothingToRollBack)));
+    assert_eq!(operator.ask("POST /game/rollback", ().into()).await.1["code"], "NOTHING_TO_ROLL_BACK");
 
-    versions.publish(&scripted("items.gem = {}\nmovement.speed = 8", "").files).await.unwrap();
+    cluster.publish(&scripted("items.gem = {}\nmovement.speed = 8", ""), "").await;
     ada.until("the gem", |it| {
         it.catalogue().items.iter().any(|it| it.id == "gem") && it.own().move_speed == 8.0
     })
@@ -140,15 +131,15 @@ async fn a_new_catalogue_and_new_chunks_reach_clients_and_what_cannot_change_is_
     assert!(!ada.has_lost_sight_of(ada.id()));
 
     let wall = "zones.overworld.solids.wall = { at = [12, 9], shape = { radius = 1, height = 3 } }";
-    versions.publish(&scripted(wall, "").files).await.unwrap();
+    cluster.publish(&scripted(wall, ""), "").await;
     ada.until("the wall", |it| it.is_ready() && it.replica().chunks().any(|it| !it.structures.is_empty()))
         .await;
 
     for _ in 0..2 {
-        versions.roll_back().await.unwrap();
+        operator.order("POST /game/rollback", ().into()).await;
     }
     eventually("the first version", async || emit(&ada, "version", ()).await.ok()).await;
-    assert_eq!(versions.history().await.unwrap(), [&*cluster.game.hash]);
+    assert_eq!(cluster.versions().history().await.unwrap(), [&*cluster.game.hash]);
 }
 
 on_both_rigs!(a_quest_and_its_timer_survive_a_handoff_a_reload_and_a_crash_and_pay_once);

@@ -6,7 +6,7 @@ mod keys;
 
 use std::sync::Arc;
 
-use marchland_durability::{Holder, WorldStore};
+use marchland_durability::{GUEST_PREFIX, Holder, WorldStore};
 use marchland_protocol::{AuthMode, Error, ErrorCode};
 
 pub use self::{
@@ -18,13 +18,14 @@ pub use self::{
 pub enum Auth {
     Guest,
     Jwt(Arc<Issuer>),
+    Both(Arc<Issuer>),
 }
 
 impl Auth {
     /// Says why it can let nobody in, if so.
     pub fn status(&self) -> Result<(), String> {
-        match self {
-            Self::Jwt(issuer) if !issuer.has_keys() => Err("it has none of the issuer's keys".into()),
+        match self.issuer() {
+            Some(issuer) if !issuer.has_keys() => Err("it has none of the issuer's keys".into()),
             _ => Ok(()),
         }
     }
@@ -33,22 +34,34 @@ impl Auth {
         match self {
             Self::Guest => AuthMode::Guest,
             Self::Jwt(_) => AuthMode::Jwt,
+            Self::Both(_) => AuthMode::Both,
         }
     }
 
-    /// Begins the name of each of its accounts, so that neither kind of token can stand for the other's.
-    pub(crate) fn prefix(&self) -> &str {
+    pub fn takes_guests(&self) -> bool {
+        !matches!(self, Self::Jwt(_))
+    }
+
+    pub(crate) fn issuer(&self) -> Option<&Arc<Issuer>> {
         match self {
-            Self::Guest => "guest:",
-            Self::Jwt(issuer) => issuer.prefix(),
+            Self::Guest => None,
+            Self::Jwt(issuer) | Self::Both(issuer) => Some(issuer),
         }
+    }
+
+    /// `None` if none of its tokens could stand for that account.
+    pub(crate) fn resumer_of(&self, account: String) -> Option<Holder> {
+        let is_a_guest = self.takes_guests() && account.starts_with(GUEST_PREFIX);
+        let is_a_subject = self.issuer().is_some_and(|issuer| account.starts_with(issuer.prefix()));
+        // A subject can be guessed, so a made-up token must not tell whether that one has an account.
+        (is_a_guest || is_a_subject).then_some(Holder { account, may_be_new: is_a_subject })
     }
 
     /// Checks that the world's accounts are those that its tokens stand for. Call it before the gateway runs.
     pub async fn join(&self, store: &WorldStore) -> Result<(), marchland_durability::Error> {
-        match self {
-            Self::Guest => Ok(()),
-            Self::Jwt(issuer) => issuer.join(store).await,
+        match self.issuer() {
+            None => Ok(()),
+            Some(issuer) => issuer.join(store).await,
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use bytes::Bytes;
 use marchland_clock::Time;
-use marchland_durability::{CharacterDraft, Holder, LoginKind, LoginRequest, RosterChange};
+use marchland_durability::{CharacterDraft, GUEST_PREFIX, Holder, LoginKind, LoginRequest, RosterChange};
 use marchland_game::Game;
 use marchland_protocol::{
     ClientMessage, Error, ErrorCode, Hello, NewCharacter, RosterRequest, roster_request::Change,
@@ -19,7 +19,9 @@ use sha2::{Digest, Sha256};
 use crate::{
     Auth,
     auth::{Claim, invalid_token},
+    connection::SessionId,
     flood_guard::malformed,
+    store_requests::StoreRequest,
 };
 
 /// For the answer to a request that is under way.
@@ -77,9 +79,10 @@ impl Authenticator {
 
     pub fn roster_request(
         &mut self,
+        session: SessionId,
         request: RosterRequest,
         game: &Game,
-    ) -> Result<(Claim, RosterChange, Tokens), Error> {
+    ) -> Result<(StoreRequest, Tokens), Error> {
         let (has_token, (claim, tokens)) = (!request.token.is_empty(), self.claim(request.token)?);
         let change = match request.change {
             Some(Change::Create(character)) => RosterChange::Create(self.draft(character, game)?),
@@ -87,19 +90,28 @@ impl Authenticator {
                 return Err(invalid_token("a guest with no token can only create a character"));
             }
             Some(Change::Delete(id)) => RosterChange::Delete(EntityId::try_from(&id).map_err(malformed)?),
+            Some(Change::Attach(jwt)) => {
+                let (Auth::Both(issuer), Claim::Holder(guest)) = (&self.auth, claim) else {
+                    return Err(Error::new(
+                        ErrorCode::Unsupported,
+                        "only a guest can attach a JWT, on a server that takes both",
+                    ));
+                };
+                let identity = Claim::Jwt(issuer.clone(), jwt.trim().into());
+                return Ok((
+                    StoreRequest::Attach(session, guest, identity, game.players.max_characters),
+                    Tokens::default(),
+                ));
+            }
             None => RosterChange::None,
         };
-        Ok((claim, change, tokens))
+        Ok((StoreRequest::Roster(session, claim, change), tokens))
     }
 
     pub fn makes_a_guest(&self, message: &ClientMessage) -> bool {
         let hello = message.hello.as_ref().filter(|it| it.resume_token.is_empty()).map(|it| &it.token);
         let token = hello.or(message.roster_request.as_ref().map(|it| &it.token));
-        matches!(self.auth, Auth::Guest) && token.is_some_and(String::is_empty)
-    }
-
-    pub fn is_new_guest(&self, holder: &Holder) -> bool {
-        holder.may_be_new && matches!(self.auth, Auth::Guest)
+        self.auth.takes_guests() && token.is_some_and(String::is_empty)
     }
 
     fn claim(&mut self, token: String) -> Result<(Claim, Tokens), Error> {
@@ -107,9 +119,13 @@ impl Authenticator {
         match &self.auth {
             Auth::Jwt(_) if is_new => Err(invalid_token("this server takes no guests: log in with a JWT")),
             Auth::Jwt(issuer) => Ok((Claim::Jwt(issuer.clone(), token), Tokens::default())),
-            Auth::Guest => {
+            // A guest's token has no dot.
+            Auth::Both(issuer) if token.contains('.') => {
+                Ok((Claim::Jwt(issuer.clone(), token), Tokens::default()))
+            }
+            Auth::Guest | Auth::Both(_) => {
                 let token = if is_new { self.new_secret() } else { token };
-                let account = format!("{}{}", self.auth.prefix(), hex::encode(hash(&token)));
+                let account = format!("{GUEST_PREFIX}{}", hex::encode(hash(&token)));
                 Ok((
                     Claim::Holder(Holder { account, may_be_new: is_new }),
                     Tokens { token, ..Tokens::default() },
@@ -120,10 +136,9 @@ impl Authenticator {
 
     fn resumer(&self, resume_token: &str) -> Option<(Claim, Tokens)> {
         let (account, secret) = resume_token.split_once('.')?;
-        let is_fit = |name: &String| name.starts_with(self.auth.prefix()) && !name.contains(char::is_control);
-        let account = String::from_utf8(hex::decode(account).ok()?).ok().filter(is_fit)?;
-        // A subject can be guessed, so a made-up token must not tell whether that one has an account.
-        let holder = Holder { account, may_be_new: matches!(self.auth, Auth::Jwt(_)) };
+        let account =
+            String::from_utf8(hex::decode(account).ok()?).ok().filter(|it| !it.contains(char::is_control))?;
+        let holder = self.auth.resumer_of(account)?;
         Some((Claim::Holder(holder), Tokens { resume_secret: secret.into(), ..Tokens::default() }))
     }
 

@@ -157,7 +157,7 @@ impl Hub {
                     session.tell_roster(characters, &self.shared.game);
                     self.close(id, None, false);
                 }
-                None if self.shared.authenticator.is_new_guest(&holder) => {
+                None if holder.is_new_guest() => {
                     let ids = characters.iter().filter_map(|it| EntityId::try_from(&it.id).ok());
                     ids.for_each(|id| self.shared.ask(StoreRequest::Disown(holder.account.clone(), id)));
                 }
@@ -180,7 +180,7 @@ impl Hub {
         }
     }
 
-    /// A new version, with the same geometry and tick rate.
+    /// A new version, with the same borders and tick rate.
     pub fn handle_game(&mut self, game: Arc<Game>) {
         if game.rules() != *self.shared.rules {
             self.shared.rules = Arc::new(game.rules());
@@ -208,7 +208,8 @@ impl Hub {
         if now >= self.report_time(report) {
             self.reported = report;
             self.sessions.values_mut().for_each(|session| session.report(now, &mut self.shared));
-            let Shared { watchlist, table, effects, .. } = &mut self.shared;
+            let Shared { game, watchlist, table, effects, .. } = &mut self.shared;
+            watchlist.drop_unwanted(now, game, table, effects);
             watchlist.send_batches(now, self.rate.tick_at(now), table, effects);
         }
         if now >= self.flush_deadline(flush) {
@@ -295,7 +296,7 @@ impl Shared {
         Admission { holder, character, generation, region, .. }: Admission,
         linger: bool,
     ) {
-        self.ask(match self.authenticator.is_new_guest(&holder) {
+        self.ask(match holder.is_new_guest() {
             true => StoreRequest::Disown(holder.account, character),
             false => StoreRequest::LogOut(character, region, Logout { generation, linger, delete: false }),
         });

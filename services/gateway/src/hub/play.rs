@@ -148,7 +148,8 @@ impl Play {
         self.receipts.check(self.uplink.notice_ack, self.pace.read_until)?;
         let keeps_up = self.pace.keeps_up(now, outlet, shared.game.tick_rate, shared.limits.idle_timeout)?;
         let ping = self.pace.next_ping(now, shared.game.tick_rate);
-        if !keeps_up {
+        // After a reshape, there is nothing to show until the character has come onto the new ground.
+        if !keeps_up || shared.grid.layout(self.eye.layout.zone) != Some(self.eye.layout) {
             ping.into_iter().for_each(|echo| outlet.queue(Outgoing::Ping(echo)));
             self.downlink.viewer.skip();
             return Ok(());

@@ -83,9 +83,9 @@ impl Session {
         }
         if let Some(request) = message.roster_request.take() {
             self.check_is_first_request()?;
-            let (claim, change, tokens) = shared.authenticator.roster_request(request, &shared.game)?;
+            let (request, tokens) = shared.authenticator.roster_request(self.id, request, &shared.game)?;
             self.tokens = Some(tokens);
-            shared.ask(StoreRequest::Roster(self.id, claim, change));
+            shared.ask(request);
         }
         if let Some(ping) = message.ping.take().filter(|_| !self.outlet.is_full()) {
             let pong = Some(Pong { echo: ping.echo, time_micros: now.micros() });
@@ -111,7 +111,8 @@ impl Session {
         self.play.iter_mut().for_each(|play| play.pace.handle_pong(now, echo));
     }
 
-    pub fn tell_roster(&self, characters: Vec<RosterEntry>, game: &Game) {
+    pub fn tell_roster(&self, mut characters: Vec<RosterEntry>, game: &Game) {
+        characters.iter_mut().for_each(|it| game.renames.apply("classes", &mut it.class));
         let token = self.tokens.as_ref().map(|tokens| tokens.token.clone()).unwrap_or_default();
         let roster = Some(Roster { token, characters, max_characters: game.players.max_characters });
         self.outlet.tell(ServerMessage { roster, ..ServerMessage::default() });
@@ -126,7 +127,12 @@ impl Session {
         let Some(login) = &mut self.login else { return Ok(()) };
         login.located_at = Some(now);
         match presence {
-            Some(presence) if presence.generation > login.admission.generation => return Err(replaced()),
+            Some(Presence { generation: None, .. }) => {
+                return Err(Error::new(ErrorCode::InvalidToken, "the account is no more"));
+            }
+            Some(presence) if presence.generation > Some(login.admission.generation) => {
+                return Err(replaced());
+            }
             Some(presence) if presence.offline && login.asked_after_welcome => {
                 return Err(Error::new(
                     ErrorCode::Stale,

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, mem::take, time::Duration};
 
 use marchland_clock::Time;
 use marchland_cluster_proto::{AuthorityReport, InputBatch, PlayerInput};
+use marchland_game::Game;
 use marchland_replication::Table;
 use marchland_space::RegionId;
 use prost::Message;
@@ -51,11 +52,19 @@ impl Watchlist {
         self.0.entry(region).or_default().reports.push(report);
     }
 
-    pub fn send_batches(&mut self, now: Time, tick: u64, table: &mut Table, effects: &mut Vec<Effect>) {
-        for (region, _) in self.0.extract_if(.., |_, watch| now - watch.wanted_at > LINGER) {
+    /// A region that a reshape has retired sends no word of where its entities have gone. Without their rows, its
+    /// players' characters are looked up.
+    pub fn drop_unwanted(&mut self, now: Time, game: &Game, table: &mut Table, effects: &mut Vec<Effect>) {
+        let is_unwanted = |&region: &RegionId, watch: &mut Watch| {
+            now - watch.wanted_at > LINGER || !game.has_region(region)
+        };
+        for (region, _) in self.0.extract_if(.., is_unwanted).filter(|(_, watch)| watch.subscribed) {
             table.unwatch(region);
             effects.push(Effect::Unsubscribe(region));
         }
+    }
+
+    pub fn send_batches(&mut self, now: Time, tick: u64, table: &mut Table, effects: &mut Vec<Effect>) {
         let mut silent = Vec::new();
         for (&region, watch) in &mut self.0 {
             if !std::mem::replace(&mut watch.subscribed, true) {

@@ -23,7 +23,7 @@ use crate::{
     ZoneNode, balance,
     lease::{HEARTBEAT, Renewals, is_fresh},
     region::{News, Reason, RegionTask, Vitals},
-    sweeper::sweep_ledger,
+    sweeper::{sweep_ledger, wake_retired_regions},
 };
 
 /// Nudges and offers that may wait. Past it the newest are dropped; both are repeated.
@@ -46,6 +46,7 @@ impl ZoneNode {
         let _subscription = self.network.subscribe(Topic::Nodes, &sender);
         let mut node = Node::new(self);
         let _sweeper = AbortOnDropHandle::new(tokio::spawn(sweep_ledger(Arc::clone(&node.seams))));
+        let _waker = AbortOnDropHandle::new(tokio::spawn(wake_retired_regions(Arc::clone(&node.seams))));
         tracing::info!(node = node.id, "the zone node is running");
 
         while !node.is_drained() {
@@ -225,6 +226,7 @@ impl Node {
                 must_leave,
                 pressures: Arc::clone(&pressures),
                 no_room_for_instances,
+                post_bytes: survey.post_bytes,
             });
         }
     }

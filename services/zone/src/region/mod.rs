@@ -3,8 +3,10 @@
 
 mod lent;
 mod mailbox;
+mod posts;
 mod probes;
 mod quarantine;
+mod retired;
 mod runner;
 mod script_log;
 mod store_lane;
@@ -71,6 +73,8 @@ pub struct News {
     pub must_leave: bool,
     pub pressures: Arc<BTreeMap<String, i32>>,
     pub no_room_for_instances: bool,
+    /// Of the posts that wait for the backend.
+    pub post_bytes: u64,
 }
 
 /// Where the node wants the region to go.
@@ -338,6 +342,10 @@ impl RegionTask {
         reason: Reason,
         cause: Option<TraceContext>,
     ) -> Result<Ending, Failure> {
+        let game = self.seams.current_game();
+        if !game.has_region(self.id) {
+            return self.evacuate(&game).await;
+        }
         let span = span!(
             Parent::of(&cause).or(if reason == Reason::Wake { Parent::Sampled } else { Parent::Rationed }),
             "load region",

@@ -28,6 +28,7 @@ use tracing::{Instrument, Span};
 use super::{
     Destination, Ending, RegionTask,
     lent::Lendable,
+    posts,
     probes::Probes,
     script_log::ScriptReporter,
     store_lane::StoreLane,
@@ -219,6 +220,7 @@ impl<'a> Runner<'a> {
         let news = task.news.borrow().clone();
         (input.pressures, input.no_room_for_instances) =
             ((*news.pressures).clone(), news.no_room_for_instances);
+        input.no_room_for_posts = posts::is_full(self.region.game(), news.post_bytes);
         input.hung.extend(task.hung.values().filter(|_| self.frames_sent == 0).cloned());
         self.meters.note_mail(task.seams.clock.now(), &input.mail);
         input.watched = now - task.last_watched < WATCH_TIMEOUT;
@@ -341,6 +343,7 @@ impl<'a> Runner<'a> {
             }
             // The first is mostly what has just been loaded, and that is not written again.
             bytes += if self.frames_sent > 1 { throttle::weigh(&commit) } else { 0 };
+            posts::stream_ledger(&mut commit, self.region.game(), self.task.news.borrow().post_bytes);
             self.probes.note_crossings(frame.tick, &commit);
             let spans = self.tracer.open_commit(&mut commit, spans);
             self.lane.start_commit(commit, spans);

@@ -21,6 +21,8 @@ enum Account {
 
 #[derive(Default)]
 pub struct Books {
+    /// By old id.
+    pub(crate) renamed: BTreeMap<String, String>,
     /// By account and item: what should be there, less what has been found there.
     balances: BTreeMap<(Account, String), i64>,
     /// When each ground item that the bots made will expire, by the server's tick.
@@ -170,6 +172,7 @@ impl Books {
     }
 
     fn add(&mut self, account: Account, item: &str, amount: i64) {
+        let item = self.renamed.get(item).map_or(item, String::as_str);
         *self.balances.entry((account, item.to_owned())).or_default() += amount;
     }
 }
