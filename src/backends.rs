@@ -288,7 +288,7 @@ pub fn with_advice(cause: &Error) -> anyhow::Error {
             "run the game that it was made with, change its ground with --reshape, or start anew with --world or --data"
         }
         Error::ReshapeWhileRunning => {
-            "first stop every gateway and zone node, or use `marchland admin publish --reshape`"
+            "first stop every gateway and zone node. Unless the size of regions changes, `marchland admin publish --reshape` needs no stop"
         }
         Error::OldNode(_) => "first stop every gateway and zone node",
         Error::OtherTickRate { .. } | Error::OtherPlugins(_) => {

@@ -148,6 +148,8 @@ async fn records_are_listed_in_pages_until_they_are_removed() {
         let action = json!({ "key": key, "name": "credit", "data": 1 });
         operator.order(&format!("POST /records/order/{key}/actions"), action).await;
     }
+    let gap = json!({ "key": "d", "name": "credit", "data": { "months": [1, null, 2] } });
+    assert_eq!(operator.ask("POST /records/order/d/actions", gap).await.0, 400);
     let keys =
         |page: &Value| Vec::from_iter(page["records"].as_array().unwrap().iter().map(|it| it["key"].clone()));
     let first = operator.get("/records/order?limit=2").await;

@@ -130,8 +130,11 @@ pub fn plain(value: &Value) -> serde_json::Value {
     }
 }
 
-/// For scripts, within the limits on what a client sends them. A null is left out.
+/// For scripts, within the limits on what a client sends them. A field that is null is left out.
 pub fn value_of(json: &serde_json::Value) -> Result<Option<Value>, String> {
+    if has_a_gap(json) {
+        return Err("has a null in a list, which a script's lists cannot hold".into());
+    }
     let value = Option::<marchland_value::Value>::deserialize(json)
         .map_err(|cause| format!("is no value: {cause}"))?;
     let Some(value) = value else { return Ok(None) };
@@ -140,6 +143,12 @@ pub fn value_of(json: &serde_json::Value) -> Result<Option<Value>, String> {
         Ok(()) => Ok(event.data),
         Err(_) => Err(format!("must have at most {MAX_VALUE_BYTES} bytes, and {MAX_VALUE_DEPTH} levels")),
     }
+}
+
+fn has_a_gap(json: &serde_json::Value) -> bool {
+    let mut items = json.as_array().into_iter().flatten();
+    items.any(|it| it.is_null() || has_a_gap(it))
+        || json.as_object().is_some_and(|it| it.values().any(has_a_gap))
 }
 
 /// In RFC 3339.

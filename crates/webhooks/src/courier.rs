@@ -86,7 +86,7 @@ impl Courier {
                 && let Some(number) = schedule.next()
             {
                 under_way.extend(
-                    numbers.insert(number).then(|| async move { (number, self.try_post(number).await) }),
+                    numbers.insert(number).then_some(async move { (number, self.try_post(number).await) }),
                 );
             }
             tokio::select! {

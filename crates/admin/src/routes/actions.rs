@@ -85,7 +85,12 @@ async fn act_on_record(
     Path((kind, key)): Path<(String, String)>,
     Body(action): Body<Action>,
 ) -> Answer<(StatusCode, Json<Acted>)> {
-    extract::within("the key's length in bytes", key.len(), 1..=shared::MAX_KEY_BYTES)?;
+    if key.len() > shared::MAX_KEY_BYTES {
+        return Err(Refusal::invalid(
+            "key",
+            format!("a record's has at most {} bytes", shared::MAX_KEY_BYTES),
+        ));
+    }
     let record = shared::id_of(&kind, &key);
     send(&admin, record, async { Ok(shared::home_of(record).expect("it is a record's id")) }, key, action)
         .await

@@ -81,7 +81,8 @@ pub fn install(api: &Api) -> Result<()> {
                     declared.add_handler(function, format!("migration {number}")),
                     Query::clone(&given.query),
                 );
-                Ok(declared.migrations.insert(place, Migration { number: whole, query, handler }))
+                declared.migrations.insert(place, Migration { number: whole, query, handler });
+                Ok(())
             }
         }
     })?;
