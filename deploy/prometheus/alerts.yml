@@ -272,6 +272,15 @@ groups:
           summary: Players keep missing notices, because too many wait for them.
           runbook: docs/runbook.md#marchlandnoticesmissed
 
+      # A busy queue is seldom empty, so it takes failures too.
+      - alert: MarchlandPostsStuck
+        expr: marchland_posts_waiting > 0 and ignoring (outcome) increase(marchland_post_attempts_total{outcome="failed"}[10m]) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} posts wait, and the backend keeps failing."
+          runbook: docs/runbook.md#marchlandpostsstuck
+
       - alert: MarchlandSpansDropped
         expr: rate(marchland_spans_dropped_total[5m]) > 0
         for: 15m

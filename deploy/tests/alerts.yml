@@ -557,3 +557,20 @@ tests:
             exp_annotations:
               summary: "Players keep missing notices, because too many wait for them."
               runbook: docs/runbook.md#marchlandnoticesmissed
+
+  - name: the backend keeps failing, or has failed once
+    interval: 1m
+    input_series:
+      - { series: 'marchland_posts_waiting{instance="bad"}', values: 3x30 }
+      - { series: 'marchland_post_attempts_total{instance="bad", outcome="failed"}', values: 0+1x30 }
+      - { series: 'marchland_posts_waiting{instance="fine"}', values: 3x30 }
+      - { series: 'marchland_post_attempts_total{instance="fine", outcome="failed"}', values: 0x2 1x27 }
+    alert_rule_test:
+      - { eval_time: 12m, alertname: MarchlandPostsStuck, exp_alerts: [] }
+      - eval_time: 20m
+        alertname: MarchlandPostsStuck
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: bad }
+            exp_annotations:
+              summary: "3 posts wait, and the backend keeps failing."
+              runbook: docs/runbook.md#marchlandpostsstuck

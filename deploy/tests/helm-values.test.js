@@ -43,6 +43,9 @@ test('helm lint passes', async () => {
 
 const REFUSALS = [
   [{ gatway: {} }, /'gatway' not allowed/],
+  [{ backend: { url: 'https://backend.example.com' } }, /backend.url and backend.signingSecret go together/],
+  [{ backend: { url: 'https://me:word@backend.example.com', signingSecret: secret } }, /holds credentials/],
+  [{ auth: { expireGuestsAfter: '6 months' } }, /a number of days or hours/],
   [{ zone: { replicaCount: 3 } }, /\/zone'.*'replicaCount' not allowed/],
   [{ gateway: { maxRegions: 3 } }, /\/gateway'.*'maxRegions' not allowed/],
   [{ zone: { replicas: -1 } }, /\/zone\/replicas/],
@@ -126,6 +129,16 @@ test('jwt is passed on, and then no test logs in as a guest', async () => {
   const commands = pods.map((pod) => pod.container.args?.join(' ') ?? '');
   assert.ok(commands.includes('gateway --auth jwt'));
   assert.ok(!commands.some((command) => command.startsWith('bots')));
+});
+
+test("gateways get the backend and the guests' lifetime, and zone nodes the leave to reshape too", async () => {
+  const backend = { url: 'https://backend.example.com/hook', signingSecret: secret };
+  const values = { backend, game: { reshape: true }, auth: { expireGuestsAfter: '180d' } };
+  const [gateway, zone] = await Promise.all(['gateway', 'zone'].map((it) => variablesOf(it, values)));
+  assert.equal(gateway.MARCHLAND_BACKEND_URL, backend.url);
+  assert.deepEqual(gateway.MARCHLAND_BACKEND_SECRET, { secretKeyRef: secret });
+  assert.equal(gateway.MARCHLAND_EXPIRE_GUESTS_AFTER, '180d');
+  assert.deepEqual([gateway.MARCHLAND_RESHAPE, zone.MARCHLAND_RESHAPE], ['true', 'true']);
 });
 
 test('extraEnv can give the keys', async () => {
