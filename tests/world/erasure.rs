@@ -134,3 +134,26 @@ async fn only_guests_who_have_stayed_away_expire() {
     cluster.log_in(Login::token(&tokens[1])).await;
     playing.ticks(5).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_record_that_had_the_account_as_its_key_leaves_it_neither_in_the_ledger_nor_in_the_log() {
+    let script = r#"
+        Record.declare("wallet")
+        Behaviour.on("credit", nil, function(wallet) wallet:give("wood", 3) end)
+        Player.onDeleted(function(player) Record.of("wallet", player.character.account):destroy() end)
+    "#;
+    let cluster = VIRTUAL.start(scripted("", script)).await;
+    let (operator, account) = (cluster.operator(), account_of(&cluster, &join_by_name(&cluster).await).await);
+    operator
+        .order(&format!("POST /records/wallet/{account}/actions"), json!({ "key": "a", "name": "credit" }))
+        .await;
+    assert_eq!(
+        operator.order(&format!("DELETE /accounts/{account}"), Value::Null).await["mentions"],
+        json!([])
+    );
+    assert!(
+        !is_in_a_backup(&cluster, &account).await
+            && !operator.get("/log").await.to_string().contains(&account)
+    );
+    cluster.assert_a_clean_audit().await;
+}

@@ -65,6 +65,7 @@ async fn a_token_works_on_every_gateway_until_it_is_revoked_and_the_log_says_wha
     first.order("DELETE /tokens/web-shop", Value::Null).await;
     assert_eq!(second.ask_as(&shop, &route, grant.clone()).await.0, 401);
 
+    first.ask("GET /players/recording", Value::Null).await;
     let log = first.get("/log").await["entries"].take();
     let brief = |it: &Value| format!("{} {} {}", it["token"], it["method"], it["status"]).replace('"', "");
     let briefs = Vec::from_iter(log.as_array().unwrap().iter().map(brief));

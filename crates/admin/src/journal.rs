@@ -32,7 +32,7 @@ pub async fn keep(
         segments(&request).into_iter().map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned()),
     );
     let takes_a_copy =
-        ["backup", "accounts"].contains(&path[0].as_str()) || path.last().is_some_and(|it| it == "recording");
+        matches!(segments(&request)[..], ["backup"] | ["accounts", _] | ["regions", _, "recording"]);
     if request.method().is_safe() && !takes_a_copy {
         return Ok(next.run(request).await);
     }

@@ -124,12 +124,12 @@ pub fn is_from_another_player(notice: &Notice) -> bool {
     matches!(notice.body, Some(Received(_) | Whisper(_) | TradeEnded(_)))
 }
 
-/// Whether it holds the name of that character.
-pub fn names_character(notice: &Notice, character: &[u8]) -> bool {
+/// The character whose name it holds, if it holds one.
+pub fn named_character(notice: &Notice) -> Option<&bytes::Bytes> {
     match &notice.body {
-        Some(notice::Body::Whisper(line)) => line.speaker == character,
-        Some(notice::Body::Result(result)) => result.player.as_ref().is_some_and(|it| it.id == character),
-        _ => false,
+        Some(notice::Body::Whisper(line)) => Some(&line.speaker),
+        Some(notice::Body::Result(result)) => Some(&result.player.as_ref()?.id),
+        _ => None,
     }
 }
 

@@ -138,6 +138,7 @@ async fn erase_account(State(admin): Api, Path(id): Path<String>) -> Answer<(Sta
     let mut mentions = store.search(&texts).await?;
     if !mentions.is_empty() {
         sleep(TIME_FOR_SCRIPTS).await;
+        store.scrub_record_keys(store.search(&texts).await?, &[&texts[..], &[id]].concat()).await?;
         mentions = store.search(&texts).await?;
     }
     let mentions = mentions.into_iter().take(MAX_MENTIONS);

@@ -197,6 +197,10 @@ fn deliver(world: &mut World, mut letter: Letter, is_stored: bool) {
         character: letter.character().and_then(|id| id.try_into().ok()),
     });
     causes::apply(world, cause, |world| {
+        // A retired region has passed it on before its addressee was looked up.
+        if names::name_in(&letter.addressee).is_some() {
+            return hold(world, letter);
+        }
         let Ok(id) = EntityId::try_from(&letter.addressee) else { return open(world, None, letter) };
         let found = match letter.by_sight {
             true if entity::is_doomed(world, id) => return bounce(world, letter),

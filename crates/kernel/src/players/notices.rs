@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
-use marchland_cluster_proto::names::{is_from_another_player, names_character};
+use marchland_cluster_proto::names::{is_from_another_player, named_character};
 use marchland_game::COMMAND_WINDOW;
 use marchland_protocol::{Notice, NoticesMissed, notice::Body};
 use prost::Message;
@@ -100,7 +100,7 @@ impl Actor<'_> {
 pub(crate) fn forget_character(actor: &mut Actor, erased: &[u8]) {
     let notices = actor.expect_mut::<Notices>().into_inner();
     let mut all = notices.unacknowledged();
-    for notice in all.iter_mut().filter(|it| names_character(it, erased)) {
+    for notice in all.iter_mut().filter(|it| named_character(it).is_some_and(|id| id == erased)) {
         match &mut notice.body {
             Some(Body::Result(result)) => result.player = None,
             body => *body = Some(Body::Missed(NoticesMissed { count: 1 })),
