@@ -63,7 +63,7 @@ test('the build context holds every file that the sources embed', (t) => {
   const embedded = Object.entries(contents(context)).flatMap(([file, text]) =>
     [...text.matchAll(/include_(?:str|bytes)!\("(.*?)"\)/g)].map(([, name]) => path.join(path.dirname(file), name)),
   );
-  assert.ok(embedded.includes('crates/game/src/classes.toml'));
+  assert.ok(embedded.includes('plugins/combat/src/classes.toml'));
   for (const file of embedded) assert.ok(existsSync(path.join(context, file)), file);
 });
 
