@@ -52,14 +52,12 @@ async fn a_post_waits_for_the_backend_and_its_answer_finds_a_character_who_has_l
     let stuck = until_waiting(&cluster, |it| it["posts"][0]["problem"] == "connection refused").await;
     assert_eq!((&stuck["waiting"], &stuck["posts"][0]["topic"]), (&json!(1), &json!("bought")));
 
-    let (id, token) = (ada.id(), ada.token());
-    ada.leave();
-    cluster.offline_record(id).await;
+    let login = cluster.log_out(ada).await;
     cluster.crash(courier);
     backend.set(Health::Fine);
     cluster.start(Service::Zone);
     until_waiting(&cluster, |it| it["waiting"] == 0 && it["bytes"] == 0).await;
-    let ada = cluster.log_in(marchland_client::Login::token(token)).await;
+    let ada = cluster.log_in(login).await;
     eventually("the answer", async || (ada.count("wood") == 4).then_some(())).await;
     assert_eq!(backend.received("bought"), [json!(4)]);
     cluster.assert_a_clean_audit().await;
@@ -114,9 +112,7 @@ async fn an_action_acts_once_for_each_key_and_returns_its_reply(rig: Rig) {
     let (online, offline) = (cluster.join(at(5.0, 5.0)).await, cluster.join(at(-5.0, 5.0)).await);
     let targets =
         [format!("players/{}", online.id()), format!("players/{}", offline.id()), "records/order/a".into()];
-    let id = offline.id();
-    offline.leave();
-    cluster.offline_record(id).await;
+    cluster.log_out(offline).await;
 
     for target in targets {
         let send = async |key: &str, name: &str, data: i32| {

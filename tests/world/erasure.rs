@@ -124,10 +124,7 @@ async fn only_guests_who_have_stayed_away_expire() {
     let tokens = [gone.token(), back.token()];
     [gone, back].into_iter().for_each(Player::leave);
     sleep(Duration::from_secs(100)).await;
-    let back = cluster.log_in(Login::token(&tokens[1])).await;
-    let id = back.id();
-    back.leave();
-    cluster.offline_record(id).await;
+    cluster.log_out(cluster.log_in(Login::token(&tokens[1])).await).await;
 
     assert_eq!(cluster.world().expire_guests(Duration::from_secs(80)).await.unwrap().0, 1);
     assert_eq!(cluster.refusal_of(Login::token(&tokens[0]).message()).await, ErrorCode::InvalidToken);

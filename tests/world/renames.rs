@@ -33,13 +33,6 @@ fn game(settings: &str, script: &str) -> Game {
     from_files(&files.map(|(path, text)| (path.into(), text.into())).into()).unwrap()
 }
 
-async fn log_out(cluster: &Cluster, player: Player) -> Login {
-    let (id, token) = (player.id(), player.token());
-    player.leave();
-    cluster.offline_record(id).await;
-    Login::token(token)
-}
-
 async fn until_count(player: &Player, item: &str, count: u32) {
     eventually(item, async || (player.count(item) == count).then_some(())).await;
 }
@@ -59,7 +52,7 @@ async fn an_item_is_renamed_wherever_it_is(rig: Rig) {
     let ada = cluster.join(at(-1.0, 20.0).carrying([stack("wood", 20)])).await;
     let (bob, away) =
         (cluster.join(at(1.0, 20.0)).await, cluster.join(at(50.0, 20.0).carrying([stack("wood", 6)])).await);
-    let (away_id, away) = (away.id(), log_out(&cluster, away).await);
+    let (away_id, away) = (away.id(), cluster.log_out(away).await);
     ada.command(emit("bank", "wood")).await.unwrap();
     ada.command(drop_items(0, 3)).await.unwrap();
     cluster.operator().grant(away_id, "before", "wood", 1).await;
@@ -87,7 +80,7 @@ async fn a_class_and_an_archetype_are_renamed() {
     let cluster = VIRTUAL.start(with_class("Bard", "classes.Bard = {}\nnpcs.hen = {}")).await;
     let (ada, away) = (cluster.log_in(Login::guest("Ada")).await, cluster.log_in(Login::guest("Bea")).await);
     ada.command(emit("summon", "hen")).await.unwrap();
-    let (hen, away) = (ada.spot("hen").await, log_out(&cluster, away).await);
+    let (hen, away) = (ada.spot("hen").await, cluster.log_out(away).await);
     let orphans = cluster
         .operator()
         .publish(&with_class("Witch", "classes.Witch = {}"), "dry_run=true")
@@ -137,7 +130,7 @@ async fn migrations_run_once_and_in_order_for_what_was_there_before_them() {
     for player in [&ada, &away] {
         player.command(emit("earn", true)).await.unwrap();
     }
-    let away = log_out(&cluster, away).await;
+    let away = cluster.log_out(away).await;
     cluster.publish(&game("items.coin.max_stack = 999", first), "").await;
     cluster.publish(&game("items.coin.max_stack = 999", &both), "").await;
     cluster.start(Service::Zone);

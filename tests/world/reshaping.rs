@@ -51,13 +51,6 @@ async fn until_on_the_ground(player: &Player, game: &Game) {
     assert_eq!(player.session(|session| *session.replica().layout()), game.start_zone().1);
 }
 
-async fn log_out(cluster: &Cluster, player: Player) -> Login {
-    let (id, token) = (player.id(), player.token());
-    player.leave();
-    cluster.offline_record(id).await;
-    Login::token(token)
-}
-
 /// Those of the start zone, from west to east.
 async fn walls(cluster: &Cluster) -> Vec<Vec3> {
     let all = cluster.saved_entities().await.into_iter().filter(|it| it.class == "wall");
@@ -69,7 +62,7 @@ async fn walls(cluster: &Cluster) -> Vec<Vec3> {
 async fn the_map_grows_and_gets_hills_under_its_players(rig: Rig) {
     let (cluster, hilly) = (rig.start(game(FLAT)).await, game(HILLY));
     let ada = cluster.join(at(1.0, 50.0).carrying([stack("wood", 9)])).await;
-    let away = log_out(&cluster, cluster.join(at(-300.0, -300.0)).await).await;
+    let away = cluster.log_out(cluster.join(at(-300.0, -300.0)).await).await;
     let edge = cluster.join(at(395.0, 200.0)).await;
     for x in [-2.0, 2.0] {
         ada.command(emit("build", x)).await.unwrap();
@@ -124,7 +117,7 @@ async fn whenever_the_nodes_die_a_map_that_shrinks_keeps_all_that_was_outside() 
             VIRTUAL.start(game("[zones.overworld]\nbounds.size = [1600, 1600]\nterrain.amplitude = 0")).await;
         let builder = cluster.join(at(-700.0, -700.0)).await;
         builder.command(emit("build", -700.0)).await.unwrap();
-        let builder = log_out(&cluster, builder).await;
+        let builder = cluster.log_out(builder).await;
         cluster.until_every_region_sleeps().await;
         let pair = [
             cluster.join(at(-1.0, 600.0).carrying([stack("wood", 9)])).await,
@@ -164,7 +157,7 @@ async fn in_the_cellar() -> (Cluster, Player, Login) {
         player.walk_through_portal(5.0, 10.0).await;
     }
     ada.command(emit("stock", marchland_protocol::Value::entity(ada.spot("chest").await))).await.unwrap();
-    let away = log_out(&cluster, away).await;
+    let away = cluster.log_out(away).await;
     (cluster, ada, away)
 }
 

@@ -89,12 +89,16 @@ impl Cluster {
         Record::decode(record).unwrap().entities.remove(0)
     }
 
-    /// Logs out, waits until that is saved, and logs in again.
-    pub async fn relog(&self, player: Player) -> Player {
+    /// Waits until that is saved, and returns the way back in.
+    pub async fn log_out(&self, player: Player) -> Login {
         let (id, token) = (player.id(), player.token());
         player.leave();
         self.offline_record(id).await;
-        self.log_in(Login::token(token)).await
+        Login::token(token)
+    }
+
+    pub async fn relog(&self, player: Player) -> Player {
+        self.log_in(self.log_out(player).await).await
     }
 
     /// Every entity of the start zone and of every other region that is awake, as last committed.
