@@ -1,5 +1,7 @@
 //! Shared records: they are in no place, and each change to one happens once.
 
+use std::time::Duration;
+
 use futures_util::future::join_all;
 use marchland_bots::guild;
 use marchland_client::Login;
@@ -12,6 +14,7 @@ use crate::{
     support::{
         cluster::{Rig, Service, VIRTUAL},
         eventually,
+        faults::Fate,
         games::{at, scripted, sword, with_guilds},
     },
 };
@@ -138,5 +141,35 @@ async fn a_whisper_to_a_record_is_refused_and_leaves_it_where_it_is() {
         let target = marchland_game::shared::id_of(kind, key).into();
         let whisper = Say { channel: ChatChannel::Whisper.into(), text: "psst".into(), target };
         assert_eq!(ada.command(Action::Say(whisper)).await, Err(ErrorCode::NoSuchTarget));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_timer_that_comes_due_during_a_slow_commit_rings_before_its_region_sleeps() {
+    let script = r#"
+        Record.declare("clock")
+        Events.onClient("wind", function() Record.of("clock", "hall"):send("wind") end)
+        Behaviour.on("wind", nil, function(clock) Timer.delay(clock, "ring", 20) end)
+        Timer.on("ring", function(clock) clock:set("rung", true) end)"#;
+    // One of these commits lands just after a tick, which leaves that tick's changes unsaved.
+    for late_millis in [10, 30, 50, 70, 90] {
+        let cluster = VIRTUAL.start(scripted("", script)).await;
+        let ada = cluster.join(at(9.0, 9.0)).await;
+        let mut has_delayed = false;
+        cluster.faults.on_commits(move |batch| {
+            let sets_the_alarm = format!("{batch:?}").contains("alarms");
+            match sets_the_alarm && !std::mem::replace(&mut has_delayed, true) {
+                true => Fate::Delay(Duration::from_millis(30_000 + late_millis)),
+                false => Fate::Deliver,
+            }
+        });
+        ada.command(emit("wind")).await.unwrap();
+        ada.leave();
+        tokio::time::sleep(Duration::from_secs(30)).await;
+        cluster.until_every_region_sleeps().await;
+        assert_eq!(
+            cluster.operator().get("/records/clock/hall").await["fields"],
+            json!({ "value:rung": true })
+        );
     }
 }

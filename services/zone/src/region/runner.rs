@@ -84,6 +84,8 @@ pub struct Runner<'a> {
     has_trimmed_a_strip: bool,
     /// When it was last watched or had something going on. After a load, watchers are waited for.
     busy_at: Time,
+    /// No commit has been cut since it last had something going on. What the store has would then need another tick.
+    is_saved_busy: bool,
     /// The node that has said that it is ready for the region.
     successor: Option<NodeId>,
     /// The span of the move that is planned, if one is.
@@ -122,6 +124,7 @@ impl<'a> Runner<'a> {
             frames_sent: 0,
             has_trimmed_a_strip: false,
             busy_at: loaded_at + WATCH_TIMEOUT,
+            is_saved_busy: true,
             successor: None,
             moving: None,
             meters: Meters::new(),
@@ -161,6 +164,7 @@ impl<'a> Runner<'a> {
             let is_outdated =
                 self.task.seams.game.borrow().hash != self.region.game().hash && !self.lane.is_committing();
             input.save_everything = successor.is_some() || is_outdated;
+            let could_commit = !input.committing;
             self.tick(input).await?;
             if let Some(node) = successor {
                 let span = span!(Parent::of(&self.moving.as_ref().and_then(Span::trace)), "sign over");
@@ -175,7 +179,7 @@ impl<'a> Runner<'a> {
                     self.region.strips().map(|strip| (strip.region.clone(), strip.clone())).collect();
                 return Ok(Ending::Outdated);
             }
-            if self.try_to_sleep().await? {
+            if self.try_to_sleep(could_commit).await? {
                 return Ok(Ending::Asleep);
             }
             // A region that is behind never waits, and must still let others on this thread run.
@@ -409,14 +413,16 @@ impl<'a> Runner<'a> {
     }
 
     /// This does wait for the store, but with nobody in the region and nobody looking.
-    async fn try_to_sleep(&mut self) -> Result<bool, Fenced> {
+    async fn try_to_sleep(&mut self, could_commit: bool) -> Result<bool, Fenced> {
         let now = self.task.seams.clock.now();
         if now - self.task.last_watched < WATCH_TIMEOUT || self.region.is_busy() || self.probes.is_answering()
         {
-            self.busy_at = self.busy_at.max(now);
+            (self.busy_at, self.is_saved_busy) = (self.busy_at.max(now), true);
+        } else if could_commit {
+            self.is_saved_busy = false;
         }
         // Long enough for the last poses to have been saved.
-        if now - self.busy_at <= WATCH_TIMEOUT || self.lane.mailbox.depth() > 0 {
+        if self.is_saved_busy || now - self.busy_at <= WATCH_TIMEOUT || self.lane.mailbox.depth() > 0 {
             return Ok(false);
         }
         // A script's timer may leave a commit in flight after every tick.
