@@ -185,7 +185,7 @@ type Paging = { first: number?, count: number?, descending: boolean?, from: numb
 type RayHit = { position: vector, distance: number, entity: Entity? }
 
 declare Entity: {
-	declare: (name: string, visibility: Visibility) -> (),
+	declare: (name: string, visibility: Visibility, type: string?) -> (),
 	onChange: (name: string, handler: (entity: Entity, now: Value, before: Value) -> ()) -> (),
 	query: (terms: Terms?) -> DeclaredQuery,
 	spawn: (spec: Spec) -> Entity,
@@ -203,7 +203,7 @@ declare Character: {
 }
 
 declare Player: {
-	declare: (name: string, visibility: Visibility) -> (),
+	declare: (name: string, visibility: Visibility, type: string?) -> (),
 	onJoined: (handler: (player: Player) -> ()) -> (),
 	onReady: (handler: (player: Player) -> ()) -> (),
 	onLeft: (handler: (player: Player) -> ()) -> (),
@@ -268,6 +268,7 @@ declare Scope: {
 declare Events: {
 	on: (name: string, handler: (data: Value) -> ()) -> (),
 	emit: (name: string, data: Value) -> (),
+	declare: (name: string, types: { fromClient: string?, reply: string?, toClient: string? }) -> (),
 	onClient: (name: string, handler: (player: Player, data: Value) -> ...Value) -> (),
 	sendNear: (position: vector, radius: number, name: string, data: Value) -> (),
 	sendZone: (name: string, data: Value) -> (),

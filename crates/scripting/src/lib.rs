@@ -25,7 +25,7 @@ pub use crate::{
     host::{Host, RayHit},
     property::{Holds, Property, Read, Spawnable},
     query::Query,
-    runtime::{Declarations, Fault, Job, JobResult, Moment, Setting},
+    runtime::{Declarations, Fault, Job, JobResult, Moment, Setting, Shapes},
     task::{Action, Operation, Slot, Task},
     timer::Timer,
     vm::{Faults, KillSwitch, Outcome, Vm, syntax_errors},

@@ -3,6 +3,7 @@
 pub mod codec;
 mod field;
 mod from_value;
+mod shape;
 mod to_value;
 mod value;
 mod value_serde;
@@ -10,6 +11,7 @@ mod value_serde;
 pub use crate::{
     field::{Audience, Field, Fields, PLAYER_PREFIX},
     from_value::from_value,
+    shape::Shape,
     to_value::to_value,
     value::Value,
 };

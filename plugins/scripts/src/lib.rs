@@ -108,6 +108,13 @@ fn check_scripts(world: &World, game: &Arc<Game>) -> Result<(), BoxError> {
     if let Some(name) = declared.audiences.keys().find(is_computed) {
         return Err(format!("a script declares the value `{name}`, which is a plugin's component").into());
     }
+    // Or a misspelt declaration would leave the real event unchecked.
+    let mut typed = declared.shapes.from_client.keys().chain(declared.shapes.replies.keys());
+    if let Some(name) = typed.find(|name| !declared.has_client_event(name)) {
+        return Err(
+            format!("the event `{name}` is declared as a client's, but has no Events.onClient").into()
+        );
+    }
     match command_names(world).find(|name| declared.has_client_event(name)) {
         Some(name) => Err(format!("a script handles the event `{name}`, which is a plugin's command").into()),
         None => Ok(()),

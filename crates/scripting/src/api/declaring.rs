@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, btree_map::Entry};
 
+use marchland_value::Shape;
 use mlua::{Function, Result, Table};
 use smol_str::{SmolStr, format_smolstr};
 
@@ -13,7 +14,7 @@ use super::{
     within,
 };
 use crate::{
-    Audience, Moment, PLAYER_PREFIX, Query,
+    Audience, Moment, PLAYER_PREFIX, Query, Shapes,
     runtime::{
         convert::Name,
         declarations::{Behaviour, Migration, Observer, System, Watch},
@@ -22,18 +23,24 @@ use crate::{
 
 pub fn install(api: &Api) -> Result<()> {
     for (path, prefix) in [("Entity.declare", ""), ("Player.declare", PLAYER_PREFIX)] {
-        api.declaring(path, move |declared, (Name(name), visibility): (Name, String)| {
-            let visibility = match visibility.as_str() {
-                "public" => Audience::Everyone,
-                "private" => Audience::Owner,
-                "local" => Audience::Nobody,
-                other => return Err(invalid(format!("a value is public, private or local, not `{other}`"))),
-            };
-            match *declared.audiences.entry(format_smolstr!("{prefix}{name}")).or_insert(visibility) {
-                earlier if earlier == visibility => Ok(()),
-                _ => Err(invalid(format!("`{name}` has been declared with another visibility"))),
-            }
-        })?;
+        api.declaring(
+            path,
+            move |declared, (Name(name), visibility, shape): (Name, String, Option<String>)| {
+                add_shape(&mut declared.shapes.values, format_smolstr!("{prefix}{name}"), shape)?;
+                let visibility = match visibility.as_str() {
+                    "public" => Audience::Everyone,
+                    "private" => Audience::Owner,
+                    "local" => Audience::Nobody,
+                    other => {
+                        return Err(invalid(format!("a value is public, private or local, not `{other}`")));
+                    }
+                };
+                match *declared.audiences.entry(format_smolstr!("{prefix}{name}")).or_insert(visibility) {
+                    earlier if earlier == visibility => Ok(()),
+                    _ => Err(invalid(format!("`{name}` has been declared with another visibility"))),
+                }
+            },
+        )?;
     }
 
     api.declaring("System.add", |declared, (Name(name), given, function): (Name, Given, Function)| {
@@ -104,6 +111,13 @@ pub fn install(api: &Api) -> Result<()> {
         declared.listeners.entry(name).or_default().push(handler);
         Ok(())
     })?;
+    api.declaring("Events.declare", |declared, (Name(name), types): (Name, Table)| {
+        check_keys("an event's types", &types, &["fromClient", "reply", "toClient"])?;
+        let Shapes { from_client, replies, to_client, .. } = &mut declared.shapes;
+        [("fromClient", from_client), ("reply", replies), ("toClient", to_client)]
+            .into_iter()
+            .try_for_each(|(key, shapes)| add_shape(shapes, name.clone(), entry(&types, key)?))
+    })?;
     api.declaring("Events.onClient", |declared, (Name(name), function)| {
         let handler = declared.add_handler(function, format!("the client event `{name}`"));
         add_only(&mut declared.client_events, name, handler)
@@ -131,5 +145,14 @@ fn add_only(handlers: &mut BTreeMap<SmolStr, usize>, name: SmolStr, handler: usi
     match handlers.entry(name) {
         Entry::Vacant(vacant) => Ok(_ = vacant.insert(handler)),
         Entry::Occupied(taken) => Err(invalid(format!("`{}` has a handler already", taken.key()))),
+    }
+}
+
+fn add_shape(shapes: &mut BTreeMap<SmolStr, Shape>, name: SmolStr, text: Option<String>) -> Result<()> {
+    let Some(text) = text else { return Ok(()) };
+    let shape: Shape = text.parse().map_err(|cause| invalid(format!("in the type of `{name}`: {cause}")))?;
+    match *shapes.entry(name.clone()).or_insert(shape.clone()) == shape {
+        true => Ok(()),
+        false => Err(invalid(format!("`{name}` has been declared with another type"))),
     }
 }

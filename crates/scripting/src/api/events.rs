@@ -49,7 +49,9 @@ pub fn install(api: &Api) -> Result<()> {
 }
 
 fn event(context: &Context, Name(name): Name, data: LuaValue) -> Result<ScriptEvent> {
-    Ok(ScriptEvent { name: name.into(), data: context.value(data)?.map(|data| data.to_message()) })
+    let data = context.value(data)?;
+    context.check_shape(|shapes| shapes.check_to_client(&name, data.as_ref()))?;
+    Ok(ScriptEvent { name: name.into(), data: data.map(|data| data.to_message()) })
 }
 
 fn broadcast(context: &mut Context, name: Name, data: LuaValue, reach: Speech) -> Result<()> {

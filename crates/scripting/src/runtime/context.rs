@@ -8,7 +8,7 @@ use mlua::{Error, Lua, Result, Value as LuaValue};
 use serde::de::DeserializeOwned;
 
 use super::{
-    Setting, Shared, State,
+    Setting, Shapes, Shared, State,
     convert::{self, Subject},
     fault::{BadValue, Fault, message_of, stack_of},
 };
@@ -75,7 +75,13 @@ impl Context<'_> {
 
     pub fn write(&mut self, entity: Handle, field: Field, operation: Operation) -> Result<()> {
         self.budget.check_depth(self.setting.depth)?;
+        self.check_shape(|shapes| shapes.check_write(&field, &operation))?;
         Ok(self.scope.write(self.host, entity, field, operation)?)
+    }
+
+    pub fn check_shape(&self, check: impl FnOnce(&Shapes) -> std::result::Result<(), String>) -> Result<()> {
+        let outcome = self.shared.runner.get().map_or(Ok(()), |runner| check(&runner.declarations.shapes));
+        Ok(outcome.map_err(Invalid)?)
     }
 
     pub fn set(&mut self, entity: Handle, field: Field, value: Option<Value>) -> Result<()> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mlua::{Function, Value as LuaValue};
 use smol_str::SmolStr;
 
+use super::shapes::Shapes;
 use crate::{Audience, Query};
 
 /// Handlers and queries go by their numbers, which are the same in every VM of one version of the game.
@@ -14,6 +15,7 @@ pub struct Declarations {
     /// The host keeps the members of each.
     pub queries: Vec<Query>,
     pub audiences: BTreeMap<SmolStr, Audience>,
+    pub shapes: Shapes,
     pub(crate) record_kinds: BTreeSet<SmolStr>,
     pub(crate) systems: Vec<System>,
     pub(crate) watches: Vec<Watch>,

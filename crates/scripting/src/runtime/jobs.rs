@@ -179,7 +179,8 @@ impl Job<'_> {
                     |context: &mut Context| Ok((Subject::player(entity), context.luau(data.as_ref())?));
                 let reply =
                     caller.call(declared.client_events[name], subject, arguments, |context, (reply, _)| {
-                        context.value(reply)
+                        let reply = context.value(reply)?;
+                        context.check_shape(|shapes| shapes.check_reply(name, reply.as_ref())).map(|()| reply)
                     });
                 reply.map_or_else(JobResult::from, JobResult::Done)
             }

@@ -11,6 +11,7 @@ pub mod jobs;
 mod metering;
 mod observers;
 pub mod sandbox;
+mod shapes;
 pub mod stateless;
 
 use std::sync::{
@@ -30,6 +31,7 @@ pub use self::{
     declarations::{Declarations, Moment},
     fault::Fault,
     jobs::{Job, JobResult},
+    shapes::Shapes,
 };
 use crate::{
     Host, Property, Spawnable,

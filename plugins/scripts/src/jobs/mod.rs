@@ -92,6 +92,10 @@ pub fn emit(actor: &mut Actor, _: ReplyTo, event: ScriptEvent) -> Result<Outcome
         return Err(Error::new(ErrorCode::Busy, "the game's scripts have no time just now"));
     }
     let (character, data) = (actor.id(), event.data.as_ref().and_then(Value::from_message));
+    let shapes = &declared(actor.world).shapes;
+    shapes
+        .check_from_client(&event.name, data.as_ref())
+        .map_err(|it| Error::new(ErrorCode::InvalidValue, it))?;
     reply_of(run(actor.world, Job::ClientEvent { character, name: &event.name, data })).map(Into::into)
 }
 
