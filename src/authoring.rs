@@ -1,25 +1,46 @@
-//! `marchland check`, `pack` and `test`.
+//! `marchland check`, `generate`, `pack` and `test`.
 
-use std::{fs, path::Path, process::ExitCode, sync::Arc};
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+    process::ExitCode,
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use marchland_codegen::Interface;
 use marchland_game::{Folder, Game, GameError, TESTS_FOLDER};
 use marchland_kernel::Engine;
 use marchland_rehearsal::Stage;
 use marchland_scripting::{syntax_errors, testing::Suite};
 
-use crate::cli::{PackArgs, TestArgs};
+use crate::cli::{GenerateArgs, Language, PackArgs, TestArgs};
 
 pub fn check(engine: &Engine, folder: &Path) -> Result<ExitCode> {
     let game = load(engine, folder)?;
     println!("{} is valid. Its version is {}, of:", game.name, game.hash);
-    game.files.keys().for_each(|path| println!("  {path}"));
+    game.all_files().keys().for_each(|path| println!("  {path}"));
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn generate(engine: &Engine, GenerateArgs { lang, output, folder }: &GenerateArgs) -> Result<ExitCode> {
+    let game = load(engine, folder)?;
+    let interface = Interface::of(engine, &game)?;
+    let code = match lang {
+        Language::Typescript => interface.to_typescript(),
+        Language::Csharp => interface.to_csharp(),
+    };
+    match output {
+        Some(file) => fs::write(file, code).with_context(|| format!("cannot write {}", file.display()))?,
+        None => io::stdout().write_all(code.as_bytes())?,
+    }
     Ok(ExitCode::SUCCESS)
 }
 
 pub fn pack(engine: &Engine, PackArgs { folder, file }: &PackArgs) -> Result<ExitCode> {
     let game = load(engine, folder)?;
-    let packed = marchland_game::pack(&game.files)?;
+    let packed = marchland_game::pack(&game.all_files())?;
     fs::write(file, &packed).with_context(|| format!("cannot write {}", file.display()))?;
     println!(
         "Packed version {} of {} into {}, of {} bytes.",

@@ -1,13 +1,6 @@
 //! Wires services to their seams. `dev` and the cluster differ only in their [`Backends`].
 
-use std::{
-    net::SocketAddr,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use axum::Router;
@@ -52,7 +45,8 @@ pub struct Backends {
     backup_store: WorldStore,
     timekeeper: Arc<Timekeeper>,
     readiness: Readiness,
-    has_joined: Arc<AtomicBool>,
+    /// Once the process has joined it.
+    world_id: watch::Sender<Option<u64>>,
 }
 
 impl Backends {
@@ -67,21 +61,19 @@ impl Backends {
         marchland_bus::declare_metrics();
         let [store, lease_store, backup_store] = stores.map(WorldStore::new);
         let timekeeper = Arc::new(Timekeeper::start(lease_store.clone()));
-        let (network, has_joined) = (Network::new(bus, world), Arc::<AtomicBool>::default());
-        let (bus, time, joined) = (network.clone(), Arc::clone(&timekeeper), Arc::clone(&has_joined));
+        let (network, (world_id, joined)) = (Network::new(bus, world), watch::channel(None));
+        let (bus, time) = (network.clone(), Arc::clone(&timekeeper));
         let readiness = Readiness::default()
             .requiring(Check::Bus, move || bus.status())
             .requiring(Check::Store, move || time.status())
-            .requiring(Check::World, move || {
-                joined.load(Relaxed).then_some(()).ok_or("joining the world".into())
-            });
+            .requiring(Check::World, move || joined.borrow().map(drop).ok_or("joining the world".into()));
         Self {
             engine,
             current_game: watch::Sender::new(Arc::clone(&game)),
             game,
             network,
             readiness,
-            has_joined,
+            world_id,
             store,
             lease_store,
             backup_store,
@@ -118,6 +110,10 @@ impl Backends {
     /// Whatever is sent on it, the process's services run.
     pub fn current_game(&self) -> watch::Sender<Arc<Game>> {
         self.current_game.clone()
+    }
+
+    pub fn world_id(&self) -> watch::Receiver<Option<u64>> {
+        self.world_id.subscribe()
     }
 
     pub fn versions(&self) -> Versions {
@@ -159,12 +155,13 @@ impl Backends {
                         self.store.index_lookalikes().await?;
                         self.store.index_record_keys().await?;
                     }
-                    self.store.probe_writes().await.map(|()| (incarnation, following))
+                    let id = self.store.identity().await?.unwrap_or_default().id();
+                    self.store.probe_writes().await.map(|()| (id, incarnation, following))
                 };
                 match joined.await {
-                    Ok((incarnation, following)) => {
+                    Ok((id, incarnation, following)) => {
                         tokio::spawn(following);
-                        return Ok((clock, incarnation));
+                        return Ok((clock, id, incarnation));
                     }
                     Err(Error::Store(cause)) => self.readiness.report(Check::Writes, Err(cause)),
                     Err(cause) => return Err(with_advice(&cause)),
@@ -172,18 +169,18 @@ impl Backends {
                 self.store.next_poll().await;
             }
         };
-        let Some((clock, incarnation)) = stop.run_until_cancelled(join).await.transpose()? else {
+        let Some((clock, id, incarnation)) = stop.run_until_cancelled(join).await.transpose()? else {
             return Ok(None);
         };
         self.readiness.report::<Error>(Check::Writes, Ok(()));
-        self.has_joined.store(true, Relaxed);
+        self.world_id.send_replace(Some(id));
         Ok(Some(World { backends: self, clock, incarnation }))
     }
 }
 
 /// Backends that are known to hold the right world.
 pub struct World {
-    backends: Backends,
+    pub backends: Backends,
     clock: Clock,
     incarnation: u64,
 }
@@ -217,6 +214,7 @@ impl World {
         loop {
             match store.identity().await {
                 Ok(Some(world)) if world.incarnation == self.incarnation => {
+                    self.backends.world_id.send_replace(Some(world.id()));
                     if let Err(cause) = marchland_durability::check_plugins(&world, &plugins) {
                         return with_advice(&cause);
                     }

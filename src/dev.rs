@@ -65,8 +65,7 @@ pub async fn run(mut args: DevArgs, engine: Engine, process: Process) -> Result<
         return Ok(());
     };
     world.start(chores)?;
-    let arrivals =
-        entrance.open(listener, current_game.subscribe(), process.serve_admin(admin, readiness, api));
+    let arrivals = entrance.open(listener, &world.backends, process.serve_admin(admin, readiness, api));
     // Regions stop after the gateway, so that they save its logouts too.
     let gateway_gone = CancellationToken::new();
     let physics = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;

@@ -1,15 +1,13 @@
 //! Turns flags into a gateway's port. Whatever is wrong with them is named before anything starts.
 
-use std::sync::Arc;
-
 use anyhow::{Result, anyhow, bail, ensure};
 use marchland_durability::IssuerChange;
-use marchland_game::Game;
 use marchland_gateway::{AddressRange, Arrivals, Auth, Edge, Issuer, IssuerError, KeySource, Tls, door};
 use marchland_telemetry::Readiness;
-use tokio::{net::TcpListener, sync::watch};
+use tokio::net::TcpListener;
 
 use crate::{
+    backends::Backends,
     cli::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
     process::{both, log_address},
     servers,
@@ -28,20 +26,17 @@ impl Entrance {
     }
 
     /// Starts accepting at once, so that clients who come too early are told so.
-    pub fn open(
-        self,
-        listener: TcpListener,
-        game: watch::Receiver<Arc<Game>>,
-        readiness: Readiness,
-    ) -> (Auth, Arrivals) {
+    pub fn open(self, listener: TcpListener, backends: &Backends, readiness: Readiness) -> (Auth, Arrivals) {
         log_address("serving clients", &listener);
+        let (game, world_id) = (backends.current_game().subscribe(), backends.world_id());
         let (door, arrivals) = door((&self.args.limits).into(), game.borrow().tick_rate);
         let EdgeArgs { allowed_origins, trusted_proxies, .. } = self.args.edge;
         if trusted_proxies.iter().any(AddressRange::is_everything) {
             tracing::warn!("--trusted-proxies takes in every client, so none is limited by its address");
         }
         let (auth, is_ready) = (self.auth.clone(), Box::new(move || readiness.status().is_ok()));
-        let edge = Edge { door, game, auth, tls: self.tls, allowed_origins, trusted_proxies, is_ready };
+        let edge =
+            Edge { door, game, world_id, auth, tls: self.tls, allowed_origins, trusted_proxies, is_ready };
         tokio::spawn(edge.serve(listener));
         (self.auth, arrivals)
     }

@@ -108,6 +108,7 @@ fn dispatch(cli: Cli, engine: Engine) -> Result<ExitCode> {
         Command::Check(args) => authoring::check(&engine, &args.folder),
         Command::Test(args) => authoring::test(&engine, &args),
         Command::Pack(args) => authoring::pack(&engine, &args),
+        Command::Generate(args) => authoring::generate(&engine, &args),
         Command::Bots(args) => bots::run(args),
         Command::Replay(args) => replay::run(&engine, &args),
         Command::Admin(args) => admin::run(&engine, args),

@@ -9,7 +9,7 @@ use std::{
 };
 
 use marchland_durability::Reshape;
-use marchland_game::{Folder, Game};
+use marchland_game::{ART_FOLDER, Folder, Game};
 use marchland_versions::Versions;
 use tokio::{runtime::Handle, sync::watch};
 
@@ -69,9 +69,10 @@ fn stamps(folder: &Path, game: &Game) -> Stamps {
     };
     // Also those that the running version lacks, since the next may be waiting for one.
     let may_be_read = |path: &&String| {
-        [".toml", ".csv", ".luau", ".lua", ".png", ".glb", ".gltf", ".bin"]
-            .iter()
-            .any(|it| path.to_lowercase().ends_with(it))
+        path.starts_with(ART_FOLDER)
+            || [".toml", ".csv", ".luau", ".lua", ".png", ".glb", ".gltf", ".bin"]
+                .iter()
+                .any(|it| path.to_lowercase().ends_with(it))
     };
     game.files.keys().chain(listing.names().filter(may_be_read)).map(stamp).collect()
 }

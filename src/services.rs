@@ -25,7 +25,7 @@ pub async fn gateway(args: GatewayArgs, engine: Engine, process: Process) -> Res
     let auth = entrance.auth.clone();
     let readiness = backends.readiness().requiring(Check::Keys, move || auth.status());
     let readiness = process.serve_admin(admin, readiness, backends.admin_api(&args.admin, &process)?);
-    let arrivals = entrance.open(listener, backends.current_game().subscribe(), readiness);
+    let arrivals = entrance.open(listener, &backends, readiness);
     let Some(world) = backends.join_world(Some(&arrivals.0), args.game.reshape.into(), &process.stop).await?
     else {
         return Ok(());

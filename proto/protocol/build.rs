@@ -16,6 +16,7 @@ const FIXED: &[&str] = &[
     "Equip",
     "FindPlayer",
     "GiveItems",
+    "IfHeld",
     "MergeItems",
     "MoveItems",
     "ObjectId",

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Result, ensure};
 use marchland_admin::{
     Method,
-    routes::game::{GameStatus, Impact, Upload},
+    routes::game::{DeployedArt, GameStatus, Impact, Upload},
 };
 use marchland_kernel::Engine;
 
@@ -24,7 +24,8 @@ const SWITCH_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 impl Operator {
     pub fn publish(&self, engine: &Engine, folder: &Path, how: SwitchArgs) -> Result<()> {
-        let upload = Upload::of(&engine.load_game(folder)?.files);
+        let game = engine.load_game(folder)?;
+        let upload = Upload::of(&game, &self.get(&["game", "assets"]).json::<DeployedArt>()?.assets);
         self.follow(self.client.call(Method::PUT, &["game"], &query(how)).with_json(&upload).json()?, how)
     }
 

@@ -18,7 +18,8 @@ pub use self::{
     cluster::ClusterArgs,
     door::{AuthMode, DoorArgs, EdgeArgs, JwtArgs},
     tools::{
-        BotsArgs, CompletionsArgs, FolderArgs, HealthArgs, NewArgs, PackArgs, ReplayArgs, Scenario, TestArgs,
+        BotsArgs, CompletionsArgs, FolderArgs, GenerateArgs, HealthArgs, Language, NewArgs, PackArgs,
+        ReplayArgs, Scenario, TestArgs,
     },
 };
 
@@ -68,6 +69,9 @@ pub enum Command {
     /// Check a game, and put all of it in one file for --game
     #[command(after_help = "Example:\n  marchland pack my-game game.tgz")]
     Pack(PackArgs),
+    /// Write a game's ids, and the types of its values and events, for its client
+    #[command(after_help = "Example:\n  marchland generate --lang typescript my-game --output src/game.ts")]
+    Generate(GenerateArgs),
     /// Play a world with many clients, and check what it tells them (exit 1 if it is at fault)
     #[command(after_help = "Example:\n  marchland bots --count 200 --duration 1m --scenario border")]
     Bots(BotsArgs),

@@ -37,6 +37,25 @@ pub struct PackArgs {
 }
 
 #[derive(Args)]
+pub struct GenerateArgs {
+    /// Which SDK it is for
+    #[arg(long, value_name = "LANGUAGE")]
+    pub lang: Language,
+    /// Write it to this file, and not to standard output
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The game's folder
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    Typescript,
+    Csharp,
+}
+
+#[derive(Args)]
 pub struct TestArgs {
     /// The game's folder, with its tests in `tests`
     #[arg(value_name = "DIR")]

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, path::Path, process::Command};
 use serde_json::Value;
 
 /// A crate may use those of the folders before its own. The binary, at the root, may use all.
-const LAYERS: [&str; 7] = ["proto", "web", "crates", "clients/rust", "plugins", "services", "tools"];
+const LAYERS: [&str; 7] = ["proto", "web", "crates", "clients", "plugins", "services", "tools"];
 
 fn cargo(args: &str) -> String {
     let mut cargo = Command::new(env!("CARGO"));
@@ -47,6 +47,7 @@ fn dependencies_point_one_way_and_no_service_uses_another() {
 fn each_heavy_library_stays_out_of_where_it_does_not_belong() {
     for (package, strangers) in [
         ("marchland-client", &["bevy", "rapier", "mlua", "luau", "tonic", "redis", "async-nats"][..]),
+        ("marchland-c", &["tokio", "reqwest", "rustls", "tungstenite"]),
         ("marchland-gateway", &["bevy", "rapier", "marchland-kernel"]),
         (
             "marchland-kernel",

@@ -53,7 +53,8 @@ impl Connection {
                 Arrival::Geometry(geometry) => self.session.add_geometry(geometry),
                 Arrival::Interrupted => {}
                 Arrival::Resumed { welcome, after } => {
-                    let changes = Changes { resumed_after: Some(after), ..Changes::default() };
+                    let mut changes = Changes::default();
+                    changes.resumed_after = after;
                     break self.session.resume(welcome).map(|()| changes).map_err(Into::into);
                 }
             }

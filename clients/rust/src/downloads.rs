@@ -8,7 +8,6 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use reqwest::Url;
 use tokio::{
     sync::Mutex as AsyncMutex,
     task::{JoinSet, spawn_blocking},
@@ -19,8 +18,6 @@ use crate::{Geometry, socket::choose_cryptography};
 
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 const SILENCE: Duration = Duration::from_secs(10);
-/// More than the largest model has.
-const MAX_BYTES: usize = 128 << 20;
 
 /// Whoever fetches one holds its lock meanwhile. It is kept for as long as any session has it.
 static CACHE: Mutex<BTreeMap<u64, Arc<AsyncMutex<Weak<Geometry>>>>> = Mutex::new(BTreeMap::new());
@@ -70,13 +67,12 @@ async fn cached_or_fetched(gateway: &str, id: u64) -> Option<Arc<Geometry>> {
 
 async fn fetch(gateway: &str, id: u64) -> Option<Geometry> {
     choose_cryptography();
-    let url =
-        Url::parse(&gateway.replacen("ws", "http", 1)).ok()?.join(&format!("geometry/{id:016x}")).ok()?;
+    let url = Geometry::url(gateway, id);
     // The WebSocket goes through no proxy either.
     let client =
         reqwest::Client::builder().no_proxy().connect_timeout(SILENCE).read_timeout(SILENCE).build().ok()?;
     let (mut response, mut bytes) = (client.get(url).send().await.ok()?.error_for_status().ok()?, Vec::new());
-    while let Some(part) = response.chunk().await.ok().filter(|_| bytes.len() <= MAX_BYTES)? {
+    while let Some(part) = response.chunk().await.ok().filter(|_| bytes.len() <= Geometry::MAX_BYTES)? {
         bytes.extend_from_slice(&part);
     }
     spawn_blocking(|| Geometry::decode(bytes.into())).await.ok()?.ok().filter(|geometry| geometry.id == id)

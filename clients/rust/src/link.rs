@@ -1,25 +1,24 @@
 //! One WebSocket after another, for as long as a session can be resumed.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use marchland_protocol::{ClientMessage, ServerMessage, Welcome};
-use marchland_space::Random;
 use tokio::time::{sleep, timeout};
 
-use crate::{ClientError, Geometry, Login, downloads::Downloads, login::resume_message, socket::Socket};
-
-/// The longest pause before a try at resuming doubles from the first of these to the second. The pause is
-/// a random part of that, so that the clients of one gateway do not all come back at once.
-const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
-const MAX_BACK_OFF: Duration = Duration::from_secs(3);
+use crate::{
+    ClientError, Detail, Dialler, Geometry, Login,
+    downloads::Downloads,
+    socket::{Socket, silent},
+};
 
 pub struct Link {
     state: State,
-    login: Login,
-    /// The gateway in use is first.
-    urls: Vec<String>,
-    resume_token: String,
+    pub dialler: Dialler,
+    detail: Detail,
     downloads: Downloads,
     pub traffic: Traffic,
 }
@@ -36,7 +35,7 @@ pub struct Traffic {
 enum State {
     Open(Box<Socket>),
     /// Kept here, so that it goes on where it was if a call is cancelled.
-    Resuming(BoxFuture<'static, Result<Resumed, ClientError>>),
+    Resuming(BoxFuture<'static, Result<Connected, ClientError>>),
     Closed,
 }
 
@@ -45,42 +44,20 @@ pub enum Arrival {
     Message(ServerMessage),
     Geometry(Arc<Geometry>),
     Interrupted,
-    Resumed { welcome: Welcome, after: ClientError },
+    Resumed { welcome: Welcome, after: Option<ClientError> },
 }
 
-struct Resumed {
-    socket: Socket,
-    welcome: Welcome,
-    urls: Vec<String>,
-    after: ClientError,
-}
+type Connected = (Dialler, Socket, Welcome);
 
 impl Link {
     /// Connects to the first of these gateways that takes the login.
-    pub async fn open(mut urls: Vec<String>, login: Login) -> Result<(Self, Welcome), ClientError> {
-        let mut failure = ClientError::connection("no gateway was given");
-        for _ in 0..urls.len() {
-            match Socket::open(&urls[0], &login.message(), login.detail).await {
-                Ok((socket, welcome)) => {
-                    let (state, resume_token) = (State::Open(Box::new(socket)), welcome.resume_token.clone());
-                    return Ok((
-                        Self {
-                            state,
-                            login,
-                            urls,
-                            resume_token,
-                            downloads: Downloads::default(),
-                            traffic: Traffic::default(),
-                        },
-                        welcome,
-                    ));
-                }
-                Err(cause) if cause.is_retryable() => failure = cause,
-                Err(cause) => return Err(cause),
-            }
-            urls.rotate_left(1);
-        }
-        Err(failure)
+    pub async fn open(urls: Vec<String>, login: Login) -> Result<(Self, Welcome), ClientError> {
+        let detail = login.detail;
+        let (mut dialler, socket, welcome) =
+            connect(Dialler::new(urls, login)?, Duration::ZERO, detail).await?;
+        dialler.welcomed(&welcome);
+        let (state, (downloads, traffic)) = (State::Open(Box::new(socket)), Default::default());
+        Ok((Self { state, dialler, detail, downloads, traffic }, welcome))
     }
 
     /// Asks for the message only if it can be taken. Safe to cancel.
@@ -92,7 +69,7 @@ impl Link {
     }
 
     pub fn download(&mut self, models: impl Iterator<Item = u64>) {
-        self.downloads.want(&self.urls[0], models);
+        self.downloads.want(self.dialler.url(), models);
     }
 
     /// After an error the link is closed. Safe to cancel.
@@ -107,18 +84,14 @@ impl Link {
                     self.traffic.received += bytes;
                     Ok(Arrival::Message(message))
                 }
-                Err(cause) if cause.is_resumable() && !self.login.resume_for.is_zero() => {
-                    let tries =
-                        resume(self.urls.clone(), self.resume_token.clone(), self.login.clone(), cause);
-                    self.state = State::Resuming(tries.boxed());
-                    Ok(Arrival::Interrupted)
-                }
-                Err(cause) => Err(cause),
+                Err(cause) => self.dialler.failed(Instant::now(), cause).map(|pause| {
+                    self.state = State::Resuming(connect(self.dialler.clone(), pause, self.detail).boxed());
+                    Arrival::Interrupted
+                }),
             },
-            State::Resuming(tries) => tries.await.map(|Resumed { socket, welcome, urls, after }| {
-                (self.state, self.urls) = (State::Open(Box::new(socket)), urls);
-                self.resume_token.clone_from(&welcome.resume_token);
-                Arrival::Resumed { welcome, after }
+            State::Resuming(tries) => tries.await.map(|(dialler, socket, welcome)| {
+                (self.state, self.dialler) = (State::Open(Box::new(socket)), dialler);
+                Arrival::Resumed { after: self.dialler.welcomed(&welcome), welcome }
             }),
             State::Closed => Err(ClientError::Closed),
         };
@@ -139,31 +112,18 @@ impl Link {
     }
 }
 
-/// Tries the gateways in turn, from the one after that which was in use.
-async fn resume(
-    mut urls: Vec<String>,
-    token: String,
-    login: Login,
-    after: ClientError,
-) -> Result<Resumed, ClientError> {
-    // The token is random, and differs from client to client.
-    let (mut jitter, hello) = (Random::named(0, &token), resume_message(token));
-    let (mut back_off, mut last_failure) = (FIRST_BACK_OFF, after.clone());
-    let tries = async {
-        loop {
-            // One gateway's advice says nothing of the next.
-            let advised = last_failure.retry_after().filter(|_| urls.len() == 1).unwrap_or_default();
-            sleep(advised.saturating_add(back_off.mul_f32(jitter.unit()))).await;
-            urls.rotate_left(1);
-            match Socket::open(&urls[0], &hello, login.detail).await {
-                Err(cause) if cause.is_retryable() => last_failure = cause,
-                outcome => return outcome,
-            }
-            back_off = MAX_BACK_OFF.min(2 * back_off);
+async fn connect(
+    mut dialler: Dialler,
+    mut pause: Duration,
+    detail: Detail,
+) -> Result<Connected, ClientError> {
+    loop {
+        sleep(pause).await;
+        let (hello, time_left) = (dialler.hello(), dialler.time_left(Instant::now()));
+        match timeout(time_left, Socket::open(dialler.url(), &hello, detail)).await.map_err(silent).flatten()
+        {
+            Ok((socket, welcome)) => return Ok((dialler, socket, welcome)),
+            Err(cause) => pause = dialler.failed(Instant::now(), cause)?,
         }
-    };
-    match timeout(login.resume_for, tries).await {
-        Ok(outcome) => outcome.map(|(socket, welcome)| Resumed { socket, welcome, urls, after }),
-        Err(_) => Err(last_failure),
     }
 }

@@ -1,6 +1,6 @@
 //! An account's characters. Each call is a short connection of its own.
 
-use marchland_protocol::{NewCharacter, Roster, RosterRequest, roster_request::Change};
+use marchland_protocol::{NewCharacter, NewGuest, Roster, RosterRequest, roster_request::Change};
 use marchland_space::EntityId;
 
 use crate::{BadMessage, ClientError, Detail, socket::Socket};
@@ -8,6 +8,11 @@ use crate::{BadMessage, ClientError, Detail, socket::Socket};
 /// `token` is a JWT, or a guest's.
 pub async fn list_characters(url: &str, token: &str) -> Result<Roster, ClientError> {
     request(url, token, None).await
+}
+
+/// A guest with no character. Keep the roster's token before a name is taken with it, and a cut connection loses none.
+pub async fn create_guest(url: &str) -> Result<Roster, ClientError> {
+    request(url, "", Some(Change::CreateGuest(NewGuest::default()))).await
 }
 
 /// The new character is the roster's last. An empty `token` makes a new guest, whose token is in the roster; an

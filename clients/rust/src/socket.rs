@@ -1,6 +1,6 @@
 //! One WebSocket connection.
 
-use std::{future::poll_fn, pin::Pin, time::Duration};
+use std::{future::poll_fn, pin::Pin};
 
 use futures_util::{SinkExt, StreamExt};
 use marchland_protocol::{ClientMessage, Error, Pong, SUBPROTOCOL, ServerMessage, Update, Welcome};
@@ -14,14 +14,10 @@ use tokio_tungstenite::{
     tungstenite::{self, ClientRequestBuilder, Message, http::StatusCode, protocol::WebSocketConfig},
 };
 
-use crate::{BadMessage, ClientError, Detail};
+use crate::{BadMessage, ClientError, Detail, SILENCE, WELCOME_TIMEOUT};
 
 /// The library clears its whole buffer for every read, and its default is 128 KiB.
 const READ_BUFFER_BYTES: usize = 2 << 10;
-/// A gateway sends a message every tick, so after this long without one it is gone.
-const SILENCE: Duration = Duration::from_secs(4);
-/// A little longer than a gateway itself waits for a login.
-const WELCOME_TIMEOUT: Duration = Duration::from_secs(20);
 /// In every frame from a client.
 const MASK_BYTES: u64 = 4;
 
@@ -121,10 +117,10 @@ async fn read(stream: &mut Stream, detail: Detail) -> Result<(ServerMessage, u64
         let Message::Binary(bytes) = message.map_err(ClientError::connection)? else { continue };
         let size = framed(bytes.len());
         let decoded = match detail {
-            Detail::Full => ServerMessage::decode(bytes),
             Detail::PrivateOnly => PrivatePart::decode(bytes).map(ServerMessage::from),
+            _ => ServerMessage::decode(bytes),
         };
-        let mut message = decoded.map_err(|cause| BadMessage::Undecodable(cause.to_string()))?;
+        let mut message = decoded.map_err(BadMessage::from)?;
         return message
             .goodbye
             .take()
@@ -178,6 +174,6 @@ fn refused(cause: tungstenite::Error) -> ClientError {
     }
 }
 
-fn silent<T>(_timed_out: T) -> ClientError {
+pub fn silent<T>(_timed_out: T) -> ClientError {
     ClientError::connection("the gateway is silent")
 }

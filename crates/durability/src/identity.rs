@@ -78,7 +78,9 @@ impl WorldStore {
     /// Ends every service that is running: what they have in memory is ahead of the store.
     pub(crate) async fn reincarnate(&self, incarnation: u64) -> Result<(), Error> {
         self.change_identity(|world| {
-            let _: () = world.iter_mut().for_each(|world| world.incarnation = incarnation);
+            if let Some(world) = world {
+                (world.first_incarnation, world.incarnation) = (world.id(), incarnation);
+            }
             Ok(())
         })
         .await

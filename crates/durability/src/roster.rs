@@ -29,6 +29,8 @@ pub struct CharacterDraft {
 #[derive(Clone, Debug)]
 pub enum RosterChange {
     None,
+    /// Stores a new account, with no character.
+    Open,
     Create(CharacterDraft),
     Delete(EntityId),
 }
@@ -45,12 +47,15 @@ impl WorldStore {
             if let Some(ban) = update.ban() {
                 return Ok(Err(ban));
             }
-            let outcome = match change {
+            let refusal = match change {
                 RosterChange::None => return Ok(Ok((update.account.characters, Vec::new()))),
-                RosterChange::Create(draft) => self.create_character(holder, &mut update, draft).await?,
-                RosterChange::Delete(character) => self.delete_character(&mut update, *character).await?,
+                RosterChange::Open => None,
+                RosterChange::Create(draft) => self.create_character(holder, &mut update, draft).await?.err(),
+                RosterChange::Delete(character) => {
+                    self.delete_character(&mut update, *character).await?.err()
+                }
             };
-            if let Err(refusal) = outcome {
+            if let Some(refusal) = refusal {
                 return Ok(Err(refusal));
             }
             update.account.seen_at_micros = update.now.micros();

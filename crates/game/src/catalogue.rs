@@ -42,6 +42,7 @@ impl Game {
             reach: self.players.reach,
             max_mana: self.players.mana.max,
             max_energy: self.players.energy.max,
+            assets: self.art.names.clone(),
             ..Catalogue::default()
         };
         self.tables.describe(&mut catalogue);

@@ -1,6 +1,7 @@
 //! `game.toml`: its types, its validation and the default game. Internal: no stable API.
 
 mod area;
+mod art;
 mod assets;
 mod authored;
 mod catalogue;
@@ -31,6 +32,7 @@ use serde::Deserialize;
 
 pub use crate::{
     area::{Area, Circle},
+    art::{ART_FOLDER, Art},
     authored::{Named, PlacedModel, PlacedObject, PlacedSolid, PropModel, Water, Waypoint},
     content::{Amounts, Biome, Item, ObjectKind, OwnKeys, SolidShape, Span},
     dice::Dice,
@@ -104,12 +106,17 @@ pub struct Game {
     /// What it was made from, and its scripts.
     #[serde(skip)]
     pub files: Files,
+    #[serde(skip)]
+    pub art: Art,
     /// The paths of the `.lua` files beside those, which are not loaded.
     #[serde(skip)]
     pub lua_files: Vec<String>,
-    /// Names this version of the game, by the contents of those files.
+    /// Names this version of the game, by the contents of those files and of its art.
     #[serde(skip)]
     pub hash: String,
+    /// The same, if it has no art.
+    #[serde(skip)]
+    pub hash_without_art: String,
 }
 
 impl Default for Game {
@@ -138,7 +145,9 @@ impl Default for Game {
             zone_tables: BTreeMap::new(),
             files: Files::new(),
             lua_files: Vec::new(),
+            art: Art::default(),
             hash: String::new(),
+            hash_without_art: String::new(),
         }
     }
 }

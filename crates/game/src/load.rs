@@ -7,7 +7,7 @@ use rust_embed::Embed;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Files, Folder, Game, GameError, Problem, SCRIPTS_FOLDER,
+    Art, Files, Folder, Game, GameError, Problem, SCRIPTS_FOLDER,
     assets::{self, Reader},
     folder, is_script,
     manifest::{FILE_NAME, Manifest, Sources},
@@ -78,13 +78,16 @@ impl Game {
             line: None,
             text: "it would not run, since this server has no plugin that runs scripts".into(),
         }));
-        match game.filter(|_| problems.is_empty()) {
-            Some(game) => {
+        let art = game
+            .as_ref()
+            .and_then(|game| Art::read(names, &game.files, read).map_err(|it| problems.push(it)).ok());
+        match game.zip(art).filter(|_| problems.is_empty()) {
+            Some((game, art)) => {
                 let lua_files =
                     names.iter().filter(|name| name.ends_with(".lua")).map(|it| normal_path(it)).collect();
                 Ok(Self { files: game.files.into_iter().chain(scripts).collect(), lua_files, ..game }
                     .with_range()
-                    .hashed())
+                    .with_art(art))
             }
             None => Err(GameError { folder: Default::default(), problems, scripts }),
         }
@@ -109,12 +112,20 @@ impl Game {
         (Some(game), manifest.into_problems())
     }
 
-    fn hashed(self) -> Self {
-        let parts = self.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
-        let hash = parts.fold(Sha256::new(), |hash, part| {
+    /// Gives it its hashes too.
+    fn with_art(self, art: Art) -> Self {
+        let add = |hash: Sha256, part: &[u8]| {
             hash.chain_update((part.len() as u64).to_le_bytes()).chain_update(part)
-        });
-        Self { hash: hex::encode(&hash.finalize()[..8]), ..self }
+        };
+        let without_art =
+            self.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]).fold(Sha256::new(), add);
+        let whole = art
+            .names
+            .iter()
+            .flat_map(|(path, name)| [path, name].map(String::as_bytes))
+            .fold(without_art.clone(), add);
+        let [hash_without_art, hash] = [without_art, whole].map(|it| hex::encode(&it.finalize()[..8]));
+        Self { art, hash, hash_without_art, ..self }
     }
 }
 

@@ -79,17 +79,14 @@ impl Versions {
     }
 
     pub async fn publish(&self, game: &Game, reshape: Reshape) -> Result<(), VersionError> {
-        Ok(self
-            .store
-            .publish(&self.base.hash, game, |world: &_| check_live_ground(world, game, reshape))
-            .await?)
+        Ok(self.store.publish(&self.base, game, |world: &_| check_live_ground(world, game, reshape)).await?)
     }
 
     /// To what [`Self::previous`] has returned.
     pub async fn roll_back(&self, game: &Game, reshape: Reshape) -> Result<(), VersionError> {
         let check = |world: &_| check_live_ground(world, game, reshape);
         self.store
-            .roll_back(&self.base.hash, game, check)
+            .roll_back(&self.base, game, check)
             .await?
             .then_some(())
             .ok_or(VersionError::NothingToRollBack)
@@ -102,7 +99,7 @@ impl Versions {
 
     /// The hashes of the base and of each version since. The last is current.
     pub async fn history(&self) -> Result<Vec<String>, VersionError> {
-        Ok([vec![self.base.hash.clone()], self.store.releases(&self.base.hash).await?].concat())
+        Ok([vec![self.base.hash.clone()], self.store.releases(&self.base).await?].concat())
     }
 
     /// Sends the current version if it is not `seen`, and returns whether the store has answered. A version that
@@ -144,7 +141,7 @@ impl Versions {
         if hash == self.base.hash {
             return Ok(Some(Arc::clone(&self.base)));
         }
-        let files = self.store.game_files(&self.base.hash, hash).await?;
+        let files = self.store.game_files(&self.base, hash).await?;
         files.map(|files| self.read(&files)).transpose()
     }
 }

@@ -109,3 +109,10 @@ fn append_bytes(field: u32, bytes: &[u8], message: &mut Vec<u8>) {
     encode_varint(bytes.len() as u64, message);
     message.extend_from_slice(bytes);
 }
+
+impl World {
+    /// It lasts through a loss of writes, and a backup takes it along.
+    pub fn id(&self) -> u64 {
+        if self.first_incarnation == 0 { self.incarnation } else { self.first_incarnation }
+    }
+}

@@ -58,10 +58,10 @@ macro_rules! commands {
             }
         })*
 
-        pub fn command(command: &Command) -> &'static str {
-            match command.action {
-                $(Some(Action::$variant(_)) => $name,)*
-                None => "unknown",
+        fn action(action: &Action) -> &'static str {
+            match action {
+                $(Action::$variant(_) => $name,)*
+                Action::IfHeld(it) => it.open().map_or("unknown", |(_, inner)| self::action(&inner)),
             }
         }
     };
@@ -96,6 +96,10 @@ commands! {
     "cancel_cast": CancelCast(CancelCast),
     "say_in_group": SayInGroup(SayInGroup),
     "find_player": FindPlayer(FindPlayer),
+}
+
+pub fn command(command: &Command) -> &'static str {
+    command.action.as_ref().map_or("unknown", action)
 }
 
 pub fn letter(letter: &Letter) -> &str {

@@ -27,7 +27,11 @@ pub struct FloodGuard {
 
 impl FloodGuard {
     pub fn new(limits: &Limits, tick_rate: u32) -> Self {
-        Self { messages: limits.messages(tick_rate), inputs: limits.inputs(tick_rate) }
+        let limits = limits.for_a_client(tick_rate);
+        Self {
+            messages: Bucket::per_second(limits.messages_per_second),
+            inputs: Bucket::per_second(limits.inputs_per_second),
+        }
     }
 
     pub fn pass(&mut self, now: Time, incoming: Incoming) -> Option<Event> {

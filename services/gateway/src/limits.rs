@@ -46,12 +46,17 @@ impl Limits {
         resume_lifetime: Duration::from_hours(24),
     };
 
-    pub(crate) fn messages(&self, tick_rate: u32) -> Bucket {
-        Bucket::per_second(self.messages_per_second.unwrap_or(60 + 3 * tick_rate))
-    }
-
-    pub(crate) fn inputs(&self, tick_rate: u32) -> Bucket {
-        Bucket::per_second(self.inputs_per_second.unwrap_or(5 * tick_rate))
+    /// As a welcome has them.
+    pub(crate) fn for_a_client(&self, tick_rate: u32) -> marchland_protocol::Limits {
+        marchland_protocol::Limits {
+            messages_per_second: self.messages_per_second.unwrap_or(60 + 3 * tick_rate),
+            inputs_per_second: self.inputs_per_second.unwrap_or(5 * tick_rate),
+            bytes_per_second: self.bytes_per_second,
+            commands_per_second: self.commands_per_second,
+            value_bytes: self.value_bytes,
+            value_depth: self.value_depth,
+            idle_timeout: self.idle_timeout.as_secs_f32(),
+        }
     }
 }
 

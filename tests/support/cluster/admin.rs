@@ -48,7 +48,7 @@ impl Operator {
 
     /// `query` is like `reshape=true`.
     pub async fn publish(&self, game: &Game, query: &str) -> (u16, Value) {
-        self.ask(&format!("PUT /game?{query}"), json!(Upload::of(&game.files))).await
+        self.ask(&format!("PUT /game?{query}"), json!(Upload::of(game, &Default::default()))).await
     }
 
     pub async fn ask_as(&self, token: &str, route: &str, body: Value) -> (u16, Value) {

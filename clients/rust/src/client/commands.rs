@@ -8,17 +8,16 @@ use std::{
 
 use marchland_protocol::{
     AddToTrade, Attack, CancelCast, CancelHarvest, CancelTrade, Cast, ChatChannel, CloseContainer,
-    CommandResult, ConfirmTrade, DropItems, Equip, Error, ErrorCode, FindPlayer, GiveItems, HarvestEnded,
-    MergeItems, MoveItems, OpenContainer, OpenTrade, PickUp, PutInContainer, Say, SayInGroup, ScriptEvent,
-    SlotItems, SplitItems, TakeFromContainer, TakeFromTrade, Unequip, UseAbility, UseItem, Value,
-    command::Action,
+    CommandResult, ConfirmTrade, DropItems, Equip, Error, FindPlayer, GiveItems, HarvestEnded, MergeItems,
+    MoveItems, OpenContainer, OpenTrade, PickUp, PutInContainer, Say, SayInGroup, ScriptEvent, SlotItems,
+    SplitItems, TakeFromContainer, TakeFromTrade, Unequip, UseAbility, UseItem, Value, command::Action,
 };
 use marchland_space::{EntityId, ObjectId, Vec3, wire};
 use tokio::sync::{mpsc::error::TrySendError, oneshot, watch};
 
 use super::{
     Client, Status, cause_in,
-    task::{Answer, Request},
+    task::{Answer, Request, too_many},
 };
 use crate::ClientError;
 
@@ -45,8 +44,7 @@ impl<T> Future for Pending<T> {
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Self::Output> {
         let Some(answer) = &mut self.answer else {
-            let refusal = Error::new(ErrorCode::LimitExceeded, "too many commands are waiting");
-            return Poll::Ready(Err(ClientError::Refused(refusal)));
+            return Poll::Ready(Err(ClientError::Refused(too_many())));
         };
         Pin::new(answer).poll(context).map(|answer| match answer {
             Ok(outcome) => outcome.map_err(ClientError::Refused),
@@ -150,27 +148,26 @@ impl Client {
 
     /// The target is judged to be where it is being shown.
     pub fn attack(&self, target: EntityId) -> Pending {
-        self.command(Action::Attack(Attack { target: target.into(), seen_micros: self.seen_micros(target) }))
+        self.as_seen(Action::Attack(Attack { target: target.into(), seen_micros: 0 }))
     }
 
     pub fn use_ability(&self, target: Option<EntityId>) -> Pending {
-        // An area is judged by the moment at which the nearest are being shown.
-        let seen_micros = self.seen_micros(target.unwrap_or_else(|| self.read(|scene| scene.character())));
-        let target = target.map(Into::into).unwrap_or_default();
-        self.command(Action::UseAbility(UseAbility { target, seen_micros }))
+        self.as_seen(Action::UseAbility(UseAbility {
+            target: target.map(Into::into).unwrap_or_default(),
+            seen_micros: 0,
+        }))
     }
 
     /// Uses an ability that the character knows. If that has a cast time, the outcome comes at its end.
     pub fn cast(&self, ability: impl Into<String>, aim: Aim) -> Pending {
         let mut cast = Cast { ability: ability.into(), ..Cast::default() };
-        let mut seen = self.read(|scene| scene.character());
         match aim {
             Aim::None => {}
-            Aim::Target(target) => (cast.target, seen) = (target.into(), target),
+            Aim::Target(target) => cast.target = target.into(),
             Aim::Point(point) => cast.point = wire::vector3(point),
             Aim::Direction(direction) => cast.direction = wire::vector3(direction),
         }
-        self.command(Action::Cast(Cast { seen_micros: self.seen_micros(seen), ..cast }))
+        self.as_seen(Action::Cast(cast))
     }
 
     pub fn cancel_cast(&self) -> Pending {
@@ -202,8 +199,8 @@ impl Client {
         self.command(Action::Emit(ScriptEvent::new(name, data)))
     }
 
-    fn seen_micros(&self, target: EntityId) -> u64 {
-        self.read(|scene| scene.seen_micros(Instant::now(), target))
+    fn as_seen(&self, action: Action) -> Pending {
+        self.command(self.read(|scene| scene.as_seen(Instant::now(), action)))
     }
 
     fn request<T>(&self, request: impl FnOnce(Answer<T>) -> Request) -> Pending<T> {

@@ -18,10 +18,7 @@ use self::{
     listeners::Listeners,
     task::{Request, Task},
 };
-use crate::{ClientError, Login, Scene, Traffic, link::Link};
-
-/// Commands that wait for the server's window. More are refused.
-const MAX_QUEUED_REQUESTS: usize = 1024;
+use crate::{ClientError, Login, Scene, Session, Traffic, http_url, link::Link};
 
 /// A player's connection to a world. Clones share it, and any thread may use one, also from inside a
 /// callback. Dropping the last breaks the connection, and the character lingers; see [`Self::leave`].
@@ -39,6 +36,8 @@ struct Shared {
     steered: Notify,
     listeners: Listeners,
     traffic: Mutex<Traffic>,
+    /// The URL of the last that has said welcome.
+    gateway: Mutex<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,9 +66,10 @@ impl Client {
             steered: Notify::new(),
             listeners: Listeners::default(),
             traffic: Mutex::default(),
+            gateway: Mutex::new(link.dialler.url().into()),
         });
         let ((requests, inbox), (news, status)) =
-            (mpsc::channel(MAX_QUEUED_REQUESTS), watch::channel(Status::Loading));
+            (mpsc::channel(Session::MAX_PENDING_COMMANDS), watch::channel(Status::Loading));
         tokio::spawn(Task::new(link, Arc::clone(&shared), inbox, news).run());
         Ok(Self { shared, requests, status })
     }
@@ -97,6 +97,11 @@ impl Client {
             (Err(_), status) if !matches!(status, Status::Closed(_)) => Status::Closed(ClientError::Closed),
             (_, status) => status,
         }
+    }
+
+    /// Where to download a file of the game's `assets`, such as `icons/axe.png`.
+    pub fn asset_url(&self, path: &str) -> Option<String> {
+        self.read(|scene| scene.asset(path)).map(|path| http_url(&self.shared.gateway.lock(), &path))
     }
 
     pub fn traffic(&self) -> Traffic {

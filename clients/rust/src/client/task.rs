@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
 use marchland_protocol::{
-    CommandResult, Error, HarvestEnded, Notice, StartHarvest, command::Action, notice::Body,
+    CommandResult, Error, ErrorCode, HarvestEnded, Notice, StartHarvest, command::Action, notice::Body,
 };
 use marchland_space::{EntityId, ObjectId, Vec3};
 use tokio::{
@@ -14,7 +14,7 @@ use tokio::{
 
 use super::{Shared, Status};
 use crate::{
-    Changes, ClientError, Scene,
+    Changes, ClientError, Scene, Session,
     link::{Arrival, Link},
 };
 
@@ -26,6 +26,10 @@ pub enum Request {
     Report(EntityId, Vec3, f32),
     Inspect(bool),
     Leave,
+}
+
+pub fn too_many() -> Error {
+    Error::new(ErrorCode::LimitExceeded, "too many commands are waiting")
 }
 
 enum Asker {
@@ -80,18 +84,14 @@ impl Task {
                 return self.link.close().await;
             }
 
-            let (input_due, window) = {
+            let input_due = {
                 let scene = self.shared.scene.read();
                 self.link.download(scene.missing_geometry());
-                (
-                    scene.poll_timeout().filter(|_| !self.is_interrupted),
-                    scene.welcome().command_window as usize,
-                )
+                scene.poll_timeout().filter(|_| !self.is_interrupted)
             };
-            let takes_requests = !self.is_leaving && self.askers.len() < window;
             select! {
                 arrival = self.link.receive() => self.handle_arrival(arrival?)?,
-                request = self.requests.recv(), if takes_requests => match request {
+                request = self.requests.recv(), if !self.is_leaving => match request {
                     Some(request) => self.handle_request(request),
                     None => return Ok(()),
                 },
@@ -102,9 +102,13 @@ impl Task {
     }
 
     fn handle_request(&mut self, request: Request) {
-        let mut scene = self.shared.scene.write();
+        let (mut scene, is_full) =
+            (self.shared.scene.write(), self.askers.len() >= Session::MAX_PENDING_COMMANDS);
         match request {
+            Request::Command(_, answer) if is_full => drop(answer.send(Err(too_many()))),
+            Request::Harvest(_, answer) if is_full => drop(answer.send(Err(too_many()))),
             Request::Command(action, answer) => {
+                let action = scene.expecting(action);
                 self.askers.insert(scene.command(action), Asker::Command(answer));
             }
             Request::Harvest(object, answer) => {
@@ -130,7 +134,10 @@ impl Task {
             Arrival::Interrupted => Changes::default(),
             Arrival::Resumed { welcome, after } => {
                 scene.resume(now, welcome)?;
-                Changes { resumed_after: Some(after), ..Changes::default() }
+                let mut changes = Changes::default();
+                changes.resumed_after = after;
+                self.link.dialler.url().clone_into(&mut shared.gateway.lock());
+                changes
             }
         };
         changes.notices.iter().for_each(|notice| self.answer(notice));

@@ -29,6 +29,15 @@ const MAX_BYTES: usize = 64 << 20;
 pub struct Upload {
     /// In base64, by their paths in the game's folder.
     files: BTreeMap<String, String>,
+    /// The paths of the art that is as `GET /game/assets` lists it, and so is left out of `files`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unchanged: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DeployedArt {
+    /// By path in `assets`: the first 32 hex digits of each file's SHA-256, and its ending.
+    pub assets: BTreeMap<String, String>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -111,26 +120,31 @@ pub struct RegionVersion {
 }
 
 impl Upload {
-    pub fn of(files: &Files) -> Self {
-        Self {
-            files: files.iter().map(|(path, bytes)| (path.clone(), BASE64_STANDARD.encode(bytes))).collect(),
-        }
+    pub fn of(game: &Game, deployed: &BTreeMap<String, String>) -> Self {
+        let (files, unchanged) = game.files_beyond(deployed);
+        let files = files.into_iter().map(|(path, bytes)| (path, BASE64_STANDARD.encode(bytes)));
+        Self { files: files.collect(), unchanged }
     }
 
-    fn decode(self) -> Answer<Files> {
+    fn decode(self, base: &Game) -> Answer<Files> {
+        let look_up = |path: String| match base.art.file(&path) {
+            Some(bytes) => Ok((path, bytes)),
+            None => Err(Refusal::invalid("unchanged", format!("the game that is deployed has no {path:?}"))),
+        };
         let decode = |(path, text): (String, String)| match BASE64_STANDARD.decode(text) {
             Ok(bytes) => Ok((path, bytes.into())),
             Err(cause) => {
                 Err(Refusal::invalid(&format!("files.{path}"), format!("it is not base64: {cause}")))
             }
         };
-        self.files.into_iter().map(decode).collect()
+        self.unchanged.into_iter().map(look_up).chain(self.files.into_iter().map(decode)).collect()
     }
 }
 
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(game_status, publish_game))
+        .routes(routes!(deployed_art))
         .routes(routes!(roll_back_game))
         .layer(DefaultBodyLimit::max(MAX_BYTES))
 }
@@ -141,6 +155,12 @@ async fn game_status(State(admin): Api) -> Answer<Json<GameStatus>> {
     status(&admin.versions, None).await
 }
 
+/// The art of the game that the gateway was started with, which a version need not bring again
+#[utoipa::path(get, path = "/game/assets", tag = "game", responses((status = OK, description = "By path", body = DeployedArt)))]
+async fn deployed_art(State(admin): Api) -> Json<DeployedArt> {
+    Json(DeployedArt { assets: admin.versions.base.art.names.clone() })
+}
+
 /// Have every region run this version of the game
 #[utoipa::path(put, path = "/game", tag = "game", params(Switching), request_body = Upload,
     responses((status = OK, description = "It is current, and regions are switching", body = GameStatus)))]
@@ -149,7 +169,7 @@ async fn publish_game(
     Query(how): Query<Switching>,
     Body(upload): Body<Upload>,
 ) -> Answer<Json<GameStatus>> {
-    let (files, versions) = (upload.decode()?, admin.versions.clone());
+    let (files, versions) = (upload.decode(&admin.versions.base)?, admin.versions.clone());
     let publish = async move {
         let game = versions.read(&files)?;
         let impact = assess(&versions, &game, how).await?;

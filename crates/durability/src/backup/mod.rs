@@ -12,8 +12,8 @@ use prost::Message;
 
 pub use self::file::{BackupFile, Contents};
 use crate::{
-    Error, Reshape, WorldStore, check_ground, issuers, lookalikes, record_keys, reshaping::wake_displaced,
-    schema,
+    Error, Reshape, WorldStore, check_ground, issuers, lookalikes, record_keys, releases::published_over,
+    reshaping::wake_displaced, schema,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -63,8 +63,13 @@ impl WorldStore {
         let [seen] = self.read([Query::Cell(schema::world())]).await?;
         let (mut running, imported): (World, _) =
             (schema::message(&seen)?.ok_or_else(Error::not_founded)?, backup.world.unwrap_or_default());
-        let releases = backup.tables.get(schema::RELEASES).and_then(|it| it.fields.get(&base.hash));
-        if releases.and_then(|it| Releases::decode(it.clone()).ok()).is_some_and(|it| !it.hashes.is_empty()) {
+        running.first_incarnation = imported.id();
+        let releases =
+            backup.tables.get(schema::RELEASES).and_then(|it| it.fields.get(&base.hash_without_art));
+        if releases
+            .and_then(|it| Releases::decode(it.clone()).ok())
+            .is_some_and(|it| !published_over(base, it).is_empty())
+        {
             // The version that has been published over this game becomes the current one again.
             running.fingerprint.clone_from(&imported.fingerprint);
         } else {

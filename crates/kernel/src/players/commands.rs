@@ -239,7 +239,13 @@ fn execute(actor: &mut Actor, command: Command) -> Result<Outcome, Error> {
         event.check(MAX_VALUE_BYTES, MAX_VALUE_DEPTH)?;
     }
     let reply_to = ReplyTo { character: actor.id(), command: command.number };
-    (options.handler)(actor, reply_to, command.action.ok_or_else(unknown)?)
+    let mut action = command.action.ok_or_else(unknown)?;
+    if let Action::IfHeld(if_held) = &action {
+        let (expected, inner) = if_held.open().ok_or_else(unknown)?;
+        expected.part_of(actor.expect::<Containers>().stack(expected.slot).ok())?;
+        action = inner;
+    }
+    (options.handler)(actor, reply_to, action)
 }
 
 fn unknown() -> Error {

@@ -54,6 +54,11 @@ impl<'a, L: Land> Surroundings<'a, L> {
         self.sweep(from.as_dvec3(), (to - from).as_dvec3()).is_none()
     }
 
+    /// The share of the way at which it would meet a solid, and the normal there.
+    pub fn first_contact(&mut self, from: Vec3, to: Vec3) -> Option<(f32, Vec3)> {
+        self.sweep(from.as_dvec3(), (to - from).as_dvec3()).map(|it| (it.share as f32, it.normal.as_vec3()))
+    }
+
     /// How far down a mover could go, if a solid stops it within `depth`.
     pub fn solid_below(&mut self, feet: Vec3, depth: f32) -> Option<f32> {
         Some(self.sweep(feet.as_dvec3(), DVec3::NEG_Y * f64::from(depth))?.share as f32 * depth)

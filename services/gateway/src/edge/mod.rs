@@ -42,6 +42,8 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 pub struct Edge {
     pub door: Door,
     pub game: watch::Receiver<Arc<Game>>,
+    /// Once the gateway has joined it. An import changes it.
+    pub world_id: watch::Receiver<Option<u64>>,
     pub auth: Auth,
     pub tls: Option<Tls>,
     pub allowed_origins: Vec<OriginPattern>,

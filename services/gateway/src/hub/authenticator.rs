@@ -86,6 +86,10 @@ impl Authenticator {
         let (has_token, (claim, tokens)) = (!request.token.is_empty(), self.claim(request.token)?);
         let change = match request.change {
             Some(Change::Create(character)) => RosterChange::Create(self.draft(character, game)?),
+            Some(Change::CreateGuest(_)) if has_token => {
+                return Err(malformed("a new guest has no token yet"));
+            }
+            Some(Change::CreateGuest(_)) => RosterChange::Open,
             _ if !has_token => {
                 return Err(invalid_token("a guest with no token can only create a character"));
             }

@@ -244,6 +244,7 @@ impl Session {
                 tick_rate: shared.game.tick_rate,
                 command_window: COMMAND_WINDOW as u32,
                 max_message_bytes: shared.limits.message_bytes,
+                limits: Some(shared.limits.for_a_client(shared.game.tick_rate)),
                 view_distance,
                 movement,
                 catalogue,

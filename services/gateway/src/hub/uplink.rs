@@ -11,8 +11,8 @@ use marchland_clock::Time;
 use marchland_cluster_proto::{PlayerInput, TraceContext, TracedCommand};
 use marchland_game::{COMMAND_WINDOW, INPUT_LIFETIME_SECONDS, MAX_CHAT_CHARS};
 use marchland_protocol::{
-    Attack, Cast, ClientMessage, Command, Error, ErrorCode, Input, Say, SayInGroup, UseAbility,
-    command::Action,
+    Attack, Cast, ClientMessage, Command, Error, ErrorCode, IfHeld, Input, Say, SayInGroup, UseAbility,
+    command::Action, if_held,
 };
 use marchland_space::{EntityId, Intent};
 use prost::Message;
@@ -145,7 +145,10 @@ impl Uplink {
     ) -> Result<(), Error> {
         let target = match &mut command.action {
             Some(Action::PickUp(pick_up)) => Some(&pick_up.target),
-            Some(Action::GiveItems(give)) => Some(&give.target),
+            Some(
+                Action::GiveItems(give)
+                | Action::IfHeld(IfHeld { action: Some(if_held::Action::GiveItems(give)), .. }),
+            ) => Some(&give.target),
             Some(Action::OpenTrade(open)) => Some(&open.target),
             Some(Action::OpenContainer(open)) => Some(&open.target),
             Some(
@@ -181,6 +184,7 @@ impl Uplink {
                 | Action::TakeFromContainer(_)
                 | Action::CancelCast(_)
                 | Action::FindPlayer(_)
+                | Action::IfHeld(_)
                 | Action::Emit(_),
             )
             | None => None,

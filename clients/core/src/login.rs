@@ -7,7 +7,8 @@ use marchland_space::EntityId;
 #[derive(Clone)]
 pub struct Login {
     hello: Hello,
-    pub(crate) detail: Detail,
+    #[doc(hidden)]
+    pub detail: Detail,
     pub(crate) resume_for: Duration,
 }
 
@@ -33,7 +34,7 @@ impl Login {
         login
     }
 
-    /// Which of the account's [characters](crate::list_characters) to play, if not the last.
+    /// Which of the account's characters to play, if not the last.
     #[must_use]
     pub fn character(mut self, character: EntityId) -> Self {
         self.hello.character = character.into();
@@ -73,6 +74,12 @@ impl Login {
     /// The first message of a connection, for those who bring their own transport.
     pub fn message(&self) -> ClientMessage {
         self.hello.clone().into()
+    }
+}
+
+impl From<Hello> for Login {
+    fn from(hello: Hello) -> Self {
+        Self { hello, ..Self::new() }
     }
 }
 

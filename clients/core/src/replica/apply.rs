@@ -122,15 +122,12 @@ impl Replica {
                 return Err(BadMessage::Doubled(id));
             }
             let (description, pose) = (sent.description.unwrap_or_default(), sent.pose.unwrap_or_default());
-            match unplaced.remove(&id) {
-                Some(before) => {
-                    changes.updated.push(id);
-                    changes.note_values(id, &before.values, &sent.values);
-                }
-                None => changes.entered.push(id),
-            }
             let marchland_protocol::Entity { health, demeanour, values, collider, condition, .. } = sent;
             let entity = Entity { id, description, pose, health, demeanour, values, collider, condition };
+            match unplaced.remove(&id) {
+                Some(before) => changes.note_update(&before, &entity),
+                None => changes.entered.push(id),
+            }
             if let Some(solid) = entity.solid() {
                 self.built.insert(Built { id, solid, is_secret: false });
                 self.models.extend(solid.model());

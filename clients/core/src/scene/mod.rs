@@ -2,6 +2,7 @@
 
 mod clock;
 mod interpolation;
+mod pace;
 mod prediction;
 #[cfg(test)]
 mod tests;
@@ -12,14 +13,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use marchland_protocol::{ClientMessage, ServerMessage, Welcome, command::Action};
+use marchland_protocol::{Attack, Cast, ClientMessage, ServerMessage, UseAbility, Welcome, command::Action};
 use marchland_space::{EntityId, Intent, Mover, Quat, Vec3};
 use parking_lot::Mutex;
+use prost::Message;
 
 pub use self::interpolation::Transform;
 use self::{
     clock::{MICROS, ServerClock},
     interpolation::Interpolator,
+    pace::Pace,
     prediction::Predictor,
 };
 use crate::{BadMessage, Changes, ClientError, Entity, Geometry, Session};
@@ -36,6 +39,9 @@ pub struct Scene {
     interpolator: Interpolator,
     /// Steering and drawing move it on, and neither should need the whole scene to itself.
     predictor: Mutex<Predictor>,
+    pace: Pace,
+    /// What the session has to say waits until then.
+    paused_until: Option<f64>,
 }
 
 impl Deref for Scene {
@@ -79,6 +85,17 @@ impl Scene {
         self.replica().entity(id).map_or(0, |entity| (shown(entity) * MICROS) as u64)
     }
 
+    /// Has a blow or an ability that names no moment judged by what is being shown. An area goes by the nearest entities.
+    pub fn as_seen(&self, now: Instant, mut action: Action) -> Action {
+        if let Action::Attack(Attack { target, seen_micros: seen @ 0 })
+        | Action::UseAbility(UseAbility { target, seen_micros: seen @ 0 })
+        | Action::Cast(Cast { target, seen_micros: seen @ 0, .. }) = &mut action
+        {
+            *seen = self.seen_micros(now, EntityId::try_from(&*target).unwrap_or(self.character()));
+        }
+        action
+    }
+
     /// The time since the zero of the cluster's clock.
     pub fn server_time(&self, now: Instant) -> Duration {
         Duration::try_from_secs_f64(self.clock.server_time(self.seconds(now))).unwrap_or_default()
@@ -102,6 +119,8 @@ impl Scene {
             clock: ServerClock::new(0.0, welcome.time_micros),
             interpolator: Interpolator::default(),
             predictor: Mutex::default(),
+            pace: Pace::default(),
+            paused_until: None,
             session: Session::new(welcome)?,
         })
     }
@@ -154,13 +173,20 @@ impl Scene {
         if let Some(echo) = self.clock.poll_ping(now) {
             self.session.ping(echo);
         }
-        self.session.poll_message()
+        self.paused_until = self.pace.pause_until(now);
+        let message = self.paused_until.is_none().then(|| self.session.poll_message())??;
+        self.session
+            .welcome()
+            .limits
+            .inspect(|limits| self.pace.note_sent(now, message.encoded_len(), limits));
+        Some(message)
     }
 
-    /// When the next input is due. `None` while the character is at rest.
+    /// When the next input is due, or a message that the gateway's limits hold back. `None` while the character is at rest.
     pub fn poll_timeout(&self) -> Option<Instant> {
         // Rounded up, or the slice would not quite have ended.
         let instant = |seconds| self.epoch + Duration::from_secs_f64(seconds) + Duration::from_nanos(1);
-        self.predictor.lock().poll_timeout(&self.session).map(instant)
+        let input_due = self.predictor.lock().poll_timeout(&self.session);
+        input_due.into_iter().chain(self.paused_until).reduce(f64::min).map(instant)
     }
 }

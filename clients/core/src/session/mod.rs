@@ -12,7 +12,7 @@ use marchland_protocol::{
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 
 use self::outbox::Outbox;
-use crate::{BadMessage, ClientError, Entity, Geometry, Replica, ViewChanges, login::resume_message};
+use crate::{BadMessage, ClientError, Geometry, Replica, ViewChanges, login::resume_message};
 
 #[derive(Debug)]
 pub struct Session {
@@ -68,6 +68,9 @@ pub struct Changes {
 }
 
 impl Session {
+    /// An SDK refuses more, rather than queue them without end.
+    pub const MAX_PENDING_COMMANDS: usize = 1024;
+
     pub fn new(welcome: Welcome) -> Result<Self, BadMessage> {
         let catalogue = welcome.catalogue.clone().unwrap_or_default();
         let zone = welcome.zone.clone().unwrap_or_default();
@@ -171,6 +174,11 @@ impl Session {
         self.outbox.command(action, &self.welcome)
     }
 
+    /// Has a command on a slot of the bag say what the player sees there, so that it is refused if that is gone by its turn.
+    pub fn expecting(&self, action: Action) -> Action {
+        action.expecting(|slot| self.inventory.get(&self.outbox.slot_before_moves(slot)))
+    }
+
     /// A command: attacks the target as the replica shows it now, without interpolation.
     pub fn attack(&mut self, target: EntityId) -> u64 {
         self.command(Action::Attack(Attack { target: target.into(), seen_micros: self.tick_micros() }))
@@ -230,6 +238,11 @@ impl Session {
         &self.catalogue
     }
 
+    /// The path at which a gateway serves a file of the game's `assets`, for [`http_url`](crate::http_url).
+    pub fn asset(&self, path: &str) -> Option<String> {
+        self.catalogue.assets.get(path).map(|name| format!("assets/{name}"))
+    }
+
     pub fn character(&self) -> EntityId {
         self.character
     }
@@ -274,8 +287,8 @@ impl Session {
 
     /// The entity that inputs move: the character, or what it possesses.
     pub fn possessed(&self) -> EntityId {
-        let parent = self.replica.entity(self.character).and_then(Entity::parent);
-        parent.filter(|_| self.own.possessing).unwrap_or(self.character)
+        let parent = self.own.possessing.then(|| self.replica.entity(self.character)?.parent());
+        parent.flatten().unwrap_or(self.character)
     }
 
     /// The slots that are not empty.

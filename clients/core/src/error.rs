@@ -52,7 +52,8 @@ impl ClientError {
         }
     }
 
-    pub(crate) fn connection(cause: impl Display) -> Self {
+    /// For a transport's own errors.
+    pub fn connection(cause: impl Display) -> Self {
         Self::Connection(cause.to_string())
     }
 }
@@ -75,6 +76,12 @@ pub enum BadMessage {
     Id(#[from] InvalidId),
     #[error(transparent)]
     Chunk(#[from] InvalidChunk),
+}
+
+impl From<prost::DecodeError> for BadMessage {
+    fn from(cause: prost::DecodeError) -> Self {
+        Self::Undecodable(cause.to_string())
+    }
 }
 
 impl From<Truncated> for BadMessage {

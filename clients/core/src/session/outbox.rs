@@ -6,8 +6,8 @@ use std::{
 };
 
 use marchland_protocol::{
-    ClientMessage, Command, Input, MAX_VALUE_DEPTH, Notice, Report, ScriptEvent, Welcome, command::Action,
-    notice,
+    ClientMessage, Command, Input, MAX_VALUE_DEPTH, MoveItems, Notice, Report, ScriptEvent, SplitItems,
+    Welcome, command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Vec3, wire};
 use prost::Message;
@@ -105,6 +105,25 @@ impl Outbox {
         self.last_command += 1;
         self.unsent.push_back(Command { number: self.last_command, action: Some(action) });
         self.last_command
+    }
+
+    /// Where the bag now has what will be in this slot once the commands that are pending have been carried out.
+    pub fn slot_before_moves(&self, slot: u32) -> u32 {
+        let pending = self.awaiting.values().chain(&self.unsent).filter_map(|it| it.action.as_ref());
+        pending.rev().fold(slot, |slot, action| {
+            let inner =
+                if let Action::IfHeld(it) = action { it.open().map(|(_, inner)| inner) } else { None };
+            match *inner.as_ref().unwrap_or(action) {
+                Action::MoveItems(MoveItems { from, to })
+                | Action::SplitItems(SplitItems { from, to, .. })
+                    if slot == to =>
+                {
+                    from
+                }
+                Action::MoveItems(MoveItems { from, to }) if slot == from => to,
+                _ => slot,
+            }
+        })
     }
 
     pub fn report(&mut self, entity: EntityId, position: Vec3, yaw: f32) {

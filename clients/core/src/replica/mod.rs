@@ -1,6 +1,7 @@
 //! The part of the world that a client sees.
 
 mod apply;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
@@ -19,6 +20,7 @@ use marchland_space::{
     Vec3, Vec3Swizzles, wire,
 };
 
+pub use self::sweep::Hit;
 use crate::{BadMessage, Geometry};
 
 /// Terrain, objects and entities in view. It is [`Land`], so the movement step can predict on it.
@@ -107,6 +109,8 @@ impl Entity {
 pub struct ViewChanges {
     pub entered: Vec<EntityId>,
     pub updated: Vec<EntityId>,
+    /// Those of the updated whose description, collider or condition has changed.
+    pub redescribed: Vec<EntityId>,
     /// As they were last seen.
     pub left: Vec<Entity>,
     /// Blows, deaths and the like.
@@ -121,6 +125,16 @@ pub struct ViewChanges {
 }
 
 impl ViewChanges {
+    fn note_update(&mut self, before: &Entity, after: &Entity) {
+        self.updated.push(after.id);
+        self.note_values(after.id, &before.values, &after.values);
+        if (&before.description, &before.collider, &before.condition)
+            != (&after.description, &after.collider, &after.condition)
+        {
+            self.redescribed.push(after.id);
+        }
+    }
+
     fn note_values(
         &mut self,
         id: EntityId,
@@ -192,10 +206,7 @@ impl Replica {
         for entity in self.entities() {
             match older.entity(entity.id) {
                 None => changes.entered.push(entity.id),
-                Some(before) if before != entity => {
-                    changes.updated.push(entity.id);
-                    changes.note_values(entity.id, &before.values, &entity.values);
-                }
+                Some(before) if before != entity => changes.note_update(before, entity),
                 Some(_) => {}
             }
         }

@@ -2,7 +2,7 @@ use bytes::{Buf, Bytes};
 use marchland_space::Mesh;
 use sha2::{Digest, Sha256};
 
-use crate::BadMessage;
+use crate::{BadMessage, http_url};
 
 /// The triangles of a model, as a gateway serves them at `/geometry`.
 #[derive(Debug)]
@@ -17,6 +17,14 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    /// More than the largest model has.
+    pub const MAX_BYTES: usize = 128 << 20;
+
+    /// Where the gateway with this WebSocket serves it.
+    pub fn url(gateway: &str, id: u64) -> String {
+        http_url(gateway, &format!("geometry/{id:016x}"))
+    }
+
     pub fn decode(bytes: Bytes) -> Result<Self, BadMessage> {
         let mesh = Mesh::decode(&bytes).map_err(|cause| BadMessage::Undecodable(cause.to_string()))?;
         Ok(Self { id: (&Sha256::digest(&bytes)[..]).get_u64().max(1), bytes, mesh })
