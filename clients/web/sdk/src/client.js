@@ -7,11 +7,11 @@ import { sweepLine } from './space/surroundings.js';
 import {
   aimFields, badArgument, entityId, finite, float, objectId, text, uint32, uint64, vector,
 } from './wire/arguments.js';
-import { slotItems } from './wire/holding.js';
+import { identityOf, slotItems } from './wire/holding.js';
 import { toValue } from './wire/value.js';
 
 /** @import { Driver } from './driver.js' */
-/** @import { Result } from './session/commands.js' */
+/** @import { Command, Result } from './session/commands.js' */
 /** @import * as api from './types.js' */
 
 /** A character in the world. `connect` makes one. */
@@ -55,6 +55,8 @@ export class Client {
   get viewDistance() { return this.#session.welcome.viewDistance; }
   /** @returns {api.Catalogue} */
   get catalogue() { return this.#session.welcome.catalogue; }
+  /** @returns {api.Limits | undefined} Those of the gateway in use. One of version 0.1 tells none. */
+  get limits() { return this.#session.welcome.limits; }
   /** @returns {api.MovementRules} */
   get movement() { return this.#session.welcome.movement; }
   /** @returns {api.Zone} */
@@ -86,6 +88,15 @@ export class Client {
   /** Of messages, over all connections. */
   get bytesReceived() { return this.#driver.bytes.received; }
   get bytesSent() { return this.#driver.bytes.sent; }
+
+  /**
+   * Where the gateway in use serves a file of the game's art, if the game has it.
+   * @param {string} path In the game's folder `assets`.
+   */
+  assetUrl(path) {
+    const name = this.catalogue.assets[text('path', path)];
+    return name ? this.#driver.dialler.urlOf(`assets/${encodeURIComponent(name)}`) : undefined;
+  }
 
   /** The cluster's clock, in seconds. */
   serverTime() {
@@ -222,7 +233,7 @@ export class Client {
    * @param {number} to
    */
   async moveItems(from, to) {
-    return this.#command({ moveItems: slots(from, to) });
+    return this.#commandOn(from, { moveItems: slots(from, to) });
   }
 
   /**
@@ -232,7 +243,8 @@ export class Client {
    * @param {number} quantity
    */
   async splitItems(from, to, quantity) {
-    return this.#command({ splitItems: { ...slots(from, to), quantity: uint32('quantity', quantity) } });
+    const splitItems = { ...slots(from, to), quantity: uint32('quantity', quantity) };
+    return this.#commandOn(from, { splitItems });
   }
 
   /**
@@ -241,12 +253,12 @@ export class Client {
    * @param {number} to
    */
   async mergeItems(from, to) {
-    return this.#command({ mergeItems: slots(from, to) });
+    return this.#commandOn(from, { mergeItems: slots(from, to) });
   }
 
   /** @param {number} slot */
   async useItem(slot) {
-    return this.#command({ useItem: { slot: uint32('slot', slot) } });
+    return this.#commandOn(slot, { useItem: { slot: uint32('slot', slot) } });
   }
 
   /**
@@ -254,7 +266,7 @@ export class Client {
    * @param {number} quantity
    */
   async dropItems(slot, quantity) {
-    return this.#command({ dropItems: portion(slot, quantity) });
+    return this.#commandOn(slot, { dropItems: portion(slot, quantity) });
   }
 
   /** @param {string} id Of a ground item. */
@@ -268,7 +280,7 @@ export class Client {
    * @param {string} id Of another player's character.
    */
   async giveItems(slot, quantity, id) {
-    return this.#command({ giveItems: { ...portion(slot, quantity), target: entityId(id) } });
+    return this.#commandOn(slot, { giveItems: { ...portion(slot, quantity), target: entityId(id) } });
   }
 
   /**
@@ -327,7 +339,7 @@ export class Client {
    * @param {number} quantity
    */
   async addToTrade(slot, quantity) {
-    return this.#command({ addToTrade: portion(slot, quantity) });
+    return this.#commandOn(slot, { addToTrade: portion(slot, quantity) });
   }
 
   /** @param {number} index The stack's place in `trade.own`. */
@@ -419,14 +431,27 @@ export class Client {
   }
 
   /**
-   * @param {object} action
+   * @param {Command['action']} action
+   * @param {Command['expected']} [expected]
    * @returns {Promise<api.CommandResult>}
    */
-  #command(action) {
+  #command(action, expected) {
     if (!this.#fits(action)) throw new MarchlandError('INVALID_TEXT', 'the text is too long');
+    const { commands } = this.#session;
     return this.#driver.request(
-      () => new Promise((resolve, reject) => this.#session.commands.push({ action, resolve, reject })),
+      () => new Promise((resolve, reject) => commands.push({ action, expected, resolve, reject })),
     );
+  }
+
+  /**
+   * Says what the caller sees in a slot of the bag, so that the server refuses rather than act on what has
+   * taken its place.
+   * @param {number} slot
+   * @param {Command['action']} action
+   */
+  #commandOn(slot, action) {
+    const seen = this.inventory.get(this.#session.commands.slotBeforeMoves(slot));
+    return this.#command(action, seen && identityOf(seen));
   }
 
   /** @param {string} id */
@@ -437,7 +462,7 @@ export class Client {
   }
 }
 
-/** @type {(from: number, to: number) => object} */
+/** @type {(from: number, to: number) => {from: number, to: number}} */
 const slots = (from, to) => ({ from: uint32('from', from), to: uint32('to', to) });
 
 /** @type {(slot: number, quantity: number) => object} */

@@ -20,7 +20,6 @@ export const seconds = () => performance.now() / 1000;
 export class Driver {
   /** @type {Status} As the listeners were last told. */
   status = 'loading';
-  #dialler;
   #geometry;
   /** @type {Connection | undefined} */
   #connection;
@@ -37,7 +36,7 @@ export class Driver {
    * @param {Welcome} welcome
    */
   constructor(dialler, connection, welcome) {
-    this.#dialler = dialler;
+    this.dialler = dialler;
     this.bytes = dialler.transport.bytes;
     this.session = new Session(seconds(), welcome);
     this.observers = new Observers(this.session.scene.entities);
@@ -125,13 +124,13 @@ export class Driver {
   /** @param {MarchlandError} cause Why the connection ended. */
   async #recover(cause) {
     this.#connection = undefined;
-    if (!this.#dialler.mayResumeAfter(cause)) return this.#close(cause);
+    if (!this.dialler.mayResumeAfter(cause)) return this.#close(cause);
     const attempt = (this.#resuming = new AbortController());
     this.session.interrupt();
     this.#announce('resuming', cause);
     let login;
     try {
-      login = await this.#dialler.resume(this.session.welcome.resumeToken, cause, attempt);
+      login = await this.dialler.resume(this.session.welcome.resumeToken, cause, attempt);
     } catch (failure) {
       return this.#close(failure instanceof MarchlandError ? failure : unreachable(String(failure), failure));
     }

@@ -15,6 +15,16 @@ export async function listCharacters(url, options) {
 }
 
 /**
+ * A new guest, with no character. Keep its token before taking a name, and a cut connection loses neither.
+ * @param {Gateways} url
+ * @param {DialOptions} [options]
+ * @returns {Promise<Roster>}
+ */
+export async function createGuest(url, options = {}) {
+  return ask(url, options, { token: '', createGuest: {} });
+}
+
+/**
  * The new character is the last of the roster. Without a token, it is that of a new guest.
  * @param {Gateways} url
  * @param {DialOptions & {token?: string, name?: string, class?: string}} [options]
@@ -48,7 +58,7 @@ export async function attachIdentity(url, options) {
 /**
  * @param {Gateways} url
  * @param {DialOptions} options
- * @param {{token: string, create?: object, delete?: string, attach?: string}} rosterRequest
+ * @param {{token: string, createGuest?: object, create?: object, delete?: string, attach?: string}} rosterRequest
  */
 async function ask(url, options, rosterRequest) {
   const dialler = diallerFor(url, options);

@@ -137,6 +137,18 @@
  * @property {ResourceType[]} resources With mana and energy.
  * @property {EffectType[]} effects
  * @property {AbilityType[]} abilities
+ * @property {Table<string>} assets By path in the game's folder `assets`, the name that each is served by.
+ */
+
+/**
+ * @typedef {object} Limits What a gateway takes from one client.
+ * @property {number} messagesPerSecond
+ * @property {number} inputsPerSecond
+ * @property {number} bytesPerSecond
+ * @property {number} commandsPerSecond
+ * @property {number} valueBytes Of an event's data.
+ * @property {number} valueDepth
+ * @property {number} idleTimeout
  */
 
 /**
@@ -419,6 +431,7 @@
  * @property {ClassType[]} classes
  * @property {typeof names.AUTH_MODES[number]} auth
  * @property {boolean} originRefused The page that asks may not connect.
+ * @property {string} world Tells worlds apart: keep guests' tokens by it. It may be '' until `ready`.
  */
 
 /** @typedef {{id: string, name: string, class: string}} RosterEntry */

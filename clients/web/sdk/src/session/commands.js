@@ -6,9 +6,13 @@ import { fitsAlone } from './room.js';
 
 /** @typedef {CommandResult & {reply?: Value, player?: FoundPlayer}} Result */
 
+/** @typedef {{from: number, to: number}} Move */
+
 /**
  * @typedef {object} Command
- * @property {object} action One of the fields of `Command.action`, as `{useItem: {slot: 3}}`.
+ * @property {Record<string, object> & {moveItems?: Move, splitItems?: Move}} action One of the fields of
+ *   `Command.action`, as `{useItem: {slot: 3}}`.
+ * @property {{item: string, instance: string}} [expected] What the slot that it names must still hold.
  * @property {(result: Result) => void} resolve
  * @property {(error: MarchlandError) => void} reject
  */
@@ -23,11 +27,14 @@ export class Commands {
   #lastNumber;
   #lastSent;
   #window;
+  /** A gateway that tells no limits is from before `IfHeld`. */
+  #knowsIfHeld;
 
   /** @param {Welcome} welcome */
-  constructor({ commandMark, commandWindow }) {
+  constructor({ commandMark, commandWindow, limits }) {
     this.#lastNumber = this.#lastSent = commandMark;
     this.#window = commandWindow;
+    this.#knowsIfHeld = Boolean(limits);
   }
 
   get size() {
@@ -45,16 +52,29 @@ export class Commands {
   }
 
   /**
+   * Where the bag now has what will be in this slot once the unanswered commands have been carried out.
+   * @param {number} slot
+   */
+  slotBeforeMoves(slot) {
+    return [...this.#unanswered.values()].reduceRight((at, { action: { moveItems, splitItems } }) => {
+      const move = moveItems ?? splitItems;
+      if (at === move?.to) return move.from;
+      return at === moveItems?.from ? moveItems.to : at;
+    }, slot);
+  }
+
+  /**
    * Those that may be sent now.
    * @param {(command: object) => boolean} fits
    */
   poll(fits) {
     const due = [];
     let room = this.#window;
-    for (const [number, { action }] of this.#unanswered) {
+    for (const [number, { action, expected }] of this.#unanswered) {
       if (room-- <= 0) break;
       if (number <= this.#lastSent) continue;
-      const command = { number: String(number), ...action };
+      const checked = expected && this.#knowsIfHeld ? { ifHeld: { ...expected, ...action } } : action;
+      const command = { number: String(number), ...checked };
       if (!fits(command)) break;
       this.#lastSent = number;
       due.push(command);
@@ -75,9 +95,10 @@ export class Commands {
    * What the server has not saved is sent again. The results of the rest are on their way.
    * @param {Welcome} welcome
    */
-  resume({ commandMark, commandWindow, maxMessageBytes }) {
+  resume({ commandMark, commandWindow, maxMessageBytes, limits }) {
     this.#lastSent = commandMark;
     this.#window = commandWindow;
+    this.#knowsIfHeld = Boolean(limits);
     for (const [number, command] of this.#unanswered) {
       if (number <= commandMark || fitsAlone(command.action, maxMessageBytes)) continue;
       // Its number cannot be skipped, so it goes empty, to be refused.

@@ -1,14 +1,19 @@
-/**
- * Half of what a gateway takes by default, so that a network may bunch messages together.
- * @param {number} tickRate
- */
-export const messagePace = (tickRate) => new Pace((60 + 3 * tickRate) / 2);
+/** @import { Welcome } from '../wire/server.js' */
 
 /**
- * For commands and reports. A gateway reads 64 KiB a second by default. Past that, inputs and the answers
- * to its pings would wait in line, and it would take the client for one that has stopped reading.
+ * Half of what the gateway takes, so that a network may bunch messages together. One that does not tell its
+ * limits is taken to have the defaults.
+ * @param {Welcome} welcome
  */
-export const bytePace = () => new Pace(48_000);
+export const messagePace = ({ limits, tickRate }) =>
+  new Pace((limits?.messagesPerSecond ?? 60 + 3 * tickRate) / 2);
+
+/**
+ * For commands and reports. If they took all that the gateway reads, inputs and the answers to its pings
+ * would wait in line, and it would take the client for one that has stopped reading.
+ * @param {Welcome} welcome
+ */
+export const bytePace = ({ limits }) => new Pace((limits?.bytesPerSecond ?? 65_536) * 0.73);
 
 /** Spaces out what a connection sends. It allows a second's worth at once. */
 class Pace {

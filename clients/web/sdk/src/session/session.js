@@ -39,7 +39,7 @@ export class Session {
   inspects = false;
   placements = new Placements();
   #pace;
-  #bytePace = bytePace();
+  #bytePace;
   /** @type {number | undefined} */
   #heldUntil;
   #toldInspects = false;
@@ -57,7 +57,8 @@ export class Session {
    */
   constructor(now, welcome) {
     this.welcome = welcome;
-    this.#pace = messagePace(welcome.tickRate);
+    this.#pace = messagePace(welcome);
+    this.#bytePace = bytePace(welcome);
     this.scene = new Scene(welcome.zone, welcome.catalogue);
     this.clock = new Clock(now, welcome.timeMicros);
     this.commands = new Commands(welcome);
@@ -147,8 +148,8 @@ export class Session {
   }
 
   resetPace() {
-    this.#pace = messagePace(this.welcome.tickRate);
-    this.#bytePace = bytePace();
+    this.#pace = messagePace(this.welcome);
+    this.#bytePace = bytePace(this.welcome);
     this.#heldUntil = undefined;
   }
 

@@ -30,7 +30,9 @@ export function slotItems(stacks, slot, quantity) {
   return {
     slot: uint32('slot', slot),
     quantity: uint32('quantity', quantity ?? seen?.quantity ?? 0),
-    item: seen?.item ?? '',
-    instance: toBase64(seen?.instance ?? ''),
+    ...(seen && identityOf(seen)),
   };
 }
+
+/** @param {ItemStack} stack */
+export const identityOf = ({ item, instance }) => ({ item, instance: toBase64(instance) });

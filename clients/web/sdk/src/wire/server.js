@@ -52,6 +52,7 @@ const catalogueFields = message({
   resources: list(namedType),
   effects: list(effectType),
   abilities: list(abilityType),
+  assets: table(text),
 });
 
 /** @param {unknown} sent */
@@ -59,6 +60,16 @@ export function catalogue(sent) {
   const { items, itemDetails: details, ...fields } = catalogueFields(sent);
   return { ...fields, items: items.map((item) => ({ ...item, ...(details[item.id] ?? itemDetails({})) })) };
 }
+
+const limits = message({
+  messagesPerSecond: positive,
+  inputsPerSecond: integer,
+  bytesPerSecond: positive,
+  commandsPerSecond: integer,
+  valueBytes: integer,
+  valueDepth: integer,
+  idleTimeout: number,
+});
 
 const welcome = message({
   character: id,
@@ -73,6 +84,7 @@ const welcome = message({
   catalogue,
   zone,
   maxMessageBytes: (sent) => integer(sent) || MESSAGE_BYTES,
+  limits: optional(limits),
 });
 
 const roster = message({
@@ -191,6 +203,7 @@ export const serverInfo = message({
   classes: list(classType),
   auth: enumeration('AUTH_MODE', AUTH_MODES),
   originRefused: flag,
+  world: text,
 });
 
 /** @typedef {ReturnType<typeof serverMessage>} ServerMessage */
