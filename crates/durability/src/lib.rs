@@ -8,6 +8,7 @@ mod characters;
 mod commits;
 mod erasure;
 mod grants;
+mod guest_expiry;
 mod identity;
 mod issuers;
 mod leases;
@@ -18,6 +19,7 @@ mod migration;
 mod names;
 mod operators;
 mod pages;
+mod personal_data;
 mod posts;
 mod record_keys;
 mod releases;
@@ -46,13 +48,13 @@ pub use crate::{
     backup::{BackupError, BackupFile, Contents},
     characters::StoredCharacter,
     commits::{Committed, Fenced},
-    erasure::Traces,
     identity::check_plugins,
     issuers::IssuerChange,
     leases::{NodeId, Survey},
     ledger::{Audit, Balance, History, HistoryQuery, Retention, Sweeper},
     mail::Posted,
     names::{Name, key as name_key},
+    personal_data::Traces,
     posts::{Backlog, QueuedPost},
     reshaping::{Reshape, check_ground, check_live_ground},
     roster::{CharacterDraft, RosterChange},
