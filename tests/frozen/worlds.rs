@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 
 use marchland_client::{Connection, Login, Session};
 use marchland_protocol::{EntityKind, Value, notice::Body};
+use tempfile::TempDir;
 
 use super::{ADMIN_TOKEN, Dev, read, v1};
 use crate::support::{
     binary::{Running, admin_args, get, marchland, output_of, play_until, ready_client, run_to_end, url},
-    eventually,
+    eventually, games,
     servers::{Server, free_ports},
 };
 
@@ -69,6 +70,22 @@ async fn assert_it_is_whole(port: u16) {
 async fn a_data_folder_of_version_1_opens_whole() {
     let dev = Dev::on_the_saved_world().await;
     assert_it_is_whole(dev.port).await;
+}
+
+#[tokio::test]
+async fn a_version_that_was_published_over_a_game_with_a_folder_of_art_is_still_current() {
+    let (data, files, port) = (TempDir::new().unwrap(), TempDir::new().unwrap(), free_ports(2));
+    std::fs::copy(v1("world.redb"), data.path().join("world.redb")).unwrap();
+    let (mut game, pack) = (games::load(&v1("game")).unwrap().files, files.path().join("game.tgz"));
+    game.insert("assets/wolf.glb".into(), "art".into());
+    std::fs::write(&pack, marchland_game::pack(&game).unwrap()).unwrap();
+    let _dev =
+        Running::dev(port, data.path(), &format!("--game {} --admin-token {ADMIN_TOKEN}", pack.display()))
+            .await;
+    let status: serde_json::Value =
+        serde_json::from_str(&output_of(&admin(port, "versions --json")).await).unwrap();
+    assert_eq!(status["history"].as_array().unwrap().len(), 2);
+    assert_it_is_whole(port).await;
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use std::{fs, path::Path, process::Stdio};
 
 use marchland_client::Login;
-use marchland_protocol::{DropItems, command::Action};
+use marchland_protocol::{DropItems, ServerInfo, command::Action};
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -44,6 +44,10 @@ async fn drop_a_berry(port: u16, login: Login) -> (u32, String) {
     (client.session().inventory()[&0].quantity, client.session().welcome().token.clone())
 }
 
+async fn world_id(port: u16) -> String {
+    serde_json::from_str::<ServerInfo>(&get(port, "/info").await.unwrap().1).unwrap().world
+}
+
 #[tokio::test]
 async fn a_busy_world_goes_from_dev_to_a_cluster_and_back() {
     let ([first, second, third, files], port) = ([(); 4].map(|()| TempDir::new().unwrap()), free_ports(2));
@@ -60,12 +64,15 @@ async fn a_busy_world_goes_from_dev_to_a_cluster_and_back() {
     let (_, said) = tokio::join!(bots(port, "--scenario economy --count 8 --duration 6s"), export);
     assert!(said.contains("9 characters"), "{said}");
     assert!(refusal(&mut admin(port, "export", &backup)).await.contains("is there already"));
+    let id = world_id(port).await;
     drop(dev);
 
     let (port, _) = cluster_ports();
     let cluster =
         Running::cluster(port, second.path(), &[("MARCHLAND_ADMIN_TOKEN", &format!("{TOKEN}\n"))]).await;
+    assert_ne!(world_id(port).await, id);
     succeed(&mut admin(port, "import", &backup)).await;
+    eventually("the world's id", async || (world_id(port).await == id).then_some(())).await;
     assert_eq!(drop_a_berry(port, Login::token(&token)).await.0, 3);
     assert!(refusal(&mut admin(port, "import", &backup)).await.contains("not empty"));
     fs::write(&backup, succeed(&mut admin(port, "export", "-")).await.0).unwrap();

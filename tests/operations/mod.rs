@@ -1,4 +1,5 @@
 mod admin;
+mod art;
 mod authoring;
 mod backend;
 mod backups;

@@ -5,7 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use marchland_client::{Changes, Client, ClientError, Listener, Login, Membership, Scene, Status};
+use marchland_client::{
+    Changes, Client, ClientError, Listener, Login, Membership, Scene, Status, create_character, create_guest,
+    list_characters,
+};
 use marchland_protocol::{ChatChannel, EntityKind, ErrorCode, HarvestOutcome};
 use marchland_space::{Intent, Vec2, Vec3Swizzles};
 use tempfile::TempDir;
@@ -210,6 +213,31 @@ async fn a_live_query_reports_who_comes_and_goes_and_its_callback_may_use_the_cl
     until(&bo, |scene| scene.inventory()[&0].quantity == 6).await;
     bo.steer(Intent::walk(-Vec2::X));
     assert_eq!(patiently("an exit", reported.recv()).await, Some((id, false)));
+}
+
+#[tokio::test]
+async fn a_client_keeps_to_its_gateways_limits_however_it_is_called() {
+    let world = world("--max-messages-per-second 8 --max-message-bytes 8192").await;
+    let ada = join(&[world.port], "Ada").await;
+    let _resumes = ada.on_change(|_, changes| assert_eq!(changes.resumed_after, None));
+    assert_eq!(ada.read(|scene| scene.welcome().limits.unwrap().messages_per_second), 8);
+    // Each of these would be a message.
+    for on in [true, false].repeat(100) {
+        ada.inspect(on).await.unwrap();
+        tokio::task::yield_now().await;
+    }
+    let long = "x".repeat(40_000);
+    assert_eq!(ada.find_player(&long).await.unwrap_err().code(), Some(ErrorCode::NoSuchTarget));
+    assert_eq!(ada.unequip(&long).await.unwrap_err().code(), Some(ErrorCode::Unsupported));
+}
+
+#[tokio::test]
+async fn a_guest_can_have_its_token_before_it_takes_a_name() {
+    let world = world("").await;
+    let (address, guest) = (url(world.port), create_guest(&url(world.port)).await.unwrap());
+    assert_eq!(list_characters(&address, &guest.token).await.unwrap().characters, []);
+    create_character(&address, &guest.token, "Ada", "").await.unwrap();
+    assert_eq!(list_characters(&address, &guest.token).await.unwrap().characters[0].name, "Ada");
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use marchland_protocol::{
-    ClientMessage, Command, ErrorCode, ItemStack, MergeItems, ScriptEvent, SplitItems, UseItem,
+    AddToTrade, ClientMessage, Command, ErrorCode, ItemStack, MergeItems, ScriptEvent, SplitItems, UseItem,
     command::Action, notice::Body,
 };
 use marchland_space::{EntityId, Random};
@@ -15,7 +15,7 @@ use crate::{
     support::{
         cluster::{Rig, VIRTUAL},
         faults::Fate,
-        games::{at, plain, plain_with, scripted, stack},
+        games::{at, plain, plain_with, scripted, stack, sword},
     },
 };
 
@@ -25,6 +25,31 @@ fn split(from: u32, to: u32, quantity: u32) -> Action {
 
 fn merge(from: u32, to: u32) -> Action {
     Action::MergeItems(MergeItems { from, to })
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_command_that_says_what_it_expects_leaves_another_stack_alone() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let (ada, bo) = (
+        cluster.join(at(-2.0, 9.0).carrying([sword(2), stack("wood", 9)])).await,
+        cluster.join(at(2.0, 9.0)).await,
+    );
+    let (bag, add_to_trade) = (ada.bag(), Action::AddToTrade(AddToTrade { slot: 0, quantity: 1 }));
+    let actions = [
+        move_items(0, 5),
+        split(0, 5, 1),
+        merge(0, 1),
+        Action::UseItem(UseItem { slot: 0 }),
+        drop_items(0, 1),
+        give(0, 1, bo.id()),
+        add_to_trade,
+    ];
+    for (action, seen) in actions.iter().flat_map(|it| [(it, sword(1)), (it, stack("wood", 9))]) {
+        assert_eq!(ada.command(action.clone().expecting(|_| Some(&seen))).await, Err(ErrorCode::InvalidSlot));
+    }
+    assert_eq!(ada.bag(), bag);
+    ada.command(ada.session(|it| it.expecting(give(0, 1, bo.id())))).await.unwrap();
+    bo.until("the sword", |it| it.inventory().get(&0) == Some(&sword(2))).await;
 }
 
 /// Each pair of places is within reach: the first within one region, the second across a border.

@@ -6,8 +6,8 @@ use std::{
 };
 
 use marchland_protocol::{
-    ClientMessage, Command, Input, MAX_VALUE_DEPTH, MoveItems, Notice, Report, ScriptEvent, SplitItems,
-    Welcome, command::Action, notice,
+    ClientMessage, Command, FindPlayer, Input, MAX_VALUE_DEPTH, MoveItems, Notice, Report, Say, SayInGroup,
+    ScriptEvent, SplitItems, Welcome, command::Action, notice,
 };
 use marchland_space::{EntityId, Intent, Vec3, wire};
 use prost::Message;
@@ -99,11 +99,14 @@ impl Outbox {
             Action::Emit(event) if event.check(room, MAX_VALUE_DEPTH).is_err() => {
                 *event = ScriptEvent::default()
             }
-            Action::Say(say) => say.text.truncate(say.text.floor_char_boundary(room)),
+            Action::Say(Say { text, .. })
+            | Action::SayInGroup(SayInGroup { text, .. })
+            | Action::FindPlayer(FindPlayer { name: text }) => text.truncate(text.floor_char_boundary(room)),
             _ => {}
         }
+        let action = Some(action).filter(|it| it.encoded_len() <= room + RESERVED_BYTES / 8);
         self.last_command += 1;
-        self.unsent.push_back(Command { number: self.last_command, action: Some(action) });
+        self.unsent.push_back(Command { number: self.last_command, action });
         self.last_command
     }
 

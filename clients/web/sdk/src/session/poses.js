@@ -27,7 +27,13 @@ export function ownPoseAt({ own, scene, welcome, predictor, interpolator }, now)
  * @type {(session: Session, entity: Entity, now: number) => Pose | undefined}
  */
 export function poseAt(session, entity, now) {
-  const pose = session.interpolator.poseOf(entity, now);
+  const { scene, interpolator } = session;
+  let pose = interpolator.poseOf(entity, now);
+  // A message that broke off, and so closed the client, may have brought it. The last view is still drawn.
+  if (!pose && entity && scene.entities.get(entity.id) === entity) {
+    interpolator.restart(entity);
+    pose = interpolator.poseOf(entity, now);
+  }
   const steered = steeredAncestor(session, entity);
   if (!pose || !steered) return pose;
   const { position, yaw } = session.predictor.poseAt(now);
