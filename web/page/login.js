@@ -1,10 +1,11 @@
 // Finds out who plays, from the address or the start screen, and logs them in.
 
-import { MarchlandError, serverInfo } from '../sdk/src/index.js';
-import { characterNamed } from './accounts/account.js';
+import { serverInfo } from '../sdk/src/index.js';
+import { BAD_CHOICE, characterNamed } from './accounts/account.js';
 import { GATEWAY } from './accounts/gateway.js';
-import { Guests } from './accounts/guests.js';
+import { Guests, noSuch } from './accounts/guests.js';
 import { forgetToken, keptToken, Member } from './accounts/member.js';
+import { hasCode } from './errors.js';
 import { StartScreen } from './screens/start.js';
 import { persist } from './screens/trouble.js';
 import { reasonOf } from './words.js';
@@ -16,23 +17,21 @@ import { reasonOf } from './words.js';
 /** @typedef {{client: Client, character: RosterEntry}} Login */
 
 const BAD_TOKEN = ['INVALID_TOKEN', 'TOKEN_EXPIRED'];
-const BAD_CHOICE = ['INVALID_NAME', 'INVALID_CLASS', 'NAME_TAKEN'];
 /** After these, the roster may not be as it is shown. The last two end a change whose outcome is unknown. */
-const STALE_ROSTER = ['ROSTER_FULL', 'NO_SUCH_CHARACTER', 'UNREACHABLE', 'UNAVAILABLE'];
-
-/** @type {(error: unknown, codes: string[]) => error is MarchlandError} */
-const isOneOf = (error, codes) => error instanceof MarchlandError && codes.includes(error.code);
+const STALE_ROSTER = ['NAME_TAKEN', 'ROSTER_FULL', 'NO_SUCH_CHARACTER', 'UNREACHABLE', 'UNAVAILABLE'];
 
 /**
  * @param {Choice} preset With a name, it skips the form.
+ * @param {boolean} isReturning That character has been played, so if it is gone, it is not made again.
  * @returns {Promise<Login>}
  */
-export async function logIn(preset) {
+export async function logIn(preset, isReturning) {
   const info = await persist(() => serverInfo(GATEWAY));
   const screen = new StartScreen(info, preset);
   /** @type {Wish | undefined} */
-  let wish = preset.name ? { enter: preset } : undefined;
+  let wish = preset.name ? { enter: preset, isReturning } : undefined;
   const guests = info.auth === 'jwt' ? undefined : new Guests();
+  if (guests) await persist(() => guests.refresh());
   let wantsMember = info.auth === 'both' && keptToken() !== '';
   for (let refusal = ''; ; wish = undefined) {
     const account = guests && !wantsMember ? guests : await signIn(screen, refusal, guests);
@@ -43,7 +42,7 @@ export async function logIn(preset) {
       if (login) return login;
       [refusal, wantsMember] = ['', account === guests];
     } catch (error) {
-      if (!(account instanceof Member && isOneOf(error, BAD_TOKEN))) throw error;
+      if (!(account instanceof Member && hasCode(error, ...BAD_TOKEN))) throw error;
       refusal = `${reasonOf(error)}.`;
     }
     forgetToken();
@@ -63,7 +62,7 @@ async function signIn(screen, refusal, guests) {
       return await persist(() => Member.signIn(token, guests));
     } catch (error) {
       // A gateway takes a token that is too long for a malformed message.
-      if (!isOneOf(error, [...BAD_TOKEN, 'MALFORMED'])) throw error;
+      if (!hasCode(error, ...BAD_TOKEN, 'MALFORMED')) throw error;
       forgetToken();
       refusal = `${reasonOf(error)}.`;
     }
@@ -76,7 +75,8 @@ async function signIn(screen, refusal, guests) {
  */
 async function choose(screen, account, wish) {
   for (let refusal = ''; ; wish = undefined) {
-    const { enter, play, remove, attach, switchAccount } = wish ?? (await screen.ask(account, refusal));
+    wish ??= await screen.ask(account, refusal);
+    const { enter, isReturning, play, remove, attach, switchAccount } = wish;
     if (switchAccount) return undefined;
     refusal = '';
     try {
@@ -84,10 +84,11 @@ async function choose(screen, account, wish) {
       if (attach) await persist(async () => account.attach?.(attach));
       let character = play;
       if (enter) character = characterNamed(account, enter.name);
+      if (enter && isReturning && !character) throw noSuch(enter);
       if (enter) character ??= await persist(() => account.create(enter));
       if (character) return { client: await persist(() => account.play(character)), character };
     } catch (error) {
-      if (!isOneOf(error, [...BAD_CHOICE, ...STALE_ROSTER, ...(attach ? ['BANNED'] : [])])) throw error;
+      if (!hasCode(error, ...BAD_CHOICE, ...STALE_ROSTER, ...(attach ? ['BANNED'] : []))) throw error;
       const { name } = enter ?? play ?? remove ?? {};
       const isTaken = error.code === 'NAME_TAKEN';
       refusal = isTaken ? `The name “${name}” is taken. Choose another.` : `${reasonOf(error)}.`;

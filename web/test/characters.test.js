@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
+import WebSocket from 'ws';
+
+import { createCharacter } from '../../clients/web/sdk/src/index.js';
 import { launchBrowser } from '../../clients/web/testing/browser.js';
 import { BOTH_ARGS, JWT_ARGS, mint } from '../../clients/web/testing/jwt.js';
+import { startProxy } from '../../clients/web/testing/proxy.js';
 import { startServer } from '../../clients/web/testing/server.js';
 import { until } from '../../clients/web/testing/wait.js';
 import { Player } from './support/player.js';
@@ -13,8 +17,6 @@ players.max_characters = 2
 zones.overworld.bounds.size = [50, 50]
 zones.overworld.spawn = { centre = [0, 0], size = [2, 2] }
 `;
-
-const press = ({ page }, name) => page.getByRole('button', { name, exact: true }).click();
 
 async function submit({ page }, label, text) {
   await page.getByLabel(label, { exact: true }).fill(text);
@@ -31,7 +33,7 @@ async function makeAndLeave(player, name) {
   await submit(player, 'Name', name);
   await player.untilPlaying();
   const id = await player.id();
-  await press(player, 'Leave');
+  await player.press('Leave');
   await player.sees('.character', name);
   return id;
 }
@@ -50,24 +52,26 @@ describe('a guest', { timeout: 300_000 }, () => {
     const player = await Player.visit(t, browser, server);
     const id = await makeAndLeave(player, 'Ada');
     await makeAndLeave(player, markup);
-    await press(player, 'Play Ada');
+    await player.press('Play Ada');
     await player.untilPlaying();
     assert.equal(await player.id(), id);
 
     const tab = await player.newTab();
     await tab.open(server);
-    await press(tab, `Play ${markup}`);
+    await tab.press(`Play ${markup}`);
     await Promise.all([player.sees('.plate', markup), tab.sees('.plate', 'Ada')]);
-    await press(tab, 'Leave');
-    await press(tab, `Delete ${markup}`);
+    await tab.press('Leave');
+    await tab.press(`Delete ${markup}`);
     await tab.sees('#deletion', `Delete ${markup}?`);
-    await press(tab, 'Keep');
-    await press(tab, 'Delete Ada');
-    await press(tab, 'Delete for good');
+    await tab.press('Keep');
+    await tab.press('Delete Ada');
+    await tab.press('Delete for good');
     await seesRoster(tab, [markup]);
 
     await player.sees('#trouble', 'has deleted the character');
-    await press(player, 'Choose a character');
+    // As after Back, the address still names the character.
+    await player.page.reload();
+    await player.sees('#start-error', 'no character “Ada”');
     await seesRoster(player, [markup]);
     assert.notEqual(await makeAndLeave(player, 'Ada'), id);
     assert.deepEqual([...(await player.takeErrors()), ...(await tab.takeErrors())], []);
@@ -84,21 +88,65 @@ describe('a guest', { timeout: 300_000 }, () => {
     const other = await Player.visit(t, browser, server, { name: 'zoë strasse' });
     await other.sees('#start-error', 'The name “zoë strasse” is taken');
     for (const name of ['ليلى', '李小龍', 'अनु']) await makeAndLeave(other, name);
-    await press(other, 'Play ليلى');
+    await other.press('Play ليلى');
     await other.sees('#own-name', 'ليلى');
   });
 
-  test('gets a new character if the world has forgotten the old, whatever else is stored', async (t) => {
-    const player = await Player.visit(t, browser, server);
-    await player.page.evaluate(() => {
-      const guest = { id: crypto.randomUUID(), name: 'Cy', class: 'Mage', token: 'of another world' };
+  test('has a character in each of two worlds at one address, and keeps those of version 0.1', async (t) => {
+    const other = await startServer({ game: FIELD });
+    const proxy = await startProxy(server.port);
+    t.after(() => Promise.all([proxy.stop(), other.stop()]));
+    const { token, characters } = await createCharacter(server.url, { WebSocket, name: 'Cy' });
+    const player = await Player.visit(t, browser, proxy);
+    await player.page.evaluate((guest) => {
       localStorage.setItem('marchland:/:guest:cy', JSON.stringify(guest));
       localStorage.setItem('marchland:/:guest:damaged', '{');
+    }, { ...characters[0], token });
+
+    async function playIn({ port }) {
+      proxy.pointAt(port);
+      await player.open(proxy, { name: 'Cy' });
+      await player.untilPlaying();
+      const id = await player.id();
+      await player.press('Leave');
+      await seesRoster(player, ['Cy']);
+      return id;
+    }
+    const elsewhere = await playIn(other);
+    assert.equal(await playIn(server), characters[0].id);
+
+    // The list is still that of the first world.
+    proxy.pointAt(other.port);
+    await player.press('Play Cy');
+    await player.sees('#start-error', 'no character “Cy” in this world');
+    assert.deepEqual([await playIn(other), await playIn(server)], [elsewhere, characters[0].id]);
+  });
+
+  test('keeps a character whose making was never answered', async (t) => {
+    const player = await Player.arrive(t, browser);
+    let hasCut = false;
+    await player.page.routeWebSocket(/ws$/, (socket) => {
+      socket.connectToServer().onMessage((message) => {
+        if (hasCut || !message.includes('"Eve"')) return socket.send(message);
+        hasCut = true;
+        return socket.close();
+      });
     });
-    await player.page.reload();
-    await seesRoster(player, ['Cy']);
-    await press(player, 'Play Cy');
-    await player.sees('#ability-name', 'Fireball');
+    await player.open(server, { name: 'Eve' });
+    await player.press('Play Eve');
+    await player.sees('#own-name', 'Eve');
+  });
+
+  test('leaves during an outage, and is at the start screen when that is over', async (t) => {
+    const proxy = await startProxy(server.port);
+    t.after(() => proxy.stop());
+    const player = await Player.join(t, browser, proxy, 'Fay');
+    proxy.refuse(true);
+    proxy.cut();
+    await player.press('Leave');
+    await player.sees('#trouble', 'The server is down');
+    proxy.refuse(false);
+    await seesRoster(player, ['Fay']);
   });
 
   test('plays in a browser that forbids storage', async (t) => {
@@ -135,12 +183,12 @@ describe('the holder of a JWT', { timeout: 300_000 }, () => {
     await makeAndLeave(player, 'Bea');
     await player.sees('#roster-count', '2 of 2');
     await player.sees('#roster-full');
-    await press(player, 'Delete Ada');
-    await press(player, 'Delete for good');
+    await player.press('Delete Ada');
+    await player.press('Delete for good');
     await seesRoster(player, ['Bea']);
     await player.sees('#start-form');
 
-    await press(player, 'Sign out');
+    await player.press('Sign out');
     await player.sees('#token');
     assert.equal(await page.evaluate(() => localStorage.length + sessionStorage.length), 0);
     assert.deepEqual(urls.filter((url) => url.includes(token.split('.')[2])), []);
@@ -169,7 +217,7 @@ describe('in a world that takes both', { timeout: 300_000 }, () => {
   after(() => server?.stop());
 
   async function signIn(player, token) {
-    await press(player, 'Sign in');
+    await player.press('Sign in');
     await submit(player, 'Token', token);
   }
 
@@ -179,21 +227,21 @@ describe('in a world that takes both', { timeout: 300_000 }, () => {
     for (const name of ['Bea', 'Cy']) await makeAndLeave(player, name);
     await signIn(player, mint('ada', { seconds: -3600 }));
     await player.sees('#start-error', /expired/);
-    await press(player, 'Play as a guest');
+    await player.press('Play as a guest');
     await seesRoster(player, ['Ada', 'Bea', 'Cy']);
 
     await signIn(player, mint('ada'));
-    for (const name of ['Ada', 'Bea', 'Cy']) await press(player, `Attach ${name}`);
+    for (const name of ['Ada', 'Bea', 'Cy']) await player.press(`Attach ${name}`);
     await player.sees('#start-error', 'at most 2 characters');
-    await press(player, 'Play Ada');
+    await player.press('Play Ada');
     await player.untilPlaying();
     await player.page.reload();
     await player.untilPlaying();
     assert.equal(await player.id(), id);
 
-    await press(player, 'Leave');
+    await player.press('Leave');
     await seesRoster(player, ['Ada', 'Bea']);
-    await press(player, 'Sign out');
+    await player.press('Sign out');
     await seesRoster(player, ['Cy']);
     assert.deepEqual(await player.takeErrors(), []);
   });
@@ -211,10 +259,10 @@ describe('in a world that takes both', { timeout: 300_000 }, () => {
     await signIn(player, token);
     await player.sees('#attachable', 'Di');
     spoil = (message) => message.replace(token, mint('di', { seconds: -3600 }));
-    await press(player, 'Attach Di');
+    await player.press('Attach Di');
     await player.sees('#start-error', /expired/);
-    await press(player, 'Play as a guest');
-    await press(player, 'Play Di');
+    await player.press('Play as a guest');
+    await player.press('Play Di');
     await player.sees('#own-name', 'Di');
   });
 });

@@ -31,9 +31,6 @@ let server, browser;
 before(async () => ([server, browser] = await Promise.all([startServer({ game: GROVE }), launchBrowser()])));
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
-/** Toasts fade, so each is looked for from before its cause. */
-const toasts = (player, action, text) => Promise.all([player.sees('#toasts', text), action()]);
-
 test('a player is told of a full bag, and of a wall in the way', { timeout: 300_000 }, async (t) => {
   const ada = await Player.join(t, browser, server, 'Ada');
   const { page } = ada;
@@ -43,15 +40,15 @@ test('a player is told of a full bag, and of a wall in the way', { timeout: 300_
   }
 
   await ada.walk(NORTH, ({ z }) => z < 18.6);
-  await toasts(ada, gather, 'Something is in the way');
+  await ada.isTold('Something is in the way', gather);
   await ada.walk(SOUTH, ({ z }) => z > 25);
-  await toasts(ada, gather, 'Your bag is full: 3 Wood will wait until it has room.');
+  await ada.isTold('Your bag is full: 3 Wood will wait until it has room.', gather);
 
   const id = await ada.id();
   for (const sword of [16, 15]) await operatorOf(server).grant(id, { sword });
   await ada.sees('#bag-badge', '32');
   assert.equal(await page.locator('#toasts li', { hasText: 'Sword will wait' }).count(), 0);
-  await toasts(ada, gather, 'Your bag is full. Make room before you gather more.');
+  await ada.isTold('Your bag is full. Make room before you gather more.', gather);
   assert.deepEqual(await ada.takeErrors(), []);
 });
 
@@ -71,6 +68,6 @@ test('a player is told of notices that were missed', { timeout: 300_000 }, async
   await bea.open(server, { name: 'Bea' });
   await bea.untilPlaying();
   const [cy, id] = [await join(t, server.url), await bea.id()];
-  await toasts(bea, () => cy.whisper(id, 'psst'), 'You missed 1,200 messages');
+  await bea.isTold('You missed 1,200 messages', () => cy.whisper(id, 'psst'));
   assert.deepEqual(await bea.takeErrors(), []);
 });

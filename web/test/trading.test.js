@@ -13,20 +13,18 @@ let server, browser;
 before(async () => ([server, browser] = await Promise.all([startServer({ game: market }), launchBrowser()])));
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
-test('a player trades, and sees a grant, an announcement and a ban', { timeout: 300_000 }, async (t) => {
+test('a player trades, and sees a grant and an announcement', { timeout: 300_000 }, async (t) => {
   const bob = await join(t, server.url, { name: 'Bob' });
   const ada = await Player.join(t, browser, server, 'Ada');
   const [{ page }, id, operator] = [ada, await ada.id(), operatorOf(server)];
   const button = (name) => page.getByRole('button', { name, exact: true });
-  // Toasts fade, so each is looked for from before its cause.
-  const toasts = (action, text) => Promise.all([ada.sees('#toasts', text), action()]);
 
   await page.keyboard.press('Tab');
   await ada.sees('#trade-prompt', /Trade with\s+Bob/);
   await page.keyboard.press('KeyT');
   await ada.sees('#trade-title', 'Trade with Bob');
   await bob.until(() => bob.trade);
-  await toasts(() => page.keyboard.press('Escape'), 'The trade with Bob was cancelled.');
+  await ada.isTold('The trade with Bob was cancelled.', () => page.keyboard.press('Escape'));
 
   // An invitation opens nothing, and leaves the keys alone.
   await bob.until(() => !bob.trade);
@@ -66,17 +64,15 @@ test('a player trades, and sees a grant, an announcement and a ban', { timeout: 
   assert.deepEqual(amounts(bob.trade.theirs), ['4 berries']);
   await bob.confirmTrade(bob.trade.revision);
   await ada.sees('#trade-theirs', '✓ Confirmed');
-  await toasts(() => button('Confirm').click(), 'You traded with Bob: 4 Berries for 2 Coin.');
+  await ada.isTold('You traded with Bob: 4 Berries for 2 Coin.', () => button('Confirm').click());
   await ada.sees('#purse', '52');
   await bob.until(() => held(bob, 'berries') === 14);
 
-  await toasts(() => operator.grant(id, { sword: 2 }), 'You have been sent 2 Sword. What does not fit waits');
+  await ada.isTold('You have been sent 2 Sword. What does not fit waits', () => operator.grant(id, { sword: 2 }));
   await page.keyboard.press('KeyI');
   await ada.sees('#waiting', '1 Sword');
 
   await operator.announce(MARKUP);
   await ada.sees('#chat-log .announcement', MARKUP);
-  await operator.ban(id, MARKUP);
-  await ada.sees('#trouble[data-code=BANNED]', MARKUP);
   assert.deepEqual(await ada.takeErrors(), []);
 });

@@ -40,6 +40,11 @@ export async function startProxy(targetPort, { roundTripMs = 0 } = {}) {
     cut,
     /** Until the next cut, loses all that goes 'up' to the server, or 'down' from it. */
     lose: (direction) => void (losing[direction] = true),
+    /** Has another server take the first one's place at this address. */
+    pointAt(port) {
+      targetPort = port;
+      cut();
+    },
     /** Whether to turn new connections away. */
     refuse: (on) => void (isRefusing = on),
     async stop() {

@@ -14,6 +14,9 @@
  * @property {(character: RosterEntry) => Promise<Client>} play
  */
 
+/** A new character that is refused with one of these has not been made. */
+export const BAD_CHOICE = ['INVALID_NAME', 'INVALID_CLASS', 'NAME_TAKEN'];
+
 /**
  * Two names are the same to the server if this gives the same. The way through capitals stands in for
  * Unicode's case folding, which joins ß with ss but keeps the dotless ı apart from i.

@@ -1,91 +1,118 @@
-import { connect, createCharacter, deleteCharacter, MarchlandError } from '../../sdk/src/index.js';
-import { folded } from './account.js';
-import { GATEWAY, KEY_PREFIX, tryStorage } from './gateway.js';
+import { connect, createCharacter, createGuest, deleteCharacter } from '../../sdk/src/index.js';
+import { listCharacters, MarchlandError, serverInfo } from '../../sdk/src/index.js';
+import { hasCode } from '../errors.js';
+import { BAD_CHOICE, folded } from './account.js';
+import { GATEWAY } from './gateway.js';
+import { Keyring } from './keyring.js';
 
 /** @import { RosterEntry } from '../../sdk/src/index.js' */
 /** @import { Account, Choice } from './account.js' */
 
-/** @typedef {RosterEntry & {token: string}} Guest */
-
-const PREFIX = `${KEY_PREFIX}guest:`;
+/** As after a guest has expired, or an older backup has been restored. @param {unknown} error */
+export const isForgotten = (error) =>
+  hasCode(error, 'INVALID_TOKEN', 'TOKEN_EXPIRED', 'NO_SUCH_CHARACTER') && !error.retryable;
 
 /** @param {{name: string}} character */
-const keyOf = ({ name }) => PREFIX + folded(name);
-
-/** As after the world has been wiped. @param {unknown} error */
-export const isForgotten = (error) =>
-  error instanceof MarchlandError &&
-  !error.retryable &&
-  ['INVALID_TOKEN', 'TOKEN_EXPIRED', 'NO_SUCH_CHARACTER'].includes(error.code);
+export const noSuch = ({ name }) =>
+  new MarchlandError('NO_SUCH_CHARACTER', `you have no character “${name}” in this world any more`);
 
 /**
- * This browser's characters. Each is a guest account of its own, since an account has only one session, and
- * so two tabs can play two of them.
+ * This browser's characters in the gateway's world. Each is a guest account of its own, since an account has
+ * only one session, and so two tabs can play two of them.
  * @implements {Account}
  */
 export class Guests {
   maxCharacters = Infinity;
-  /** @type {Map<string, Guest>} By key: those for which the storage had no room. */
-  #unstored = new Map();
+  #keyring = new Keyring();
+  /** The token of a guest that was refused its character, for the next try. @type {string | undefined} */
+  #spare;
 
   get characters() {
-    const keys = tryStorage(() => Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) ?? [];
-    return [...new Set([...keys, ...this.#unstored.keys()])].sort().flatMap((key) => this.#read(key) ?? []);
+    const all = [...this.#keyring.tokens.values()].filter((character) => character !== undefined);
+    return all.sort((a, b) => folded(a.name).localeCompare(folded(b.name)));
   }
 
-  /** The list is read from the storage each time. */
-  async refresh() {}
+  /** Asks the world about each token whose character is not known. */
+  async refresh() {
+    await this.#findWorld();
+    for (const [token, character] of this.#keyring.tokens) {
+      if (character) continue;
+      try {
+        const { characters } = await listCharacters(GATEWAY, { token });
+        if (characters.length > 0) this.#keyring.keep(token, characters[0]);
+      } catch (error) {
+        if (!(error instanceof MarchlandError) || error.retryable) throw error;
+      }
+    }
+  }
 
   /** @param {Choice} choice */
-  async create({ name, class: type }) {
-    const { token, characters } = await createCharacter(GATEWAY, { name, class: type });
-    const guest = { ...characters[0], token };
-    this.#unstored.set(keyOf(guest), guest);
-    tryStorage(() => {
-      localStorage.setItem(keyOf(guest), JSON.stringify(guest));
-      this.#unstored.delete(keyOf(guest));
-    });
-    return guest;
+  async create(choice) {
+    await this.#findWorld();
+    const token = this.#spare ?? (await createGuest(GATEWAY)).token;
+    this.#spare = undefined;
+    // Before it takes a name, in case the answer never comes.
+    this.#keyring.keep(token);
+    try {
+      const { characters } = await createCharacter(GATEWAY, { ...choice, token });
+      this.#keyring.keep(token, characters[0]);
+      return characters[0];
+    } catch (error) {
+      if (error instanceof MarchlandError && (error.retryable || BAD_CHOICE.includes(error.code))) {
+        this.#keyring.drop(token);
+        this.#spare = token;
+      }
+      throw error;
+    }
   }
 
   /** @param {RosterEntry} character */
   delete(character) {
-    return this.giveUp(character, (token) =>
-      deleteCharacter(GATEWAY, { token, character: character.id }).catch((error) => {
-        if (!isForgotten(error)) throw error;
-      }),
-    );
+    return this.giveUp(character, (token) => deleteCharacter(GATEWAY, { token, character: character.id }));
   }
 
   /**
-   * Forgets the guest once `dispose` has succeeded.
+   * Drops the guest's token once `dispose` has succeeded.
    * @param {RosterEntry} character
    * @param {(token: string) => Promise<unknown>} dispose
    */
-  async giveUp(character, dispose) {
-    const guest = this.#read(keyOf(character));
-    // Another tab may have deleted it, and given its name to a new one.
-    if (guest?.id !== character.id) return;
-    await dispose(guest.token);
-    this.#unstored.delete(keyOf(guest));
-    tryStorage(() => localStorage.removeItem(keyOf(guest)));
-  }
-
-  /** One that the server no longer knows is made anew. @param {RosterEntry} character */
-  async play(character) {
-    const logIn = (/** @type {Guest} */ { token, id }) => connect(GATEWAY, { token, character: id });
-    const guest = this.#read(keyOf(character));
-    if (!guest) throw new MarchlandError('NO_SUCH_CHARACTER', 'that character has been deleted');
-    return logIn(guest).catch(async (error) => {
-      if (!isForgotten(error)) throw error;
-      return logIn(await this.create(guest));
+  giveUp(character, dispose) {
+    return this.#withToken(character, async (token) => {
+      await dispose(token);
+      this.#keyring.drop(token);
     });
   }
 
-  /** @param {string} key @returns {Guest | undefined} */
-  #read(key) {
-    const guest = this.#unstored.get(key) ?? tryStorage(() => JSON.parse(localStorage.getItem(key) ?? ''));
-    const isWhole = ['id', 'name', 'class', 'token'].every((field) => typeof guest?.[field] === 'string');
-    return isWhole ? guest : undefined;
+  /** @param {RosterEntry} character */
+  play(character) {
+    return this.#withToken(character, (token) => connect(GATEWAY, { token, character: character.id }));
+  }
+
+  /**
+   * A character that the server does not know leaves the list. Its token stays, in case it comes back.
+   * @template Result
+   * @param {RosterEntry} character
+   * @param {(token: string) => Promise<Result>} use
+   */
+  async #withToken(character, use) {
+    const [token] = [...this.#keyring.tokens].find(([, kept]) => kept?.id === character.id) ?? [];
+    if (!token) throw noSuch(character);
+    try {
+      return await use(token);
+    } catch (error) {
+      if (!isForgotten(error)) throw error;
+      this.#keyring.keep(token);
+      await this.refresh();
+      // If it is known after all, the refusal was of another token.
+      throw this.#keyring.tokens.get(token) ? error : noSuch(character);
+    }
+  }
+
+  /** Another may have taken the address since the page was loaded. */
+  async #findWorld() {
+    const { world } = await serverInfo(GATEWAY);
+    if (!world) throw new MarchlandError('UNAVAILABLE', 'the world is not ready', { retryable: true });
+    if (world !== this.#keyring.world) this.#spare = undefined;
+    this.#keyring.world = world;
   }
 }

@@ -60,8 +60,9 @@ export class Member {
         this.#roster = await attachIdentity(GATEWAY, { token, jwt: this.#roster.token });
       } catch (error) {
         if (!isForgotten(error)) throw error;
-        // Either token may be the bad one. If it is the JWT, this throws, and the guest is kept.
+        // Either token may be the bad one, and the guest's is void if an earlier try has worked.
         await this.refresh();
+        if (!this.characters.some(({ id }) => id === guest.id)) throw error;
       }
     });
   }

@@ -12,9 +12,10 @@ import { showRoster } from './roster.js';
 /** @import { Account, Choice } from '../accounts/account.js' */
 
 /**
- * One of these. `enter` plays the character of that name, or makes it. `switchAccount` signs in or out.
- * @typedef {{enter?: Choice, play?: RosterEntry, remove?: RosterEntry, attach?: RosterEntry,
- *   switchAccount?: true}} Wish
+ * One of these. `enter` plays the character of that name, or makes it unless `isReturning`.
+ * `switchAccount` signs in or out.
+ * @typedef {{enter?: Choice, isReturning?: boolean, play?: RosterEntry, remove?: RosterEntry,
+ *   attach?: RosterEntry, switchAccount?: true}} Wish
  */
 
 /** Asks for a token, and then for a character: one of the list, or a name and a class. */

@@ -1,6 +1,7 @@
 // Says in plain words why there is no game.
 
-import { MarchlandError } from '../../sdk/src/index.js';
+import { MarchlandError, serverInfo } from '../../sdk/src/index.js';
+import { GATEWAY } from '../accounts/gateway.js';
 import { byId, setShown, setText } from '../dom.js';
 import { reasonOf } from '../words.js';
 
@@ -60,7 +61,13 @@ function show(code, detail, button) {
 /** For what only a reload can mend. @param {string} code @param {string} [detail] */
 export function showDeadEnd(code, detail = '') {
   show(code, detail, WAYS_BACK.get(code) ?? 'Reload');
-  byId('retry').onclick = () => location.reload();
+  byId('retry').onclick = reload;
+}
+
+/** Waits for the server, since a reload without it would leave the browser's own error page. */
+export async function reload() {
+  await persist(() => serverInfo(GATEWAY)).catch(() => {});
+  location.reload();
 }
 
 /** @param {unknown} error */

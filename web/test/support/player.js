@@ -159,11 +159,31 @@ export class Player {
     });
   }
 
+  /** Opens the chat, and writes a line without sending it. */
+  async write(text) {
+    await this.page.keyboard.press('Enter');
+    await this.page.keyboard.insertText(text);
+  }
+
   async say(text) {
-    const { keyboard } = this.page;
-    await keyboard.press('Enter');
-    await keyboard.insertText(text);
-    await keyboard.press('Enter');
+    await this.write(text);
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Sends the line once the page shows whom it is for. */
+  async whisper(text, name) {
+    await this.write(text);
+    await this.sees('#chat-recipient', new RegExp(`^${name}$`));
+    await this.page.keyboard.press('Enter');
+  }
+
+  /** Toasts fade, so this looks for one from before its cause. */
+  async isTold(text, action) {
+    await Promise.all([this.sees('#toasts li', text), action()]);
+  }
+
+  press(name) {
+    return this.page.getByRole('button', { name, exact: true }).click();
   }
 
   /** Waits until the open bag shows just this, as `{ 0: '3 wood' }`. */

@@ -9,5 +9,6 @@ export const operatorOf = ({ admin }) => ({
     }),
   announce: (text) => admin.call('POST', 'announcements', { text }),
   mute: (player, reason) => admin.call('PUT', `players/${player}/mute`, { reason }),
+  kick: (player, reason) => admin.call('POST', `players/${player}/kick`, { reason }),
   ban: (player, reason) => admin.call('PUT', `players/${player}/ban`, { reason }),
 });
