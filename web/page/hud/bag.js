@@ -4,7 +4,7 @@ import { stackName } from '../words.js';
 import { Equipment } from './equipment.js';
 import { Slot, portionOf } from './slot.js';
 
-/** @import { Client } from '../../sdk/src/index.js' */
+/** @import { Client, ItemStack } from '../../sdk/src/index.js' */
 /** @import { Targeting } from '../play/targeting.js' */
 /** @import { Trading } from '../play/trading.js' */
 /** @import { Toasts } from './toasts.js' */
@@ -19,9 +19,8 @@ export class Bag {
   #equipment;
   /** @type {Slot[]} */
   #slots = [];
-  #selected = -1;
-  /** The windows that have opened it. @type {Set<object>} */
-  #openedFor = new Set();
+  /** @type {{slot: number, stack: ItemStack} | undefined} */
+  #selection;
 
   /** @param {Client} client @param {Targeting} targeting @param {Trading} trading @param {Toasts} toasts */
   constructor(client, targeting, trading, toasts) {
@@ -33,44 +32,40 @@ export class Bag {
     this.#fill();
     client.on('inventory', () => this.#fill());
     client.on('rules', () => this.#fill());
-    byId('equip').addEventListener('click', () => this.#equip(this.#selected));
-    byId('use').addEventListener('click', () => this.#use(this.#selected));
-    byId('give').addEventListener('click', (event) => this.#give(this.#selected, event.shiftKey));
-    byId('drop').addEventListener('click', (event) => this.#drop(this.#selected, event.shiftKey));
+    byId('equip').addEventListener('click', () => this.#equip(this.selected));
+    byId('use').addEventListener('click', () => this.#use(this.selected));
+    byId('give').addEventListener('click', (event) => this.#give(this.selected, event.shiftKey));
+    byId('drop').addEventListener('click', (event) => this.#drop(this.selected, event.shiftKey));
   }
 
   get isOpen() {
     return !this.#panel.hidden;
   }
 
-  /** The slot that was clicked last, which may be empty by now. */
+  /** The slot of the stack that was clicked last, or -1 if that stack has left it. */
   get selected() {
-    return this.#selected;
+    return this.#selection?.slot ?? -1;
   }
 
   toggle() {
-    this.#openedFor.clear();
     setShown(this.#panel, !this.isOpen);
   }
 
   /**
-   * Opens and closes with a window, unless the player has opened it.
-   * @param {object} window
+   * Opens and closes with a window, so that no click or drag that was meant for that one does something else.
+   * @param {HTMLElement} window
    * @param {boolean} isShown
    */
   accompany(window, isShown) {
-    if (isShown && (!this.isOpen || this.#openedFor.size > 0)) this.#openedFor.add(window);
-    else if (!this.#openedFor.delete(window)) return;
-    setShown(this.#panel, this.#openedFor.size > 0);
+    if (window.hidden === isShown) setShown(this.#panel, isShown);
+    setShown(window, isShown);
   }
 
   refresh() {
     if (!this.isOpen) return;
     const { inventory, catalogue } = this.#client;
-    const [stack, type] = [inventory.get(this.#selected), this.#typeIn(this.#selected)];
-    this.#slots.forEach(({ button }, index) =>
-      button.classList.toggle('selected', !!stack && index === this.#selected),
-    );
+    const [stack, type] = [inventory.get(this.selected), this.#typeIn(this.selected)];
+    this.#slots.forEach(({ button }, index) => button.classList.toggle('selected', index === this.selected));
     setText(
       byId('selection'),
       stack ? stackName(catalogue, stack) : `${inventory.size} of ${this.#slots.length} slots`,
@@ -81,21 +76,30 @@ export class Bag {
     byIdAs('drop', HTMLButtonElement).disabled = !stack;
   }
 
+  /** @param {number} slot @param {(stack: ItemStack) => number} quantityOf */
+  offer(slot, quantityOf) {
+    void this.#slots[slot]?.act((stack) => this.#trading.add(slot, quantityOf(stack)));
+  }
+
   #fill() {
     const { inventory, catalogue } = this.#client;
     // A bag from a game that had larger ones may reach past the last slot.
     const count = Math.max(catalogue.inventorySlots, Math.max(...inventory.keys()) + 1);
     while (this.#slots.length < count) this.#addSlot(this.#slots.length);
-    this.#slots.forEach((slot, index) => slot.show(catalogue, inventory.get(index)));
+    this.#slots.forEach((slot, index) => slot.show(inventory.get(index)));
+    const [before, now] = [this.#selection?.stack, inventory.get(this.selected)];
+    if (!before || !now || !areAlike(before, now)) this.#selection = undefined;
   }
 
   /** @param {number} index */
   #addSlot(index) {
-    const slot = new Slot(index, {
+    const slot = new Slot(this.#client, this.#toasts, index, {
       activate: (half) => this.#activate(index, half),
       release: (over, half) => this.#release(index, over, half),
     });
-    slot.button.addEventListener('click', () => (this.#selected = index));
+    slot.button.addEventListener('click', () => {
+      this.#selection = slot.stack && !slot.isBusy ? { slot: index, stack: slot.stack } : undefined;
+    });
     this.#slots.push(slot);
     byId('slots').append(slot.button);
   }
@@ -112,28 +116,41 @@ export class Bag {
     if (to >= 0) this.#move(from, to, half);
     else if (byId('equipment').contains(over)) this.#equip(from, this.#equipment.slotAt(over));
     else if (byId('container').contains(over)) this.#stow(from, half);
-    else if (byId('target').contains(over)) this.#give(from, half);
-    else if (byId('trade').contains(over)) this.#offer(from, half);
-    else if (over?.id === 'world') this.#drop(from, half);
+    else if (byId('trade').contains(over)) this.offer(from, (stack) => portionOf(stack, half));
+    // Beside an open window, it has most likely missed that.
+    else if (this.#trading.current || this.#client.container) this.#toasts.refuse('It stays in your bag.');
+    else if (byId('target').contains(over)) void this.#give(from, half);
+    else if (over?.id === 'world') void this.#drop(from, half);
   }
 
   /** @param {number} from @param {number} to @param {boolean} half */
   #move(from, to, half) {
-    const client = this.#client;
-    const [stack, other] = [client.inventory.get(from), client.inventory.get(to)];
+    const [client, source, target] = [this.#client, this.#slots[from], this.#slots[to]];
+    const [stack, other] = [source.stack, target.stack];
     if (!stack || from === to) return;
-    const maxStack = this.#typeIn(from)?.maxStack ?? 1;
-    const canMerge = other && areAlike(stack, other) && other.quantity < maxStack;
-    let command;
-    if (!other && half && stack.quantity > 1) command = client.splitItems(from, to, portionOf(stack, half));
-    else if (canMerge) command = client.mergeItems(from, to);
-    else command = client.moveItems(from, to);
-    void this.#toasts.attempt(command);
+    const room = other && areAlike(stack, other) ? (this.#typeIn(from)?.maxStack ?? 1) - other.quantity : 0;
+    const portion = portionOf(stack, half);
+    const isPart = portion < stack.quantity;
+    if (isPart && !other) void source.act(() => client.splitItems(from, to, portion), target);
+    else if (isPart && portion < room) this.#mergePart(from, to, portion);
+    else void source.act(() => (room > 0 ? client.mergeItems(from, to) : client.moveItems(from, to)), target);
+  }
+
+  /**
+   * A merge takes all that fits, so the part goes by way of a free slot.
+   * @type {(from: number, to: number, quantity: number) => void}
+   */
+  #mergePart(from, to, quantity) {
+    const [client, slots] = [this.#client, this.#slots];
+    const via = slots.findIndex(({ stack, isBusy }) => !stack && !isBusy);
+    if (via < 0) return this.#toasts.refuse('Splitting a stack takes a free slot.');
+    const merge = () => Promise.all([client.splitItems(from, via, quantity), client.mergeItems(via, to)]);
+    void slots[from].act(merge, slots[via], slots[to]);
   }
 
   /** In a trade, nobody means to eat the goods. @param {number} slot @param {boolean} half */
   #activate(slot, half) {
-    if (this.#trading.current) this.#offer(slot, half);
+    if (this.#trading.current) this.offer(slot, (stack) => portionOf(stack, half));
     else if (this.#client.container) this.#stow(slot, half);
     else if (this.#typeIn(slot)?.slots.length) this.#equip(slot);
     else this.#use(slot);
@@ -141,42 +158,45 @@ export class Bag {
 
   /** @param {number} slot @param {string} [into] */
   #equip(slot, into) {
-    void this.#toasts.attempt(this.#client.equip(slot, into));
+    void this.#slots[slot]?.act(() => this.#client.equip(slot, into));
   }
 
   /** @param {number} slot @param {boolean} half */
   #stow(slot, half) {
-    const stack = this.#client.inventory.get(slot);
-    if (stack) void this.#toasts.attempt(this.#client.putInContainer(slot, portionOf(stack, half)));
-  }
-
-  /** @param {number} slot @param {boolean} half */
-  #offer(slot, half) {
-    const stack = this.#client.inventory.get(slot);
-    if (stack) void this.#trading.add(slot, portionOf(stack, half));
+    void this.#slots[slot].act((stack) => this.#client.putInContainer(slot, portionOf(stack, half)));
   }
 
   /** @param {number} slot */
   #use(slot) {
-    if (this.#client.inventory.has(slot)) void this.#toasts.attempt(this.#client.useItem(slot));
+    void this.#slots[slot]?.act(() => this.#client.useItem(slot));
   }
 
   /** @param {number} slot @param {boolean} half */
   #drop(slot, half) {
-    const stack = this.#client.inventory.get(slot);
-    if (stack) void this.#toasts.attempt(this.#client.dropItems(slot, portionOf(stack, half)));
+    return this.#partWith(slot, half, 'You dropped', (quantity) => this.#client.dropItems(slot, quantity));
   }
 
   /** @param {number} slot @param {boolean} half */
   async #give(slot, half) {
-    const stack = this.#client.inventory.get(slot);
     const { target } = this.#targeting;
-    if (!stack) return;
     if (target?.kind !== 'player') return this.#toasts.refuse('Only players take gifts.');
-    const given = (
-      await this.#toasts.attempt(this.#client.giveItems(slot, portionOf(stack, half), target.id))
-    )?.items;
-    if (given)
-      this.#toasts.gain(`You gave ${target.name} ${stackName(this.#client.catalogue, given)}`, given.item);
+    const give = (/** @type {number} */ quantity) => this.#client.giveItems(slot, quantity, target.id);
+    return this.#partWith(slot, half, `You gave ${target.name}`, give);
+  }
+
+  /**
+   * @param {number} slot
+   * @param {boolean} half
+   * @param {string} words that begin the toast
+   * @param {(quantity: number) => Promise<unknown>} command
+   */
+  async #partWith(slot, half, words, command) {
+    await this.#slots[slot]?.act(async (stack) => {
+      const quantity = portionOf(stack, half);
+      // A stack that waits for room moves in at once, and may look the same.
+      if (quantity === stack.quantity) this.#selection = undefined;
+      await command(quantity);
+      this.#toasts.gain(`${words} ${stackName(this.#client.catalogue, { ...stack, quantity })}`, stack.item);
+    });
   }
 }

@@ -1,4 +1,4 @@
-import { byId, setShown, setText } from '../dom.js';
+import { byId, setText } from '../dom.js';
 import { entityName } from '../words.js';
 import { Slot, portionOf } from './slot.js';
 
@@ -30,21 +30,20 @@ export class ContainerWindow {
   }
 
   #fill() {
-    const { container, catalogue, replica } = this.#client;
-    setShown(byId('container'), container !== undefined);
-    this.#bag.accompany(this, container !== undefined);
+    const { container, replica } = this.#client;
+    this.#bag.accompany(byId('container'), container !== undefined);
     if (!container) return;
     const entity = replica.entities.get(container.id);
     setText(byId('container-name'), entity ? entityName(entity) : 'Container');
     const count = Math.max(container.capacity, Math.max(...container.slots.keys()) + 1);
     for (const { button } of this.#slots.splice(count)) button.remove();
     while (this.#slots.length < count) this.#addSlot(this.#slots.length);
-    this.#slots.forEach((slot, index) => slot.show(catalogue, container.slots.get(index)));
+    this.#slots.forEach((slot, index) => slot.show(container.slots.get(index)));
   }
 
   /** @param {number} index */
   #addSlot(index) {
-    const slot = new Slot(index, {
+    const slot = new Slot(this.#client, this.#toasts, index, {
       activate: (half) => this.#take(index, half),
       release: (over, half) => byId('bag').contains(over) && this.#take(index, half),
     });
@@ -54,7 +53,6 @@ export class ContainerWindow {
 
   /** @param {number} slot @param {boolean} half */
   #take(slot, half) {
-    const stack = this.#client.container?.slots.get(slot);
-    if (stack) void this.#toasts.attempt(this.#client.takeFromContainer(slot, portionOf(stack, half)));
+    void this.#slots[slot].act((stack) => this.#client.takeFromContainer(slot, portionOf(stack, half)));
   }
 }

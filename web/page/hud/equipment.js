@@ -31,7 +31,7 @@ export class Equipment {
     // What is in a slot that the game no longer has can still be taken off.
     const names = [...new Set([...catalogue.equipmentSlots, ...Object.keys(equipment)])];
     if (String(names) !== String([...this.#slots.keys()])) this.#layOut(names);
-    for (const [name, slot] of this.#slots) slot.show(catalogue, equipment[name]);
+    for (const [name, slot] of this.#slots) slot.show(equipment[name]);
   }
 
   /** @param {string[]} names */
@@ -44,10 +44,11 @@ export class Equipment {
 
   /** @param {string} name */
   #newSlot(name) {
-    const unequip = () => this.#toasts.attempt(this.#client.unequip(name));
-    return new Slot(name, {
+    const unequip = () => void slot.act(() => this.#client.unequip(name));
+    const slot = new Slot(this.#client, this.#toasts, name, {
       activate: unequip,
       release: (over) => byId('slots').contains(over) && unequip(),
     });
+    return slot;
   }
 }

@@ -2,7 +2,6 @@ import { byId, byIdAs, setShown, setText } from '../dom.js';
 import { itemName } from '../words.js';
 
 /** @import { Client } from '../../sdk/src/index.js' */
-/** @import { Trading } from '../play/trading.js' */
 /** @import { Bag } from './bag.js' */
 
 /** Adds some of the bag's selected stack to the player's offer. */
@@ -13,14 +12,14 @@ export class OfferForm {
   /** Says which stack the quantity is of, so that what is typed lasts until that changes. */
   #filledFor = '';
 
-  /** @param {Client} client @param {Trading} trading @param {Bag} bag */
-  constructor(client, trading, bag) {
+  /** @param {Client} client @param {Bag} bag */
+  constructor(client, bag) {
     this.#client = client;
     this.#bag = bag;
     byId('offer-form').addEventListener('submit', (event) => {
       event.preventDefault();
       this.#quantity.blur();
-      void trading.add(bag.selected, this.#quantity.valueAsNumber);
+      bag.offer(bag.selected, () => this.#quantity.valueAsNumber);
     });
     this.#quantity.addEventListener('focus', () => this.#quantity.select());
     this.#quantity.addEventListener('keydown', ({ key }) => key === 'Escape' && this.#quantity.blur());

@@ -1,10 +1,12 @@
 import { byId, element, setShown } from '../dom.js';
 import { CLICK_SLACK } from '../play/controls.js';
+import { areAlike } from '../stacks.js';
 import { describeStack } from '../tooltips.js';
 import { stackName } from '../words.js';
 import { itemIcon } from './icons.js';
 
-/** @import { Catalogue, ItemStack } from '../../sdk/src/index.js' */
+/** @import { Client, ItemStack } from '../../sdk/src/index.js' */
+/** @import { Toasts } from './toasts.js' */
 
 /**
  * @typedef {object} SlotActions `half` says that Shift is held.
@@ -19,26 +21,35 @@ export const portionOf = ({ quantity }, half) => (half ? Math.ceil(quantity / 2)
 export class Slot {
   button = element('button', 'slot');
   /** @type {ItemStack | undefined} */
-  #stack;
+  stack;
+  #client;
+  #toasts;
 
-  /** @param {number | string} name @param {SlotActions} actions */
-  constructor(name, { activate, release }) {
+  /** @param {Client} client @param {Toasts} toasts @param {number | string} name @param {SlotActions} actions */
+  constructor(client, toasts, name, { activate, release }) {
     const { button } = this;
+    this.#client = client;
+    this.#toasts = toasts;
     button.dataset.slot = String(name);
     button.addEventListener('pointerdown', (event) => this.#grab(event, release));
     for (const type of /** @type {const} */ (['dblclick', 'contextmenu'])) {
       button.addEventListener(type, (event) => {
         event.preventDefault();
-        if (this.#stack) activate(event.shiftKey);
+        if (this.stack) activate(event.shiftKey);
       });
     }
   }
 
-  /** @param {Catalogue} catalogue @param {ItemStack | undefined} stack */
-  show(catalogue, stack) {
-    const { button } = this;
+  /** A command on it is unanswered, so it may no longer hold what it shows. */
+  get isBusy() {
+    return this.button.ariaBusy === 'true';
+  }
+
+  /** @param {ItemStack | undefined} stack */
+  show(stack) {
+    const [{ button }, { catalogue }] = [this, this.#client];
     const [item, quantity] = [stack?.item ?? '', String(stack?.quantity ?? 0)];
-    this.#stack = stack;
+    this.stack = stack;
     button.ariaLabel = stack ? stackName(catalogue, stack) : 'Empty slot';
     button.title = stack ? describeStack(catalogue, stack) : '';
     if (button.dataset.item === item && button.dataset.quantity === quantity) return;
@@ -49,12 +60,29 @@ export class Slot {
   }
 
   /**
+   * Sends a command on the stack, unless what is shown may be out of date.
+   * @template Result
+   * @param {(stack: ItemStack) => Promise<Result>} command
+   * @param {Slot[]} others those that it changes too
+   */
+  async act(command, ...others) {
+    const slots = [this, ...others];
+    const isCutOff = this.#client.status === 'resuming';
+    if (isCutOff) this.#toasts.refuse('Wait until the connection is back.');
+    if (isCutOff || !this.stack || slots.some(({ isBusy }) => isBusy)) return undefined;
+    for (const { button } of slots) button.ariaBusy = 'true';
+    const result = await this.#toasts.attempt(command(this.stack));
+    for (const { button } of slots) button.ariaBusy = null;
+    return result;
+  }
+
+  /**
    * Follows a drag until the button is let go.
    * @param {PointerEvent} press
    * @param {SlotActions['release']} release
    */
   #grab(press, release) {
-    const [stack, { button }, carried] = [this.#stack, this, byId('carried')];
+    const [{ stack, button }, carried] = [this, byId('carried')];
     if (!stack || press.button !== 0) return;
     const dragging = new AbortController();
     const options = { signal: dragging.signal };
@@ -71,9 +99,11 @@ export class Slot {
     button.addEventListener(
       'pointerup',
       ({ clientX, clientY, shiftKey }) => {
-        // Another player may have changed the slot meanwhile.
-        const isSame = this.#stack?.item === stack.item && this.#stack.instance === stack.instance;
-        if (!carried.hidden && isSame) release(document.elementFromPoint(clientX, clientY), shiftKey);
+        // Another player may have closed its window, or changed the slot.
+        if (carried.hidden || button.closest('[hidden]')) return;
+        const over = document.elementFromPoint(clientX, clientY);
+        if (this.stack && areAlike(this.stack, stack)) release(over, shiftKey);
+        else this.#toasts.refuse('That stack is no longer there.');
       },
       options,
     );

@@ -1,4 +1,4 @@
-import { byId, byIdAs, element, setShown, setText } from '../dom.js';
+import { byId, byIdAs, element, setText } from '../dom.js';
 import { describeStack } from '../tooltips.js';
 import { clockOf, stackName } from '../words.js';
 import { itemIcon } from './icons.js';
@@ -28,7 +28,7 @@ export class TradeWindow {
     this.#client = client;
     this.#trading = trading;
     this.#bag = bag;
-    this.#form = new OfferForm(client, trading, bag);
+    this.#form = new OfferForm(client, bag);
     // Between frames too, so that no change goes unmarked in a tab that draws none.
     client.on('trade', () => this.refresh());
     byId('trade-cancel').addEventListener('click', () => trading.cancel());
@@ -49,9 +49,8 @@ export class TradeWindow {
 
   /** @param {Trade | undefined} trade */
   #turnTo(trade) {
-    setShown(byId('trade'), trade !== undefined);
     this.#changes = new OfferChanges(trade?.theirs ?? []);
-    this.#bag.accompany(this, trade !== undefined);
+    this.#bag.accompany(byId('trade'), trade !== undefined);
   }
 
   /** @param {Trade} trade */

@@ -1,4 +1,4 @@
-import { MarchlandError } from '../../sdk/src/index.js';
+import { hasCode } from '../errors.js';
 import { distanceBetween } from '../maths.js';
 import { isDead } from '../scene/actor.js';
 import { stackNames } from '../words.js';
@@ -27,13 +27,20 @@ export class Trading {
   #asked = '';
   /** The latest that the player has opened or taken up. @type {{id: string, name: string} | undefined} */
   #joined;
+  /** The id of the latest that this page has seen open. */
+  #seen = '';
 
   /** @param {Client} client @param {Targeting} targeting @param {Toasts} toasts */
   constructor(client, targeting, toasts) {
     this.#client = client;
     this.#targeting = targeting;
     this.#toasts = toasts;
-    client.on('trade', (trade) => trade?.partner === this.#asked && this.#join());
+    client.on('trade', (trade) => {
+      if (!trade) return;
+      this.#seen = trade.id;
+      // One with an offer of the player's was taken up before a reload.
+      if (trade.partner === this.#asked || trade.own.length > 0) this.#join();
+    });
     client.on('notice', (notice) => notice.type === 'trade_ended' && this.#tellEnd(notice));
   }
 
@@ -107,16 +114,18 @@ export class Trading {
   async #attempt(command, words = {}) {
     const unlessEnded = command.catch((error) => {
       // The trade ended first, and its own notice says how.
-      if (!(error instanceof MarchlandError && error.code === 'NOT_TRADING')) throw error;
+      if (!hasCode(error, 'NOT_TRADING')) throw error;
     });
     await this.#toasts.attempt(unlessEnded, words);
   }
 
   /** @param {Notice & {type: 'trade_ended'}} ending */
-  #tellEnd({ id, outcome, given, received }) {
+  #tellEnd({ id, partner, outcome, given, received }) {
+    const joined = id === this.#joined?.id ? this.#joined : undefined;
     // An invitation that lapses is no news, and a refusal is told by the result of asking.
-    if (id !== this.#joined?.id || outcome === 'refused') return;
-    const { name } = this.#joined;
+    if (outcome === 'refused' || (!joined && id === this.#seen && outcome !== 'completed')) return;
+    // One that this page has never seen was open before a reload.
+    const name = joined?.name ?? this.#client.replica.entities.get(partner)?.name ?? 'another player';
     if (outcome !== 'completed') {
       const how = ENDINGS.get(outcome) ?? 'has ended';
       return this.#toasts.report(`The trade with ${name} ${how}. Nothing changed hands.`);
