@@ -1,55 +1,60 @@
-import { MarchlandError } from '../../sdk/src/index.js';
-import { appendBounded, byId, byIdAs, element } from '../dom.js';
+import { byId, byIdAs, setShown, setText } from '../dom.js';
+import { hasCode } from '../errors.js';
+import { Whispers } from '../play/whispers.js';
 import { reasonOf, titleOf } from '../words.js';
+import { ChatLog } from './chat-log.js';
 
-/** @import { ChatLine, Client } from '../../sdk/src/index.js' */
+/** @import { Client } from '../../sdk/src/index.js' */
 /** @import { Targeting } from '../play/targeting.js' */
+/** @import { Draft, Listener, Whisper } from '../play/whispers.js' */
 /** @import { Dialogue } from './dialogue.js' */
-/** @typedef {{id: string, name: string}} Listener */
 
-const MAX_LINES = 80;
-const MAX_SPEAKERS = 100;
 const USAGE =
   'the commands are /n for near, /z for the zone, /w and a name to whisper, /r to reply, ' +
   'and /who and a name to look a player up';
-/** A name, in quotes if it has spaces, and a message. */
-const ADDRESSED = /^(?:"([^"]+)"|(\S+))\s+(.+)$/s;
 
-/** The log of what is said, and the line to say more. */
+/** The line in which the player writes. */
 export class Chat {
-  #log = byId('chat-log');
   #input = byIdAs('chat-input', HTMLInputElement);
   #channel = byIdAs('chat-channel', HTMLSelectElement);
   #client;
-  #targeting;
   #dialogue;
-  /** Those who have been heard, latest last. @type {Listener[]} */
-  #speakers = [];
-  /** @type {Listener | undefined} */
-  #lastWhisperer;
+  #log;
+  #whispers;
+  /** @type {Draft} */
+  #draft = {};
+  /** Who is shown beside the line. A whisper goes to nobody else. @type {Listener | undefined} */
+  #recipient;
   /** The choices of channel that the game's scripts have given. @type {HTMLOptionElement[]} */
   #groups = [];
 
   /** @param {Client} client @param {Targeting} targeting @param {Dialogue} dialogue */
   constructor(client, targeting, dialogue) {
     this.#client = client;
-    this.#targeting = targeting;
     this.#dialogue = dialogue;
+    this.#log = new ChatLog(client);
+    this.#whispers = new Whispers(client, targeting);
     this.#listGroups();
     client.on('sheet', () => this.#listGroups());
-    client.on('chat', (line) => this.#hear(line));
     this.#channel.addEventListener('change', () => this.focus());
+    this.#input.addEventListener('input', () => {
+      // A first character may take the place of a line that has come back.
+      if (this.#input.value.length <= 1) this.#draft = {};
+      void this.#preview();
+    });
     this.#input.addEventListener('keydown', (event) => {
       if (event.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
-      const typed = this.#input.value.trim();
-      this.#input.value = '';
+      if (event.key === 'Enter' && this.#input.value.trim()) void this.#submit();
+      else this.#write('', {});
       this.#input.blur();
-      if (event.key === 'Enter' && typed) this.#send(typed).catch((error) => this.#explain(error));
     });
   }
 
+  /** A line that has come back is selected, so that typing takes its place. */
   focus() {
     this.#input.focus();
+    this.#input.select();
+    void this.#preview();
   }
 
   #listGroups() {
@@ -65,25 +70,59 @@ export class Chat {
     return this.#groups.find(({ selected }) => selected)?.value;
   }
 
-  /** @param {string} typed */
-  async #send(typed) {
-    const [, command, text] = /^(?:\/(\S*)\s*)?(.*)$/s.exec(typed) ?? [];
-    const group = command ?? this.#chosenGroup;
-    if (group && group in this.#client.sheet.groups) return this.#client.sayInGroup(group, text);
-    if (command === undefined && this.#channel.value === 'whisper') return this.#whisperToTarget(text);
-    switch (command ?? this.#channel.value) {
+  /** @param {string} typed @param {Draft} draft */
+  #write(typed, draft) {
+    this.#input.value = typed;
+    this.#draft = draft;
+    void this.#preview();
+  }
+
+  async #preview() {
+    const typed = this.#input.value;
+    const whisper = typed ? await this.#parse(typed, this.#draft).whisper?.catch(() => undefined) : undefined;
+    if (typed !== this.#input.value) return;
+    this.#recipient = whisper?.to;
+    setShown(byId('chat-to'), whisper !== undefined);
+    setText(byId('chat-recipient'), whisper?.to.name ?? '');
+  }
+
+  /** A line that is not sent comes back, or else is quoted. */
+  async #submit() {
+    const [typed, draft, recipient] = [this.#input.value.trim(), this.#draft, this.#recipient];
+    this.#write('', {});
+    try {
+      if (this.#client.status === 'resuming') throw new Error('not sent: wait until the connection is back');
+      const { command, text, group, whisper } = this.#parse(typed, draft);
+      if (whisper) await this.#whisper(await whisper, recipient);
+      else if (group) await this.#client.sayInGroup(group, text);
+      else await this.#run(command, text);
+    } catch (refusal) {
+      const preface = hasCode(refusal, 'MUTED') ? 'Nobody heard that. ' : '';
+      this.#log.print('refusal', '', preface + reasonOf(refusal));
+      if (this.#input.value) this.#log.print('unsent', '', typed);
+      else this.#write(typed, draft);
+    }
+  }
+
+  /** @param {string} typed @param {Draft} draft */
+  #parse(typed, draft) {
+    const [, written, text] = /^\s*(?:\/(\S*)\s*)?(.*)$/s.exec(typed) ?? [];
+    const command = written ?? this.#channel.value;
+    if (command in this.#client.sheet.groups) return { command, text, group: command };
+    if (written === 'r') return { command, text, whisper: this.#whispers.reply(text, draft) };
+    if (command !== 'w' && command !== 'whisper') return { command, text };
+    return { command, text, whisper: this.#whispers[written ? 'byName' : 'toTarget'](text, draft) };
+  }
+
+  /** @param {string} command @param {string} text */
+  #run(command, text) {
+    switch (command) {
       case 'n':
       case 'near':
         return this.#client.say(text, 'near');
       case 'z':
       case 'zone':
         return this.#client.say(text, 'zone');
-      case 'w':
-      case 'whisper':
-        return this.#whisperByName(text);
-      case 'r':
-        if (!this.#lastWhisperer) throw new Error('nobody has whispered to you');
-        return this.#whisper(this.#lastWhisperer, text);
       case 'who':
         return this.#lookUp(text);
       default:
@@ -97,68 +136,25 @@ export class Chat {
       const reply = await this.#client.emit('command', { name, text });
       if (reply !== undefined) this.#dialogue.show(reply);
     } catch (error) {
-      throw error instanceof MarchlandError && error.code === 'UNSUPPORTED' ? new Error(USAGE) : error;
+      throw hasCode(error, 'UNSUPPORTED') ? new Error(USAGE) : error;
     }
-  }
-
-  /** @param {string} text */
-  #whisperToTarget(text) {
-    const { target } = this.#targeting;
-    if (target?.kind !== 'player') throw new Error('target a player, or write /w, a name and your words');
-    return this.#whisper(target, text);
-  }
-
-  /**
-   * Names may have spaces, so of those that the player has seen or heard, the longest that fits is taken.
-   * @param {string} text a name and a message
-   */
-  async #whisperByName(text) {
-    const players = [...this.#client.replica.entities.values()].filter(({ kind }) => kind === 'player');
-    const [listener] = [...players, ...this.#speakers.toReversed()]
-      .filter(({ name }) => text.toLowerCase().startsWith(`${name.toLowerCase()} `))
-      .sort((a, b) => b.name.length - a.name.length);
-    if (listener) return this.#whisper(listener, text.slice(listener.name.length).trim());
-    const [, quoted, word, words] = ADDRESSED.exec(text) ?? [];
-    if (!words) throw new Error('write /w, a name, in quotes if it has spaces, and your words');
-    const player = await this.#client.findPlayer(quoted ?? word);
-    if (!player.online) throw new Error(`${player.name} is offline`);
-    return this.#whisper(player, words);
   }
 
   /** @param {string} typed a name */
   async #lookUp(typed) {
     const { name, online } = await this.#client.findPlayer(typed.replace(/^"(.*)"$/, '$1'));
-    this.#print('answer', '', `${name} is ${online ? 'online' : 'offline'}.`);
+    this.#log.print('answer', '', `${name} is ${online ? 'online' : 'offline'}.`);
   }
 
-  /** @param {Listener} listener @param {string} text */
-  async #whisper({ id, name }, text) {
-    await this.#client.whisper(id, text);
-    this.#print('whisper', `To ${name}`, text);
-  }
-
-  /** @param {unknown} refusal */
-  #explain(refusal) {
-    const isMuted = refusal instanceof MarchlandError && refusal.code === 'MUTED';
-    this.#print('refusal', '', `${isMuted ? 'Nobody heard that. ' : ''}${reasonOf(refusal)}`);
-  }
-
-  /** @param {ChatLine} line */
-  #hear({ channel, speaker: id, name, text, group }) {
-    this.#print(channel, name, text, group);
-    if (!id) return;
-    this.#speakers = [...this.#speakers.filter((known) => known.id !== id), { id, name }].slice(
-      -MAX_SPEAKERS,
-    );
-    if (channel === 'whisper') this.#lastWhisperer = { id, name };
-  }
-
-  /** @param {string} kind @param {string} name @param {string} text @param {string} [group] */
-  #print(kind, name, text, group) {
-    // `bdi` keeps a right-to-left name from reordering the line.
-    const line = element('li', kind, element('bdi', 'speaker', name), element('bdi', 'text', text));
-    if (group) line.dataset.group = titleOf(group);
-    appendBounded(this.#log, line, MAX_LINES);
-    this.#log.scrollTop = this.#log.scrollHeight;
+  /** @param {Whisper} whisper @param {Listener | undefined} shown */
+  async #whisper({ to, text }, shown) {
+    if (to.id !== shown?.id) {
+      this.#input.focus();
+      throw new Error(`not sent yet: Enter sends it to ${to.name}`);
+    }
+    await this.#client.whisper(to.id, text).catch((error) => {
+      throw hasCode(error, 'NO_SUCH_TARGET') ? new Error(`${to.name} is offline`) : error;
+    });
+    this.#log.print('whispered', to.name, text);
   }
 }
