@@ -94,6 +94,7 @@ describe('a player', { timeout: 300_000 }, () => {
     );
     await ada.page.keyboard.press('Tab');
     await ada.sees('#target', 'Ogre');
+    await ada.sees('#target-state', /^Hostile/);
 
     await ada.page.keyboard.press('Digit1');
     await ada.sees('#death', 'Slain by Ogre');

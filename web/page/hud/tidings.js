@@ -69,6 +69,7 @@ export class Tidings {
     if (place === this.#place) return;
     this.#place = place;
     setText(byId('place'), place);
-    showBanner(place);
+    // A zone has only an id.
+    if (settlement?.name) showBanner(place);
   }
 }

@@ -2,8 +2,9 @@
 
 import { byId, setShown, setText } from '../dom.js';
 import { distanceBetween } from '../maths.js';
+import { isFriendly } from '../play/targeting.js';
 import { isDead, isHostile } from '../scene/actor.js';
-import { nameIn, titleOf } from '../words.js';
+import { className, nameIn, titleOf } from '../words.js';
 import { ConditionList } from './condition-list.js';
 import { picture } from './icons.js';
 import { Meter } from './meter.js';
@@ -12,11 +13,23 @@ import { ResourceBars } from './resource-bars.js';
 /** @import { Client, Entity } from '../../sdk/src/index.js' */
 /** @import { Actor } from '../scene/actor.js' */
 
+const FIGHTING = ['engaged', 'pursuing', 'retreating', 'flanking', 'defending', 'casting'];
+
 /** How the player should take someone; it names a colour in the style sheet. @param {Entity} entity */
 export function standingOf(entity) {
   if (isHostile(entity)) return 'hostile';
   if (entity.kind === 'player') return 'player';
-  return entity.faction === 'town' || entity.faction === 'player' ? 'friendly' : 'neutral';
+  return isFriendly(entity) ? 'friendly' : 'neutral';
+}
+
+/** As "Hostile, angry". @param {Entity} entity */
+function describe(entity) {
+  if (isDead(entity)) return 'Dead';
+  if (entity.kind === 'player') return className(entity.asset);
+  if (!entity.demeanour) return titleOf(entity.kind);
+  const { stance, emotion } = entity.demeanour;
+  const standing = titleOf(FIGHTING.includes(stance) ? 'fighting' : standingOf(entity));
+  return emotion === 'neutral' || emotion === 'unspecified' ? standing : `${standing}, ${emotion}`;
 }
 
 /** A face and a name. */
@@ -83,12 +96,7 @@ export class Vitals {
     if (entity.health) this.#targetHealth.set(entity.health.current, entity.health.max);
     this.#targetCondition.show(entity.condition);
     const cast = entity.condition?.cast;
-    const state = isDead(entity)
-      ? 'dead'
-      : entity.kind === 'player'
-        ? entity.asset
-        : (entity.demeanour?.emotion ?? entity.kind);
-    const caption = cast ? `Casting ${nameIn(catalogue.abilities, cast.ability)}` : titleOf(state);
+    const caption = cast ? `Casting ${nameIn(catalogue.abilities, cast.ability)}` : describe(entity);
     setText(byId('target-state'), `${caption} · ${distanceBetween(entity.position, position).toFixed(0)} m`);
   }
 }

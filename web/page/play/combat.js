@@ -1,5 +1,6 @@
 import { distanceBetween } from '../maths.js';
 import { isDead } from '../scene/actor.js';
+import { isFriendly } from './targeting.js';
 
 /** @import { Client } from '../../sdk/src/index.js' */
 /** @import { Toasts } from '../hud/toasts.js' */
@@ -32,7 +33,7 @@ export class Combat {
   async attack() {
     if (!this.skills) return;
     const target = this.#targeting.acquire(this.skills.attack.range + SEEKING_MARGIN);
-    if (!target) return this.#toasts.refuse('There is nothing to attack. Pick a target with Tab or a click.');
+    if (!target) return this.#toasts.refuse('There is no enemy or animal near enough to attack.');
     if (this.#isStriking || this.#client.own.attackCooldown > 0) return;
     this.#isStriking = true;
     await this.#toasts.attempt(this.#client.attack(target.id));
@@ -50,7 +51,12 @@ export class Combat {
   async useAbility() {
     const ability = this.skills?.ability;
     if (!ability) return;
-    const target = this.#targeting.acquire(ability.range + (ability.needsTarget ? SEEKING_MARGIN : 0));
+    const { target: chosen } = this.#targeting;
+    // One that needs no target may be a heal, and so be meant for a friend.
+    const target =
+      !ability.needsTarget && chosen && isFriendly(chosen)
+        ? chosen
+        : this.#targeting.acquire(ability.range + (ability.needsTarget ? SEEKING_MARGIN : 0));
     if (!target && ability.needsTarget) return this.#toasts.refuse(`${ability.name} needs a target.`);
     const isInRange = target && distanceBetween(target.position, this.#client.own.position) <= ability.range;
     await this.#toasts.attempt(

@@ -64,24 +64,27 @@ export class Gathering {
     return !this.harvesting && this.#client.own.respawnIn === undefined;
   }
 
-  /** Loot comes first, since it does not last. @returns {Offer | undefined} */
+  /** Objects come last, since grass is nearly always nearest. @returns {Offer | undefined} */
   #findOffer() {
     const { catalogue, replica } = this.#client;
     const { position } = this.#client.ownPose();
     const reach = catalogue.reach - REACH_MARGIN;
     const item = nearestWithin(this.#loot, position, reach);
-    if (item) {
-      const name = itemName(catalogue, item.asset);
-      const label = item.quantity > 1 ? `Pick up ${item.quantity} ${name}` : `Pick up ${name}`;
-      return { label, position: item.position, radius: 0.7, act: () => this.pickUp(item) };
-    }
-    const invitation = this.#interaction.nearestOffer(position, reach);
-    if (invitation) return invitation;
+    const offers = [item && this.#offerOf(item), this.#interaction.nearestOffer(position, reach)];
+    const nearest = nearestWithin(offers.filter((offer) => offer !== undefined), position, reach);
+    if (nearest) return nearest;
     const object = replica.objectsNear(position, reach).find(({ depleted }) => !depleted);
     if (!object) return undefined;
     const label = `Gather ${itemName(catalogue, object.type.resource)}`;
     const radius = object.scale * (0.85 + (object.type.solid?.halfWidth ?? 0.2));
     return { label, position: object.position, radius, act: () => this.#harvest(object) };
+  }
+
+  /** @param {Entity} item @returns {Offer} */
+  #offerOf(item) {
+    const name = itemName(this.#client.catalogue, item.asset);
+    const label = item.quantity > 1 ? `Pick up ${item.quantity} ${name}` : `Pick up ${name}`;
+    return { label, position: item.position, radius: 0.7, act: () => this.pickUp(item) };
   }
 
   /** What it yields is announced from the notice. @param {WorldObject} object */

@@ -7,6 +7,8 @@ import { isDead, isHostile } from '../scene/actor.js';
 /** @import { Sightlines } from '../scene/sightlines.js' */
 
 const CYCLE_RADIUS = 30;
+/** For so long after a blow, whoever struck it is a threat, whatever its faction. */
+const GRUDGE_MS = 10_000;
 /** From the camera, beyond any ability's range. */
 const FURTHEST_SPOT = 200;
 /** How near to a far-off figure a click must be, in pixels. */
@@ -15,6 +17,9 @@ const LEAST_CLICK_RADIUS = 16;
 /** @param {Entity} entity */
 export const isPrey = (entity) => !isDead(entity) && (isHostile(entity) || entity.faction === 'wildlife');
 
+/** An NPC that is on the players' side. @param {Entity} entity */
+export const isFriendly = ({ kind, faction }) => kind !== 'player' && ['town', 'player'].includes(faction);
+
 /** Whom the player has picked out. */
 export class Targeting {
   /** @type {Entity | undefined} */
@@ -22,6 +27,8 @@ export class Targeting {
   #client;
   #actors;
   #sightlines;
+  /** The latest that the character has taken. @type {{from: Entity, at: number} | undefined} */
+  #blow;
 
   /** @param {Client} client @param {Actors} actors @param {Sightlines} sightlines */
   constructor(client, actors, sightlines) {
@@ -30,10 +37,12 @@ export class Targeting {
     this.#sightlines = sightlines;
     client.on('leave', (entity) => entity === this.target && this.clear());
     client.on('event', ({ kind, subject, other }) => {
+      if (subject !== client.character) return;
+      if (kind === 'teleported') this.target = this.#blow = undefined;
       const attacker = client.replica.entities.get(other);
-      const isFree = !this.target || isDead(this.target);
-      if (kind === 'teleported' && subject === client.character) this.clear();
-      if (kind === 'damaged' && subject === client.character && attacker && isFree) this.target = attacker;
+      if (kind !== 'damaged' || !attacker) return;
+      this.#blow = { from: attacker, at: performance.now() };
+      if (!this.target || isDead(this.target)) this.target = attacker;
     });
   }
 
@@ -41,18 +50,25 @@ export class Targeting {
     this.target = undefined;
   }
 
-  /** Goes on to the next nearest: enemies while there are any, and otherwise anyone alive. */
+  /** Goes on to the next nearest: enemies while there are any, and otherwise anyone but friendly NPCs. */
   cycle() {
-    const living = this.#within(CYCLE_RADIUS).filter((entity) => !isDead(entity));
+    const living = this.#within(CYCLE_RADIUS).filter((entity) => !isFriendly(entity));
     const choices = living.some(isHostile) ? living.filter(isHostile) : living;
     this.target = choices[(choices.findIndex((entity) => entity === this.target) + 1) % choices.length];
   }
 
-  /** The target if it is alive, or else the nearest prey, which becomes the target. @param {number} range */
+  /**
+   * Whom to strike, who becomes the target. A target that is friendly or out of range gives way to a threat,
+   * and one that is dead to any prey.
+   * @param {number} range
+   */
   acquire(range) {
-    if (this.target && !isDead(this.target)) return this.target;
-    const prey = this.#within(range).filter(isPrey);
-    return (this.target = prey.find(isHostile) ?? prey[0]);
+    const [{ target }, blow, near] = [this, this.#blow, this.#within(range)];
+    const attacker = blow && performance.now() - blow.at < GRUDGE_MS ? blow.from : undefined;
+    const threat = near.find((entity) => entity === attacker) ?? near.find(isHostile);
+    if (!target || isDead(target)) this.target = threat ?? near.find(isPrey);
+    else if (threat && (isFriendly(target) || this.#distanceTo(target) > range)) this.target = threat;
+    return this.target;
   }
 
   /**
@@ -87,13 +103,16 @@ export class Targeting {
     return id === this.#client.character || id === this.#client.possessed;
   }
 
-  /** Others that have health, nearest first. @param {number} radius */
+  /** @param {Entity} entity */
+  #distanceTo({ position }) {
+    return distanceBetween(position, this.#client.own.position);
+  }
+
+  /** Others that are alive, nearest first. @param {number} radius */
   #within(radius) {
-    const { replica, own } = this.#client;
-    /** @param {Entity} entity */
-    const distanceTo = (entity) => distanceBetween(entity.position, own.position);
-    return [...replica.entities.values()]
-      .filter((entity) => !this.#isOwn(entity) && entity.health && distanceTo(entity) <= radius)
-      .sort((a, b) => distanceTo(a) - distanceTo(b));
+    return [...this.#client.replica.entities.values()]
+      .filter((entity) => !this.#isOwn(entity) && entity.health && !isDead(entity))
+      .filter((entity) => this.#distanceTo(entity) <= radius)
+      .sort((a, b) => this.#distanceTo(a) - this.#distanceTo(b));
   }
 }
