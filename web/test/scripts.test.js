@@ -9,7 +9,7 @@ import { NORTH, Player, slot } from './support/player.js';
 const HAMLET = `
 name = "Hamlet"
 view.distance = 1
-players.starting_items = { berries = 1 }
+players = { starting_items = { berries = 1 }, linger = 120 }
 npcs.elder = { name = "Elder", faction = "town", behaviour = "idle" }
 npcs.horse = { name = "Horse", faction = "town", behaviour = "scripted" }
 
@@ -43,7 +43,9 @@ System.watch("elder", { class = "elder" }, { enter = function(elder)
 end })
 
 Events.onClient("interact", function(player, data)
-  if data.target.class == "horse" then
+  if player.character:get("shops") then
+    return { speaker = data.target, text = "You have " .. player.character:count("berries"), live = true }
+  elseif data.target.class == "horse" then
     player:possess(data.target, vector.create(0, 1.1, 0))
     player.character:set("quest", { title = "Saddle up", progress = 1, goal = 1 })
     player:message("banner", { text = "Well ridden" })
@@ -76,6 +78,12 @@ Events.onClient("choose", function(player, data)
 end)
 
 Events.onClient("forage", function(player) player.character:give("berries", 2, { picked = "today" }) end)
+Events.onClient("errand", function(player)
+  Entity.spawn({ prop = "stall", position = player.character.position, values = { interact = "Shop" } })
+  player.character:set("quest", { title = "Berries", item = "berries", progress = 1, goal = 1 })
+  player.character:set("shops", true)
+  player:message("toast", { text = "+1 Brambles", item = "berries" })
+end)
 Events.onClient("dismount", function(player) player:possess(nil) end)
 Behaviour.on("use", nil, function(character) character.player:kick("No eating here.") end)
 `;
@@ -84,7 +92,7 @@ let server, browser;
 before(async () => ([server, browser] = await Promise.all([startScripted(HAMLET, SCRIPT), launchBrowser()])));
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
-test('scripts talk, set a quest, lend a horse, reload and kick', { timeout: 300_000 }, async (t) => {
+test('scripts talk, set a quest, lend a horse that outlasts a reload, change and kick', { timeout: 300_000 }, async (t) => {
   const ada = await Player.join(t, browser, server, 'Ada');
   const { page } = ada;
   const untilHidden = (selector) => page.locator(selector).waitFor({ state: 'hidden' });
@@ -125,6 +133,8 @@ test('scripts talk, set a quest, lend a horse, reload and kick', { timeout: 300_
     const [rider, mount] = [await ada.drawn(await ada.id()), await ada.drawn(horse)];
     return mount.z < 20 && Math.hypot(rider.x - mount.x, rider.z - mount.z) < 0.05;
   });
+  await page.reload();
+  await ada.sees('#dismount');
   await page.keyboard.press('KeyX');
   await untilHidden('#dismount');
   await until('the rider is on the ground', async () => (await ada.own()).position.y === 0);
@@ -148,4 +158,19 @@ test('stacks of one item that differ in metadata swap places', { timeout: 300_00
   await bea.seesInBag({ 0: '1 berries', 1: '2 berries' });
   await bea.drag(slot(0), slot(1));
   await bea.seesInBag({ 0: '2 berries', 1: '1 berries' });
+});
+
+test('a tracker and a live dialogue follow the bag', { timeout: 300_000 }, async (t) => {
+  const cy = await Player.join(t, browser, server, 'Cy');
+  const { page } = cy;
+  await cy.sees('#place', 'Overworld');
+  assert.equal(await page.locator('#banner').textContent(), '');
+  await cy.isTold('+1 Brambles', () => page.evaluate(() => globalThis.marchland.client.emit('errand')));
+  await cy.sees('#quest', '1 / 1');
+  await cy.sees('#prompt', 'Shop');
+  await page.keyboard.press('KeyE');
+  await cy.sees('#dialogue-text', 'You have 1');
+  await page.evaluate(() => globalThis.marchland.client.dropItems(0, 1));
+  await cy.sees('#quest', '0 / 1');
+  await cy.sees('#dialogue-text', 'You have 0');
 });

@@ -19,7 +19,7 @@ const LINGER_MS = 500;
 export class Dialogue {
   #client;
   #toasts;
-  /** @type {{speaker?: Value, choices: Values[], spot: Point, range: number} | undefined} */
+  /** @type {{speaker?: Value, isLive: boolean, choices: Values[], spot: Point, range: number} | undefined} */
   #open;
   /** The event whose reply is awaited. @type {Promise<unknown> | undefined} */
   #asking;
@@ -31,6 +31,7 @@ export class Dialogue {
     this.#client = client;
     this.#toasts = toasts;
     client.on('scriptEvent', ({ name, data }) => name === 'dialogue' && this.show(data));
+    client.on('inventory', () => this.#renew());
     byId('dialogue-close').addEventListener('click', () => this.close());
   }
 
@@ -58,14 +59,14 @@ export class Dialogue {
 
   /** @param {Value | undefined} value Anything but a dialogue closes the panel. */
   show(value) {
-    const { speaker, title, text, choices: offered } = asTable(value) ?? {};
+    const { speaker, title, text, live, choices: offered } = asTable(value) ?? {};
     if (!asText(text)) return this.#end();
     const { replica, own, catalogue } = this.#client;
     const entity = speaker instanceof EntityRef ? replica.entities.get(speaker.id) : undefined;
     const spot = entity?.position ?? own.position;
     const range = Math.max(catalogue.reach, distanceBetween(spot, own.position)) + LEAVING_METRES;
     const choices = asList(offered).slice(0, MAX_CHOICES).map(asTable).filter((choice) => !!choice);
-    this.#open = { speaker, choices, spot, range };
+    this.#open = { speaker, isLive: live === true, choices, spot, range };
     this.#closesAt = undefined;
     byId('dialogue').classList.remove('ended');
     const heading = asText(title) || (entity?.name ?? '');
@@ -97,6 +98,15 @@ export class Dialogue {
     else if (performance.now() >= (this.#closesAt ?? Infinity)) this.#hide();
   }
 
+  /** Asks again for a dialogue that follows the bag, unless a reply is on its way. It holds up no choice. */
+  async #renew() {
+    if (!this.#open?.isLive || this.#asking) return;
+    const { speaker: target } = this.#open;
+    const reply = await this.#client.emit('interact', { target }).catch(() => undefined);
+    const isStillOpen = this.#open?.isLive && JSON.stringify(this.#open.speaker) === JSON.stringify(target);
+    if (reply !== undefined && isStillOpen) this.show(reply);
+  }
+
   #hide() {
     this.#open = this.#closesAt = undefined;
     setShown(byId('dialogue'), false);
@@ -105,6 +115,7 @@ export class Dialogue {
   #end() {
     if (!this.#open) return;
     this.#open.choices = [];
+    this.#open.isLive = false;
     this.#closesAt ??= performance.now() + LINGER_MS;
     byId('dialogue').classList.add('ended');
   }

@@ -37,8 +37,10 @@ export class Toasts {
     // After the tick's notices, whose toasts may say it already.
     client.on('tick', () => this.#announceWaiting());
     client.on('scriptEvent', ({ name, data }) => {
-      const text = asText(asTable(data)?.text);
-      if (name === 'toast' && text) this.#show(element('li', 'news', text));
+      const [text, item] = [asText(asTable(data)?.text), asText(asTable(data)?.item)];
+      if (name !== 'toast' || !text) return;
+      if (item) this.gain(text, item);
+      else this.#show(element('li', 'news', text));
     });
   }
 

@@ -2,7 +2,7 @@
 -- What the browser page can show. These work from any region, however far away the player is.
 
 export type Choice = { id: string, text: string, item: string?, quantity: number?, disabled: boolean? }
-export type Dialogue = { speaker: Entity, title: string, text: string, choices: { Choice } }
+export type Dialogue = { speaker: Entity, title: string, text: string, choices: { Choice }, live: boolean? }
 
 local Page = {}
 
@@ -22,6 +22,12 @@ function Page.toast(character: Entity, text: string)
 	Page.tell(character, "toast", { text = text })
 end
 
+-- Gives items, and says so.
+function Page.give(character: Entity, item: string, quantity: number)
+	character:give(item, quantity)
+	Page.tell(character, "toast", { text = `+{quantity} {assert(Game.item(item)).name}`, item = item })
+end
+
 -- For a dialogue that is not the reply to an event.
 function Page.show(character: Entity, dialogue: Dialogue)
 	Page.tell(character, "dialogue", dialogue)
@@ -33,6 +39,13 @@ end
 
 function Page.dialogue(speaker: Entity, text: string, choices: { Choice }?): Dialogue
 	return { speaker = speaker, title = speaker.name, text = text, choices = choices or {} }
+end
+
+-- One that depends on the bag. The page asks for it again whenever that changes.
+function Page.liveDialogue(speaker: Entity, text: string, choices: { Choice }): Dialogue
+	local dialogue = Page.dialogue(speaker, text, choices)
+	dialogue.live = true
+	return dialogue
 end
 
 return Page

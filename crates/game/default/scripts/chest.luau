@@ -36,7 +36,7 @@ Behaviour.on("unlock", { class = "chest" }, function(chest, data)
 		return
 	end
 	for item, quantity in CONTENTS do
-		opener:give(item, quantity)
+		Page.give(opener, item, quantity)
 	end
 	chest:set("open", true)
 	Timer.delay(chest, "refill", REFILL_SECONDS)

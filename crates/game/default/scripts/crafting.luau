@@ -26,7 +26,7 @@ local function menu(character: Entity, bench: Entity): Page.Dialogue?
 	for index, recipe in RECIPES do
 		choices[index] = { id = recipe.item, text = recipe.text, disabled = not canAfford(character, recipe) }
 	end
-	return Page.dialogue(bench, "What will you make?", choices)
+	return Page.liveDialogue(bench, "What will you make?", choices)
 end
 
 local function craft(character: Entity, recipe: Recipe)
@@ -36,7 +36,7 @@ local function craft(character: Entity, recipe: Recipe)
 			Scope.refuse("You lack the materials.")
 		end
 	end
-	character:give(recipe.item)
+	Page.give(character, recipe.item, 1)
 end
 
 Interact.add("workbench", {

@@ -174,5 +174,6 @@ Behaviour.on("statement", GUILD, function(guild, data)
 	addChoices(choices, "put", "Deposit", data.carried)
 	table.insert(choices, { id = "quit", text = "Leave the guild" })
 	local text = `Members: {#(guild:get("members") or {})}.`
-	Page.show(data.member, { speaker = data.steward, title = `Bank of the {guild.name}`, text = text, choices = choices })
+	local title = `Bank of the {guild.name}`
+	Page.show(data.member, { speaker = data.steward, title = title, text = text, choices = choices, live = true })
 end)

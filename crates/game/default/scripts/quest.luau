@@ -5,7 +5,7 @@
 local Interact = require("../lib/interact")
 local Page = require("../lib/page")
 
-type Quest = { title: string, text: string, progress: number, goal: number, due: number }
+type Quest = { title: string, text: string, item: string?, progress: number, goal: number, due: number }
 
 local HERBS = 3
 local SECONDS = 180
@@ -21,7 +21,7 @@ local function talk(character: Entity, elder: Entity): Page.Dialogue?
 	if character:hasTag(DONE) then
 		return Page.dialogue(elder, "The child is well again. Marchton will remember you.")
 	elseif character:get("quest") then
-		return Page.dialogue(elder, "Have you the herbs? They must be freshly picked.", {
+		return Page.liveDialogue(elder, "Have you the herbs? They must be freshly picked.", {
 			{ id = "deliver", text = `Here are {HERBS} herbs.`, disabled = not isReady(character) },
 			{ id = "leave", text = "Not yet." },
 		})
@@ -36,6 +36,7 @@ local function accept(character: Entity)
 	local quest: Quest = {
 		title = "A fever in Marchton",
 		text = "Pick herbs from the grass outside town, and bring them to the elder.",
+		item = "herb",
 		progress = 0,
 		goal = HERBS,
 		due = Timer.now() + SECONDS,
@@ -45,8 +46,8 @@ end
 
 local function deliver(character: Entity)
 	character:take("herb", HERBS)
-	character:give("coin", COINS)
-	character:give("key")
+	Page.give(character, "coin", COINS)
+	Page.give(character, "key", 1)
 	character:addTag(DONE)
 	character:set("quest", nil)
 end

@@ -20,7 +20,7 @@ local function stall(character: Entity, vendor: Entity): Page.Dialogue?
 	for index, deal in DEALS do
 		choices[index] = { id = deal.id, text = deal.text, disabled = character:count(deal.pay) < deal.price }
 	end
-	return Page.dialogue(vendor, `Buying or selling? You have {character:count("coin")} coins.`, choices)
+	return Page.liveDialogue(vendor, `Buying or selling? You have {character:count("coin")} coins.`, choices)
 end
 
 Interact.add("vendor", {
@@ -32,7 +32,7 @@ Interact.add("vendor", {
 				if not character:take(deal.pay, deal.price) then
 					Scope.refuse("You cannot afford that.")
 				end
-				character:give(deal.get, deal.quantity)
+				Page.give(character, deal.get, deal.quantity)
 				return stall(character, vendor)
 			end
 		end
