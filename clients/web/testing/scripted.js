@@ -19,7 +19,7 @@ export async function startScripted(game, script, files = {}, args = []) {
   }
   try {
     const server = await startServer({ args: ['--game', folder, ...args] });
-    return { ...server, rewrite, stop: () => server.stop().then(remove) };
+    return { ...server, folder, rewrite, stop: () => server.stop().then(remove) };
   } catch (error) {
     await remove();
     throw error;

@@ -19,6 +19,11 @@ export class Vector {
     this.z = float('z', z);
     Object.freeze(this);
   }
+
+  /** It also keeps TypeScript from taking a plain `{x, y, z}` for one. */
+  get [Symbol.toStringTag]() {
+    return 'Vector';
+  }
 }
 
 /** A script's entity, which need not be in view. A plain id is text. */

@@ -33,6 +33,12 @@ test('a game that steers, reports and emits in each of 240 frames a second keeps
   assert.ok(numbers.length > 2390 && numbers.every((number, index) => number === index + 1));
 });
 
+test('a gateway that reads fewer bytes is sent fewer', () => {
+  const { session } = newSession({ commandWindow: 32, limits: { messagesPerSecond: 90, bytesPerSecond: 8192 } });
+  for (let count = 0; count < 32; count++) push(session, emit('x'.repeat(1000)));
+  assert.ok(JSON.stringify(session.pollMessages(0)).length < 8192);
+});
+
 test('what is held back has a time to go, which a lost connection cancels', () => {
   const { session } = newSession({ commandWindow: 100 });
   do push(session, emit());
@@ -82,9 +88,11 @@ test('a command that is too long for the gateway of a resume is refused, and hol
 });
 
 test('a real gateway keeps a client that calls without pause', { timeout: 120_000 }, async (t) => {
-  const server = await startServer({ game: yard(10), args: ['--max-message-bytes', '8192'] });
+  const args = ['--max-message-bytes', '8192', '--max-messages-per-second', '12'];
+  const server = await startServer({ game: yard(10), args });
   t.after(() => server.stop());
   const ada = await join(t, server.url);
+  assert.equal(ada.limits.messagesPerSecond, 12);
   const statuses = record(ada, 'status');
   await assert.rejects(ada.emit('note', 'x'.repeat(9000)), { code: 'INVALID_VALUE' });
   await assert.rejects(ada.say('\0'.repeat(4000)), { code: 'INVALID_TEXT' });
@@ -96,7 +104,7 @@ test('a real gateway keeps a client that calls without pause', { timeout: 120_00
     ada.inspect(frame++ % 2);
     ada.emit('note').catch(({ code }) => codes.add(code));
   }, 4);
-  // Twice as many messages as the gateway's burst, if each call made one.
+  // Far more messages than the gateway's burst, if each call made one.
   await ada.until(() => frame > 1000).finally(() => clearInterval(frames));
   assert.deepEqual([[...codes].sort(), statuses], [['LIMIT_EXCEEDED', 'UNSUPPORTED'], []]);
 });

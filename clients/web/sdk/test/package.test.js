@@ -7,7 +7,8 @@ import { after, before, describe, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
-import { startServer } from '../../testing/server.js';
+import { startScripted } from '../../testing/scripted.js';
+import { BINARY, startServer } from '../../testing/server.js';
 
 const SDK = fileURLToPath(new URL('..', import.meta.url));
 const ROOT = join(SDK, '../../..');
@@ -16,6 +17,28 @@ const PACKING_NEEDS = [
   'package.json', 'tsconfig.json', 'buf.yaml', 'buf.gen.yaml', 'LICENSE-APACHE', 'LICENSE-MIT', 'proto',
   'clients/web/sdk',
 ];
+
+const SHOP = `
+view.distance = 1
+items.wood = {}
+zones.overworld.bounds.size = [50, 50]
+`;
+const SHOP_SCRIPT = `
+Entity.declare("hp", "public", "integer")
+Events.declare("buy", {
+  fromClient = "{ item: string, count: integer?, side: ('l' | 'r')?, with: { string }, " ..
+    "map: { [string]: vector }, who: Entity, rest: any }",
+  reply = "boolean",
+  toClient = "{ who: Entity, spot: vector, goods: { string } }",
+})
+Events.onClient("buy", function(player, order)
+  order.who:set("hp", order.count)
+  player:message("buy", { who = order.who, spot = order.map.home, goods = { order.item, order.with[1] } })
+  return order.side == "l" and order.rest[1].any
+end)
+Events.declare("ping", { fromClient = "nil" })
+Events.onClient("ping", function() end)
+`;
 
 /** Packing deletes the generated codec and makes it again, so it must not happen where other tests import it. */
 async function copyOfSdk(checkout) {
@@ -31,6 +54,8 @@ describe('the packed SDK, installed in an empty folder', { concurrency: true, ti
       ({ stdout }) => stdout,
       ({ message, stdout }) => assert.fail(`${message}\n${stdout}`),
     );
+  const compile = (file) =>
+    run(join(TOOLS, '.bin/tsc'), '--strict', '--module', 'nodenext', '--skipDefaultLibCheck', file);
 
   before(async () => {
     folder = await mkdtemp(join(tmpdir(), 'marchland-sdk-'));
@@ -56,8 +81,17 @@ describe('the packed SDK, installed in an empty folder', { concurrency: true, ti
 
   test('has declarations that a strict TypeScript program checks against', async () => {
     await copyFile(join(SDK, 'test/support/consumer.mts'), join(folder, 'consumer.mts'));
-    const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--skipDefaultLibCheck'];
-    assert.equal(await run(join(TOOLS, '.bin/tsc'), ...flags, 'consumer.mts'), '');
+    assert.equal(await compile('consumer.mts'), '');
+  });
+
+  test('types a game by what `marchland generate` writes, and plays it', async (t) => {
+    const server = await startScripted(SHOP, SHOP_SCRIPT);
+    t.after(() => server.stop());
+    await run(BINARY, 'generate', '--lang', 'typescript', server.folder, '--output', 'game.mts');
+    await copyFile(join(SDK, 'test/support/shopper.mts'), join(folder, 'shopper.mts'));
+    assert.equal(await compile('shopper.mts'), '');
+    const output = await run(process.execPath, '--experimental-websocket', 'shopper.mjs', server.url);
+    assert.equal(output, 'true true 3 wood,coin 2 INVALID_VALUE\n');
   });
 
   test('has a binary codec that needs only its peer', async () => {

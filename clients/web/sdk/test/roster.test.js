@@ -7,7 +7,7 @@ import { BOTH_ARGS, JWT_ARGS, mint } from '../../testing/jwt.js';
 import { startProxy } from '../../testing/proxy.js';
 import { startServer } from '../../testing/server.js';
 import { codec } from '../binary/index.js';
-import { attachIdentity, connect, createCharacter, deleteCharacter } from '../src/index.js';
+import { attachIdentity, connect, createCharacter, createGuest, deleteCharacter } from '../src/index.js';
 import { listCharacters, serverInfo } from '../src/index.js';
 import { startImpostor } from './support/impostor.js';
 import { sentId, uuid } from './support/messages.js';
@@ -25,6 +25,14 @@ for (const [encoding, more] of Object.entries({ JSON: {}, protobuf: { codec } })
     before(async () => (server = await startServer({ game: GAME })));
     after(() => server.stop());
     const create = (given) => createCharacter(server.url, { ...options, ...given });
+
+    test('have a token before they have a character', async () => {
+      const { token, characters } = await createGuest(server.url, options);
+      assert.deepEqual(characters, []);
+      await create({ token, name: 'Early' });
+      assert.deepEqual(namesIn(await listCharacters(server.url, { ...options, token })), ['Early']);
+      assert.notEqual((await serverInfo(server.url)).world, '');
+    });
 
     test('make, list, choose and delete characters, and play one at a time', async (t) => {
       assert.equal((await serverInfo(server.url)).auth, 'guest');

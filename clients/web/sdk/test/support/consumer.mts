@@ -1,7 +1,7 @@
 // Type-checked against the packed declarations, and never run.
 
 import { connect, EntityRef, MarchlandError, serverInfo, Vector } from '@marchland/client';
-import { attachIdentity, createCharacter, deleteCharacter, listCharacters } from '@marchland/client';
+import { attachIdentity, createCharacter, createGuest, deleteCharacter, listCharacters } from '@marchland/client';
 import type { Client, Entity, ErrorCode, Roster, Trade, Vector3 } from '@marchland/client';
 import { codec } from '@marchland/client/binary';
 
@@ -9,7 +9,8 @@ const url = process.argv[2];
 declare const process: { argv: string[] };
 
 const { classes } = await serverInfo(url);
-const { token, characters }: Roster = await createCharacter(url, { name: 'Ada', class: classes[0].id });
+const { token } = await createGuest(url);
+const { characters }: Roster = await createCharacter(url, { token, name: 'Ada', class: classes[0].id });
 const client: Client = await connect([url], { token, character: characters[0].id, codec, WebSocket });
 const players: ReadonlySet<Entity> = client.query(({ kind }) => kind === 'player').entities;
 const places: Vector3[] = [...players].map((player) => client.poseOf(player).position);
@@ -40,6 +41,7 @@ client.steer({ y: client.ownPose().afloat ? 1 : 0 });
 client.on('geometry', (model, { vertices }) => client.replica.geometries.get(model)?.vertices === vertices);
 client.replica.sweep(places[0], places[1], { filter: ({ model }) => model })?.normal.y.toFixed();
 
+client.assetUrl('wolf.glb')?.startsWith('http') && client.limits?.valueBytes.toFixed();
 await client.equip(0, client.catalogue.items[0].slots.at(0));
 client.on('container', (container) => container?.slots.get(0)?.item === client.equipment.hand?.item);
 await client.cast(client.sheet.abilities[0], { target: (await client.findPlayer('Bob')).id });
