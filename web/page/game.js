@@ -9,6 +9,7 @@ import { Chat } from './hud/chat.js';
 import { ContainerWindow } from './hud/container-window.js';
 import { Dialogue } from './hud/dialogue.js';
 import { Holdings } from './hud/holdings.js';
+import { useIconsOf } from './hud/icons.js';
 import { Minimap } from './hud/minimap.js';
 import { Numbers } from './hud/numbers.js';
 import { Plates } from './hud/plates.js';
@@ -59,6 +60,7 @@ export class Game {
     this.scene = new Scene(client);
     this.overlay = new Overlay(client, this.stats);
 
+    useIconsOf(client);
     const { actors, orbit } = this.scene;
     const toasts = new Toasts(client);
     const dialogue = new Dialogue(client, toasts);

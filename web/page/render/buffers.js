@@ -1,5 +1,7 @@
+import { ART_FLOATS, ART_VERTEX, ArtMesh } from './art-mesh.js';
 import { INSTANCE, INSTANCE_FLOATS, VERTEX, VERTEX_FLOATS } from './mesh.js';
 
+/** @import { Part } from './art-mesh.js' */
 /** @import { Mesh } from './mesh.js' */
 
 /**
@@ -7,6 +9,8 @@ import { INSTANCE, INSTANCE_FLOATS, VERTEX, VERTEX_FLOATS } from './mesh.js';
  * @property {WebGLVertexArrayObject} array
  * @property {WebGLBuffer} vertices
  * @property {WebGLBuffer} instances
+ * @property {WebGLBuffer | null} indices
+ * @property {Map<object, WebGLTexture>} textures by what each is made from
  * @property {number} used the frame in which it last was
  */
 
@@ -45,15 +49,42 @@ export class Buffers {
     gl.drawArraysInstanced(gl.TRIANGLES, 0, mesh.vertices.length / VERTEX_FLOATS, mesh.count);
   }
 
+  /** @param {ArtMesh} mesh @param {Part} part @param {number} copies */
+  drawPart(mesh, { first, count }, copies) {
+    const gl = this.#gl;
+    gl.bindVertexArray(this.#copies.get(mesh)?.array ?? null);
+    gl.drawElementsInstanced(gl.TRIANGLES, count, gl.UNSIGNED_INT, 4 * first, copies);
+  }
+
+  /**
+   * Binds a texture that lasts as long as the mesh's buffers, and says whether it is new and so empty.
+   * @param {ArtMesh} mesh
+   * @param {object} source
+   */
+  bindTexture(mesh, source) {
+    const gl = this.#gl;
+    const textures = this.#copies.get(mesh)?.textures;
+    const known = textures?.get(source);
+    const texture = known ?? gl.createTexture();
+    textures?.set(source, texture);
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    return !known;
+  }
+
   /** @param {Mesh} mesh */
   #copy(mesh) {
     const gl = this.#gl;
     const array = gl.createVertexArray();
     gl.bindVertexArray(array);
-    const vertices = this.#feed(VERTEX, VERTEX_FLOATS, 0, 0);
-    gl.bufferData(gl.ARRAY_BUFFER, mesh.vertices, gl.STATIC_DRAW);
-    const instances = this.#feed(INSTANCE, INSTANCE_FLOATS, Object.keys(VERTEX).length, 1);
-    const copy = { array, vertices, instances, used: 0 };
+    const art = mesh instanceof ArtMesh ? mesh.sculpture : undefined;
+    const layout = art ? ART_VERTEX : VERTEX;
+    const vertices = this.#feed(layout, art ? ART_FLOATS : VERTEX_FLOATS, 0, 0);
+    gl.bufferData(gl.ARRAY_BUFFER, (art ?? mesh).vertices, gl.STATIC_DRAW);
+    const instances = this.#feed(INSTANCE, INSTANCE_FLOATS, Object.keys(layout).length, 1);
+    const indices = art ? gl.createBuffer() : null;
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, indices);
+    if (art) gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, art.indices, gl.STATIC_DRAW);
+    const copy = { array, vertices, instances, indices, textures: new Map(), used: 0 };
     this.#copies.set(mesh, copy);
     return copy;
   }
@@ -81,8 +112,8 @@ export class Buffers {
     for (const [mesh, copy] of this.#copies) {
       if (this.#frame - copy.used < IDLE_FRAMES) continue;
       this.#gl.deleteVertexArray(copy.array);
-      this.#gl.deleteBuffer(copy.vertices);
-      this.#gl.deleteBuffer(copy.instances);
+      for (const buffer of [copy.vertices, copy.instances, copy.indices]) this.#gl.deleteBuffer(buffer);
+      for (const texture of copy.textures.values()) this.#gl.deleteTexture(texture);
       this.#copies.delete(mesh);
     }
   }

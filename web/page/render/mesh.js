@@ -23,8 +23,8 @@ export class Mesh {
   radius = 0;
   castsShadow = true;
   twoSided = false;
-  /** Solid meshes hide what is behind them, water and then veils colour it, and light adds to it. */
-  blend = /** @type {'solid' | 'water' | 'veil' | 'light'} */ ('solid');
+  /** Solid meshes and art hide what is behind them, water and then veils colour it, and light adds to it. */
+  blend = /** @type {'solid' | 'art' | 'water' | 'veil' | 'light'} */ ('solid');
 
   /** This frame's placements. */
   instances = new Float32Array(INSTANCE_FLOATS);
@@ -96,6 +96,22 @@ export class Placement {
   tinted(tint, opacity = 1) {
     this.tint = tint;
     this.opacity = opacity;
+    return this;
+  }
+
+  /**
+   * An `ArtMesh` has no limbs. In their place, it is so much of the way from one of its poses to another.
+   * @type {(from: number, to: number, share: number) => void}
+   */
+  posed(from, to, share) {
+    this.stride = from;
+    this.leftArm = to;
+    this.rightArm = share;
+  }
+
+  /** Has the top of an `ArtMesh` dissolve near the camera, as leaves do. */
+  leafy() {
+    this.head = 1;
     return this;
   }
 

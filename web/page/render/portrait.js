@@ -3,13 +3,12 @@
 import { WHITE, blue, green, red } from './colour.js';
 import { SURFACE, VERTEX_FLOATS } from './mesh.js';
 
-/** @import { Mesh } from './mesh.js' */
 /** @typedef {{yaw?: number, pitch?: number, tint?: number, above?: number}} View `above` crops it */
 
 /**
  * Fills a canvas with a mesh, seen from the front without perspective.
- * @param {HTMLCanvasElement} canvas
- * @param {Mesh} mesh
+ * @param {HTMLCanvasElement | OffscreenCanvas} canvas
+ * @param {{vertices: Float32Array}} mesh
  * @param {View} [view]
  */
 export function paintPortrait(
@@ -50,7 +49,7 @@ export function paintPortrait(
     );
     fillTriangle(image, depths, points.slice(index, index + 3), [...colour, 255]);
   }
-  canvas.getContext('2d')?.putImageData(image, 0, 0);
+  /** @type {CanvasImageData | null} */ (canvas.getContext('2d'))?.putImageData(image, 0, 0);
 }
 
 /**

@@ -1,3 +1,5 @@
+import { ArtMesh } from './art-mesh.js';
+import { ArtPass } from './art-pass.js';
 import { SUN } from './atmosphere.js';
 import { Buffers } from './buffers.js';
 import { Program } from './program.js';
@@ -19,6 +21,9 @@ export function probeGraphics() {
 
 /** All that goes with a lost context, and is made again for the next. */
 class Pipeline {
+  /** Made when it is first needed. @type {ArtPass | undefined} */
+  art;
+
   /** @param {WebGL2RenderingContext} gl @param {boolean} rich @param {Buffers} buffers */
   constructor(gl, rich, buffers) {
     this.rich = rich;
@@ -64,6 +69,9 @@ export class Renderer {
       this.#pipeline = new Pipeline(gl, frame.quality.rich, this.#pipeline?.buffers ?? new Buffers(gl));
     }
     const { buffers, model, effect, water, sky, shadow } = this.#pipeline;
+    const sculpted = frame.meshes.filter((mesh) => mesh instanceof ArtMesh);
+    if (sculpted.length > 0) this.#pipeline.art ??= new ArtPass(gl, frame.quality.rich, buffers);
+    const { art } = this.#pipeline;
     this.#fit(frame);
     buffers.upload(frame.meshes);
     gl.enable(gl.DEPTH_TEST);
@@ -75,6 +83,7 @@ export class Renderer {
       shadow.map.begin(frame.camera.focus);
       this.#use(shadow.program, frame, atmosphere);
       for (const mesh of frame.meshes) if (mesh.castsShadow) this.#drawSolid(buffers, mesh);
+      if (art?.shadow) art.draw(this.#use(art.shadow, frame, atmosphere), sculpted, frame);
     }
 
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
@@ -82,6 +91,7 @@ export class Renderer {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     this.#use(model, frame, atmosphere);
     for (const mesh of frame.meshes) if (mesh.blend === 'solid') this.#drawSolid(buffers, mesh);
+    art?.draw(this.#use(art.lit, frame, atmosphere), sculpted, frame);
 
     gl.depthMask(false);
     gl.disable(gl.CULL_FACE);
@@ -142,5 +152,6 @@ export class Renderer {
     program.setColour('sunlight', atmosphere.sunlight);
     program.setColour('skylight', atmosphere.skylight);
     program.setColour('bounce', atmosphere.bounce);
+    return program;
   }
 }

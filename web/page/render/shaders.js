@@ -1,13 +1,14 @@
 // GLSL. RICH stands for `Quality.rich`. Light is summed as the squares of colours, which is nearly linear.
 
+import { ART_VERTEX } from './art-mesh.js';
 import { MAX_LAMPS } from './frame.js';
 import { INSTANCE, LIMB, SURFACE, VERTEX } from './mesh.js';
 
-const INPUTS = Object.entries({ ...VERTEX, ...INSTANCE })
-  .map(
-    ([name, size], index) => `layout(location = ${index}) in ${size > 1 ? `vec${size}` : 'float'} ${name};`,
-  )
-  .join('\n');
+/** @param {Record<string, number>} vertex */
+const inputs = (vertex) =>
+  Object.entries({ ...vertex, ...INSTANCE })
+    .map(([name, size], at) => `layout(location = ${at}) in ${size > 1 ? `vec${size}` : 'float'} ${name};`)
+    .join('\n');
 
 const AIR = `
 uniform vec3 sun, zenith, horizon, sunlight;
@@ -32,9 +33,7 @@ float grain(vec2 cell) {
   return fract(sin(dot(mod(cell, 251.0), vec2(17.31, 43.77))) * 917.53);
 }`;
 
-const POSE = `
-${INPUTS}
-uniform float time;
+const TURN = `
 vec2 spun(vec2 v, float angle) {
   float s = sin(angle), c = cos(angle);
   return vec2(c * v.x - s * v.y, s * v.x + c * v.y);
@@ -44,7 +43,11 @@ vec3 turned(vec3 v) {
   v.yz = spun(v.yz, turn.y);
   v.zx = spun(v.zx, turn.x);
   return v;
-}
+}`;
+
+const POSE = `
+${inputs(VERTEX)}${TURN}
+uniform float time;
 float swing() {
   int limb = int(joint.w);
   return limb == ${LIMB.none} ? 0.0 : limb == ${LIMB.leftLeg} ? -limbs.x : limb == ${LIMB.rightLeg} ? limbs.x
@@ -78,8 +81,32 @@ vec3 lamplight(vec3 world, vec3 facing) {
   return sum * lamps;
 }`;
 
+const SUNSHINE = `
+uniform highp sampler2DShadow shadows;
+float sunshine(vec3 shadowPlace) {
+  vec3 off = abs(shadowPlace - 0.5);
+  vec2 nudge = vec2(0.7, -0.7) / vec2(textureSize(shadows, 0));
+  float lit = 0.0;
+  for (int tap = 0; tap < 4; tap++) {
+    lit += texture(shadows, shadowPlace + vec3(nudge[tap & 1], nudge[tap >> 1], -0.0002));
+  }
+  return mix(lit / 4.0, 1.0, smoothstep(0.42, 0.5, max(off.x, max(off.y, off.z))));
+}`;
+
+/** Trees that would hide the character lose their leaves. */
+const FOLIAGE = `
+float foliage(vec3 eye, vec3 focus) {
+  return smoothstep(0.65, 0.8, distance(place.xz, eye.xz) / min(distance(focus.xz, eye.xz), 12.0));
+}`;
+
+/** Leaves out a share of the pixels, which needs no sorting as blending would. */
+const DISSOLVE = `
+bool isDissolved(float presence) {
+  return presence <= 0.99 * fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698)));
+}`;
+
 export const MODEL = {
-  vertex: `${POSE}${AIR}${LAMPS}
+  vertex: `${POSE}${AIR}${LAMPS}${FOLIAGE}
 uniform mat4 viewProjection, shadowProjection;
 uniform vec3 eye, focus, skylight, bounce;
 out vec3 world, fog;
@@ -107,38 +134,23 @@ void main() {
     direct = vec3(0.0);
   }
   fog = air(normalize(world - eye));
-  // Trees that would hide the character lose their leaves.
   bool isCanopy = int(surface) == ${SURFACE.leafy} && position.y > 2.0;
-  float nearness = distance(place.xz, eye.xz) / min(distance(focus.xz, eye.xz), 12.0);
-  presence = isCanopy ? smoothstep(0.65, 0.8, nearness) : 1.0;
+  presence = isCanopy ? foliage(eye, focus) : tint.a;
 #ifdef RICH
   shadowPlace = (shadowProjection * vec4(world + facing.xyz * 0.09, 1.0)).xyz * 0.5 + 0.5;
 #else
   lit = paint.rgb * sqrt(ambient + direct + lamplight(world, facing.xyz));
 #endif
 }`,
-  fragment: `${HAZE}
+  fragment: `${HAZE}${DISSOLVE}
 in vec3 world, fog;
 in float presence;
 out vec4 pixel;
-bool isDissolved() {
-  return presence <= 0.99 * fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698)));
-}
 #ifdef RICH
-${GRAIN}${LAMPS}
-uniform highp sampler2DShadow shadows;
+${GRAIN}${LAMPS}${SUNSHINE}
 flat in vec4 paint, facing;
 flat in vec3 ambient, direct;
 in vec3 shadowPlace;
-float sunshine() {
-  vec3 off = abs(shadowPlace - 0.5);
-  vec2 nudge = vec2(0.7, -0.7) / vec2(textureSize(shadows, 0));
-  float lit = 0.0;
-  for (int tap = 0; tap < 4; tap++) {
-    lit += texture(shadows, shadowPlace + vec3(nudge[tap & 1], nudge[tap >> 1], -0.0002));
-  }
-  return mix(lit / 4.0, 1.0, smoothstep(0.42, 0.5, max(off.x, max(off.y, off.z))));
-}
 // Staggered blocks of this size on a floor, and half as high on a wall.
 float courses(vec2 size) {
   vec3 lean = abs(facing.xyz);
@@ -149,8 +161,8 @@ float courses(vec2 size) {
   return mix(0.66, 0.9 + 0.2 * grain(floor(wall)), smoothstep(0.01, 0.045, min(inset.x, inset.y)));
 }
 void main() {
-  if (isDissolved()) discard;
-  vec3 lit = paint.rgb * sqrt(ambient + direct * sunshine() + lamplight(world, facing.xyz));
+  if (isDissolved(presence)) discard;
+  vec3 lit = paint.rgb * sqrt(ambient + direct * sunshine(shadowPlace) + lamplight(world, facing.xyz));
   if (int(facing.w) == ${SURFACE.masonry}) lit *= courses(vec2(1.25));
   if (int(facing.w) == ${SURFACE.planks}) lit *= courses(vec2(4.0, 0.55));
   pixel = vec4(mix(lit, fog, haze(world)), 1.0);
@@ -158,10 +170,104 @@ void main() {
 #else
 in vec3 lit;
 void main() {
-  if (isDissolved()) discard;
+  if (isDissolved(presence)) discard;
   pixel = vec4(mix(lit, fog, haze(world)), 1.0);
 }
 #endif`,
+};
+
+const SKIN = `
+${inputs(ART_VERTEX)}${TURN}
+uniform highp sampler2D poses;
+uniform vec3 idle;
+uniform bool hasBones;
+out vec4 base;
+out vec2 texel;
+mat3x4 bone(float index, float pose) {
+  ivec2 first = ivec2(3.0 * index, pose), second = first + ivec2(1, 0), third = first + ivec2(2, 0);
+  return mat3x4(texelFetch(poses, first, 0), texelFetch(poses, second, 0), texelFetch(poses, third, 0));
+}
+// A vertex is multiplied by it from the left.
+mat3x4 skin() {
+  if (!hasBones) return mat3x4(1.0);
+  vec3 pose = limbs.x + limbs.y > 0.0 ? limbs.xyz : idle;
+  mat3x4 sum = mat3x4(0.0);
+  for (int part = 0; part < 4; part++) {
+    if (weights[part] == 0.0) continue;
+    sum += weights[part] * ((1.0 - pose.z) * bone(bones[part], pose.x) + pose.z * bone(bones[part], pose.y));
+  }
+  return sum;
+}`;
+
+const PAINT = `${DISSOLVE}
+uniform sampler2D paint;
+uniform float cutoff;
+in vec4 base;
+in vec2 texel;
+vec4 painted() {
+  vec4 colour = base * texture(paint, texel);
+  return vec4(colour.rgb, cutoff < 0.0 ? colour.a : step(cutoff, colour.a));
+}`;
+
+/** A game's own models, in the same light as ours. */
+export const ART = {
+  vertex: `${SKIN}${AIR}${FOLIAGE}
+uniform mat4 viewProjection;
+uniform vec3 eye, focus;
+out vec3 world, front, fog;
+out float presence, flash;
+void main() {
+  mat3x4 bent = skin();
+  vec3 local = (vec4(position, 1.0) * bent) * scale;
+  world = place.xyz + turned(local);
+  gl_Position = viewProjection * vec4(world, 1.0);
+  vec3 x = bent[0].xyz, y = bent[1].xyz, z = bent[2].xyz;
+  vec3 skewed = normal * mat3(cross(y, z), cross(z, x), cross(x, y)) * sign(dot(x, cross(y, z)));
+  front = skewed == vec3(0.0) ? skewed : normalize(turned(skewed));
+  base = colour;
+  texel = uv;
+  flash = place.w;
+  fog = air(normalize(world - eye));
+  presence = limbs.w > 0.0 && local.y > 2.0 ? foliage(eye, focus) : tint.a;
+}`,
+  fragment: `${HAZE}${PAINT}${LAMPS}
+#ifdef RICH
+${SUNSHINE}
+uniform mat4 shadowProjection;
+#endif
+uniform vec3 sun, sunlight, skylight, bounce, glow;
+in vec3 world, front, fog;
+in float presence, flash;
+out vec4 pixel;
+void main() {
+  vec3 facet = cross(dFdx(world - eye), dFdy(world - eye));
+  vec4 colour = painted();
+  if (isDissolved(presence * colour.a)) discard;
+  // A model with no normals is flat-shaded.
+  vec3 facing = normalize(front == vec3(0.0) ? facet : gl_FrontFacing ? front : -front);
+  vec3 direct = sunlight * sunlight * max(dot(facing, sun), 0.0);
+#ifdef RICH
+  direct *= sunshine((shadowProjection * vec4(world + facing * 0.09, 1.0)).xyz * 0.5 + 0.5);
+#endif
+  vec3 ambient = mix(bounce * bounce, skylight * skylight, 0.5 + 0.5 * facing.y);
+  vec3 light = ambient + direct + lamplight(world, facing);
+  vec3 lit = pow(mix(colour.rgb, vec3(1.0, 0.1, 0.07), flash) * light + glow, vec3(1.0 / 2.2));
+  pixel = vec4(mix(lit, fog, haze(world)), 1.0);
+}`,
+};
+
+export const ART_SHADOW = {
+  vertex: `${SKIN}
+uniform mat4 shadowProjection;
+void main() {
+  gl_Position = shadowProjection * vec4(place.xyz + turned((vec4(position, 1.0) * skin()) * scale), 1.0);
+  base = colour;
+  texel = uv;
+}`,
+  fragment: `${PAINT}
+void main() {
+  if (isDissolved(painted().a)) discard;
+}`,
 };
 
 /** Veils and light: unlit, and fading with the fog. */

@@ -19,7 +19,7 @@ export class ShadowMap {
   #gl;
   #target;
 
-  /** Leaves its texture bound for good, as the only one there is. @param {WebGL2RenderingContext} gl */
+  /** Leaves its texture bound to unit 0 for good. @param {WebGL2RenderingContext} gl */
   constructor(gl) {
     this.#gl = gl;
     const texture = gl.createTexture();

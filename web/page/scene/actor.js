@@ -1,4 +1,6 @@
 import { easing, hashText, turnBetween } from '../maths.js';
+import { ArtMesh } from '../render/art-mesh.js';
+import { Playback } from './playback.js';
 
 /** @import { Entity, Point, Pose } from '../../sdk/src/index.js' */
 /** @import { Measure } from '../models/buildings.js' */
@@ -53,6 +55,8 @@ export class Actor {
   fallen = 0;
   /** Of a lid, from 0 to 1. */
   opened = 0;
+  /** Below 1, it is see-through, for standing between the camera and the character. */
+  presence = 1;
   /** What it turns to while it stands still. @type {Point | undefined} */
   facing = undefined;
 
@@ -75,12 +79,15 @@ export class Actor {
     this.size = size;
     /** It is drawn with the solids, if at all, and is here only to be named and clicked. */
     this.isMarker = isMarker;
-    if (gait) this.scale = scaleOf(entity, gait, mesh);
+    // A game's own model keeps the size that it was made in.
+    if (gait && !(mesh instanceof ArtMesh)) this.scale = scaleOf(entity, gait, mesh);
     /** From its position up to its top. */
     this.height = size ? size.height / 2 : mesh.height * this.scale.up;
     if (isMarker) this.height = Math.min(entity.solid?.height || MARKER_METRES, MARKER_METRES);
     /** Keeps it out of step with others. */
     this.offset = 100 * hashText(entity.id);
+    /** Of a game's own model. */
+    this.playback = mesh instanceof ArtMesh ? new Playback(mesh.sculpture.clips, this.offset) : undefined;
     /** Where its legs are in their cycle, in radians. */
     this.phase = this.offset;
     this.fallen = Number(isDead(entity));

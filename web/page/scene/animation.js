@@ -5,6 +5,7 @@ import { isDead } from './actor.js';
 /** @import { Frame } from '../render/frame.js' */
 /** @import { Placement } from '../render/mesh.js' */
 /** @import { Actor } from './actor.js' */
+/** @import { Playback } from './playback.js' */
 
 const STRIKE_SECONDS = 0.4;
 const CAST_SECONDS = 0.5;
@@ -22,6 +23,7 @@ export function animate(pose, actor, animation, { time, elapsed }, mount) {
   const beat = time + actor.offset;
   pose.flash = 0.7 * Math.max(1 - (time - actor.hurtAt) / FLASH_SECONDS, 0);
   actor.fallen = isDead(actor.entity) ? Math.min(actor.fallen + elapsed / FALL_SECONDS, 1) : 0;
+  if (actor.playback) return perform(pose, actor, actor.playback, mount ? 'ride' : animation, time);
   if (actor.fallen > 0) return fall(pose, actor);
 
   const effort = effortOf(actor);
@@ -38,6 +40,20 @@ export function animate(pose, actor, animation, { time, elapsed }, mount) {
 
   const strike = (time - actor.struckAt) / STRIKE_SECONDS;
   if (strike < 1) lunge(pose, Math.max(strike, 0));
+}
+
+/**
+ * A game's own model has clips for all this. Without one for dying or striking, it keels over or lunges.
+ * @type {(pose: Placement, actor: Actor, playback: Playback, animation: string, time: number) => void}
+ */
+function perform(pose, actor, playback, animation, time) {
+  const [sinceStrike, sinceCast] = [time - actor.struckAt, time - actor.castAt];
+  if (actor.fallen > 0) animation = 'dead';
+  else if (playback.isWithin('attack', sinceStrike)) animation = 'attack';
+  else if (playback.isWithin('cast', sinceCast)) animation = 'cast';
+  else if (sinceStrike < STRIKE_SECONDS) thrust(pose, Math.max(sinceStrike / STRIKE_SECONDS, 0));
+  if (!playback.has('dead')) pose.roll = (actor.fallen ** 2 * Math.PI) / 2;
+  playback.play(pose, animation, time, animation === 'attack' ? actor.struckAt : undefined);
 }
 
 /**
@@ -118,13 +134,23 @@ function holdPosture(pose, animation, beat) {
 
 /** @param {Placement} pose @param {number} progress from 0 to 1 */
 function lunge(pose, progress) {
-  const thrust = Math.sin(progress * Math.PI);
+  const force = thrust(pose, progress);
   pose.rightArm = 2.7 * (1 - progress) ** 2;
-  pose.leftArm = -0.5 * thrust;
-  pose.head = -0.35 * thrust;
-  pose.pitch = 0.2 * thrust;
-  pose.x += 0.35 * thrust * Math.sin(pose.yaw);
-  pose.z += 0.35 * thrust * Math.cos(pose.yaw);
+  pose.leftArm = -0.5 * force;
+  pose.head = -0.35 * force;
+}
+
+/**
+ * Moves the whole body, and returns how far into it that is.
+ * @param {Placement} pose
+ * @param {number} progress
+ */
+function thrust(pose, progress) {
+  const force = Math.sin(progress * Math.PI);
+  pose.pitch = 0.2 * force;
+  pose.x += 0.35 * force * Math.sin(pose.yaw);
+  pose.z += 0.35 * force * Math.cos(pose.yaw);
+  return force;
 }
 
 /** @param {Placement} pose @param {Actor} actor */

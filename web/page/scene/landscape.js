@@ -8,6 +8,7 @@ import { terrainMesh } from './terrain.js';
 import { WATER, waterMesh } from './water.js';
 
 /** @import { Chunk, Client } from '../../sdk/src/index.js' */
+/** @import { Library } from '../art/library.js' */
 /** @import { Frame } from '../render/frame.js' */
 /** @import { Mesh } from '../render/mesh.js' */
 
@@ -29,12 +30,15 @@ const CLEAR_SHARE = 0.85;
 /** Draws the chunks in view. */
 export class Landscape {
   #client;
+  #art;
   /** @type {Map<Chunk, Plot>} */
   #plots = new Map();
 
-  /** @param {Client} client */
-  constructor(client) {
+  /** @param {Client} client @param {Library} art */
+  constructor(client, art) {
     this.#client = client;
+    this.#art = art;
+    art.onChange(() => this.#plots.forEach((plot) => (plot.scenery = undefined)));
     for (const chunk of client.replica.chunks.values()) this.#enter(chunk);
     client.on('chunkEnter', (chunk) => this.#enter(chunk));
     client.on('chunkLeave', (chunk) => this.#plots.delete(chunk));
@@ -70,7 +74,7 @@ export class Landscape {
     if (!terrain) return;
     frame.add(terrain, place(chunk.x * chunk.size, 0, chunk.z * chunk.size));
     if (water) frame.add(water, place(chunk.x * chunk.size, 0, chunk.z * chunk.size).tinted(WATER));
-    plot.scenery ??= furnish(this.#client, chunk);
+    plot.scenery ??= furnish(this.#client, chunk, this.#art);
     const { large, small } = plot.scenery;
     if (frame.quality.sparing) {
       large.drawSparingly(frame, frame.reach * CLEAR_SHARE);

@@ -1,3 +1,4 @@
+import { Library } from '../art/library.js';
 import { RING } from '../models/effects.js';
 import { UNDERWATER, atmosphereOf } from '../render/atmosphere.js';
 import { Actors } from './actors.js';
@@ -30,12 +31,13 @@ export class Scene {
     this.atmosphere = atmosphereOf(client.zone);
     this.sightlines = new Sightlines(client.replica);
     this.orbit = new Orbit(this.sightlines);
-    this.actors = new Actors(client);
+    const art = new Library(client);
+    this.actors = new Actors(client, art);
     this.#layers = [
       this.actors,
       new Landmarks(client),
-      new Landscape(client),
-      new Solids(client),
+      new Landscape(client, art),
+      new Solids(client, art),
       new Flourishes(client, this.actors),
     ];
   }

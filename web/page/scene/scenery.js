@@ -10,9 +10,10 @@ import { shade } from '../render/colour.js';
 import { place } from '../render/mesh.js';
 import { placeOnGround, settlementsOf } from './ground.js';
 import { Layer } from './layer.js';
-import { isBuilding } from './solids.js';
+import { floorLevelOf, isBuilding } from './solids.js';
 
 /** @import { Chunk, Client, Vector3, WorldObject } from '../../sdk/src/index.js' */
+/** @import { Library } from '../art/library.js' */
 /** @import { GroundPainter } from './ground.js' */
 
 const PINE_SHARES = new Map([
@@ -21,28 +22,16 @@ const PINE_SHARES = new Map([
 ]);
 const PETALS = [0xffffff, 0xffe066, 0xffffff, 0xf7a8c9];
 const FLAGSTONE_SPACING = 0.85;
+/** The size of a harvested object, if the game has a model of it but none of its remains. */
+const DEPLETED_SCALE = 0.3;
 
-/** A chunk's objects and buildings. @param {Client} client @param {Chunk} chunk */
-export function furnish({ replica }, chunk) {
+/** A chunk's objects and buildings. @param {Client} client @param {Chunk} chunk @param {Library} art */
+export function furnish({ replica }, chunk, art) {
   const scenery = { large: new Layer(), small: new Layer(), torches: /** @type {Vector3[]} */ ([]) };
   for (const object of chunk.objects) {
-    const {
-      position: { x, y, z },
-      type,
-      yaw,
-      scale,
-    } = object;
-    const species = speciesOf(object, chunk.biome);
-    const mesh = meshOf(object.depleted ? species.spent : species.whole);
-    const placement = place(x, y, z)
-      .turned(yaw)
-      .scaled(scale)
-      .tinted(choose(species.tints, hash(x * 64, z * 64)));
-    if (species === OUTCROP) {
-      const { width, height, depth } = type.solid ? measure(type.solid) : { width: 1, height: 1, depth: 1 };
-      placement.scaled(width * scale, height * scale, depth * scale).tinted(dyeOf(type.asset));
-    }
-    (species.small ? scenery.small : scenery.large).add(mesh, placement);
+    const { position: { x, z }, scale } = object;
+    const { mesh, placement, small } = sculpted(object, art) ?? builtIn(object, chunk.biome);
+    (small ? scenery.small : scenery.large).add(mesh, placement);
     const shadow = Math.min(mesh.radius * scale * 1.25, 1.7);
     scenery.small.add(BLOB, placeOnGround(replica, x, z, 0.06).scaled(shadow).tinted(0x10200c, 0.25));
   }
@@ -50,15 +39,36 @@ export function furnish({ replica }, chunk) {
     const { x, z } = solid.base;
     const isHome = Math.floor(x / chunk.size) === chunk.x && Math.floor(z / chunk.size) === chunk.z;
     if (!isHome) continue;
-    // A solid that the ground cuts through stands on it. Any other is in the air, or in a cave.
-    const [ground, top] = [replica.groundAt(x, z) ?? Infinity, solid.base.y + solid.height];
-    const y = solid.base.y < ground && ground < top ? ground : solid.base.y;
+    const [y, top] = [floorLevelOf(solid, replica), solid.base.y + solid.height];
     const [height, depth] = [top - y, y - solid.base.y].map((metres) => Math.round(10 * metres) / 10);
-    const mesh = buildingMesh(asset, { ...solid, height }, Math.min(depth, FOOTING));
+    const mesh = art.model(asset) ?? buildingMesh(asset, { ...solid, height }, Math.min(depth, FOOTING));
     scenery.large.add(mesh, place(x, y, z).turned(solid.yaw));
     if (asset === 'pillar') scenery.torches.push({ x, y: y + TORCH_HEIGHT, z });
   }
   return scenery;
+}
+
+/** @param {WorldObject} object @param {Library} art */
+function sculpted({ position: { x, y, z }, type, yaw, scale, depleted }, art) {
+  const spent = art.model(type.asset.replace(/(\.glb|\.gltf)?$/, '-depleted'));
+  const mesh = (depleted && spent) || art.model(type.asset);
+  if (!mesh) return undefined;
+  const placement = place(x, y, z).turned(yaw).scaled(depleted && !spent ? scale * DEPLETED_SCALE : scale);
+  return { mesh, placement: placement.leafy(), small: mesh.height < 1 };
+}
+
+/** @param {WorldObject} object @param {string} biome */
+function builtIn(object, biome) {
+  const { position: { x, y, z }, type, yaw, scale, depleted } = object;
+  const species = speciesOf(object, biome);
+  const mesh = meshOf(depleted ? species.spent : species.whole);
+  const placement = place(x, y, z).turned(yaw).scaled(scale);
+  placement.tinted(choose(species.tints, hash(x * 64, z * 64)));
+  if (species === OUTCROP) {
+    const { width, height, depth } = type.solid ? measure(type.solid) : { width: 1, height: 1, depth: 1 };
+    placement.scaled(width * scale, height * scale, depth * scale).tinted(dyeOf(type.asset));
+  }
+  return { mesh, placement, small: species.small };
 }
 
 /** @param {WorldObject} object @param {string} biome */

@@ -8,9 +8,10 @@ import { place } from '../render/mesh.js';
 import { Layer } from './layer.js';
 
 /** @import { Chunk, Client, Entity, Replica, Solid, Structure } from '../../sdk/src/index.js' */
+/** @import { Library } from '../art/library.js' */
 /** @import { Frame } from '../render/frame.js' */
 
-/** @typedef {{asset: string, solid: Solid}} Piece */
+/** @typedef {{id: string, asset: string, solid: Solid, kind?: string}} Piece A structure has no `kind`. */
 
 /** Pieces are packed, and left out of the picture, by squares of this size. */
 const BATCH_METRES = 16;
@@ -18,12 +19,30 @@ const BATCH_METRES = 16;
 /** @param {Structure} structure */
 export const isBuilding = ({ asset, solid }) => BUILDINGS.has(asset) && !solid.model && solid.rise === 0;
 
-/** Whether it is drawn as its solid. @param {Entity} entity */
-export const isPiece = ({ asset, solid }) => solid !== undefined && (solid.model !== '' || !PROPS.has(asset));
+/**
+ * Whether it is drawn here. One with a lid or the like is an actor.
+ * @param {Entity} entity
+ * @param {Library} art
+ */
+export const isPiece = ({ asset, solid }, art) =>
+  solid !== undefined &&
+  (solid.model !== '' || !PROPS.has(asset)) &&
+  !art.model(asset)?.sculpture.clips.has('open');
+
+/**
+ * A structure that the ground cuts through stands on it. Any other is in the air, or in a cave.
+ * @param {Solid} solid
+ * @param {Replica} replica
+ */
+export function floorLevelOf({ base, height }, replica) {
+  const ground = replica.groundAt(base.x, base.z) ?? Infinity;
+  return base.y < ground && ground < base.y + height ? ground : base.y;
+}
 
 /** A frame costs by the square, not by the piece. */
 export class Solids {
   #replica;
+  #art;
   /** @type {Map<string, Batch>} */
   #batches = new Map();
   /** The square of each piece, by its entity's or structure's id. @type {Map<string, string>} */
@@ -31,25 +50,31 @@ export class Solids {
   /** How many chunks in view list each structure. @type {Map<string, number>} */
   #listings = new Map();
 
-  /** @param {Client} client */
-  constructor(client) {
+  /** @param {Client} client @param {Library} art */
+  constructor(client, art) {
     const { replica } = client;
     /** @param {Entity} entity */
-    const follow = (entity) => this.#set(entity.id, isPiece(entity) ? entity : {});
+    const follow = (entity) => this.#set(entity.id, isPiece(entity, art) ? entity : undefined);
+    const unpack = () => this.#batches.forEach((batch) => batch.unpack());
     this.#replica = replica;
+    this.#art = art;
     replica.chunks.forEach((chunk) => this.#list(chunk, 1));
     replica.entities.forEach(follow);
     client.on('chunkEnter', (chunk) => this.#list(chunk, 1));
     client.on('chunkLeave', (chunk) => this.#list(chunk, -1));
     client.on('enter', follow);
     client.on('update', follow);
-    client.on('leave', ({ id }) => this.#set(id, {}));
-    client.on('geometry', () => this.#batches.forEach((batch) => batch.unpack()));
+    client.on('leave', ({ id }) => this.#set(id, undefined));
+    client.on('geometry', unpack);
+    art.onChange(() => {
+      replica.entities.forEach(follow);
+      unpack();
+    });
   }
 
   /** @param {Frame} frame */
   draw(frame) {
-    for (const batch of this.#batches.values()) batch.draw(frame, this.#replica);
+    for (const batch of this.#batches.values()) batch.draw(frame, this.#replica, this.#art);
   }
 
   /** @param {Chunk} chunk @param {1 | -1} change */
@@ -61,19 +86,20 @@ export class Solids {
       const count = (this.#listings.get(id) ?? 0) + change;
       if (count > 0) this.#listings.set(id, count);
       else this.#listings.delete(id);
-      this.#set(id, count > 0 ? structure : {});
+      this.#set(id, count > 0 ? structure : undefined);
     }
   }
 
-  /** Without a solid, it is taken away. @param {string} id @param {Partial<Piece>} piece */
-  #set(id, { asset = '', solid }) {
+  /** Without a solid, it is taken away. @param {string} id @param {Structure | Entity | undefined} thing */
+  #set(id, thing) {
     const before = this.#homes.get(id);
     if (before && this.#batches.get(before)?.delete(id) === 0) this.#batches.delete(before);
     this.#homes.delete(id);
-    if (!solid) return;
+    if (!thing?.solid) return;
+    const { solid } = thing;
     const home = `${Math.floor(solid.base.x / BATCH_METRES)} ${Math.floor(solid.base.z / BATCH_METRES)}`;
     const batch = this.#batches.get(home) ?? new Batch();
-    batch.set(id, { asset, solid });
+    batch.set(id, { ...thing, solid });
     this.#batches.set(home, batch);
     this.#homes.set(id, home);
   }
@@ -103,27 +129,38 @@ class Batch {
     this.#packed = undefined;
   }
 
-  /** @param {Frame} frame @param {Replica} replica */
-  draw(frame, replica) {
-    const { layer, centre, radius } = (this.#packed ??= pack([...this.#pieces.values()], replica));
+  /** @param {Frame} frame @param {Replica} replica @param {Library} art */
+  draw(frame, replica, art) {
+    const { layer, centre, radius } = (this.#packed ??= pack([...this.#pieces.values()], replica, art));
     if (frame.camera.sees(centre.x, centre.y, centre.z, radius, frame.reach)) layer.draw(frame, true);
   }
 }
 
-/** Their placements, and a ball around them all. @param {Piece[]} pieces @param {Replica} replica */
-function pack(pieces, { geometries }) {
+/**
+ * Their placements, and a ball around them all.
+ * @param {Piece[]} pieces
+ * @param {Replica} replica
+ * @param {Library} art
+ */
+function pack(pieces, replica, art) {
   const layer = new Layer();
   const centre = { x: 0, y: 0, z: 0 };
   for (const axis of /** @type {const} */ (['x', 'y', 'z']))
     centre[axis] = pieces.reduce((sum, { solid }) => sum + solid.base[axis], 0) / pieces.length;
   let radius = 0;
   for (const piece of pieces) {
-    const { base: { x, y, z }, yaw, model, scale, height, halfWidth, halfDepth } = piece.solid;
-    const geometry = geometries.get(model);
-    const mesh = geometry && geometryMesh(geometry);
+    const { id, asset, solid, kind } = piece;
+    const { base: { x, z }, yaw, model, height, halfWidth, halfDepth } = solid;
+    const y = model || kind ? solid.base.y : floorLevelOf(solid, replica);
+    const scale = model ? solid.scale : 1;
+    const geometry = replica.geometries.get(model);
+    // A level has no asset, and goes by its id.
+    const mesh = art.model(asset || id) ?? (geometry && geometryMesh(geometry));
     if (mesh) layer.add(mesh, place(x, y, z).turned(yaw).scaled(scale));
     else if (!model) addPlain(layer, piece);
-    const size = mesh ? mesh.radius * scale : Math.hypot(height, halfWidth, halfDepth, piece.solid.radius);
+    const size = mesh
+      ? Math.hypot(mesh.radius, mesh.height) * scale
+      : Math.hypot(height, halfWidth, halfDepth, solid.radius);
     radius = Math.max(radius, Math.hypot(x - centre.x, y - centre.y, z - centre.z) + size);
   }
   return { layer, centre, radius };
