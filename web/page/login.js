@@ -62,7 +62,7 @@ async function signIn(screen, refusal, guests) {
       return await persist(() => Member.signIn(token, guests));
     } catch (error) {
       // A gateway takes a token that is too long for a malformed message.
-      if (!hasCode(error, ...BAD_TOKEN, 'MALFORMED')) throw error;
+      if (!hasCode(error, ...BAD_TOKEN, 'MALFORMED', 'BANNED')) throw error;
       forgetToken();
       refusal = `${reasonOf(error)}.`;
     }

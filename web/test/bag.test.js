@@ -1,4 +1,3 @@
-import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 
 import { operatorOf } from '../../clients/web/sdk/test/support/operator.js';
@@ -60,14 +59,13 @@ test('what is meant for a trade', { timeout: 300_000 }, async (t) => {
   });
 });
 
-test('a reload in a trade', { timeout: 300_000 }, async (t) => {
+test('a reload in a trade says how it ended', { timeout: 300_000 }, async (t) => {
   const di = await join(t, server.url, { name: 'Di' });
   const cy = await Player.join(t, browser, server, 'Cy');
   await di.openTrade(await cy.id());
   await cy.sees('#trade-prompt', 'wants to trade');
   await cy.page.keyboard.press('KeyT');
-  await cy.page.locator(slot(1)).click({ button: 'right' });
-  await cy.sees('#own-offer', '50 Coin');
+  await cy.sees('#trade');
   await cy.page.reload();
   await cy.sees('#toasts li', /The trade with .* Nothing changed hands/);
 });

@@ -4,6 +4,7 @@ import { after, before, describe, test } from 'node:test';
 import WebSocket from 'ws';
 
 import { createCharacter } from '../../clients/web/sdk/src/index.js';
+import { operatorOf } from '../../clients/web/sdk/test/support/operator.js';
 import { launchBrowser } from '../../clients/web/testing/browser.js';
 import { BOTH_ARGS, JWT_ARGS, mint } from '../../clients/web/testing/jwt.js';
 import { startProxy } from '../../clients/web/testing/proxy.js';
@@ -195,7 +196,7 @@ describe('the holder of a JWT', { timeout: 300_000 }, () => {
     assert.deepEqual(await player.takeErrors(), []);
   });
 
-  test('who comes with a name is asked only for the token, and in each tab', async (t) => {
+  test('who comes with a name is asked only for the token, and in each tab, and again after a ban', async (t) => {
     const player = await Player.visit(t, browser, server, { name: 'Cy' });
     await submit(player, 'Token', mint('cy'));
     await player.sees('#own-name', 'Cy');
@@ -208,6 +209,11 @@ describe('the holder of a JWT', { timeout: 300_000 }, () => {
     await seesRoster(tab, ['Cy']);
     await submit(tab, 'Name', 'Dot');
     await player.sees('#trouble', 'has logged in to your account');
+
+    await operatorOf(server).ban('Cy', 'Cheating');
+    await player.press('Choose a character');
+    await player.sees('#start-error', /banned.*Cheating/);
+    await player.sees('#token');
   });
 });
 

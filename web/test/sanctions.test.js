@@ -10,7 +10,7 @@ import { Player } from './support/player.js';
 
 const REASON = '<img src=x onerror=alert(1)><b>Rude</b>';
 
-test('of two players, one is muted, kicked and banned, and the other plays on', { timeout: 300_000 }, async (t) => {
+test('of two players, one is muted, kicked and banned', { timeout: 300_000 }, async (t) => {
   const [server, browser] = await Promise.all([startServer({ game: market }), launchBrowser()]);
   t.after(() => Promise.all([browser.close(), server.stop()]));
   const [ada, bob] = await Promise.all(['Ada', 'Bob'].map((name) => Player.join(t, browser, server, name)));

@@ -92,7 +92,7 @@ let server, browser;
 before(async () => ([server, browser] = await Promise.all([startScripted(HAMLET, SCRIPT), launchBrowser()])));
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
-test('scripts talk, set a quest, lend a horse that outlasts a reload, change and kick', { timeout: 300_000 }, async (t) => {
+test('scripts talk, set a quest, lend a horse, reload and kick', { timeout: 300_000 }, async (t) => {
   const ada = await Player.join(t, browser, server, 'Ada');
   const { page } = ada;
   const untilHidden = (selector) => page.locator(selector).waitFor({ state: 'hidden' });

@@ -42,6 +42,8 @@ export class Guests {
         if (characters.length > 0) this.#keyring.keep(token, characters[0]);
       } catch (error) {
         if (!(error instanceof MarchlandError) || error.retryable) throw error;
+        // Only the token's own world says so, though it lists nothing.
+        if (error.code === 'BANNED') this.#keyring.adopt(token);
       }
     }
   }

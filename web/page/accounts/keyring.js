@@ -2,7 +2,7 @@ import { KEY_PREFIX, tryStorage } from './gateway.js';
 
 /** @import { RosterEntry } from '../../sdk/src/index.js' */
 
-/** Version 0.1 of the page kept `{token}` by name, and did not say of which world. */
+/** Version 0.1 of the page kept each character with its token, by name, and did not say of which world. */
 const WORLDLESS_PREFIX = `${KEY_PREFIX}guest:`;
 
 /** The tokens of this browser's guests. Each is part of its own key, so none can overwrite another. */
@@ -33,6 +33,11 @@ export class Keyring {
       localStorage.setItem(key, JSON.stringify(character));
       this.#unstored.delete(key);
     });
+  }
+
+  /** Takes a token of version 0.1 for this world's, with the character that was kept. @param {string} token */
+  adopt(token) {
+    this.keep(token, this.#worldless.find(([, kept]) => kept.token === token)?.[1]);
   }
 
   /** @param {string} token */

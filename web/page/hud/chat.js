@@ -36,7 +36,8 @@ export class Chat {
     this.#whispers = new Whispers(client, targeting);
     this.#listGroups();
     client.on('sheet', () => this.#listGroups());
-    this.#channel.addEventListener('change', () => this.focus());
+    this.#channel.addEventListener('change', () => this.#input.focus());
+    this.#input.addEventListener('focus', () => this.#preview());
     this.#input.addEventListener('input', () => {
       // A first character may take the place of a line that has come back.
       if (this.#input.value.length <= 1) this.#draft = {};
@@ -54,7 +55,6 @@ export class Chat {
   focus() {
     this.#input.focus();
     this.#input.select();
-    void this.#preview();
   }
 
   #listGroups() {
