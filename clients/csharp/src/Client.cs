@@ -9,6 +9,7 @@ using Marchland.Wire;
 
 namespace Marchland
 {
+    // Numbered as the core's Status.
     public enum ClientStatus
     {
         /// <summary>No gateway has taken the login yet.</summary>

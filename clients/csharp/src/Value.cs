@@ -44,6 +44,9 @@ namespace Marchland
         public static implicit operator Value(Vector3 vector) => new(vector);
         public static implicit operator Value(EntityId entity) => entity.IsNone ? Nil : new(entity);
 
+        public static bool operator ==(Value? left, Value? right) => Equals(left, right);
+        public static bool operator !=(Value? left, Value? right) => !Equals(left, right);
+
         public static Value List(params Value[] items) => List(items.AsEnumerable());
 
         public static Value List(IEnumerable<Value> items)

@@ -69,9 +69,11 @@ namespace Marchland.Net
         {
             try
             {
-                for (var isLast = false; !isLast && Failure is null;)
+                for (var isLast = false; !isLast;)
                 {
                     _news.Wait();
+                    // With no close frame, so that the character stays for a resume.
+                    if (Failure is not null) return;
                     isLast = _isClosing;
                     foreach (var message in _outbox.Drain()) _socket.SendAsync(message, default).AsTask().Wait();
                 }
