@@ -1,4 +1,4 @@
-# Tests every change, and builds the archives and the image. A tag such as v0.1.0 publishes them.
+# Tests every change, and builds the archives, the client packages and the image. A tag such as v0.1.0 publishes them.
 name: CI
 
 on:
@@ -42,6 +42,60 @@ jobs:
           path: target/archives/*
           if-no-files-found: error
 
+  client-library:
+    strategy:
+      fail-fast: false
+      matrix:
+        # Each is named as .NET names its platform.
+        include:
+          - { platform: linux-x64, runner: ubuntu-22.04, files: libmarchland_c.so }
+          - { platform: linux-arm64, runner: ubuntu-22.04-arm, files: libmarchland_c.so }
+          - { platform: osx-arm64, runner: macos-15, files: libmarchland_c.dylib }
+          - { platform: osx-x64, runner: macos-15-intel, files: libmarchland_c.dylib }
+          # With the C runtime linked in, players need not install it.
+          - { platform: win-x64, runner: windows-2022, files: marchland_c.dll marchland_c.dll.lib, flags: -C target-feature=+crt-static }
+    runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      PLATFORM: ${{ matrix.platform }}
+      RUSTFLAGS: ${{ matrix.flags }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: cargo build --release --locked -p marchland-c
+      - name: Gather it with its header
+        run: |
+          mkdir -p "libraries/$PLATFORM"
+          cp clients/c/include/marchland.h LICENSE-* "libraries/$PLATFORM"
+          cd target/release
+          cp ${{ matrix.files }} "../../libraries/$PLATFORM"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: library-${{ matrix.platform }}
+          path: libraries
+          if-no-files-found: error
+
+  client-packages:
+    needs: client-library
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: library-*
+          merge-multiple: true
+          path: libraries
+      - run: scripts/pack-csharp libraries
+      - run: tar -czf target/archives/marchland-c.tar.gz -C libraries .
+      - uses: actions/upload-artifact@v4
+        with:
+          name: client-packages
+          path: target/archives/*
+          if-no-files-found: error
+
   image:
     runs-on: ubuntu-24.04
     steps:
@@ -61,7 +115,7 @@ jobs:
 
   publish:
     if: github.ref_type == 'tag'
-    needs: [test, archive, image]
+    needs: [test, archive, client-packages, image]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -81,4 +135,6 @@ jobs:
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
           docker tag marchland "$image"
           docker push "$image"
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes marchland-*
+      - run: >-
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes
+          marchland-* Marchland.Client.*.nupkg com.marchland.client-*.tgz
