@@ -24,8 +24,9 @@ const BLOB_SHARE = 0.7;
 /** A character that is no higher than this over what it possesses has become that, and is no rider. */
 const LEAST_SADDLE_METRES = 0.2;
 const LEAST_CAMERA_METRES = 1.2;
-/** Of a figure this many times the character's height, only so much is drawn while it hides the character. */
-const LARGE = 1.2;
+/** A figure of this many times the character's height can hide it, as any boss can. */
+const LARGE = 1.5;
+/** So much of it is then drawn. */
 const FAINT = 0.3;
 const OPEN_LID_RADIANS = 1.8;
 const UNIT_CUBE = { width: 1, height: 1, depth: 1, round: false };
@@ -216,7 +217,8 @@ export class Actors {
  * @type {(figure: Actor, own: Actor, eye: Float32Array) => boolean}
  */
 function hides({ x, y, z, height, mesh, scale, entity }, own, eye) {
-  if (height < LARGE * own.height || entity.id === own.entity.parent) return false;
+  const isLarge = entity.kind === 'boss' || height > LARGE * own.height;
+  if (!isLarge || entity === own.entity || entity.id === own.entity.parent) return false;
   const [east, south] = [own.x - eye[0], own.z - eye[2]];
   const length = Math.hypot(east, south);
   const along = ((x - eye[0]) * east + (z - eye[2]) * south) / length;

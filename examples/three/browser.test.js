@@ -1,0 +1,151 @@
+// Follows the README in a copy of the example, outside the repository, and plays it in Chromium.
+
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { cp, mkdtemp, readFile, readdir, rm, symlink } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { after, afterEach, before, describe, test } from 'node:test';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+
+import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { startProxy } from '../../clients/web/testing/proxy.js';
+import { startServer } from '../../clients/web/testing/server.js';
+import { until } from '../../clients/web/testing/wait.js';
+
+const EXAMPLE = fileURLToPath(new URL('.', import.meta.url));
+const ROOT = join(EXAMPLE, '../..');
+const PACKING_NEEDS = [
+  'package.json', 'tsconfig.json', 'buf.yaml', 'buf.gen.yaml', 'LICENSE-APACHE', 'LICENSE-MIT', 'proto',
+  'clients/web/sdk',
+];
+
+const run = (cwd, program, ...args) =>
+  promisify(execFile)(program, args, { cwd }).catch(({ message, stdout }) => assert.fail(message + stdout));
+
+/** From a copy, since packing makes the generated codec anew, and other tests may be importing it. */
+async function packSdk(checkout) {
+  for (const path of PACKING_NEEDS) await cp(join(ROOT, path), join(checkout, path), { recursive: true });
+  await symlink(join(ROOT, 'node_modules'), join(checkout, 'node_modules'));
+  await run(checkout, 'npm', 'pack', './clients/web/sdk');
+  return join(checkout, (await readdir(checkout)).find((name) => name.endsWith('.tgz')));
+}
+
+/** Runs in the page. In software, frames, shadows and distant scenery are slow to draw. */
+function drawSparingly() {
+  const request = requestAnimationFrame;
+  globalThis.requestAnimationFrame = (onFrame) =>
+    setTimeout(() => {
+      const { stage } = globalThis.game;
+      stage.renderer.shadowMap.enabled = false;
+      stage.camera.far = 20;
+      stage.camera.updateProjectionMatrix();
+      request(onFrame);
+    }, 150);
+}
+
+/** Runs in the page: where a player is drawn, with which clip, and how its left leg is turned. */
+function drawn(name) {
+  const actors = [...(globalThis.game?.world.actors.shown.values() ?? [])];
+  const { figure, position } = actors.find(({ entity }) => entity.name === name) ?? {};
+  const clip = figure?.playing?.getClip().name;
+  return clip && { z: position.z, clip, leg: figure.getObjectByName('legL').rotation.x };
+}
+
+describe('the three.js starter', { timeout: 600_000 }, () => {
+  let folder, project, server, proxy, site, browser, context, ada, bob;
+  const errors = [];
+
+  async function visit(name) {
+    const page = await context.newPage();
+    page.on('pageerror', (error) => errors.push(error.stack));
+    page.on('console', (line) => /^(assets\/|THREE)/.test(line.text()) && errors.push(line.text()));
+    await page.goto(`${site.resolvedUrls.local[0]}?name=${name}`);
+    return page;
+  }
+
+  const sees = (page, name, isRight = () => true) =>
+    until(`${name} is drawn, and ${isRight}`, async () => {
+      const figure = await page.evaluate(drawn, name);
+      return figure && isRight(figure) && figure;
+    });
+
+  before(async () => {
+    folder = await mkdtemp(join(tmpdir(), 'marchland-three-'));
+    project = join(folder, 'my-game');
+    const filter = (path) => !['node_modules', 'dist', '.world'].includes(basename(path));
+    await cp(EXAMPLE, project, { recursive: true, filter });
+    const quietly = ['--prefer-offline', '--no-audit', '--no-fund'];
+    const installing = run(project, 'npm', 'ci', ...quietly);
+    const [sdk] = await Promise.all([packSdk(join(folder, 'marchland')), installing]);
+    await run(project, 'npm', 'install', sdk, ...quietly);
+
+    server = await startServer({ args: ['--game', join(project, 'game')] });
+    proxy = await startProxy(server.port);
+    process.env.VITE_GATEWAY = proxy.httpUrl;
+    await Promise.all(['check', 'build'].map((script) => run(project, 'npm', 'run', script)));
+    const { preview } = await import(pathToFileURL(join(project, 'node_modules/vite/dist/node/index.js')));
+    site = await preview({ root: project, preview: { host: '127.0.0.1', port: 0 } });
+
+    browser = await launchBrowser();
+    context = await browser.newContext({ viewport: { width: 640, height: 400 }, deviceScaleFactor: 0.25 });
+    await context.addInitScript(drawSparingly);
+    [ada, bob] = await Promise.all(['Ada', 'Bob'].map(visit));
+  });
+  afterEach(() => assert.deepEqual(errors.splice(0), []));
+  after(async () => {
+    await browser?.close();
+    await Promise.all([site?.close(), proxy?.stop(), server?.stop()]);
+    await rm(folder, { recursive: true, force: true });
+  });
+
+  test('two players see each other walk and run', async () => {
+    const walks = [[ada, 'Ada', bob, 'walk', ['KeyS']], [bob, 'Bob', ada, 'run', ['KeyS', 'ShiftLeft']]];
+    for (const [page, name, watcher, gait, keys] of walks) {
+      await sees(page, name);
+      const start = await sees(watcher, name, ({ clip }) => clip === 'idle');
+      for (const key of keys) await page.keyboard.down(key);
+      const strides = ({ z, clip, leg }) => z > start.z + 1 && clip === gait && Math.abs(leg) > 0.2;
+      await Promise.all([page, watcher].map((viewer) => sees(viewer, name, strides)));
+      for (const key of keys) await page.keyboard.up(key);
+      await sees(watcher, name, ({ clip, leg }) => clip === 'idle' && Math.abs(leg) < 0.01);
+    }
+    await ada.locator('#labels').getByText('Ada').waitFor();
+  });
+
+  test('one who leaves is freed', async () => {
+    const textures = () => ada.evaluate(() => globalThis.game.stage.renderer.info.memory.textures);
+    const held = await textures();
+    await bob.evaluate(() => globalThis.game.client.leave());
+    await bob.getByText('Disconnected').waitFor();
+    await bob.close();
+    await until('Bob has gone', async () => !(await ada.evaluate(drawn, 'Bob')));
+    assert.deepEqual(await ada.locator('#labels div').allTextContents(), ['Ada']);
+    // A skeleton has a texture.
+    assert.ok((await textures()) < held);
+  });
+
+  test('trouble is shown, and a reload brings the same character back', async () => {
+    const character = () => until('it plays', () => ada.evaluate(() => globalThis.game?.client.character));
+    const first = await character();
+    proxy.refuse(true);
+    proxy.cut();
+    await ada.getByText('Reconnecting').waitFor();
+    await ada.reload();
+    await ada.getByText('Waiting for').waitFor();
+    proxy.refuse(false);
+    assert.equal(await character(), first);
+  });
+
+  test('the models are valid, and are those that the script makes', async () => {
+    await rm(join(project, 'game/assets'), { recursive: true });
+    await run(project, 'npm', 'run', 'art');
+    for (const path of await readdir(join(EXAMPLE, 'game'), { recursive: true })) {
+      if (!/\.(glb|svg)$/.test(path)) continue;
+      const read = (root) => readFile(join(root, 'game', path));
+      const [kept, made] = await Promise.all([EXAMPLE, project].map(read));
+      assert.ok(kept.equals(made), `${path} is out of date: run \`npm run art\``);
+    }
+  });
+});
