@@ -156,7 +156,7 @@ namespace Marchland.Tests
             All("Group us, Near héllo, Whisper psst, Zone all", lines.OrderBy(line => line, StringComparer.Ordinal));
         }
 
-        public static async Task WhatWouldCostTheConnectionIsNotSent()
+        public static async Task WhatIsTooLargeOrNotFiniteIsRefusedAndTheConnectionStays()
         {
             var ada = await JoinAsync();
             var (statuses, tooLong) = (new List<ClientStatus>(), new string('x', 40_000));
@@ -164,8 +164,8 @@ namespace Marchland.Tests
             await RefusedAsync(ErrorCode.InvalidValue, ada.EmitAsync("echo", tooLong));
             await RefusedAsync(ErrorCode.InvalidValue, ada.EmitAsync("echo", double.NaN));
             await RefusedAsync(ErrorCode.InvalidText, ada.SayAsync(tooLong));
-            Throws<ArgumentException>(() => ada.FindPlayerAsync(tooLong));
-            Throws<ArgumentException>(() => ada.CastAsync("blast", point: new Vector3(float.NaN)));
+            await RefusedAsync(ErrorCode.NoSuchTarget, ada.FindPlayerAsync(tooLong));
+            await FailsAsync<MarchlandException>(ada.CastAsync("blast", point: new Vector3(float.NaN)));
             Throws<ArgumentException>(() => ada.EmitAsync("echo", Enumerable.Range(0, 100_000).Aggregate(Value.Nil, (inner, _) => Value.List(inner))));
 
             for (var count = 0; count < 1024; count++) _ = ada.CancelCastAsync();
