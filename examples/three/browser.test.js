@@ -126,6 +126,16 @@ describe('the three.js starter', { timeout: 600_000 }, () => {
     assert.ok((await textures()) < held);
   });
 
+  test('the camera stays on the character’s side of a wall', async () => {
+    const id = await ada.evaluate(() => globalThis.game.client.character);
+    // 2 m north of the windmill, which is then between the character and the camera.
+    const position = { x: -3, z: -25.5 };
+    await server.admin.call('POST', `players/${id}/teleport`, { zone: 'overworld', position });
+    await sees(ada, 'Ada', ({ z }) => z < -25);
+    const eye = await ada.evaluate(() => globalThis.game.stage.camera.position.z);
+    assert.ok(eye > -25.5 && eye < -23.5, `the camera is at z = ${eye}`);
+  });
+
   test('trouble is shown, and a reload brings the same character back', async () => {
     const character = () => until('it plays', () => ada.evaluate(() => globalThis.game?.client.character));
     const first = await character();
