@@ -88,15 +88,17 @@ impl Interpolator {
     /// The moment, on the server's clock, at which the entity is shown.
     pub fn shown_time(&self, now: f64, session: &Session, entity: &Entity) -> f64 {
         let (Easing { from, to, since }, tick) = (self.slowdown, tick_seconds(session));
-        let [before, after] = [from, to].map(|slowdown| period(session, entity, slowdown));
         let progress = ((now - since) / (MAX_PERIOD * tick)).clamp(0.0, 1.0);
+        let after = period(session, entity, to);
+        let before = if progress < 1.0 { period(session, entity, from) } else { after };
         now - self.lag.at(now) - (before + (after - before) * progress) * tick
     }
 
     pub fn transform(&self, now: f64, session: &Session, entity: &Entity) -> Transform {
         let Some(history) = self.histories.get(&entity.id) else { return entity.into() };
         let time = self.shown_time(now, session, entity);
-        let next = history.partition_point(|sample| sample.0 <= time);
+        // It is among the last few, so this misses the cache less often than a binary search.
+        let next = history.iter().rposition(|sample| sample.0 <= time).map_or(0, |last| last + 1);
         match (next.checked_sub(1).map(|last| history[last]), history.get(next)) {
             (Some((start, from)), Some(&(end, to))) => {
                 let share = ((time - start) / (end - start)) as f32;
