@@ -59,7 +59,10 @@ pub unsafe extern "C" fn ml_client_new(
 /// It takes NULL too. Break off its socket yourself; unless it has left, the character then lingers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ml_client_free(client: *mut MlClient) {
-    guard(|| Ok(unsafe { free(client) }));
+    guard(|| {
+        unsafe { free(client) };
+        Ok(())
+    });
 }
 
 /// Says what to do next, or what has changed. Call it until it has nothing more: once a frame, and after any other call.
@@ -135,7 +138,10 @@ pub extern "C" fn ml_geometry_model(geometry: Option<&MlGeometry>) -> u64 {
 /// It takes NULL too. A client that has been given it keeps what it needs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ml_geometry_free(geometry: *mut MlGeometry) {
-    guard(|| Ok(unsafe { free(geometry) }));
+    guard(|| {
+        unsafe { free(geometry) };
+        Ok(())
+    });
 }
 
 /// A fetch has ended. With NULL it has failed, and is asked for again in a second.
@@ -148,7 +154,8 @@ pub extern "C" fn ml_fetched(
 ) -> MlResult {
     with(client, |client| {
         let now = client.advance(now)?;
-        Ok(client.play()?.end_fetch(now, fetch, geometry.map(|it| Arc::clone(&it.0))))
+        client.play()?.end_fetch(now, fetch, geometry.map(|it| Arc::clone(&it.0)));
+        Ok(())
     })
 }
 
@@ -180,7 +187,8 @@ pub extern "C" fn ml_steer(
 ) -> MlResult {
     with(client, |client| {
         let (intent, now) = ((*given(steering)?).try_into()?, client.advance(now)?);
-        Ok(client.play()?.scene.steer(now, intent))
+        client.play()?.scene.steer(now, intent);
+        Ok(())
     })
 }
 
@@ -221,14 +229,15 @@ pub extern "C" fn ml_report(
     with(client, |client| {
         let play = client.play()?;
         let entity = play.handles.id(handle).ok_or("no entity in view has that handle")?;
-        Ok(play.scene.report(entity, (*given(position)?).try_into()?, yaw))
+        play.scene.report(entity, (*given(position)?).try_into()?, yaw);
+        Ok(())
     })
 }
 
 /// Turns `Changes.inspection` on or off.
 #[unsafe(no_mangle)]
 pub extern "C" fn ml_inspect(client: Option<&mut MlClient>, on: bool) -> MlResult {
-    with(client, |client| Ok(client.play()?.scene.inspect(on)))
+    with(client, |client| client.play().map(|play| play.scene.inspect(on)))
 }
 
 #[unsafe(no_mangle)]
@@ -241,13 +250,14 @@ pub extern "C" fn ml_ground(
         let (position, replica) = (Vec3::try_from(*given(position)?)?, client.play()?.scene.replica());
         let (terrain, water) =
             (replica.exact_ground_at(position.xz().as_dvec2()), replica.water_at(position));
-        Ok(_ = given(ground)?.write(terrain.map_or_else(MlGround::default, |terrain| MlGround {
+        given(ground)?.write(terrain.map_or_else(MlGround::default, |terrain| MlGround {
             height: terrain.height as f32,
             water_height: water.unwrap_or(0.0),
             is_in_view: true,
             is_hole: terrain.is_hole,
             has_water: water.is_some(),
-        })))
+        }));
+        Ok(())
     })
 }
 
@@ -269,8 +279,8 @@ pub unsafe extern "C" fn ml_sweep(
         let counts = |solid: &Solid| filter.is_none_or(|filter| unsafe { filter(context, &solid.into()) });
         let found = client.play()?.scene.replica().sweep(from, to, radius, counts);
         let miss = MlHit { share: 1.0, ..MlHit::default() };
-        Ok(_ =
-            given(hit)?.write(found.map_or(miss, |it| MlHit { share: it.share, normal: it.normal.into() })))
+        given(hit)?.write(found.map_or(miss, |it| MlHit { share: it.share, normal: it.normal.into() }));
+        Ok(())
     })
 }
 
