@@ -144,7 +144,7 @@ impl File {
                 let keys = format!("ToDictionary({it} => {it}.Key, {it} =>");
                 Type::new(
                     format!("IReadOnlyDictionary<string, {name}>"),
-                    format!("$.Fields.{keys} {})", read(&value)),
+                    format!("$.Fields.{keys} ({name})({}))", read(&value)),
                     format!("Value.Table($.{keys} {}))", write(&value)),
                 )
             }
