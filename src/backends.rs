@@ -28,8 +28,8 @@ use crate::{
     servers,
 };
 
-/// How long Redis gets to read or write a whole world.
-const BACKUP_PATIENCE: Duration = Duration::from_secs(120);
+/// How long Redis gets to read or write a version of the game, or a page of a backup.
+const BACKUP_PATIENCE: Duration = Duration::from_secs(10);
 
 /// After this many polls on other ground than the world's, no version that has it is coming.
 const MAX_POLLS_BEHIND: u32 = 60;
@@ -214,6 +214,14 @@ impl World {
         loop {
             match store.identity().await {
                 Ok(Some(world)) if world.incarnation == self.incarnation => {
+                    if [store, &self.backends.store, &self.backends.backup_store]
+                        .iter()
+                        .any(|it| it.has_gone_back())
+                    {
+                        tracing::error!("the store has gone back in time, and has lost writes");
+                        // The next look ends this process, as it does every other.
+                        let _ = store.reincarnate(self.incarnation.wrapping_add(1)).await;
+                    }
                     self.backends.world_id.send_replace(Some(world.id()));
                     if let Err(cause) = marchland_durability::check_plugins(&world, &plugins) {
                         return with_advice(&cause);

@@ -32,6 +32,7 @@ pub fn redis(args: &ClusterArgs) -> Result<RedisStore> {
     let access = RedisAccess {
         user: args.redis_user.clone(),
         password: args.redis_password.clone(),
+        sentinel_password: args.redis_sentinel_password.clone(),
         roots: certificate("--redis-ca", &args.redis_ca)?,
         certificate_and_key: certificate("--redis-cert", &args.redis_cert)?
             .zip(key("--redis-key", &args.redis_key)?),

@@ -33,7 +33,7 @@ impl Operator {
     }
 
     pub fn audit(&self) -> Result<()> {
-        let audit = self.show(self.get(&["audit"]), describe_audit)?;
+        let audit = self.with_progress(|| self.show(self.get(&["audit"]), describe_audit))?;
         let off = audit.items.iter().filter(|balance| balance.surplus != 0).count();
         ensure!(
             audit.clean,

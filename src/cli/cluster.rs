@@ -52,7 +52,7 @@ pub struct ClusterArgs {
     /// The PEM key of that certificate
     #[arg(long, env = "MARCHLAND_NATS_KEY", value_name = "FILE", requires = "nats_cert")]
     pub nats_key: Option<PathBuf>,
-    /// The Redis primary; rediss:// for TLS
+    /// The Redis primary, or redis+sentinel://HOST:PORT[,..]/NAME for its Sentinels; rediss for TLS
     #[arg(
         long,
         env = "MARCHLAND_REDIS",
@@ -67,6 +67,9 @@ pub struct ClusterArgs {
     /// That user's password
     #[arg(long, env = "MARCHLAND_REDIS_PASSWORD", value_name = "PASSWORD", hide_env_values = true)]
     pub redis_password: Option<String>,
+    /// The password of the Sentinels, if they have one
+    #[arg(long, env = "MARCHLAND_REDIS_SENTINEL_PASSWORD", value_name = "PASSWORD", hide_env_values = true)]
+    pub redis_sentinel_password: Option<String>,
     /// PEM certificates to trust for rediss://, instead of the system's
     #[arg(long, env = "MARCHLAND_REDIS_CA", value_name = "FILE")]
     pub redis_ca: Option<PathBuf>,

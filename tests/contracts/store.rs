@@ -2,6 +2,7 @@ use std::{sync::Arc, time::SystemTime};
 
 use bytes::Bytes;
 use futures_util::future::join_all;
+use marchland_space::Random;
 use marchland_store::{Batch, Cell, Fields, Outcome, Query, Store};
 
 use crate::{
@@ -53,6 +54,73 @@ async fn a_failed_condition_is_named_and_nothing_is_written(store: Arc<dyn Store
     }
     assert_eq!(table(&*store, "table").await, fields([("empty", b""), ("full", b"1")]));
     assert_eq!(table(&*store, "log").await, []);
+}
+
+async fn a_frozen_table_reads_as_it_was_whatever_is_written_meanwhile(store: Arc<dyn Store>) {
+    let (mut batch, mut random) = (Batch::default(), Random::new(1));
+    let field = |number: u32| Cell::new("kept:a", number);
+    (0..6000).for_each(|number| _ = batch.put(field(number), number.to_string()));
+    store.write(batch.put(Cell::new("kept:b", "empty"), "")).await.unwrap();
+    let before = [table(&*store, "kept:a").await, table(&*store, "kept:b").await];
+
+    let mut frozen = store.freeze(&["kept"]).await.unwrap().unwrap();
+    for (name, before) in ["kept:a", "kept:b"].into_iter().zip(before) {
+        let (mut found, mut next) = (Fields::new(), Some(String::new()));
+        while let Some(cursor) = next {
+            let mut batch = Batch::default();
+            for _ in 0..300 {
+                batch.delete(field(random.range(0..=9000))).put(field(random.range(0..=20_000)), "7");
+            }
+            batch
+                .add(field(1), 1)
+                .append(field(2), "kept:b".into(), "new")
+                .delete(Cell::new("kept:b", "empty"));
+            store.write(&batch).await.unwrap();
+            let page = frozen.scan(name, &cursor).await.unwrap();
+            found.extend(page.fields);
+            next = page.next;
+        }
+        found.sort();
+        assert!(found == before, "{name} has {} fields, and had {}", found.len(), before.len());
+    }
+    frozen.close().await;
+    let mut again = store.freeze(&["kept"]).await.unwrap().unwrap();
+    assert!(again.scan("kept:b", "").await.unwrap().fields.iter().all(|(_, value)| value == "new"));
+}
+
+async fn a_table_is_renamed_or_cleared_whole(store: Arc<dyn Store>) {
+    store
+        .write(Batch::default().put(Cell::new("from", "a"), "1").put(Cell::new("old", "b"), "2"))
+        .await
+        .unwrap();
+    let mut batch = Batch::default();
+    batch
+        .rename("from".into(), "to".into())
+        .rename("absent".into(), "other".into())
+        .clear("old")
+        .clear("absent");
+    store.write(&batch).await.unwrap();
+    let tables = join_all(["from", "to", "old"].map(|name| table(&*store, name))).await;
+    assert_eq!(tables, [fields([]), fields([("a", b"1")]), fields([])]);
+}
+
+#[tokio::test]
+async fn redis_has_one_frozen_view_at_a_time_and_one_that_is_left_lapses() {
+    let server = Server::redis(free_ports(1)).await;
+    // As a user with the rights that the manual names.
+    let rights = "~{test}:* +@hash +@transaction +@scripting +@connection +time +info +unlink +rename +config|get +acl|dryrun";
+    server.command(&format!("ACL SETUSER ada on >pass {rights}")).await;
+    let store = redis_store(&server.url.replace("//", "//ada:pass@"), "test");
+    store.write(Batch::default().put(cell("a"), "1")).await.unwrap();
+    let mut left = store.freeze(&["table"]).await.unwrap().unwrap();
+    store.write(Batch::default().put(cell("a"), "2")).await.unwrap();
+    assert!(store.freeze(&["table"]).await.unwrap().is_none());
+
+    server.command("HSET {test}:frozen lapses 0").await;
+    store.write(Batch::default().put(cell("a"), "3")).await.unwrap();
+    assert!(left.scan("table", "").await.is_err());
+    assert!(!server.command("KEYS *").await.contains("before"));
+    assert!(store.freeze(&["table"]).await.unwrap().is_some());
 }
 
 async fn a_batch_that_cannot_be_finished_is_not_begun(store: Arc<dyn Store>) {
@@ -127,6 +195,8 @@ async fn the_store_tells_the_time(store: Arc<dyn Store>) {
 }
 
 on_both_stores!(
+    a_frozen_table_reads_as_it_was_whatever_is_written_meanwhile,
+    a_table_is_renamed_or_cleared_whole,
     what_is_put_is_read_back_in_order_and_byte_for_byte,
     a_failed_condition_is_named_and_nothing_is_written,
     a_batch_that_cannot_be_finished_is_not_begun,

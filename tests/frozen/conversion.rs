@@ -1,6 +1,7 @@
 //! The conversion of a store from format 1, when something gets in its way.
 
 use std::{
+    collections::BTreeSet,
     fs,
     sync::{
         Arc,
@@ -10,14 +11,18 @@ use std::{
 };
 
 use async_trait::async_trait;
-use marchland_cluster_proto::{Backup, Lease};
+use bytes::Bytes;
+use marchland_cluster_proto::{Backup, BackupPart, Lease, World};
 use marchland_durability::{Audit, Reshape, WorldStore};
-use marchland_store::{Batch, Cell, EmbeddedStore, Outcome, Page, Query, Snapshot, Store, StoreError};
+use marchland_store::{
+    Batch, Cell, EmbeddedStore, Frozen, Outcome, Page, Query, Snapshot, Store, StoreError,
+};
 use prost::Message;
 use tempfile::TempDir;
 
 use super::v1;
 use crate::support::{
+    cluster::export,
     games,
     servers::{Server, free_ports, redis_store},
 };
@@ -41,6 +46,10 @@ impl Store for Mortal {
     async fn scan(&self, table: &str, cursor: &str) -> Result<Page, StoreError> {
         self.0.scan(table, cursor).await
     }
+
+    async fn freeze(&self, families: &[&str]) -> Result<Option<Box<dyn Frozen>>, StoreError> {
+        self.0.freeze(families).await
+    }
 }
 
 fn data_folder() -> (Arc<dyn Store>, TempDir) {
@@ -55,15 +64,19 @@ async fn start(store: &Arc<dyn Store>, writes: usize) -> Result<(), marchland_du
 }
 
 /// All that it holds, which must pass an audit.
-async fn contents(store: &Arc<dyn Store>) -> Backup {
-    let file = WorldStore::new(Arc::clone(store)).export().await.unwrap();
-    let audit = Audit::of(&file);
+async fn contents(store: &Arc<dyn Store>) -> (Option<World>, BTreeSet<(String, String, Bytes)>) {
+    let store = WorldStore::new(Arc::clone(store));
+    let mut frozen = store.freeze().await.unwrap();
+    let audit = Audit::of(&mut frozen, |_| ()).await.unwrap();
     assert!(audit.is_clean() && audit.balances["coin"].made > 0, "{audit:?}");
-    let bytes = file.encode();
-    Backup {
-        taken_at_micros: 0,
-        ..Backup::decode(&bytes["Marchland backup\n".len() + 4..bytes.len() - 32]).unwrap()
-    }
+    frozen.close().await;
+    let bytes = export(&store).await;
+    let Backup { world, tables, .. } =
+        Backup::decode(&bytes["Marchland backup\n".len() + 4..bytes.len() - 32]).unwrap();
+    let cells = |part: BackupPart| {
+        part.cells.unwrap().fields.into_iter().map(move |(field, value)| (part.table.clone(), field, value))
+    };
+    (world, tables.into_iter().flat_map(cells).collect())
 }
 
 #[tokio::test(start_paused = true)]
@@ -87,7 +100,7 @@ async fn on_redis_several_services_finish_one_that_was_killed() {
     start(&store, 5).await.unwrap_err();
     assert!(WorldStore::new(Arc::clone(&store)).identity().await.unwrap().unwrap().migrating);
     tokio::try_join!(start(&store, usize::MAX), start(&store, usize::MAX)).unwrap();
-    assert!(!contents(&store).await.world.unwrap().migrating);
+    assert!(!contents(&store).await.0.unwrap().migrating);
 }
 
 // In real time: a paused clock would run ahead of the store's own thread.

@@ -10,12 +10,13 @@ use tempfile::TempDir;
 
 use super::ready_client;
 use crate::support::{
-    binary::{Running, get, marchland, refusal},
+    binary::{Running, admin_args, get, marchland, output_of, refusal},
     certificates::Certificates,
     eventually,
     servers::{Server, free_ports},
 };
 
+const TOKEN: &str = "--admin-token correct-horse-battery";
 const PASSWORD: &str = "s3cr@t/:%";
 const ESCAPED_PASSWORD: &str = "s3cr%40t%2F%3A%25";
 
@@ -28,7 +29,7 @@ async fn guarded_servers(files: &Certificates) -> ([Server; 2], String) {
     );
     let redis_settings = format!(
         "--port 0 --tls-port {redis} --tls-cert-file {certificate} --tls-key-file {key} --tls-ca-cert-file {ca} \
-         --user default off ~* +@all --user ada on >{PASSWORD} ~{{marchland}}:* +@hash +@transaction +@scripting +@connection +time +config|get +acl|dryrun"
+         --user default off ~* +@all --user ada on >{PASSWORD} ~{{marchland}}:* +@hash +@transaction +@scripting +@connection +time +info +unlink +rename +config|get +acl|dryrun"
     );
     let servers =
         [Server::nats_with(nats, &nats_settings).await, Server::redis_with(redis, &redis_settings).await];
@@ -62,12 +63,14 @@ async fn a_world_plays_on_servers_that_want_passwords_and_certificates() {
     let (([_nats, mut redis], flags), port) = (guarded_servers(&files).await, free_ports(2));
     let _zone = until_readiness(&flags, |reasons| reasons == "ready\n").await;
     let args = format!(
-        "gateway --auth guest --listen 127.0.0.1:{port} --admin-listen 127.0.0.1:{} {flags}",
+        "gateway --auth guest --listen 127.0.0.1:{port} --admin-listen 127.0.0.1:{} {TOKEN} {flags}",
         port + 1
     );
     let _gateway = Running::spawn(&mut marchland(&args));
     until_answer(port + 1, |reasons| reasons == "ready\n").await;
     let token = ready_client(port, Login::guest("Ada")).await.session().welcome().token.clone();
+
+    output_of(&admin_args(port, &format!("{TOKEN} audit"))).await;
 
     // With other rights for its default user, Redis 7.0 would not read back what it has written.
     redis.kill().await;

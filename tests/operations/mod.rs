@@ -10,6 +10,7 @@ mod credentials;
 mod disk;
 mod edge;
 mod exporting;
+mod failover;
 mod help;
 mod keeping;
 mod metrics;

@@ -36,6 +36,7 @@ use self::{
 };
 use crate::support::{
     cluster::{Cluster, VIRTUAL},
+    faults::Faults,
     games::{at, stack, sword, with_guilds_and},
     truth::check_replica,
 };
@@ -138,6 +139,12 @@ fn one_seed_gives_one_run_and_it_has_every_kind_of_business() {
     );
 }
 
+#[test]
+fn it_finds_the_loss_if_answers_do_not_wait_for_the_replica() {
+    let bug = |faults: &Faults| faults.answers_do_not_wait.store(true, Relaxed);
+    assert!((1..=40).any(|seed| panic::catch_unwind(|| run_with(seed, bug)).is_err()));
+}
+
 /// What a run has come to.
 #[derive(Debug, PartialEq)]
 struct Summary {
@@ -147,6 +154,10 @@ struct Summary {
 }
 
 fn run(seed: u64) -> Summary {
+    run_with(seed, |_| ())
+}
+
+fn run_with(seed: u64, bug: fn(&Faults)) -> Summary {
     static COUNT_PANICS: Once = Once::new();
     COUNT_PANICS.call_once(|| {
         let report = panic::take_hook();
@@ -158,13 +169,14 @@ fn run(seed: u64) -> Summary {
     PANICS.set(0);
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-    let summary = runtime.block_on(simulate(Random::new(seed)));
+    let summary = runtime.block_on(simulate(Random::new(seed), bug));
     assert_eq!(PANICS.get(), 0, "a service has panicked");
     summary
 }
 
-async fn simulate(mut random: Random) -> Summary {
+async fn simulate(mut random: Random, bug: fn(&Faults)) -> Summary {
     let mut cluster = VIRTUAL.start(with_guilds_and(GAME, [market::SCRIPT])).await;
+    bug(&cluster.faults);
     let auditor = Arc::new(Mutex::new(Auditor::default()));
     cluster.faults.witness({
         let auditor = Arc::clone(&auditor);

@@ -64,7 +64,7 @@ impl Nemesis {
         };
         let everyone = [cluster.running(Service::Zone), cluster.running(Service::Gateway)].concat();
         let (fine, skew) = (Trouble::default(), i64::from(self.random.range(0..=1600)) - 800);
-        let (victims, trouble) = match self.random.range(0..=16) {
+        let (victims, trouble) = match self.random.range(0..=18) {
             kind @ 0..=3 => {
                 if kind < 2 {
                     cluster.crash(victim)
@@ -92,6 +92,11 @@ impl Nemesis {
             15 => {
                 cluster.faults.step_the_stores_clock((self.random.unit().powi(3) * -3_600_000.0) as i64);
                 return Box::new(|_| {});
+            }
+            16 | 17 => {
+                cluster.faults.replica.lock().unwrap().lag =
+                    Duration::from_millis(self.random.range(5..=600).into());
+                return Box::new(|cluster| cluster.faults.replica.lock().unwrap().take_over(&*cluster.store));
             }
             _ => {
                 cluster.faults.set_physics_delay(Duration::from_millis(self.random.range(10..=300).into()));

@@ -14,15 +14,17 @@ use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::BoxStream};
 use marchland_bus::{Bus, Listener, Subscription};
 use marchland_clock::Time;
 use marchland_cluster_proto::{StepRequest, StepResponse};
-use marchland_store::{Batch, Outcome, Page, Query, Snapshot, Store, StoreError, Write};
+use marchland_store::{Barrier, Batch, Frozen, Outcome, Page, Query, Snapshot, Store, StoreError, Write};
 use marchland_zone::{
     physics::Physics,
     workers::{Priority, Work, Workers},
 };
 use tokio::{
     sync::{mpsc, watch},
-    time::sleep,
+    time::{sleep, sleep_until},
 };
+
+use super::replica::Replica;
 
 pub enum Fate {
     Deliver,
@@ -40,7 +42,6 @@ type Slot<T> = Mutex<Option<Box<T>>>;
 type BusRule = dyn FnMut(&str, &Bytes) -> Fate + Send;
 type WriteRule = dyn FnMut(&Batch) -> Fate + Send;
 type ReadRule = dyn FnMut(&[Query]) -> Duration + Send;
-type Witness = dyn FnMut(u64, &Batch, &[u64]) + Send;
 
 /// What goes wrong for the whole cluster.
 #[derive(Default)]
@@ -48,7 +49,9 @@ pub struct Faults {
     bus: Slot<BusRule>,
     writes: Slot<WriteRule>,
     reads: Slot<ReadRule>,
-    witness: Slot<Witness>,
+    pub replica: Mutex<Replica>,
+    /// The bug that a failover would show: the store answers before its replica has caught up.
+    pub answers_do_not_wait: AtomicBool,
     physics_is_down: AtomicBool,
     physics_delay: Mutex<Duration>,
     clock_offset_millis: AtomicI64,
@@ -99,7 +102,7 @@ impl Faults {
 
     /// `witness` gets every batch that is written, with its writer's [`Wire::process`] and its appends' numbers.
     pub fn witness(&self, witness: impl FnMut(u64, &Batch, &[u64]) + Send + 'static) {
-        *self.witness.lock().unwrap() = Some(Box::new(witness));
+        self.replica.lock().unwrap().witness = Some(Box::new(witness));
     }
 
     pub fn clear(&self) {
@@ -129,6 +132,7 @@ pub struct Wire {
     pub process: u64,
     trouble: watch::Sender<Trouble>,
     held: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
+    barrier: Barrier,
 }
 
 impl Wire {
@@ -215,6 +219,7 @@ impl Store for Faulty<dyn Store> {
         let skew = self.wire.pass_store_traffic().await?.clock_skew_millis;
         let delay = self.faults.reads.lock().unwrap().as_mut().map(|rule| rule(queries));
         let mut snapshot = self.inner.read(queries).await?;
+        await_replica(&self.faults, &self.wire).await?;
         // A process's clock is set by a read of the anchor and the floor alone.
         let is_for_its_clock = matches!(queries, [Query::Cell(cell), _] if cell.field == "clock");
         let offset = self.faults.clock_offset_millis.load(Relaxed) + if is_for_its_clock { skew } else { 0 };
@@ -228,7 +233,13 @@ impl Store for Faulty<dyn Store> {
     async fn scan(&self, table: &str, cursor: &str) -> Result<Page, StoreError> {
         self.wire.pass_store_traffic().await?;
         let page = self.inner.scan(table, cursor).await?;
+        await_replica(&self.faults, &self.wire).await?;
         self.wire.pass_store_traffic().await.map(|_| page)
+    }
+
+    async fn freeze(&self, families: &[&str]) -> Result<Option<Box<dyn Frozen>>, StoreError> {
+        self.wire.pass_store_traffic().await?;
+        self.inner.freeze(families).await
     }
 
     async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {
@@ -239,17 +250,17 @@ impl Store for Faulty<dyn Store> {
         let timed_out = Err(StoreError("timed out".into()));
         // As a task, a write that is under way lands even if its writer crashes.
         let land_after = |delay| {
-            let (store, faults, process, batch) =
-                (Arc::clone(&self.inner), Arc::clone(&self.faults), self.wire.process, batch.clone());
+            let (store, faults, wire, batch) =
+                (Arc::clone(&self.inner), Arc::clone(&self.faults), Arc::clone(&self.wire), batch.clone());
             tokio::spawn(async move {
                 sleep(delay).await;
-                land(&*store, &faults, process, &batch).await
+                land(&*store, &faults, &wire, &batch).await
             })
         };
         let outcome = match fate {
-            Fate::Deliver => land(&*self.inner, &self.faults, self.wire.process, batch).await,
+            Fate::Deliver => land(&*self.inner, &self.faults, &self.wire, batch).await,
             Fate::Lose => timed_out,
-            Fate::Repeat => land(&*self.inner, &self.faults, self.wire.process, batch).await.and(timed_out),
+            Fate::Repeat => land(&*self.inner, &self.faults, &self.wire, batch).await.and(timed_out),
             Fate::Delay(delay) => land_after(delay).await.unwrap_or(timed_out),
             Fate::Linger(delay) => {
                 land_after(delay);
@@ -261,17 +272,38 @@ impl Store for Faulty<dyn Store> {
     }
 }
 
-async fn land(
-    store: &dyn Store,
-    faults: &Faults,
-    process: u64,
-    batch: &Batch,
-) -> Result<Outcome, StoreError> {
+async fn land(store: &dyn Store, faults: &Faults, wire: &Wire, batch: &Batch) -> Result<Outcome, StoreError> {
+    if !faults.replica.lock().unwrap().is_in_step() {
+        let outcome = faults.replica.lock().unwrap().write_ahead(store, wire.process, batch)?;
+        return await_replica(faults, wire).await.map(|()| outcome);
+    }
     let outcome = store.write(batch).await?;
-    if let (Outcome::Written(numbers), Some(witness)) = (&outcome, faults.witness.lock().unwrap().as_mut()) {
-        witness(process, batch, numbers);
+    if let (Outcome::Written(numbers), Some(witness)) =
+        (&outcome, &mut faults.replica.lock().unwrap().witness)
+    {
+        witness(wire.process, batch, numbers);
     }
     Ok(outcome)
+}
+
+/// As the store on Redis does, whose link a failover breaks.
+async fn await_replica(faults: &Faults, wire: &Wire) -> Result<(), StoreError> {
+    let replica = || faults.replica.lock().unwrap();
+    replica().catch_up();
+    let failovers = replica().failovers;
+    if replica().caught_up_at().is_none() || faults.answers_do_not_wait.load(Relaxed) {
+        return Ok(());
+    }
+    let wait = async {
+        let caught_up_at = replica().caught_up_at();
+        if let Some(time) = caught_up_at {
+            sleep_until(time).await;
+        }
+        replica().catch_up();
+        Ok(())
+    };
+    wire.barrier.pass(wait).await?;
+    (replica().failovers == failovers).then_some(()).ok_or(StoreError("the primary is gone".into()))
 }
 
 impl Physics for Faulty<dyn Physics> {

@@ -8,6 +8,7 @@ pub mod games;
 pub mod issuer;
 pub mod luau;
 pub mod player;
+mod replica;
 pub mod servers;
 pub mod services;
 pub mod socket;

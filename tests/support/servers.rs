@@ -40,7 +40,7 @@ pub fn redis_store(url: &str, world: &str) -> RedisStore {
 /// Killed when dropped.
 pub struct Server {
     pub url: String,
-    port: u16,
+    pub port: u16,
     launch: Command,
     process: Option<Child>,
     folder: TempDir,
@@ -66,6 +66,38 @@ impl Server {
         Self::start("redis", durable.into_iter().chain(settings.split_whitespace()), port).await
     }
 
+    /// Of `primary`, under the name `world`.
+    pub async fn sentinel(port: u16, primary: &Self) -> Self {
+        let (mut launch, folder) = (Command::new("redis-server"), TempDir::new().unwrap());
+        let settings = format!(
+            "bind 127.0.0.1\nport {port}\nsentinel monitor world 127.0.0.1 {} 2\n\
+             sentinel down-after-milliseconds world 1000\nsentinel failover-timeout world 3000\n",
+            primary.port
+        );
+        std::fs::write(folder.path().join("sentinel.conf"), settings).unwrap();
+        launch
+            .args(["sentinel.conf", "--sentinel"])
+            .current_dir(&folder)
+            .stdout(Stdio::null())
+            .kill_on_drop(true);
+        let mut server = Self { url: format!("127.0.0.1:{port}"), port, launch, process: None, folder };
+        server.restart().await;
+        server
+    }
+
+    /// Returns once it has caught up.
+    pub async fn replica_of(primary: &Self, settings: &str) -> Self {
+        primary.command("CONFIG SET repl-diskless-sync-delay 0").await;
+        let before = primary.command("INFO replication").await.matches("state=online").count();
+        let settings =
+            format!("--replicaof 127.0.0.1 {} --repl-diskless-sync-delay 0 {settings}", primary.port);
+        let replica = Self::redis_with(free_ports(1), &settings).await;
+        let is_online =
+            async || primary.command("INFO replication").await.matches("state=online").nth(before).map(drop);
+        eventually("the replica", is_online).await;
+        replica
+    }
+
     /// Starts on a copy of a snapshot.
     pub async fn redis_from(port: u16, snapshot: &Path) -> Self {
         let mut server = Self::redis_with(port, "--appendonly no").await;
@@ -81,7 +113,8 @@ impl Server {
         let (mut socket, mut reply) =
             (TcpStream::connect(("127.0.0.1", self.port)).await.unwrap(), Vec::new());
         socket.write_all(format!("{command}\r\nQUIT\r\n").as_bytes()).await.unwrap();
-        socket.read_to_end(&mut reply).await.unwrap();
+        // A Sentinel knows no QUIT, and names it in its last reply.
+        while socket.read_buf(&mut reply).await.unwrap() > 0 && !reply.windows(4).any(|it| it == b"QUIT") {}
         String::from_utf8_lossy(&reply).into()
     }
 

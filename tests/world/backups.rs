@@ -9,7 +9,7 @@ use bytes::Bytes;
 use futures_util::future::join_all;
 use marchland_client::Login;
 use marchland_cluster_proto::{Backup, Letter, names};
-use marchland_durability::{BackupFile, Reshape};
+use marchland_durability::Reshape;
 use marchland_game::Game;
 use marchland_protocol::ErrorCode;
 use marchland_store::{Query, Write};
@@ -34,11 +34,7 @@ fn game() -> Game {
 
 async fn restore(rig: Rig, backup: &Bytes) -> Cluster {
     let cluster = rig.start(game()).await;
-    cluster
-        .world()
-        .import(BackupFile::decode(backup.clone()).unwrap(), &cluster.game, Reshape::Refused)
-        .await
-        .unwrap();
+    cluster.import(backup, Reshape::Refused).await.unwrap();
     cluster
 }
 
@@ -46,8 +42,10 @@ async fn restore(rig: Rig, backup: &Bytes) -> Cluster {
 fn has_a_gift_in_flight(file: &Bytes) -> bool {
     let body = file.strip_prefix(b"Marchland backup\n\0\0\0\x02").unwrap();
     let tables = Backup::decode(&body[..body.len() - 32]).unwrap().tables;
-    let mut letters =
-        tables.into_iter().filter(|(name, _)| name.starts_with("mailbox:")).flat_map(|it| it.1.fields);
+    let mut letters = tables
+        .into_iter()
+        .filter(|it| it.table.starts_with("mailbox:"))
+        .flat_map(|it| it.cells.unwrap().fields);
     letters.any(|(_, letter)| names::letter(&Letter::decode(letter).unwrap()) == "gift")
 }
 
@@ -66,7 +64,7 @@ async fn a_backup_taken_while_gifts_cross_a_border_has_every_item_once(rig: Rig)
     }));
     let take_backup = eventually("a gift in flight", async || {
         let acknowledged = Vec::from_iter(pairs.iter().map(|(_, taker)| taker.count("wood")));
-        let backup = Bytes::from(cluster.world().export().await.unwrap().encode());
+        let backup = Bytes::from(cluster.export().await);
         (acknowledged.iter().all(|&count| count >= 3) && has_a_gift_in_flight(&backup))
             .then_some((backup, acknowledged))
     });
@@ -104,6 +102,7 @@ async fn a_backup_holds_every_table_but_history_and_those_that_say_who_runs_what
         noted.lock().unwrap().extend(batch.writes.iter().flat_map(|write| match write {
             Write::Put(cell, _) | Write::Delete(cell) | Write::Add(cell, _) => vec![cell.table.clone()],
             Write::Append { counter, table, .. } => vec![counter.table.clone(), table.clone()],
+            Write::Clear(table) | Write::Rename { to: table, .. } => vec![table.clone()],
         }));
     });
     let ada = cluster.join(at(-1.0, 20.0).carrying([stack("wood", 5)])).await;
@@ -114,7 +113,7 @@ async fn a_backup_holds_every_table_but_history_and_those_that_say_who_runs_what
     cluster.offline_record(id).await;
     cluster.until_every_region_sleeps().await;
 
-    let restored = restore(VIRTUAL, &cluster.world().export().await.unwrap().encode().into()).await;
+    let restored = restore(VIRTUAL, &cluster.export().await.into()).await;
     let tables = written.lock().unwrap().clone();
     let mut differing = Vec::new();
     let is_history = |table: &String| table.starts_with("ledger") || table.starts_with("history:");
@@ -134,7 +133,7 @@ async fn a_backup_holds_every_table_but_history_and_those_that_say_who_runs_what
 async fn a_session_cannot_resume_into_the_past() {
     let cluster = VIRTUAL.start(game()).await;
     let mut ada = cluster.join(at(-1.0, 20.0).carrying([stack("wood", 5)])).await;
-    let backup = cluster.world().export().await.unwrap().encode().into();
+    let backup = cluster.export().await.into();
     ada.command(drop_items(0, 1)).await.unwrap();
     cluster.running(Service::Gateway).into_iter().for_each(|gateway| cluster.stop(gateway));
     assert_eq!(ada.goodbye().await, ErrorCode::ShuttingDown);

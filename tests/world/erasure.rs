@@ -30,7 +30,7 @@ async fn account_of(cluster: &Cluster, player: &Player) -> String {
 }
 
 async fn is_in_a_backup(cluster: &Cluster, text: &str) -> bool {
-    let backup = cluster.world().export().await.unwrap().encode();
+    let backup = cluster.export().await;
     String::from_utf8_lossy(&backup).to_lowercase().contains(&text.to_lowercase())
 }
 

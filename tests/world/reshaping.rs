@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use marchland_client::Login;
-use marchland_durability::{BackupFile, Reshape};
+use marchland_durability::Reshape;
 use marchland_game::Game;
 use marchland_space::{Land, Vec2, Vec3, Vec3Swizzles, wire};
 use marchland_worldgen::Generator;
@@ -210,11 +210,8 @@ async fn an_import_moves_a_world_into_regions_of_another_size() {
     let (status, refusal) = cluster.operator().publish(&other, "reshape=true").await;
     assert!(status == 409 && refusal.to_string().contains("NEEDS_RESTART"), "{refusal}");
 
-    let (backup, restored) =
-        (cluster.world().export().await.unwrap().encode(), VIRTUAL.start(other.clone()).await);
-    let import = async |reshape| {
-        restored.world().import(BackupFile::decode(backup.clone().into()).unwrap(), &other, reshape).await
-    };
+    let (backup, restored) = (cluster.export().await, VIRTUAL.start(other.clone()).await);
+    let import = async |reshape| restored.import(&backup, reshape).await;
     assert!(import(Reshape::Refused).await.unwrap_err().to_string().contains("--reshape"));
     import(Reshape::from(true)).await.unwrap();
     let ada = restored.log_in(Login::token(ada.token())).await;

@@ -74,6 +74,6 @@ async fn a_token_works_on_every_gateway_until_it_is_revoked_and_the_log_says_wha
         (&log[2]["body"], &log[2]["player"]),
         (&json!(grant.to_string()), &json!(ada.id().to_string()))
     );
-    let backup = cluster.world().export().await.unwrap().encode();
+    let backup = cluster.export().await;
     assert!(!log.to_string().contains(&shop) && !String::from_utf8_lossy(&backup).contains("web-shop"));
 }

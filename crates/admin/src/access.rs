@@ -78,7 +78,13 @@ impl Role {
     fn allows(self, method: &Method, path: &[&str]) -> bool {
         let roles: &[Self] = match (method.as_str(), path) {
             ("GET", ["token" | "openapi.json"]) => &Self::ALL,
-            ("GET", ["world" | "nodes" | "regions" | "game" | "letters" | "audit" | "posts" | "log"])
+            (
+                "GET",
+                [
+                    "world" | "nodes" | "regions" | "game" | "letters" | "audit" | "progress" | "posts"
+                    | "log",
+                ],
+            )
             | ("GET", ["players" | "entities" | "records" | "history", ..] | ["regions", _, "profile"]) => {
                 &[Self::Viewer, Self::Support]
             }

@@ -1,9 +1,9 @@
-use std::{error::Error, iter, time::Duration};
+use std::{error::Error, io::Read, iter, time::Duration};
 
 use bytes::Bytes;
 use reqwest::{
     Method, StatusCode, Url,
-    blocking::{Client, ClientBuilder, RequestBuilder},
+    blocking::{Body, Client, ClientBuilder, RequestBuilder, Response},
     header,
 };
 
@@ -13,7 +13,7 @@ use crate::{ROOT, refusal::Refusal};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// For the largest backup on a slow link.
-const TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const TIMEOUT: Duration = Duration::from_hours(24);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
@@ -79,10 +79,10 @@ impl AdminClient {
 
 impl Call<'_> {
     pub fn with_json(self, body: &impl Serialize) -> Self {
-        self.with("application/json", serde_json::to_vec(body).expect("requests are plain data").into())
+        self.with("application/json", serde_json::to_vec(body).expect("requests are plain data"))
     }
 
-    pub fn with(self, media_type: &str, body: Bytes) -> Self {
+    pub fn with(self, media_type: &str, body: impl Into<Body>) -> Self {
         Self { request: self.request.header(header::CONTENT_TYPE, media_type).body(body), ..self }
     }
 
@@ -91,17 +91,28 @@ impl Call<'_> {
         serde_json::from_slice(&self.bytes()?).map_err(|_| stranger)
     }
 
+    pub fn with_stream(self, body: impl Read + Send + 'static) -> Self {
+        self.with("application/octet-stream", Body::new(body))
+    }
+
     pub fn bytes(self) -> Result<Bytes, ClientError> {
-        let (url, response) = (&self.client.url, self.request.send());
-        let response = response.and_then(|response| Ok((response.status(), response.bytes()?)));
-        match response.map_err(|cause| unreachable(url, &cause))? {
-            (status, body) if status.is_success() => Ok(body),
-            (status, body) => Err(match serde_json::from_slice::<Refusal>(&body) {
-                Ok(refusal) if status.is_server_error() => ClientError::Failed(refusal.message),
-                Ok(refusal) => ClientError::Refused(refusal.message),
-                Err(_) => ClientError::Stranger(shown(url), status),
-            }),
+        let url = &self.client.url;
+        self.stream()?.bytes().map_err(|cause| unreachable(url, &cause))
+    }
+
+    /// The answer, to be read as it comes.
+    pub fn stream(self) -> Result<Response, ClientError> {
+        let url = &self.client.url;
+        let response = self.request.send().map_err(|cause| unreachable(url, &cause))?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
         }
+        Err(match serde_json::from_reader::<_, Refusal>(response) {
+            Ok(refusal) if status.is_server_error() => ClientError::Failed(refusal.message),
+            Ok(refusal) => ClientError::Refused(refusal.message),
+            Err(_) => ClientError::Stranger(shown(url), status),
+        })
     }
 }
 

@@ -10,6 +10,7 @@ mod probes;
 mod refusal;
 pub mod routes;
 pub mod shapes;
+mod whole_world;
 
 use std::sync::Arc;
 
@@ -36,6 +37,7 @@ pub use crate::{
     access::{Caller, Role, Token, WeakToken},
     chores::do_chores,
     client::{AdminClient, Call, ClientError, http_client, is_on_this_machine},
+    whole_world::{OneAtATime, Progress},
 };
 pub use reqwest::Method;
 
@@ -50,7 +52,7 @@ pub struct Admin {
     /// Where a trace can be seen, with `{trace_id}` in it.
     pub trace_url: Option<String>,
     pub store: WorldStore,
-    /// With the same store on a connection of its own, which waits as long as a whole world takes.
+    /// With the same store on a connection of its own, for large reads and writes.
     pub versions: Versions,
     pub network: Network,
     /// The current version.
@@ -58,15 +60,6 @@ pub struct Admin {
     /// Where heavy work runs, apart from the connections of players.
     pub runtime: Handle,
     pub whole_world: OneAtATime,
-}
-
-/// For work that holds the whole world in memory.
-pub struct OneAtATime(Semaphore);
-
-impl Default for OneAtATime {
-    fn default() -> Self {
-        Self(Semaphore::new(1))
-    }
 }
 
 type Api = State<Arc<Admin>>;
@@ -89,18 +82,6 @@ impl Admin {
 
     fn send_copies(&self, posted: Vec<Posted>) {
         send_copies(&self.network, posted);
-    }
-
-    async fn with_the_whole_world<T: Send + 'static, Work: Future<Output = Answer<T>> + Send + 'static>(
-        &self,
-        work: impl FnOnce(WorldStore) -> Work,
-    ) -> Answer<T> {
-        let _turn = self
-            .whole_world
-            .0
-            .try_acquire()
-            .map_err(|_| Refusal::busy("another export, import or audit is under way"))?;
-        self.off_the_io_threads(work(self.versions.store.clone())).await
     }
 
     async fn off_the_io_threads<T: Send + 'static>(

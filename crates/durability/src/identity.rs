@@ -75,8 +75,13 @@ impl WorldStore {
         schema::message(&world)
     }
 
+    /// Whether the store has lost a write that it had acknowledged to this process.
+    pub fn has_gone_back(&self) -> bool {
+        self.store.has_gone_back()
+    }
+
     /// Ends every service that is running: what they have in memory is ahead of the store.
-    pub(crate) async fn reincarnate(&self, incarnation: u64) -> Result<(), Error> {
+    pub async fn reincarnate(&self, incarnation: u64) -> Result<(), Error> {
         self.change_identity(|world| {
             if let Some(world) = world {
                 (world.first_incarnation, world.incarnation) = (world.id(), incarnation);

@@ -45,7 +45,7 @@ use tokio::time::{Instant, sleep_until};
 pub use crate::{
     account_update::{GUEST_PREFIX, Holder},
     accounts::{Admission, LoginKind, LoginRequest, Presence, replaced},
-    backup::{BackupError, BackupFile, Contents},
+    backup::{BackupError, BackupReader, Contents, Export, FrozenWorld, Import},
     characters::StoredCharacter,
     commits::{Committed, Fenced},
     identity::check_plugins,

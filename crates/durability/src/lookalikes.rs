@@ -7,10 +7,12 @@ use bytes::Bytes;
 use marchland_cluster_proto::Account;
 use marchland_game::BLANKS;
 use marchland_space::EntityId;
-use marchland_store::{Batch, Cell, Outcome, Query};
+use marchland_store::{Batch, Cell, Query};
 use unicode_security::{UNICODE_VERSION, skeleton};
 
 use crate::{Error, WorldStore, names::key, schema};
+
+const ACCOUNTS_PER_BATCH: usize = 512;
 
 /// Case is folded both after and before, since a Cyrillic letter may look like a Latin one in only one of its cases.
 fn tables_of(name: &str) -> [String; 2] {
@@ -32,7 +34,7 @@ pub(crate) fn remove(batch: &mut Batch, name: &str, character: EntityId) {
 }
 
 /// Adds nothing for an account that cannot be read.
-pub(crate) fn add_account(batch: &mut Batch, stored: &(String, Bytes)) {
+fn add_account(batch: &mut Batch, stored: &(String, Bytes)) {
     for entry in schema::decode::<Account>(stored).into_iter().flat_map(|account| account.characters) {
         EntityId::try_from(&entry.id).into_iter().for_each(|character| add(batch, &entry.name, character));
     }
@@ -56,12 +58,16 @@ impl WorldStore {
         }
         let mut next = Some(String::new());
         while let Some(cursor) = &next {
-            let (page, mut batch) = (self.store.scan(schema::ACCOUNTS, cursor).await?, Batch::default());
-            for stored in &page.fields {
-                // Or a character that is deleted meanwhile would keep its name for ever.
-                add_account(batch.expect(schema::account(&stored.0), Some(stored.1.clone())), stored);
+            let (page, mut is_written) = (self.store.scan(schema::ACCOUNTS, cursor).await?, true);
+            for accounts in page.fields.chunks(ACCOUNTS_PER_BATCH) {
+                let mut batch = Batch::default();
+                for stored in accounts {
+                    // Or a character that is deleted meanwhile would keep its name for ever.
+                    add_account(batch.expect(schema::account(&stored.0), Some(stored.1.clone())), stored);
+                }
+                is_written &= self.try_write(&batch).await?;
             }
-            if let Outcome::Written(_) = self.store.write(&batch).await? {
+            if is_written {
                 next = page.next;
             }
         }

@@ -6,9 +6,9 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use marchland_cluster_proto::{Backup, FORMAT, World};
+use marchland_cluster_proto::{FORMAT, World};
 use marchland_migration::{Holds, OLD_FORMAT, convert};
-use marchland_store::{Batch, Cell, Outcome, Query};
+use marchland_store::{Batch, Cell, Outcome, Query, family_of};
 use prost::Message;
 use tokio::time::{Instant, sleep};
 
@@ -33,21 +33,10 @@ const TABLES: [(&str, Holds); 10] = [
     (schema::MAILBOX, Holds::Letter),
 ];
 
-pub(crate) fn convert_backup(backup: &mut Backup) {
-    backup
-        .world
-        .iter_mut()
-        .filter(|world| world.format == OLD_FORMAT)
-        .for_each(|world| world.format = FORMAT);
-    for (name, table) in &mut backup.tables {
-        let Some(&(_, holds)) = TABLES.iter().find(|(known, _)| name.split(':').next() == Some(known)) else {
-            continue;
-        };
-        table
-            .fields
-            .values_mut()
-            .for_each(|value| *value = convert(holds, value).unwrap_or_else(|| value.clone()));
-    }
+/// For a backup. One of this format stays as it is.
+pub(crate) fn convert_cell(table: &str, value: Bytes) -> Bytes {
+    let holds = TABLES.iter().find(|(known, _)| family_of(table) == *known);
+    holds.and_then(|&(_, holds)| convert(holds, &value)).unwrap_or(value)
 }
 
 impl WorldStore {

@@ -19,7 +19,7 @@ pub(crate) fn add(batch: &mut Batch, record: &EntityRecord) {
 }
 
 /// For any cell of the table of those at rest.
-pub(crate) fn add_stored(batch: &mut Batch, cell: &(String, Bytes)) {
+fn add_stored(batch: &mut Batch, cell: &(String, Bytes)) {
     if cell.0.parse::<EntityId>().is_ok_and(|id| shared::home_of(id).is_some()) {
         schema::decode::<Record>(cell)
             .iter()
@@ -39,7 +39,7 @@ impl WorldStore {
         Ok(keys)
     }
 
-    /// Makes the index, for a world of format 1. Any number of processes may at once.
+    /// Makes the index, for a world of format 1 or after an import. Any number of processes may at once.
     pub async fn index_record_keys(&self) -> Result<(), Error> {
         let [made] = self.read([Query::Cell(schema::record_keys_made())]).await?;
         let mut next = made.is_empty().then(String::new);

@@ -1,7 +1,7 @@
 //! Goes through whole tables a page at a time, so that the store serves others meanwhile. What changes during a scan may
 //! be seen twice, or not at all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
 use marchland_cluster_proto::{EntityRecord, Letter, Record, letter::Body};
@@ -39,9 +39,11 @@ impl WorldStore {
 
     /// Those that have been loaded or written to.
     pub(crate) async fn known_regions(&self) -> Result<Vec<RegionId>, Error> {
-        let lists =
-            self.read([schema::LOADS, schema::MAIL_HEADS].map(|table| Query::Table(table.into()))).await?;
-        Ok(Vec::from_iter(crate::backup::regions_among(lists.iter().flatten().map(|(region, _)| region))))
+        let mut regions = BTreeSet::new();
+        for table in [schema::LOADS, schema::MAIL_HEADS] {
+            self.each_cell(table, |(region, _)| regions.extend(region.parse::<RegionId>())).await?;
+        }
+        Ok(Vec::from_iter(regions))
     }
 
     /// In regions, at rest and in letters. What cannot be read is passed over.

@@ -37,6 +37,8 @@ pub const ERASURES: &str = "erasures";
 pub const ADMIN_TOKENS: &str = "admin-tokens";
 /// Number → [`AdminLogEntry`].
 pub const ADMIN_LOG: &str = "admin-log";
+/// Table → nothing: those of which an import has [`staged`] a copy.
+pub const STAGED: &str = "staged";
 // These are described where their cells are named.
 pub const RECORDS: &str = "records";
 pub const MAILBOX: &str = "mailbox";
@@ -96,6 +98,16 @@ pub fn clock_floor() -> Cell {
 /// Nothing. Writing it shows that the store takes writes.
 pub fn write_probe() -> Cell {
     Cell::new("world", "probe")
+}
+
+/// Names the latest import.
+pub fn import_token() -> Cell {
+    Cell::new("world", "import")
+}
+
+/// Where an import keeps a table until the whole backup has passed.
+pub fn staged(table: &str) -> String {
+    format!("{STAGED}:{table}")
 }
 
 /// A number that each ready gateway keeps raising.

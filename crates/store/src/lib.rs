@@ -1,6 +1,7 @@
 //! The store seam: named tables of fields, read at one instant and written in atomic, conditional
 //! batches. It knows nothing of regions, letters or leases. Internal: no stable API.
 
+mod barrier;
 mod embedded;
 mod redis;
 
@@ -9,6 +10,7 @@ use bytes::Bytes;
 use marchland_clock::Time;
 
 pub use crate::{
+    barrier::Barrier,
     embedded::{EmbeddedStore, OpenError, read_only::ReadOnlyStore},
     redis::{RedisAccess, RedisStore},
 };
@@ -16,6 +18,7 @@ pub use crate::{
 /// About how many fields a page of a scan has. Each page may wait behind other regions' large reads, so they are few.
 const PAGE_FIELDS: usize = 4096;
 
+/// No answer shows anything that a crash or a failover could take back.
 #[async_trait]
 pub trait Store: Send + Sync {
     /// Answers all queries as of one instant.
@@ -27,6 +30,32 @@ pub trait Store: Send + Sync {
     /// The next few hundred fields of a table, starting from an empty `cursor`. A field that is there throughout
     /// comes at least once.
     async fn scan(&self, table: &str, cursor: &str) -> Result<Page, StoreError>;
+
+    /// Keeps the tables of these [families](family_of) readable as they are now, while writes go on. `None` if the store
+    /// can do that for only one reader at a time, and has one.
+    async fn freeze(&self, families: &[&str]) -> Result<Option<Box<dyn Frozen>>, StoreError>;
+
+    /// Whether the store has been found without a write that it had acknowledged to this process.
+    fn has_gone_back(&self) -> bool {
+        false
+    }
+}
+
+/// Some tables as of one instant. It may lapse if it is left unread for a minute.
+#[async_trait]
+pub trait Frozen: Send {
+    /// By the store's own clock.
+    fn time(&self) -> Time;
+
+    /// As [`Store::scan`], but each field comes exactly once. Finish one table before the next.
+    async fn scan(&mut self, table: &str, cursor: &str) -> Result<Page, StoreError>;
+
+    async fn close(self: Box<Self>);
+}
+
+/// A table's name up to its first colon.
+pub fn family_of(table: &str) -> &str {
+    table.split(':').next().unwrap_or(table)
 }
 
 /// The store did not answer. A write may still have happened, or happen later.
@@ -97,6 +126,13 @@ pub enum Write {
     },
     /// Changes such a counter by this much, which must not take it below 0.
     Add(Cell, i64),
+    /// Empties a table, however large.
+    Clear(String),
+    /// Moves all of a table's fields to one that is empty.
+    Rename {
+        from: String,
+        to: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -130,6 +166,16 @@ impl Batch {
 
     pub fn add(&mut self, counter: Cell, amount: i64) -> &mut Self {
         self.writes.push(Write::Add(counter, amount));
+        self
+    }
+
+    pub fn clear(&mut self, table: impl Into<String>) -> &mut Self {
+        self.writes.push(Write::Clear(table.into()));
+        self
+    }
+
+    pub fn rename(&mut self, from: String, to: String) -> &mut Self {
+        self.writes.push(Write::Rename { from, to });
         self
     }
 

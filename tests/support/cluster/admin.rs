@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{Router, body::Body, http::Request};
 use marchland_admin::{Admin, routes::game::Upload};
 use marchland_bus::Network;
-use marchland_durability::WorldStore;
+use marchland_durability::{BackupError, Export, Reshape, WorldStore};
 use marchland_game::Game;
 use marchland_space::EntityId;
 use marchland_versions::Versions;
@@ -103,8 +103,30 @@ impl Cluster {
         answer["impact"].take()
     }
 
+    pub async fn export(&self) -> Vec<u8> {
+        export(&self.world()).await
+    }
+
+    pub async fn import(&self, backup: &[u8], reshape: Reshape) -> Result<(), BackupError> {
+        let mut import = self.world().begin_import().await?;
+        // Small, so that fields and the checksum fall across pieces.
+        for piece in backup.chunks(7) {
+            import.push(piece).await?;
+        }
+        import.finish(&self.game, reshape).await.map(drop)
+    }
+
     pub async fn assert_a_clean_audit(&self) {
         let audit = self.operator().get("/audit").await;
         assert_eq!(audit["clean"], true, "{audit}");
     }
+}
+
+pub async fn export(store: &WorldStore) -> Vec<u8> {
+    let (mut world, mut export, mut file) = (store.freeze().await.unwrap(), Export::default(), Vec::new());
+    while let Some(piece) = export.next(&mut world).await.unwrap() {
+        file.extend(piece);
+    }
+    world.close().await;
+    file
 }

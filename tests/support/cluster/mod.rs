@@ -26,7 +26,7 @@ use marchland_store::{EmbeddedStore, RedisStore, Store};
 use marchland_zone::physics::{GrpcPhysics, Physics};
 use tokio::sync::mpsc;
 
-pub use self::admin::Operator;
+pub use self::admin::{Operator, export};
 use self::processes::Process;
 use super::{
     backend::Backend,

@@ -116,9 +116,14 @@ async fn player_history(
 /// It reads the whole world, as a backup does.
 #[utoipa::path(get, path = "/audit", tag = "ledger", responses((status = OK, description = "Clean or not", body = Audit)))]
 async fn audit(State(admin): Api) -> Answer<Json<Audit>> {
-    let audit = admin
-        .with_the_whole_world(|store| async move { Ok(durability::Audit::of(&store.export().await?)) })
-        .await?;
+    let (turn, store) = (admin.whole_world.begin("audit")?, admin.versions.store.clone());
+    let audit = admin.off_the_io_threads(async move {
+        let mut world = store.freeze().await?;
+        let audit = durability::Audit::of(&mut world, |contents| turn.report(contents)).await;
+        world.close().await;
+        Ok(audit?)
+    });
+    let audit = audit.await?;
     let clean = audit.is_clean();
     if clean {
         tracing::info!("the audit is clean")

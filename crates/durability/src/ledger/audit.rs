@@ -1,18 +1,19 @@
 //! Counts all that exists at one instant, and holds it against the ledger's totals of that instant.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
 use marchland_clock::Time;
 use marchland_cluster_proto::{Keeper, KeeperKind, Letter, Record, stock::Stock};
+use marchland_protocol::ItemStack;
 use marchland_space::EntityId;
-use marchland_store::{Fields, Query, parse_counter};
+use marchland_store::{Fields, Query, family_of, parse_counter};
 
-use crate::{
-    BackupFile, Error, WorldStore,
-    schema::{self, Stored},
-    set_aside,
-};
+use crate::{Contents, Error, FrozenWorld, WorldStore, schema, set_aside};
+
+/// The tables that can hold items, and the totals.
+const FAMILIES: [&str; 6] =
+    [schema::RECORDS, schema::OFFLINE, schema::MAILBOX, schema::SET_ASIDE, schema::MADE, schema::DESTROYED];
 
 #[derive(Debug, Default)]
 pub struct Audit {
@@ -54,24 +55,52 @@ impl WorldStore {
 }
 
 impl Audit {
-    pub fn of(BackupFile(world): &BackupFile) -> Self {
-        let mut audit = Self { taken_at: Time::from_micros(world.taken_at_micros), ..Self::default() };
-        for (table, cells) in &world.tables {
-            for cell in cells.fields.iter().map(|(field, value)| (field.clone(), value.clone())) {
-                match table.split(':').next().unwrap_or_default() {
-                    schema::RECORDS | schema::OFFLINE => audit.count::<Record>(&cell),
-                    schema::SET_ASIDE if set_aside::is_a_record(&cell.0) => audit.count::<Record>(&cell),
-                    schema::MAILBOX | schema::SET_ASIDE => audit.count::<Letter>(&cell),
-                    schema::MADE => audit.balance(&cell.0).made = parse_counter(&cell.1).unwrap_or(0),
-                    schema::DESTROYED => {
-                        audit.balance(&cell.0).destroyed = parse_counter(&cell.1).unwrap_or(0)
+    /// It keeps 8 bytes of each instance. Only if two of those are alike does it read the world again, to see whose they are.
+    pub async fn of(world: &mut FrozenWorld, mut report: impl FnMut(&Contents)) -> Result<Self, Error> {
+        let (mut audit, mut digests) =
+            (Self { taken_at: world.contents.taken_at, ..Self::default() }, Vec::new());
+        world.rewind(|family| FAMILIES.contains(&family)).await?;
+        while let Some((table, cells)) = world.next_page().await? {
+            for cell in &cells {
+                let total = || parse_counter(&cell.1).unwrap_or(0);
+                match table.as_str() {
+                    schema::MADE => audit.balance(&cell.0).made = total(),
+                    schema::DESTROYED => audit.balance(&cell.0).destroyed = total(),
+                    _ => {
+                        let counted = each_stack(&table, cell, &mut |keeper, items| {
+                            *audit.balance(&items.item).found.entry(keeper.kind()).or_default() +=
+                                u64::from(items.quantity);
+                            digests.extend(EntityId::try_from(&items.instance).map(digest));
+                        });
+                        audit.unreadable.extend(counted.err().map(|cause| cause.to_string()));
                     }
-                    _ => break,
                 }
             }
+            report(&world.contents);
+        }
+        digests.sort_unstable();
+        let suspects =
+            BTreeSet::from_iter(digests.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]));
+        world.rewind(|family| !suspects.is_empty() && FAMILIES[..4].contains(&family)).await?;
+        while let Some((table, cells)) = world.next_page().await? {
+            for cell in &cells {
+                let _ = each_stack(&table, cell, &mut |keeper, items| {
+                    if let Some(instance) =
+                        EntityId::try_from(&items.instance).ok().filter(|&it| suspects.contains(&digest(it)))
+                    {
+                        audit
+                            .duplicates
+                            .entry(instance)
+                            .or_insert((items.item.clone(), Vec::new()))
+                            .1
+                            .push(keeper.clone());
+                    }
+                });
+            }
+            report(&world.contents);
         }
         audit.duplicates.retain(|_, (_, keepers)| keepers.len() > 1);
-        audit
+        Ok(audit)
     }
 
     pub fn is_clean(&self) -> bool {
@@ -83,19 +112,22 @@ impl Audit {
     fn balance(&mut self, item: &str) -> &mut Balance {
         self.balances.entry(item.into()).or_default()
     }
+}
 
-    fn count<T: Stored + Stock>(&mut self, cell: &(String, Bytes)) {
-        let stock = match schema::decode::<T>(cell) {
-            Ok(stock) => stock,
-            Err(cause) => return self.unreadable.push(cause.to_string()),
-        };
-        stock.for_each_stack(&mut |keeper, items| {
-            *self.balance(&items.item).found.entry(keeper.kind()).or_default() += u64::from(items.quantity);
-            if let Ok(instance) = EntityId::try_from(&items.instance) {
-                let (_, keepers) =
-                    self.duplicates.entry(instance).or_insert_with(|| (items.item.clone(), Vec::new()));
-                keepers.push(keeper.clone());
-            }
-        });
+fn digest(instance: EntityId) -> u64 {
+    let (high, low) = instance.0.as_u64_pair();
+    high ^ low
+}
+
+fn each_stack(
+    table: &str,
+    cell: &(String, Bytes),
+    visit: &mut impl FnMut(&Keeper, &ItemStack),
+) -> Result<(), Error> {
+    match family_of(table) == schema::MAILBOX
+        || (table == schema::SET_ASIDE && !set_aside::is_a_record(&cell.0))
+    {
+        true => schema::decode::<Letter>(cell).map(|letter| letter.for_each_stack(visit)),
+        false => schema::decode::<Record>(cell).map(|record| record.for_each_stack(visit)),
     }
 }

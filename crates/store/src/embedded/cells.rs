@@ -1,7 +1,7 @@
 //! Queries and batches as redb transactions. All cells share one redb table, keyed `table NUL field`.
 
 use bytes::Bytes;
-use redb::{Database, ReadableDatabase, ReadableTable, Table, TableDefinition, TableError};
+use redb::{Database, ReadTransaction, ReadableDatabase, ReadableTable, Table, TableDefinition, TableError};
 
 use crate::{
     Batch, Cell, Condition, Fields, Outcome, PAGE_FIELDS, Page, Query, StoreError, Write, parse_counter,
@@ -41,8 +41,8 @@ pub fn read(database: &dyn ReadableDatabase, queries: &[Query]) -> Result<Vec<Fi
 }
 
 /// The cursor is the first field of the page.
-pub fn scan(database: &dyn ReadableDatabase, table: &str, cursor: &str) -> Result<Page, redb::Error> {
-    let mut fields = match database.begin_read()?.open_table(CELLS) {
+pub fn scan(transaction: &ReadTransaction, table: &str, cursor: &str) -> Result<Page, redb::Error> {
+    let mut fields = match transaction.open_table(CELLS) {
         Err(TableError::TableDoesNotExist(_)) => Fields::new(),
         cells => fields_from(&cells?, table, cursor, PAGE_FIELDS + 1)?,
     };
@@ -118,9 +118,21 @@ fn apply(cells: &mut Cells, batch: &Batch) -> redb::Result<Outcome> {
                 drop(cells.insert(key(&Cell::new(table, number)).as_str(), &value[..])?);
             }
             Write::Add(counter, amount) => _ = raise(cells, counter, *amount)?,
+            Write::Clear(table) => drain(cells, table, None)?,
+            Write::Rename { from, to } => drain(cells, from, Some(to))?,
         }
     }
     Ok(Outcome::Written(numbers))
+}
+
+fn drain(cells: &mut Cells, table: &str, into: Option<&str>) -> redb::Result<()> {
+    while let page @ [_, ..] = &fields_from(cells, table, "", PAGE_FIELDS)?[..] {
+        for (field, value) in page {
+            cells.remove(key(&Cell::new(table, field)).as_str())?;
+            into.map(|table| cells.insert(key(&Cell::new(table, field)).as_str(), &value[..])).transpose()?;
+        }
+    }
+    Ok(())
 }
 
 fn raise(cells: &mut Cells, counter: &Cell, amount: i64) -> redb::Result<u64> {

@@ -14,13 +14,13 @@ use std::{
 use async_trait::async_trait;
 use marchland_clock::Time;
 use marchland_telemetry::{Parent, span};
-use redb::{Database, DatabaseError, backends::InMemoryBackend};
+use redb::{Database, DatabaseError, ReadTransaction, ReadableDatabase, backends::InMemoryBackend};
 use tokio::{
     sync::{mpsc, oneshot},
     time::Instant,
 };
 
-use crate::{Batch, Outcome, Page, Query, Snapshot, Store, StoreError};
+use crate::{Batch, Frozen, Outcome, Page, Query, Snapshot, Store, StoreError};
 
 const FILE: &str = "world.redb";
 /// Writers wait when this many batches are queued.
@@ -124,7 +124,12 @@ impl Store for EmbeddedStore {
     }
 
     async fn scan(&self, table: &str, cursor: &str) -> Result<Page, StoreError> {
-        using(&self.database, |database| cells::scan(database, table, cursor))
+        using(&self.database, |database| cells::scan(&database.begin_read()?, table, cursor))
+    }
+
+    async fn freeze(&self, _: &[&str]) -> Result<Option<Box<dyn Frozen>>, StoreError> {
+        let transaction = using(&self.database, |database| Ok(database.begin_read()?))?;
+        Ok(Some(Box::new((transaction, self.opened.1 + self.opened.0.elapsed()))))
     }
 
     async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {
@@ -137,6 +142,21 @@ impl Store for EmbeddedStore {
         jobs.send((batch.clone(), reply)).await.map_err(failed)?;
         outcome.await.map_err(failed)?
     }
+}
+
+#[async_trait]
+impl Frozen for (ReadTransaction, Time) {
+    fn time(&self) -> Time {
+        self.1
+    }
+
+    async fn scan(&mut self, table: &str, cursor: &str) -> Result<Page, StoreError> {
+        // Nothing else here would give a long reader's thread to others.
+        tokio::task::consume_budget().await;
+        cells::scan(&self.0, table, cursor).map_err(failed)
+    }
+
+    async fn close(self: Box<Self>) {}
 }
 
 impl Drop for EmbeddedStore {

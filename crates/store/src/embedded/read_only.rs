@@ -7,7 +7,7 @@ use marchland_clock::Time;
 use redb::{Database, DatabaseError, ReadOnlyDatabase, ReadableDatabase, backends::FileBackend};
 
 use super::{FILE, cells, failed};
-use crate::{Batch, Outcome, Page, Query, Snapshot, Store, StoreError};
+use crate::{Batch, Frozen, Outcome, Page, Query, Snapshot, Store, StoreError};
 
 pub struct ReadOnlyStore(Box<dyn ReadableDatabase + Send + Sync>);
 
@@ -36,7 +36,11 @@ impl Store for ReadOnlyStore {
     }
 
     async fn scan(&self, table: &str, cursor: &str) -> Result<Page, StoreError> {
-        cells::scan(&*self.0, table, cursor).map_err(failed)
+        cells::scan(&self.0.begin_read().map_err(failed)?, table, cursor).map_err(failed)
+    }
+
+    async fn freeze(&self, _: &[&str]) -> Result<Option<Box<dyn Frozen>>, StoreError> {
+        Ok(Some(Box::new((self.0.begin_read().map_err(failed)?, Time::default()))))
     }
 
     async fn write(&self, _: &Batch) -> Result<Outcome, StoreError> {

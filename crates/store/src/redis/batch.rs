@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use redis::ScriptInvocation;
 
-use super::RedisStore;
+use super::{FROZEN, RedisStore, WRITERS};
 use crate::{Batch, Cell, Condition, Write};
 
 /// Lua can pass only so many arguments at once.
@@ -12,6 +12,8 @@ const MAX_PUTS_IN_A_STEP: usize = 1000;
 
 pub(super) fn invocation<'a>(store: &'a RedisStore, batch: &'a Batch) -> ScriptInvocation<'a> {
     let mut call = Call { store, invocation: store.write_script.prepare_invoke(), tables: BTreeMap::new() };
+    _ = [FROZEN, WRITERS].map(|table| call.table(table));
+    call.invocation.arg(store.writer);
     for condition in &batch.conditions {
         match condition {
             Condition::Holds(cell, Some(value)) => call.step("equal", cell).arg(&value[..]),
@@ -37,6 +39,14 @@ pub(super) fn invocation<'a>(store: &'a RedisStore, batch: &'a Batch) -> ScriptI
             }
             Write::Delete(cell) => call.step("delete", cell),
             Write::Add(counter, amount) => call.step("add", counter).arg(amount),
+            Write::Clear(table) => {
+                let table = call.table(table);
+                call.invocation.arg("clear").arg(table).arg("")
+            }
+            Write::Rename { from, to } => {
+                let tables = [from, to].map(|table| call.table(table));
+                call.invocation.arg("rename").arg(&tables)
+            }
             Write::Append { counter, table, value } => {
                 let table = call.table(table);
                 call.step("append", counter).arg(table).arg(&value[..])

@@ -2,25 +2,42 @@
 
 mod access;
 mod batch;
+mod frozen;
+mod replicas;
+mod sentinel;
 mod settings;
 
-use std::{collections::BTreeMap, io, sync::Mutex, time::Duration};
+use std::{
+    collections::BTreeMap,
+    fmt::Display,
+    hash::{BuildHasher, RandomState},
+    io,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use marchland_clock::Time;
 use marchland_space::Label;
 use marchland_telemetry::{Parent, Traced, span};
 use redis::{
-    AsyncConnectionConfig, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisError, RedisResult,
-    Script, Value, aio::MultiplexedConnection, from_redis_value, io::tcp::TcpSettings,
+    ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisError, RedisResult, Script, Value,
+    aio::MultiplexedConnection, cmd, from_redis_value,
 };
 use tokio::{
+    sync::Mutex as AsyncMutex,
     task::spawn_blocking,
     time::{Instant, timeout},
 };
 
 pub use self::access::RedisAccess;
-use crate::{Batch, Fields, Outcome, PAGE_FIELDS, Page, Query, Snapshot, Store, StoreError, Write};
+use self::{frozen::View, replicas::Replicas, sentinel::Sentinels};
+use crate::{
+    Barrier, Batch, Fields, Frozen, Outcome, PAGE_FIELDS, Page, Query, Snapshot, Store, StoreError, Write,
+};
 
 /// Long enough for a slow fsync, and short enough to try again within a lease.
 const TIMEOUT: Duration = Duration::from_millis(1500);
@@ -31,39 +48,77 @@ const SETTINGS_LIFETIME: Duration = Duration::from_secs(1);
 /// How long Redis gets to say why it closes new connections.
 const GREETING_TIMEOUT: Duration = Duration::from_millis(100);
 
-/// One connection, opened on first use and again after any failure.
+/// The tables that the scripts keep for themselves.
+const FROZEN: &str = "frozen";
+const WRITERS: &str = "writers";
+/// Writers share so many counts, so that none need ever be removed. Two that share one may miss a loss, which others then find.
+const WRITER_COUNTS: u64 = 4096;
+
+/// One link to the primary, opened on first use and again after any failure.
 pub struct RedisStore {
+    /// With Sentinels, all of it but the address.
     server: ConnectionInfo,
+    sentinels: Option<Sentinels>,
     access: RedisAccess,
     world: Label,
     read_script: Script,
     write_script: Script,
     patience: Duration,
     accepts_data_loss: bool,
-    /// When this connection last found Redis's settings safe, or warned of them.
-    settings_passed_at: Mutex<Option<Instant>>,
-    connection: Mutex<Option<MultiplexedConnection>>,
+    /// Which count its batches raise, and the highest that has been acknowledged. A server with a lower one has gone back.
+    writer: u64,
+    acknowledged: AtomicU64,
+    has_gone_back: AtomicBool,
+    link: Mutex<Option<Arc<Link>>>,
     /// Held by the one caller that connects, so that thousands do not at once.
-    connecting: tokio::sync::Mutex<()>,
+    connecting: AsyncMutex<()>,
+}
+
+/// To one run of one server.
+struct Link {
+    id: u64,
+    server: ConnectionInfo,
+    connection: MultiplexedConnection,
+    /// When it last found Redis's settings safe, or warned of them.
+    settings_passed_at: Mutex<Option<Instant>>,
+    barrier: Barrier,
+    replicas: AsyncMutex<Replicas>,
+}
+
+impl Link {
+    fn complaint(&self, cause: impl Display) -> StoreError {
+        complaint(&self.server, cause)
+    }
 }
 
 impl RedisStore {
     /// Fails only if `url` is not a Redis URL.
     pub fn new(url: &str, world: Label) -> Result<Self, StoreError> {
-        let server = url.into_connection_info().map_err(|cause| {
-            StoreError(format!("not a URL like redis://HOST:PORT or rediss://HOST:PORT: {cause}"))
+        let parsed = match Sentinels::parse(url) {
+            Some(parsed) => parsed.map(|(sentinels, server)| (Some(sentinels), server)),
+            None => {
+                url.into_connection_info().map(|server| (None, server)).map_err(|cause| cause.to_string())
+            }
+        };
+        let (sentinels, server) = parsed.map_err(|cause| {
+            StoreError(format!(
+                "not a URL like redis://HOST:PORT, rediss://HOST:PORT or redis+sentinel://HOST:PORT,HOST:PORT/NAME: {cause}"
+            ))
         })?;
         Ok(Self {
-            server: server.set_tcp_settings(TcpSettings::default().set_nodelay(true)),
+            server,
+            sentinels,
             access: RedisAccess::default(),
             world,
             read_script: Script::new(include_str!("read.lua")),
-            write_script: Script::new(include_str!("write.lua")),
+            write_script: Script::new(concat!(include_str!("common.lua"), include_str!("write.lua"))),
             accepts_data_loss: false,
-            settings_passed_at: Mutex::new(None),
             patience: TIMEOUT,
-            connection: Mutex::new(None),
-            connecting: tokio::sync::Mutex::new(()),
+            writer: random() % WRITER_COUNTS,
+            acknowledged: 0.into(),
+            has_gone_back: false.into(),
+            link: Mutex::new(None),
+            connecting: AsyncMutex::new(()),
         })
     }
 
@@ -90,57 +145,78 @@ impl RedisStore {
         format!("{{{}}}:{table}", self.world)
     }
 
-    async fn connection(&self) -> RedisResult<MultiplexedConnection> {
-        let current = || self.connection.lock().unwrap().clone();
-        if let Some(connection) = current() {
-            return Ok(connection);
+    async fn link(&self) -> Result<Arc<Link>, StoreError> {
+        let current = || self.link.lock().unwrap().clone();
+        if let Some(link) = current() {
+            return Ok(link);
         }
         let connect = async {
             let _turn = self.connecting.lock().await;
-            if let Some(connection) = current() {
-                return Ok(connection);
+            if let Some(link) = current() {
+                return Ok(link);
             }
-            let config = AsyncConnectionConfig::new()
-                .set_connection_timeout(None)
-                .set_response_timeout(Some(self.patience));
-            let connection = self
-                .access
-                .client(&self.server)?
-                .get_multiplexed_async_connection_with_config(&config)
-                .await?;
-            *self.settings_passed_at.lock().unwrap() = None;
-            Ok(self.connection.lock().unwrap().insert(connection).clone())
+            let server = match &self.sentinels {
+                Some(sentinels) => sentinels.ask(&self.access).await?.server(&self.server),
+                None => self.server.clone(),
+            };
+            let connection = match self.connect(&server).await {
+                Ok(connection) => connection,
+                Err(cause) if cause.is_connection_dropped() => {
+                    return Err(complaint(&server, self.greeting(&server).await.unwrap_or(cause)));
+                }
+                Err(cause) => return Err(complaint(&server, cause)),
+            };
+            let (settings_passed_at, barrier, replicas) = Default::default();
+            let link = Link { id: random(), server, connection, settings_passed_at, barrier, replicas };
+            Ok(Arc::clone(self.link.lock().unwrap().insert(Arc::new(link))))
         };
-        timeout(TIMEOUT, connect).await.map_err(io::Error::from)?
+        timeout(TIMEOUT, connect).await.map_err(|late| complaint(&self.server, io::Error::from(late)))?
     }
 
-    /// Drops the connection whatever went wrong: after a timeout or a failover it may never work again.
-    fn failed(&self, cause: &RedisError) -> StoreError {
-        *self.connection.lock().unwrap() = None;
-        StoreError(format!("Redis at {}: {cause}", self.server.addr()))
+    /// A store can go back only while a process is not connected to it, so this is where to look.
+    async fn connect(&self, server: &ConnectionInfo) -> RedisResult<MultiplexedConnection> {
+        let mut connection = self.access.connect(server, self.patience).await?;
+        let acknowledged = self.acknowledged.load(Relaxed);
+        let count: Option<u64> =
+            cmd("HGET").arg(self.key(WRITERS)).arg(self.writer).query_async(&mut connection).await?;
+        if count.unwrap_or(0) < acknowledged {
+            // A replica may be behind, and does no harm, since nothing is taken from one.
+            let info = cmd("INFO").arg("replication").query_async::<String>(&mut connection).await;
+            if info.is_ok_and(|info| settings::info_field(&info, "role") == Some("slave")) {
+                return Err(io::Error::other("it is a read only replica").into());
+            }
+            self.has_gone_back.store(true, Relaxed);
+        }
+        Ok(connection)
+    }
+
+    /// Drops the link whatever went wrong: after a timeout or a failover it may never work again.
+    fn failed(&self, link: &Link, cause: impl Display) -> StoreError {
+        self.link.lock().unwrap().take_if(|current| current.id == link.id);
+        link.complaint(cause)
     }
 
     /// A Redis that will not serve says why and closes, and whoever has already written to it sees only a reset.
     /// So this connects and only listens.
-    async fn greeting(&self) -> Option<RedisError> {
-        let settings = self.server.redis_settings().clone().set_skip_set_lib_name();
-        let client = self.access.client(&self.server.clone().set_redis_settings(settings)).ok()?;
+    async fn greeting(&self, server: &ConnectionInfo) -> Option<RedisError> {
+        let settings = server.redis_settings().clone().set_skip_set_lib_name();
+        let client = self.access.client(&server.clone().set_redis_settings(settings)).ok()?;
         let listen = move || {
             let mut connection = client.get_connection_with_timeout(GREETING_TIMEOUT)?;
             connection.set_read_timeout(Some(GREETING_TIMEOUT))?;
             connection.recv_response()?.extract_error()
         };
-        let _turn = self.connecting.try_lock().ok()?;
         spawn_blocking(listen).await.ok()?.err().filter(|cause| cause.code().is_some())
     }
 
-    /// Gives the call a span, if its caller is traced.
+    /// Holds the answer back until replicas have what it shows. Gives the call a span, if its caller is traced.
     async fn call<T>(
         &self,
+        link: &Link,
         operation: &str,
         call: impl Future<Output = RedisResult<T>>,
     ) -> Result<T, StoreError> {
-        let (host, port) = match self.server.addr() {
+        let (host, port) = match link.server.addr() {
             ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } => {
                 (Some(host), Some(i64::from(*port)))
             }
@@ -153,21 +229,19 @@ impl RedisStore {
             otel.kind = "client",
             db.system.name = "redis",
             db.operation.name = operation,
-            db.namespace = self.server.redis_settings().db().to_string(),
+            db.namespace = link.server.redis_settings().db().to_string(),
             server.address = host,
             server.port = port,
         );
-        let cause = match call.await {
-            Ok(answer) => return Ok(answer),
-            Err(cause) if cause.is_connection_dropped() => self.greeting().await.unwrap_or(cause),
-            Err(cause) => cause,
-        };
-        span.fail(if cause.is_timeout() { "timeout" } else { "_OTHER" }, &cause);
-        Err(self.failed(&cause))
+        let answer = call.await.map_err(|cause| {
+            span.fail(if cause.is_timeout() { "timeout" } else { "_OTHER" }, &cause);
+            self.failed(link, cause)
+        })?;
+        self.confirm(link).await.inspect_err(|cause| span.fail("replicas", cause)).map(|()| answer)
     }
 
-    async fn try_read(&self, queries: &[Query]) -> RedisResult<Snapshot> {
-        let mut pipeline = redis::pipe();
+    async fn try_read(&self, link: &Link, queries: &[Query]) -> RedisResult<Snapshot> {
+        let (mut pipeline, mut connection) = (redis::pipe(), link.connection.clone());
         pipeline.atomic();
         for query in queries {
             match query {
@@ -175,21 +249,21 @@ impl RedisStore {
                 Query::Table(table) => pipeline.cmd("HGETALL").arg(self.key(table)),
             };
         }
-        let mut replies: Vec<Value> =
-            match pipeline.cmd("TIME").query_async(&mut self.connection().await?).await {
-                Err(cause) if is_out_of_memory(&cause) => self.read_by_script(queries).await?,
-                replies => replies?,
-            };
-        let (seconds, micros): (u64, u64) = from_redis_value(replies.pop().unwrap_or(Value::Nil))?;
+        let mut replies: Vec<Value> = match pipeline.cmd("TIME").query_async(&mut connection).await {
+            Err(cause) if is_out_of_memory(&cause) => self.read_by_script(&mut connection, queries).await?,
+            replies => replies?,
+        };
+        let time = time_of(from_redis_value(replies.pop().unwrap_or(Value::Nil))?);
         let answers = queries.iter().zip(replies).map(|(query, reply)| fields(query, reply));
-        Ok(Snapshot {
-            time: Time::from_micros(seconds * 1_000_000 + micros),
-            answers: answers.collect::<Result<_, _>>()?,
-        })
+        Ok(Snapshot { time, answers: answers.collect::<Result<_, _>>()? })
     }
 
     /// At `maxmemory`, Redis queues nothing for a transaction, not even reads. It still runs a script, more slowly.
-    async fn read_by_script(&self, queries: &[Query]) -> RedisResult<Vec<Value>> {
+    async fn read_by_script(
+        &self,
+        connection: &mut MultiplexedConnection,
+        queries: &[Query],
+    ) -> RedisResult<Vec<Value>> {
         let mut invocation = self.read_script.prepare_invoke();
         for query in queries {
             match query {
@@ -197,80 +271,113 @@ impl RedisStore {
                 Query::Table(table) => invocation.key(self.key(table)).arg(""),
             };
         }
-        invocation.invoke_async(&mut self.connection().await?).await
-    }
-
-    async fn try_scan(&self, table: &str, cursor: &str) -> RedisResult<Page> {
-        let mut scan = redis::cmd("HSCAN");
-        scan.arg(self.key(table))
-            .arg(if cursor.is_empty() { "0" } else { cursor })
-            .arg("COUNT")
-            .arg(PAGE_FIELDS);
-        let (next, found): (String, Value) = scan.query_async(&mut self.connection().await?).await?;
-        Ok(Page {
-            fields: fields(&Query::Table(table.into()), found)?,
-            next: Some(next).filter(|it| it != "0"),
-        })
+        invocation.invoke_async(connection).await
     }
 
     /// Nothing is acknowledged that Redis might forget.
-    async fn check_settings(&self) -> Result<(), StoreError> {
-        let is_fresh =
-            |at: Instant| at.elapsed() < SETTINGS_LIFETIME && self.connection.lock().unwrap().is_some();
-        if self.settings_passed_at.lock().unwrap().is_some_and(|at| self.accepts_data_loss || is_fresh(at)) {
+    async fn check_settings(&self, link: &Link) -> Result<(), StoreError> {
+        let passed_at = *link.settings_passed_at.lock().unwrap();
+        if passed_at.is_some_and(|at| self.accepts_data_loss || at.elapsed() < SETTINGS_LIFETIME) {
             return Ok(());
         }
         let user = self.access.user.as_deref().or(self.server.redis_settings().username());
         let (key, has_own_user) = (self.key("world"), user.is_some_and(|user| user != "default"));
-        let risks = async { settings::risks(&mut self.connection().await?, &key, has_own_user).await };
-        let risks = risks.await.map_err(|cause| self.failed(&cause))?;
+        let risks = settings::risks(&mut link.connection.clone(), &key, has_own_user).await;
+        let mut risks = risks.map_err(|cause| self.failed(link, cause))?;
+        // Only at the start, so that adding a replica does not stop a world.
+        if self.acknowledged.load(Relaxed) == 0 {
+            risks.extend(self.failover_risk(link).await?.map(String::from));
+        }
         if !risks.is_empty() {
-            let risk = format!("Redis at {} can lose data. {}", self.server.addr(), risks.join(". "));
+            let risk = format!("Redis at {} can lose data. {}", link.server.addr(), risks.join(". "));
             if !self.accepts_data_loss {
                 return Err(StoreError(format!("{risk}. Or run with --accept-data-loss")));
             }
             tracing::warn!("{risk}");
         }
-        *self.settings_passed_at.lock().unwrap() = Some(Instant::now());
+        *link.settings_passed_at.lock().unwrap() = Some(Instant::now());
         Ok(())
-    }
-
-    async fn try_write(&self, batch: &Batch) -> RedisResult<Outcome> {
-        let mut connection = self.connection().await?;
-        connection
-            .set_response_timeout(self.patience + TIMEOUT_PER_UNIT * batch.writes.iter().map(units).sum());
-        let reply: Vec<i64> = batch::invocation(self, batch).invoke_async(&mut connection).await?;
-        Ok(match reply[..] {
-            [condition] if condition >= 0 => Outcome::Refused(condition as usize),
-            _ => Outcome::Written(reply.iter().skip(1).map(|&number| number as u64).collect()),
-        })
     }
 }
 
 #[async_trait]
 impl Store for RedisStore {
     async fn read(&self, queries: &[Query]) -> Result<Snapshot, StoreError> {
+        let (link, mut was_closed) = (self.link().await?, false);
         let read = async {
-            match self.try_read(queries).await {
-                // Redis may have closed the connection while it was idle. A write must leave this to its caller.
-                Err(cause) if cause.is_connection_dropped() => {
-                    *self.connection.lock().unwrap() = None;
-                    self.try_read(queries).await
-                }
-                outcome => outcome,
-            }
+            self.try_read(&link, queries).await.inspect_err(|it| was_closed = it.is_connection_dropped())
         };
-        self.call("MULTI", read).await
+        match self.call(&link, "MULTI", read).await {
+            // Redis may have closed the connection while it was idle. A write must leave this to its caller.
+            Err(_) if was_closed => {
+                let link = self.link().await?;
+                self.call(&link, "MULTI", self.try_read(&link, queries)).await
+            }
+            outcome => outcome,
+        }
     }
 
     async fn write(&self, batch: &Batch) -> Result<Outcome, StoreError> {
-        self.check_settings().await?;
-        self.call("EVALSHA", self.try_write(batch)).await
+        let link = self.link().await?;
+        self.check_settings(&link).await?;
+        let (mut connection, invocation) = (link.connection.clone(), batch::invocation(self, batch));
+        connection
+            .set_response_timeout(self.patience + TIMEOUT_PER_UNIT * batch.writes.iter().map(units).sum());
+        let reply: Vec<i64> = self.call(&link, "EVALSHA", invocation.invoke_async(&mut connection)).await?;
+        Ok(match reply[..] {
+            [-1, count, ref numbers @ ..] => {
+                self.acknowledged.fetch_max(count as u64, Relaxed);
+                Outcome::Written(numbers.iter().map(|&number| number as u64).collect())
+            }
+            _ => Outcome::Refused(reply.first().map_or(0, |&condition| condition as usize)),
+        })
     }
 
     async fn scan(&self, table: &str, cursor: &str) -> Result<Page, StoreError> {
-        self.call("HSCAN", self.try_scan(table, cursor)).await
+        let link = self.link().await?;
+        // Another server has its fields in another order, so a scan that has lost its link begins again.
+        let mark = format!("{} ", link.id);
+        let (cursor, mut connection) = (cursor.strip_prefix(&mark).unwrap_or(""), link.connection.clone());
+        let page =
+            self.call(&link, "HSCAN", hscan(&mut connection, &self.key(table), cursor, PAGE_FIELDS)).await?;
+        Ok(Page { next: page.next.map(|cursor| mark + &cursor), ..page })
     }
+
+    async fn freeze(&self, families: &[&str]) -> Result<Option<Box<dyn Frozen>>, StoreError> {
+        // It finds a connection that Redis has closed.
+        self.read(&[]).await?;
+        let link = self.link().await?;
+        let view = self.call(&link, "EVALSHA", View::open(Arc::clone(&link), self.key(""), families)).await?;
+        Ok(view.map(|view| Box::new(view) as _))
+    }
+
+    fn has_gone_back(&self) -> bool {
+        self.has_gone_back.load(Relaxed)
+    }
+}
+
+fn complaint(server: &ConnectionInfo, cause: impl Display) -> StoreError {
+    StoreError(format!("Redis at {}: {cause}", server.addr()))
+}
+
+fn random() -> u64 {
+    RandomState::new().hash_one(())
+}
+
+fn time_of((seconds, micros): (u64, u64)) -> Time {
+    Time::from_micros(seconds * 1_000_000 + micros)
+}
+
+async fn hscan(
+    connection: &mut MultiplexedConnection,
+    key: &str,
+    cursor: &str,
+    count: usize,
+) -> RedisResult<Page> {
+    let mut scan = cmd("HSCAN");
+    scan.arg(key).arg(if cursor.is_empty() { "0" } else { cursor }).arg("COUNT").arg(count);
+    let (next, found): (String, Value) = scan.query_async(connection).await?;
+    Ok(Page { fields: fields(&Query::Table(String::new()), found)?, next: Some(next).filter(|it| it != "0") })
 }
 
 fn is_out_of_memory(cause: &RedisError) -> bool {
@@ -280,7 +387,7 @@ fn is_out_of_memory(cause: &RedisError) -> bool {
 fn units(write: &Write) -> u32 {
     match write {
         Write::Put(_, value) | Write::Append { value, .. } => 1 + (value.len() >> 10) as u32,
-        Write::Delete(_) | Write::Add(..) => 1,
+        _ => 1,
     }
 }
 

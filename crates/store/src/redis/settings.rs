@@ -21,7 +21,7 @@ pub async fn risks(
     let is_self_hosted = configured.is_some();
     let settings = if is_self_hosted { configured } else { from_info(connection).await? };
     let Some(settings) = settings else {
-        return Ok(vec!["It does not tell its settings: give this user `+config|get` or `+info`".into()]);
+        return Ok(vec!["It does not tell its settings: give this user `+info`".into()]);
     };
     let mut risks = of_settings(&settings);
     if has_own_user {
@@ -97,7 +97,7 @@ async fn from_info(connection: &mut MultiplexedConnection) -> RedisResult<Option
     let Ok(info) = from_redis_value::<String>(connection.send_packed_command(&cmd("INFO")).await?) else {
         return Ok(None);
     };
-    let field = |name: &str| info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
+    let field = |name| info_field(&info, name);
     let settings = [
         ("appendonly", Some(if field("aof_enabled") == Some("1") { "yes" } else { "no" })),
         ("version", field("redis_version")),
@@ -105,4 +105,8 @@ async fn from_info(connection: &mut MultiplexedConnection) -> RedisResult<Option
         ("maxmemory-policy", field("maxmemory_policy")),
     ];
     Ok(Some(settings.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect()))
+}
+
+pub fn info_field<'a>(info: &'a str, name: &str) -> Option<&'a str> {
+    info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))
 }
