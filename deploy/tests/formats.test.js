@@ -15,14 +15,23 @@ const present = registryOf(execFileSync('npx', ['buf', 'build', '--output', '-']
 /** These keep their bytes, so format 2's own messages read them. */
 const UNCHANGED = ['Account', 'Backup', 'GameFiles', 'GrantReceipt', 'LedgerEntry', 'Load', 'Releases', 'World'];
 
-const shapeOf = (field) => field && [field.name, field.fieldKind, field.proto.type, field.proto.label];
+const shapeOf = (field) => field && [field.name, field.proto.type, field.proto.label];
 
 function compare(old, reader, seen = new Set()) {
   if (seen.has(old.typeName)) return;
   seen.add(old.typeName);
   for (const field of old.fields) {
     const same = reader.fields.find((other) => other.number === field.number);
-    assert.deepEqual(shapeOf(same), shapeOf(field), `${old.typeName}.${field.name}`);
+    const at = `${old.typeName}.${field.name}`;
+    assert.deepEqual(shapeOf(same), shapeOf(field), at);
+    if (field.fieldKind === 'map' && same.listKind === 'message') {
+      // On the wire, a map is a list of messages with the key as field 1 and the value as field 2.
+      const [key, value] = [1, 2].map((number) => same.message.fields.find((it) => it.number === number));
+      assert.deepEqual([key?.scalar, value?.fieldKind], [field.mapKey, 'message'], at);
+      compare(field.message, value.message, seen);
+      continue;
+    }
+    assert.equal(same.fieldKind, field.fieldKind, at);
     if (field.message) compare(field.message, same.message, seen);
     for (const { name, number } of field.enum?.values ?? []) assert.equal(same.enum.value[number]?.name, name);
   }

@@ -37,7 +37,7 @@ async function outline(context) {
 
 /** The folders of the workspace's packages. */
 function packages() {
-  const members = JSON.parse(manifest.match(/^members = (.*)$/m)[1]);
+  const members = manifest.match(/^members = \[(.*?)\]/ms)[1].match(/(?<=")[^"\s,]+(?=")/g);
   const expand = (parent) => readdirSync(path.join(ROOT, parent)).map((name) => path.join(parent, name));
   return ['.', ...members.flatMap((member) => (member.endsWith('/*') ? expand(path.dirname(member)) : member))];
 }
@@ -75,7 +75,8 @@ test('the dependency layer has every manifest, and a stub for every target', asy
     assert.equal(files[path.join(folder, 'Cargo.toml')], text, `the manifest of ${folder}`);
     const targets = [
       ...['src/lib.rs', 'src/main.rs', 'build.rs'].filter((file) => existsSync(path.join(ROOT, folder, file))),
-      ...[...text.matchAll(/^path = "(.*\.rs)"$/gm)].map(([, file]) => file),
+      // Cargo does not look for an example that has a path until it builds that.
+      ...[...text.matchAll(/(?<!\[\[example\]\]\nname = .*\n)^path = "(.*\.rs)"$/gm)].map(([, file]) => file),
       ...[...text.matchAll(/^\[\[bench\]\]\nname = "(.*)"$/gm)].map(([, name]) => `benches/${name}.rs`),
     ];
     for (const target of targets)
