@@ -5,7 +5,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { startApiServer } from './support/kube-api.js';
 import { CHART, find, ofKind, parseObjects, podsOf, render, secretValues } from './support/kube-chart.js';
-import { EVERYTHING, EXTERNAL, JWT } from './support/kube-values.js';
+import { EVERYTHING, EXTERNAL, JWT, REPLICAS } from './support/kube-values.js';
 import { Network } from './support/network.js';
 
 const list = (items) => ({ apiVersion: 'v1', kind: 'List', items });
@@ -169,8 +169,23 @@ test('a release in a namespace that enforces the restricted standard', async (t)
     assert.equal(await admitPods('2'), 7);
   });
 
+  await t.test('upgrades to three of each server in place, and refuses to go back to one Redis', async () => {
+    const redis = async () => find(await stored(), 'StatefulSet', 'world-marchland-redis');
+    const [before, first] = [await redis(), await passwords()];
+    assert.match(await helm('upgrade', REPLICAS), /data-world-marchland-sentinel-0/);
+    const after = await redis();
+    assert.deepEqual([after.metadata.uid, after.spec.replicas, await passwords()], [before.metadata.uid, 3, first]);
+    assert.equal(await admitPods(), 8);
+
+    // No controller is here to make the claim.
+    const [{ spec }] = find(await stored(), 'StatefulSet', 'world-marchland-sentinel').spec.volumeClaimTemplates;
+    const claim = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'data-world-marchland-sentinel-0' }, spec };
+    await api.output(['kubectl', 'create', '--filename', '-'], claim);
+    await assert.rejects(helm('upgrade', EVERYTHING), /redis.bundled.replicas must stay 3/);
+  });
+
   await t.test('has its pods refused once they may gain privileges', async () => {
-    await helm('upgrade', { ...EVERYTHING, securityContext: { allowPrivilegeEscalation: true } });
+    await helm('upgrade', { ...EVERYTHING, ...REPLICAS, securityContext: { allowPrivilegeEscalation: true } });
     await assert.rejects(admitPods(), /violates PodSecurity "restricted/);
   });
 

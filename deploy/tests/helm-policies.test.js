@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { ofKind, podsOf, portOf, render, selectedBy } from './support/kube-chart.js';
 import { allows } from './support/kube-policies.js';
-import { EVERYTHING, EXTERNAL, JWT } from './support/kube-values.js';
+import { EVERYTHING, EXTERNAL, JWT, REPLICAS } from './support/kube-values.js';
 import { IDENTIFIERS } from './support/mapping.js';
 
 const USUAL_PORTS = { nats: 4222, tls: 4222, redis: 6379, rediss: 6379, http: 80, https: 443 };
@@ -18,12 +18,13 @@ function connections(objects) {
     const values = env.filter(({ name }) => !IDENTIFIERS.includes(name)).map(({ value }) => value ?? '');
     const settings = [...args, ...values].flatMap((text) => text.split(','));
     return settings.flatMap((setting) => {
-      const [, scheme, host, written] = setting.match(/^(?:(\w+):\/\/)?([a-z][\w.-]*)(?::(\d+))?(?:\/|$)/) ?? [];
+      const [, scheme, host, written] = setting.match(/^(?:([\w+]+):\/\/)?([a-z][\w.-]*)(?::(\d+))?(?:\/|$)/) ?? [];
       if (!scheme && !written) return [];
       const port = Number(written ?? USUAL_PORTS[scheme]);
       const service = ofKind(objects, 'Service').find((it) => it.metadata.name === host);
       if (!service) return { from, to: elsewhere(host), port };
-      const to = selectedBy(objects, service.spec.selector);
+      const ofItsKind = Object.entries(service.spec.selector).filter(([label]) => !label.endsWith('/pod-name'));
+      const to = selectedBy(objects, Object.fromEntries(ofItsKind));
       return { from, to, port: portOf(to, service.spec.ports.find((it) => it.port === port).targetPort) };
     });
   });
@@ -34,6 +35,8 @@ const CASES = {
   'the defaults': [{}, 7],
   'everything on': [EVERYTHING, 10],
   'external servers': [{ ...EXTERNAL, ...restricted }, 10],
+  'three of each server': [{ ...REPLICAS, ...restricted }, 15],
+  'external Sentinels': [{ ...restricted, redis: { external: { url: 'redis+sentinel://one:26379,two:5000/world' } } }, 9],
   'a JWKS URL': [{ ...JWT, ...restricted }, 7],
   'URLs without ports': [
     {
@@ -72,6 +75,16 @@ test('by default, other pods reach only the client and admin ports', async () =>
   for (const from of [elsewhere('edge'), otherRelease]) {
     assert.deepEqual(reachable(objects, from), [7800, 7801, 7811, 7821]);
   }
+});
+
+test('three servers reach each other, services reach Redis, and other pods reach none', async () => {
+  const objects = await render({ ...REPLICAS, ...restricted });
+  const expected = { nats: [6222], redis: [26379, 6379], sentinel: [26379, 6379], gateway: [26379, 4222, 6379] };
+  for (const [name, ports] of Object.entries(expected)) {
+    assert.deepEqual(reachable(objects, named(objects, name)), ports, name);
+    assert.ok(allows(objects, named(objects, name), elsewhere('kube-system'), 53, 'UDP'), name);
+  }
+  assert.deepEqual(reachable(await render(REPLICAS), elsewhere('shop')), [7800, 7801, 7811, 7821]);
 });
 
 test('clientsFrom and adminFrom each open only their own ports', async () => {

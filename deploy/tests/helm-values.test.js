@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'yaml';
 import { CHART, find, ofKind, podsOf, render, secretValues, selectedBy, selects, template } from './support/kube-chart.js';
-import { EVERYTHING, EXTERNAL, JWT } from './support/kube-values.js';
+import { EVERYTHING, EXTERNAL, JWT, REPLICAS } from './support/kube-values.js';
 import { output, ROOT, run } from './support/programs.js';
 
 const read = (file) => readFileSync(path.resolve(ROOT, file), 'utf8');
@@ -35,7 +35,7 @@ async function replacedBy(before, after) {
 }
 
 test('helm lint passes', async () => {
-  for (const values of [{}, EXTERNAL, EVERYTHING, JWT]) {
+  for (const values of [{}, EXTERNAL, EVERYTHING, JWT, REPLICAS]) {
     const report = await output(['helm', 'lint', '--strict', CHART, '--values', '-'], { input: JSON.stringify(values) });
     assert.match(report, /0 chart\(s\) failed/);
   }
@@ -97,6 +97,14 @@ const REFUSALS = [
   [redis({ user: 'world' }), /redis.external.user needs passwordSecret/],
   [redis({ caSecret: secret }), /must start with rediss:/],
   [redis({ url: 'rediss://store', certSecret: secret }), /certSecret and keySecret go together/],
+  [{ nats: { bundled: { replicas: 2 } }, redis: { bundled: { replicas: 0 } } }, /nats.*is 2: it must be 1, or 3.*\n.*redis.*is 0/],
+  [{ redis: { ...REPLICAS.redis, ...redis().redis } }, /redis.external.url turns the bundled servers off/],
+  [{ redis: { bundled: { replicas: 3, storage: { existingClaim: 'kept' } } } }, /three pods need one each/],
+  [{ ...REPLICAS, fullnameOverride: 'a'.repeat(44) }, /at most 43 characters/],
+  [redis({ url: 'redis+sentinel://one,two' }), /not a URL like redis\+sentinel:/],
+  [redis({ url: 'redis+sentinel://:password@one,two/world' }), /url holds credentials/],
+  [redis({ url: 'redis+sentinel://one,two/world', caSecret: secret }), /must start with rediss/],
+  [redis({ sentinelPasswordSecret: secret }), /sentinelPasswordSecret needs a url that starts with/],
 ];
 
 for (const [values, message] of REFUSALS) {
@@ -191,6 +199,26 @@ test('a NATS token is a variable, and a creds file is mounted', async () => {
   assert.deepEqual({ name, key: items[0].key }, secret);
   const mounted = `${withCreds.container.volumeMounts[0].mountPath}/${items[0].path}`;
   assert.equal(variable(withCreds, 'MARCHLAND_NATS_CREDS').value, mounted);
+});
+
+test('services are given every Sentinel and NATS server, and the password of the Sentinels', async () => {
+  const each = (pod) => [0, 1, 2].map(pod).join();
+  for (const service of ['gateway', 'zone']) {
+    const variables = await variablesOf(service, REPLICAS);
+    assert.equal(variables.MARCHLAND_REDIS, `redis+sentinel://${each((at) => `marchland-sentinel-${at}:26379`)}/world`);
+    assert.equal(variables.MARCHLAND_NATS, each((at) => `nats://marchland-nats-${at}:4222`));
+    assert.deepEqual(variables.MARCHLAND_REDIS_SENTINEL_PASSWORD, variables.MARCHLAND_REDIS_PASSWORD);
+  }
+  const external = redis({ url: 'rediss+sentinel://one,two/world/2', sentinelPasswordSecret: secret, caSecret: secret });
+  assert.deepEqual((await variablesOf('zone', external)).MARCHLAND_REDIS_SENTINEL_PASSWORD, { secretKeyRef: secret });
+});
+
+test('a drain evicts one of three servers at a time', async () => {
+  const objects = await render(REPLICAS);
+  for (const name of ['nats', 'redis', 'sentinel'].map((it) => `marchland-${it}`)) {
+    const { selector, maxUnavailable } = find(objects, 'PodDisruptionBudget', name).spec;
+    assert.deepEqual([selectedBy(objects, selector.matchLabels).name, maxUnavailable], [name, 1]);
+  }
 });
 
 test('each bundled server gets a password of its own, which only a Secret shows', async () => {

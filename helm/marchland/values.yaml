@@ -195,8 +195,9 @@ nats:
     caSecret: {}
     certSecret: {}
     keySecret: {}
-  # One server.
   bundled:
+    # 1, or 3 for a cluster.
+    replicas: 1
     # Empty generates a password, and keeps it over upgrades. With `helm template` or Argo CD, name your own,
     # with no ' in it.
     passwordSecret: {}
@@ -207,6 +208,8 @@ nats:
     resources:
       requests: { cpu: 50m, memory: 64Mi }
       limits: { memory: 1Gi }
+    # For 3 replicas. Empty prefers different nodes.
+    topologySpreadConstraints: []
     nodeSelector: {}
     tolerations: []
     affinity: {}
@@ -215,19 +218,21 @@ nats:
     podAnnotations: {}
 
 redis:
-  # Your own Redis: one primary, with appendonly yes, appendfsync always and maxmemory-policy noeviction.
+  # Your own Redis, with appendonly yes, appendfsync always and maxmemory-policy noeviction.
   # Setting its url turns the bundled one off.
   external:
-    # redis:// or rediss://.
+    # redis://HOST:PORT, or redis+sentinel://HOST:PORT,HOST:PORT,HOST:PORT/NAME with every Sentinel. rediss for TLS.
     url: ""
     user: ""
     passwordSecret: {}
+    sentinelPasswordSecret: {}
     # PEM files, for a rediss:// url. Without a CA the system's roots are used. Cert and key go together.
     caSecret: {}
     certSecret: {}
     keySecret: {}
-  # One primary.
   bundled:
+    # 1, or 3 for a primary, two replicas and three Sentinels. An installed release can go from 1 to 3, but not back.
+    replicas: 1
     # Empty generates a password, and keeps it over upgrades. With `helm template` or Argo CD, name your own.
     passwordSecret: {}
     image:
@@ -239,11 +244,20 @@ redis:
       size: 8Gi
       # Empty is the cluster's default class.
       className: ""
-      # A claim of your own, instead of a new one.
+      # A claim of your own, instead of a new one. Only for 1 replica.
       existingClaim: ""
     # No memory limit, because a world that outgrew it could not be loaded again.
     resources:
       requests: { cpu: 50m, memory: 128Mi }
+    # Sentinels have Redis's image, password and storage class, and the settings that follow these.
+    sentinel:
+      # Each keeps one small file.
+      storageSize: 1Gi
+      resources:
+        requests: { cpu: 20m, memory: 32Mi }
+        limits: { memory: 128Mi }
+    # For 3 replicas. Empty prefers different nodes.
+    topologySpreadConstraints: []
     nodeSelector: {}
     tolerations: []
     affinity: {}

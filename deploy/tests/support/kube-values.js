@@ -19,6 +19,9 @@ export const EXTERNAL = {
   tracing: { endpoint: 'http://collector:4318', sampleRatio: 1, headersSecret: key('passwords', 'headers') },
 };
 
+/** The bundled servers as three pods each. */
+export const REPLICAS = { nats: { bundled: { replicas: 3 } }, redis: { bundled: { replicas: 3 } } };
+
 /** Logins by JWT, with keys of two kinds. */
 export const JWT = {
   auth: {

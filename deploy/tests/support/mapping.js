@@ -2,7 +2,7 @@
 
 const HOST = String.raw`[a-z0-9][a-z0-9.-]*`;
 const URL_HOST = new RegExp(String.raw`(?<=://(?:[^/@\s]*@)?)${HOST}(?=$|[:/,\s])(?![^/\s,]*@)`, 'g');
-const HOST_AND_PORT = new RegExp(String.raw`(?<=^|[,=\s])(${HOST}):(\d+)(?=$|[,\s])`, 'g');
+const HOST_AND_PORT = new RegExp(String.raw`(?<=^|[,=\s])(${HOST}):(\d+)(?=$|[,/\s])`, 'g');
 const PORT_ALONE = /(?<=^|=):\d+$/;
 
 /** Variables whose URLs are only compared or shown, so that nothing connects to their hosts. */

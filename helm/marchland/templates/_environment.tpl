@@ -97,6 +97,14 @@
 {{- $external := (get (first .).Values $server).external -}}
 {{- $variable := printf "MARCHLAND_%s" (upper $server) -}}
 {{- $bundled := printf "%s://%s:%d" $server (include "marchland.name" (initial .)) (last .) }}
+{{- with include "marchland.members" (list (first .) (eq $server "nats" | ternary "nats" "sentinel")) }}
+{{- if eq $server "nats" }}
+{{- $bundled = printf "nats://%s:4222" (replace " " ":4222,nats://" .) }}
+{{- else }}
+{{- $bundled = printf "redis+sentinel://%s:26379/world" (replace " " ":26379," .) }}
+{{- include "marchland.passwordEnv" (list (first $) "redis" "MARCHLAND_REDIS_SENTINEL_PASSWORD") }}
+{{- end }}
+{{- end }}
 - { name: {{ $variable }}, value: {{ $external.url | default $bundled | quote }} }
 {{- if not $external.url }}
 {{- if eq $server "nats" }}
@@ -109,6 +117,7 @@
 {{- end }}
 {{- include "marchland.secretEnv" (list (print $variable "_PASSWORD") $external.passwordSecret) }}
 {{- include "marchland.secretEnv" (list (print $variable "_TOKEN") $external.tokenSecret) }}
+{{- include "marchland.secretEnv" (list (print $variable "_SENTINEL_PASSWORD") $external.sentinelPasswordSecret) }}
 {{- range $file := list "ca" "cert" "key" "creds" }}
 {{- if get $external (print $file "Secret") }}
 - { name: {{ $variable }}_{{ upper $file }}, value: /credentials/{{ $server }}-{{ $file }} }

@@ -32,10 +32,19 @@ resources:
 terminationMessagePolicy: FallbackToLogsOnError
 {{- end }}
 
-{{/* Takes the root and a service's name. */}}
+{{/* For a pod with a claim, because a new volume belongs to root. Takes the root. */}}
+{{- define "marchland.securityWithVolume" -}}
+{{- $security := deepCopy (.Values.podSecurityContext | default dict) -}}
+{{- with $security.runAsGroup -}}
+{{- $security = merge $security (dict "fsGroup" . "fsGroupChangePolicy" "OnRootMismatch") -}}
+{{- end -}}
+{{- toYaml $security -}}
+{{- end }}
+
+{{/* Takes the root, the component and its values. */}}
 {{- define "marchland.spread" -}}
-{{- $given := (get (first .).Values (last .)).topologySpreadConstraints -}}
-{{- $selector := dict "matchLabels" (include "marchland.selectorLabels" . | fromYaml) -}}
+{{- $given := (last .).topologySpreadConstraints -}}
+{{- $selector := dict "matchLabels" (include "marchland.selectorLabels" (initial .) | fromYaml) -}}
 {{- $overNodes := dict "maxSkew" 1 "topologyKey" "kubernetes.io/hostname" "whenUnsatisfiable" "ScheduleAnyway" "matchLabelKeys" (list "pod-template-hash") -}}
 {{- $constraints := list -}}
 {{- range $given | default (list $overNodes) -}}

@@ -39,10 +39,40 @@
 {{- if ne (empty $external.certSecret) (empty $external.keySecret) }}
 {{- $faults = append $faults (printf "%s.certSecret and keySecret go together" $at) }}
 {{- end }}
-{{- range splitList "," $external.url | compact }}
+{{- range regexReplaceAll `\+sentinel://.*` $external.url "://" | splitList "," | compact }}
 {{- if and (or $external.caSecret $external.certSecret) (not (hasPrefix $tls .)) }}
 {{- $faults = append $faults (printf "%s has certificates, so its url must start with %s" $at $tls) }}
 {{- end }}
+{{- end }}
+{{- end }}
+
+{{- range $server, $why := dict "nats" "for a cluster" "redis" "for a majority to choose a new primary" }}
+{{- $values := get $.Values $server }}
+{{- $replicas := dig "replicas" 1 $values.bundled | int }}
+{{- if not (has $replicas (list 1 3)) }}
+{{- $faults = append $faults (printf "%s.bundled.replicas is %d: it must be 1, or 3 %s" $server $replicas $why) }}
+{{- else if and (eq $replicas 3) $values.external.url }}
+{{- $faults = append $faults (printf "%s.bundled.replicas is 3, but %[1]s.external.url turns the bundled servers off" $server) }}
+{{- end }}
+{{- end }}
+
+{{- with .Values.redis }}
+{{- if include "marchland.members" (list $ "redis") }}
+{{- if .bundled.storage.existingClaim }}
+{{- $faults = append $faults "redis.bundled.storage.existingClaim is one claim, and three pods need one each: export the world, and import it into a new release" }}
+{{- end }}
+{{- if gt (len $name) 43 }}
+{{- $faults = append $faults (printf "%q leaves no room for the Sentinels' names: set fullnameOverride to at most 43 characters" $name) }}
+{{- end }}
+{{- else if and (not .external.url) (lookup "v1" "PersistentVolumeClaim" $.Release.Namespace (printf "data-%s-sentinel-0" $name)) }}
+{{- $faults = append $faults "redis.bundled.replicas must stay 3, because this release has Sentinels' claims and pod 0 may be behind. For 1, export the world, and import it into a release of another name" }}
+{{- end }}
+{{- if contains "+sentinel://" .external.url }}
+{{- if not (regexMatch `://[^/,]+(,[^/,]+)*/[^/,]+(/\d+)?$` .external.url) }}
+{{- $faults = append $faults "redis.external.url is not a URL like redis+sentinel://HOST:PORT,HOST:PORT,HOST:PORT/NAME" }}
+{{- end }}
+{{- else if and .external.url .external.sentinelPasswordSecret }}
+{{- $faults = append $faults "redis.external.sentinelPasswordSecret needs a url that starts with redis+sentinel:// or rediss+sentinel://" }}
 {{- end }}
 {{- end }}
 

@@ -40,7 +40,7 @@ spec:
       securityContext:
         {{- $.Values.podSecurityContext | default dict | toYaml | nindent 8 }}
       topologySpreadConstraints:
-        {{- include "marchland.spread" (list $ $service) | nindent 8 }}
+        {{- include "marchland.spread" (list $ $service $values) | nindent 8 }}
       terminationGracePeriodSeconds: {{ $fixed.grace }}
       containers:
         - name: {{ $service }}

@@ -1,5 +1,12 @@
-{{- range $service := list "gateway" "zone" "physics" }}
-{{- $budget := (get $.Values $service).disruptionBudget }}
+{{- $budgets := dict }}
+{{- range list "gateway" "zone" "physics" }}
+{{- $_ := set $budgets . (get $.Values .).disruptionBudget }}
+{{- end }}
+{{- range list "nats" "redis" "sentinel" }}
+{{- $_ := set $budgets . (dict "enabled" (include "marchland.members" (list $ .)) "maxUnavailable" 1) }}
+{{- end }}
+{{- range $service := list "gateway" "zone" "physics" "nats" "redis" "sentinel" }}
+{{- $budget := get $budgets $service }}
 {{- if $budget.enabled }}
 ---
 apiVersion: policy/v1

@@ -6,7 +6,7 @@
 {{/* A policy cannot name a host, so this opens the URL's port to any. Takes one URL. */}}
 {{- define "marchland.egressToUrl" -}}
 {{- $url := urlParse . -}}
-{{- $defaults := dict "nats" 4222 "tls" 4222 "redis" 6379 "rediss" 6379 "http" 80 "https" 443 -}}
+{{- $defaults := dict "nats" 4222 "tls" 4222 "redis" 6379 "rediss" 6379 "sentinel" 26379 "http" 80 "https" 443 -}}
 - ports: [{ port: {{ regexFind ":[0-9]+$" $url.host | trimPrefix ":" | default (get $defaults $url.scheme) }} }]
 {{- end }}
 
@@ -21,12 +21,31 @@
 {{- $components := list "gateway" "zone" "physics" "test" }}
 {{- $externalUrls := list }}
 {{- range $server, $port := dict "nats" 4222 "redis" 6379 }}
-{{- with (get $.Values $server).external.url }}
-{{- $externalUrls = concat $externalUrls (splitList "," .) }}
+{{- $url := (get $.Values $server).external.url }}
+{{- if contains "+sentinel://" $url }}
+{{- /* Only the Sentinels know Redis's port, so this takes the usual one. */}}
+{{- $externalUrls = append $externalUrls "redis://primary" }}
+{{- range index (splitList "/" $url) 2 | splitList "," }}
+{{- $externalUrls = append $externalUrls (print "sentinel://" .) }}
+{{- end }}
+{{- else if $url }}
+{{- $externalUrls = concat $externalUrls (splitList "," $url) }}
 {{- else }}
 {{- $components = append $components $server }}
 {{- $links = append $links (dict "from" "gateway" "to" $server "port" $port) }}
 {{- $links = append $links (dict "from" "zone" "to" $server "port" $port) }}
+{{- end }}
+{{- end }}
+{{- if include "marchland.members" (list . "nats") }}
+{{- $links = append $links (dict "from" "nats" "to" "nats" "port" 6222) }}
+{{- end }}
+{{- if include "marchland.members" (list . "sentinel") }}
+{{- $components = append $components "sentinel" }}
+{{- range list "gateway" "zone" "redis" "sentinel" }}
+{{- $links = append $links (dict "from" . "to" "sentinel" "port" 26379) }}
+{{- end }}
+{{- range list "redis" "sentinel" }}
+{{- $links = append $links (dict "from" . "to" "redis" "port" 6379) }}
 {{- end }}
 {{- end }}
 
@@ -63,7 +82,8 @@ spec:
       {{- end }}
     {{- end }}
   {{- end }}
-  {{- if and $policy.restrictEgress (not (has $component (list "nats" "redis"))) }}
+  {{- $isServer := has $component (list "nats" "redis" "sentinel") }}
+  {{- if and $policy.restrictEgress (or (not $isServer) (include "marchland.members" (list $ $component))) }}
   egress:
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
     {{- range $links }}
