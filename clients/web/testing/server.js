@@ -74,6 +74,13 @@ export function adminAt(port, token) {
   return { port, url, token, call };
 }
 
+/** A counter on an admin port, as those of its counts that are not 0, by the value of its one label, or by ''. */
+export async function countsAt(port, name) {
+  const text = await (await fetch(`http://127.0.0.1:${port}/metrics`)).text();
+  const lines = text.matchAll(new RegExp(`^${name}(?:\\{\\w+="(.*)"\\})? ([1-9]\\d*)$`, 'gm'));
+  return Object.fromEntries([...lines].map(([, label = '', count]) => [label, Number(count)]));
+}
+
 export function addressesAt(port) {
   return { port, url: `ws://127.0.0.1:${port}/ws`, httpUrl: `http://127.0.0.1:${port}/` };
 }

@@ -90,12 +90,12 @@ export class Client {
   get bytesSent() { return this.#driver.bytes.sent; }
 
   /**
-   * Where the gateway in use serves a file of the game's art, if the game has it.
+   * Where to get a file of the game's art, if the game has it. A redirect does not change that.
    * @param {string} path In the game's folder `assets`.
    */
   assetUrl(path) {
     const name = this.catalogue.assets[text('path', path)];
-    return name ? this.#driver.dialler.urlOf(`assets/${encodeURIComponent(name)}`) : undefined;
+    return name ? this.#driver.dialler.stableUrlOf(`assets/${encodeURIComponent(name)}`) : undefined;
   }
 
   /** The cluster's clock, in seconds. */

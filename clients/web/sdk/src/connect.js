@@ -20,7 +20,7 @@ export async function connect(url, options = {}) {
     class: text('class', options.class ?? ''),
     ...(options.character !== undefined && { character: characterId(options.character) }),
   };
-  const { connection, answer } = await dialler.call({ hello }, 'welcome', options.signal);
+  const { connection, answer } = await dialler.logIn(hello, options.signal);
   const welcome = { ...answer, token: answer.token || hello.token };
   // @ts-expect-error The constructor is private, which keeps the driver out of the declarations.
   return new Client(new Driver(dialler, connection, welcome));

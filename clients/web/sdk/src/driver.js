@@ -8,7 +8,7 @@ import { Session } from './session/session.js';
 /** @import { Status } from './types.js' */
 /** @import { ServerMessage, Welcome } from './wire/server.js' */
 
-/** How long leaving waits for the results of commands. */
+/** How long leaving waits for the results of commands, and for a redirect's welcome. */
 const LEAVE_PATIENCE_MS = 5000;
 
 export const seconds = () => performance.now() / 1000;
@@ -25,6 +25,10 @@ export class Driver {
   #connection;
   /** @type {AbortController | undefined} */
   #resuming;
+  /** @type {AbortController | undefined} After a redirect, while the second connection awaits its welcome. */
+  #following;
+  /** @type {Connection | undefined} The old one, from that welcome until the new has sent the whole view. */
+  #trailing;
   /** @type {{at: number, timer: ReturnType<typeof setTimeout>} | undefined} */
   #alarm;
   /** @type {Promise<void> | undefined} */
@@ -73,7 +77,8 @@ export class Driver {
   async #leave() {
     let timer;
     await Promise.race([
-      this.observers.until(() => this.session.commands.size === 0),
+      // The session may be the other gateway's already, and only that could then end it.
+      this.observers.until(() => this.session.commands.size === 0 && !this.#following),
       new Promise((resolve) => (timer = setTimeout(resolve, LEAVE_PATIENCE_MS))),
     ]);
     clearTimeout(timer);
@@ -89,9 +94,11 @@ export class Driver {
   #attach(connection) {
     this.#connection = connection;
     connection.listen((news) => {
-      if (this.#connection !== connection) return;
-      if (news instanceof MarchlandError) void this.#recover(news);
-      else this.#receive(connection, news);
+      if (news instanceof MarchlandError) {
+        if (connection === this.#connection) void this.#recover(news);
+      } else if (connection === this.#connection || connection === this.#trailing) {
+        this.#receive(connection, news);
+      }
     });
     this.flush();
   }
@@ -102,28 +109,53 @@ export class Driver {
    */
   #receive(connection, message) {
     const { session, observers } = this;
+    const [isOld, tickBefore] = [connection === this.#trailing, session.tick];
     let reports;
     try {
-      reports = session.handleMessage(seconds(), message);
+      reports = isOld ? session.handleTrailing(seconds(), message) : session.handleMessage(seconds(), message);
     } catch (cause) {
       const error = badMessage(cause);
+      const inUse = this.#connection;
       this.#close(error);
-      return connection.abandon(error);
+      return inUse?.abandon(error);
     }
+    if (message.update?.ready && !isOld) this.#dropTrailing();
+    if (message.redirect && !this.#following && !session.isCatchingUp) void this.#follow(message.redirect.url);
+    const hasTicked = message.update && (!session.isMoving || session.tick !== tickBefore);
     this.flush();
     this.#geometry.refresh();
     const isNewStatus = this.status !== session.status;
     this.status = session.status;
     for (const report of reports) observers.emit(report);
-    if (message.update) observers.refreshQueries();
+    if (hasTicked) observers.refreshQueries();
     if (isNewStatus) observers.emit(['status', this.status]);
-    if (message.update) observers.emit(['tick', session.tick]);
+    if (hasTicked) observers.emit(['tick', session.tick]);
     observers.checkWaits();
+  }
+
+  /** @param {string} url Of a redirect. Play goes on meanwhile, and stays where it is if this fails. */
+  async #follow(url) {
+    const { signal } = (this.#following = new AbortController());
+    const login = await this.dialler.follow(url, this.session.welcome.resumeToken, signal);
+    this.#following = undefined;
+    if (!login) return;
+    if (this.status === 'closed') return login.connection.leave();
+    this.#trailing = this.#connection;
+    this.session.move(login.answer);
+    this.#attach(login.connection);
+    this.observers.checkWaits();
+  }
+
+  #dropTrailing() {
+    this.#trailing?.abandon(unreachable('the session has gone to another gateway'));
+    this.#trailing = undefined;
   }
 
   /** @param {MarchlandError} cause Why the connection ended. */
   async #recover(cause) {
     this.#connection = undefined;
+    this.#following?.abort();
+    this.#dropTrailing();
     if (!this.dialler.mayResumeAfter(cause)) return this.#close(cause);
     const attempt = (this.#resuming = new AbortController());
     this.session.interrupt();
@@ -145,6 +177,9 @@ export class Driver {
     const reason = error ?? new MarchlandError('CLOSED', 'the client has left');
     this.#connection = undefined;
     this.#resuming?.abort();
+    // After leaving, a late welcome is still needed to take the character out.
+    if (error) this.#following?.abort();
+    this.#dropTrailing();
     this.#geometry.stop();
     this.session.commands.rejectAll(reason);
     this.session.harvests.rejectAll(reason);

@@ -1,25 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { fromBinary, fromJson, toBinary, toJson } from '@bufbuild/protobuf';
-
-import { ClientMessageSchema } from '../binary/generated/marchland/v1/client_pb.js';
-import { ServerMessageSchema } from '../binary/generated/marchland/v1/server_pb.js';
-import { codec } from '../binary/index.js';
+import { ENCODINGS } from './support/encodings.js';
 import { startImpostor } from './support/impostor.js';
 import { sentId, WELCOME } from './support/messages.js';
 import { join, record } from './support/play.js';
 
 const WOOD = { item: 'wood', quantity: 1 };
-
-const ENCODINGS = {
-  JSON: { encode: JSON.stringify, decode: JSON.parse },
-  protobuf: {
-    codec,
-    encode: (message) => toBinary(ServerMessageSchema, fromJson(ServerMessageSchema, message)),
-    decode: (data) => toJson(ClientMessageSchema, fromBinary(ClientMessageSchema, data)),
-  },
-};
 
 /** An idle client. `notify` sends it notices, and resolves once it has acknowledged the last. */
 async function joinImpostor(t, { encode, decode, ...options }) {

@@ -3,7 +3,7 @@ import { serverMessage } from '../wire/server.js';
 import { explainFailedOpen } from './info.js';
 
 /** @import { Codec } from '../types.js' */
-/** @import { ServerMessage } from '../wire/server.js' */
+/** @import { Redirect, ServerMessage } from '../wire/server.js' */
 
 /**
  * @typedef {object} Transport What all the connections of a client share.
@@ -12,7 +12,12 @@ import { explainFailedOpen } from './info.js';
  * @property {{received: number, sent: number}} bytes
  */
 
-/** @typedef {{hello?: object, rosterRequest?: {create?: object, delete?: string, attach?: string}}} Opening */
+/**
+ * @typedef {object} Opening
+ * @property {{resumeToken?: string, followsRedirects: true}} [hello]
+ * @property {{create?: object, delete?: string, attach?: string}} [rosterRequest]
+ */
+
 /** @typedef {(news: ServerMessage | MarchlandError) => void} Listener An error is the last that it hears. */
 
 /** A gateway sends a message every tick, so after this long without one it is gone. */
@@ -30,6 +35,15 @@ const TURNED_AWAY = ['FULL', 'LIMIT_EXCEEDED', 'INVALID_TOKEN'];
 
 const utf8 = new TextEncoder();
 
+/** A gateway has taken a login, and names another to resume it on. */
+export class Redirected extends Error {
+  /** @param {Redirect} redirect */
+  constructor(redirect) {
+    super(`the login goes on at ${redirect.url}`);
+    this.redirect = redirect;
+  }
+}
+
 /** One WebSocket. */
 export class Connection {
   #socket;
@@ -45,16 +59,17 @@ export class Connection {
   #backlog = [];
 
   /**
-   * Sends the opening, and waits for its answer. Call `listen` or `leave` straight after.
+   * Sends the opening, and waits for its answer. Call `listen` or `leave` straight after. A login may
+   * throw `Redirected`.
    * @template {'welcome' | 'roster'} Field
    * @param {string} url
    * @param {Opening} opening
    * @param {Field} field That of the answer.
    * @param {Transport} transport
-   * @param {AbortSignal} [signal]
+   * @param {{signal?: AbortSignal, explains?: boolean}} options To explain why it did not open takes time.
    * @returns {Promise<{connection: Connection, answer: NonNullable<ServerMessage[Field]>}>}
    */
-  static async open(url, opening, field, transport, signal) {
+  static async open(url, opening, field, transport, { signal, explains = true }) {
     signal?.throwIfAborted();
     const connection = new Connection(url, opening, transport);
     const abort = () => connection.abandon(unreachable('connecting was given up'));
@@ -72,8 +87,10 @@ export class Connection {
 
     let failure = first instanceof MarchlandError ? first : badMessage(`the first message is no ${field}`);
     connection.abandon(failure);
-    if (!connection.#hasOpened) failure = await explainFailedOpen(url, transport.codec.subprotocol, signal);
-    else if (isChange(opening)) failure = ofSentChange(failure);
+    const redirect = first instanceof MarchlandError ? undefined : first.redirect;
+    if (redirect?.resumeToken && opening.hello && !opening.hello.resumeToken) throw new Redirected(redirect);
+    if (connection.#hasOpened) failure = isChange(opening) ? ofSentChange(failure) : failure;
+    else if (explains) failure = await explainFailedOpen(url, transport.codec.subprotocol, signal);
     signal?.throwIfAborted();
     throw failure;
   }

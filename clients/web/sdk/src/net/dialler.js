@@ -2,7 +2,7 @@ import { MarchlandError } from '../error.js';
 import { badArgument, callable } from '../wire/arguments.js';
 import { json } from '../wire/json.js';
 import { addressOf } from './address.js';
-import { Connection } from './connection.js';
+import { Connection, Redirected } from './connection.js';
 
 /** @import { ConnectOptions, Gateways } from '../types.js' */
 /** @import { Opening, Transport } from './connection.js' */
@@ -40,8 +40,10 @@ export function diallerFor(url, { codec = json, WebSocket = globalThis.WebSocket
 
 /** Makes a client's connections, to any of its gateways. */
 export class Dialler {
-  /** The gateway in use is first. */
+  /** The gateway in use is first, unless a redirect has led to another. */
   #urls;
+  /** @type {string | undefined} */
+  #redirectedTo;
   #resumeFor;
 
   /**
@@ -65,7 +67,7 @@ export class Dialler {
   async call(opening, field, signal) {
     for (let untried = this.#urls.length - 1; ; untried--) {
       try {
-        return await Connection.open(this.#urls[0], opening, field, this.transport, signal);
+        return await Connection.open(this.#urls[0], opening, field, this.transport, { signal });
       } catch (failure) {
         if (untried === 0 || !isRetryable(failure)) throw failure;
       }
@@ -73,8 +75,47 @@ export class Dialler {
     }
   }
 
+  /**
+   * @param {object} hello
+   * @param {AbortSignal} [signal]
+   */
+  async logIn(hello, signal) {
+    try {
+      return await this.call(openingOf(hello), 'welcome', signal);
+    } catch (failure) {
+      if (!(failure instanceof Redirected)) throw failure;
+      const { url, resumeToken, token } = failure.redirect;
+      // The gateway that took the login can serve it too.
+      const { connection, answer } =
+        (await this.follow(url, resumeToken, signal)) ??
+        (await this.call(openingOf({ resumeToken }), 'welcome', signal));
+      return { connection, answer: { ...answer, token } };
+    }
+  }
+
+  /**
+   * One try at resuming where a redirect says. Resolves with nothing if that fails, for whatever reason.
+   * @param {string} url
+   * @param {string} resumeToken
+   * @param {AbortSignal} [signal]
+   */
+  async follow(url, resumeToken, signal) {
+    // The resume token must not go from an encrypted connection to a plain one.
+    const allowed = this.#urlInUse.startsWith('ws:') ? /^wss?:\/\// : /^wss:\/\//;
+    if (!allowed.test(url)) return undefined;
+    const [opening, options] = [openingOf({ resumeToken }), { signal, explains: false }];
+    const login = await Connection.open(url, opening, 'welcome', this.transport, options).catch(() => undefined);
+    if (login) this.#redirectedTo = url;
+    return login;
+  }
+
   /** @param {string} path Of something that the gateway in use serves beside its `/ws`. */
   urlOf(path) {
+    return new URL(path, addressOf(this.#urlInUse).info).href;
+  }
+
+  /** @param {string} path As for `urlOf`, but no redirect changes the URL, by which a browser caches. */
+  stableUrlOf(path) {
     return new URL(path, addressOf(this.#urls[0]).info).href;
   }
 
@@ -85,24 +126,24 @@ export class Dialler {
   }
 
   /**
-   * Tries the gateways in turn, from the one after that which was in use. When the time is up it throws the
-   * last failure.
+   * Tries the given gateways in turn, from the one after that which was in use. When the time is up it throws
+   * the last failure.
    * @param {string} resumeToken
    * @param {MarchlandError} cause
    * @param {AbortController} attempt Aborted to give up early.
    */
   async resume(resumeToken, cause, attempt) {
     const deadline = setTimeout(() => attempt.abort(), Math.min(this.#resumeFor * 1000, MAX_TIMER_MS));
-    const opening = { hello: { resumeToken } };
+    const [opening, { signal }] = [openingOf({ resumeToken }), attempt];
     let last = cause;
     try {
       for (let backOff = FIRST_BACK_OFF_SECONDS; ; backOff = Math.min(2 * backOff, MAX_BACK_OFF_SECONDS)) {
-        await pause(last.retryAfter + backOff * Math.random(), attempt.signal);
+        await pause(last.retryAfter + backOff * Math.random(), signal);
         this.#rotate();
         try {
-          return await Connection.open(this.#urls[0], opening, 'welcome', this.transport, attempt.signal);
+          return await Connection.open(this.#urls[0], opening, 'welcome', this.transport, { signal });
         } catch (failure) {
-          if (attempt.signal.aborted) throw last;
+          if (signal.aborted) throw last;
           if (!isRetryable(failure)) throw failure;
           last = failure;
         }
@@ -112,10 +153,18 @@ export class Dialler {
     }
   }
 
+  get #urlInUse() {
+    return this.#redirectedTo ?? this.#urls[0];
+  }
+
   #rotate() {
-    this.#urls = [...this.#urls.slice(1), this.#urls[0]];
+    if (this.#redirectedTo) this.#redirectedTo = undefined;
+    else this.#urls = [...this.#urls.slice(1), this.#urls[0]];
   }
 }
+
+/** @type {(hello: object) => Opening} */
+const openingOf = (hello) => ({ hello: { ...hello, followsRedirects: true } });
 
 /**
  * @param {unknown} failure

@@ -63,8 +63,11 @@ export class GeometryLoader {
     const interest = new AbortController();
     const { signal } = interest;
     this.#wanted.set(model, interest);
-    for (let backOff = FIRST_BACK_OFF_SECONDS; !signal.aborted; backOff *= 2) {
-      const mesh = await (cache.get(model) ?? download(this.#dialler.urlOf(`geometry/${model}`), signal));
+    const path = `geometry/${model}`;
+    for (let tries = 0, backOff = FIRST_BACK_OFF_SECONDS; !signal.aborted; tries++, backOff *= 2) {
+      // After a redirect, a browser may have cached the first of these, but only the second is known to be up.
+      const url = tries % 2 === 0 ? this.#dialler.stableUrlOf(path) : this.#dialler.urlOf(path);
+      const mesh = await (cache.get(model) ?? download(url, signal));
       if (mesh && !signal.aborted) {
         remember(model, mesh);
         this.#land.meshes.set(model, mesh);

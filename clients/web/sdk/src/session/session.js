@@ -8,6 +8,7 @@ import { Belongings } from './belongings.js';
 import { Clock } from './clock.js';
 import { Commands } from './commands.js';
 import { Harvests } from './harvests.js';
+import { Move } from './move.js';
 import { bytePace, messagePace } from './pace.js';
 import { Placements } from './placements.js';
 import { Predictor } from './predictor.js';
@@ -27,7 +28,7 @@ import { roomIn, sizeOf } from './room.js';
  * and times, in seconds, go in, and messages and reports come out.
  */
 export class Session {
-  /** Of the latest update. */
+  /** Of the latest update that is shown. */
   tick = 0;
   /** @type {'loading' | 'ready' | 'resuming'} */
   status = 'loading';
@@ -46,6 +47,8 @@ export class Session {
   #hasNewRules = false;
   /** @type {Scene | undefined} After a resume, the view that is arriving. The old one is shown meanwhile. */
   #incoming;
+  /** @type {Move | undefined} */
+  #move;
   /** @type {Navmesh | undefined} The latest of this zone. */
   #navmesh;
   #lastNotice = 0;
@@ -67,6 +70,16 @@ export class Session {
     this.predictor = new Predictor(welcome.movement, welcome.tickRate, this.scene.land, this.own);
   }
 
+  /** A new connection's view is arriving, and the old one is shown. */
+  get isCatchingUp() {
+    return Boolean(this.#incoming);
+  }
+
+  /** It is catching up after a redirect, so ticks come from the old connection. */
+  get isMoving() {
+    return Boolean(this.#move);
+  }
+
   /** The connection has ended. */
   interrupt() {
     this.status = 'resuming';
@@ -78,6 +91,7 @@ export class Session {
     this.#hasNewRules ||= JSON.stringify(rulesOf(welcome)) !== JSON.stringify(rulesOf(this.welcome));
     this.welcome = { ...welcome, token: this.welcome.token };
     this.#incoming = new Scene(welcome.zone, welcome.catalogue);
+    this.#move = undefined;
     this.commands.resume(welcome);
     this.resetPace();
     this.interpolator.tickRate = welcome.tickRate;
@@ -85,6 +99,26 @@ export class Session {
     this.predictor.resume(welcome.movement, welcome.tickRate);
     this.#ackedNotice = 0;
     this.#toldInspects = false;
+  }
+
+  /** @param {Welcome} welcome As for `resume`, while the old connection stands. Send nothing more on that. */
+  move(welcome) {
+    this.resume(welcome);
+    this.#move = new Move();
+  }
+
+  /**
+   * As `handleMessage`, for the old connection of a move.
+   * @param {number} now
+   * @param {ServerMessage} message
+   * @returns {Report[]}
+   */
+  handleTrailing(now, { update, view }) {
+    if (!this.#move || !update) return [];
+    // The old view then stands still, as after any resume.
+    if (update.zone || update.rules) this.#move.followsOld = false;
+    if (!this.#move.followsOld) return [];
+    return [...this.#show(now, update.tick, this.scene.apply(view), false), ...broadcastsIn(update)];
   }
 
   /**
@@ -99,14 +133,13 @@ export class Session {
     if (!update) return [];
     /** @type {Report[]} */
     const reports = [];
-    this.tick = update.tick;
     this.own = update.own ?? this.own;
     this.interpolator.slowdown = update.slowdown ?? this.interpolator.slowdown;
     this.placements.beginTick();
     if (update.rules) this.#adopt(update.rules);
     if (this.#hasNewRules) reports.push(['rules', rulesOf(this.welcome)]);
     this.#hasNewRules = false;
-    this.#applyView(now, update, view, reports);
+    const broadcasts = this.#applyView(now, update, view, reports);
 
     const correction = this.predictor.reconcile(now, update.own);
     if (update.own) reports.push(['own', update.own]);
@@ -118,8 +151,7 @@ export class Session {
     if (update.notices.some(({ missed }) => missed)) {
       this.harvests.handleMissed(this.own.harvestProgress !== undefined);
     }
-    for (const event of update.scriptEvents) reports.push(['scriptEvent', event]);
-    for (const line of update.chat) reports.push(['chat', line]);
+    for (const report of broadcasts) reports.push(report);
     this.#navmesh = update.inspection?.navmesh ?? (this.inspects && !update.zone ? this.#navmesh : undefined);
     if (update.inspection) reports.push(['inspection', { ...update.inspection, navmesh: this.#navmesh }]);
     return reports;
@@ -196,28 +228,49 @@ export class Session {
    * @param {Update} update
    * @param {View} view
    * @param {Report[]} reports
+   * @returns {Report[]} The chat and script events that go with what is now shown.
    */
   #applyView(now, update, view, reports) {
-    const { scene, interpolator } = this;
-    const [zoneBefore, incoming] = [scene.land.zone, this.#incoming];
+    const { scene } = this;
+    const [zoneBefore, incoming, move] = [scene.land.zone, this.#incoming, this.#move];
     if (update.zone) (incoming ?? scene).land.zone = update.zone;
     let changes = (incoming ?? scene).apply(view, update.privateValues);
-    if (incoming) changes = update.ready ? scene.replace(incoming) : new ViewChanges();
-    if (update.ready) this.#incoming = undefined;
+    const untold = move?.poll(update, changes.happened, this.tick);
+    if (move && !untold) return [];
+    const isReady = update.ready || Boolean(move);
+    if (incoming) changes = isReady ? scene.replace(incoming) : new ViewChanges();
+    if (untold) changes.happened = untold.flatMap(({ happened }) => happened);
+    if (isReady) this.#incoming = this.#move = undefined;
 
     const { zone } = scene.land;
     const isNewZone = incoming ? JSON.stringify(zone) !== JSON.stringify(zoneBefore) : Boolean(update.zone);
     if (isNewZone) reports.push(['zone', zone]);
-    if (update.ready || isNewZone) this.status = update.ready ? 'ready' : 'loading';
+    if (isReady || isNewZone) this.status = isReady ? 'ready' : 'loading';
 
-    interpolator.beginTick(now, update.tick, this.own.position, zone.chunkSize);
+    const leaps = isNewZone || Boolean(incoming && !move?.followsOld);
+    for (const report of this.#show(now, update.tick, changes, leaps)) reports.push(report);
+    return (untold ?? [update]).flatMap(broadcastsIn);
+  }
+
+  /**
+   * @param {number} now
+   * @param {number} tick
+   * @param {ViewChanges} changes
+   * @param {boolean} leaps Whether entities are where they are at once, by no way between.
+   */
+  #show(now, tick, changes, leaps) {
+    const { scene, interpolator } = this;
+    this.tick = tick;
+    interpolator.beginTick(now, tick, this.own.position, scene.land.zone.chunkSize);
     interpolator.record(changes);
-    if (isNewZone || incoming) changes.updated.forEach((entity) => interpolator.restart(entity));
+    if (leaps) changes.updated.forEach((entity) => interpolator.restart(entity));
     for (const { kind, subject } of changes.happened) {
       const entity = kind === 'teleported' && scene.entities.get(subject);
       if (entity) interpolator.restart(entity);
     }
 
+    /** @type {Report[]} */
+    const reports = [];
     for (const entity of changes.left) reports.push(['leave', entity]);
     for (const chunk of changes.chunksLeft) reports.push(['chunkLeave', chunk]);
     for (const chunk of changes.chunksEntered) reports.push(['chunkEnter', chunk]);
@@ -226,6 +279,7 @@ export class Session {
     for (const entity of changes.updated) reports.push(['update', entity]);
     for (const change of changes.values) reports.push(['value', ...change]);
     for (const event of changes.happened) reports.push(['event', event]);
+    return reports;
   }
 
   /**
@@ -264,6 +318,15 @@ export class Session {
     if (tradeEnded) reports.push(['notice', { type: 'trade_ended', ...tradeEnded }]);
     if (granted) reports.push(['notice', { type: 'granted', ...granted }]);
   }
+}
+
+/** @param {Pick<Update, 'scriptEvents' | 'chat'>} update */
+function broadcastsIn({ scriptEvents, chat }) {
+  /** @type {Report[]} */
+  const reports = [];
+  for (const event of scriptEvents) reports.push(['scriptEvent', event]);
+  for (const line of chat) reports.push(['chat', line]);
+  return reports;
 }
 
 /** @type {(welcome: Welcome) => Rules} */

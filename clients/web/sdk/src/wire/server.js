@@ -87,6 +87,8 @@ const welcome = message({
   limits: optional(limits),
 });
 
+const redirect = message({ url: text, resumeToken: text, token: text });
+
 const roster = message({
   token: text,
   characters: list(message({ id, name: text, class: text })),
@@ -194,6 +196,7 @@ export const serverMessage = message({
   pong: optional(message({ echo: integer, timeMicros: integer })),
   goodbye: optional(error),
   roster: optional(roster),
+  redirect: optional(redirect),
 });
 
 export const serverInfo = message({
@@ -208,6 +211,7 @@ export const serverInfo = message({
 
 /** @typedef {ReturnType<typeof serverMessage>} ServerMessage */
 /** @typedef {ReturnType<typeof welcome>} Welcome */
+/** @typedef {ReturnType<typeof redirect>} Redirect */
 /** @typedef {ReturnType<typeof update>} Update */
 /** @typedef {ReturnType<typeof notice>} SentNotice */
 /** @typedef {ReturnType<typeof result>} SentResult */
