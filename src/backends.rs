@@ -9,7 +9,7 @@ use marchland_bus::{Bus, Network};
 use marchland_clock::Clock;
 use marchland_durability::{Error, Reshape, Timekeeper, WorldStore, check_ground};
 use marchland_game::Game;
-use marchland_gateway::{Arrivals, Auth, Gateway};
+use marchland_gateway::{Arrivals, Auth, Gateway, PublicUrl};
 use marchland_kernel::Engine;
 use marchland_replay::Recorder;
 use marchland_space::Label;
@@ -247,6 +247,7 @@ impl World {
     pub async fn run_gateway(
         &self,
         (auth, arrivals): (Auth, Arrivals),
+        public_url: Option<PublicUrl>,
         stop: CancellationToken,
     ) -> Result<()> {
         let Backends { current_game, network, store, .. } = &self.backends;
@@ -257,6 +258,7 @@ impl World {
             clock: self.clock.clone(),
             readiness: self.backends.readiness(),
             auth,
+            public_url,
             seed: entropy()?,
         };
         // As a task, it shares a thread with the connections that it wakes.

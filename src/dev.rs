@@ -99,7 +99,7 @@ pub async fn run(mut args: DevArgs, engine: Engine, process: Process) -> Result<
     }
     let gateway = async {
         let _gone = gateway_gone.drop_guard_ref();
-        world.run_gateway(arrivals, process.stop.clone()).await
+        world.run_gateway(arrivals, None, process.stop.clone()).await
     };
     let parts = ZoneParts {
         physics: physics_client,

@@ -2,7 +2,9 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 use marchland_durability::IssuerChange;
-use marchland_gateway::{AddressRange, Arrivals, Auth, Edge, Issuer, IssuerError, KeySource, Tls, door};
+use marchland_gateway::{
+    AddressRange, Arrivals, Auth, Edge, Issuer, IssuerError, KeySource, PublicUrl, Tls, door,
+};
 use marchland_telemetry::Readiness;
 use tokio::net::TcpListener;
 
@@ -16,13 +18,14 @@ use crate::{
 pub struct Entrance {
     pub auth: Auth,
     pub tls: Option<Tls>,
+    pub public_url: Option<PublicUrl>,
     args: DoorArgs,
 }
 
 impl Entrance {
     pub fn new(mode: AuthMode, args: DoorArgs) -> Result<Self> {
         let (auth, tls) = both(auth(mode, &args.jwt), tls(&args.edge))?;
-        Ok(Self { auth, tls, args })
+        Ok(Self { auth, tls, public_url: None, args })
     }
 
     /// Starts accepting at once, so that clients who come too early are told so.
@@ -35,8 +38,17 @@ impl Entrance {
             tracing::warn!("--trusted-proxies takes in every client, so none is limited by its address");
         }
         let (auth, is_ready) = (self.auth.clone(), Box::new(move || readiness.status().is_ok()));
-        let edge =
-            Edge { door, game, world_id, auth, tls: self.tls, allowed_origins, trusted_proxies, is_ready };
+        let edge = Edge {
+            door,
+            game,
+            world_id,
+            auth,
+            public_url: self.public_url,
+            tls: self.tls,
+            allowed_origins,
+            trusted_proxies,
+            is_ready,
+        };
         tokio::spawn(edge.serve(listener));
         (self.auth, arrivals)
     }

@@ -17,7 +17,8 @@ use crate::{
 
 pub async fn gateway(args: GatewayArgs, engine: Engine, process: Process) -> Result<()> {
     marchland_gateway::declare_metrics();
-    let (entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&engine, &args.game))?;
+    let (mut entrance, game) = both(Entrance::new(args.auth, args.door), load_game(&engine, &args.game))?;
+    entrance.public_url.clone_from(&args.public_url);
     let chores = Chores::new(&args.backend, Some(&args.admin))?;
     let listener = listen(&args.ports.listen, "--listen").await?;
     let admin = listen(&args.ports.admin_listen, "--admin-listen").await?;
@@ -31,7 +32,7 @@ pub async fn gateway(args: GatewayArgs, engine: Engine, process: Process) -> Res
         return Ok(());
     };
     world.start(chores)?;
-    world.guard(world.run_gateway(arrivals, process.stop)).await
+    world.guard(world.run_gateway(arrivals, args.public_url, process.stop)).await
 }
 
 pub async fn zone(args: ZoneArgs, engine: Engine, process: Process) -> Result<()> {

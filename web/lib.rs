@@ -26,13 +26,14 @@ struct Sdk;
 pub fn serve(path: &str, request: &HeaderMap) -> Option<Response> {
     let (file, media_type) = (file(path)?, media_type(path)?);
     let tag = format!("\"{}\"", hex::encode(&file.metadata.sha256_hash()[..16]));
-    // A game may be part of another site. The console's buttons must not be.
-    let framing = if path.starts_with("console/") { "; frame-ancestors 'none'" } else { "" };
+    // A game may be part of another site, and be redirected to any gateway. The console's buttons must not be in another site.
+    let more =
+        if path.starts_with("console/") { "frame-ancestors 'none'" } else { "connect-src 'self' ws: wss:" };
     let headers = [
         (header::CONTENT_TYPE, media_type),
         (header::ETAG, &tag),
         (header::CACHE_CONTROL, "no-cache"),
-        (header::CONTENT_SECURITY_POLICY, &format!("{POLICY}{framing}")),
+        (header::CONTENT_SECURITY_POLICY, &format!("{POLICY}; {more}")),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
     Some(match request.get(header::IF_NONE_MATCH).is_some_and(|known| *known == tag) {

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Starts and stops the processes of a local cluster. Sourced by scripts that have set `dir` and `port`.
 #
-# A process is named nats, redis, physics, gateway-N (1 to 4) or zone-N (1 to 19), and its ports follow
-# from that. Its log and pid file are in `dir`.
+# A process is named nats, redis, replica, sentinel-N (1 to 3), physics, gateway-N (1 to 8) or zone-N (1 to 19), and its
+# ports follow from that. Its log and pid file are in `dir`. Gateways serve areas, unless CLUSTER_AREAS=0.
 
 : "${dir:?}" "${port:?}"
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -20,7 +20,8 @@ launcher=()
 
 admin_port() {
   case $1 in
-    gateway-*) echo $((port + 2 * ${1#gateway-} - 1)) ;;
+    gateway-[1-5]) echo $((port + 2 * ${1#gateway-} - 1)) ;;
+    gateway-*) echo $((port + 2 * ${1#gateway-} + 1)) ;;
     physics) echo $((port + 11)) ;;
     zone-*) echo $((port + 20 + ${1#zone-})) ;;
   esac
@@ -31,6 +32,8 @@ port_of() {
   case $1 in
     nats) echo $((port + 40)) ;;
     redis) echo $((port + 41)) ;;
+    replica) echo $((port + 42)) ;;
+    sentinel-*) echo $((port + 42 + ${1#sentinel-})) ;;
     *) admin_port "$1" ;;
   esac
 }
@@ -45,14 +48,23 @@ is_running() { [ -f "$dir/$1.pid" ] && kill -0 "$(pid_of "$1")" 2>/dev/null; }
 refuse() { echo "$*" >&2 && exit 1; }
 
 start() {
-  local name=$1 admin command
+  local name=$1 admin command redis
+  redis=(--bind 127.0.0.1 --port "$(port_of "$name")" --dir "$dir" --save '' --appendonly yes --appendfsync always)
+  # Sentinels keep each server's role in its file.
+  [ ! -f "$dir/$name.conf" ] || redis=("$dir/$name.conf" "${redis[@]}" --repl-diskless-sync-delay 0)
   admin=$(admin_port "$name")
   case $name in
     nats) command=(nats-server --addr 127.0.0.1 --port "$(port_of nats)") ;;
-    redis) command=(redis-server --bind 127.0.0.1 --port "$(port_of redis)" --dir "$dir" --save '' --appendonly yes --appendfsync always) ;;
+    redis) command=(redis-server "${redis[@]}") ;;
+    replica) command=(redis-server "${redis[@]}" --appenddirname replica --dbfilename replica.rdb) ;;
+    sentinel-*) command=(redis-server "$dir/$name.conf" --sentinel --bind 127.0.0.1 --port "$(port_of "$name")") ;;
     physics) command=("$marchland" physics --listen "127.0.0.1:$((port + 10))") ;;
     zone-*) command=("$marchland" zone --physics "127.0.0.1:$((port + 10))") ;;
-    gateway-*) command=("$marchland" gateway --auth guest --listen "127.0.0.1:$((admin - 1))") ;;
+    gateway-*)
+      command=("$marchland" gateway --auth guest --listen "127.0.0.1:$((admin - 1))")
+      [ "${CLUSTER_AREAS:-1}" = 0 ] || command+=(--public-url "ws://127.0.0.1:$((admin - 1))/ws"
+        --allowed-origins "${MARCHLAND_ALLOWED_ORIGINS:-http://127.0.0.1:$port,http://localhost:$port}")
+      ;;
   esac
   [ -z "$admin" ] || command=(${launcher[@]+"${launcher[@]}"} "${command[@]}")
   if [[ " ${started[*]-} " != *" $name "* ]]; then
@@ -83,7 +95,7 @@ end() {
 stop_all() {
   trap '' INT TERM
   local kind name
-  for kind in gateway zone physics redis nats; do
+  for kind in gateway zone physics sentinel replica redis nats; do
     for name in ${started[@]+"${started[@]}"}; do
       [[ $name == "$kind"* ]] || continue
       # A signal to this shell can make it miss a child's end, and `wait` would then never return.

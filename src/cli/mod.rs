@@ -123,6 +123,10 @@ pub struct GatewayArgs {
     /// Who may log in
     #[arg(long, env = "MARCHLAND_AUTH", value_name = "MODE")]
     pub auth: AuthMode,
+    /// Where clients reach this gateway and no other, like wss://play.example.com/gateways/2/ws. With it, the gateway serves a part
+    /// of the map
+    #[arg(long, env = "MARCHLAND_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<marchland_gateway::PublicUrl>,
     #[command(flatten)]
     pub admin: AdminApiArgs,
     #[command(flatten)]

@@ -57,7 +57,7 @@ async fn a_region_changes_hands_only_when_its_owner_has_no_lease(store: Arc<dyn 
     let mut old = wake_and_claim(&world, region(0), "old").await;
     assert!(claim(&world, region(0), "new").await.is_none());
 
-    let lease = world.survey(&[]).await.unwrap().leases["old"].clone();
+    let lease = world.survey().await.unwrap().leases["old"].clone();
     let outdated = Lease { capacity: 2, ..lease.clone() };
     assert!(
         !world.evict(&"old".into(), &outdated).await.unwrap()
@@ -95,7 +95,7 @@ async fn mail_wakes_a_region_and_keeps_it_awake_until_it_is_applied(store: Arc<d
     world.commit(&mut receiver, Commit { mail_cursor: 1, ..Commit::default() }).await.unwrap();
     assert_eq!(world.fetch_mail(region(1), 1..=3).await.unwrap(), []);
     assert!(world.sleep(receiver).await.is_none());
-    assert_eq!(world.survey(&[]).await.unwrap().awake, [region(0)]);
+    assert_eq!(world.survey().await.unwrap().awake, [region(0)]);
     assert_eq!(wake_and_claim(&world, region(1), "other").await.load.epoch, 2);
 }
 

@@ -41,6 +41,13 @@ async fn what_is_put_is_read_back_in_order_and_byte_for_byte(store: Arc<dyn Stor
     assert_eq!(answers, [fields([]), fields([("a", b"")])]);
 }
 
+async fn a_mark_is_made_only_while_another_cell_is_absent(store: Arc<dyn Store>) {
+    let (mut batch, guard) = (Batch::default(), Cell::new("guards", "it"));
+    batch.mark_unless(cell("a"), guard.clone()).put(guard.clone(), "").mark_unless(cell("b"), guard);
+    store.write(&batch).await.unwrap();
+    assert_eq!(table(&*store, "table").await, fields([("a", b"")]));
+}
+
 async fn a_failed_condition_is_named_and_nothing_is_written(store: Arc<dyn Store>) {
     store.write(Batch::default().put(cell("empty"), "").put(cell("full"), "1")).await.unwrap();
     for (field, expected) in [("empty", None), ("full", None), ("full", Some("2")), ("absent", Some(""))] {
@@ -198,6 +205,7 @@ on_both_stores!(
     a_frozen_table_reads_as_it_was_whatever_is_written_meanwhile,
     a_table_is_renamed_or_cleared_whole,
     what_is_put_is_read_back_in_order_and_byte_for_byte,
+    a_mark_is_made_only_while_another_cell_is_absent,
     a_failed_condition_is_named_and_nothing_is_written,
     a_batch_that_cannot_be_finished_is_not_begun,
     appends_are_numbered_without_gaps_however_large_the_numbers,

@@ -87,7 +87,7 @@ async fn a_redis_of_a_newer_format_stops_running_services_and_is_refused_untouch
     let running = services.each_ref().map(|args| Running::spawn(&mut marchland(args)));
     let store = Arc::new(redis_store(&redis.url, "marchland"));
     let world = WorldStore::new(store.clone());
-    eventually("a lease", async || world.survey(&[]).await.unwrap().leases.pop_first()).await;
+    eventually("a lease", async || world.survey().await.unwrap().leases.pop_first()).await;
 
     raise_the_format(&*store).await;
     for service in running {
@@ -107,7 +107,7 @@ async fn a_service_with_another_tick_rate_is_refused_while_the_world_runs() {
     let zone = format!("zone --redis {} --nats {} --admin-listen 127.0.0.1:0", redis.url, nats.url);
     let world = WorldStore::new(Arc::new(redis_store(&redis.url, "marchland")));
     let until_it_runs_at = async |rate| {
-        let leases = async || world.survey(&[]).await.unwrap().leases.into_values();
+        let leases = async || world.survey().await.unwrap().leases.into_values();
         eventually("a lease", async || leases().await.find(|it| it.tick_rate == rate)).await;
     };
     let first = Running::spawn(&mut marchland(&zone));

@@ -1,4 +1,5 @@
 mod admin;
+mod areas;
 mod art;
 mod authoring;
 mod backend;

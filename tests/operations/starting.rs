@@ -58,7 +58,7 @@ async fn services_started_before_nats_and_redis_wait_and_say_why() {
     let redis = Server::redis(redis).await;
     all_wait_for(&["NATS"]).await;
     let world = WorldStore::new(Arc::new(redis_store(&redis.url, "marchland")));
-    let lease = eventually("a lease", async || world.survey(&[]).await.unwrap().leases.pop_first()).await;
+    let lease = eventually("a lease", async || world.survey().await.unwrap().leases.pop_first()).await;
     assert_eq!(lease.1.capacity, 0, "without NATS, it takes no regions");
     let _nats = Server::nats(nats).await;
     all_wait_for(&[]).await;

@@ -53,7 +53,7 @@ impl Traced {
         let redis = redis_store(&format!("redis://127.0.0.1:{}", port + 41), "marchland");
         let world = WorldStore::new(Arc::new(redis));
         eventually("leases", async || {
-            let leases = world.survey(&[]).await.unwrap().leases;
+            let leases = world.survey().await.unwrap().leases;
             (leases.values().filter(|lease| lease.capacity > 0).count() == zone_nodes).then_some(())
         })
         .await;

@@ -19,8 +19,8 @@ use crate::support::{cluster::Cluster, player::Player};
 const SILENCE_TICKS: u32 = 40;
 
 /// Sides of completed trades, grants, payments from a guild's bank, auctions that found a buyer, and commands that equip,
-/// take from a container and cast.
-pub const BUSINESSES: usize = 7;
+/// take from a container and cast. And changes of gateway.
+pub const BUSINESSES: usize = 8;
 
 pub struct Actor {
     pub player: Player,
@@ -34,6 +34,7 @@ pub struct Actor {
 
 impl Actor {
     pub fn new(player: Player, random: Random) -> Self {
+        player.accept_redirects();
         let starting_bag = player.bag().into_values().filter(|it| !is_off_the_books(it)).collect();
         Self { player, random, goal: Vec2::ZERO, starting_bag, commands: BTreeMap::new(), silence: (0, 0) }
     }
@@ -50,6 +51,7 @@ impl Actor {
             cluster.resume(&mut self.player);
         }
         if is_playing {
+            cluster.follow_redirect(&mut self.player);
             let (random, goal, commands) = (&mut self.random, &mut self.goal, &mut self.commands);
             self.player.session(|session| {
                 if random.unit() < 0.1 {
@@ -96,6 +98,7 @@ impl Actor {
 
     pub fn business(&self) -> [usize; BUSINESSES] {
         let mut counts = [0; BUSINESSES];
+        counts[7] = self.player.history(|history| history.moves as usize);
         for notice in self.player.history(|history| history.notices.clone()) {
             match notice {
                 Body::TradeEnded(it) if it.outcome() == TradeOutcome::Completed => counts[0] += 1,

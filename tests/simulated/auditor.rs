@@ -109,6 +109,7 @@ impl Auditor {
             let (cell, value) = match write {
                 Write::Put(cell, value) => (cell.clone(), Some(value)),
                 Write::Delete(cell) => (cell.clone(), None),
+                Write::MarkUnless { .. } => continue,
                 Write::Clear(_) | Write::Rename { .. } => unreachable!("only an import does that"),
                 Write::Add(cell, _) if !["made", "destroyed"].contains(&cell.table.as_str()) => continue,
                 Write::Add(Cell { table, field }, amount) => {

@@ -133,10 +133,13 @@ fn one_seed_gives_one_run_and_it_has_every_kind_of_business() {
     let [first, again, other] = [17, 17, 18].map(run);
     assert_eq!(first, again);
     assert_ne!(first.digest, other.digest);
-    assert!(
-        (0..BUSINESSES).all(|kind| first.business[kind] + other.business[kind] > 0),
-        "{first:?} {other:?}"
-    );
+    // Which seeds have the rarest kinds changes with any change of timing.
+    let mut missing = Vec::from_iter(0..BUSINESSES);
+    let has_all = [first, other].into_iter().chain((19..26).map(run)).any(|summary| {
+        missing.retain(|&kind| summary.business[kind] == 0);
+        missing.is_empty()
+    });
+    assert!(has_all, "{missing:?}");
 }
 
 #[test]

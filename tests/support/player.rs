@@ -8,7 +8,7 @@ use marchland_client::{ClientError, Entity, Session};
 use marchland_gateway::{Address, Door, Incoming, Outgoing};
 use marchland_protocol::{
     ChatLine, ClientMessage, CommandResult, Error, ErrorCode, Event, EventKind, HarvestEnded, ItemStack,
-    ServerMessage, StartHarvest, command::Action, notice::Body,
+    Redirect, ServerMessage, StartHarvest, command::Action, notice::Body,
 };
 use marchland_space::{EntityId, Intent, Land, ObjectId, Vec2, Vec3, Vec3Swizzles, ZoneId};
 use prost::Message;
@@ -31,7 +31,13 @@ pub struct History {
     /// Of the current connection.
     pub is_welcomed: bool,
     pub ended: Option<ClientError>,
+    /// The latest, until it is followed.
+    pub redirect: Option<Redirect>,
+    pub moves: u32,
     withholds_acks: bool,
+    follows_redirects: bool,
+    /// Of the connection that the session speaks on.
+    uplink: Option<mpsc::UnboundedSender<Incoming>>,
 }
 
 /// Dropping it breaks the connection.
@@ -39,6 +45,8 @@ pub struct Player {
     history: Arc<Mutex<History>>,
     news: Arc<Notify>,
     connection: Connection,
+    /// Those that redirects have led to.
+    later: Vec<Connection>,
 }
 
 struct Connection {
@@ -61,7 +69,9 @@ impl Connection {
                 && let Some(outgoing) = received.recv().await
             {
                 let reply = match outgoing {
-                    Outgoing::Message(bytes) => history.lock().unwrap().record(bytes).map(Incoming::Message),
+                    Outgoing::Message(bytes) => {
+                        history.lock().unwrap().record(bytes, &replies).map(Incoming::Message)
+                    }
                     Outgoing::Ping(echo) => Some(Incoming::Pong(echo)),
                     Outgoing::Close(_) => break,
                     other => panic!("{other:?} is only for sockets"),
@@ -69,7 +79,10 @@ impl Connection {
                 reply.into_iter().for_each(|reply| drop(replies.send(reply)));
                 news.notify_waiters();
             }
-            history.lock().unwrap().end(ClientError::Connection("it broke".into()));
+            let mut history = history.lock().unwrap();
+            if history.speaks_on(&replies) {
+                history.end(ClientError::Connection("it broke".into()));
+            }
             news.notify_waiters();
         });
         Self { uplink, reading, _reader: AbortOnDropHandle::new(reader) }
@@ -78,32 +91,48 @@ impl Connection {
 
 impl Player {
     pub fn connect(door: Door, address: Option<Address>) -> Self {
-        let (history, news) = (Arc::default(), Arc::default());
-        Self {
-            connection: Connection::open(door, address, Arc::clone(&history), Arc::clone(&news)),
-            history,
-            news,
-        }
+        let (history, news) = (Arc::<Mutex<History>>::default(), Arc::default());
+        let connection = Connection::open(door, address, Arc::clone(&history), Arc::clone(&news));
+        history.lock().unwrap().uplink = Some(connection.uplink.clone());
+        Self { connection, later: Vec::new(), history, news }
     }
 
     /// Breaks the old connection, if it still stands.
     pub fn resume(&mut self, door: Door) {
         self.connection = Connection::open(door, None, Arc::clone(&self.history), Arc::clone(&self.news));
+        self.later.clear();
         let mut history = self.history.lock().unwrap();
-        (history.ended, history.is_welcomed) = (None, false);
-        self.send(history.session.as_ref().unwrap().resume_message());
+        (history.ended, history.is_welcomed, history.uplink) =
+            (None, false, Some(self.connection.uplink.clone()));
+        history.send(Incoming::Message(history.resume_message()));
+    }
+
+    /// From its next resume on.
+    pub fn accept_redirects(&self) {
+        self.history.lock().unwrap().follows_redirects = true;
+    }
+
+    /// If it has had one, it resumes at the door with that URL while it plays on.
+    pub fn follow_redirect(&mut self, door_at: impl FnOnce(&str) -> Door) {
+        let mut history = self.history.lock().unwrap();
+        if let Some(Redirect { url, .. }) = history.redirect.take().filter(|_| history.is_welcomed) {
+            let next =
+                Connection::open(door_at(&url), None, Arc::clone(&self.history), Arc::clone(&self.news));
+            let _ = next.uplink.send(Incoming::Message(history.resume_message()));
+            self.later.push(next);
+        }
     }
 
     pub fn send(&self, message: ClientMessage) {
-        let _ = self.connection.uplink.send(Incoming::Message(message));
+        self.history(|history| history.send(Incoming::Message(message)));
     }
 
     pub fn break_connection(&self) {
-        let _ = self.connection.uplink.send(Incoming::Interrupted);
+        self.history(|history| history.send(Incoming::Interrupted));
     }
 
     pub fn leave(self) {
-        let _ = self.connection.uplink.send(Incoming::Leave);
+        self.history(|history| history.send(Incoming::Leave));
     }
 
     pub fn stop_acknowledging(&self) {
@@ -128,7 +157,7 @@ impl Player {
             .then(|| session.poll_message())
             .flatten()
             .into_iter()
-            .for_each(|message| self.send(message));
+            .for_each(|message| history.send(Incoming::Message(message)));
         outcome
     }
 
@@ -320,19 +349,42 @@ impl History {
         self.ended.get_or_insert(cause);
     }
 
+    fn send(&self, incoming: Incoming) {
+        let _ = self.uplink.as_ref().unwrap().send(incoming);
+    }
+
+    fn speaks_on(&self, uplink: &mpsc::UnboundedSender<Incoming>) -> bool {
+        self.uplink.as_ref().is_some_and(|own| own.same_channel(uplink))
+    }
+
+    fn resume_message(&self) -> ClientMessage {
+        let mut message = self.session.as_ref().unwrap().resume_message();
+        message.hello.as_mut().unwrap().follows_redirects = self.follows_redirects;
+        message
+    }
+
     /// Returns what the session says in reply.
-    fn record(&mut self, bytes: Bytes) -> Option<ClientMessage> {
-        let mut message = ServerMessage::decode(bytes.clone()).unwrap();
+    fn record(&mut self, bytes: Bytes, uplink: &mpsc::UnboundedSender<Incoming>) -> Option<ClientMessage> {
+        let (mut message, is_current) =
+            (ServerMessage::decode(bytes.clone()).unwrap(), self.speaks_on(uplink));
         self.messages.push(bytes);
-        self.is_welcomed |= message.welcome.is_some();
+        self.is_welcomed |= message.welcome.is_some() && is_current;
+        self.redirect = message.redirect.take().or(self.redirect.take());
         match (message.welcome.take(), &mut self.session) {
+            (Some(welcome), Some(session)) if !is_current => {
+                session.move_to(welcome).unwrap();
+                (self.uplink, self.moves) = (Some(uplink.clone()), self.moves + 1);
+                return None;
+            }
             (Some(welcome), Some(session)) => session.resume(welcome).unwrap(),
             (Some(welcome), None) => self.session = Some(Session::new(welcome).unwrap()),
             (None, _) => {
-                message.goodbye.take().into_iter().for_each(|reason| self.end(ClientError::Goodbye(reason)))
+                let goodbye = message.goodbye.take().filter(|_| is_current);
+                goodbye.into_iter().for_each(|reason| self.end(ClientError::Goodbye(reason)))
             }
         }
-        let received = self.session.as_mut().filter(|_| self.is_welcomed)?.receive(message);
+        let session = self.session.as_mut().filter(|_| self.is_welcomed)?;
+        let received = if is_current { session.receive(message) } else { session.receive_trailing(message) };
         let changes = received.map_err(|cause| self.end(cause)).ok()?;
         let session = self.session.as_mut()?;
         for &id in changes.view.entered.iter().chain(&changes.view.updated) {
@@ -345,6 +397,6 @@ impl History {
         self.events.extend(changes.view.events);
         self.chat.extend(changes.chat);
         self.notices.extend(changes.notices.into_iter().filter_map(|notice| notice.body));
-        session.poll_message().filter(|_| !self.withholds_acks)
+        is_current.then(|| session.poll_message())?.filter(|_| !self.withholds_acks)
     }
 }

@@ -45,6 +45,7 @@ impl Replica {
         let cells = Vec::from_iter(batch.writes.iter().map(|write| match write {
             Write::Put(cell, _)
             | Write::Delete(cell)
+            | Write::MarkUnless { cell, .. }
             | Write::Add(cell, _)
             | Write::Append { counter: cell, .. } => cell.clone(),
             _ => panic!("it cannot undo {write:?}"),

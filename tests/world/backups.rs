@@ -100,7 +100,10 @@ async fn a_backup_holds_every_table_but_history_and_those_that_say_who_runs_what
     let noted = Arc::clone(&written);
     cluster.faults.witness(move |_, batch, _| {
         noted.lock().unwrap().extend(batch.writes.iter().flat_map(|write| match write {
-            Write::Put(cell, _) | Write::Delete(cell) | Write::Add(cell, _) => vec![cell.table.clone()],
+            Write::Put(cell, _)
+            | Write::Delete(cell)
+            | Write::Add(cell, _)
+            | Write::MarkUnless { cell, .. } => vec![cell.table.clone()],
             Write::Append { counter, table, .. } => vec![counter.table.clone(), table.clone()],
             Write::Clear(table) | Write::Rename { to: table, .. } => vec![table.clone()],
         }));
@@ -126,7 +129,7 @@ async fn a_backup_holds_every_table_but_history_and_those_that_say_who_runs_what
         }
     }
     // Accounts differ by the right to resume, and the world by its heartbeats and its clock's anchor.
-    assert_eq!(differing, ["accounts", "commit-counts", "leases", "world"]);
+    assert_eq!(differing, ["accounts", "commit-counts", "leases", "region-counts", "world"]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -37,7 +37,7 @@ async fn a_lap_through_four_regions_on_two_nodes_loses_no_distance(rig: Rig) {
     watcher.until_seen_at(runner.id(), runner.position()).await;
     runner.until("the fourth hand-off", |session| session.own().handoffs == 4).await;
     assert!(!watcher.has_lost_sight_of(runner.id()) && !runner.has_lost_sight_of(runner.id()));
-    let owners = cluster.world().survey(&[]).await.unwrap().owners;
+    let owners = cluster.world().survey().await.unwrap().owners;
     assert_eq!(BTreeSet::from_iter(owners.values().map(|owner| &owner.node)).len(), 2);
 }
 

@@ -1,5 +1,6 @@
 mod accounts;
 mod admin;
+mod areas;
 mod backend;
 mod backups;
 mod borders;
@@ -8,6 +9,7 @@ mod budgets;
 mod chat;
 mod default_game;
 mod erasure;
+mod failover;
 #[path = "../../plugins/combat/tests/cluster.rs"]
 mod fights;
 mod grants;

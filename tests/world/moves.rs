@@ -22,7 +22,7 @@ async fn shares(cluster: &Cluster) -> Vec<usize> {
     let mut shares = BTreeMap::<_, usize>::new();
     cluster
         .world()
-        .survey(&[])
+        .survey()
         .await
         .unwrap()
         .owners
@@ -125,7 +125,7 @@ async fn a_planned_move_costs_no_tick() {
         watcher.trail_of(runner.id())[1..=60].windows(2).map(|it| (it[1].0 - it[0].0, it[1].1.x - it[0].1.x)),
     );
     assert_eq!(strides, [(1, 0.5); 59]);
-    assert!(cluster.world().survey(&[]).await.unwrap().owners.values().all(|owner| owner.epoch > 1));
+    assert!(cluster.world().survey().await.unwrap().owners.values().all(|owner| owner.epoch > 1));
 }
 
 #[tokio::test(start_paused = true)]
@@ -152,7 +152,7 @@ async fn new_nodes_get_work_within_seconds_and_then_nothing_moves() {
     eventually("work for both", async || (shares(&cluster).await.len() == 4).then_some(())).await;
     assert!(player.tick() - started < 40);
     player.ticks(800).await;
-    let owners = cluster.world().survey(&[]).await.unwrap().owners;
+    let owners = cluster.world().survey().await.unwrap().owners;
     assert_eq!(
         (shares(&cluster).await, owners.values().map(|owner| owner.epoch).max()),
         (vec![4; 4], Some(2))

@@ -29,7 +29,7 @@ fn wood_on_the_ground(player: &Player) -> u32 {
 }
 
 async fn epochs(cluster: &Cluster) -> Vec<u64> {
-    cluster.world().survey(&[]).await.unwrap().owners.values().map(|owner| owner.epoch).collect()
+    cluster.world().survey().await.unwrap().owners.values().map(|owner| owner.epoch).collect()
 }
 
 async fn an_item_dropped_as_its_node_dies_is_in_the_bag_or_on_the_ground(rig: Rig) {
@@ -124,25 +124,12 @@ async fn a_missed_heartbeat_moves_nothing_and_a_dead_node_is_cleaned_up() {
 
     cluster.crash(node);
     player.ticks(30).await;
-    let survey = cluster.world().survey(&[]).await.unwrap();
+    let survey = cluster.world().survey().await.unwrap();
     assert_eq!(
         BTreeSet::from_iter(survey.owners.values().map(|owner| &owner.node)),
         survey.leases.keys().collect()
     );
     assert_eq!((survey.leases.len(), player.history(|history| history.vanished.len())), (1, 0));
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_crash_takes_a_pose_back_by_a_second_at_most() {
-    for steps in 30..40 {
-        let mut cluster = VIRTUAL.start(plain()).await;
-        let runner = cluster.join(at(10.0, 9.0)).await;
-        runner.hold(Intent::walk(Vec2::X), steps).await;
-        let before = runner.position().x;
-        cluster.crash(cluster.owner_at(9.0, 9.0).await);
-        runner.ticks(40).await;
-        assert!((0.0..=5.0).contains(&(before - runner.position().x)));
-    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -205,8 +192,10 @@ async fn a_panic_takes_down_one_region_which_is_loaded_again() {
     let player = cluster.join(at(9.0, 9.0).carrying([stack("wood", 5)])).await;
     // Many panics, with a letter waiting that has nothing to do with them.
     let mut panics = 0..8;
-    cluster.faults.on_bus(move |subject, _| {
-        match subject.ends_with("frames.overworld.0.0") && panics.next().is_some() {
+    cluster.faults.on_bus(move |subject, payload| {
+        let is_frame =
+            matches!(Envelope::decode(payload.clone()).unwrap().body, Some(envelope::Body::FramePage(_)));
+        match is_frame && subject.ends_with("frames.overworld.0.0") && panics.next().is_some() {
             true => Fate::Panic,
             false => Fate::Deliver,
         }

@@ -81,7 +81,7 @@ async fn play_and_check(parts: &[Part], trouble: f32, laggard: i32, mut random: 
     let players = players.await;
 
     cluster.faults.on_bus(move |subject, _| match (random.unit() < trouble, random.range(0..=2)) {
-        _ if subject.contains(&format!(".frames.overworld.{laggard}.")) => {
+        _ if subject.contains(".frames.") && subject.contains(&format!(".overworld.{laggard}.")) => {
             Fate::Delay(Duration::from_millis(350))
         }
         (false, _) => Fate::Deliver,

@@ -9,8 +9,11 @@ enum Step { LOADING, WALKING, SPEAKING, LEAVING, LEFT, FAILED };
 
 typedef struct {
   MlClient *client;
-  int fd;
-  uint32_t socket;
+  // During a redirect there are two. The id of one that is not in use is 0.
+  struct Socket {
+    uint32_t id;
+    int fd;
+  } sockets[2];
   enum Step step;
   float start_z;
 } Game;
@@ -27,9 +30,11 @@ static void check(MlResult result) {
   exit(1);
 }
 
-static void hang_up(Game *game) {
-  if (game->fd >= 0) close(game->fd);
-  game->fd = -1;
+static struct Socket *find(Game *game, uint32_t id) { return &game->sockets[game->sockets[0].id != id]; }
+
+static void hang_up(struct Socket *socket) {
+  if (socket->fd >= 0) close(socket->fd);
+  *socket = (struct Socket){.fd = -1};
 }
 
 // A game would parse the JSON.
@@ -52,16 +57,16 @@ static void apply(Game *game, const char *changes) {
 }
 
 static void obey(Game *game, MlOutput output) {
+  struct Socket *socket = find(game, output.kind == ML_OUTPUT_KIND_CONNECT ? 0 : output.id);
   switch (output.kind) {
     case ML_OUTPUT_KIND_CONNECT:
-      game->socket = output.id;
-      game->fd = ws_open((const char *)output.data);
-      check(game->fd >= 0 ? ml_connected(game->client, now(), output.id)
-                          : ml_disconnected(game->client, now(), output.id, "no server answers"));
+      *socket = (struct Socket){output.id, ws_open((const char *)output.data)};
+      check(socket->fd >= 0 ? ml_connected(game->client, now(), output.id)
+                            : ml_disconnected(game->client, now(), output.id, "no server answers"));
       break;
-    case ML_OUTPUT_KIND_SEND: ws_send(game->fd, WS_BINARY, output.data, output.size); break;
-    case ML_OUTPUT_KIND_CLOSE: ws_send(game->fd, WS_CLOSE, output.data, 0); break;
-    case ML_OUTPUT_KIND_ABORT: hang_up(game); break;
+    case ML_OUTPUT_KIND_SEND: ws_send(socket->fd, WS_BINARY, output.data, output.size); break;
+    case ML_OUTPUT_KIND_CLOSE: ws_send(socket->fd, WS_CLOSE, output.data, 0); break;
+    case ML_OUTPUT_KIND_ABORT: hang_up(socket); break;
     // With no HTTP client, it does without models. Near one, the server alone moves the character.
     case ML_OUTPUT_KIND_FETCH: check(ml_fetched(game->client, now(), output.id, NULL)); break;
     case ML_OUTPUT_KIND_CHANGES: apply(game, (const char *)output.data); break;
@@ -69,12 +74,13 @@ static void obey(Game *game, MlOutput output) {
   }
 }
 
-static void receive(Game *game) {
+static void receive(Game *game, struct Socket socket) {
+  if (!ws_is_readable(socket.fd, 8)) return;
   uint8_t *data;
   size_t size;
-  int opcode = ws_receive(game->fd, &data, &size);
-  if (opcode == WS_BINARY) check(ml_received(game->client, now(), game->socket, data, size));
-  if (opcode == WS_CLOSE) check(ml_disconnected(game->client, now(), game->socket, NULL));
+  int opcode = ws_receive(socket.fd, &data, &size);
+  if (opcode == WS_BINARY) check(ml_received(game->client, now(), socket.id, data, size));
+  if (opcode == WS_CLOSE) check(ml_disconnected(game->client, now(), socket.id, NULL));
   free(data);
 }
 
@@ -94,10 +100,10 @@ static void draw(Game *game) {
 int main(int argc, char **argv) {
   char options[512];
   snprintf(options, sizeof options, "{\"urls\": [\"%s\"]}", argc > 1 ? argv[1] : "ws://127.0.0.1:7800/ws");
-  Game game = {.fd = -1};
+  Game game = {.sockets = {{.fd = -1}, {.fd = -1}}};
   check(ml_client_new(ML_JSON, (const uint8_t *)options, strlen(options), now(), &game.client));
   while (game.step < LEFT) {
-    if (ws_is_readable(game.fd, 16)) receive(&game);
+    for (int index = 0; index < 2; index++) receive(&game, game.sockets[index]);
     MlOutput output;
     do {
       check(ml_poll(game.client, now(), &output));

@@ -1,4 +1,4 @@
-//! A client's connections, one after another, as a state machine. Its caller owns the sockets and the clock.
+//! A client's connections, one after another and during a redirect two at once, as a state machine. Its caller owns the sockets and the clock.
 
 use std::{
     collections::VecDeque,
@@ -7,9 +7,9 @@ use std::{
 };
 
 use marchland_client_core::{
-    BadMessage, ClientError, Dialler, Geometry, Login, SILENCE, WELCOME_TIMEOUT, http_url,
+    BadMessage, ClientError, Dialler, Geometry, Login, SILENCE, WELCOME_TIMEOUT, http_url, welcome_in,
 };
-use marchland_protocol::ServerMessage;
+use marchland_protocol::{Redirect, ServerMessage};
 use prost::Message;
 
 use crate::{
@@ -37,6 +37,7 @@ pub struct MlClient {
     /// The id of the present WebSocket, and the last that anything has been given.
     socket: u32,
     last_id: u32,
+    second: Option<Second>,
     leaves_by: Option<Instant>,
     status: Status,
     play: Option<Play>,
@@ -44,6 +45,13 @@ pub struct MlClient {
     /// What the caller's pointer is into.
     lent: Vec<u8>,
     pub(crate) has_panicked: bool,
+}
+
+/// The other WebSocket of a redirect: the new one until its welcome, and then the old until the new has sent the whole view.
+struct Second {
+    socket: u32,
+    /// Of the new one, with when that times out.
+    dialling: Option<(Dialler, Instant)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +81,7 @@ impl MlClient {
             deadline: start,
             socket: 0,
             last_id: 0,
+            second: None,
             leaves_by: None,
             status: Status::Unspecified,
             play: None,
@@ -122,23 +131,25 @@ impl MlClient {
         if socket == self.socket && self.phase == Phase::Connecting {
             self.order(MlOutputKind::Send, self.dialler.hello().encode_to_vec());
             self.enter(Phase::AwaitingWelcome, WELCOME_TIMEOUT);
+        } else if let Some((dialler, deadline)) =
+            self.second.as_mut().filter(|it| it.socket == socket).and_then(|it| it.dialling.as_mut())
+        {
+            self.outputs.push_back((MlOutputKind::Send, socket, dialler.hello().encode_to_vec()));
+            *deadline = self.now + WELCOME_TIMEOUT;
         }
     }
 
     pub(crate) fn received(&mut self, socket: u32, bytes: &[u8]) {
         if socket == self.socket && matches!(self.phase, Phase::AwaitingWelcome | Phase::Open) {
-            match self.apply(bytes) {
-                Ok(changes) => {
-                    self.enter(Phase::Open, SILENCE);
-                    self.tell(self.play.as_ref().map_or(self.status, Play::status), changes);
-                }
-                Err(cause) => self.fail(cause),
-            }
+            self.apply(bytes).unwrap_or_else(|cause| self.fail(cause));
+        } else if self.is_second(socket) && self.apply_second(bytes).is_err() {
+            self.drop_second();
         }
     }
 
     pub(crate) fn disconnected(&mut self, socket: u32, cause: ClientError) {
         match self.phase {
+            _ if self.is_second(socket) => self.drop_second(),
             _ if socket != self.socket => {}
             Phase::Pausing | Phase::Closed => {}
             Phase::Closing => self.close(None),
@@ -154,7 +165,14 @@ impl MlClient {
     fn act(&mut self) {
         let (now, is_late) = (self.now, self.now >= self.deadline);
         let is_answered = self.play.as_ref().is_none_or(|play| play.scene.pending_commands() == 0);
-        let leaves = self.leaves_by.is_some_and(|time| is_answered || now >= time);
+        let dialling_until =
+            self.second.as_ref().and_then(|it| it.dialling.as_ref()).map(|&(_, deadline)| deadline);
+        if dialling_until.is_some_and(|deadline| now >= deadline) {
+            self.drop_second();
+        }
+        // The session may be the other gateway's already, and only that could then end it.
+        let leaves =
+            self.leaves_by.is_some_and(|time| (is_answered && dialling_until.is_none()) || now >= time);
         match (self.phase, &mut self.play) {
             (Phase::Closed, _) => {}
             (Phase::Closing, _) if is_late => self.close(None),
@@ -163,6 +181,7 @@ impl MlClient {
                 if let Some(message) = play.scene.poll_message(now) {
                     self.order(MlOutputKind::Send, message.encode_to_vec());
                 } else if leaves {
+                    self.drop_second();
                     self.order(MlOutputKind::Close, Vec::new());
                     self.enter(Phase::Closing, SILENCE);
                 } else if let Some(model) = play.begin_fetch(now, self.last_id + 1) {
@@ -183,26 +202,78 @@ impl MlClient {
         }
     }
 
-    fn apply(&mut self, bytes: &[u8]) -> Result<Changes, ClientError> {
+    fn apply(&mut self, bytes: &[u8]) -> Result<(), ClientError> {
+        let mut message = ServerMessage::decode(bytes).map_err(BadMessage::from)?;
+        let changes = match (self.phase, &mut self.play, message.redirect.take()) {
+            (Phase::Open, Some(play), redirect) => {
+                let is_ready = message.update.as_ref().is_some_and(|update| update.ready);
+                let changes = play.receive(self.now, message)?;
+                if is_ready && self.second.as_ref().is_some_and(|second| second.dialling.is_none()) {
+                    self.drop_second();
+                }
+                redirect.into_iter().for_each(|redirect| self.follow(redirect));
+                changes
+            }
+            (_, _, Some(redirect)) => {
+                self.dialler.redirected(redirect)?;
+                self.order(MlOutputKind::Abort, Vec::new());
+                self.enter(Phase::Pausing, Duration::ZERO);
+                return Ok(());
+            }
+            (_, play, None) => {
+                let (mut welcome, is_first) = (welcome_in(message)?, play.is_none());
+                match play {
+                    Some(play) => play.scene.resume(self.now, welcome.clone())?,
+                    None => *play = Some(Play::new(self.now, welcome.clone())?),
+                }
+                self.dialler.welcomed(&mut welcome);
+                Changes { welcome: is_first.then_some(welcome), ..self.new_connection() }
+            }
+        };
+        self.enter(Phase::Open, SILENCE);
+        self.tell(self.play.as_ref().map_or(self.status, Play::status), changes);
+        Ok(())
+    }
+
+    fn follow(&mut self, redirect: Redirect) {
+        if let Some(dialler) = self.dialler.branch(redirect).filter(|_| self.second.is_none()) {
+            self.last_id += 1;
+            self.outputs.push_back((MlOutputKind::Connect, self.last_id, dialler.url().into()));
+            self.second =
+                Some(Second { socket: self.last_id, dialling: Some((dialler, self.now + SILENCE)) });
+        }
+    }
+
+    fn apply_second(&mut self, bytes: &[u8]) -> Result<(), ClientError> {
         let message = ServerMessage::decode(bytes).map_err(BadMessage::from)?;
-        if let (Phase::Open, Some(play)) = (self.phase, &mut self.play) {
-            return play.receive(self.now, message);
-        }
-        message.goodbye.map_or(Ok(()), |reason| Err(ClientError::Goodbye(reason)))?;
-        let welcome = message
-            .welcome
-            .ok_or_else(|| BadMessage::Undecodable("the first message is no welcome".into()))?;
-        let is_first = self.play.is_none();
-        match &mut self.play {
-            Some(play) => play.scene.resume(self.now, welcome.clone())?,
-            None => self.play = Some(Play::new(self.now, welcome.clone())?),
-        }
-        self.dialler.welcomed(&welcome);
-        let assets_url = http_url(self.dialler.url(), "assets/");
-        Ok(Changes { welcome: is_first.then_some(welcome), assets_url, ..Changes::default() })
+        let (Some(second), Some(play)) = (&mut self.second, &mut self.play) else { return Ok(()) };
+        let changes = match second.dialling.take() {
+            Some((dialler, _)) => {
+                play.scene.move_to(welcome_in(message)?)?;
+                (second.socket, self.dialler) = (replace(&mut self.socket, second.socket), dialler);
+                self.new_connection()
+            }
+            None => play.receive_trailing(self.now, message)?,
+        };
+        self.tell(self.play.as_ref().map_or(self.status, Play::status), changes);
+        Ok(())
+    }
+
+    fn new_connection(&self) -> Changes {
+        Changes { assets_url: http_url(self.dialler.url(), "assets/"), ..Changes::default() }
+    }
+
+    fn is_second(&self, socket: u32) -> bool {
+        self.second.as_ref().is_some_and(|second| second.socket == socket)
+    }
+
+    fn drop_second(&mut self) {
+        self.outputs
+            .extend(self.second.take().map(|second| (MlOutputKind::Abort, second.socket, Vec::new())));
     }
 
     fn fail(&mut self, cause: ClientError) {
+        self.drop_second();
         match self.dialler.failed(self.now, cause.clone()) {
             Ok(pause) => {
                 self.order(MlOutputKind::Abort, Vec::new());
@@ -219,6 +290,7 @@ impl MlClient {
     }
 
     fn close(&mut self, cause: Option<ClientError>) {
+        self.drop_second();
         if replace(&mut self.phase, Phase::Closed) != Phase::Pausing {
             self.order(MlOutputKind::Abort, Vec::new());
         }

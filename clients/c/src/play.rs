@@ -44,7 +44,16 @@ impl Play {
 
     pub fn receive(&mut self, now: Instant, message: ServerMessage) -> Result<Changes, ClientError> {
         let inventory = message.update.as_ref().and_then(|update| update.inventory.clone());
-        let (changes, scene) = (self.scene.receive(now, message)?, &mut self.scene);
+        let changes = self.scene.receive(now, message)?;
+        Ok(Changes { inventory, ..self.describe(changes) })
+    }
+
+    pub fn receive_trailing(&mut self, now: Instant, message: ServerMessage) -> Result<Changes, ClientError> {
+        self.scene.receive_trailing(now, message).map(|changes| self.describe(changes))
+    }
+
+    fn describe(&mut self, changes: marchland_client_core::Changes) -> Changes {
+        let scene = &mut self.scene;
         if changes.tick.is_some() {
             self.correction = changes.correction;
             if scene.own().harvest_progress.is_some() {
@@ -54,10 +63,9 @@ impl Play {
         let &Welcome { view_distance, movement, .. } = scene.welcome();
         let rules = || Rules { view_distance, movement, catalogue: Some(scene.catalogue().clone()) };
         let movement = scene.own().movement.or(movement);
-        Ok(Changes {
+        Changes {
             rules: changes.rules_changed.then(rules),
             zone: changes.zone_changed.then(|| scene.zone().clone()),
-            inventory,
             sheet: changes.sheet_changed.then(|| scene.sheet().clone()),
             movement: movement.filter(|_| replace(&mut self.movement, movement) != movement),
             notices: changes.notices,
@@ -65,7 +73,7 @@ impl Play {
             script_events: changes.script_events,
             inspection: changes.inspection,
             ..self.handles.describe(changes.view, scene.replica())
-        })
+        }
     }
 
     /// While it has a connection.

@@ -25,7 +25,7 @@ pub mod space {
 }
 
 pub use crate::{
-    dialler::{Dialler, SILENCE, WELCOME_TIMEOUT, http_url},
+    dialler::{Dialler, SILENCE, WELCOME_TIMEOUT, http_url, welcome_in},
     error::{BadMessage, ClientError},
     geometry::Geometry,
     login::{Detail, Login},

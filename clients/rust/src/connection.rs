@@ -50,6 +50,10 @@ impl Connection {
         let outcome = loop {
             match self.link.receive().await? {
                 Arrival::Message(message) => break self.session.receive(message),
+                Arrival::Trailing(message) => break self.session.receive_trailing(message),
+                Arrival::Moved(welcome) => {
+                    break self.session.move_to(welcome).map(|()| Changes::default()).map_err(Into::into);
+                }
                 Arrival::Geometry(geometry) => self.session.add_geometry(geometry),
                 Arrival::Interrupted => {}
                 Arrival::Resumed { welcome, after } => {

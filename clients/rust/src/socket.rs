@@ -3,7 +3,7 @@
 use std::{future::poll_fn, pin::Pin};
 
 use futures_util::{SinkExt, StreamExt};
-use marchland_protocol::{ClientMessage, Error, Pong, SUBPROTOCOL, ServerMessage, Update, Welcome};
+use marchland_protocol::{ClientMessage, Error, Pong, Redirect, SUBPROTOCOL, ServerMessage, Update, Welcome};
 use prost::Message as _;
 use tokio::{
     net::TcpStream,
@@ -32,21 +32,6 @@ pub struct Socket {
 type Stream = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 impl Socket {
-    /// Says `hello`, and waits for the welcome.
-    pub async fn open(
-        url: &str,
-        hello: &ClientMessage,
-        detail: Detail,
-    ) -> Result<(Self, Welcome), ClientError> {
-        let (socket, answer) = Self::ask(url, hello, detail).await?;
-        Ok((
-            socket,
-            answer
-                .welcome
-                .ok_or_else(|| BadMessage::Undecodable("the first message is no welcome".into()))?,
-        ))
-    }
-
     /// Connects, says the first message, and waits for its answer.
     pub async fn ask(
         url: &str,
@@ -154,12 +139,15 @@ struct PrivatePart {
     pong: Option<Pong>,
     #[prost(message, tag = "5")]
     goodbye: Option<Error>,
+    #[prost(message, tag = "7")]
+    redirect: Option<Redirect>,
 }
 
 impl From<PrivatePart> for ServerMessage {
-    fn from(PrivatePart { welcome, update, pong, goodbye }: PrivatePart) -> Self {
+    fn from(PrivatePart { welcome, update, pong, goodbye, redirect }: PrivatePart) -> Self {
         let mut message = Self::default();
         (message.welcome, message.update, message.pong, message.goodbye) = (welcome, update, pong, goodbye);
+        message.redirect = redirect;
         message
     }
 }

@@ -62,6 +62,7 @@ export async function startCluster({ game, env = {} }) {
     env: {
       ...process.env,
       CLUSTER_BIN: BINARY,
+      CLUSTER_AREAS: '0',
       MARCHLAND_GAME: folder,
       MARCHLAND_ADMIN_TOKEN: token,
       ...env,

@@ -74,7 +74,7 @@ impl Admin {
     ) -> Answer<Survey> {
         let deadline = Instant::now() + ORDER_TIMEOUT;
         while Instant::now() < deadline {
-            let survey = self.store.survey(&[]).await?;
+            let survey = self.store.survey().await?;
             let Some((node, order)) = order(&survey)? else { return Ok(survey) };
             self.network.send(Topic::Nodes, Body::NodeOrder(NodeOrder { node, order: Some(order) }));
             sleep(ORDER_INTERVAL).await;

@@ -69,7 +69,9 @@ impl Network {
         let (subject, payload) = (self.subject(topic), envelope.encode_to_vec().into());
         match topic {
             // A node's regions all tick at the same moment.
-            Topic::Frames(_) | Topic::Border(_) => self.bus.publish_soon(&subject, payload),
+            Topic::Frames(_) | Topic::PrivateFrames(..) | Topic::Border(_) => {
+                self.bus.publish_soon(&subject, payload)
+            }
             _ => self.bus.publish(&subject, payload),
         }
     }
@@ -78,12 +80,15 @@ impl Network {
         let world = self.world;
         match topic {
             Topic::Frames(region) => format!("{world}.frames.{region}"),
+            Topic::PrivateFrames(region, gateway) => format!("{world}.frames.{gateway:016x}.{region}"),
             Topic::Border(region) => format!("{world}.border.{region}"),
             Topic::Inbox(region) => format!("{world}.inbox.{region}"),
             Topic::Chat(zone) => format!("{world}.chat.{zone}"),
             Topic::Gateways => format!("{world}.gateways"),
             Topic::Relief => format!("{world}.relief"),
+            Topic::Areas => format!("{world}.areas"),
             Topic::Nodes => format!("{world}.nodes"),
+            Topic::Pulses => format!("{world}.pulses"),
             Topic::Answers(asker) => format!("{world}.answers.{asker:016x}"),
         }
     }

@@ -5,6 +5,8 @@ use marchland_space::{RegionId, ZoneId};
 pub enum Topic {
     /// What a region tells gateways.
     Frames(RegionId),
+    /// What it tells only this gateway, of that one's players.
+    PrivateFrames(RegionId, u64),
     /// What a region tells its neighbours.
     Border(RegionId),
     /// Inputs and mail for a region.
@@ -15,8 +17,12 @@ pub enum Topic {
     Gateways,
     /// Each gateway that is ready says so here, for those that are not.
     Relief,
+    /// Where the players are, for the gateways that share the map out.
+    Areas,
     /// Every zone node.
     Nodes,
+    /// Their quick heartbeats.
+    Pulses,
     /// What regions answer to one asker's probes.
     Answers(u64),
 }

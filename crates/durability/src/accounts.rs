@@ -18,6 +18,8 @@ pub struct LoginRequest {
     /// The hash of the secret that resumes this session.
     pub resume_key: Bytes,
     pub kind: LoginKind,
+    /// The one that asks.
+    pub gateway: u64,
     /// Where a character starts that has never been played.
     pub spawn_point: (RegionId, Vec2),
 }
@@ -82,15 +84,20 @@ impl WorldStore {
             }
 
             let resumed = matches!(request.kind, LoginKind::Resume { .. });
-            let (account, mute) = (holder.account.clone(), update.account.mute.clone());
+            let (account, mute, gateway) =
+                (holder.account.clone(), update.account.mute.clone(), request.gateway);
             let (region, letter) = match self.region_of(character).await? {
                 Some(region) => (
                     region,
-                    Letter::to_character(id, Body::Login(Login { generation, resumed, mute, account })),
+                    Letter::to_character(
+                        id,
+                        Body::Login(Login { generation, resumed, mute, account, gateway }),
+                    ),
                 ),
                 None => {
                     let (region, Vec2 { x, y: z }) = request.spawn_point;
-                    let newcomer = Newcomer { character: id, name, class, x, z, generation, account, mute };
+                    let newcomer =
+                        Newcomer { character: id, name, class, x, z, generation, account, mute, gateway };
                     (region, Letter::to_region(Body::Newcomer(newcomer)))
                 }
             };

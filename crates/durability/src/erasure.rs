@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use marchland_cluster_proto::{Account, EntityRecord, letter::Body, names::named_character};
 use marchland_space::EntityId;
-use marchland_store::{Batch, Cell, Query};
+use marchland_store::{Batch, Cell};
 
 use crate::{Error, Holder, Posted, WorldStore, account_update::character_id, schema};
 
@@ -55,18 +55,22 @@ impl WorldStore {
 
     /// The characters whose erasure has yet to be finished.
     pub async fn erasures(&self) -> Result<BTreeSet<EntityId>, Error> {
-        let [listed] = self.read([Query::Table(schema::ERASURES.into())]).await?;
-        Ok(listed.iter().filter_map(|(id, _)| id.parse().ok()).collect())
+        let mut listed = BTreeSet::new();
+        self.each_cell(schema::ERASURES, |(id, _)| listed.extend(id.parse::<EntityId>())).await?;
+        Ok(listed)
     }
 
     /// Does what can be done just now. Call it again while any are listed.
     pub async fn advance_erasures(&self) -> Result<Vec<Posted>, Error> {
-        let listed = self.timed_read(vec![Query::Table(schema::ERASURES.into())]).await?;
-        let all =
-            listed.answers[0].iter().filter_map(|(id, text)| Some((id.parse().ok()?, Progress::of(text))));
-        let due = BTreeMap::<EntityId, _>::from_iter(
-            all.filter(|(_, it)| it.due_at <= listed.time.millis()).take(AT_ONCE),
-        );
+        let (now, mut due, mut next) =
+            (self.now().await?, BTreeMap::<EntityId, _>::new(), Some(String::new()));
+        while let Some(cursor) = next.filter(|_| due.is_empty()) {
+            let page = self.store.scan(schema::ERASURES, &cursor).await?;
+            let all =
+                page.fields.iter().filter_map(|(id, text)| Some((id.parse().ok()?, Progress::of(text))));
+            due = all.filter(|(_, it)| it.due_at <= now.millis()).take(AT_ONCE).collect();
+            next = page.next;
+        }
         if due.is_empty() {
             return Ok(Vec::new());
         }
@@ -87,7 +91,7 @@ impl WorldStore {
             let cell = Cell::new(schema::ERASURES, id);
             match wait {
                 Some(wait) => {
-                    batch.put(cell, format!("{} {wait}", listed.time.millis() + wait.max(FIRST_WAIT_MILLIS)))
+                    batch.put(cell, format!("{} {wait}", now.millis() + wait.max(FIRST_WAIT_MILLIS)))
                 }
                 None => batch.delete(cell),
             };

@@ -32,12 +32,13 @@ impl WorldStore {
             true => Err(Error::ReshapeWhileRunning),
             false => check_ground(world, game, reshape),
         };
-        self.change_ground(game, check).await.map(|()| world.incarnation)
+        self.change_ground(game, check).await?;
+        self.index_unowned_regions().await.map(|()| world.incarnation)
     }
 
     /// It takes a while to tell, if the last nodes were killed or the store has been away.
     async fn is_running(&self) -> Result<bool, Error> {
-        if !self.survey(&[]).await?.leases.is_empty() {
+        if !self.survey().await?.leases.is_empty() {
             tokio::time::sleep(RECONNECTION).await;
         }
         Ok(!self.running_nodes().await?.is_empty())
@@ -54,7 +55,7 @@ impl WorldStore {
     /// Makes these the world's plugins, unless its zone nodes are running others.
     pub async fn agree_on_plugins(&self, own: &BTreeSet<String>) -> Result<(), Error> {
         let differs = self.identity().await?.is_some_and(|world| check_plugins(&world, own).is_err());
-        if differs && !self.survey(&[]).await?.leases.is_empty() && self.running_nodes().await?.is_empty() {
+        if differs && !self.survey().await?.leases.is_empty() && self.running_nodes().await?.is_empty() {
             tokio::time::sleep(RECONNECTION).await;
         }
         let is_running = !self.running_nodes().await?.is_empty();
@@ -113,7 +114,7 @@ impl WorldStore {
     }
 
     async fn running_nodes(&self) -> Result<Vec<Lease>, Error> {
-        let Survey { time, leases, .. } = self.survey(&[]).await?;
+        let Survey { time, leases, .. } = self.survey().await?;
         Ok(leases.into_values().filter(|it| time - Time::from_micros(it.renewed_at_micros) < ALIVE).collect())
     }
 

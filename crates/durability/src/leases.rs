@@ -1,8 +1,7 @@
 //! Which nodes are alive, which regions should run, and who runs them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use bytes::Bytes;
 use marchland_clock::Time;
 use marchland_cluster_proto::{Lease, Ownership};
 use marchland_space::RegionId;
@@ -14,11 +13,13 @@ use crate::{Error, WorldStore, schema};
 /// Names one run of one zone node.
 pub type NodeId = String;
 
-/// The cluster at one instant.
+/// The cluster, or as much of it as one node needs.
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
     pub time: Time,
     pub leases: BTreeMap<NodeId, Lease>,
+    /// How many regions each node owns, be it alive or not.
+    pub region_counts: BTreeMap<NodeId, u64>,
     pub awake: Vec<RegionId>,
     pub owners: BTreeMap<RegionId, Ownership>,
     /// By region, as `Pressure` numbers them.
@@ -39,26 +40,61 @@ impl Survey {
 }
 
 impl WorldStore {
+    /// With every region that is awake, so it is not for what runs often.
+    pub async fn survey(&self) -> Result<Survey, Error> {
+        self.survey_of([schema::AWAKE.into(), schema::OWNERS.into()], &[]).await
+    }
+
+    /// With only the regions that `node` owns or hosts, and those whose owner is none, gone or a suspect.
+    pub async fn survey_for(
+        &self,
+        node: &NodeId,
+        hosted: &[RegionId],
+        suspects: &BTreeSet<NodeId>,
+    ) -> Result<Survey, Error> {
+        let mut survey = self.survey_of([schema::UNOWNED.into(), schema::owned(node)], hosted).await?;
+        let is_absent = |other: &&NodeId| !survey.leases.contains_key(*other) || suspects.contains(*other);
+        let absent = Vec::from_iter(survey.region_counts.keys().filter(is_absent).cloned());
+        let others = hosted.iter().filter(|region| !survey.owners.contains_key(region));
+        let tables = absent.iter().map(|other| Query::Table(schema::owned(other)));
+        let queries = Vec::from_iter(tables.chain(others.map(|&region| Query::Cell(schema::owner(region)))));
+        if !queries.is_empty() {
+            survey.owners.extend(readable(Some(self.store.read(&queries).await?.answers.concat())));
+        }
+        let awake = BTreeSet::from_iter(survey.awake.iter().chain(survey.owners.keys()).copied());
+        survey.awake = Vec::from_iter(awake);
+
+        for gone in absent.iter().filter(|&other| other != node && survey.region_counts[other] == 0) {
+            let count = schema::region_count(gone);
+            self.try_write(Batch::default().expect(count.clone(), Some("0".into())).delete(count)).await?;
+        }
+        Ok(survey)
+    }
+
     /// Leaves out entries that cannot be read, so that one of them cannot halt every node.
-    pub async fn survey(&self, mailboxes: &[RegionId]) -> Result<Survey, Error> {
-        let tables = [schema::LEASES, schema::AWAKE, schema::OWNERS, schema::PRESSURES]
-            .map(|table| Query::Table(table.into()));
-        let heads = mailboxes.iter().map(|&region| Query::Cell(schema::mail_head(region)));
-        let queries = tables.into_iter().chain([Query::Cell(schema::post_bytes())]).chain(heads);
+    async fn survey_of(&self, [awake, owners]: [String; 2], mailboxes: &[RegionId]) -> Result<Survey, Error> {
+        let tables = [schema::LEASES, &awake, &owners, schema::REGION_COUNTS, schema::PRESSURES];
+        let cells = mailboxes.iter().map(|&region| schema::mail_head(region)).chain([schema::post_bytes()]);
+        let queries =
+            tables.map(|table| Query::Table(table.into())).into_iter().chain(cells.map(Query::Cell));
         let snapshot = self.store.read(&Vec::from_iter(queries)).await?;
 
         let mut answers = snapshot.answers.into_iter();
-        let leases = readable(answers.next());
-        let awake =
-            answers.next().into_iter().flatten().filter_map(|(region, _)| region.parse().ok()).collect();
-        let owners = readable(answers.next());
-        let pressure =
-            |(region, number): (String, _)| Some((region, parse_counter(&number as &Bytes)? as i32));
-        let pressures = answers.next().into_iter().flatten().filter_map(pressure).collect();
-        let mut numbers = answers.map(|answer| schema::number(&answer));
-        let (post_bytes, mail_heads) =
-            (numbers.next().unwrap_or(0), mailboxes.iter().copied().zip(numbers).collect());
-        Ok(Survey { time: snapshot.time, leases, awake, owners, pressures, post_bytes, mail_heads })
+        Ok(Survey {
+            time: snapshot.time,
+            leases: readable(answers.next()),
+            awake: answers
+                .next()
+                .into_iter()
+                .flatten()
+                .filter_map(|(region, _)| region.parse().ok())
+                .collect(),
+            owners: readable(answers.next()),
+            region_counts: numbers(answers.next()).collect(),
+            pressures: numbers(answers.next()).map(|(region, pressure)| (region, pressure as i32)).collect(),
+            post_bytes: schema::number(&answers.next_back().unwrap_or_default()),
+            mail_heads: mailboxes.iter().copied().zip(answers.map(|head| schema::number(&head))).collect(),
+        })
     }
 
     /// Stamp `lease` with the time of a survey, so that it never looks fresher than it is, whatever this
@@ -80,16 +116,10 @@ impl WorldStore {
         self.store.write(Batch::default().delete(schema::lease(node))).await?;
         Ok(())
     }
+}
 
-    /// Says that these regions should be running.
-    pub async fn wake(&self, regions: &[RegionId]) -> Result<(), Error> {
-        let mut batch = Batch::default();
-        for &region in regions {
-            batch.put(schema::awake(region), "");
-        }
-        self.store.write(&batch).await?;
-        Ok(())
-    }
+fn numbers(table: Option<Fields>) -> impl Iterator<Item = (String, u64)> {
+    table.into_iter().flatten().filter_map(|(field, number)| Some((field, parse_counter(&number)?)))
 }
 
 fn readable<K: std::str::FromStr + Ord, V: schema::Stored>(table: Option<Fields>) -> BTreeMap<K, V> {

@@ -18,6 +18,7 @@ mod mail;
 mod migration;
 mod names;
 mod operators;
+mod ownership;
 mod pages;
 mod personal_data;
 mod posts;

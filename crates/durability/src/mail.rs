@@ -7,7 +7,7 @@ use marchland_space::{EntityId, RegionId};
 use marchland_store::{Batch, Cell, Outcome};
 use prost::Message;
 
-use crate::{Error, WorldStore, schema};
+use crate::{Error, WorldStore, ownership, schema};
 
 /// A letter that is safely in a mailbox, so a copy may now go out on the bus.
 #[derive(Debug)]
@@ -23,9 +23,8 @@ pub(crate) struct Outbox(Vec<(RegionId, Letter)>);
 impl Outbox {
     /// Appends the letter, wakes its region and, if it carries a character, says where that now is.
     pub fn add(&mut self, batch: &mut Batch, region: RegionId, letter: Letter) {
-        batch
-            .append(schema::mail_head(region), schema::mailbox(region), letter.encode_to_vec())
-            .put(schema::awake(region), "");
+        batch.append(schema::mail_head(region), schema::mailbox(region), letter.encode_to_vec());
+        ownership::wake(batch, region);
         for character in letter.carried_characters().flat_map(EntityId::try_from) {
             batch.put(schema::directory(character), region.to_string());
         }

@@ -1,5 +1,7 @@
 //! Lists shared records by kind. The index follows from the records, so it is in no backup.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use marchland_cluster_proto::{EntityRecord, Record, stock::is_shared_record};
 use marchland_game::shared;
@@ -29,13 +31,22 @@ fn add_stored(batch: &mut Batch, cell: &(String, Bytes)) {
 }
 
 impl WorldStore {
-    /// With their ids, in order.
-    pub async fn record_keys(&self, kind: &str) -> Result<Vec<(String, EntityId)>, Error> {
-        let [index] = self.read([Query::Table(schema::record_keys(shared::id_of(kind, "")))]).await?;
-        let entry =
-            |(id, key): &(String, Bytes)| Some((str::from_utf8(key).ok()?.to_owned(), id.parse().ok()?));
-        let mut keys = Vec::from_iter(index.iter().filter_map(entry));
-        keys.sort();
+    /// The first `limit` after that key, in order, with their ids.
+    pub async fn record_keys(
+        &self,
+        kind: &str,
+        after: Option<&str>,
+        limit: usize,
+    ) -> Result<BTreeMap<String, EntityId>, Error> {
+        let mut keys = BTreeMap::new();
+        self.each_cell(&schema::record_keys(shared::id_of(kind, "")), |(id, key)| {
+            let key = str::from_utf8(key).ok().filter(|&key| Some(key) > after);
+            keys.extend(key.map(String::from).zip(id.parse().ok()));
+            if keys.len() > limit {
+                keys.pop_last();
+            }
+        })
+        .await?;
         Ok(keys)
     }
 

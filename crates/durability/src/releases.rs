@@ -61,7 +61,7 @@ impl WorldStore {
 
     /// Each region that has an owner, with that node and the hash of the version that it has loaded.
     pub async fn running_versions(&self) -> Result<Vec<(RegionId, NodeId, String)>, Error> {
-        let owners = self.survey(&[]).await?.owners;
+        let owners = self.survey().await?.owners;
         let loads = self
             .store
             .read(&Vec::from_iter(owners.keys().map(|&region| Query::Cell(schema::load(region)))))

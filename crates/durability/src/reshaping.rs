@@ -56,7 +56,7 @@ pub(crate) fn wake_displaced(
     let has_other_borders =
         |region: RegionId| changes.iter().any(|it| it.moves_borders_of() == Some(region.zone.name.as_str()));
     for region in regions.into_iter().filter(|&it| !game.has_region(it) || has_other_borders(it)) {
-        batch.put(schema::awake(region), "");
+        crate::ownership::wake(batch, region);
     }
 }
 

@@ -18,6 +18,11 @@ pub const LEASES: &str = "leases";
 pub const AWAKE: &str = "awake";
 /// Region → [`Ownership`].
 pub const OWNERS: &str = "owners";
+// These two and [`owned`] follow from the two above, and spare nodes from reading those.
+/// Region → nothing: those that are awake, and have no owner.
+pub const UNOWNED: &str = "unowned";
+/// Node → how many regions it owns.
+pub const REGION_COUNTS: &str = "region-counts";
 /// Region → its `Pressure`, if it is under any.
 pub const PRESSURES: &str = "pressures";
 /// Book → the number of its last entry.
@@ -125,6 +130,19 @@ pub fn awake(region: RegionId) -> Cell {
 
 pub fn owner(region: RegionId) -> Cell {
     Cell::new(OWNERS, region)
+}
+
+pub fn unowned(region: RegionId) -> Cell {
+    Cell::new(UNOWNED, region)
+}
+
+/// Region → [`Ownership`]: those of one node.
+pub fn owned(node: &str) -> String {
+    format!("owned:{node}")
+}
+
+pub fn region_count(node: &str) -> Cell {
+    Cell::new(REGION_COUNTS, node)
 }
 
 /// The latest [`Load`].

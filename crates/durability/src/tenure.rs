@@ -9,7 +9,7 @@ use marchland_store::{Batch, Fields, Outcome, Query};
 use prost::Message;
 
 use crate::{
-    Error, NodeId, WorldStore,
+    Error, NodeId, WorldStore, ownership,
     pages::{self, Digests},
     persistently, schema,
 };
@@ -76,11 +76,9 @@ impl WorldStore {
             .expect(schema::awake(region), Some(Bytes::new()))
             .expect(schema::load(region), schema::raw(&last_load))
             .put(schema::load(region), load.encode_to_vec())
-            .put(schema::commit_count(region), "0")
-            .put(
-                schema::owner(region),
-                Ownership { format: FORMAT, node: node.clone(), epoch }.encode_to_vec(),
-            );
+            .put(schema::commit_count(region), "0");
+        ownership::take(&mut batch, region, &owner)?;
+        ownership::give(&mut batch, region, &Ownership { format: FORMAT, node: node.clone(), epoch });
         if let Outcome::Refused(_) = self.store.write(&batch).await? {
             return Ok(None);
         }
@@ -128,23 +126,22 @@ impl WorldStore {
     /// Lets `node` claim the region although its owner is alive. Until it does, the tenure holds. False if the
     /// tenure has been lost already.
     pub async fn sign_over(&self, tenure: &Tenure, node: &NodeId) -> Result<bool, Error> {
-        let ownership = Ownership { format: FORMAT, node: node.clone(), epoch: tenure.load.epoch };
-        let mut batch = tenure.fenced_batch();
-        batch.put(schema::owner(tenure.region), ownership.encode_to_vec());
-        Ok(matches!(self.store.write(&batch).await?, Outcome::Written(_)))
+        let mut batch = self.disown(tenure).await?;
+        let owner = Ownership { format: FORMAT, node: node.clone(), epoch: tenure.load.epoch };
+        ownership::give(&mut batch, tenure.region, &owner);
+        self.try_write(&batch).await
     }
 
     /// Lets any node claim the region. If this fails, its owner finds it unloaded, and starts over.
     pub async fn release(&self, tenure: Tenure) -> Result<(), Error> {
-        self.store.write(tenure.fenced_batch().delete(schema::owner(tenure.region))).await?;
-        Ok(())
+        self.try_write(self.disown(&tenure).await?.put(schema::unowned(tenure.region), "")).await.map(drop)
     }
 
     /// Puts the region to sleep. If mail waits it must stay awake, and the tenure comes back.
     pub async fn sleep(&self, tenure: Tenure) -> Option<Tenure> {
         let region = tenure.region;
         let all_mail_applied = (tenure.mail_cursor > 0).then(|| tenure.mail_cursor.to_string().into());
-        let mut batch = tenure.fenced_batch();
+        let Ok(mut batch) = self.disown(&tenure).await else { return Some(tenure) };
         batch
             .expect(schema::mail_head(region), all_mail_applied)
             // Fences this tenure out, so that a retry cannot take "asleep, then woken" for "mail waits".
@@ -152,8 +149,15 @@ impl WorldStore {
                 schema::load(region),
                 Load { token: !tenure.load.token, ..tenure.load.clone() }.encode_to_vec(),
             )
-            .delete(schema::owner(region))
+            .delete(schema::unowned(region))
             .delete(schema::awake(region));
-        (persistently(|| self.store.write(&batch)).await == Outcome::Refused(1)).then_some(tenure)
+        matches!(persistently(|| self.store.write(&batch)).await, Outcome::Refused(1..)).then_some(tenure)
+    }
+
+    /// A fenced batch that leaves the region with no owner.
+    async fn disown(&self, tenure: &Tenure) -> Result<Batch, Error> {
+        let mut batch = tenure.fenced_batch();
+        ownership::take(&mut batch, tenure.region, &self.owner_of(tenure.region).await?)?;
+        Ok(batch)
     }
 }

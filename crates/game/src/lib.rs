@@ -59,6 +59,9 @@ pub const MAX_CHAT_CHARS: usize = 500;
 /// How late an input may be and still count. A gateway keeps inputs this long and a character saves
 /// up this much time for steps, so a backlog is always either paid at once or gone.
 pub const INPUT_LIFETIME_SECONDS: u32 = 1;
+/// How long a gateway keeps inputs for a region that has crashed: a second until the next commit of poses, and
+/// the rest for that to land, and for the failover.
+pub const INPUT_HISTORY_SECONDS: u32 = 3;
 
 /// How many commands a client may have waiting for their results.
 pub const COMMAND_WINDOW: usize = 32;

@@ -157,7 +157,9 @@ pub(crate) fn publish_private_state(world: &mut World, players: &mut Players) {
         let provisional = Some(provisional(world, entity)?).filter(|it| *it != last.0);
         let durable = committed.is_changed().then(|| Box::new(committed.0.clone()));
         let has_news = provisional.is_some() || durable.is_some();
-        has_news.then_some((entity.id(), PrivateChange { slot: published.slot, provisional, durable }))
+        let change =
+            PrivateChange { slot: published.slot, provisional, durable, gateway: gateway_of(entity) };
+        has_news.then_some((entity.id(), change))
     });
     let (entities, changes): (Vec<_>, Vec<_>) = changes.unzip();
     for (entity, provisional) in
@@ -179,9 +181,11 @@ pub(crate) fn publish_values(world: &mut World) {
     let updates = changed.into_iter().filter(|(id, _)| is_delta(world) && !draft.restated.contains(id));
     let updates = updates.filter_map(|(id, name)| {
         let entity = world.entity(world.resource::<Entities>().get(id)?);
+        let is_private = world.resource::<Audiences>().of(&name) == Audience::Owner;
         Some(ValueUpdate {
             slot: entity.get::<Published>()?.slot,
-            is_private: world.resource::<Audiences>().of(&name) == Audience::Owner,
+            is_private,
+            gateway: gateway_of(entity).filter(|_| is_private),
             name: name.to_string(),
             value: properties::read(world, entity, &Field::Value(name)).map(|value| value.to_message()),
         })
@@ -258,7 +262,14 @@ fn describe(world: &World, entity: EntityRef) -> Spawn {
         entity: Some(fill(world, entity, public)),
         provisional: provisional(world, entity).map(Box::new),
         durable: entity.get::<Committed>().map(|committed| Box::new(committed.0.clone())),
+        generation: entity.get::<Character>().map_or(0, |character| character.generation),
+        gateway: gateway_of(entity),
     }
+}
+
+/// Of a character. With no player it is 0, which names none.
+fn gateway_of(entity: EntityRef) -> Option<u64> {
+    entity.contains::<Character>().then(|| entity.get::<Session>().map_or(0, |session| session.0.gateway))
 }
 
 /// What only a character's own player may know of it.
@@ -275,7 +286,6 @@ fn provisional(world: &World, entity: EntityRef) -> Option<Provisional> {
         ..OwnState::default()
     };
     Some(Provisional {
-        generation: character.generation,
         own: Some(fill(world, entity, own)),
         resources: fill(world, entity, None::<Resources>),
         beacons: character.beacons.iter().map(|beacon| beacon.region.clone()).collect(),

@@ -1,36 +1,44 @@
-//! Frames in transit: cut into pages by a region, and put back in order by a gateway.
+//! Puts one region's pages back together into frames, and those in order.
 
-use bytes::Bytes;
+use std::collections::BTreeMap;
+
 use marchland_cluster_proto::{Frame, FramePage};
 use prost::Message;
 
-/// Well under the bus's limit on a message.
-const PAGE_BYTES: usize = 256 << 10;
-/// Bounds the memory of a frame that is being put together.
+/// These two bound the memory of frames that are being put together.
 const MAX_PAGES: u32 = 1024;
+const MAX_PENDING: usize = 64;
+/// A private part that this many later frames have overtaken is lost.
+const MAX_OVERTAKERS: usize = 3;
 
-pub fn paginate(frame: &Frame, epoch: u64, sequence: u64) -> impl Iterator<Item = FramePage> + use<> {
-    let mut rest = Bytes::from(frame.encode_to_vec());
-    let pages = rest.len().div_ceil(PAGE_BYTES).max(1) as u32;
-    (0..pages).map(move |page| FramePage {
-        epoch,
-        sequence,
-        page,
-        pages,
-        data: rest.split_to(rest.len().min(PAGE_BYTES)),
-    })
-}
-
-/// One region's frames. It passes on only those that can be applied: a keyframe, or the frame that
-/// directly follows the last one passed on.
+/// It passes on only the frames that can be applied: a keyframe, or the frame that directly follows the last one
+/// passed on.
 #[derive(Default)]
 pub(crate) struct Feed {
     epoch: u64,
     /// Of the last whole frame.
     sequence: u64,
     in_step: bool,
-    /// The first pages of a frame.
-    partial: Vec<FramePage>,
+    /// By sequence.
+    pending: BTreeMap<u64, Parts>,
+}
+
+/// The two come on different subjects, so either may be first.
+#[derive(Default)]
+struct Parts {
+    public: Vec<FramePage>,
+    private: Vec<FramePage>,
+}
+
+impl Parts {
+    fn is_whole(&self, gateway: u64) -> bool {
+        is_complete(&self.public)
+            && (is_complete(&self.private) || !self.public[0].gateways.contains(&gateway))
+    }
+}
+
+fn is_complete(pages: &[FramePage]) -> bool {
+    pages.first().is_some_and(|first| first.pages as usize == pages.len())
 }
 
 impl Feed {
@@ -42,46 +50,78 @@ impl Feed {
         self.in_step
     }
 
-    pub fn receive(&mut self, page: FramePage) -> Option<Frame> {
+    pub fn receive(&mut self, page: FramePage) {
         if (page.epoch, page.sequence) <= (self.epoch, self.sequence) {
-            return None;
+            return;
         }
         if page.epoch > self.epoch {
             *self = Self { epoch: page.epoch, ..Self::default() };
         }
-        let sequence = page.sequence;
-        // From a slice, or each id that is kept would keep its whole frame.
-        let frame = Frame::decode(&self.assemble(page)?[..]).ok()?;
-        self.in_step = frame.keyframe || (self.in_step && sequence == self.sequence + 1);
-        self.sequence = sequence;
-        self.in_step.then_some(frame)
+        let parts = self.pending.entry(page.sequence).or_default();
+        let pages = if page.is_private { &mut parts.private } else { &mut parts.public };
+        if page.page as usize == pages.len() && page.page < MAX_PAGES {
+            pages.push(page);
+        }
+        if self.pending.len() > MAX_PENDING {
+            self.pending.pop_first();
+        }
     }
 
-    fn assemble(&mut self, page: FramePage) -> Option<Bytes> {
-        if page.pages == 1 {
-            self.partial.clear();
-            return Some(page.data);
+    pub fn next_frame(&mut self, gateway: u64) -> Option<Frame> {
+        loop {
+            let (sequence, Parts { public, private }) = self.take_whole(gateway)?;
+            // Protobuf reads the two parts as one message. From a copy, or each id that is kept would keep its whole frame.
+            let bytes = Vec::from_iter(public.into_iter().chain(private).map(|page| page.data)).concat();
+            let Ok(frame) = Frame::decode(&bytes[..]) else { continue };
+            self.in_step = frame.keyframe || (self.in_step && sequence == self.sequence + 1);
+            self.sequence = sequence;
+            if self.in_step {
+                return Some(frame);
+            }
         }
-        self.partial.retain(|earlier| earlier.sequence == page.sequence);
-        let pages = page.pages;
-        if page.page as usize == self.partial.len() && page.page < MAX_PAGES {
-            self.partial.push(page);
+    }
+
+    /// The first that is whole, unless one before it may yet get its private part. Those before it are dropped.
+    fn take_whole(&mut self, gateway: u64) -> Option<(u64, Parts)> {
+        let (&sequence, parts) = self.pending.iter().find(|(_, parts)| parts.is_whole(gateway))?;
+        let has_overtaken = self.pending.range(..sequence).any(|(_, earlier)| is_complete(&earlier.public));
+        if has_overtaken
+            && self.in_step
+            && parts.private.is_empty()
+            && self.pending.range(sequence..).count() < MAX_OVERTAKERS
+        {
+            return None;
         }
-        let whole = self.partial.len() == pages as usize;
-        whole.then(|| Vec::from_iter(self.partial.drain(..).map(|page| page.data)).concat().into())
+        self.pending.retain(|&other, _| other >= sequence);
+        self.pending.pop_first()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use marchland_cluster_proto::PrivateChange;
+
     use super::*;
+
+    const GATEWAY: u64 = 7;
+
+    /// Those that reach `GATEWAY`.
+    fn pages(mut frame: Frame, epoch: u64, sequence: u64) -> impl DoubleEndedIterator<Item = FramePage> {
+        let all = crate::paginate(&mut frame, epoch, sequence).into_iter();
+        all.filter(|(to, _)| to.is_none_or(|to| to == GATEWAY)).map(|(_, page)| page)
+    }
+
+    fn passed(feed: &mut Feed, pages: impl IntoIterator<Item = FramePage>) -> Vec<Frame> {
+        pages.into_iter().for_each(|page| feed.receive(page));
+        std::iter::from_fn(|| feed.next_frame(GATEWAY)).collect()
+    }
 
     fn frame(keyframe: bool, bytes: usize) -> Frame {
         Frame { keyframe, despawns: vec![vec![7; bytes].into()], ..Frame::default() }
     }
 
     fn passes(feed: &mut Feed, epoch: u64, sequence: u64, keyframe: bool) -> bool {
-        paginate(&frame(keyframe, 1), epoch, sequence).any(|page| feed.receive(page).is_some())
+        !passed(feed, pages(frame(keyframe, 1), epoch, sequence)).is_empty()
     }
 
     #[test]
@@ -111,18 +151,30 @@ mod tests {
 
     #[test]
     fn what_is_kept_of_a_frame_does_not_keep_its_bytes() {
-        let page = paginate(&frame(true, 16), 1, 1).next().unwrap();
-        let passed = Feed::default().receive(page.clone()).unwrap();
+        let page = pages(frame(true, 16), 1, 1).next().unwrap();
+        let passed = passed(&mut Feed::default(), [page.clone()]).remove(0);
         assert!(!page.data.as_ptr_range().contains(&passed.despawns[0].as_ptr()));
     }
 
     #[test]
     fn a_frame_of_many_pages_passes_whole_or_not_at_all() {
         let (mut feed, large) = (Feed::default(), frame(true, 3_000_000));
-        assert!(
-            paginate(&large, 1, 1).filter(|page| page.page != 4).all(|page| feed.receive(page).is_none())
-        );
-        let passed: Vec<_> = paginate(&large, 1, 2).filter_map(|page| feed.receive(page)).collect();
-        assert!(passed == [large]);
+        assert!(passed(&mut feed, pages(large.clone(), 1, 1).filter(|page| page.page != 4)).is_empty());
+        assert!(passed(&mut feed, pages(large.clone(), 1, 2)) == [large]);
+    }
+
+    #[test]
+    fn a_frame_waits_for_its_private_part_and_so_does_the_next_but_not_for_ever() {
+        let change =
+            |gateway| PrivateChange { slot: gateway as u32, gateway: Some(gateway), ..Default::default() };
+        let confiding = || Frame { privates: vec![change(GATEWAY), change(8)], ..frame(true, 1) };
+        let (feed, mut public_first) = (&mut Feed::default(), pages(confiding(), 1, 2).rev());
+        assert!(passes(feed, 1, 1, true));
+        assert!(passed(feed, public_first.next()).is_empty() && !passes(feed, 1, 3, false));
+        let slots = |frame: Frame| Vec::from_iter(frame.privates.iter().map(|it| it.slot));
+        assert_eq!(Vec::from_iter(passed(feed, public_first).into_iter().map(slots)), [vec![7], vec![]]);
+
+        assert!(passed(feed, pages(confiding(), 1, 4).next_back()).is_empty());
+        assert!((5..=7).all(|sequence| !passes(feed, 1, sequence, false)) && !feed.is_in_step());
     }
 }

@@ -66,6 +66,14 @@ impl Grid {
         self.game.zone(zone).map(|(_, layout)| layout)
     }
 
+    /// Has cycles begin in the same ticks on every gateway, so that a client that changes gateway finds far entities
+    /// where it had them. Beats are not simply ticks, since a late gateway could then skip all that a tier is due in.
+    pub(crate) fn align_with(&mut self, tick: u64) {
+        while Tier::SLOWEST.is_due(tick) && !Tier::SLOWEST.is_due(self.beat) {
+            self.beat += 1;
+        }
+    }
+
     /// Call once every viewer has composed: it makes this beat's state the next one's baseline.
     pub fn advance(&mut self) {
         self.cells.retain(|_, cell| {

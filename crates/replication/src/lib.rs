@@ -1,6 +1,6 @@
 //! From regions' frames to clients' messages. Internal: no stable API.
 //!
-//! The path, a module a step: a frame is cut into pages and put back in order (`feed`), merged with
+//! The path, a module a step: a frame is cut into pages (`paging`) and put back in order (`feed`), merged with
 //! other regions' frames (`table`), sorted into chunks (`grid`) whose blocks are encoded once (`cell`),
 //! and those are picked for each client (`viewer`) and joined into one message (`message`). The few entities
 //! that scripts have given rules of their own take another way to each client (`personal`). A client that is
@@ -14,6 +14,7 @@ mod feed;
 mod grid;
 mod holdings;
 mod message;
+mod paging;
 mod personal;
 mod row;
 mod sheet;
@@ -22,6 +23,6 @@ mod tier;
 mod viewer;
 
 pub use crate::{
-    eye::Eye, feed::paginate, grid::Grid, message::MessageWriter, personal::PersonalView, row::Row,
+    eye::Eye, grid::Grid, message::MessageWriter, paging::paginate, personal::PersonalView, row::Row,
     table::Table, viewer::Viewer,
 };

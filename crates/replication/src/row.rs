@@ -16,6 +16,8 @@ pub struct Row {
     pub(crate) place: Option<Place>,
     pub(crate) change: Option<Change>,
 
+    /// Of a character: its latest login. The next two are there only if that was on this gateway.
+    pub generation: u64,
     pub provisional: Option<Box<Provisional>>,
     pub durable: Option<Box<Durable>>,
     /// New whenever `durable` may have changed.
@@ -77,6 +79,7 @@ impl Row {
             pose: Pose::default(),
             place: None,
             change: None,
+            generation: 0,
             provisional: None,
             durable: None,
             durable_revision: 0,

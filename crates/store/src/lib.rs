@@ -117,6 +117,11 @@ pub enum Condition {
 pub enum Write {
     Put(Cell, Bytes),
     Delete(Cell),
+    /// Puts nothing in `cell`, so that it is there, if `absent` is not.
+    MarkUnless {
+        cell: Cell,
+        absent: Cell,
+    },
     /// Raises `counter`, a decimal number that starts at 0, and puts `value` in the field of `table`
     /// that the new number names.
     Append {
@@ -161,6 +166,11 @@ impl Batch {
 
     pub fn delete(&mut self, cell: Cell) -> &mut Self {
         self.writes.push(Write::Delete(cell));
+        self
+    }
+
+    pub fn mark_unless(&mut self, cell: Cell, absent: Cell) -> &mut Self {
+        self.writes.push(Write::MarkUnless { cell, absent });
         self
     }
 

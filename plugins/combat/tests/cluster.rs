@@ -44,9 +44,8 @@ async fn a_chase_goes_on_into_a_sleeping_region_and_the_hunter_comes_back(rig: R
     let cluster = rig.start(plain_with(settings, &format!("{TWO_REGIONS}\n{zone}"))).await;
     let watcher = cluster.join(at(-66.0, 200.0)).await;
     let wolf = watcher.spot("wolf").await;
-    let awake = async || {
-        Vec::from_iter(cluster.world().survey(&[]).await.unwrap().awake.iter().map(|region| region.x))
-    };
+    let awake =
+        async || Vec::from_iter(cluster.world().survey().await.unwrap().awake.iter().map(|region| region.x));
     assert_eq!(awake().await, [-1]);
 
     let loot = eventually("the kill", async || {

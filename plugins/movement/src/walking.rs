@@ -4,7 +4,7 @@ use bevy_ecs::system::SystemParam;
 use marchland_kernel::{
     family::Passive,
     fields::StoredFields,
-    game::INPUT_LIFETIME_SECONDS,
+    game::{INPUT_HISTORY_SECONDS, INPUT_LIFETIME_SECONDS},
     players::Inputs,
     prelude::*,
     protocol::OwnState,
@@ -27,7 +27,10 @@ pub fn earn_step_credit(tick: Res<Tick>, mut sessions: Query<&mut Session>) {
     let rate = u64::from(tick.rate);
     for mut session in &mut sessions {
         let ticks = (tick.millis.saturating_sub(session.0.credited_at_millis) * rate + 500) / 1000;
-        let credit = (u64::from(session.0.step_credit) + ticks).min(rate * u64::from(INPUT_LIFETIME_SECONDS));
+        // After a crash, all the steps since the last commit are taken again in one tick.
+        let most = (rate * u64::from(INPUT_LIFETIME_SECONDS) + ticks.saturating_sub(1))
+            .min(rate * u64::from(INPUT_HISTORY_SECONDS));
+        let credit = (u64::from(session.0.step_credit) + ticks).min(most);
         (session.0.step_credit, session.0.credited_at_millis) = (credit as u32, tick.millis);
     }
 }

@@ -62,7 +62,7 @@ async fn an_unwatched_world_sleeps_and_wakes_with_the_same_npcs() {
 async fn only_the_regions_that_someone_can_see_are_awake() {
     let cluster = VIRTUAL.start(plain_with("movement.speed = 50", "bounds.size = [4000, 4000]")).await;
     let awake = async || {
-        BTreeSet::from_iter(cluster.world().survey(&[]).await.unwrap().awake.iter().map(|it| (it.x, it.z)))
+        BTreeSet::from_iter(cluster.world().survey().await.unwrap().awake.iter().map(|it| (it.x, it.z)))
     };
     let square = |x: i32| BTreeSet::from([(x - 1, -3), (x - 1, -2), (x, -3), (x, -2)]);
     let traveller = cluster.join(at(-800.0, -800.0)).await;

@@ -69,7 +69,7 @@ async fn a_party_enters_an_instance_and_comes_back(rig: Rig) {
     ada.until("its friend", |session| session.replica().entity(party[1]).is_some()).await;
     assert_eq!(ada.count("wood"), 9);
     eventually("the instance to close", async || {
-        (!cluster.world().survey(&[]).await.unwrap().awake.contains(&crypt)).then_some(())
+        (!cluster.world().survey().await.unwrap().awake.contains(&crypt)).then_some(())
     })
     .await;
     assert!(

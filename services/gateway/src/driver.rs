@@ -11,6 +11,7 @@ use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode};
 use marchland_space::{RegionId, ZoneId};
 use marchland_telemetry::{Parent, Readiness, Traced};
+use sha2::{Digest, Sha256};
 use tokio::{
     sync::{Notify, watch},
     time::timeout,
@@ -18,8 +19,8 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
-    Arrivals, Auth,
-    hub::{Effect, Hub},
+    Arrivals, Auth, PublicUrl,
+    hub::{Effect, Hub, Settings},
     relief,
     store_requests::{Answer, StoreWorker},
 };
@@ -41,6 +42,8 @@ pub struct Gateway {
     /// Where it reports whether the store takes its writes.
     pub readiness: Readiness,
     pub auth: Auth,
+    /// With one, it serves a part of the map.
+    pub public_url: Option<PublicUrl>,
     /// Secret: guests' tokens and resume tokens come from it.
     pub seed: [u8; 32],
 }
@@ -49,7 +52,7 @@ struct Driver {
     seams: Gateway,
     hub: Hub,
     frames: Inbox,
-    subscriptions: BTreeMap<RegionId, Subscription>,
+    subscriptions: BTreeMap<RegionId, [Subscription; 2]>,
     /// For each zone that has one of those regions.
     chats: BTreeMap<ZoneId, Subscription>,
     store_requests: FuturesUnordered<BoxFuture<'static, Option<Answer>>>,
@@ -62,13 +65,10 @@ impl Gateway {
         let hand_over = Arc::new(Notify::new());
         let monitor = self.monitor(Arc::clone(&hand_over));
         let (mut game, _worldwide) = (self.game.clone(), self.network.subscribe(Topic::Gateways, &frames));
-        let hub = Hub::new(
-            clock.now(),
-            Arc::clone(&game.borrow_and_update()),
-            self.auth.clone(),
-            arrivals.limits,
-            self.seed,
-        );
+        let _areas = self.public_url.as_ref().map(|_| self.network.subscribe(Topic::Areas, &frames));
+        let (public_url, auth) = (self.public_url.clone(), self.auth.clone());
+        let settings = Settings { id: self.id(), public_url, auth, limits: arrivals.limits, seed: self.seed };
+        let hub = Hub::new(clock.now(), Arc::clone(&game.borrow_and_update()), settings);
         let mut driver = Driver {
             seams: self,
             hub,
@@ -113,6 +113,9 @@ impl Gateway {
                 .for_each(|(session, event, _)| driver.hub.handle_connection(now, session, event));
             if rang {
                 driver.hub.handle_timeout(now);
+                if driver.seams.public_url.is_some() && driver.seams.readiness.status().is_ok() {
+                    driver.hub.offer_area(now);
+                }
             }
             driver.apply_effects();
             let next = driver.hub.poll_timeout(now);
@@ -126,6 +129,11 @@ impl Gateway {
         let _ = timeout(STOP_TIMEOUT, driver.wind_down().then(|()| arrivals.open.wait())).await;
     }
 
+    /// Names this run of this gateway. It is never 0.
+    fn id(&self) -> u64 {
+        Sha256::digest(self.seed)[..8].iter().fold(0, |id, &byte| id << 8 | u64::from(byte)) | 1
+    }
+
     fn monitor(&self, hand_over: Arc<Notify>) -> AbortOnDropHandle<()> {
         let (network, store, readiness) = (self.network.clone(), self.store.clone(), self.readiness.clone());
         AbortOnDropHandle::new(tokio::spawn(async move {
@@ -136,10 +144,13 @@ impl Gateway {
 
 impl Driver {
     fn handle_received(&mut self, received: Received) {
+        let now = self.seams.clock.now();
         match (received.topic, received.open()) {
-            (Topic::Frames(region), Some(Body::FramePage(page))) => {
-                self.hub.handle_page(self.seams.clock.now(), region, page)
+            (Topic::Frames(region) | Topic::PrivateFrames(region, _), Some(Body::FramePage(page))) => {
+                self.hub.handle_page(now, region, page)
             }
+            (Topic::Frames(region), Some(Body::Recall(_))) => self.hub.handle_recall(now, region),
+            (Topic::Areas, Some(Body::AreaReport(report))) => self.hub.handle_area_report(now, report),
             (Topic::Chat(zone), Some(Body::Speech(speech))) => self.hub.handle_speech(Some(zone), speech),
             (Topic::Gateways, Some(Body::Speech(speech))) => self.hub.handle_speech(None, speech),
             _ => {}
@@ -155,7 +166,9 @@ impl Driver {
             let Gateway { network, store, .. } = &self.seams;
             match effect {
                 Effect::Subscribe(region) => {
-                    self.subscriptions.insert(region, network.subscribe(Topic::Frames(region), &self.frames));
+                    let topics = [Topic::PrivateFrames(region, self.seams.id()), Topic::Frames(region)];
+                    self.subscriptions
+                        .insert(region, topics.map(|topic| network.subscribe(topic, &self.frames)));
                     self.chats
                         .entry(region.zone)
                         .or_insert_with(|| network.subscribe(Topic::Chat(region.zone), &self.frames));
@@ -167,6 +180,7 @@ impl Driver {
                     }
                 }
                 Effect::Send(region, batch) => send_batch(network, region, batch),
+                Effect::Announce(report) => network.send(Topic::Areas, Body::AreaReport(report)),
                 Effect::StoreRequest(request) => {
                     match request.refusal().filter(|_| self.store_requests.len() >= MAX_ERRANDS) {
                         None => {

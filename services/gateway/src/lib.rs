@@ -5,6 +5,7 @@
 //! store and the clock; `connection` is the seam to clients, and `edge` its one real side.
 
 mod address;
+mod areas;
 mod auth;
 mod connection;
 mod driver;
@@ -24,6 +25,7 @@ mod writer;
 
 pub use crate::{
     address::{Address, AddressRange},
+    areas::PublicUrl,
     auth::{Auth, Issuer, IssuerError, KeySource},
     connection::{Arrivals, Door, door},
     driver::Gateway,

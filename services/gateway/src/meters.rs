@@ -8,12 +8,13 @@ pub const SESSION_STATES: [&str; 3] = ["connected", "loading", "ready"];
 /// How a session ends if not with an error code.
 pub const LEFT: &str = "LEFT";
 pub const BROKEN: &str = "BROKEN";
+pub const REDIRECTED: &str = "REDIRECTED";
 
 pub fn declare_metrics() {
     let codes = Vec::from_iter(
         (1..=u8::MAX.into()).flat_map(<ErrorCode as TryFrom<i32>>::try_from).map(ErrorCode::name),
     );
-    let endings = [&codes[..], &[LEFT, BROKEN]].concat();
+    let endings = [&codes[..], &[LEFT, BROKEN, REDIRECTED]].concat();
     declare::gauges("marchland_sessions", ("state", &SESSION_STATES), "Open connections.");
     declare::gauge(
         "marchland_slow_clients",
@@ -24,6 +25,8 @@ pub fn declare_metrics() {
         "marchland_sessions_handed_over_total",
         "Clients sent elsewhere while this gateway was cut off.",
     );
+    declare::counter("marchland_redirects_total", "Clients told to go to the gateway of their area.");
+    declare::counter("marchland_area_plans_total", "Times that this gateway has shared the map out anew.");
     declare::counter("marchland_commands_total", "Results sent to clients, refusals included.");
     declare::counters("marchland_refusals_total", ("code", &codes), "Commands that were refused.");
     declare::counter("marchland_sent_bytes_total", "Of updates to clients.");

@@ -1,6 +1,9 @@
 //! When a node's silence means that it is gone.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use marchland_clock::Time;
 use marchland_cluster_proto::Lease;
@@ -8,6 +11,10 @@ use marchland_durability::{NodeId, Survey};
 use tokio::time::Instant;
 
 pub const HEARTBEAT: Duration = Duration::from_millis(400);
+/// That of a node with regions.
+pub const BUSY_HEARTBEAT: Duration = Duration::from_millis(250);
+/// The lease of such a node whose pulses have stopped too. One that has only lost the bus renews it, and saves its regions.
+const SHORT_LEASE: Duration = Duration::from_millis(480);
 /// Several heartbeats, so that a missed one moves nothing.
 const LEASE: Duration = Duration::from_secs(2);
 /// A node that has been silent this long keeps its regions, but is not counted on for new ones.
@@ -37,12 +44,17 @@ impl Renewals {
 
     /// Each with how long it has been silent. Nobody could renew while the store was away, so this node judges
     /// others only once it has itself been renewing for a whole lease.
-    pub fn expired(&self) -> Vec<(NodeId, Duration)> {
-        let Some((_, now)) = self.own.filter(|&(first, latest)| latest - first >= LEASE) else {
-            return Vec::new();
+    pub fn expired(&self, pulseless: &BTreeSet<NodeId>) -> Vec<(NodeId, Duration)> {
+        let Some((first, now)) = self.own else { return Vec::new() };
+        let has_expired = |(node, silence): &(NodeId, Duration)| {
+            let lease = if pulseless.contains(node) { SHORT_LEASE } else { LEASE };
+            *silence > lease && now - first >= lease
         };
-        let silences = self.seen.iter().map(|(node, &(_, renewed))| (node.clone(), now - renewed));
-        silences.filter(|&(_, silence)| silence > LEASE).collect()
+        self.seen
+            .iter()
+            .map(|(node, &(_, renewed))| (node.clone(), now - renewed))
+            .filter(has_expired)
+            .collect()
     }
 }
 
@@ -68,9 +80,12 @@ mod tests {
         };
         renewals.record(&survey(0), start);
         for beat in 0..=5 {
-            assert!(renewals.expired().is_empty());
+            assert!(renewals.expired(&BTreeSet::new()).is_empty());
             renewals.record(&survey(beat.into()), start + 4 * LEASE + beat * HEARTBEAT);
         }
-        assert_eq!(Vec::from_iter(renewals.expired().into_iter().map(|(node, _)| node)), ["dead"]);
+        assert_eq!(
+            Vec::from_iter(renewals.expired(&BTreeSet::new()).into_iter().map(|(node, _)| node)),
+            ["dead"]
+        );
     }
 }

@@ -5,6 +5,7 @@ mod lease;
 mod meters;
 mod node;
 pub mod physics;
+mod pulse;
 mod region;
 mod sweeper;
 mod timing;

@@ -24,7 +24,7 @@ use marchland_physics::Scene;
 use marchland_replay::Recorder;
 use marchland_store::{EmbeddedStore, RedisStore, Store};
 use marchland_zone::physics::{GrpcPhysics, Physics};
-use tokio::sync::mpsc;
+use tokio::{runtime::Handle, sync::mpsc};
 
 pub use self::admin::{Operator, export};
 use self::processes::Process;
@@ -85,6 +85,7 @@ pub struct Cluster {
     pub servers: Vec<Server>,
     /// For the zone nodes that start from now on.
     pub recorder: Option<Arc<Recorder>>,
+    pub tick_runtime: Handle,
     /// Two, on the real rig. Dropping one ends it, as a crash would.
     pub physics_servers: Vec<PhysicsServer>,
     bus: BusMaker,
@@ -119,6 +120,7 @@ impl Rig {
             physics: Arc::new(LocalPhysics),
             physics_servers: Vec::new(),
             recorder: None,
+            tick_runtime: Handle::current(),
             backend: None,
             processes: BTreeMap::new(),
             connections: AtomicU64::new(0),

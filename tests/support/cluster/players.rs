@@ -30,6 +30,17 @@ impl Cluster {
         player.resume(self.next_door());
     }
 
+    pub fn follow_redirect(&self, player: &mut Player) {
+        player.follow_redirect(|url| {
+            let gateway = self.processes.iter().find(|&(&number, _)| url == Self::public_url(number));
+            gateway.map_or_else(|| door(self.limits, self.game.tick_rate).0, |(_, it)| it.door.clone())
+        });
+    }
+
+    pub fn public_url(gateway: u64) -> String {
+        format!("ws://gateway-{gateway}/ws")
+    }
+
     /// Each gateway's in turn. With none running, one that leads nowhere.
     fn next_door(&self) -> Door {
         let (gateways, turn) =
@@ -105,7 +116,7 @@ impl Cluster {
     pub async fn saved_entities_by_zone(&self) -> Vec<(ZoneId, EntityRecord)> {
         let (layout, mut entities) = (self.game.start_zone().1, Vec::new());
         let elsewhere =
-            self.world().survey(&[]).await.unwrap().awake.into_iter().filter(|it| it.zone != layout.zone);
+            self.world().survey().await.unwrap().awake.into_iter().filter(|it| it.zone != layout.zone);
         for region in layout.regions_in(layout.bounds).chain(elsewhere) {
             let saved = self.world().saved(region).await.unwrap();
             entities.extend(
@@ -120,7 +131,7 @@ impl Cluster {
     }
 
     pub async fn until_every_region_sleeps(&self) {
-        eventually("sleep", async || self.world().survey(&[]).await.unwrap().awake.is_empty().then_some(()))
+        eventually("sleep", async || self.world().survey().await.unwrap().awake.is_empty().then_some(()))
             .await;
     }
 

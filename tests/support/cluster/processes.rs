@@ -18,7 +18,6 @@ use marchland_zone::{
     ZoneNode,
     workers::{Inline, Workers},
 };
-use tokio::runtime::Handle;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{Cluster, Operator, Service};
@@ -62,7 +61,7 @@ impl Cluster {
             id: number,
         });
         let _courier = courier.map(|it| AbortOnDropHandle::new(tokio::spawn(it.run())));
-        let engine = self.engine.clone();
+        let (engine, tick_runtime) = (self.engine.clone(), self.tick_runtime.clone());
         let task = tokio::spawn(async move {
             let timekeeper = Timekeeper::start(store.clone());
             let clock = timekeeper.clock().await;
@@ -77,12 +76,13 @@ impl Cluster {
                     clock,
                     readiness,
                     auth: Auth::Guest,
+                    public_url: Some(Self::public_url(number).parse().unwrap()),
                     seed: [number as u8; 32],
                 }
                 .run(arrivals, stopped)
                 .await;
             }
-            let (lease_store, tick_runtime) = (store.clone(), Handle::current());
+            let lease_store = store.clone();
             let node = ZoneNode {
                 engine,
                 game,
@@ -161,7 +161,7 @@ impl Cluster {
     }
 
     pub async fn owner_of(&self, region: RegionId) -> u64 {
-        let node = self.world().survey(&[]).await.unwrap().owners.remove(&region).unwrap().node;
+        let node = self.world().survey().await.unwrap().owners.remove(&region).unwrap().node;
         self.running(Service::Zone).into_iter().find(|&it| node == self.node_id(it)).unwrap()
     }
 
@@ -186,7 +186,7 @@ impl Cluster {
 
     pub async fn until_every_node_has_a_lease(&self) {
         let count = async || {
-            self.world().survey(&[]).await.unwrap().leases.values().filter(|it| it.capacity > 0).count()
+            self.world().survey().await.unwrap().leases.values().filter(|it| it.capacity > 0).count()
         };
         eventually("leases", async || (count().await == self.running(Service::Zone).len()).then_some(()))
             .await;

@@ -95,6 +95,7 @@ impl World {
             clock,
             readiness: Default::default(),
             auth: Auth::Guest,
+            public_url: None,
             seed: [0; 32],
         };
         let stop = CancellationToken::new();

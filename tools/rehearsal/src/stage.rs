@@ -182,7 +182,7 @@ impl Stage {
             z: point.y,
             generation: 1,
             account: format!("guest:{name}"),
-            mute: None,
+            ..Newcomer::default()
         };
         self.regions.post(layout.region_at(point), Letter::to_region(Body::Newcomer(newcomer)));
         self.players.insert(id, Player { generation: 1, ..Player::default() });

@@ -44,8 +44,7 @@ export function saveBackup() {
   confirmAction({
     title: 'Back up the world',
     consequence:
-      'You get the whole world as of one instant, with its accounts, so keep the file private. Play goes ' +
-      'on, but saving waits while the store is read.',
+      'You get the whole world as of one instant, with its accounts, so keep the file private. Play goes on.',
     verb: 'Download',
     ifInDoubt: NOTHING_SAVED,
     async perform() {

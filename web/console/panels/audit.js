@@ -37,9 +37,7 @@ export function showAudit({ addPart }) {
 function runAudit() {
   confirmAction({
     title: 'Audit the world',
-    consequence:
-      'Every item is counted, as of one instant. Nothing changes and play goes on, but saving waits while ' +
-      'the store is read.',
+    consequence: 'Every item is counted, as of one instant. Nothing changes, and play goes on.',
     verb: 'Audit',
     ifInDoubt: 'Nothing has changed.',
     async perform() {

@@ -199,8 +199,8 @@ impl Replica {
         let mut older = std::mem::replace(self, newer);
         self.geometry = std::mem::take(&mut older.geometry);
         let mut changes = ViewChanges {
-            chunks_left: older.chunks().map(|chunk| chunk.position).collect(),
-            chunks_entered: self.chunks().map(|chunk| chunk.position).collect(),
+            chunks_left: older.chunks_unlike(self).collect(),
+            chunks_entered: self.chunks_unlike(&older).collect(),
             ..ViewChanges::default()
         };
         for entity in self.entities() {
@@ -215,6 +215,15 @@ impl Replica {
         }
         changes.left = older.entities().filter(|entity| self.entity(entity.id).is_none()).cloned().collect();
         changes
+    }
+
+    /// A game that builds a mesh for each chunk would stutter if all were new.
+    fn chunks_unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = ChunkPos> {
+        let contents = |replica: &'a Self, place| {
+            let held = replica.chunks.get(replica.keys.get(&place)?)?;
+            Some((replica.layout, &replica.object_types, &held.chunk, &held.depleted))
+        };
+        self.chunks().map(|chunk| chunk.position).filter(move |&it| contents(self, it) != contents(other, it))
     }
 
     pub fn entity(&self, id: EntityId) -> Option<&Entity> {

@@ -126,8 +126,26 @@ impl Scene {
     }
 
     pub fn receive(&mut self, now: Instant, message: ServerMessage) -> Result<Changes, ClientError> {
+        self.apply(now, |session| session.receive(message))
+    }
+
+    #[doc(hidden)]
+    pub fn receive_trailing(&mut self, now: Instant, message: ServerMessage) -> Result<Changes, ClientError> {
+        self.apply(now, |session| session.receive_trailing(message))
+    }
+
+    #[doc(hidden)]
+    pub fn move_to(&mut self, welcome: Welcome) -> Result<(), BadMessage> {
+        self.session.move_to(welcome)
+    }
+
+    fn apply(
+        &mut self,
+        now: Instant,
+        receive: impl FnOnce(&mut Session) -> Result<Changes, ClientError>,
+    ) -> Result<Changes, ClientError> {
         let (now, was_catching_up) = (self.seconds(now), self.is_catching_up());
-        let mut changes = self.session.receive(message)?;
+        let mut changes = receive(&mut self.session)?;
         if let Some(pong) = changes.pong {
             self.clock.handle_pong(now, pong);
         }

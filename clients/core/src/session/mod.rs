@@ -1,5 +1,6 @@
 //! One login, from its welcome on and over any number of connections, with no socket and no clock.
 
+mod incoming;
 mod outbox;
 
 use std::{collections::BTreeMap, mem::take, sync::Arc};
@@ -11,7 +12,10 @@ use marchland_protocol::{
 };
 use marchland_space::{EntityId, Intent, Layout, Vec3, wire};
 
-use self::outbox::Outbox;
+use self::{
+    incoming::{Incoming, Trail},
+    outbox::Outbox,
+};
 use crate::{BadMessage, ClientError, Geometry, Replica, ViewChanges, login::resume_message};
 
 #[derive(Debug)]
@@ -23,8 +27,7 @@ pub struct Session {
     zone: Zone,
     character: EntityId,
     replica: Replica,
-    /// After a resume, the view that is arriving. The old one is shown until it is complete.
-    incoming: Option<(Replica, Zone)>,
+    incoming: Option<Incoming>,
     tick: u64,
     ready: bool,
     own: OwnState,
@@ -103,31 +106,64 @@ impl Session {
         if let Some(reason) = message.goodbye {
             return Err(ClientError::Goodbye(reason));
         }
-        let is_complete = message.update.as_ref().is_some_and(|update| update.ready);
+        let shown_tick = self.tick;
         let private_values =
             message.update.as_mut().map(|update| take(&mut update.private_values)).unwrap_or_default();
         let mut changes = message.update.map(|update| self.update(update)).transpose()?.unwrap_or_default();
         changes.pong = message.pong;
-        match (message.view, &mut self.incoming) {
-            (Some(view), Some((incoming, _))) => drop(incoming.apply(view)?),
-            (Some(view), None) => changes.view = self.replica.apply(view)?,
-            (None, _) => {}
+        let replica = self.incoming.as_mut().map_or(&mut self.replica, |it| &mut it.replica);
+        changes.view = message.view.map(|view| replica.apply(view)).transpose()?.unwrap_or_default();
+        private_values.into_iter().try_for_each(|news| replica.confide(news, &mut changes.view))?;
+
+        if let Some(trail) = self.incoming.as_mut().and_then(|incoming| incoming.trail.as_mut()) {
+            trail.hold(self.tick, &mut changes);
         }
-        for news in private_values {
-            match &mut self.incoming {
-                Some((incoming, _)) => incoming.confide(news, &mut ViewChanges::default())?,
-                None => self.replica.confide(news, &mut changes.view)?,
-            }
-        }
-        if let Some((incoming, zone)) = self.incoming.take_if(|_| is_complete) {
+        let is_due = |it: &mut Incoming| it.is_complete && (it.trail.is_none() || self.tick > shown_tick);
+        if let Some(Incoming { replica, zone, trail, .. }) = self.incoming.take_if(is_due) {
             changes.zone_changed = std::mem::replace(&mut self.zone, zone) != self.zone;
-            changes.view = self.replica.replace(incoming);
+            changes.view = ViewChanges { events: changes.view.events, ..self.replica.replace(replica) };
+            trail.into_iter().for_each(|trail| trail.release(shown_tick, &mut changes));
+        } else if let Some(incoming) = &self.incoming {
+            changes.view = ViewChanges::default();
+            if incoming.trail.is_some() {
+                (self.tick, changes.tick) = (shown_tick, None);
+            }
         }
         if self.incoming.is_none() && take(&mut self.has_new_rules) {
             self.catalogue = self.welcome.catalogue.clone().unwrap_or_default();
             changes.rules_changed = true;
         }
         Ok(changes)
+    }
+
+    /// For a message of the connection that a redirect has it leave, after [`Self::move_to`].
+    #[doc(hidden)]
+    pub fn receive_trailing(&mut self, message: ServerMessage) -> Result<Changes, ClientError> {
+        let trail = self.incoming.as_mut().and_then(|incoming| incoming.trail.as_mut());
+        let Some((trail, update)) = trail.filter(|trail| !trail.has_ended).zip(message.update) else {
+            return Ok(Changes::default());
+        };
+        // The old view then stands still, as after any resume.
+        if update.zone.is_some() || update.rules.is_some() {
+            trail.has_ended = true;
+            return Ok(Changes::default());
+        }
+        let view = message.view.map(|view| self.replica.apply(view)).transpose()?.unwrap_or_default();
+        self.tick = update.tick;
+        let Update { tick, chat, script_events, .. } = update;
+        Ok(Changes { tick: Some(tick), view, chat, script_events, ..Changes::default() })
+    }
+
+    /// As [`Self::resume`], while the old connection still stands. Send nothing more on that, and break it off once the
+    /// new one has said that it is ready.
+    #[doc(hidden)]
+    pub fn move_to(&mut self, welcome: Welcome) -> Result<(), BadMessage> {
+        let trail = self.incoming.is_none().then(Trail::default);
+        self.resume(welcome)?;
+        if let Some(incoming) = &mut self.incoming {
+            incoming.trail = trail;
+        }
+        Ok(())
     }
 
     /// The first message of a new connection that is to go on with this session, on any gateway.
@@ -140,7 +176,7 @@ impl Session {
     pub fn resume(&mut self, welcome: Welcome) -> Result<(), BadMessage> {
         let Self { replica, zone, welcome, .. } = Self::new(welcome)?;
         self.outbox.resume(&welcome);
-        self.incoming = Some((replica, zone));
+        self.incoming = Some(Incoming { replica, zone, is_complete: false, trail: None });
         self.slowdown = 1;
         self.has_new_rules |=
             welcome.catalogue != self.welcome.catalogue || welcome.movement != self.welcome.movement;
@@ -273,7 +309,9 @@ impl Session {
 
     /// The session has resumed, and the replica stands still until the new view is complete.
     pub fn is_catching_up(&self) -> bool {
-        self.incoming.is_some()
+        self.incoming
+            .as_ref()
+            .is_some_and(|incoming| incoming.trail.as_ref().is_none_or(|trail| trail.has_ended))
     }
 
     /// The character's exact state.
@@ -348,9 +386,10 @@ impl Session {
     }
 
     fn update(&mut self, mut update: Update) -> Result<Changes, BadMessage> {
-        let zone_changed = update.zone.is_some() && self.incoming.is_none();
+        let has_zone = update.zone.is_some();
+        let zone_changed = has_zone && self.incoming.is_none();
         if let Some(Rules { view_distance, movement, catalogue, .. }) = update.rules {
-            let replica = self.incoming.as_mut().map_or(&mut self.replica, |(replica, _)| replica);
+            let replica = self.incoming.as_mut().map_or(&mut self.replica, |it| &mut it.replica);
             replica.set_object_types(catalogue.as_ref().map(|it| it.objects.clone()).unwrap_or_default());
             (self.welcome.view_distance, self.welcome.movement, self.welcome.catalogue) =
                 (view_distance, movement, catalogue);
@@ -360,11 +399,14 @@ impl Session {
             let (replica, zone) = self
                 .incoming
                 .as_mut()
-                .map_or((&mut self.replica, &mut self.zone), |(replica, zone)| (replica, zone));
+                .map_or((&mut self.replica, &mut self.zone), |it| (&mut it.replica, &mut it.zone));
             replica.enter_zone((&entered).try_into()?);
             *zone = entered;
         }
         (self.tick, self.slowdown) = (update.tick, update.slowdown.unwrap_or(self.slowdown).max(1));
+        if let Some(incoming) = &mut self.incoming {
+            incoming.is_complete = update.ready || (incoming.is_complete && !has_zone);
+        }
         self.ready = update.ready || (self.ready && !zone_changed);
         self.own = update.own.unwrap_or(self.own);
         self.outbox.note_tick(self.own.input_ack);

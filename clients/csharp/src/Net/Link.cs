@@ -24,6 +24,9 @@ namespace Marchland.Net
 
         public bool HasOpened => _hasOpened;
 
+        /// <summary>Whether the core has been told so.</summary>
+        public bool IsAnnounced { get; set; }
+
         /// <summary>Why it has ended, once it has.</summary>
         public MarchlandException? Failure => Volatile.Read(ref _failure);
 

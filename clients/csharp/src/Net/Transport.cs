@@ -14,8 +14,8 @@ namespace Marchland.Net
         private readonly Core _core;
         private readonly List<(uint Id, Task<Geometry?> Result)> _fetches = new();
         private readonly CancellationTokenSource _disposed = new();
-        private Link? _link;
-        private bool _hasToldOpen;
+        // Two during a redirect, and otherwise one.
+        private readonly List<Link> _links = new();
 
         public Transport(Core core) => _core = core;
 
@@ -27,27 +27,31 @@ namespace Marchland.Net
 
         public void Dispose()
         {
-            _link?.Close();
-            _link = null;
+            foreach (var link in _links) link.Close();
+            _links.Clear();
             _disposed.Cancel();
         }
 
-        /// <summary>Hands the core what the socket has brought.</summary>
+        /// <summary>Hands the core what the sockets have brought.</summary>
         public void Receive()
         {
-            if (_link is not { } link) return;
+            foreach (var link in _links) Receive(link);
+        }
+
+        private void Receive(Link link)
+        {
             // Read first, so that no message that came before the end is left behind.
             var failure = link.Failure;
             if (!link.HasOpened && failure is null) return;
-            if (link.HasOpened && !_hasToldOpen) _core.Connected(link.Id);
-            _hasToldOpen = true;
+            if (link.HasOpened && !link.IsAnnounced) _core.Connected(link.Id);
+            link.IsAnnounced = true;
             foreach (var message in link.TakeReceived())
             {
                 BytesReceived += message.Length;
                 _core.Received(link.Id, message.Span);
             }
             if (failure is null) return;
-            (_link, Failure) = (null, failure);
+            Failure = failure;
             _core.Disconnected(link.Id, failure.Message);
         }
 
@@ -78,24 +82,33 @@ namespace Marchland.Net
                     case MlOutputKind.Changes:
                         return new Changes(new Reader(output.Data));
                     case MlOutputKind.Connect:
-                        (_link, _hasToldOpen, Failure) = (new Link(output.Id, UrlIn(output)), false, null);
+                        _links.Add(new Link(output.Id, UrlIn(output)));
+                        Failure = null;
                         break;
                     case MlOutputKind.Send:
                         BytesSent += output.Data.Length;
-                        _link?.Send(output.Data);
+                        Find(output.Id)?.Send(output.Data);
                         break;
                     case MlOutputKind.Close:
-                        _link?.Close();
+                        Find(output.Id)?.Close();
                         break;
                     case MlOutputKind.Abort:
-                        _link?.Dispose();
-                        _link = null;
+                        if (Find(output.Id) is { } link && _links.Remove(link)) link.Dispose();
                         break;
                     case MlOutputKind.Fetch:
                         Fetch(output.Id, UrlIn(output));
                         break;
                 }
             }
+        }
+
+        private Link? Find(uint id)
+        {
+            foreach (var link in _links)
+            {
+                if (link.Id == id) return link;
+            }
+            return null;
         }
 
         private static Uri UrlIn(MlOutput output) => new(Encoding.UTF8.GetString(output.Data));

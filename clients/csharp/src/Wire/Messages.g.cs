@@ -2895,6 +2895,8 @@ namespace Marchland.Wire
         public string ResumeToken { get; internal set; } = "";
         /// <summary>The id of the character to play. Empty picks the one that was played last, or else the oldest.</summary>
         public EntityId Character { get; internal set; }
+        /// <summary>The client can be sent a <c>Redirect</c>.</summary>
+        public bool FollowsRedirects { get; internal set; }
         internal Hello() { }
         internal Hello(Reader reader)
         {
@@ -2905,6 +2907,7 @@ namespace Marchland.Wire
                 case 26: Class = reader.ReadString(); break;
                 case 34: ResumeToken = reader.ReadString(); break;
                 case 42: Character = reader.ReadId(); break;
+                case 48: FollowsRedirects = reader.ReadBool(); break;
                 default: reader.Skip(tag); break;
             }
         }
@@ -2916,6 +2919,7 @@ namespace Marchland.Wire
             writer.Tag(26).WriteString(Class);
             writer.Tag(34).WriteString(ResumeToken);
             writer.Tag(42).WriteId(Character);
+            writer.Tag(48).WriteBool(FollowsRedirects);
             return writer.ToArray();
         }
     }
@@ -3618,6 +3622,35 @@ namespace Marchland.Wire
         }
     }
 
+    /// <summary>Another gateway serves the character's part of the map, so resume the session there. In place of the welcome, it is the connection's last message. Later, the connection goes on: play on it until the other gateway has said welcome, and show its view until that one's is ready.</summary>
+    internal sealed partial class Redirect
+    {
+        /// <summary>Like <c>wss://play.example.com/gateways/2/ws</c>.</summary>
+        public string Url { get; internal set; } = "";
+        /// <summary>In place of the welcome: as in that.</summary>
+        public string ResumeToken { get; internal set; } = "";
+        public string Token { get; internal set; } = "";
+        internal Redirect() { }
+        internal Redirect(Reader reader)
+        {
+            while (reader.Next(out var tag)) switch (tag)
+            {
+                case 10: Url = reader.ReadString(); break;
+                case 18: ResumeToken = reader.ReadString(); break;
+                case 26: Token = reader.ReadString(); break;
+                default: reader.Skip(tag); break;
+            }
+        }
+        internal byte[] Encode()
+        {
+            var writer = new Writer();
+            writer.Tag(10).WriteString(Url);
+            writer.Tag(18).WriteString(ResumeToken);
+            writer.Tag(26).WriteString(Token);
+            return writer.ToArray();
+        }
+    }
+
     /// <summary>Where an entity is whose <c>Ties.authority</c> is this character. It gets there no faster than its speed.</summary>
     internal sealed partial class Report
     {
@@ -3791,6 +3824,7 @@ namespace Marchland.Wire
         /// <summary>The last message: why the server is closing the connection.</summary>
         public ErrorInfo? Goodbye { get; internal set; }
         public Roster? Roster { get; internal set; }
+        public Redirect? Redirect { get; internal set; }
         internal ServerMessage() { }
         internal ServerMessage(Reader reader)
         {
@@ -3802,6 +3836,7 @@ namespace Marchland.Wire
                 case 34: Pong = new Pong(reader.ReadNested()); break;
                 case 42: Goodbye = new ErrorInfo(reader.ReadNested()); break;
                 case 50: Roster = new Roster(reader.ReadNested()); break;
+                case 58: Redirect = new Redirect(reader.ReadNested()); break;
                 default: reader.Skip(tag); break;
             }
         }
@@ -3814,6 +3849,7 @@ namespace Marchland.Wire
             if (Pong is { } thePong) writer.Tag(34).WriteBytes(thePong.Encode());
             if (Goodbye is { } theGoodbye) writer.Tag(42).WriteBytes(theGoodbye.Encode());
             if (Roster is { } theRoster) writer.Tag(50).WriteBytes(theRoster.Encode());
+            if (Redirect is { } theRedirect) writer.Tag(58).WriteBytes(theRedirect.Encode());
             return writer.ToArray();
         }
     }

@@ -127,6 +127,11 @@ impl Task {
         self.is_interrupted = matches!(arrival, Arrival::Interrupted);
         let changes = match arrival {
             Arrival::Message(message) => scene.receive(now, message)?,
+            Arrival::Trailing(message) => scene.receive_trailing(now, message)?,
+            Arrival::Moved(welcome) => {
+                self.link.dialler.url().clone_into(&mut shared.gateway.lock());
+                return Ok(scene.move_to(welcome)?);
+            }
             Arrival::Geometry(geometry) => {
                 scene.add_geometry(geometry);
                 return Ok(());

@@ -154,7 +154,7 @@ async fn region_of(admin: &Admin, id: EntityId) -> Answer<Option<RegionId>> {
 }
 
 async fn find_awake(admin: &Admin, id: EntityId) -> Answer<Option<(RegionId, EntityRecord)>> {
-    let survey = admin.store.survey(&[]).await?;
+    let survey = admin.store.survey().await?;
     let running =
         Vec::from_iter(survey.awake.iter().copied().filter(|&it| regions::owner(&survey, it).is_some()));
     let answers = admin.probe_all::<EntityRecord>(&running, Question::Find(id.into())).await?;
@@ -169,11 +169,8 @@ async fn list_records(
     Path(kind): Path<String>,
     Query(page): Query<Page>,
 ) -> Answer<Json<Records>> {
-    let (limit, all) = (
-        extract::within("limit", page.limit.unwrap_or(100), 1..=10_000)?,
-        admin.versions.store.record_keys(&kind).await?,
-    );
-    let mut rest = all.into_iter().filter(|(key, _)| page.after.as_ref().is_none_or(|after| key > after));
+    let limit = extract::within("limit", page.limit.unwrap_or(100), 1..=10_000)?;
+    let mut rest = admin.store.record_keys(&kind, page.after.as_deref(), limit + 1).await?.into_iter();
     let records =
         Vec::from_iter(rest.by_ref().take(limit).map(|(key, id)| RecordKey { id: id.to_string(), key }));
     Ok(Json(Records { after: rest.next().and(records.last()).map(|last| last.key.clone()), records }))

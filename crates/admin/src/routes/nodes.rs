@@ -38,7 +38,7 @@ pub(super) fn routes() -> Routes {
 /// The zone nodes, with their load
 #[utoipa::path(get, path = "/nodes", tag = "nodes", responses((status = OK, description = "By id", body = Nodes)))]
 async fn list_nodes(State(admin): Api) -> Answer<Json<Nodes>> {
-    let survey = admin.store.survey(&[]).await?;
+    let survey = admin.store.survey().await?;
     Ok(Json(Nodes { nodes: survey.leases.iter().map(|(id, lease)| describe(&survey, id, lease)).collect() }))
 }
 
@@ -48,7 +48,7 @@ async fn list_nodes(State(admin): Api) -> Answer<Json<Nodes>> {
 #[utoipa::path(put, path = "/nodes/{node}/drain", tag = "nodes", params(("node" = String, Path)),
     responses((status = OK, description = "It has no regions left", body = Node)))]
 async fn drain_node(State(admin): Api, Path(node): Path<String>) -> Answer<Json<Node>> {
-    let survey = admin.store.survey(&[]).await?;
+    let survey = admin.store.survey().await?;
     lease(&survey, "node", &node)?;
     if !survey.leases.iter().any(|(id, lease)| *id != node && takes_regions(lease)) {
         return Err(Refusal::conflict(
@@ -64,7 +64,7 @@ async fn drain_node(State(admin): Api, Path(node): Path<String>) -> Answer<Json<
 #[utoipa::path(delete, path = "/nodes/{node}/drain", tag = "nodes", params(("node" = String, Path)),
     responses((status = OK, description = "It takes regions", body = Node)))]
 async fn undrain_node(State(admin): Api, Path(node): Path<String>) -> Answer<Json<Node>> {
-    lease(&admin.store.survey(&[]).await?, "node", &node)?;
+    lease(&admin.store.survey().await?, "node", &node)?;
     tracing::info!(node, "an operator undrains a node");
     set_draining(&admin, &node, false).await
 }

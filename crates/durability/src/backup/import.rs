@@ -82,6 +82,7 @@ impl Import {
         // So that the next gateway to start makes the indexes, if this one does not get to.
         batch.clear(schema::STAGED).delete(schema::lookalikes_version()).delete(schema::record_keys_made());
         self.flush().await?;
+        self.store.index_unowned_regions().await?;
         self.store.index_lookalikes().await?;
         self.store.index_record_keys().await?;
         Ok(contents)

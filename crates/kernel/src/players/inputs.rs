@@ -25,8 +25,11 @@ impl Inputs {
 pub(crate) fn accept_inputs(world: &mut World) {
     let accepted = take(&mut world.resource_mut::<Incoming>().0.players).into_iter().filter_map(|input| {
         let entity = entity::find(world, EntityId::try_from(&input.character).ok()?)?;
-        let is_current = world.get::<Character>(entity)?.generation == input.generation;
-        (is_current && world.get::<Session>(entity)?.0.kicked.is_none()).then_some((entity, input))
+        let behind = world.get::<Character>(entity)?.generation.checked_sub(input.generation)?;
+        let Session(session) = world.get_mut::<Session>(entity)?.into_inner();
+        session.is_changing_gateway &= behind > 0;
+        let is_current = behind <= u64::from(session.is_changing_gateway);
+        (is_current && session.kicked.is_none()).then_some((entity, input))
     });
     world.resource_mut::<Inputs>().0 = accepted.collect();
 }

@@ -44,7 +44,7 @@ pub struct Deleted {
 }
 
 pub(crate) fn create_character(world: &mut World, newcomer: Newcomer) -> Option<()> {
-    let Newcomer { character, name, class, x, z, generation, account, mute } = newcomer;
+    let Newcomer { character, name, class, x, z, generation, account, mute, gateway } = newcomer;
     let game = world.resource::<RegionInfo>().game.clone();
     let terrain = world.resource::<Terrain>();
     let position =
@@ -58,7 +58,7 @@ pub(crate) fn create_character(world: &mut World, newcomer: Newcomer) -> Option<
             items::receive(world, entity, parcel);
         }
     }
-    log_in(&mut Actor { world, entity }, Login { generation, mute, ..Login::default() });
+    log_in(&mut Actor { world, entity }, Login { generation, mute, gateway, ..Login::default() });
     Some(())
 }
 
@@ -67,7 +67,8 @@ pub(crate) fn log_in(actor: &mut Actor, login: Login) {
     if login.generation <= actor.expect::<Character>().generation {
         return;
     }
-    actor.expect_mut::<Character>().generation = login.generation;
+    raise_generation(actor, login.generation);
+    let gateway = login.gateway;
     if !login.account.is_empty() {
         actor.expect_mut::<Character>().account = login.account;
     }
@@ -75,11 +76,13 @@ pub(crate) fn log_in(actor: &mut Actor, login: Login) {
         // Its player may not have heard. The session is only there to tell it.
         let told = Session(SessionRecord { turned_away: true, ..SessionRecord::default() });
         actor.world.entity_mut(actor.entity).insert_if_new(told);
+        change_session(actor, |session| session.gateway = gateway);
         return kick(actor, reason);
     }
     let time_left = actor.game().players.stale_timeout;
     if login.resumed && actor.get::<Session>().is_some() {
         return change_session(actor, |session| {
+            (session.gateway, session.is_changing_gateway) = (gateway, !session.closed);
             if session.kicked.is_none() {
                 (session.time_left, session.closed, session.unattended) = (time_left, false, 0.0);
             }
@@ -91,10 +94,18 @@ pub(crate) fn log_in(actor: &mut Actor, login: Login) {
         number,
         credited_at_millis,
         time_left,
+        gateway,
         ..SessionRecord::default()
     }));
     fields::outdate_cache(actor.world, actor.entity);
     announce(actor.world, Joined { entity: actor.entity });
+}
+
+/// Describing it anew ends the session before on its gateway, and gives the next one all its private state.
+fn raise_generation(actor: &mut Actor, generation: u64) {
+    if replace(&mut actor.expect_mut::<Character>().generation, generation) != generation {
+        crate::dirty::restate(actor.world, actor.entity);
+    }
 }
 
 /// For a character that goes offline at the end of this tick.
@@ -136,8 +147,8 @@ pub(crate) fn log_out(actor: &mut Actor, logout: Logout) {
     if logout.generation < actor.expect::<Character>().generation {
         return;
     }
-    let mut character = actor.expect_mut::<Character>();
-    (character.generation, character.deleted) = (logout.generation, character.deleted || logout.delete);
+    raise_generation(actor, logout.generation);
+    actor.expect_mut::<Character>().deleted |= logout.delete;
     let linger = if logout.linger { actor.game().players.linger } else { 0.0 };
     change_session(actor, |session| {
         (session.closed, session.time_left) = (true, linger.min(session.time_left))

@@ -25,7 +25,8 @@ impl Table {
             let (last_state, to) =
                 (handoff.last_state.unwrap_or_default(), handoff.to.parse::<RegionId>().ok());
             let entity = last_state.entity.as_ref().and_then(|entity| EntityId::try_from(&entity.id).ok());
-            let crossing = entity.zip(to.filter(|to| to.zone == region.zone));
+            // The private part repeats those of this gateway's players.
+            let crossing = entity.zip(to.filter(|to| to.zone == region.zone && last_state.durable.is_none()));
             self.new_crossings.extend(crossing.map(|(entity, to)| Crossing { entity, from: region, to }));
             self.describe(region, last_state, Owner::Awaited(Box::new(Transit { to, ..transit })));
         }
@@ -55,7 +56,7 @@ impl Table {
         self.concerns.unlist(key, row);
         self.revision += 1;
         (row.revision, row.durable_revision) = (self.revision, self.revision);
-        (row.source, row.handoffs) = (region, spawn.handoffs);
+        (row.source, row.handoffs, row.generation) = (region, spawn.handoffs, spawn.generation);
         (row.description, row.values, row.audience) = (description, entity.values, spawn.audience);
         (row.pose, row.health, row.demeanour) =
             (entity.pose.unwrap_or_default(), entity.health, entity.demeanour);

@@ -27,6 +27,8 @@ use crate::{
 const PATIENCE_SECONDS: u32 = 3;
 
 pub struct Table {
+    /// The id of the one that it is in.
+    gateway: u64,
     tick_rate: u32,
     sources: BTreeMap<RegionId, Source>,
     rows: Slab<Row>,
@@ -78,8 +80,9 @@ impl Source {
 }
 
 impl Table {
-    pub fn new(tick_rate: u32) -> Self {
+    pub fn new(gateway: u64, tick_rate: u32) -> Self {
         Self {
+            gateway,
             tick_rate,
             sources: BTreeMap::new(),
             rows: Slab::new(),
@@ -110,8 +113,10 @@ impl Table {
     }
 
     pub fn receive(&mut self, tick: u64, region: RegionId, page: FramePage) {
-        let Some(source) = self.sources.get_mut(&region) else { return };
-        if let Some(frame) = source.feed.receive(page) {
+        self.sources.entry(region).and_modify(|source| source.feed.receive(page));
+        while let Some(source) = self.sources.get_mut(&region)
+            && let Some(frame) = source.feed.next_frame(self.gateway)
+        {
             source.heard_in_tick = tick;
             self.merge(region, frame);
         }
@@ -140,6 +145,7 @@ impl Table {
     /// Passes on what has changed since the last call. However many frames touched a row, the grid
     /// sees one change.
     pub fn settle(&mut self, tick: u64, grid: &mut Grid) {
+        grid.align_with(tick);
         self.give_up_on_overdue_rows(tick);
         self.navmeshes = std::mem::take(&mut self.new_navmeshes);
         self.crossings = std::mem::take(&mut self.new_crossings);

@@ -112,6 +112,11 @@ fn apply(cells: &mut Cells, batch: &Batch) -> redb::Result<Outcome> {
         match write {
             Write::Put(cell, value) => drop(cells.insert(key(cell).as_str(), &value[..])?),
             Write::Delete(cell) => drop(cells.remove(key(cell).as_str())?),
+            Write::MarkUnless { cell, absent } => {
+                if get(cells, absent)?.is_none() {
+                    cells.insert(key(cell).as_str(), &[][..])?;
+                }
+            }
             Write::Append { counter, table, value } => {
                 let number = raise(cells, counter, 1)?;
                 numbers.push(number);

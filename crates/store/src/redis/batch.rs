@@ -38,6 +38,10 @@ pub(super) fn invocation<'a>(store: &'a RedisStore, batch: &'a Batch) -> ScriptI
                 })
             }
             Write::Delete(cell) => call.step("delete", cell),
+            Write::MarkUnless { cell, absent } => {
+                let table = call.table(&absent.table);
+                call.step("mark", cell).arg(table).arg(&absent.field)
+            }
             Write::Add(counter, amount) => call.step("add", counter).arg(amount),
             Write::Clear(table) => {
                 let table = call.table(table);

@@ -4,7 +4,7 @@
 -- Returns { index of the failed condition }, or { -1, the writer's count, the number of each append, ... }.
 
 local call, KEYS, ARGV = redis.call, KEYS, ARGV
-local widths = { empty = 3, absent = 3, equal = 4, delete = 3, append = 5, add = 4, clear = 3, rename = 3 }
+local widths = { empty = 3, absent = 3, equal = 4, delete = 3, mark = 5, append = 5, add = 4, clear = 3, rename = 3 }
 
 -- Redis does not roll back a script that fails half-way, so whatever could fail is tried first.
 for index = 2, #KEYS do
@@ -71,6 +71,11 @@ while at <= last do
   elseif verb == 'delete' then
     preserve(key, field)
     call('HDEL', key, field)
+  elseif verb == 'mark' then
+    if call('HEXISTS', KEYS[ARGV[at + 3] + 0], ARGV[at + 4]) == 0 then
+      preserve(key, field)
+      call('HSET', key, field, '')
+    end
   elseif verb == 'add' then
     preserve(key, field)
     call('HINCRBY', key, field, ARGV[at + 3])

@@ -30,7 +30,7 @@ use tokio::{
 
 use self::socket::{Socket, SocketLimiter};
 pub use self::{origin::OriginPattern, tls::Tls};
-use crate::{Address, AddressRange, Auth, Door};
+use crate::{Address, AddressRange, Auth, Door, PublicUrl};
 
 /// For a request's line and headers, which may carry a whole site's cookies.
 const MAX_HEAD_BYTES: usize = 32 << 10;
@@ -45,6 +45,7 @@ pub struct Edge {
     /// Once the gateway has joined it. An import changes it.
     pub world_id: watch::Receiver<Option<u64>>,
     pub auth: Auth,
+    pub public_url: Option<PublicUrl>,
     pub tls: Option<Tls>,
     pub allowed_origins: Vec<OriginPattern>,
     pub trusted_proxies: Vec<AddressRange>,

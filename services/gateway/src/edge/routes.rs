@@ -14,17 +14,20 @@ use marchland_protocol::ServerInfo;
 use prost::Message;
 
 use super::{Edge, Peer, page, upgrade};
+use crate::PublicUrl;
 
 const PROTOBUF: &str = "application/x-protobuf";
 
 pub fn all(edge: Arc<Edge>) -> Router {
-    Router::new()
+    let mut routes = Router::new()
         .route("/ws", get(upgrade::upgrade))
         .route("/info", get(info))
         .route("/geometry/{model}", get(geometry))
-        .route("/assets/{name}", get(asset))
-        .with_state(edge)
-        .merge(page::routes())
+        .route("/assets/{name}", get(asset));
+    if let Some(prefix) = edge.public_url.as_ref().and_then(PublicUrl::prefix) {
+        routes = routes.clone().nest(prefix, routes);
+    }
+    routes.with_state(edge).merge(page::routes())
 }
 
 async fn geometry(State(edge): State<Arc<Edge>>, Path(model): Path<String>) -> impl IntoResponse {

@@ -30,6 +30,7 @@ pub struct Tokens {
     /// A guest's.
     pub token: String,
     resume_secret: String,
+    pub is_resumed: bool,
 }
 
 impl Tokens {
@@ -42,11 +43,12 @@ impl Tokens {
 pub struct Authenticator {
     auth: Auth,
     secrets: ChaCha20Rng,
+    gateway: u64,
 }
 
 impl Authenticator {
-    pub fn new(auth: Auth, seed: [u8; 32]) -> Self {
-        Self { auth, secrets: ChaCha20Rng::from_seed(seed) }
+    pub fn new(auth: Auth, gateway: u64, seed: [u8; 32]) -> Self {
+        Self { auth, secrets: ChaCha20Rng::from_seed(seed), gateway }
     }
 
     pub fn hello(
@@ -74,7 +76,16 @@ impl Authenticator {
         let (zone, layout) = game.start_zone();
         let point = layout.bounds.grown(-1.0).nearest(self.dice().point_in(zone.spawn_area()));
         let spawn_point = (layout.region_at(point), point);
-        Ok((claim, LoginRequest { resume_key: hash(&tokens.resume_secret), kind, spawn_point }, tokens))
+        Ok((
+            claim,
+            LoginRequest {
+                resume_key: hash(&tokens.resume_secret),
+                kind,
+                gateway: self.gateway,
+                spawn_point,
+            },
+            tokens,
+        ))
     }
 
     pub fn roster_request(
@@ -143,7 +154,10 @@ impl Authenticator {
         let account =
             String::from_utf8(hex::decode(account).ok()?).ok().filter(|it| !it.contains(char::is_control))?;
         let holder = self.auth.resumer_of(account)?;
-        Some((Claim::Holder(holder), Tokens { resume_secret: secret.into(), ..Tokens::default() }))
+        Some((
+            Claim::Holder(holder),
+            Tokens { resume_secret: secret.into(), is_resumed: true, ..Tokens::default() },
+        ))
     }
 
     fn draft(

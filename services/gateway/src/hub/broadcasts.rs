@@ -69,6 +69,10 @@ impl Broadcasts {
         self.events.heard_at(eye, |_| true).filter_map(|it| it.event.clone()).collect()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lines.list.is_empty() && self.events.list.is_empty()
+    }
+
     pub fn clear(&mut self) {
         *self = Self::default();
     }

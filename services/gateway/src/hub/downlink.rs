@@ -9,6 +9,7 @@ use marchland_space::EntityId;
 #[derive(Default)]
 pub struct Downlink {
     pub viewer: Viewer,
+    pub is_view_only: bool,
     personal: PersonalView,
     own: Option<OwnState>,
     resources: Option<Resources>,
@@ -35,6 +36,9 @@ impl Downlink {
     ) -> Update {
         self.viewer.compose(grid, eye, writer);
         self.personal.compose(character, (table, grid), eye, writer);
+        if self.is_view_only {
+            return Update::default();
+        }
         let mut update =
             Update { private_values: self.personal.confide(character, table), ..Update::default() };
         let slowdown = self.viewer.slowdown(grid);

@@ -12,6 +12,7 @@ mod inspector;
 mod pace;
 mod play;
 mod receipts;
+mod redirects;
 mod reports;
 mod session;
 mod traces;
@@ -22,7 +23,7 @@ mod watchlist;
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use marchland_clock::{TickRate, Time};
-use marchland_cluster_proto::{FramePage, InputBatch, Logout, Speech};
+use marchland_cluster_proto::{AreaReport, FramePage, InputBatch, Logout, Speech};
 use marchland_durability::Admission;
 use marchland_game::Game;
 use marchland_protocol::{Error, ErrorCode, Rules};
@@ -40,10 +41,12 @@ use self::{
     watchlist::Watchlist,
 };
 use crate::{
-    Auth, Limits,
+    Auth, Limits, PublicUrl,
+    areas::Areas,
     connection::SessionId,
     flood_guard::Event,
-    meters::{BROKEN, LEFT},
+    limits::Bucket,
+    meters::{BROKEN, LEFT, REDIRECTED},
     store_requests::{Answer, StoreRequest},
 };
 
@@ -51,11 +54,23 @@ use crate::{
 /// machine is busy.
 const INPUT_LEAD: Duration = Duration::from_millis(15);
 
+/// Each move costs a login and a whole view, so a new plan is carried out bit by bit.
+const REDIRECTS_PER_SECOND: u32 = 50;
+
 pub enum Effect {
     Subscribe(RegionId),
     Unsubscribe(RegionId),
     Send(RegionId, InputBatch),
+    Announce(AreaReport),
     StoreRequest(StoreRequest),
+}
+
+pub struct Settings {
+    pub id: u64,
+    pub public_url: Option<PublicUrl>,
+    pub auth: Auth,
+    pub limits: Limits,
+    pub seed: [u8; 32],
 }
 
 pub struct Hub {
@@ -63,6 +78,9 @@ pub struct Hub {
     visitors: Visitors,
     shared: Shared,
     rate: TickRate,
+    /// What has been said since inputs were last sent. It waits for the next time, so that all gateways tell it in one
+    /// tick, and a client that changes gateway hears it once.
+    spoken: Broadcasts,
     outgoing: Vec<u8>,
     /// The last ticks whose inputs were sent, and whose messages were.
     reported: u64,
@@ -76,6 +94,8 @@ struct Shared {
     rules: Arc<Rules>,
     limits: Limits,
     authenticator: Authenticator,
+    areas: Areas,
+    redirect_rate: Bucket,
     broadcasts: Broadcasts,
     watchlist: Watchlist,
     table: Table,
@@ -85,15 +105,21 @@ struct Shared {
 }
 
 impl Hub {
-    pub fn new(now: Time, game: Arc<Game>, auth: Auth, limits: Limits, seed: [u8; 32]) -> Self {
+    pub fn new(
+        now: Time,
+        game: Arc<Game>,
+        Settings { id, public_url, auth, limits, seed }: Settings,
+    ) -> Self {
         let rate = TickRate(game.tick_rate);
         let shared = Shared {
             rules: Arc::new(game.rules()),
             limits,
-            authenticator: Authenticator::new(auth, seed),
+            authenticator: Authenticator::new(auth, id, seed),
+            areas: Areas::new(id, public_url),
+            redirect_rate: Bucket::per(Duration::from_secs(1), REDIRECTS_PER_SECOND),
             broadcasts: Broadcasts::default(),
             watchlist: Watchlist::default(),
-            table: Table::new(game.tick_rate),
+            table: Table::new(id, game.tick_rate),
             grid: Grid::new(Arc::clone(&game)),
             writer: MessageWriter::default(),
             effects: Vec::new(),
@@ -104,6 +130,7 @@ impl Hub {
             visitors: Visitors::default(),
             shared,
             rate,
+            spoken: Broadcasts::default(),
             outgoing: Vec::new(),
             reported: rate.tick_at(now),
             flushed: rate.tick_at(now),
@@ -148,7 +175,10 @@ impl Hub {
     pub fn handle_answer(&mut self, now: Time, answer: Answer) {
         match answer {
             Answer::Login(id, Ok(admission)) => match self.sessions.get_mut(&id) {
-                Some(session) => session.admit(now, admission),
+                Some(session) => match session.redirect_login(now, &admission, &self.shared) {
+                    true => self.close(id, None, false),
+                    false => session.admit(now, admission),
+                },
                 // It may have been a resume whose connection broke, and the client may be trying another gateway.
                 None => self.shared.take_back(admission, true),
             },
@@ -191,7 +221,15 @@ impl Hub {
 
     /// With no zone, it is for the whole world.
     pub fn handle_speech(&mut self, zone: Option<ZoneId>, speech: Speech) {
-        self.shared.broadcasts.add(zone, speech);
+        self.spoken.add(zone, speech);
+    }
+
+    pub fn handle_recall(&mut self, now: Time, region: RegionId) {
+        self.shared.watchlist.recall(self.report_time(self.next_report(now)), region);
+    }
+
+    pub fn handle_area_report(&mut self, now: Time, report: AreaReport) {
+        self.shared.areas.hear(now, report);
     }
 
     /// When to call [`Self::handle_timeout`].
@@ -207,6 +245,9 @@ impl Hub {
         let (report, flush) = (self.next_report(now), self.next_flush(now));
         if now >= self.report_time(report) {
             self.reported = report;
+            if self.shared.broadcasts.is_empty() {
+                std::mem::swap(&mut self.shared.broadcasts, &mut self.spoken);
+            }
             self.sessions.values_mut().for_each(|session| session.report(now, &mut self.shared));
             let Shared { game, watchlist, table, effects, .. } = &mut self.shared;
             watchlist.drop_unwanted(now, game, table, effects);
@@ -217,12 +258,20 @@ impl Hub {
         }
     }
 
+    /// Call with each timeout, while this gateway can take players.
+    pub fn offer_area(&mut self, now: Time) {
+        let Shared { areas, limits, effects, .. } = &mut self.shared;
+        let players = self.sessions.values().filter_map(Session::whereabouts);
+        effects.extend(areas.report(now, limits.connections, players).map(Effect::Announce));
+    }
+
     pub fn take_effects(&mut self) -> Vec<Effect> {
         std::mem::take(&mut self.shared.effects)
     }
 
     /// Returns how many sessions there were. Their characters linger, so that their clients can resume elsewhere.
     pub fn close_all(&mut self, reason: &Error) -> usize {
+        self.shared.effects.extend(self.shared.areas.farewell().map(Effect::Announce));
         let sessions = Vec::from_iter(self.sessions.keys().copied());
         sessions.iter().for_each(|&id| self.close(id, Some(reason.clone()), true));
         sessions.len()
@@ -277,7 +326,12 @@ impl Hub {
 
     fn close(&mut self, id: SessionId, reason: Option<Error>, linger: bool) {
         let Some(session) = self.sessions.remove(&id) else { return };
-        let code = reason.as_ref().map_or(if linger { BROKEN } else { LEFT }, |reason| reason.code().name());
+        let code = match &reason {
+            Some(reason) => reason.code().name(),
+            None if session.is_trailing() => REDIRECTED,
+            None if linger => BROKEN,
+            None => LEFT,
+        };
         tracing::debug!(session = id, code, "closed a session");
         counter!("marchland_sessions_closed_total", "code" => code).increment(1);
         session.address.inspect(|&address| self.visitors.leave(address));

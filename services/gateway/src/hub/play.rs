@@ -23,13 +23,13 @@ const LOADING_TIMEOUT: Duration = Duration::from_secs(60);
 const SURVEY_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Play {
-    character: EntityId,
+    pub character: EntityId,
     uplink: Uplink,
     reports: Reports,
     downlink: Downlink,
     pub pace: Pace,
     receipts: Receipts,
-    eye: Eye,
+    pub eye: Eye,
     surveyed_at: Time,
     /// The last that the client was told of. The zone is with the version of its ground.
     zone: (ZoneId, u32),
@@ -73,6 +73,11 @@ impl Play {
         self.downlink.is_over_budget()
     }
 
+    /// Its private state goes to another gateway now.
+    pub fn trail(&mut self) {
+        self.downlink.is_view_only = true;
+    }
+
     pub fn look_from(&mut self, eye: Eye) {
         let before = std::mem::replace(&mut self.eye, eye);
         if before.layout.zone != eye.layout.zone || before.point.distance(eye.point) > eye.layout.chunk_size {
@@ -99,7 +104,12 @@ impl Play {
     pub(super) fn report(&mut self, now: Time, login: &Admission, wants_navmesh: bool, shared: &mut Shared) {
         let (character, Shared { game, table, watchlist, .. }) = (self.character, shared);
         let (input, round_trip_micros) = (
-            self.uplink.outstanding(now, character, login.generation),
+            self.uplink.outstanding(
+                now,
+                character,
+                login.generation,
+                watchlist.is_recalled(now, login.region),
+            ),
             self.pace.round_trip.as_micros() as u64,
         );
         watchlist.want(

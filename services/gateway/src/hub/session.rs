@@ -7,15 +7,18 @@ use marchland_cluster_proto::Logout;
 use marchland_durability::{Admission, LoginKind, Presence, replaced};
 use marchland_game::{COMMAND_WINDOW, Game};
 use marchland_protocol::{
-    ClientMessage, Error, ErrorCode, Pong, Roster, RosterEntry, Rules, ServerMessage, Welcome,
+    ClientMessage, Error, ErrorCode, Pong, Redirect, Roster, RosterEntry, Rules, ServerMessage, Welcome,
 };
 use marchland_replication::Eye;
-use marchland_space::{Vec3Swizzles, wire};
+use marchland_space::{RegionId, Vec3Swizzles, wire};
 
 use super::{
-    Shared, authenticator::Tokens, dispatch::Dispatch, inspector::Inspector, play::Play, traces::Traces,
+    Shared, authenticator::Tokens, dispatch::Dispatch, inspector::Inspector, play::Play,
+    redirects::Redirects, traces::Traces,
 };
-use crate::{Address, Outgoing, connection::SessionId, outlet::Outlet, store_requests::StoreRequest};
+use crate::{
+    Address, Outgoing, areas::Seat, connection::SessionId, outlet::Outlet, store_requests::StoreRequest,
+};
 
 /// How often the store is asked where a character is, while no watched region shows it.
 const LOCATE_INTERVAL: Duration = Duration::from_millis(500);
@@ -30,6 +33,8 @@ pub struct Session {
     login: Option<Login>,
     /// From the welcome on.
     play: Option<Play>,
+    /// If its client follows them.
+    redirects: Option<Redirects>,
     inspector: Option<Inspector>,
     traces: Traces,
 }
@@ -53,6 +58,7 @@ impl Session {
             tokens: None,
             login: None,
             play: None,
+            redirects: None,
             inspector: None,
             traces: Traces::default(),
         }
@@ -60,6 +66,17 @@ impl Session {
 
     pub fn play(&self) -> Option<&Play> {
         self.play.as_ref()
+    }
+
+    /// Whether its client has gone on to another gateway.
+    pub fn is_trailing(&self) -> bool {
+        self.redirects.as_ref().is_some_and(Redirects::is_trailing)
+    }
+
+    /// For a player of this gateway: its region, if its client follows redirects.
+    pub fn whereabouts(&self) -> Option<Option<RegionId>> {
+        let login = self.login.as_ref().filter(|_| !self.is_trailing())?;
+        Some(self.redirects.as_ref().map(|_| login.admission.region))
     }
 
     /// An index into `SESSION_STATES`.
@@ -75,6 +92,7 @@ impl Session {
     ) -> Result<(), Error> {
         if let Some(hello) = message.hello.take() {
             self.check_is_first_request()?;
+            self.redirects = hello.follows_redirects.then(|| Redirects::new(now));
             let span = (now, now + shared.limits.resume_lifetime);
             let (claim, request, tokens) = shared.authenticator.hello(span, hello, &shared.game)?;
             self.tokens = Some(tokens);
@@ -87,6 +105,7 @@ impl Session {
             self.tokens = Some(tokens);
             shared.ask(request);
         }
+        self.redirects.iter().try_for_each(|redirects| redirects.hear(now))?;
         if let Some(ping) = message.ping.take().filter(|_| !self.outlet.is_full()) {
             let pong = Some(Pong { echo: ping.echo, time_micros: now.micros() });
             self.outlet.tell(ServerMessage { pong, ..ServerMessage::default() });
@@ -118,6 +137,18 @@ impl Session {
         self.outlet.tell(ServerMessage { roster, ..ServerMessage::default() });
     }
 
+    /// Sends a client that has just logged in to the gateway of its area, if that is another. Not one that resumes: it
+    /// may just have failed to get there, and has waited long enough.
+    pub fn redirect_login(&mut self, now: Time, admission: &Admission, shared: &Shared) -> bool {
+        let url = shared.areas.elsewhere(now, [Seat::of(admission.character, admission.region)]);
+        let tokens = self.tokens.as_ref().filter(|tokens| self.redirects.is_some() && !tokens.is_resumed);
+        let Some((url, tokens)) = url.zip(tokens) else { return false };
+        let resume_token = tokens.resume_token(&admission.holder.account);
+        tell_redirect(&self.outlet, Redirect { url: url.into(), resume_token, token: tokens.token.clone() });
+        self.traces = Traces::default();
+        true
+    }
+
     pub fn admit(&mut self, now: Time, admission: Admission) {
         self.login = Some(Login { admission, located_at: Some(now), asked_after_welcome: false });
     }
@@ -131,7 +162,7 @@ impl Session {
                 return Err(Error::new(ErrorCode::InvalidToken, "the account is no more"));
             }
             Some(presence) if presence.generation > Some(login.admission.generation) => {
-                return Err(replaced());
+                return give_way(now, &mut self.redirects);
             }
             Some(presence) if presence.offline && login.asked_after_welcome => {
                 return Err(Error::new(
@@ -173,6 +204,15 @@ impl Session {
         dispatch: &mut Dispatch<'a>,
     ) -> Result<(), Error> {
         self.follow_character(now, shared)?;
+        if let (Some(play), Some(redirects)) = (&mut self.play, &mut self.redirects) {
+            if redirects.is_trailing() {
+                play.trail();
+            } else if play.is_ready()
+                && let Some(url) = redirects.poll(now, play.character, &play.eye, shared)
+            {
+                tell_redirect(&self.outlet, Redirect { url, ..Redirect::default() });
+            }
+        }
         match (&mut self.play, &self.tokens) {
             (Some(play), _) => play.flush(
                 (now, tick),
@@ -191,8 +231,10 @@ impl Session {
 
     /// With no `reason`, the client has gone already, or has had its answer.
     pub fn close(self, reason: Option<Error>, linger: bool, shared: &mut Shared) {
+        let is_trailing = self.is_trailing();
         self.traces.abandon(reason.as_ref());
         match (self.login.map(|login| login.admission), self.play) {
+            (_, Some(play)) if is_trailing => play.close(&mut shared.grid),
             (Some(Admission { character, generation, region, .. }), Some(play)) => {
                 shared.ask(StoreRequest::LogOut(
                     character,
@@ -218,12 +260,10 @@ impl Session {
     fn follow_character(&mut self, now: Time, shared: &Shared) -> Result<(), Error> {
         let Some(login) = self.login.as_ref().map(|login| &login.admission) else { return Ok(()) };
         let Some(row) = shared.table.row(login.character) else { return Ok(()) };
-        match row.provisional.as_deref() {
-            Some(latest) if latest.generation > login.generation => return Err(replaced()),
-            Some(latest) if latest.generation == login.generation && latest.kicked.is_some() => {
-                return Err(latest.kicked.clone().unwrap_or_default());
-            }
-            _ => {}
+        if row.generation > login.generation {
+            give_way(now, &mut self.redirects)?;
+        } else if row.generation == login.generation {
+            row.provisional.as_ref().and_then(|it| it.kicked.clone()).map_or(Ok(()), Err)?;
         }
         let Some(layout) = shared.grid.layout(row.zone()) else { return Ok(()) };
         let eye = Eye { layout, point: wire::position(&row.pose).xz() };
@@ -255,4 +295,14 @@ impl Session {
         }
         Ok(())
     }
+}
+
+/// To a later login.
+fn give_way(now: Time, redirects: &mut Option<Redirects>) -> Result<(), Error> {
+    redirects.as_mut().and_then(|redirects| redirects.trail(now)).unwrap_or_else(|| Err(replaced()))
+}
+
+fn tell_redirect(outlet: &Outlet, redirect: Redirect) {
+    metrics::counter!("marchland_redirects_total").increment(1);
+    outlet.tell(ServerMessage { redirect: Some(redirect), ..ServerMessage::default() });
 }

@@ -1,5 +1,6 @@
 //! What a player has sent and its region has not yet acknowledged. All of it goes into every batch,
-//! so a lost batch, a hand-off and a failover are all repaired in the same way.
+//! so a lost batch, a hand-off and a failover are all repaired in the same way. Inputs are kept a little longer, for a
+//! region that has crashed before it has saved where they led.
 
 use std::{
     collections::VecDeque,
@@ -9,7 +10,7 @@ use std::{
 
 use marchland_clock::Time;
 use marchland_cluster_proto::{PlayerInput, TraceContext, TracedCommand};
-use marchland_game::{COMMAND_WINDOW, INPUT_LIFETIME_SECONDS, MAX_CHAT_CHARS};
+use marchland_game::{COMMAND_WINDOW, INPUT_HISTORY_SECONDS, INPUT_LIFETIME_SECONDS, MAX_CHAT_CHARS};
 use marchland_protocol::{
     Attack, Cast, ClientMessage, Command, Error, ErrorCode, IfHeld, Input, Say, SayInGroup, UseAbility,
     command::Action, if_held,
@@ -25,6 +26,8 @@ use crate::{
 
 const INPUT_LIFETIME: Duration = Duration::from_secs(INPUT_LIFETIME_SECONDS as u64);
 
+const INPUT_HISTORY: Duration = Duration::from_secs(INPUT_HISTORY_SECONDS as u64);
+
 /// How often a region hears that a silent client is still connected.
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -32,9 +35,10 @@ const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(1);
 const COMMAND_BYTES: usize = 16 << 10;
 
 pub struct Uplink {
-    /// When full, the oldest is dropped: it could not have been paid for in time.
+    /// Those of the last seconds, acknowledged or not.
     inputs: VecDeque<(Time, Input)>,
-    max_inputs: usize,
+    tick_rate: usize,
+    input_ack: u64,
     last_input: u64,
     commands: VecDeque<TracedCommand>,
     last_command: u64,
@@ -51,7 +55,8 @@ impl Uplink {
     pub fn new(command_mark: u64, tick_rate: u32, limits: &Limits) -> Self {
         Self {
             inputs: VecDeque::new(),
-            max_inputs: (tick_rate * INPUT_LIFETIME_SECONDS) as usize,
+            tick_rate: tick_rate as usize,
+            input_ack: 0,
             last_input: 0,
             commands: VecDeque::new(),
             last_command: command_mark,
@@ -87,16 +92,27 @@ impl Uplink {
         (self.ready, self.heard) = (true, true);
     }
 
-    /// Inputs are done once applied; commands only once that is saved.
+    /// Inputs are not sent again once applied; commands only once that is saved.
     pub fn acknowledge(&mut self, input_ack: u64, command_mark: u64) {
-        self.inputs.retain(|(_, input)| input.sequence > input_ack);
+        self.input_ack = input_ack;
         self.commands.retain(|it| it.command.as_ref().is_some_and(|command| command.number > command_mark));
     }
 
     /// `None` if there is nothing to say, not even that the player is still there.
-    pub fn outstanding(&mut self, now: Time, character: EntityId, generation: u64) -> Option<PlayerInput> {
-        self.inputs.retain(|&(received, _)| now - received <= INPUT_LIFETIME);
-        let silent = !take(&mut self.heard) && self.inputs.is_empty() && self.commands.is_empty();
+    pub fn outstanding(
+        &mut self,
+        now: Time,
+        character: EntityId,
+        generation: u64,
+        is_recalled: bool,
+    ) -> Option<PlayerInput> {
+        while self.inputs.pop_front_if(|(received, _)| now - *received > INPUT_HISTORY).is_some() {}
+        // Older ones could not be paid for in time.
+        let recent = self.inputs.iter().rev().take(self.tick_rate * INPUT_LIFETIME_SECONDS as usize);
+        let due =
+            recent.take_while(|(at, input)| input.sequence > self.input_ack && now - *at <= INPUT_LIFETIME);
+        let first = if is_recalled { 0 } else { self.inputs.len() - due.count() };
+        let silent = !take(&mut self.heard) && first == self.inputs.len() && self.commands.is_empty();
         if silent && now - self.reported_at < KEEPALIVE_INTERVAL {
             return None;
         }
@@ -110,7 +126,7 @@ impl Uplink {
             silent,
             character: character.into(),
             generation,
-            inputs: self.inputs.iter().map(|&(_, input)| input).collect(),
+            inputs: self.inputs.range(first..).map(|&(_, input)| input).collect(),
             commands: self
                 .commands
                 .iter_mut()
@@ -128,7 +144,7 @@ impl Uplink {
         Intent::try_from(&input).map_err(malformed)?;
         if input.sequence > self.last_input {
             self.last_input = input.sequence;
-            if self.inputs.len() == self.max_inputs {
+            if self.inputs.len() == self.tick_rate * INPUT_HISTORY_SECONDS as usize {
                 self.inputs.pop_front();
             }
             self.inputs.push_back((now, input));

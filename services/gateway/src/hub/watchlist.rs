@@ -18,6 +18,8 @@ const LINGER: Duration = Duration::from_secs(5);
 const GREETING_INTERVAL: Duration = Duration::from_secs(1);
 /// A running region answers within this; a silent one is woken, and again this often.
 const WAKE_AFTER: Duration = Duration::from_millis(250);
+/// For how long batches answer a recall. The region's first tick takes all that have come, so one would do if none were lost.
+const RECALL: Duration = Duration::from_millis(300);
 /// Well under the bus's limit on a message.
 const BATCH_BYTES: usize = 256 << 10;
 const REPORTS_PER_BATCH: usize = BATCH_BYTES / 64;
@@ -32,6 +34,7 @@ struct Watch {
     greeted_at: Time,
     /// When it was last known to be running, or last woken.
     awake_at: Time,
+    recalled_until: Time,
     inputs: Vec<PlayerInput>,
     reports: Vec<AuthorityReport>,
 }
@@ -45,6 +48,14 @@ impl Watchlist {
         let watch = self.0.entry(region).or_insert_with(|| Watch { awake_at: now, ..Watch::default() });
         watch.wanted_at = now;
         watch.inputs.extend(input);
+    }
+
+    pub fn recall(&mut self, next_batch: Time, region: RegionId) {
+        self.0.entry(region).and_modify(|watch| watch.recalled_until = next_batch + RECALL);
+    }
+
+    pub fn is_recalled(&self, now: Time, region: RegionId) -> bool {
+        self.0.get(&region).is_some_and(|watch| now < watch.recalled_until)
     }
 
     pub fn report(&mut self, now: Time, region: RegionId, report: AuthorityReport) {
@@ -81,7 +92,11 @@ impl Watchlist {
                 let batches = split(take(&mut watch.inputs)).into_iter();
                 effects.extend(batches.map(|players| {
                     let wants_keyframe = table.needs_keyframe(region);
-                    Effect::Send(region, InputBatch { wants_keyframe, players, reports: Vec::new() })
+                    let is_recalled = now < watch.recalled_until;
+                    Effect::Send(
+                        region,
+                        InputBatch { wants_keyframe, players, is_recalled, reports: Vec::new() },
+                    )
                 }));
             }
             for reports in take(&mut watch.reports).chunks(REPORTS_PER_BATCH) {

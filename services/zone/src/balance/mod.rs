@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use marchland_cluster_proto::Lease;
 use marchland_durability::{NodeId, Survey};
 use marchland_space::RegionId;
 
@@ -34,13 +35,16 @@ struct Load {
 impl<'a> Loads<'a> {
     pub fn of(survey: &'a Survey) -> Self {
         let fresh = survey.leases.iter().filter(|(_, lease)| is_fresh(survey, lease));
-        let mut nodes: BTreeMap<_, _> =
-            fresh.map(|(node, it)| (node, Load { micros: it.tick_micros, room: it.capacity })).collect();
-        for owner in survey.owners.values() {
-            nodes.get_mut(&owner.node).into_iter().for_each(|load| load.add(0));
-        }
+        let load = |(node, lease): (&'a NodeId, &Lease)| {
+            let count = survey.region_counts.get(node).copied().unwrap_or(0);
+            let room = lease.capacity.saturating_sub(count as u32);
+            (node, Load { micros: lease.tick_micros + count * OVERHEAD, room })
+        };
         let total: u64 = survey.leases.values().map(|lease| lease.tick_micros).sum();
-        Self { nodes, typical: total / survey.owners.len().max(1) as u64 }
+        Self {
+            nodes: fresh.map(load).collect(),
+            typical: total / survey.region_counts.values().sum::<u64>().max(1),
+        }
     }
 
     /// Gives a region to the least loaded node that has room.
@@ -86,8 +90,9 @@ impl Load {
 /// Scripts can open instances without end, so those get no more than three quarters of all room.
 pub fn has_room_for_instances(survey: &Survey) -> bool {
     let room: u64 = survey.leases.values().map(|lease| u64::from(lease.capacity.min(MAX_ROOM))).sum();
-    let instances = survey.awake.iter().filter(|region| region.zone.instance != 0).count() as u64;
-    4 * instances <= 3 * room
+    let running: u64 = survey.leases.values().map(|lease| u64::from(lease.instances)).sum();
+    let waiting = survey.waiting().filter(|region| region.zone.instance != 0).count() as u64;
+    4 * (running + waiting) <= 3 * room
 }
 
 /// Who should be running each awake region: its owner if that has a lease, and else the least loaded node.

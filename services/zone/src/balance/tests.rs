@@ -1,5 +1,5 @@
 use marchland_clock::Time;
-use marchland_cluster_proto::{Lease, Ownership};
+use marchland_cluster_proto::Ownership;
 use marchland_space::Random;
 
 use super::*;
@@ -22,6 +22,10 @@ fn survey(nodes: &[&str], regions: &[(&str, u64)]) -> Survey {
     Survey {
         time: NOW,
         leases: nodes.iter().map(|&node| (node.into(), lease(node))).collect(),
+        region_counts: regions
+            .iter()
+            .map(|&(node, _)| (node.into(), regions.iter().filter(|it| it.0 == node).count() as u64))
+            .collect(),
         owners: (0..).map(region).zip(owners).collect(),
         awake: (0..regions.len()).map(region).collect(),
         ..Survey::default()

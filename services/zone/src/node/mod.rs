@@ -3,7 +3,11 @@
 
 mod moves;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use marchland_bus::{Inbox, Received, Topic};
 use marchland_cluster_proto::{FORMAT, Lease, MoveOffer, TraceContext, envelope::Body};
@@ -21,7 +25,8 @@ use tracing::{Instrument, Span, info_span};
 
 use crate::{
     ZoneNode, balance,
-    lease::{HEARTBEAT, Renewals, is_fresh},
+    lease::{BUSY_HEARTBEAT, HEARTBEAT, Renewals, is_fresh},
+    pulse::Pulses,
     region::{News, Reason, RegionTask, Vitals},
     sweeper::{sweep_ledger, wake_retired_regions},
 };
@@ -33,6 +38,8 @@ const HURRIED_BEAT: Duration = Duration::from_millis(40);
 /// How long the bus may be away for this node alone before it gives up its regions. After an outage for all, nodes
 /// connect again within less.
 const ISOLATION_TIMEOUT: Duration = Duration::from_secs(1);
+/// A node whose ticks have not been driven for this long lets its lease run out.
+const STALL_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a stopping node tries to move its regions away, before it just saves them.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long regions get for their last commit. It runs out only if the store is away.
@@ -47,17 +54,22 @@ impl ZoneNode {
         let mut node = Node::new(self);
         let _sweeper = AbortOnDropHandle::new(tokio::spawn(sweep_ledger(Arc::clone(&node.seams))));
         let _waker = AbortOnDropHandle::new(tokio::spawn(wake_retired_regions(Arc::clone(&node.seams))));
+        let pulses = Arc::clone(&node.pulses);
+        let pulsing = Arc::clone(&pulses).run(Arc::clone(&node.seams), node.id.clone());
+        let _pulsing = AbortOnDropHandle::new(node.seams.tick_runtime.spawn(pulsing));
         tracing::info!(node = node.id, "the zone node is running");
 
         while !node.is_drained() {
             let hurry = node.beat().await;
             let soon = Instant::now() + HURRIED_BEAT;
-            let mut next_beat = if hurry { soon } else { Instant::now() + HEARTBEAT };
+            let heartbeat = if node.regions.is_empty() { HEARTBEAT } else { BUSY_HEARTBEAT };
+            let mut next_beat = if hurry { soon } else { Instant::now() + heartbeat };
             loop {
                 tokio::select! {
                     biased;
                     () = stop.cancelled(), if node.drain_deadline.is_none() => break node.begin_drain(),
                     () = sleep_until(next_beat) => break,
+                    () = pulses.alarm.notified() => break,
                     Some(received) = inbox.recv() => if node.hear(received) { next_beat = soon },
                 }
             }
@@ -71,6 +83,7 @@ struct Node {
     id: NodeId,
     dice: Dice,
     renewals: Renewals,
+    pulses: Arc<Pulses>,
     /// Since when the bus has been away for this node, while another could run its regions.
     isolated_since: Option<Instant>,
     regions: BTreeMap<RegionId, HostedRegion>,
@@ -107,6 +120,7 @@ impl Node {
             id: format!("{:016x}", dice.next_u64()),
             dice,
             renewals: Renewals::default(),
+            pulses: Arc::new(Pulses::new()),
             isolated_since: None,
             regions: BTreeMap::new(),
             changed_at: Instant::now(),
@@ -122,7 +136,12 @@ impl Node {
     /// Returns whether the next beat should come soon.
     async fn beat(&mut self) -> bool {
         self.forget_ended_regions();
-        let survey = self.survey_and_renew().await;
+        if self.pulses.state.lock().ran_at.elapsed() > STALL_TIMEOUT {
+            self.seams.readiness.report(Check::Lease, Err::<(), _>("its ticks have stalled"));
+            return true;
+        }
+        let doubtful = self.pulses.state.lock().doubtful();
+        let survey = self.survey_and_renew(&doubtful).await;
         self.report_readiness(survey.as_ref().map(drop));
         let Ok(survey) = survey else { return false };
         let is_isolated = self.has_relief && self.seams.network.status().is_err();
@@ -143,7 +162,27 @@ impl Node {
         metrics::gauge!("marchland_regions_waiting").set(waiting as f64);
         self.failover.take_if(|_| waiting == 0);
         self.pass_on_news(&survey);
-        awaits_others || self.drain_deadline.is_some() || (self.is_giving_up() && !self.regions.is_empty())
+        self.pulses.state.lock().is_needed =
+            !self.regions.is_empty() || survey.region_counts.values().any(|&count| count > 0);
+        let is_standing_by = self.stand_by_for(&doubtful, survey);
+        awaits_others
+            || is_standing_by
+            || self.drain_deadline.is_some()
+            || (self.is_giving_up() && !self.regions.is_empty())
+    }
+
+    /// Gets ready for the regions that would fall to this node if these were gone. Returns whether there are any.
+    fn stand_by_for(&mut self, doubtful: &BTreeSet<NodeId>, mut survey: Survey) -> bool {
+        survey.leases.retain(|node, _| !doubtful.contains(node));
+        let is_in_doubt = |region| survey.owners.get(&region).is_some_and(|it| doubtful.contains(&it.node));
+        let own = balance::assign(&survey).filter(|&(region, node)| *node == self.id && is_in_doubt(region));
+        let own = Vec::from_iter(own.map(|(region, _)| region));
+        for &region in &own {
+            if !self.regions.contains_key(&region) {
+                self.start(region, None, Reason::Standby, None);
+            }
+        }
+        !own.is_empty()
     }
 
     fn report_readiness(&self, renewal: Result<(), &Error>) {
@@ -160,9 +199,10 @@ impl Node {
         }
     }
 
-    async fn survey_and_renew(&mut self) -> Result<Survey, Error> {
+    async fn survey_and_renew(&mut self, doubtful: &BTreeSet<NodeId>) -> Result<Survey, Error> {
         let store = &self.seams.lease_store;
-        let mut survey = store.survey(&Vec::from_iter(self.regions.keys().copied())).await?;
+        let hosted = Vec::from_iter(self.regions.keys().copied());
+        let mut survey = store.survey_for(&self.id, &hosted, doubtful).await?;
         let surveyed_at = Instant::now();
         let tick_micros = self.regions.values().map(|hosted| hosted.vitals.tick_micros()).sum();
         let can_relieve = |lease: &Lease| is_fresh(&survey, lease) && lease.capacity > 0 && !lease.draining;
@@ -175,6 +215,7 @@ impl Node {
             address: self.seams.address.clone(),
             tick_rate: self.seams.current_game().tick_rate,
             draining: self.is_cordoned || self.drain_deadline.is_some(),
+            instances: hosted.iter().filter(|region| region.zone.instance != 0).count() as u32,
         };
         store.renew_lease(&self.id, &lease).await?;
         self.renewals.record(&survey, surveyed_at);
@@ -182,15 +223,18 @@ impl Node {
         let tick_micros = survey.leases.get(&self.id).map_or(0, |seen| seen.tick_micros);
         survey.leases.insert(self.id.clone(), Lease { tick_micros, ..lease });
 
-        for (node, silence) in self.renewals.expired().into_iter().filter(|(node, _)| *node != self.id) {
+        let mut pulseless = self.pulses.state.lock().silent();
+        pulseless.retain(|node| survey.owners.values().any(|owner| owner.node == *node));
+        for (node, silence) in
+            self.renewals.expired(&pulseless).into_iter().filter(|(node, _)| *node != self.id)
+        {
             if store.evict(&node, &survey.leases[&node]).await? {
                 let span = span!(
                     Parent::Kept,
                     "failover",
                     marchland.node = node,
                     marchland.failover.silent_ms = silence.as_millis() as i64,
-                    marchland.failover.regions =
-                        survey.owners.values().filter(|it| it.node == node).count() as i64,
+                    marchland.failover.regions = survey.region_counts.get(&node).copied().unwrap_or(0) as i64,
                 );
                 span.in_scope(|| tracing::warn!(node, "a zone node's lease has run out"));
                 metrics::counter!("marchland_evictions_total").increment(1);
@@ -212,7 +256,7 @@ impl Node {
     }
 
     fn pass_on_news(&mut self, survey: &Survey) {
-        let mut moves = self.plan_moves(survey);
+        let (mut moves, waiting) = (self.plan_moves(survey), BTreeSet::from_iter(survey.waiting()));
         let must_leave = self.isolated_since.is_some_and(|since| since.elapsed() >= ISOLATION_TIMEOUT);
         let (pressures, no_room_for_instances) =
             (Arc::new(survey.pressures.clone()), !balance::has_room_for_instances(survey));
@@ -221,6 +265,8 @@ impl Node {
             hosted.news.send_replace(News {
                 epoch: owner.map_or(0, |owner| owner.epoch),
                 is_ours: owner.is_some_and(|owner| owner.node == self.id),
+                is_orphaned: waiting.contains(region),
+                failover: self.failover.clone(),
                 mail_head: survey.mail_heads.get(region).copied().unwrap_or(0),
                 destination: moves.remove(region),
                 must_leave,

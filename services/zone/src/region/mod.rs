@@ -21,7 +21,9 @@ use std::{collections::BTreeMap, panic::AssertUnwindSafe, sync::Arc, time::Durat
 use futures_util::FutureExt;
 use marchland_bus::{Inbox, Received, Subscription, Topic};
 use marchland_clock::Time;
-use marchland_cluster_proto::{BorderStrip, Breaker, MoveReady, MoveReason, TraceContext, envelope::Body};
+use marchland_cluster_proto::{
+    BorderStrip, Breaker, MoveReady, MoveReason, Recall, TraceContext, envelope::Body,
+};
 use marchland_durability::{Error, NodeId};
 use marchland_game::Dice;
 use marchland_kernel::region::{LoadError, PreparedRegion, Region};
@@ -54,6 +56,8 @@ const INBOX: usize = 4096;
 /// How long a node stays ready for a region that was offered, and how often it says so.
 const OFFER_TIMEOUT: Duration = Duration::from_secs(2);
 const READY_INTERVAL: Duration = Duration::from_millis(100);
+/// From a recall until a tick whose batches all answer it.
+const RECALL_TIME: Duration = Duration::from_millis(40);
 /// The pause before a reload doubles with each crash in a row, between these.
 const FIRST_BACK_OFF: Duration = Duration::from_millis(50);
 const MAX_BACK_OFF: Duration = Duration::from_secs(5);
@@ -66,6 +70,10 @@ const LOAD_ALLOWANCE: (u32, usize) = (3, 50_000);
 pub struct News {
     pub epoch: u64,
     pub is_ours: bool,
+    /// It has no owner with a lease.
+    pub is_orphaned: bool,
+    /// The trace of the latest eviction.
+    pub failover: Option<TraceContext>,
     /// It reveals letters whose copies were lost.
     pub mail_head: u64,
     pub destination: Option<Destination>,
@@ -90,6 +98,8 @@ pub enum Reason {
     Wake,
     /// Its node has gone.
     Orphaned,
+    /// Its node may have.
+    Standby,
     Offered,
     Crash,
     NewVersion,
@@ -99,7 +109,7 @@ impl Reason {
     fn name(self) -> &'static str {
         match self {
             Self::Wake => "wake",
-            Self::Orphaned => "orphaned",
+            Self::Orphaned | Self::Standby => "orphaned",
             Self::Offered => "offered",
             Self::Crash => "crash",
             Self::NewVersion => "new_version",
@@ -152,6 +162,8 @@ pub struct RegionTask {
     /// To the strips of those that are in range.
     neighbours: BTreeMap<RegionId, Subscription>,
     last_watched: Time,
+    /// No tick begins before it.
+    recalled_by: Time,
     /// The latest from each neighbour before a move or a new version, so that its first tick has ghosts.
     early_strips: BTreeMap<String, BorderStrip>,
     physics: Link,
@@ -188,6 +200,7 @@ impl RegionTask {
             _own_subscription,
             neighbours: BTreeMap::new(),
             last_watched: Time::default(),
+            recalled_by: Time::default(),
             early_strips: BTreeMap::new(),
             physics,
             quarantine,
@@ -214,6 +227,9 @@ impl RegionTask {
             let span = span!(Parent::of(&cause), "prepare for region", marchland.node = self.node);
             let Some(prepared) = self.prepare_for_move().instrument(span).await else { return };
             warmed = Some(prepared);
+        } else if reason == Reason::Standby {
+            let Some(prepared) = self.stand_by().await else { return };
+            (warmed, cause) = (Some(prepared), self.news.borrow().failover.clone());
         }
         let mut back_off = FIRST_BACK_OFF;
         loop {
@@ -244,13 +260,32 @@ impl RegionTask {
         }
     }
 
-    /// Warms terrain and physics while the owner plays on, and waits for it to sign the region over.
-    async fn prepare_for_move(&mut self) -> Option<PreparedRegion> {
+    /// Warms terrain and physics.
+    async fn warm(&mut self) -> Option<PreparedRegion> {
         let prepared = self.seams.engine.prepare(&self.seams.current_game(), self.id).ok()?;
         for () in prepared.warm() {
+            // Nothing is worth waiting for once its players are.
+            if self.news.borrow().is_orphaned {
+                break;
+            }
             yield_now().await;
         }
         self.physics.maintain(self.seams.clock.now());
+        Some(prepared)
+    }
+
+    /// Gets ready, and waits for the owner to be evicted.
+    async fn stand_by(&mut self) -> Option<PreparedRegion> {
+        let (prepared, mut news) = (self.warm().await?, self.news.clone());
+        let is_free = async {
+            while !news.borrow().is_orphaned && !news.borrow().is_ours && news.changed().await.is_ok() {}
+        };
+        timeout(OFFER_TIMEOUT, is_free).await.ok().map(|()| prepared)
+    }
+
+    /// Gets ready while the owner plays on, and waits for it to sign the region over.
+    async fn prepare_for_move(&mut self) -> Option<PreparedRegion> {
+        let prepared = self.warm().await?;
 
         let signed_over = async {
             while !self.news.borrow().is_ours {
@@ -356,6 +391,10 @@ impl RegionTask {
             marchland.reason = reason.name(),
             marchland.game = self.seams.current_game().hash,
         );
+        if matches!(reason, Reason::Orphaned | Reason::Standby | Reason::Crash) {
+            self.seams.network.send(Topic::Frames(self.id), Body::Recall(Recall {}));
+            self.recalled_by = self.seams.clock.now() + RECALL_TIME;
+        }
         let loaded = self.load(warmed).instrument(span.clone()).await;
         let Some((region, epoch, lane)) = loaded.inspect_err(|cause| span.fail("load_failed", cause))? else {
             return Ok(Ending::NotClaimed);

@@ -108,7 +108,8 @@ impl<'a> Runner<'a> {
         lane: StoreLane,
         load: Option<TraceContext>,
     ) -> Self {
-        let (rate, loaded_at) = (TickRate(region.game().tick_rate), task.seams.clock.now());
+        let (rate, loaded_at) =
+            (TickRate(region.game().tick_rate), task.seams.clock.now().max(task.recalled_by));
         let mut tracer = Tracer::new(task.seams.network.clone(), task.id, epoch, task.node.clone());
         tracer.occasion = load;
         Self {
@@ -211,7 +212,9 @@ impl<'a> Runner<'a> {
                 Some(Body::InputBatch(batch)) => {
                     task.last_watched = now;
                     input.keyframe |= batch.wants_keyframe && self.throttle.allows_keyframe(now);
-                    input.players.extend(batch.players);
+                    // An input is passed over once a later one has been applied.
+                    let place = if batch.is_recalled { 0 } else { input.players.len() };
+                    input.players.splice(place..place, batch.players);
                     input.reports.extend(batch.reports);
                 }
                 _ => {}
@@ -324,9 +327,12 @@ impl<'a> Runner<'a> {
             frame.node.clone_from(&self.task.node);
         }
         let mut frame_bytes = 0;
-        for page in paginate(&frame, self.epoch, self.frames_sent) {
+        for (gateway, page) in paginate(&mut frame, self.epoch, self.frames_sent) {
             frame_bytes += page.data.len();
-            network.send(Topic::Frames(id), Body::FramePage(page));
+            network.send(
+                gateway.map_or(Topic::Frames(id), |it| Topic::PrivateFrames(id, it)),
+                Body::FramePage(page),
+            );
         }
         let mut bytes = 0;
         if frame.keyframe {

@@ -98,7 +98,7 @@ pub(super) fn routes() -> Routes {
 #[utoipa::path(get, path = "/regions", tag = "regions", params(Listing),
     responses((status = OK, description = "By zone and place", body = Regions)))]
 async fn list_regions(State(admin): Api, Query(listing): Query<Listing>) -> Answer<Json<Regions>> {
-    let (mut survey, game) = (admin.store.survey(&[]).await?, admin.game());
+    let (mut survey, game) = (admin.store.survey().await?, admin.game());
     if let Some(zone) = listing.zone {
         if !game.zones.contains_key(&zone) && zone != shared::ZONE_NAME {
             return Err(Refusal::invalid("zone", format!("the game has no zone {zone:?}")));
@@ -123,7 +123,7 @@ async fn move_region(
     Path(region): Path<String>,
     Body(Move { to }): Body<Move>,
 ) -> Answer<StatusCode> {
-    let survey = admin.store.survey(&[]).await?;
+    let survey = admin.store.survey().await?;
     let (id, from) = running(&survey, &region)?;
     if !nodes::takes_regions(nodes::lease(&survey, "to", &to)?) {
         return Err(Refusal::conflict("NODE_DRAINING", "that node takes no regions just now").about("to"));

@@ -107,7 +107,7 @@ async fn watch(
     question: fn(u32) -> Question,
 ) -> Answer<Bytes> {
     let seconds = seconds.map_or(Ok(0), |seconds| within("seconds", seconds, 1..=60))?;
-    let (id, _) = running(&admin.store.survey(&[]).await?, region)?;
+    let (id, _) = running(&admin.store.survey().await?, region)?;
     let patience = Duration::from_secs((seconds * SLOWEST_PACE).into()) + GRACE;
     let answer = admin.probe(&[id], question(seconds * admin.game().tick_rate), patience).await?.remove(&id);
     let silent =

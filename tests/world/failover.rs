@@ -1,0 +1,120 @@
+//! How soon a node is taken for dead, and what its players notice. On virtual time, so ticks measure the design.
+
+use std::time::Duration;
+
+use marchland_protocol::ServerMessage;
+use marchland_space::{Intent, Vec2};
+use marchland_store::Query;
+use prost::Message;
+
+use super::assert_near;
+use crate::support::{
+    cluster::{Cluster, Service, VIRTUAL},
+    faults::{Fate, Trouble},
+    games::{at, plain},
+    player::Player,
+};
+
+async fn loads(cluster: &Cluster) -> u64 {
+    cluster.world().survey().await.unwrap().owners.values().map(|owner| owner.epoch).sum()
+}
+
+async fn pause(cluster: &Cluster, node: u64, player: &Player, ticks: u64) {
+    cluster.wire(node).set(Trouble { paused: true, ..Trouble::default() });
+    player.ticks(ticks).await;
+    cluster.wire(node).set(Trouble::default());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_crash_stalls_a_runner_for_under_a_second_and_takes_back_no_step() {
+    for steps in 30..40 {
+        let mut cluster = VIRTUAL.start(plain()).await;
+        let runner = cluster.join(at(10.0, 9.0)).await;
+        runner.hold(Intent::walk(Vec2::X), steps).await;
+        cluster.crash(cluster.owner_at(9.0, 9.0).await);
+        runner.hold(Intent::walk(Vec2::X), 20).await;
+
+        let updates = runner.history(|it| it.messages.clone()).into_iter().map(ServerMessage::decode);
+        let acks =
+            updates.filter_map(|it| it.unwrap().update).filter_map(|it| Some((it.tick, it.own?.input_ack)));
+        let acks = Vec::from_iter(acks.filter(|&(_, ack)| ack > 0));
+        assert!(acks.array_windows().all(|[a, b]| b.1 >= a.1 && b.0 - a.0 < 9), "{acks:?}");
+        assert!(runner.trail_of(runner.id()).is_sorted_by_key(|(_, position)| position.x));
+        assert_near(
+            runner.position(),
+            10.0 + (steps + 20) as f32 * runner.session(|it| it.own().move_speed) / 10.0,
+            9.0,
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_machine_that_stalls_again_and_again_is_given_more_time() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let player = cluster.join(at(9.0, 9.0)).await;
+    let node = cluster.owner_at(9.0, 9.0).await;
+    player.ticks(50).await;
+    for ticks in [3, 3, 5, 8, 12, 15, 15] {
+        pause(&cluster, node, &player, ticks).await;
+        player.ticks(30).await;
+    }
+    assert_eq!(loads(&cluster).await, 4);
+
+    // And once it has been calm for long, no longer.
+    for _ in 0..16 {
+        player.ticks(200).await;
+    }
+    pause(&cluster, node, &player, 12).await;
+    assert!(loads(&cluster).await > 4);
+}
+
+#[tokio::test(start_paused = true)]
+async fn nobody_is_suspected_for_a_bus_that_loses_or_delays_pulses() {
+    let cluster = VIRTUAL.start(plain()).await;
+    let player = cluster.join(at(9.0, 9.0)).await;
+    for fate in [|| Fate::Lose, || Fate::Delay(Duration::from_secs(1))] {
+        cluster
+            .faults
+            .on_bus(move |subject, _| if subject.ends_with("pulses") { fate() } else { Fate::Deliver });
+        // Only their pulses could tell that the nodes are alive.
+        cluster.faults.on_writes(|_| Fate::Delay(Duration::from_millis(600)));
+        player.ticks(100).await;
+        cluster.faults.clear();
+    }
+    assert_eq!(loads(&cluster).await, 4);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_node_whose_ticks_are_not_driven_loses_its_lease() {
+    let mut cluster = VIRTUAL.start(plain()).await;
+    let undriven = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    cluster.tick_runtime = undriven.handle().clone();
+    let stuck = cluster.start(Service::Zone);
+    cluster.until_every_node_has_a_lease().await;
+    cluster.join(at(9.0, 9.0)).await.ticks(40).await;
+    assert!(!cluster.world().survey().await.unwrap().leases.contains_key(&cluster.node_id(stuck)));
+    undriven.shutdown_background();
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_node_reads_all_regions_neither_in_play_nor_in_a_failover() {
+    let mut cluster = VIRTUAL.start(plain()).await;
+    let player = cluster.join(at(9.0, 9.0)).await;
+    let node = cluster.owner_at(9.0, 9.0).await;
+    let tables = std::sync::Arc::<std::sync::Mutex<std::collections::BTreeSet<String>>>::default();
+    let noted = std::sync::Arc::clone(&tables);
+    cluster.faults.on_reads(move |queries| {
+        let whole = queries
+            .iter()
+            .filter_map(|it| if let Query::Table(table) = it { table.split(':').next() } else { None });
+        noted.lock().unwrap().extend(whole.map(String::from));
+        Duration::ZERO
+    });
+    cluster.crash(node);
+    player.walk_to(30.0, 9.0).await;
+    assert_eq!(
+        Vec::from_iter(tables.lock().unwrap().iter()),
+        ["leases", "owned", "pressures", "region-counts", "unowned"]
+    );
+    assert_eq!(Vec::from_iter(cluster.world().survey().await.unwrap().region_counts.into_values()), [4]);
+}
