@@ -46,7 +46,6 @@ x-door: &door
   MARCHLAND_JWT_SEPARATE_ACCOUNTS:
   MARCHLAND_TLS_CERT:
   MARCHLAND_TLS_KEY:
-  MARCHLAND_ALLOWED_ORIGINS:
   MARCHLAND_MAX_CONNECTIONS:
   MARCHLAND_MAX_CONNECTIONS_PER_ADDRESS:
   MARCHLAND_MAX_LOGINS_PER_MINUTE:
@@ -72,7 +71,7 @@ x-game: &game
 
 # Compose stops a service before those that it depends on, so each drains while its servers still run.
 services:
-  gateway:
+  gateway: &gateway
     <<: *marchland
     # These two are flags, because even an unset variable under `environment` would hide that of the env_file.
     command: >-
@@ -82,8 +81,15 @@ services:
     # Defaults that are safe only on loopback. No other GATEWAY_HOST has such a file.
     env_file:
       - { path: "./deploy/compose/${GATEWAY_HOST:-127.0.0.1}.env", required: false }
-    environment:
+    environment: &gateway-environment
       <<: [*telemetry, *world, *door]
+      # GATEWAY_NAME has no default, because no address here says how clients reach the host.
+      MARCHLAND_PUBLIC_URL: ${GATEWAY_URL:-${GATEWAY_NAME:+ws${MARCHLAND_TLS_CERT:+s}://${GATEWAY_NAME}:${GATEWAY_PORT:-7800}/ws}}
+      # Another port is another origin, so each gateway must allow the other's page.
+      MARCHLAND_ALLOWED_ORIGINS: "\
+        ${GATEWAY_NAME:+http${MARCHLAND_TLS_CERT:+s}://${GATEWAY_NAME}:${GATEWAY_PORT:-7800},}\
+        ${GATEWAY_NAME:+http${MARCHLAND_TLS_CERT:+s}://${GATEWAY_NAME}:${GATEWAY_2_PORT:-7802}${MARCHLAND_ALLOWED_ORIGINS:+,}}\
+        ${MARCHLAND_ALLOWED_ORIGINS:-}"
       MARCHLAND_LISTEN: ":7800"
       MARCHLAND_ADMIN_LISTEN: ":7801"
       MARCHLAND_ADMIN_TOKEN: ${MARCHLAND_ADMIN_TOKEN:-}
@@ -107,6 +113,19 @@ services:
       redis: { condition: service_healthy }
       zone: { condition: service_healthy }
       jaeger: { condition: service_started }
+
+  # Shares the map with the first. With no name it refuses its URL, and so does not start.
+  gateway-2:
+    <<: *gateway
+    profiles: [areas]
+    environment:
+      <<: *gateway-environment
+      MARCHLAND_PUBLIC_URL: ${GATEWAY_2_URL:-ws${MARCHLAND_TLS_CERT:+s}://${GATEWAY_NAME:-<set GATEWAY_NAME>}:${GATEWAY_2_PORT:-7802}/ws}
+    ports: ["${GATEWAY_HOST:-127.0.0.1}:${GATEWAY_2_PORT:-7802}:7800"]
+    networks:
+      # Prometheus finds gateways by this name.
+      default: { aliases: [gateway] }
+      servers:
 
   zone:
     <<: *marchland

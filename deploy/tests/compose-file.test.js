@@ -99,6 +99,43 @@ test("each variable of the gateway's door reaches it, and no other service", asy
   }
 });
 
+/** The public URL and the allowed origins of both gateways. */
+async function areas(env) {
+  const all = (await composeConfig({ env, profiles: ['areas'] })).services;
+  const both = (name) => [all.gateway, all['gateway-2']].map((it) => it.environment[name]);
+  const [origins, others] = both('MARCHLAND_ALLOWED_ORIGINS');
+  assert.equal(origins, others);
+  return { urls: both('MARCHLAND_PUBLIC_URL'), origins };
+}
+
+test('no address is guessed for a redirect', async () => {
+  for (const GATEWAY_HOST of ['', '0.0.0.0', '192.0.2.7']) {
+    assert.deepEqual(await areas({ GATEWAY_HOST }), { urls: ['', 'ws://<set GATEWAY_NAME>:7802/ws'], origins: '' });
+  }
+});
+
+test("gateways by area have URLs by the host's name, ports and TLS, and allow each other's page", async () => {
+  assert.deepEqual(await areas({ GATEWAY_NAME: 'localhost' }), {
+    urls: ['ws://localhost:7800/ws', 'ws://localhost:7802/ws'],
+    origins: 'http://localhost:7800,http://localhost:7802',
+  });
+  const open = { GATEWAY_NAME: 'play', GATEWAY_PORT: '443', GATEWAY_2_PORT: '8443', MARCHLAND_TLS_CERT: '/keys/play.crt' };
+  assert.deepEqual(await areas({ ...open, MARCHLAND_ALLOWED_ORIGINS: 'https://example.org' }), {
+    urls: ['wss://play:443/ws', 'wss://play:8443/ws'],
+    origins: 'https://play:443,https://play:8443,https://example.org',
+  });
+  const urls = ['wss://play/gateways/1/ws', 'wss://play/gateways/2/ws'];
+  assert.deepEqual(await areas({ GATEWAY_URL: urls[0], GATEWAY_2_URL: urls[1] }), { urls, origins: '' });
+});
+
+test('the second gateway is like the first, on loopback too, and Prometheus finds it', async () => {
+  const { gateway, 'gateway-2': second } = (await composeConfig({ profiles: ['areas'] })).services;
+  assert.deepEqual(publishedPorts({ second }), ['second 127.0.0.1:7802 -> 7800']);
+  assert.deepEqual(second.networks, { ...gateway.networks, default: { aliases: ['gateway'] } });
+  const environment = { ...gateway.environment, MARCHLAND_PUBLIC_URL: second.environment.MARCHLAND_PUBLIC_URL };
+  assert.deepEqual(second, { ...gateway, environment, profiles: ['areas'], ports: second.ports, networks: second.networks });
+});
+
 test('upstream images are pinned to exact versions', () => {
   for (const [name, service] of Object.entries(services)) {
     if (OURS.includes(name)) assert.equal(service.build.context, ROOT);

@@ -9,7 +9,7 @@ import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { playBots } from './support/bots.js';
 import { Compose, OURS } from './support/compose.js';
-import { AUDIENCE, ISSUER, logIn, PUBLIC_KEY, token } from './support/door.js';
+import { AUDIENCE, awaitRedirect, ISSUER, logIn, PUBLIC_KEY, token } from './support/door.js';
 import { createAuthority } from './support/kube-certificates.js';
 import { scrape, total } from './support/metrics.js';
 import { Network } from './support/network.js';
@@ -138,6 +138,22 @@ test('with JWTs, TLS and an origin', async (t) => {
 test('a gateway that is open to other hosts does not start without a choice of who may log in', async (t) => {
   const compose = await Compose.during(t, { env: { GATEWAY_HOST: '0.0.0.0' }, scale: { zone: 1 } });
   await assert.rejects(compose.up(), /gateway ended with 2:.*--auth/s);
+});
+
+test("with the profile areas, the first gateway's page is sent on to the second", async (t) => {
+  const compose = await Compose.during(t, { env: { GATEWAY_NAME: 'play' }, profiles: ['areas'], scale: { zone: 1 } });
+  // As Docker would publish them, each port of the name leads to one gateway.
+  for (const name of ['gateway', 'gateway-2']) {
+    const { environment, ports } = compose.services[name];
+    environment.MARCHLAND_PUBLIC_URL = environment.MARCHLAND_PUBLIC_URL.replace(`play:${ports[0].published}`, `${name}:7800`);
+    await compose.up(name);
+  }
+  const origin = 'http://play:7800';
+
+  const { url, resumeToken } = await awaitRedirect(t, compose.url, { origin });
+
+  assert.equal(url, `ws://${compose.published('gateway-2')}/ws`);
+  assert.equal(await logIn(t, url, { hello: { resumeToken }, origin }), 'welcome');
 });
 
 test("every service sends its traces to Jaeger's address", async (t) => {

@@ -5,7 +5,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { startApiServer } from './support/kube-api.js';
 import { CHART, find, ofKind, parseObjects, podsOf, render, secretValues } from './support/kube-chart.js';
-import { EVERYTHING, EXTERNAL, JWT, REPLICAS } from './support/kube-values.js';
+import { byArea, EVERYTHING, EXTERNAL, JWT, REPLICAS } from './support/kube-values.js';
 import { Network } from './support/network.js';
 
 const list = (items) => ({ apiVersion: 'v1', kind: 'List', items });
@@ -167,6 +167,28 @@ test('a release in a namespace that enforces the restricted standard', async (t)
     };
     assert.match(await helm('install', values, '2'), /the claim kept,/);
     assert.equal(await admitPods('2'), 7);
+  });
+
+  await t.test('turns gateways by area on and off, but never stops all gateways at once', async () => {
+    const name = `${'a'.repeat(44)}-gateway`;
+    const fullnameOverride = 'a'.repeat(44);
+    const change = (values, verb = 'upgrade') => helm(verb, { ...values, fullnameOverride }, 'areas');
+    const workloads = async () => ofKind(await stored('areas'), 'Deployment', 'StatefulSet');
+    const kinds = async () => (await workloads()).filter((it) => it.metadata.name === name).map((it) => it.kind);
+    await change({}, 'install');
+
+    const refusal = await change(byArea()).catch((error) => error.message);
+    await api.output(refusal.match(/would stop all gateways at once. First run `(.*)`/)[1].split(' '));
+    assert.match(await change(byArea()), /send clients on to ws:\/\/play.example.com\/gateways\/\{index\}\/ws/);
+    assert.deepEqual(await kinds(), ['Deployment', 'StatefulSet']);
+    await api.output(['kubectl', 'delete', 'deployment', name]);
+    assert.equal(await admitPods('areas'), 7);
+
+    await assert.rejects(change({}), /annotate statefulset/);
+    // Gateways that are stopped have nothing to lose.
+    await api.output(['kubectl', 'scale', 'statefulset', name, '--replicas', '0']);
+    await change({});
+    assert.deepEqual(await kinds(), ['Deployment']);
   });
 
   await t.test('upgrades to three of each server in place, and refuses to go back to one Redis', async () => {

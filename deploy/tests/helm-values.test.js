@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'yaml';
 import { CHART, find, ofKind, podsOf, render, secretValues, selectedBy, selects, template } from './support/kube-chart.js';
-import { EVERYTHING, EXTERNAL, JWT, REPLICAS } from './support/kube-values.js';
+import { byArea, EVERYTHING, EXTERNAL, JWT, REPLICAS } from './support/kube-values.js';
 import { output, ROOT, run } from './support/programs.js';
 
 const read = (file) => readFileSync(path.resolve(ROOT, file), 'utf8');
@@ -35,7 +35,7 @@ async function replacedBy(before, after) {
 }
 
 test('helm lint passes', async () => {
-  for (const values of [{}, EXTERNAL, EVERYTHING, JWT, REPLICAS]) {
+  for (const values of [{}, EXTERNAL, EVERYTHING, JWT, REPLICAS, byArea()]) {
     const report = await output(['helm', 'lint', '--strict', CHART, '--values', '-'], { input: JSON.stringify(values) });
     assert.match(report, /0 chart\(s\) failed/);
   }
@@ -66,6 +66,16 @@ const REFUSALS = [
   [limits({ maxConnectionsPerAddress: 0 }), /\/gateway\/limits\/maxConnectionsPerAddress.*got 0, want 1/],
   [limits({ maxConections: 5 }), /'maxConections' not allowed/],
   [limits({ idleTimeout: 30 }), /idleTimeout is 30: it must be a time from 1s to 365d/],
+  [{ ...byArea(), ingress: {} }, /byArea needs ingress.enabled, or gateway.byArea.url/],
+  [{ ...byArea(), ingress: { ...ingress, host: '*.example.com' } }, /needs a url, such as wss:..play.example.com/],
+  [{ ...byArea(), fullnameOverride: 'a'.repeat(45) }, /at most 44 characters/],
+  [byArea({ url: 'https://gateway-{index}.example.com/ws' }), /byArea.url is not a URL like/],
+  [byArea({ url: 'wss://play.example.com/ws' }), /byArea.url needs \{index\}/],
+  [byArea({ url: 'wss://play.example.com/{index}/ws' }), /the path of gateway.byArea.url must be/],
+  [byArea({ enabled: false, url: 'wss://gateway-{index}.example.com/ws' }), /needs gateway.byArea.enabled/],
+  [byArea({}, { replicas: 1 }), /needs gateway.replicas of 2 or more/],
+  [byArea({}, { autoscaling: { enabled: true, minReplicas: 1 } }), /needs gateway.autoscaling.minReplicas of 2/],
+  [extraEnv('MARCHLAND_PUBLIC_URL', 'wss://play.example.com/ws'), /every gateway the same MARCHLAND_PUBLIC_URL/],
   [{ world: 'My World' }, /\/world/],
   [{ admin: { traceUrl: 'https://jaeger.example.com' } }, /\/admin\/traceUrl/],
   [{ admin: { tokenSecret: { name: 'admin' } } }, /\/admin\/tokenSecret.*'key' required/],

@@ -81,6 +81,12 @@ gateway:
   # maxBytesPerSecond, maxMessagesPerSecond, maxInputsPerSecond, maxCommandsPerSecond, maxValueBytes, maxValueDepth.
   # Times, such as 30s, 5m, 12h or 7d: loginTimeout, idleTimeout, resumeLifetime.
   limits: {}
+  # Gives each gateway a URL of its own, so that they share the map out. They are then a StatefulSet of 2 or more.
+  byArea:
+    enabled: false
+    # With {index} for the pod's number, such as wss://gateway-{index}.example.com/ws. Empty is /gateways/{index}/ws
+    # on the Ingress, with wss if that has a tlsSecretName.
+    url: ""
   # Not used while autoscaling is on.
   replicas: 2
   autoscaling:

@@ -6,6 +6,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import WebSocket from 'ws';
 import { createAuthority } from './kube-certificates.js';
+import { until } from './wait.js';
 
 export const ISSUER = 'https://login.example.com/';
 export const JWKS_URL = 'https://issuer:8443/keys';
@@ -50,16 +51,26 @@ export async function startIssuer(t, network) {
  * Says `hello`, and resolves to `welcome`, the code of a goodbye, or the status that refused the upgrade. The other
  * options are those of `ws`. The connection lasts until the test `t` ends.
  */
-export function logIn(t, url, { hello = {}, ...options } = {}) {
+export async function logIn(t, url, options) {
+  const answer = await greet(t, url, options);
+  return answer.status ?? answer.goodbye?.code.replace('ERROR_CODE_', '') ?? Object.keys(answer)[0];
+}
+
+/** Logs guests in until the gateway has so many that it sends one to another, and resolves to that redirect. */
+export function awaitRedirect(t, url, options) {
+  const logInOne = () => greet(t, url, { ...options, hello: { followsRedirects: true } });
+  const logInSome = () => Promise.all(Array.from({ length: 8 }, logInOne));
+  return until('a login is redirected', async () => (await logInSome()).find((it) => it.redirect)?.redirect);
+}
+
+/** Resolves to the first message, or to `{ status }`. */
+function greet(t, url, { hello = {}, ...options } = {}) {
   const socket = new WebSocket(url, 'marchland.v1.json', options);
   t.after(() => socket.terminate());
   return new Promise((resolve, reject) => {
     socket.on('open', () => socket.send(JSON.stringify({ hello })));
-    socket.once('message', (text) => {
-      const message = JSON.parse(text);
-      resolve(message.goodbye?.code.replace('ERROR_CODE_', '') ?? Object.keys(message)[0]);
-    });
-    socket.on('unexpected-response', (_, response) => resolve(response.statusCode));
+    socket.once('message', (text) => resolve(JSON.parse(text)));
+    socket.on('unexpected-response', (_, response) => resolve({ status: response.statusCode }));
     socket.on('error', reject).on('close', () => reject(new Error('The gateway closed without an answer')));
   });
 }

@@ -8,6 +8,8 @@ import { ofKind, podsOf, portOf, secretValues, selectedBy } from './kube-chart.j
 import { mapHosts } from './mapping.js';
 import { run } from './programs.js';
 
+const POD_NAME = 'statefulset.kubernetes.io/pod-name';
+
 export class Release {
   #network;
   #pods;
@@ -27,14 +29,19 @@ export class Release {
       configMaps: { ...contents('ConfigMap', (it) => it.data), ...existing.configMaps },
     };
     const services = ofKind(objects, 'Service');
+    const shared = services.filter((service) => !service.spec.selector[POD_NAME]);
     for (const pod of this.#pods) {
-      const own = services.filter((service) => selectedBy(objects, service.spec.selector).name === pod.name);
+      const own = shared.filter((service) => selectedBy(objects, service.spec.selector).name === pod.name);
       for (const { port, targetPort } of own.flatMap((service) => service.spec.ports)) {
         assert.equal(portOf(pod, targetPort), port, 'Nothing here forwards one port to another');
       }
       // A pod's own name must not resolve: only Services have names. Zone nodes get an address to surge to.
       const replicas = (pod.owner.spec.replicas ?? 1) + (pod.container.name === 'zone' ? 1 : 0);
-      network.addHost(hostOf(pod), { replicas, aliases: own.map((service) => service.metadata.name) });
+      const addresses = network.addHost(hostOf(pod), { replicas, aliases: own.map((service) => service.metadata.name) });
+      for (const [index, address] of addresses.entries()) {
+        const service = services.find((it) => it.spec.selector[POD_NAME] === `${pod.name}-${index}`);
+        if (service) network.addName(service.metadata.name, address);
+      }
     }
   }
 
@@ -56,7 +63,7 @@ export class Release {
 
   /** Starts one more replica, and resolves once it passes all its probes. */
   async add(name) {
-    const container = this.#network.start(hostOf(this.pod(name)), this.process(name));
+    const container = this.#network.start(hostOf(this.pod(name)), this.process(name, this.running(name).length));
     for (const probe of ['startupProbe', 'livenessProbe', 'readinessProbe']) {
       if (this.pod(name).container[probe]) await container.until(probe, () => this.probe(name, container, probe));
     }
@@ -96,18 +103,19 @@ export class Release {
   }
 
   /** What a kind of pod runs, as `{ command, env, mounts }`. */
-  process(name) {
+  process(name, index = 0) {
     const pod = this.pod(name);
     const { command = ['marchland'], args = [], env = [], volumeMounts = [] } = pod.container;
     return {
       command: [...command, ...args],
-      env: this.#variables(pod, env),
+      env: this.#variables(pod, index, env),
       mounts: Object.fromEntries(volumeMounts.map((it) => [it.mountPath, this.#volume(pod, it.name)])),
     };
   }
 
-  #variables(pod, env) {
+  #variables(pod, index, env) {
     const fields = { 'metadata.name': `${pod.name}-0`, 'metadata.namespace': 'default', 'spec.nodeName': 'node-0' };
+    if (pod.owner.kind === 'StatefulSet') fields["metadata.labels['apps.kubernetes.io/pod-index']"] = `${index}`;
     const variables = {};
     for (const { name, value, valueFrom: { secretKeyRef, fieldRef } = {} } of env) {
       if (secretKeyRef) variables[name] = this.#existing.secrets[secretKeyRef.name][secretKeyRef.key];

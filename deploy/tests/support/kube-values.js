@@ -35,6 +35,13 @@ export const JWT = {
   },
 };
 
+/** Gateways by area behind an Ingress, with these changes to `gateway.byArea` and to `gateway`. */
+export const byArea = (changes, gateway) => ({
+  auth: { mode: 'guest' },
+  ingress: { enabled: true, host: 'play.example.com' },
+  gateway: { trustedProxies: ['10.42.0.0/16'], byArea: { enabled: true, ...changes }, ...gateway },
+});
+
 const placement = {
   nodeSelector: { pool: 'games' },
   tolerations: [{ key: 'games', operator: 'Exists' }],

@@ -46,6 +46,11 @@ export class Network {
     return addresses;
   }
 
+  /** Gives one replica a name of its own. */
+  addName(name, address) {
+    this.#hosts.set(name, [address]);
+  }
+
   resolve(name) {
     if (!this.#hosts.has(name)) throw new Error(`No container is called ${name}`);
     return this.#hosts.get(name);

@@ -44,6 +44,10 @@
 {{- end }}
 {{- include "marchland.secretEnv" (list "MARCHLAND_BACKEND_SECRET" $values.backend.signingSecret) }}
 {{- include "marchland.doorEnv" $values }}
+{{- if include "marchland.byArea" $values }}
+- { name: POD_INDEX, valueFrom: { fieldRef: { fieldPath: "metadata.labels['apps.kubernetes.io/pod-index']" } } }
+- { name: MARCHLAND_PUBLIC_URL, value: {{ include "marchland.areaUrl" $values | replace "{index}" "$(POD_INDEX)" | quote }} }
+{{- end }}
 {{- end }}
 {{- if eq $service "zone" }}
 - { name: MARCHLAND_PHYSICS, value: "{{ include "marchland.name" (list $root "physics") }}:7810" }

@@ -20,6 +20,7 @@
 {{- end }}
 
 {{- $faults = concat $faults (include "marchland.doorFaults" .Values | splitList "\n" | compact) }}
+{{- $faults = concat $faults (include "marchland.areaFaults" . | splitList "\n" | compact) }}
 
 {{- range $server, $tls := dict "nats" "tls://" "redis" "rediss://" }}
 {{- $external := (get $.Values $server).external }}

@@ -10,19 +10,27 @@
 {{- range $volumes }}
 {{- $mounts = append $mounts (dict "name" .name "mountPath" (print "/" .name) "readOnly" true) }}
 {{- end }}
+{{- $kind := include "marchland.workloadKind" (list $ $service) }}
 ---
 apiVersion: apps/v1
-kind: Deployment
+kind: {{ $kind }}
 metadata:
   {{- include "marchland.metadata" (list $ $service) | nindent 2 }}
 spec:
   {{- if not $values.autoscaling.enabled }}
   replicas: {{ $values.replicas }}
   {{- end }}
+  {{- if eq $kind "StatefulSet" }}
+  serviceName: {{ include "marchland.name" (list $ (print $service "-admin")) }}
+  # No pod waits for another to start. An update still replaces one at a time.
+  podManagementPolicy: Parallel
+  updateStrategy: { type: RollingUpdate }
+  {{- else }}
   # A new pod is ready before an old one stops, so that regions and clients have somewhere to go.
   strategy:
     type: RollingUpdate
     rollingUpdate: { maxSurge: 25%, maxUnavailable: 0 }
+  {{- end }}
   minReadySeconds: {{ $fixed.minReady }}
   selector:
     matchLabels:

@@ -1,24 +1,35 @@
+{{/* Takes the root, the paths and their Services. */}}
 {{- define "marchland.ingressAnnotations" -}}
 nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"
 nginx.ingress.kubernetes.io/proxy-send-timeout: "3600"
-nginx.org/websocket-services: {{ include "marchland.name" (list . "gateway") }}
+nginx.org/websocket-services: {{ last . | join "," }}
 nginx.org/proxy-read-timeout: 3600s
 nginx.org/proxy-send-timeout: 3600s
-projectcontour.io/websocket-routes: /
-{{- if .Values.gateway.tlsSecretName }}
+projectcontour.io/websocket-routes: {{ index . 1 | join "," }}
+{{- if (first .).Values.gateway.tlsSecretName }}
 nginx.ingress.kubernetes.io/backend-protocol: HTTPS
-nginx.org/ssl-services: {{ include "marchland.name" (list . "gateway") }}
+nginx.org/ssl-services: {{ last . | join "," }}
 {{- end }}
 {{- end }}
 
 {{- with .Values.ingress }}
 {{- if .enabled }}
+{{- $gateway := include "marchland.name" (list $ "gateway") }}
+{{- $paths := list }}
+{{- $services := list }}
+{{- /* For controllers that compare text, or take the first match: each path ends in a slash, and / is last. */}}
+{{- range include "marchland.areaCount" $.Values | int | until }}
+{{- $paths = append $paths (printf "/gateways/%d/" .) }}
+{{- $services = append $services (printf "%s-%d" $gateway .) }}
+{{- end }}
+{{- $paths = append $paths "/" }}
+{{- $services = append $services $gateway }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   {{- include "marchland.metadata" (list $ "gateway") | nindent 2 }}
   annotations:
-    {{- mergeOverwrite (include "marchland.ingressAnnotations" $ | fromYaml) (.annotations | default dict) | toYaml | nindent 4 }}
+    {{- mergeOverwrite (include "marchland.ingressAnnotations" (list $ $paths $services) | fromYaml) (.annotations | default dict) | toYaml | nindent 4 }}
 spec:
   {{- with .className }}
   ingressClassName: {{ quote . }}
@@ -32,11 +43,13 @@ spec:
     - host: {{ quote .host }}
       http:
         paths:
-          - path: /
+          {{- range $at, $path := $paths }}
+          - path: {{ $path }}
             pathType: Prefix
             backend:
               service:
-                name: {{ include "marchland.name" (list $ "gateway") }}
+                name: {{ index $services $at }}
                 port: { name: clients }
+          {{- end }}
 {{- end }}
 {{- end }}
