@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Starts and stops the processes of a local cluster. Sourced by scripts that have set `dir` and `port`.
 #
-# A process is named nats, redis, replica, sentinel-N (1 to 3), physics, gateway-N (1 to 8) or zone-N (1 to 19), and its
+# A process is named nats, redis, replica-N (1 or 2), sentinel-N (1 to 3), physics, gateway-N (1 to 8) or zone-N (1 to 19), and its
 # ports follow from that. Its log and pid file are in `dir`. Gateways serve areas, unless CLUSTER_AREAS=0.
 
 : "${dir:?}" "${port:?}"
@@ -32,8 +32,8 @@ port_of() {
   case $1 in
     nats) echo $((port + 40)) ;;
     redis) echo $((port + 41)) ;;
-    replica) echo $((port + 42)) ;;
-    sentinel-*) echo $((port + 42 + ${1#sentinel-})) ;;
+    replica-*) echo $((port + 41 + ${1#replica-})) ;;
+    sentinel-*) echo $((port + 43 + ${1#sentinel-})) ;;
     *) admin_port "$1" ;;
   esac
 }
@@ -56,7 +56,7 @@ start() {
   case $name in
     nats) command=(nats-server --addr 127.0.0.1 --port "$(port_of nats)") ;;
     redis) command=(redis-server "${redis[@]}") ;;
-    replica) command=(redis-server "${redis[@]}" --appenddirname replica --dbfilename replica.rdb) ;;
+    replica-*) command=(redis-server "${redis[@]}" --appenddirname "$name" --dbfilename "$name.rdb") ;;
     sentinel-*) command=(redis-server "$dir/$name.conf" --sentinel --bind 127.0.0.1 --port "$(port_of "$name")") ;;
     physics) command=("$marchland" physics --listen "127.0.0.1:$((port + 10))") ;;
     zone-*) command=("$marchland" zone --physics "127.0.0.1:$((port + 10))") ;;

@@ -245,3 +245,20 @@ async fn many_callers_at_once_open_one_connection() {
     // The other is the one that asks.
     assert_eq!(server.figure("total_connections_received").await - before, 2);
 }
+
+#[tokio::test]
+async fn a_key_that_is_no_table_fails_a_batch_before_any_of_it_is_written() {
+    let server = Server::redis(free_ports(1)).await;
+    let (store, foreign) = (redis_store(&server.url, "test"), || Cell::new("foreign", "a"));
+    server.command("SET {test}:foreign text").await;
+    let mut batches = [(); 5].map(|()| Batch::default().put(cell("first"), "").clone());
+    batches[0].put(foreign(), "");
+    batches[1].add(foreign(), 1);
+    batches[2].append(cell("count"), "foreign".into(), "");
+    batches[3].mark_unless(foreign(), cell("absent"));
+    batches[4].mark_unless(cell("mark"), foreign());
+    for batch in batches {
+        assert!(store.write(&batch).await.unwrap_err().0.contains("WRONGTYPE"));
+        assert_eq!(table(&store, "table").await, []);
+    }
+}

@@ -272,7 +272,12 @@ impl Store for Faulty<dyn Store> {
     }
 }
 
-async fn land(store: &dyn Store, faults: &Faults, wire: &Wire, batch: &Batch) -> Result<Outcome, StoreError> {
+async fn land(
+    store: &dyn Store,
+    faults: &Arc<Faults>,
+    wire: &Wire,
+    batch: &Batch,
+) -> Result<Outcome, StoreError> {
     if !faults.replica.lock().unwrap().is_in_step() {
         let outcome = faults.replica.lock().unwrap().write_ahead(store, wire.process, batch)?;
         return await_replica(faults, wire).await.map(|()| outcome);
@@ -287,19 +292,20 @@ async fn land(store: &dyn Store, faults: &Faults, wire: &Wire, batch: &Batch) ->
 }
 
 /// As the store on Redis does, whose link a failover breaks.
-async fn await_replica(faults: &Faults, wire: &Wire) -> Result<(), StoreError> {
+async fn await_replica(faults: &Arc<Faults>, wire: &Wire) -> Result<(), StoreError> {
     let replica = || faults.replica.lock().unwrap();
     replica().catch_up();
     let failovers = replica().failovers;
     if replica().caught_up_at().is_none() || faults.answers_do_not_wait.load(Relaxed) {
         return Ok(());
     }
-    let wait = async {
-        let caught_up_at = replica().caught_up_at();
+    let faults = Arc::clone(faults);
+    let wait = async move || {
+        let caught_up_at = faults.replica.lock().unwrap().caught_up_at();
         if let Some(time) = caught_up_at {
             sleep_until(time).await;
         }
-        replica().catch_up();
+        faults.replica.lock().unwrap().catch_up();
         Ok(())
     };
     wire.barrier.pass(wait).await?;

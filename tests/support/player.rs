@@ -38,6 +38,8 @@ pub struct History {
     follows_redirects: bool,
     /// Of the connection that the session speaks on.
     uplink: Option<mpsc::UnboundedSender<Incoming>>,
+    /// Of the one before that. An SDK would have closed any other.
+    trailing: Option<mpsc::UnboundedSender<Incoming>>,
 }
 
 /// Dropping it breaks the connection.
@@ -373,7 +375,7 @@ impl History {
         match (message.welcome.take(), &mut self.session) {
             (Some(welcome), Some(session)) if !is_current => {
                 session.move_to(welcome).unwrap();
-                (self.uplink, self.moves) = (Some(uplink.clone()), self.moves + 1);
+                (self.trailing, self.moves) = (self.uplink.replace(uplink.clone()), self.moves + 1);
                 return None;
             }
             (Some(welcome), Some(session)) => session.resume(welcome).unwrap(),
@@ -383,7 +385,8 @@ impl History {
                 goodbye.into_iter().for_each(|reason| self.end(ClientError::Goodbye(reason)))
             }
         }
-        let session = self.session.as_mut().filter(|_| self.is_welcomed)?;
+        let is_open = is_current || self.trailing.as_ref().is_some_and(|it| it.same_channel(uplink));
+        let session = self.session.as_mut().filter(|_| self.is_welcomed && is_open)?;
         let received = if is_current { session.receive(message) } else { session.receive_trailing(message) };
         let changes = received.map_err(|cause| self.end(cause)).ok()?;
         let session = self.session.as_mut()?;

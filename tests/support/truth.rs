@@ -41,11 +41,12 @@ fn check_entity(session: &Session, id: EntityId, record: &EntityRecord) {
         (position - session.position()).xz().abs().max_element(),
         session.welcome().view_distance as f32 * chunk,
     );
+    let leeway = if record.kind() == EntityKind::Body || !record.fields.is_empty() { 6.0 } else { 30.0 };
     match (session.replica().entity(id), record.kind()) {
         (None, EntityKind::Object) => {}
-        // It has walked on for up to a second since it was saved.
+        // It has walked on since it was saved: for up to five seconds, if it only roams.
         (seen, EntityKind::Npc | EntityKind::Enemy | EntityKind::Boss | EntityKind::Body) => assert!(
-            seen.map_or(distance > view - 6.0, |it| it.position().distance(position) < 6.0),
+            seen.map_or(distance > view - leeway, |it| it.position().distance(position) < leeway),
             "NPC {id}"
         ),
         (None, _) => assert!(distance > view - STICKINESS, "{id} is missing, {distance} m away"),

@@ -98,6 +98,30 @@ async fn a_login_is_sent_to_its_area_only_if_its_client_says_that_it_can_go() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_crowd_where_regions_meet_is_shared_and_then_left_alone_as_it_paces() {
+    let mut cluster = VIRTUAL.start(plain_with("", "")).await;
+    cluster.crash(cluster.running(Service::Gateway)[1]);
+    let mut crowd = Vec::new();
+    for index in 0..20 {
+        let mut player = cluster.join(at(index as f32 - 9.5, 9.0)).await;
+        player.accept_redirects();
+        cluster.resume(&mut player);
+        crowd.push(player);
+    }
+    cluster.start(Service::Gateway);
+    for tick in 0..800 {
+        for (index, player) in crowd.iter_mut().enumerate() {
+            cluster.follow_redirect(player);
+            let way = if (tick / 100 + index) % 2 == 0 { Vec2::X } else { Vec2::NEG_X };
+            player.session(|session| (tick >= 200).then(|| session.step(Intent::walk(way * 0.5))));
+        }
+        crowd[0].ticks(1).await;
+    }
+    let moves = Vec::from_iter(crowd.iter().map(|player| player.history(|history| history.moves)));
+    assert!((7..=13).contains(&moves.iter().sum::<u32>()) && moves.iter().all(|&it| it <= 1), "{moves:?}");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_client_that_stays_is_asked_less_and_less_often_and_plays_on() {
     let (_cluster, [stayer, _other]) = after_a_new_gateway(VIRTUAL).await;
     stayer.ticks(800).await;

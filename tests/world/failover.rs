@@ -1,17 +1,22 @@
 //! How soon a node is taken for dead, and what its players notice. On virtual time, so ticks measure the design.
 
-use std::time::Duration;
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
+use marchland_cluster_proto::{Envelope, Frame, envelope::Body, poses};
 use marchland_protocol::ServerMessage;
-use marchland_space::{Intent, Vec2};
+use marchland_space::{Intent, Vec2, Vec3, wire};
 use marchland_store::Query;
 use prost::Message;
 
-use super::assert_near;
+use super::{assert_near, drop_items, emit};
 use crate::support::{
     cluster::{Cluster, Service, VIRTUAL},
     faults::{Fate, Trouble},
-    games::{at, plain},
+    games::{at, plain, plain_with, scripted, stack},
     player::Player,
 };
 
@@ -46,6 +51,56 @@ async fn a_crash_stalls_a_runner_for_under_a_second_and_takes_back_no_step() {
             9.0,
         );
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn nor_does_it_take_back_a_rider_who_has_just_been_saved() {
+    let script = r#"Events.onClient("ride", function(player)
+        player:possess(Entity.spawn({ npc = "horse", position = player.character.position }))
+    end)"#;
+    for steps in 20..25 {
+        let mut cluster = VIRTUAL.start(scripted("npcs.horse.speed = 10", script)).await;
+        let rider = cluster.join(at(10.0, 9.0).carrying([stack("wood", 1)])).await;
+        rider.command(emit("ride", true)).await.unwrap();
+        rider.hold(Intent::walk(Vec2::X), steps).await;
+        rider.command(drop_items(0, 1)).await.unwrap();
+        let before = rider.position();
+        cluster.crash(cluster.owner_at(9.0, 9.0).await);
+        rider.ticks(20).await;
+        assert_near(rider.position(), before.x, before.z);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn npcs_that_roam_are_saved_every_five_seconds_and_before_their_region_sleeps() {
+    let herd = "spawners.herd = { npc = 'deer', count = 1, area = { centre = [100, 100], size = [9, 9] } }";
+    let cluster = VIRTUAL.start(plain_with("npcs.deer = {}", herd)).await;
+    let player = cluster.join(at(90.0, 90.0)).await;
+    player.spot("deer").await;
+    let saved =
+        async || cluster.saved_entities().await.into_iter().find(|it| it.class == "deer").unwrap().position;
+    let mut places = Vec::new();
+    for _ in 0..30 {
+        player.ticks(10).await;
+        places.push(saved().await);
+    }
+    let saves = places.array_windows().filter(|[a, b]| a != b).count();
+    assert!((5..=6).contains(&saves), "{saves}");
+
+    // Its frames say where it has come to rest.
+    let last_pose = Arc::<Mutex<Vec3>>::default();
+    let noted = Arc::clone(&last_pose);
+    cluster.log_out(player).await;
+    cluster.faults.on_bus(move |_, payload| {
+        if let Some(Body::FramePage(page)) = Envelope::decode(payload.clone()).unwrap().body {
+            let frame = Frame::decode(page.data).unwrap();
+            poses::unpack_all(&frame.poses)
+                .for_each(|(_, pose)| *noted.lock().unwrap() = wire::position(&pose));
+        }
+        Fate::Deliver
+    });
+    cluster.until_every_region_sleeps().await;
+    assert!(wire::vec3(saved().await).distance(*last_pose.lock().unwrap()) < 0.05);
 }
 
 #[tokio::test(start_paused = true)]
@@ -101,8 +156,8 @@ async fn no_node_reads_all_regions_neither_in_play_nor_in_a_failover() {
     let mut cluster = VIRTUAL.start(plain()).await;
     let player = cluster.join(at(9.0, 9.0)).await;
     let node = cluster.owner_at(9.0, 9.0).await;
-    let tables = std::sync::Arc::<std::sync::Mutex<std::collections::BTreeSet<String>>>::default();
-    let noted = std::sync::Arc::clone(&tables);
+    let tables = Arc::<Mutex<BTreeSet<String>>>::default();
+    let noted = Arc::clone(&tables);
     cluster.faults.on_reads(move |queries| {
         let whole = queries
             .iter()

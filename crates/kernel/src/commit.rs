@@ -1,6 +1,7 @@
 //! Gathers changes into commits. One commit is in flight at a time, and each is a consistent cut.
 //!
-//! Anything of value joins the very next commit. Poses and the like wait for the soft save, once a second.
+//! Anything of value joins the very next commit. Poses and the like wait for the soft save, once a second. Those of
+//! NPCs that only roam would be most of what the store is sent, and wait longer.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -16,8 +17,9 @@ use prost::Message;
 
 use crate::{
     context::{Incoming, RegionInfo, Tick},
-    dirty::{RecordKey, Unsaved},
-    entity::{self, Character, Class, Name, Placement},
+    dirty::{RecordKey, SavedInBulk, Unsaved},
+    entity::{self, Character, Class, Name, NetId, Placement},
+    family::Families,
     fields::StoredFields,
     frame::{self, Committed},
     hooks::announce,
@@ -33,6 +35,8 @@ use crate::{
 
 /// Of one that is saved in bulk, with some to spare.
 const USUAL_ENTITY_BYTES: usize = 256;
+
+const ROAMING_SECONDS: u64 = 5;
 
 #[derive(Resource, Default)]
 pub struct Commits {
@@ -83,18 +87,49 @@ pub fn mark_changes_of_value(world: &mut World, changed: &mut QueryState<&Record
 /// Each region has its own moment in the second, so that they do not all write at once.
 pub fn mark_drift(world: &mut World, mut last_second: Local<u64>) {
     let (tick, region) = (world.resource::<Tick>(), world.resource::<RegionInfo>().id);
-    let (moment, rate) =
-        (Random::new(0).at(ChunkPos { x: region.x, z: region.z }).next_u64(), u64::from(tick.rate));
+    let (moment, rate) = (moment_of(ChunkPos { x: region.x, z: region.z }), u64::from(tick.rate));
     // Not "is this the tick", which an overloaded region may skip.
     let second = (tick.number + moment % rate) / rate;
     if replace(&mut *last_second, second) != second {
         Group::SavedEachSecond.run(world);
+        // A region that nobody watches may soon sleep.
+        let is_watched = world.resource::<Tick>().watched;
+        let is_due = |chunk: &ChunkPos| {
+            !is_watched || (moment_of(*chunk) % ROAMING_SECONDS + second).is_multiple_of(ROAMING_SECONDS)
+        };
+        let Unsaved { records, roamed, .. } = world.resource_mut::<Unsaved>().into_inner();
+        records.extend(roamed.extract_if(.., is_due).map(RecordKey::Bulk));
     }
 }
 
-/// Sees every change since it last ran.
-pub fn mark_moves(mut unsaved: ResMut<Unsaved>, moved: Query<&RecordKey, Changed<Placement>>) {
-    unsaved.add(moved.iter().copied());
+fn moment_of(place: ChunkPos) -> u64 {
+    Random::new(0).at(place).next_u64()
+}
+
+type Mover<'a> = (&'a RecordKey, &'a NetId, Option<&'a SavedInBulk>, Option<&'a StoredFields>);
+type Moved = Or<(Changed<Placement>, Changed<SavedInBulk>)>;
+
+/// Sees every change since it last ran. One that scripts have given fields or passengers may matter to a player.
+pub fn mark_moves(mut unsaved: ResMut<Unsaved>, families: Res<Families>, moved: Query<Mover, Moved>) {
+    for (&key, id, bulk, fields) in &moved {
+        let can_wait = bulk.is_some_and(|it| it.is_roaming)
+            && fields.is_none_or(|it| it.all().is_empty())
+            && families.children(id.0).next().is_none();
+        match key {
+            RecordKey::Bulk(chunk) if can_wait => unsaved.roamed.insert(chunk),
+            _ => unsaved.records.insert(key),
+        };
+    }
+}
+
+/// A character's record says which inputs it has had, so what those have moved is saved with it.
+fn steeds_of(world: &World, dirty: &BTreeSet<RecordKey>) -> Vec<RecordKey> {
+    let steed = |key: &RecordKey| {
+        let &RecordKey::Entity(id) = key else { return None };
+        let steed = StoredFields::of(world.entity(entity::find(world, id)?)).possessed()?;
+        world.get(entity::find(world, steed)?).copied()
+    };
+    dirty.iter().filter_map(steed).collect()
 }
 
 /// `None` if nothing has changed, or if the last commit is still in flight.
@@ -115,9 +150,10 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     if saves_everything {
         unsaved.records.extend(unsaved.members.keys().chain([&RecordKey::Region]));
     }
-    let (dirty, offline) = (take(&mut unsaved.records), take(&mut unsaved.offline));
+    let (mut dirty, offline) = (take(&mut unsaved.records), take(&mut unsaved.offline));
     let (speeches, deleted) = (take(&mut unsaved.speeches), take(&mut unsaved.deleted));
     let (posts, receipts) = (take(&mut unsaved.posts), take(&mut unsaved.receipts));
+    dirty.extend(steeds_of(world, &dirty));
     let mut commits = world.resource_mut::<Commits>();
     // Lookups, offline records, deletions and receipts always come with a dirty record, or with mail that has been read.
     let is_empty = dirty.is_empty()

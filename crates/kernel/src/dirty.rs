@@ -19,7 +19,10 @@ use crate::{
 
 /// For entities that are many and all move. Those that entered the World in one chunk share a record.
 #[derive(Component, Default)]
-pub struct SavedInBulk;
+pub struct SavedInBulk {
+    /// It is up to nothing that matters, so its moves can wait a few seconds to be saved. So can whatever has set this.
+    pub is_roaming: bool,
+}
 
 /// Which record holds an entity.
 #[derive(Component, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +51,8 @@ impl fmt::Display for RecordKey {
 pub(crate) struct Unsaved {
     pub members: BTreeMap<RecordKey, BTreeMap<EntityId, Entity>>,
     pub records: BTreeSet<RecordKey>,
+    /// The bulk records that differ only by where their members have roamed. They join a later commit.
+    pub roamed: BTreeSet<ChunkPos>,
     /// `None` for one that is back in the World.
     pub offline: BTreeMap<Bytes, Option<Record>>,
     pub deleted: Vec<Bytes>,

@@ -59,7 +59,8 @@ impl Plugin for NpcsPlugin {
             world.get_resource_or_init::<StatBook>().archetypes = bases.collect();
             Ok(())
         });
-        region.component::<Mind>("mind").compact().saved(Save::EachSecond);
+        // `mark_roamers` has its changes saved.
+        region.component::<Mind>("mind").compact().saved(Save::Incidentally);
         region
             .component::<agent::NavAgent>("nav_agent")
             .compact()
@@ -97,6 +98,7 @@ impl Plugin for NpcsPlugin {
         region.system(Phase::Update, agent::walk_npcs);
         region.system(Phase::PostUpdate, actions::carry_out_actions);
         region.system(Phase::Sync, mind::show_postures);
+        region.system(Phase::Sync, mind::mark_roamers);
         region.publish("publish_demeanours", Mind::demeanour, |frame, slot, demeanour| {
             frame.demeanours.push(DemeanourChange { slot, demeanour: Some(demeanour) });
         });

@@ -1,16 +1,17 @@
 // The dialog that stands before every action.
 
 /** @import { Child } from '../ui/dom.js' */
-import { Refusal } from '../api/client.js';
+import { get, Refusal } from '../api/client.js';
 import { pollNow } from '../live/poll.js';
 import { element } from '../ui/dom.js';
-import { sentence } from '../ui/format.js';
+import { counted, sentence } from '../ui/format.js';
 import { toast } from '../ui/toasts.js';
 import { button, buttonRow } from '../ui/widgets.js';
 
 /** After these, nobody knows whether the action was done. */
 const IN_DOUBT = ['UNREACHABLE', 'UNAVAILABLE', 'INTERNAL'];
 const MAY_BE_DONE = 'It may have been done all the same.';
+const PROGRESS_INTERVAL_MS = 500;
 
 /**
  * @typedef {object} Action
@@ -19,6 +20,7 @@ const MAY_BE_DONE = 'It may have been done all the same.';
  * @property {string} verb On the button.
  * @property {Child[]} [fields]
  * @property {boolean} [isHarsh]
+ * @property {boolean} [readsAll] It goes through the whole world, so its progress is shown.
  * @property {string} [ifInDoubt] What to do when it may or may not have been done.
  * @property {() => Promise<string | Report | Action>} perform Resolves with what to tell the operator, or
  *   with the next step to confirm.
@@ -39,8 +41,13 @@ export function confirmAction(action) {
     clearRefusal(form);
     // What has been sent cannot be called back.
     [submit.disabled, submit.textContent, cancel.textContent] = [true, 'Working…', 'Close'];
+    const showProgress = async () => {
+      const progress = await get(['progress']).catch(() => null);
+      if (progress && submit.disabled) submit.textContent = `${counted(progress.records, 'record')}…`;
+    };
+    const timer = action.readsAll ? setInterval(showProgress, PROGRESS_INTERVAL_MS) : undefined;
     try {
-      const result = await action.perform();
+      const result = await action.perform().finally(() => clearInterval(timer));
       const isAwaited = dialog.open;
       dialog.close();
       dialog.remove();

@@ -45,6 +45,7 @@ export function saveBackup() {
     title: 'Back up the world',
     consequence:
       'You get the whole world as of one instant, with its accounts, so keep the file private. Play goes on.',
+    readsAll: true,
     verb: 'Download',
     ifInDoubt: NOTHING_SAVED,
     async perform() {

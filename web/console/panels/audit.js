@@ -39,6 +39,7 @@ function runAudit() {
     title: 'Audit the world',
     consequence: 'Every item is counted, as of one instant. Nothing changes, and play goes on.',
     verb: 'Audit',
+    readsAll: true,
     ifInDoubt: 'Nothing has changed.',
     async perform() {
       latest = await get(['audit'], { isSlow: true });

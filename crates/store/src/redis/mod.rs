@@ -28,7 +28,6 @@ use redis::{
     aio::MultiplexedConnection, cmd, from_redis_value,
 };
 use tokio::{
-    sync::Mutex as AsyncMutex,
     task::spawn_blocking,
     time::{Instant, timeout},
 };
@@ -54,24 +53,25 @@ const WRITERS: &str = "writers";
 /// Writers share so many counts, so that none need ever be removed. Two that share one may miss a loss, which others then find.
 const WRITER_COUNTS: u64 = 4096;
 
-/// One link to the primary, opened on first use and again after any failure.
+/// One link to the primary, opened on first use and again after any failure. Clones share it.
+#[derive(Clone)]
 pub struct RedisStore {
     /// With Sentinels, all of it but the address.
     server: ConnectionInfo,
-    sentinels: Option<Sentinels>,
+    sentinels: Option<Arc<Sentinels>>,
     access: RedisAccess,
     world: Label,
-    read_script: Script,
-    write_script: Script,
+    read_script: Arc<Script>,
+    write_script: Arc<Script>,
     patience: Duration,
     accepts_data_loss: bool,
     /// Which count its batches raise, and the highest that has been acknowledged. A server with a lower one has gone back.
     writer: u64,
-    acknowledged: AtomicU64,
-    has_gone_back: AtomicBool,
-    link: Mutex<Option<Arc<Link>>>,
-    /// Held by the one caller that connects, so that thousands do not at once.
-    connecting: AsyncMutex<()>,
+    acknowledged: Arc<AtomicU64>,
+    has_gone_back: Arc<AtomicBool>,
+    link: Arc<Mutex<Option<Arc<Link>>>>,
+    /// So that thousands of callers do not connect at once.
+    connecting: Arc<Barrier>,
 }
 
 /// To one run of one server.
@@ -82,7 +82,7 @@ struct Link {
     /// When it last found Redis's settings safe, or warned of them.
     settings_passed_at: Mutex<Option<Instant>>,
     barrier: Barrier,
-    replicas: AsyncMutex<Replicas>,
+    replicas: Mutex<Replicas>,
 }
 
 impl Link {
@@ -95,7 +95,7 @@ impl RedisStore {
     /// Fails only if `url` is not a Redis URL.
     pub fn new(url: &str, world: Label) -> Result<Self, StoreError> {
         let parsed = match Sentinels::parse(url) {
-            Some(parsed) => parsed.map(|(sentinels, server)| (Some(sentinels), server)),
+            Some(parsed) => parsed.map(|(sentinels, server)| (Some(Arc::new(sentinels)), server)),
             None => {
                 url.into_connection_info().map(|server| (None, server)).map_err(|cause| cause.to_string())
             }
@@ -110,15 +110,15 @@ impl RedisStore {
             sentinels,
             access: RedisAccess::default(),
             world,
-            read_script: Script::new(include_str!("read.lua")),
-            write_script: Script::new(concat!(include_str!("common.lua"), include_str!("write.lua"))),
+            read_script: Script::new(include_str!("read.lua")).into(),
+            write_script: Script::new(concat!(include_str!("common.lua"), include_str!("write.lua"))).into(),
             accepts_data_loss: false,
             patience: TIMEOUT,
             writer: random() % WRITER_COUNTS,
-            acknowledged: 0.into(),
-            has_gone_back: false.into(),
-            link: Mutex::new(None),
-            connecting: AsyncMutex::new(()),
+            acknowledged: Arc::default(),
+            has_gone_back: Arc::default(),
+            link: Arc::default(),
+            connecting: Arc::default(),
         })
     }
 
@@ -150,27 +150,35 @@ impl RedisStore {
         if let Some(link) = current() {
             return Ok(link);
         }
-        let connect = async {
-            let _turn = self.connecting.lock().await;
-            if let Some(link) = current() {
-                return Ok(link);
-            }
-            let server = match &self.sentinels {
-                Some(sentinels) => sentinels.ask(&self.access).await?.server(&self.server),
-                None => self.server.clone(),
-            };
-            let connection = match self.connect(&server).await {
-                Ok(connection) => connection,
-                Err(cause) if cause.is_connection_dropped() => {
-                    return Err(complaint(&server, self.greeting(&server).await.unwrap_or(cause)));
-                }
-                Err(cause) => return Err(complaint(&server, cause)),
-            };
-            let (settings_passed_at, barrier, replicas) = Default::default();
-            let link = Link { id: random(), server, connection, settings_passed_at, barrier, replicas };
-            Ok(Arc::clone(self.link.lock().unwrap().insert(Arc::new(link))))
+        let late = |late| complaint(&self.server, io::Error::from(late));
+        let connected = self.connecting.pass(|| {
+            let store = self.clone();
+            // The next round waits for this one, and so would keep it going.
+            async move { timeout(2 * TIMEOUT, store.open_link()).await.unwrap_or(Ok(())) }
+        });
+        timeout(TIMEOUT, connected).await.map_err(late)??;
+        current().ok_or_else(|| complaint(&self.server, "the connection has failed"))
+    }
+
+    async fn open_link(&self) -> Result<(), StoreError> {
+        if self.link.lock().unwrap().is_some() {
+            return Ok(());
+        }
+        let server = match &self.sentinels {
+            Some(sentinels) => sentinels.ask(&self.access).await?.server(&self.server),
+            None => self.server.clone(),
         };
-        timeout(TIMEOUT, connect).await.map_err(|late| complaint(&self.server, io::Error::from(late)))?
+        let connection = match self.connect(&server).await {
+            Ok(connection) => connection,
+            Err(cause) if cause.is_connection_dropped() => {
+                return Err(complaint(&server, self.greeting(&server).await.unwrap_or(cause)));
+            }
+            Err(cause) => return Err(complaint(&server, cause)),
+        };
+        let (settings_passed_at, barrier, replicas) = Default::default();
+        let link = Link { id: random(), server, connection, settings_passed_at, barrier, replicas };
+        *self.link.lock().unwrap() = Some(Arc::new(link));
+        Ok(())
     }
 
     /// A store can go back only while a process is not connected to it, so this is where to look.
@@ -212,7 +220,7 @@ impl RedisStore {
     /// Holds the answer back until replicas have what it shows. Gives the call a span, if its caller is traced.
     async fn call<T>(
         &self,
-        link: &Link,
+        link: &Arc<Link>,
         operation: &str,
         call: impl Future<Output = RedisResult<T>>,
     ) -> Result<T, StoreError> {

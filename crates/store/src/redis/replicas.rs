@@ -3,7 +3,7 @@
 //! Every replica that is connected must have it. One that is not connected is behind, and a Sentinel promotes the one that is
 //! furthest ahead. So the dangers are a replica that has left to become the primary, and having none while one could be promoted.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use redis::{RedisError, aio::MultiplexedConnection, cmd};
 use tokio::time::Instant;
@@ -15,11 +15,17 @@ const COUNT_LIFETIME: Duration = Duration::from_secs(1);
 /// Replicas are counted again between these, so that one which has gone holds nothing up for long.
 const WAITS_MILLIS: [u64; 3] = [100, 400, 1000];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Replicas {
     counted: Option<(Instant, u64)>,
     /// `WAIT` holds up all that follows it on its connection.
     connection: Option<MultiplexedConnection>,
+}
+
+impl Replicas {
+    fn count(&self) -> Option<u64> {
+        self.counted.filter(|(at, _)| at.elapsed() < COUNT_LIFETIME).map(|(_, count)| count)
+    }
 }
 
 /// What `INFO replication` says.
@@ -42,13 +48,25 @@ impl Replication {
 
 impl RedisStore {
     /// For all that the link's server has answered so far.
-    pub(super) async fn confirm(&self, link: &Link) -> Result<(), StoreError> {
-        link.barrier.pass(async { self.await_replicas(link, &mut *link.replicas.lock().await).await }).await
+    pub(super) async fn confirm(&self, link: &Arc<Link>) -> Result<(), StoreError> {
+        if link.replicas.lock().unwrap().count() == Some(0) {
+            return Ok(());
+        }
+        let wait = || {
+            let (store, link) = (self.clone(), Arc::clone(link));
+            async move {
+                let mut replicas = link.replicas.lock().unwrap().clone();
+                let outcome = store.await_replicas(&link, &mut replicas).await;
+                *link.replicas.lock().unwrap() = replicas;
+                outcome
+            }
+        };
+        link.barrier.pass(wait).await
     }
 
     async fn await_replicas(&self, link: &Link, replicas: &mut Replicas) -> Result<(), StoreError> {
-        let mut count = match replicas.counted.filter(|(at, _)| at.elapsed() < COUNT_LIFETIME) {
-            Some((_, count)) => count,
+        let mut count = match replicas.count() {
+            Some(count) => count,
             None => self.count_replicas(link, replicas).await?,
         };
         if count == 0 {
@@ -130,6 +148,11 @@ impl RedisStore {
         if let Some(sentinels) = &self.sentinels {
             let mut priorities = sentinels.ask(&self.access).await?.priorities;
             priorities.retain(|&it| it != 0);
+            if priorities.len() == 1 {
+                tracing::warn!(
+                    "Redis has one replica. Give it two, or a second fault may promote a server that has not caught up after the first"
+                );
+            }
             let differ = priorities.iter().any(|&it| it != priorities[0]);
             return Ok(differ.then_some("Its Sentinels may promote a replica that is behind: give all the same `replica-priority`, or 0"));
         }

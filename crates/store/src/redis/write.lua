@@ -6,16 +6,19 @@
 local call, KEYS, ARGV = redis.call, KEYS, ARGV
 local widths = { empty = 3, absent = 3, equal = 4, delete = 3, mark = 5, append = 5, add = 4, clear = 3, rename = 3 }
 
--- Redis does not roll back a script that fails half-way, so whatever could fail is tried first.
-for index = 2, #KEYS do
-  call('HLEN', KEYS[index])
+-- Redis does not roll back a script that fails half-way, so whatever could fail is tried first: each table is read once.
+local is_read = { true, true }
+
+local function get(index, field)
+  is_read[index + 0] = true
+  return call('HGET', KEYS[index + 0], field)
 end
 
 local at, condition, last, first_write = 2, 0, #ARGV, nil
 while at <= last do
   local verb = ARGV[at]
   if verb == 'absent' or verb == 'equal' then
-    if call('HGET', KEYS[ARGV[at + 1] + 0], ARGV[at + 2]) ~= (verb == 'equal' and ARGV[at + 3]) then
+    if get(ARGV[at + 1], ARGV[at + 2]) ~= (verb == 'equal' and ARGV[at + 3]) then
       return { condition }
     end
     condition = condition + 1
@@ -27,7 +30,7 @@ while at <= last do
   else
     first_write = first_write or at
     if verb == 'append' or verb == 'add' then
-      local count = call('HGET', KEYS[ARGV[at + 1] + 0], ARGV[at + 2])
+      local count = get(ARGV[at + 1], ARGV[at + 2])
       -- One with more digits could overflow.
       if count and (#count > 18 or not string.match(count, '^%d+$')) then
         return redis.error_reply('the counter ' .. ARGV[at + 2] .. ' is not a number')
@@ -40,6 +43,12 @@ while at <= last do
     end
   end
   at = at + (widths[verb] or 3 + 2 * ARGV[at + 2])
+end
+
+for index = 3, #KEYS do
+  if not is_read[index] then
+    call('HLEN', KEYS[index])
+  end
 end
 
 local frozen, watched = is_frozen(), {}

@@ -212,6 +212,10 @@ pub fn show_postures(mut changed: Query<(&Mind, &mut Posture), Changed<Mind>>) {
     changed.iter_mut().for_each(|(mind, mut posture)| posture.0 = mind.posture());
 }
 
+pub fn mark_roamers(mut changed: Query<(&Mind, &mut SavedInBulk), Changed<Mind>>) {
+    changed.iter_mut().for_each(|(mind, mut saved)| saved.is_roaming = !mind.is_engrossed());
+}
+
 /// One that is carried makes no decisions, and so would never lose interest.
 pub fn keep_region_awake(world: &mut World, IsBusy(is_busy): &mut IsBusy) {
     *is_busy =

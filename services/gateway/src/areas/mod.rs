@@ -18,6 +18,8 @@ pub use self::{plan::Seat, url::PublicUrl};
 const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 /// A gateway that has been silent this long is sent nobody, and soon loses its part.
 const PEER_TIMEOUT: Duration = Duration::from_millis(2500);
+/// A gateway is crowded with this many times its share of the players, and this many more.
+const CROWDED: (f64, f64) = (1.1, 2.0);
 /// Far more than a world holds. It keeps a corrupt report from taking all memory.
 const MAX_SEATS: usize = 1 << 20;
 
@@ -28,19 +30,29 @@ pub struct Areas {
     reports: BTreeMap<u64, (Time, AreaReport)>,
     plan: Plan,
     report_at: Time,
+    /// It has more than its share of the players.
+    is_crowded: bool,
 }
 
 impl Areas {
     pub fn new(id: u64, url: Option<PublicUrl>) -> Self {
-        Self { id, url, reports: BTreeMap::new(), plan: Plan::default(), report_at: Time::default() }
+        Self {
+            id,
+            url,
+            reports: BTreeMap::new(),
+            plan: Plan::default(),
+            report_at: Time::default(),
+            is_crowded: false,
+        }
     }
 
-    /// The URL of the gateway that serves the first of these seats, unless this one serves any.
-    pub fn elsewhere(&self, now: Time, seats: impl IntoIterator<Item = Seat>) -> Option<&str> {
-        let mut gateways =
-            seats.into_iter().map(|seat| self.plan.gateway_of(seat).filter(|&it| it != self.id));
-        let (heard_at, report) = self.reports.get(&gateways.next()??)?;
-        (now - *heard_at < PEER_TIMEOUT && gateways.all(|it| it.is_some())).then_some(&report.url)
+    /// The URL of the gateway that serves the seat, unless this one does, or serves one nearby and has room. Without that
+    /// last condition, a crowd on a border would stay where it is.
+    pub fn elsewhere(&self, now: Time, seat: Seat, nearby: &[Seat]) -> Option<&str> {
+        let (heard_at, report) =
+            self.reports.get(&self.plan.gateway_of(seat).filter(|&it| it != self.id)?)?;
+        let may_stay = !self.is_crowded && nearby.iter().any(|&it| self.plan.gateway_of(it) == Some(self.id));
+        (now - *heard_at < PEER_TIMEOUT && !may_stay).then_some(&report.url)
     }
 
     pub fn hear(&mut self, now: Time, mut report: AreaReport) {
@@ -71,6 +83,8 @@ impl Areas {
 
         self.reports.retain(|_, (heard_at, _)| now - *heard_at < PEER_TIMEOUT);
         self.reports.insert(self.id, (now, report.clone()));
+        let share = fill(self.reports.values().map(|(_, report)| report)) * f64::from(capacity);
+        self.is_crowded = players_of(&report) > share * CROWDED.0 + CROWDED.1;
         if self.planner() == Some(self.id) {
             self.revise_plan();
             report.plan = Some((&self.plan).into());
@@ -99,7 +113,7 @@ impl Areas {
         }
         let seats = crowds.into_iter().flat_map(|(region, players)| Seat::spread(region, players));
         let mut seats = Vec::from_iter(seats.take(MAX_SEATS));
-        let quotas = quotas(&reports, seats.len());
+        let quotas = quotas(&reports);
         if !self.plan.still_suits(&quotas, &seats) {
             self.plan = Plan::new(&quotas, &mut seats);
             metrics::counter!("marchland_area_plans_total").increment(1);
@@ -108,11 +122,19 @@ impl Areas {
 }
 
 /// All players are shared by capacity, and those who cannot move count against their gateway's share.
-fn quotas(reports: &[&AreaReport], seats: usize) -> Vec<Quota> {
-    let sum = |of: fn(&AreaReport) -> u32| reports.iter().map(|&it| f64::from(of(it))).sum::<f64>();
-    let fill = (seats as f64 + sum(|it| it.fixed)) / sum(|it| it.capacity);
+fn quotas(reports: &[&AreaReport]) -> Vec<Quota> {
+    let fill = fill(reports.iter().copied());
     reports
         .iter()
         .map(|it| (it.gateway, (fill * f64::from(it.capacity) - f64::from(it.fixed)).max(0.0)))
         .collect()
+}
+
+/// The share of all the gateways' capacity that is in use.
+fn fill<'a>(reports: impl Iterator<Item = &'a AreaReport> + Clone) -> f64 {
+    reports.clone().map(players_of).sum::<f64>() / reports.map(|it| f64::from(it.capacity)).sum::<f64>()
+}
+
+fn players_of(report: &AreaReport) -> f64 {
+    report.movable.values().chain([&report.fixed]).copied().map(f64::from).sum()
 }

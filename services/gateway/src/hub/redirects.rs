@@ -51,12 +51,16 @@ impl Redirects {
             return None;
         }
         self.look_at = now + LOOK_INTERVAL;
-        let around = [(0.0, 0.0), (1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|way| {
-            let point =
-                eye.layout.bounds.grown(-1.0).nearest(eye.point + Vec2::from(way) * eye.layout.chunk_size);
-            Seat::of(character, eye.layout.region_at(point))
-        });
-        let Some(url) = shared.areas.elsewhere(now, around) else {
+        let [seat, nearby @ ..] =
+            [(0.0, 0.0), (1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|way| {
+                let point = eye
+                    .layout
+                    .bounds
+                    .grown(-1.0)
+                    .nearest(eye.point + Vec2::from(way) * eye.layout.chunk_size);
+                Seat::of(character, eye.layout.region_at(point))
+            });
+        let Some(url) = shared.areas.elsewhere(now, seat, &nearby) else {
             self.settled_at = now;
             return None;
         };

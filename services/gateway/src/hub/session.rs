@@ -140,7 +140,7 @@ impl Session {
     /// Sends a client that has just logged in to the gateway of its area, if that is another. Not one that resumes: it
     /// may just have failed to get there, and has waited long enough.
     pub fn redirect_login(&mut self, now: Time, admission: &Admission, shared: &Shared) -> bool {
-        let url = shared.areas.elsewhere(now, [Seat::of(admission.character, admission.region)]);
+        let url = shared.areas.elsewhere(now, Seat::of(admission.character, admission.region), &[]);
         let tokens = self.tokens.as_ref().filter(|tokens| self.redirects.is_some() && !tokens.is_resumed);
         let Some((url, tokens)) = url.zip(tokens) else { return false };
         let resume_token = tokens.resume_token(&admission.holder.account);
