@@ -19,9 +19,9 @@ const xyz = ({ x, y, z }) => [x, y, z];
 const done = (promise) => promise.then(() => []);
 
 const VERBS = {
-  async connect(urls, name) {
+  async connect(urls, name, token) {
     void client?.leave();
-    const own = (client = await connect(urls.split(','), { name, codec, WebSocket }));
+    const own = (client = await connect(urls.split(','), { name, token, codec, WebSocket }));
     failure = undefined;
     client.on('status', (_, error) => client === own && (failure = error));
     return [client.character];

@@ -19,10 +19,12 @@ async fn main() {
     for line in std::io::stdin().lines().map(Result::unwrap) {
         let (number, request) = line.split_once(' ').unwrap();
         let answer = match Vec::from_iter(request.split(' '))[..] {
-            ["connect", urls, name] => {
-                let connected =
-                    Client::connect_any(urls.split(',').map(String::from).collect(), Login::guest(name))
-                        .await;
+            ["connect", urls, name, ref token @ ..] => {
+                let connected = Client::connect_any(
+                    urls.split(',').map(String::from).collect(),
+                    Login::token(token.concat()).name(name),
+                )
+                .await;
                 at_once(connected.map(|it| client.insert(it).read(|scene| scene.character().to_string())))
             }
             ref words => act(client.as_ref().unwrap(), words),

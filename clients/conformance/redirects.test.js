@@ -2,6 +2,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 
+import WebSocket from 'ws';
+
+import { createCharacter } from '../web/sdk/src/index.js';
 import { startCluster } from '../web/testing/cluster.js';
 import { addressesAt, countsAt } from '../web/testing/server.js';
 import { until } from '../web/testing/wait.js';
@@ -16,9 +19,9 @@ test('with gateways that serve areas', async (suite) => {
   const [firstAdmin, secondAdmin] = [cluster.port + 1, cluster.port + 3];
   const closed = (admin) => countsAt(admin, 'marchland_sessions_closed_total');
 
-  async function join(sdk, url, name) {
+  async function join(sdk, url, name, ...token) {
     const puppet = startPuppet(suite, sdk);
-    const [id] = await puppet.ask('connect', url, `${name}${sdk}`);
+    const [id] = await puppet.ask('connect', url, `${name}${sdk}`, ...token);
     await puppet.wait('status', 'ready');
     return { ...puppet, id };
   }
@@ -56,12 +59,14 @@ test('with gateways that serve areas', async (suite) => {
   await suite.test('a login at the wrong gateway goes on at the right one', async () => {
     // New characters begin in the west.
     await withEach(SDKS, async (sdk) => {
-      const player = await join(sdk, addressesAt(cluster.port + 2).url, 'New');
+      const { token } = await createCharacter(cluster.url, { name: `New${sdk}`, WebSocket });
+      const player = await join(sdk, addressesAt(cluster.port + 2).url, 'New', token);
       await player.ask('move', 0, 1);
       await player.wait('bag', BAGS[1]);
       await player.ask('leave');
     });
     assert.deepEqual(await countsAt(secondAdmin, 'marchland_redirects_total'), { '': SDKS.length });
-    await until('they have left by the first gateway', async () => (await closed(firstAdmin)).LEFT === SDKS.length);
+    // Each request for a character has ended so too.
+    await until('they have left by the first gateway', async () => (await closed(firstAdmin)).LEFT === 2 * SDKS.length);
   });
 });

@@ -58,23 +58,21 @@ async fn clients_follow_the_plan_unnoticed_and_stay_if_they_cannot() {
     }
 
     let redirects = async || metric(first.admin, "marchland_redirects_total").await.unwrap();
-    let log_in_until_redirected = async || {
-        let before = redirects().await;
-        let log_in = async || {
-            let client = Client::connect(&url(first.port), Login::guest("")).await.unwrap();
-            let token = client.read(|scene| scene.welcome().token.clone());
-            client.leave().await.unwrap();
-            (redirects().await > before).then_some(token)
-        };
-        Client::connect(&url(first.port), Login::token(eventually("a redirect", log_in).await)).await.unwrap()
+    let log_in_twice = async || {
+        let guest = Client::connect(&url(first.port), Login::guest("")).await.unwrap();
+        let (token, before) = (guest.read(|scene| scene.welcome().token.clone()), redirects().await);
+        let again = Client::connect(&url(first.port), Login::token(&token)).await.unwrap();
+        assert_eq!(again.read(|scene| scene.welcome().token.clone()), token);
+        again.leave().await.unwrap();
+        (redirects().await > before).then_some(token)
     };
-    assert!(!log_in_until_redirected().await.read(|scene| scene.welcome().token.is_empty()));
+    let token = eventually("a redirect", log_in_twice).await;
     let report = bots(first.port, "--count 8 --duration 2s").await;
     assert_eq!((&report["connected"], &report["disconnects"]), (&8.into(), &0.into()));
 
     // It is still in the plan for a moment.
     drop(second);
-    Client::connect(&url(first.port), Login::guest("Late")).await.unwrap();
+    Client::connect(&url(first.port), Login::token(token)).await.unwrap();
 }
 
 #[tokio::test]
@@ -82,6 +80,7 @@ async fn a_public_url_that_no_client_could_use_is_refused() {
     for url in [
         "https://example.com/ws",
         "ws://example.com",
+        "ws://example.com:78000/ws",
         "example.com/ws",
         "wss://a:b@example.com/ws",
         "ws://example.com/{x}/ws",

@@ -1,6 +1,6 @@
 //! Letters that come before their addressee, or after it is no more.
 
-use marchland_cluster_proto::{Letter, Newcomer, letter::Body};
+use marchland_cluster_proto::{Letter, Login, Newcomer, letter::Body};
 use marchland_kernel::mail::body_of;
 use marchland_scripts::{order_letter, scripting::Task};
 use marchland_space::{EntityId, Random, Vec2, Vec3};
@@ -29,6 +29,20 @@ fn a_new_character_gets_the_letters_that_came_before_it() {
             Newcomer { character: stranger().into(), x: 5.0, z: 5.0, generation: 1, ..Newcomer::default() };
         post(arena, Letter::to_region(Body::Newcomer(newcomer)));
         arena.until(|it| it.exists(stranger()) && it.distance_to(stranger(), 40.0, 5.0) < 1.0);
+    });
+}
+
+#[test]
+fn a_resume_that_overtakes_its_login_does_not_go_on_with_the_session_before() {
+    play("", "", |arena| {
+        let ada = arena.join("Mage", 5.0, 5.0);
+        arena.walk_to(ada, 9.0, 5.0);
+        for (generation, fresh_generation, goes_on) in [(2, 1, true), (4, 3, false)] {
+            let resume = Login { generation, fresh_generation, resumed: true, ..Login::default() };
+            post(arena, Letter::to_character(ada, Body::Login(resume)));
+            arena.until(|it| it.durable(ada).generation == generation);
+            assert_eq!(arena.own(ada).input_ack > 0, goes_on);
+        }
     });
 }
 

@@ -54,7 +54,22 @@ async fn a_crash_stalls_a_runner_for_under_a_second_and_takes_back_no_step() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn nor_does_it_take_back_a_rider_who_has_just_been_saved() {
+async fn steps_are_taken_again_also_if_the_first_recall_is_lost() {
+    let mut cluster = VIRTUAL.start(plain()).await;
+    let runner = cluster.join(at(10.0, 9.0)).await;
+    runner.hold(Intent::walk(Vec2::X), 33).await;
+    let mut subjects = BTreeSet::new();
+    cluster.faults.on_bus(move |subject, payload| match Envelope::decode(payload.clone()).unwrap().body {
+        Some(Body::Recall(_)) if subjects.insert(subject.to_owned()) => Fate::Lose,
+        _ => Fate::Deliver,
+    });
+    cluster.crash(cluster.owner_at(9.0, 9.0).await);
+    runner.hold(Intent::walk(Vec2::X), 20).await;
+    assert_near(runner.position(), 10.0 + 5.3 * runner.session(|it| it.own().move_speed), 9.0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_crash_does_not_take_back_a_rider_who_has_just_been_saved() {
     let script = r#"Events.onClient("ride", function(player)
         player:possess(Entity.spawn({ npc = "horse", position = player.character.position }))
     end)"#;

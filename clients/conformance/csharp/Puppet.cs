@@ -71,7 +71,7 @@ namespace Marchland.Conformance
             {
                 case "connect":
                     s_client?.Dispose();
-                    s_client = new Client(new Gateways(words[0].Split(',')), new Login { Name = words[1] });
+                    s_client = new Client(new Gateways(words[0].Split(',')), new Login { Name = words[1], Token = words.Length > 2 ? words[2] : "" });
                     await Client.UntilAsync(() => !Client.Character.IsNone);
                     return Words(Client.Character);
                 case "emit": return Words((await Client.EmitAsync(words[0], words[1])).AsText);

@@ -84,6 +84,10 @@ impl WorldStore {
             }
 
             let resumed = matches!(request.kind, LoginKind::Resume { .. });
+            if !resumed {
+                update.account.fresh_generation = generation;
+            }
+            let fresh_generation = update.account.fresh_generation;
             let (account, mute, gateway) =
                 (holder.account.clone(), update.account.mute.clone(), request.gateway);
             let (region, letter) = match self.region_of(character).await? {
@@ -91,7 +95,7 @@ impl WorldStore {
                     region,
                     Letter::to_character(
                         id,
-                        Body::Login(Login { generation, resumed, mute, account, gateway }),
+                        Body::Login(Login { generation, resumed, mute, account, gateway, fresh_generation }),
                     ),
                 ),
                 None => {

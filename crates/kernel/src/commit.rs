@@ -19,7 +19,7 @@ use crate::{
     context::{Incoming, RegionInfo, Tick},
     dirty::{RecordKey, SavedInBulk, Unsaved},
     entity::{self, Character, Class, Name, NetId, Placement},
-    family::Families,
+    family::{Families, Passive},
     fields::StoredFields,
     frame::{self, Committed},
     hooks::announce,
@@ -122,14 +122,19 @@ pub fn mark_moves(mut unsaved: ResMut<Unsaved>, families: Res<Families>, moved: 
     }
 }
 
-/// A character's record says which inputs it has had, so what those have moved is saved with it.
-fn steeds_of(world: &World, dirty: &BTreeSet<RecordKey>) -> Vec<RecordKey> {
-    let steed = |key: &RecordKey| {
-        let &RecordKey::Entity(id) = key else { return None };
-        let steed = StoredFields::of(world.entity(entity::find(world, id)?)).possessed()?;
-        world.get(entity::find(world, steed)?).copied()
+/// A character's record says which inputs it has had, so it and what those have moved are only saved together.
+fn pair_riders_with_steeds(world: &mut World, dirty: &mut BTreeSet<RecordKey>) {
+    let mut riders = world.query_filtered::<(&RecordKey, &StoredFields), (With<Character>, With<Passive>)>();
+    let pair = |(&rider, fields): (&RecordKey, &StoredFields)| {
+        Some((rider, *world.get::<RecordKey>(entity::find(world, fields.possessed()?)?)?))
     };
-    dirty.iter().filter_map(steed).collect()
+    let pairs = Vec::from_iter(riders.iter(world).filter_map(pair));
+    // In this order, since steeds can share a record.
+    for (one, other) in pairs.iter().copied().chain(pairs.iter().map(|&(rider, steed)| (steed, rider))) {
+        if dirty.contains(&one) {
+            dirty.insert(other);
+        }
+    }
 }
 
 /// `None` if nothing has changed, or if the last commit is still in flight.
@@ -153,7 +158,6 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
     let (mut dirty, offline) = (take(&mut unsaved.records), take(&mut unsaved.offline));
     let (speeches, deleted) = (take(&mut unsaved.speeches), take(&mut unsaved.deleted));
     let (posts, receipts) = (take(&mut unsaved.posts), take(&mut unsaved.receipts));
-    dirty.extend(steeds_of(world, &dirty));
     let mut commits = world.resource_mut::<Commits>();
     // Lookups, offline records, deletions and receipts always come with a dirty record, or with mail that has been read.
     let is_empty = dirty.is_empty()
@@ -166,8 +170,9 @@ pub fn cut_commit(world: &mut World) -> Option<Commit> {
         return None;
     }
 
-    let (mut records, mut characters) =
-        (BTreeMap::from_iter(take(&mut commits.loaded_keys).into_iter().map(|key| (key, None))), Vec::new());
+    let mut records = BTreeMap::from_iter(take(&mut commits.loaded_keys).into_iter().map(|key| (key, None)));
+    let mut characters = Vec::new();
+    pair_riders_with_steeds(world, &mut dirty);
     records.extend(dirty.into_iter().map(|key| (key.to_string(), content_of(world, key, &mut characters))));
     world.resource_mut::<Commits>().in_flight = Some(InFlight { tick, characters });
     Some(Commit {

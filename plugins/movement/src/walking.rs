@@ -27,10 +27,11 @@ pub fn earn_step_credit(tick: Res<Tick>, mut sessions: Query<&mut Session>) {
     let rate = u64::from(tick.rate);
     for mut session in &mut sessions {
         let ticks = (tick.millis.saturating_sub(session.0.credited_at_millis) * rate + 500) / 1000;
-        // After a crash, all the steps since the last commit are taken again in one tick.
+        // After a crash, all the steps since the last commit are taken again at once.
         let most = (rate * u64::from(INPUT_LIFETIME_SECONDS) + ticks.saturating_sub(1))
             .min(rate * u64::from(INPUT_HISTORY_SECONDS));
-        let credit = (u64::from(session.0.step_credit) + ticks).min(most);
+        let saved = u64::from(session.0.step_credit);
+        let credit = (saved + ticks).min(most.max(saved));
         (session.0.step_credit, session.0.credited_at_millis) = (credit as u32, tick.millis);
     }
 }

@@ -82,8 +82,7 @@ namespace Marchland.Net
                     case MlOutputKind.Changes:
                         return new Changes(new Reader(output.Data));
                     case MlOutputKind.Connect:
-                        _links.Add(new Link(output.Id, UrlIn(output)));
-                        Failure = null;
+                        Connect(output.Id, Encoding.UTF8.GetString(output.Data));
                         break;
                     case MlOutputKind.Send:
                         BytesSent += output.Data.Length;
@@ -100,6 +99,14 @@ namespace Marchland.Net
                         break;
                 }
             }
+        }
+
+        // A redirect's URL is the server's, and may be anything.
+        private void Connect(uint id, string text)
+        {
+            Failure = null;
+            if (Uri.TryCreate(text, UriKind.Absolute, out var url)) _links.Add(new Link(id, url));
+            else _core.Disconnected(id, $"{text} is no URL");
         }
 
         private Link? Find(uint id)

@@ -67,12 +67,14 @@ pub(crate) fn log_in(actor: &mut Actor, login: Login) {
     if login.generation <= actor.expect::<Character>().generation {
         return;
     }
+    // A resume can overtake the login that it goes on with, and then takes that one's place.
+    let is_resumed = login.resumed && actor.expect::<Character>().generation >= login.fresh_generation;
     raise_generation(actor, login.generation);
     let gateway = login.gateway;
     if !login.account.is_empty() {
         actor.expect_mut::<Character>().account = login.account;
     }
-    if let Some(reason) = actor.expect_mut::<Character>().kicked.take().filter(|_| login.resumed) {
+    if let Some(reason) = actor.expect_mut::<Character>().kicked.take().filter(|_| is_resumed) {
         // Its player may not have heard. The session is only there to tell it.
         let told = Session(SessionRecord { turned_away: true, ..SessionRecord::default() });
         actor.world.entity_mut(actor.entity).insert_if_new(told);
@@ -80,7 +82,7 @@ pub(crate) fn log_in(actor: &mut Actor, login: Login) {
         return kick(actor, reason);
     }
     let time_left = actor.game().players.stale_timeout;
-    if login.resumed && actor.get::<Session>().is_some() {
+    if is_resumed && actor.get::<Session>().is_some() {
         return change_session(actor, |session| {
             (session.gateway, session.is_changing_gateway) = (gateway, !session.closed);
             if session.kicked.is_none() {

@@ -30,6 +30,7 @@ pub struct Areas {
     reports: BTreeMap<u64, (Time, AreaReport)>,
     plan: Plan,
     report_at: Time,
+    reports_sent: u64,
     /// It has more than its share of the players.
     is_crowded: bool,
 }
@@ -42,6 +43,7 @@ impl Areas {
             reports: BTreeMap::new(),
             plan: Plan::default(),
             report_at: Time::default(),
+            reports_sent: 0,
             is_crowded: false,
         }
     }
@@ -85,7 +87,9 @@ impl Areas {
         self.reports.insert(self.id, (now, report.clone()));
         let share = fill(self.reports.values().map(|(_, report)| report)) * f64::from(capacity);
         self.is_crowded = players_of(&report) > share * CROWDED.0 + CROWDED.1;
-        if self.planner() == Some(self.id) {
+        self.reports_sent += 1;
+        // By its third it has heard all the others.
+        if self.planner() == Some(self.id) && self.reports_sent > 2 {
             self.revise_plan();
             report.plan = Some((&self.plan).into());
         }

@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use axum::http::Uri;
+use axum::http::{Uri, uri::Authority};
 
 /// Where clients reach this gateway, and no other.
 #[derive(Clone, Debug)]
@@ -20,9 +20,14 @@ impl FromStr for PublicUrl {
         let is_plain = |path: &str| {
             !path.contains("//") && path.chars().all(|it| it.is_ascii_alphanumeric() || "/-_.~".contains(it))
         };
+        let is_usable = |it: &Authority| {
+            !it.host().is_empty()
+                && !it.as_str().contains('@')
+                && (it.as_str() == it.host() || it.port().is_some())
+        };
         let url = text.trim().parse().ok().filter(|url: &Uri| {
             matches!(url.scheme_str(), Some("ws" | "wss"))
-                && url.authority().is_some_and(|it| !it.host().is_empty() && !it.as_str().contains('@'))
+                && url.authority().is_some_and(is_usable)
                 && url.path().ends_with("/ws")
                 && is_plain(url.path())
         });

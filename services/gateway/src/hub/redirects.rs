@@ -39,6 +39,11 @@ impl Redirects {
         self.trailing_since.is_some()
     }
 
+    /// It has been told twice, and is still here.
+    pub fn is_stuck(&self) -> bool {
+        self.patience >= 4 * PATIENCE.0
+    }
+
     /// Where to send the client now, if anywhere.
     pub(super) fn poll(
         &mut self,

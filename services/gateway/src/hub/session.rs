@@ -76,7 +76,7 @@ impl Session {
     /// For a player of this gateway: its region, if its client follows redirects.
     pub fn whereabouts(&self) -> Option<Option<RegionId>> {
         let login = self.login.as_ref().filter(|_| !self.is_trailing())?;
-        Some(self.redirects.as_ref().map(|_| login.admission.region))
+        Some(self.redirects.as_ref().filter(|it| !it.is_stuck()).map(|_| login.admission.region))
     }
 
     /// An index into `SESSION_STATES`.
@@ -138,10 +138,12 @@ impl Session {
     }
 
     /// Sends a client that has just logged in to the gateway of its area, if that is another. Not one that resumes: it
-    /// may just have failed to get there, and has waited long enough.
+    /// may just have failed to get there. Nor a new guest: only this gateway can free its name if it goes without its token.
     pub fn redirect_login(&mut self, now: Time, admission: &Admission, shared: &Shared) -> bool {
         let url = shared.areas.elsewhere(now, Seat::of(admission.character, admission.region), &[]);
-        let tokens = self.tokens.as_ref().filter(|tokens| self.redirects.is_some() && !tokens.is_resumed);
+        let tokens = self.tokens.as_ref().filter(|tokens| {
+            self.redirects.is_some() && !tokens.is_resumed && !admission.holder.is_new_guest()
+        });
         let Some((url, tokens)) = url.zip(tokens) else { return false };
         let resume_token = tokens.resume_token(&admission.holder.account);
         tell_redirect(&self.outlet, Redirect { url: url.into(), resume_token, token: tokens.token.clone() });

@@ -150,7 +150,7 @@ impl Node {
         let mut awaits_others = false;
         for (region, node) in balance::assign(&survey) {
             if *node == self.id && !self.regions.contains_key(&region) && self.drain_deadline.is_none() {
-                let is_orphaned = survey.owners.get(&region).is_some_and(|owner| owner.node != self.id);
+                let is_orphaned = survey.owners.contains_key(&region);
                 let reason = if is_orphaned { Reason::Orphaned } else { Reason::Wake };
                 self.start(region, None, reason, self.failover.clone().filter(|_| is_orphaned));
             }

@@ -25,7 +25,7 @@ use marchland_cluster_proto::{
     BorderStrip, Breaker, MoveReady, MoveReason, Recall, TraceContext, envelope::Body,
 };
 use marchland_durability::{Error, NodeId};
-use marchland_game::Dice;
+use marchland_game::{Dice, Game};
 use marchland_kernel::region::{LoadError, PreparedRegion, Region};
 use marchland_scripts::KillSwitch;
 use marchland_space::RegionId;
@@ -56,8 +56,9 @@ const INBOX: usize = 4096;
 /// How long a node stays ready for a region that was offered, and how often it says so.
 const OFFER_TIMEOUT: Duration = Duration::from_secs(2);
 const READY_INTERVAL: Duration = Duration::from_millis(100);
-/// From a recall until a tick whose batches all answer it.
+/// From a recall until a tick whose batches should all answer it, and until one that waits no longer for those that do not.
 const RECALL_TIME: Duration = Duration::from_millis(40);
+const RECALL_TIMEOUT: Duration = Duration::from_millis(250);
 /// The pause before a reload doubles with each crash in a row, between these.
 const FIRST_BACK_OFF: Duration = Duration::from_millis(50);
 const MAX_BACK_OFF: Duration = Duration::from_secs(5);
@@ -162,8 +163,7 @@ pub struct RegionTask {
     /// To the strips of those that are in range.
     neighbours: BTreeMap<RegionId, Subscription>,
     last_watched: Time,
-    /// No tick begins before it.
-    recalled_by: Time,
+    recalled_at: Option<Time>,
     /// The latest from each neighbour before a move or a new version, so that its first tick has ghosts.
     early_strips: BTreeMap<String, BorderStrip>,
     physics: Link,
@@ -200,7 +200,7 @@ impl RegionTask {
             _own_subscription,
             neighbours: BTreeMap::new(),
             last_watched: Time::default(),
-            recalled_by: Time::default(),
+            recalled_at: None,
             early_strips: BTreeMap::new(),
             physics,
             quarantine,
@@ -262,7 +262,7 @@ impl RegionTask {
 
     /// Warms terrain and physics.
     async fn warm(&mut self) -> Option<PreparedRegion> {
-        let prepared = self.seams.engine.prepare(&self.seams.current_game(), self.id).ok()?;
+        let prepared = prepare(&self.seams, self.id, self.seams.current_game()).await.ok()?;
         for () in prepared.warm() {
             // Nothing is worth waiting for once its players are.
             if self.news.borrow().is_orphaned {
@@ -319,20 +319,10 @@ impl RegionTask {
     ) -> Result<Option<(Region, u64, StoreLane)>, Failure> {
         self.follow_neighbours();
         let (ZoneNode { store, network, .. }, game) = (&*self.seams, self.seams.current_game());
-        let (workers, id, version, engine) =
-            (&*self.seams.workers, self.id, Arc::clone(&game), self.seams.engine.clone());
+        let workers = &*self.seams.workers;
         let prepared = match warmed.filter(|prepared| prepared.game().hash == game.hash) {
             Some(prepared) => prepared,
-            None => {
-                supervise(
-                    workers,
-                    Priority::Normal,
-                    LOAD_ALLOWANCE.0,
-                    || None,
-                    move || engine.prepare(&version, id),
-                )
-                .await??
-            }
+            None => prepare(&self.seams, self.id, Arc::clone(&game)).await?,
         };
         let token = self.dice.next_u64();
         let Some((mut tenure, mut saved)) =
@@ -393,7 +383,7 @@ impl RegionTask {
         );
         if matches!(reason, Reason::Orphaned | Reason::Standby | Reason::Crash) {
             self.seams.network.send(Topic::Frames(self.id), Body::Recall(Recall {}));
-            self.recalled_by = self.seams.clock.now() + RECALL_TIME;
+            self.recalled_at = Some(self.seams.clock.now());
         }
         let loaded = self.load(warmed).instrument(span.clone()).await;
         let Some((region, epoch, lane)) = loaded.inspect_err(|cause| span.fail("load_failed", cause))? else {
@@ -431,4 +421,10 @@ impl RegionTask {
             self.hung.insert(breaker.handler, breaker);
         }
     }
+}
+
+async fn prepare(seams: &ZoneNode, id: RegionId, game: Arc<Game>) -> Result<PreparedRegion, Failure> {
+    let engine = seams.engine.clone();
+    let prepare = move || engine.prepare(&game, id);
+    Ok(supervise(&*seams.workers, Priority::Normal, LOAD_ALLOWANCE.0, || None, prepare).await??)
 }

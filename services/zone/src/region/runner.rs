@@ -6,7 +6,7 @@ use std::{ops::ControlFlow, sync::Arc, time::Duration};
 use marchland_bus::Topic;
 use marchland_clock::{TickRate, Time};
 use marchland_cluster_proto::{
-    BorderStrip, Glance, MoveOffer, MoveReleased, PluginLetter, Pressure, StepRequest, StepResponse,
+    BorderStrip, Glance, MoveOffer, MoveReleased, PluginLetter, Pressure, Recall, StepRequest, StepResponse,
     TickInput, TraceContext, envelope::Body,
 };
 use marchland_durability::{Fenced, NodeId};
@@ -26,7 +26,7 @@ use tokio::{
 use tracing::{Instrument, Span};
 
 use super::{
-    Destination, Ending, RegionTask,
+    Destination, Ending, RECALL_TIME, RECALL_TIMEOUT, RegionTask,
     lent::Lendable,
     posts,
     probes::Probes,
@@ -108,8 +108,8 @@ impl<'a> Runner<'a> {
         lane: StoreLane,
         load: Option<TraceContext>,
     ) -> Self {
-        let (rate, loaded_at) =
-            (TickRate(region.game().tick_rate), task.seams.clock.now().max(task.recalled_by));
+        let (rate, now) = (TickRate(region.game().tick_rate), task.seams.clock.now());
+        let loaded_at = task.recalled_at.map_or(now, |at| now.max(at + RECALL_TIME));
         let mut tracer = Tracer::new(task.seams.network.clone(), task.id, epoch, task.node.clone());
         tracer.occasion = load;
         Self {
@@ -198,6 +198,13 @@ impl<'a> Runner<'a> {
         self.lane.mailbox.learn_head(task.news.borrow().mail_head);
         let strips = std::mem::take(&mut task.early_strips).into_values().collect();
         let mut input = TickInput { tick, strips, keyframe: self.frames_sent == 0, ..TickInput::default() };
+        let is_recalling =
+            task.recalled_at.is_some_and(|at| self.frames_sent == 0 || now - at < RECALL_TIMEOUT);
+        if is_recalling {
+            task.seams.network.send(Topic::Frames(task.id), Body::Recall(Recall {}));
+        } else {
+            task.recalled_at = None;
+        }
         for _ in 0..task.inbox.len() {
             let Ok(received) = task.inbox.try_recv() else { break };
             let arrived = received.arrived;
@@ -209,12 +216,14 @@ impl<'a> Runner<'a> {
                 }
                 Some(Body::MoveReady(ready)) => self.successor = Some(ready.node),
                 Some(Body::Probe(probe)) => self.probes.hear(probe),
-                Some(Body::InputBatch(batch)) => {
+                Some(Body::InputBatch(mut batch)) => {
                     task.last_watched = now;
                     input.keyframe |= batch.wants_keyframe && self.throttle.allows_keyframe(now);
-                    // An input is passed over once a later one has been applied.
-                    let place = if batch.is_recalled { 0 } else { input.players.len() };
-                    input.players.splice(place..place, batch.players);
+                    // The recalled inputs would be passed over after later ones, which they bring along anyway.
+                    if is_recalling && !batch.is_recalled {
+                        batch.players.iter_mut().for_each(|player| player.inputs.clear());
+                    }
+                    input.players.extend(batch.players);
                     input.reports.extend(batch.reports);
                 }
                 _ => {}
