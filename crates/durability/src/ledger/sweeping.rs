@@ -32,10 +32,13 @@ impl Retention {
     }
 }
 
+const BOOKS_PER_SWEEP: usize = 256;
+
 pub struct Sweeper {
     world: WorldStore,
-    /// How far its round of all books has got.
+    /// How far its round of all books has got, and what is left of the last page.
     cursor: String,
+    listed: Vec<String>,
 }
 
 struct Book {
@@ -56,7 +59,7 @@ struct Listing {
 impl Sweeper {
     /// `world` must be the one that the process commits to.
     pub fn new(world: WorldStore) -> Self {
-        Self { world, cursor: String::new() }
+        Self { world, cursor: String::new(), listed: Vec::new() }
     }
 
     /// Sweeps the books that this process has added to since the last call.
@@ -67,9 +70,13 @@ impl Sweeper {
 
     /// Sweeps the next few hundred of all books.
     pub async fn sweep_next(&mut self, retention: Retention) -> Result<(), Error> {
-        let page = self.world.store.scan(schema::LEDGER_HEADS, &self.cursor).await?;
-        self.cursor = page.next.unwrap_or_default();
-        self.sweep(page.fields.into_iter().map(|(book, _)| book).collect(), retention).await
+        if self.listed.is_empty() {
+            let page = self.world.store.scan(schema::LEDGER_HEADS, &self.cursor).await?;
+            self.cursor = page.next.unwrap_or_default();
+            self.listed = page.fields.into_iter().map(|(book, _)| book).collect();
+        }
+        let next = self.listed.split_off(self.listed.len().saturating_sub(BOOKS_PER_SWEEP));
+        self.sweep(next, retention).await
     }
 
     async fn sweep(&self, names: Vec<String>, retention: Retention) -> Result<(), Error> {

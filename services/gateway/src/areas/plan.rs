@@ -7,7 +7,11 @@ use marchland_cluster_proto::{AreaCut, AreaPlan};
 use marchland_space::{EntityId, RegionId, ZoneId};
 
 /// A plan is kept until it gives a gateway this many times its share of the players, and this many more.
-const TOLERANCE: (f64, f64) = (1.15, 10.0);
+const TOLERANCE: (f64, f64) = (1.25, 10.0);
+
+/// A cut moves to a straight border if that changes the smaller side by no more than this share. One through a row of
+/// regions would have both sides hear a row more.
+const STRAIGHTENING: f64 = 0.1;
 
 /// Where a player is: its region, and a place in that one's crowd which it keeps.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,9 +70,9 @@ impl Plan {
     fn divide(&mut self, quotas: &[Quota], seats: &mut [Seat], depth: u32) {
         let (near @ [_, ..], far) = quotas.split_at(quotas.len() / 2) else { return };
         let sum = |quotas: &[Quota]| quotas.iter().map(|(_, quota)| quota).sum::<f64>();
-        let middle = ((seats.len() as f64 * sum(near) / sum(quotas)).round() as usize).min(seats.len());
-        let cut =
-            (middle < seats.len()).then(|| *seats.select_nth_unstable_by_key(middle, |it| it.order(depth)).1);
+        let even = ((seats.len() as f64 * sum(near) / sum(quotas)).round() as usize).min(seats.len());
+        seats.sort_unstable_by_key(|seat| seat.order(depth));
+        let (middle, cut) = straight_cut(seats, even, depth).unwrap_or((even, seats.get(even).copied()));
         self.divide(near, &mut seats[..middle], depth + 1);
         self.cuts.push(cut);
         self.divide(far, &mut seats[middle..], depth + 1);
@@ -83,6 +87,24 @@ impl Plan {
         }
         range.start
     }
+}
+
+/// Before or after the row that `seats[even]` is in, with how many seats are then on the near side.
+fn straight_cut(seats: &[Seat], even: usize, depth: u32) -> Option<(usize, Option<Seat>)> {
+    let RegionId { zone, x, z } = seats.get(even)?.region;
+    let cuts = [0, 1].map(|step| {
+        let (x, z) = if depth.is_multiple_of(2) {
+            (x.saturating_add(step), i32::MIN)
+        } else {
+            (i32::MIN, z.saturating_add(step))
+        };
+        let cut = Seat { region: RegionId { zone, x, z }, share: 0 };
+        (seats.partition_point(|seat| seat.order(depth) < cut.order(depth)), Some(cut))
+    });
+    let leeway = (even.min(seats.len() - even) as f64 * STRAIGHTENING) as usize;
+    cuts.into_iter()
+        .min_by_key(|(middle, _)| middle.abs_diff(even))
+        .filter(|(middle, _)| middle.abs_diff(even) <= leeway)
 }
 
 impl From<&Plan> for AreaPlan {
@@ -128,11 +150,20 @@ mod tests {
         let seats = Vec::from_iter((0..144).flat_map(|index| crowd(index % 12, index / 12, 10)));
         for gateways in 1..=8 {
             for part in parts(gateways, &seats) {
-                assert!(part.len().abs_diff(seats.len() / gateways as usize) <= 2);
+                assert!((0.75..1.25).contains(&(part.len() as f64 * gateways as f64 / seats.len() as f64)));
                 let span = |axis: fn(&Seat) -> i32| BTreeSet::from_iter(part.iter().map(axis)).len();
                 let (width, depth) = (span(|it| it.region.x), span(|it| it.region.z));
                 assert!((width - 2) * (depth - 2) * 10 <= part.len(), "{width} by {depth}, of {gateways}");
             }
+        }
+    }
+
+    #[test]
+    fn cuts_keep_to_borders_if_that_is_nearly_even() {
+        let seats =
+            Vec::from_iter((0..100).flat_map(|index| crowd(index % 10, index / 10, 20 + index as u32 % 3)));
+        for part in parts(4, &seats) {
+            assert_eq!(BTreeSet::from_iter(part.iter().map(|seat| seat.region)).len(), 25);
         }
     }
 
@@ -148,7 +179,7 @@ mod tests {
         let plan = Plan::new(&even(2, &towns(200, 200)), &mut towns(200, 200));
         let suits = |gateways, seats: Vec<Seat>| plan.still_suits(&even(gateways, &seats), &seats);
         assert_eq!(
-            [suits(2, towns(230, 180)), suits(2, towns(260, 140)), suits(3, towns(200, 200))],
+            [suits(2, towns(230, 180)), suits(2, towns(270, 130)), suits(3, towns(200, 200))],
             [true, false, false]
         );
     }

@@ -13,7 +13,7 @@ use marchland_space::{EntityId, Vec2};
 use super::Shared;
 use crate::areas::Seat;
 
-/// How long a player must have been over a chunk outside the area. It doubles for a client that stays all the same.
+/// How long a player must have been over half a chunk outside the area. It doubles for a client that stays all the same.
 const PATIENCE: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(600));
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 /// How long a client has to get there, and to be sent its view.
@@ -62,7 +62,7 @@ impl Redirects {
                     .layout
                     .bounds
                     .grown(-1.0)
-                    .nearest(eye.point + Vec2::from(way) * eye.layout.chunk_size);
+                    .nearest(eye.point + Vec2::from(way) * eye.layout.chunk_size / 2.0);
                 Seat::of(character, eye.layout.region_at(point))
             });
         let Some(url) = shared.areas.elsewhere(now, seat, &nearby) else {
