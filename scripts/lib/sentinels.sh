@@ -37,6 +37,7 @@ bring_up_sentinels() {
     until [[ $(redis "$name" info sentinel) == *slaves=$#,sentinels=3* ]]; do sleep 0.2; done
   done
   MARCHLAND_REDIS=redis+sentinel://$(for name in sentinel-{1..3}; do echo "127.0.0.1:$(port_of "$name")"; done | paste -sd ,)/world
+  export MARCHLAND_REDIS
 }
 
 # Kills the primary while its replicas lag, and deletes its data. Returns once a Sentinel names the next.

@@ -85,7 +85,9 @@ test('the chat', { timeout: 300_000 }, async (t) => {
     await page.keyboard.press('Escape');
     const hiddenBelow = (log) => log.scrollHeight - log.scrollTop - log.clientHeight;
     await until('the log is at its end', async () => (await page.locator('#chat-log').evaluate(hiddenBelow)) < 2);
-    await newest.dblclick({ position: { x: 5, y: 5 } });
+    // Its first box, since it may be wrapped after a wide name.
+    const { x, y } = await newest.evaluate((text) => text.getClientRects()[0].toJSON());
+    await page.mouse.dblclick(x + 5, y + 5);
     assert.equal(await page.evaluate(() => String(getSelection()).trim()), 'line');
   });
 

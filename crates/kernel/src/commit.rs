@@ -1,7 +1,7 @@
 //! Gathers changes into commits. One commit is in flight at a time, and each is a consistent cut.
 //!
 //! Anything of value joins the very next commit. Poses and the like wait for the soft save, once a second. Those of
-//! NPCs that only roam would be most of what the store is sent, and wait longer.
+//! entities that only roam would be most of what the store is sent, and wait longer.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

@@ -58,7 +58,11 @@ export async function logIn(t, url, options) {
 
 /** Logs guests in until the gateway has so many that it sends one to another, and resolves to that redirect. */
 export function awaitRedirect(t, url, options) {
-  const logInOne = () => greet(t, url, { ...options, hello: { followsRedirects: true } });
+  // A login that makes a new guest is never redirected.
+  const logInOne = async () => {
+    const { welcome } = await greet(t, url, options);
+    return welcome ? greet(t, url, { ...options, hello: { token: welcome.token, followsRedirects: true } }) : {};
+  };
   const logInSome = () => Promise.all(Array.from({ length: 8 }, logInOne));
   return until('a login is redirected', async () => (await logInSome()).find((it) => it.redirect)?.redirect);
 }

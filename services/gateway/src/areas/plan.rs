@@ -67,6 +67,11 @@ impl Plan {
             && quotas.iter().zip(counts).all(|((_, quota), count)| count <= quota * TOLERANCE.0 + TOLERANCE.1)
     }
 
+    /// How many cuts go through a row of regions.
+    pub fn crooked_cuts(&self) -> usize {
+        self.cuts.iter().flatten().filter(|cut| cut.region.x.min(cut.region.z) > i32::MIN).count()
+    }
+
     fn divide(&mut self, quotas: &[Quota], seats: &mut [Seat], depth: u32) {
         let (near @ [_, ..], far) = quotas.split_at(quotas.len() / 2) else { return };
         let sum = |quotas: &[Quota]| quotas.iter().map(|(_, quota)| quota).sum::<f64>();
