@@ -335,6 +335,9 @@ test('a game is published from a folder, its players’ markup shows as text, an
 test('an operator audits the world, and saves a backup and a recording', async (t) => {
   const { operator } = await meet(t, 'Witness');
   await operator.clicks('#tabs a', 'Audit');
+  // This world is audited too soon to have any progress, so the audit waits until some is shown.
+  await operator.page.route('**/progress', (route) => route.fulfill({ json: { task: 'audit', records: 12, bytes: 0 } }));
+  await operator.page.route('**/v1/audit', (route) => operator.sees('dialog button', '12 records').then(() => route.continue()));
   await operator.does('Run an audit');
   await operator.sees('#inspector .notice', /^Clean/);
   await operator.sees('#inspector tr', /Sword.*bag \d/);
