@@ -40,7 +40,8 @@ async fn a_component_reaches_its_player_and_the_console_over_a_border_and_a_cras
     let mut cluster = with_odometers(rig).await;
     let (ada, bo) = (cluster.join(at(-4.0, 30.0)).await, cluster.join(at(0.0, 33.0)).await);
     ada.walk_to(8.0, 30.0).await;
-    let is_right = |metres: &f64| (11.0..13.0).contains(metres);
+    // To the last step, or the crash would have that taken again in the tick of the reset.
+    let is_right = |metres: &f64| (11.9..12.1).contains(metres);
     eventually("the reading", async || metres(&ada, ada.id()).filter(is_right)).await;
     assert_eq!((ada.handoffs(), bo.sees(ada.id()).is_some(), metres(&bo, ada.id())), (1, true, None));
 
