@@ -98,14 +98,17 @@ test('a real gateway keeps a client that calls without pause', { timeout: 120_00
   await assert.rejects(ada.say('\0'.repeat(4000)), { code: 'INVALID_TEXT' });
 
   const codes = new Set();
+  const note = () => ada.emit('note').catch(({ code }) => codes.add(code));
+  // More than can await their results.
+  Array.from({ length: 1100 }, note);
   let frame = 0;
   const frames = setInterval(() => {
     ada.steer({ x: frame % 2 ? 1 : -1 });
     ada.inspect(frame++ % 2);
-    ada.emit('note').catch(({ code }) => codes.add(code));
+    note();
   }, 4);
   // Far more messages than the gateway's burst, if each call made one.
-  await ada.until(() => frame > 1000).finally(() => clearInterval(frames));
+  await ada.until(() => frame > 1000 && codes.size > 1).finally(() => clearInterval(frames));
   assert.deepEqual([[...codes].sort(), statuses], [['LIMIT_EXCEEDED', 'UNSUPPORTED'], []]);
 });
 
