@@ -141,7 +141,7 @@ fn leaderboard(entries: u32) -> Duration {
 fn main() {
     let sets = ["", "'might', 'chill', 'ward'", "'might', 'chill', 'poison'", "'might', 'chill', 'fire'"];
     let [bare, others @ ..] = effects(sets);
-    println!("a tick of 10,000 NPCs takes {bare:.2?}. Three effects on each add (the target is 1 ms):");
+    println!("a tick of 10,000 NPCs takes {bare:.2?}. Three effects on each add:");
     for (what, time) in
         ["none ticks", "one hurts every 3 s", "one hurts every second"].into_iter().zip(others)
     {

@@ -32,7 +32,7 @@ total() { for name in "${@:2}"; do metric "$name" "$1"; done | awk '{ sum += $1 
 # start_bots SCENARIO COUNT SECONDS: returns once all are playing, with their process in `swarm`.
 start_bots() {
   local urls=() name
-  for name in "${gateways[@]}"; do urls+=(--url "ws://127.0.0.1:$(($(admin_port "$name") - 1))/ws"); done
+  for name in "${gateways[@]}"; do urls+=(--url "$(url_of "$name")"); done
   "$marchland" bots "${urls[@]}" --scenario "$1" --count "$2" --duration "$3s" --json 2>"$dir/bots.log" >"$dir/report" &
   swarm=$!
   until_playing "$2"

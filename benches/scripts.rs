@@ -86,7 +86,7 @@ fn measure(script: &str) -> [Duration; 2] {
 
 fn main() {
     let [median, p99] = measure(ACTIONS).map(|time| time / ENTITIES);
-    println!("an action with one behaviour       median {median:.2?}, p99 {p99:.2?} (the target is 5 µs)");
+    println!("an action with one behaviour       median {median:.2?}, p99 {p99:.2?}");
     let [median, p99] = measure(THREE_SYSTEMS);
-    println!("three systems over 1,024 entities  median {median:.2?}, p99 {p99:.2?} (the target is 2 ms)");
+    println!("three systems over 1,024 entities  median {median:.2?}, p99 {p99:.2?}");
 }

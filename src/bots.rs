@@ -27,6 +27,7 @@ pub fn run(args: cli::BotsArgs) -> Result<ExitCode> {
         cli::Scenario::Economy => Scenario::Economy,
         cli::Scenario::Field => Scenario::Field,
         cli::Scenario::Crowd => Scenario::Crowd,
+        cli::Scenario::Battle => Scenario::Battle,
     };
     let renamed = args.renamed.as_chunks().0.iter().map(|[old, new]| (old.clone(), new.clone())).collect();
     let plan =

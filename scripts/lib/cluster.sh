@@ -38,6 +38,9 @@ port_of() {
   esac
 }
 
+# Where a gateway's clients connect.
+url_of() { echo "ws${MARCHLAND_TLS_CERT:+s}://127.0.0.1:$(($(admin_port "$1") - 1))/ws"; }
+
 MARCHLAND_NATS=nats://127.0.0.1:$(port_of nats) MARCHLAND_REDIS=redis://127.0.0.1:$(port_of redis)
 export MARCHLAND_NATS MARCHLAND_REDIS
 
@@ -62,7 +65,7 @@ start() {
     zone-*) command=("$marchland" zone --physics "127.0.0.1:$((port + 10))") ;;
     gateway-*)
       command=("$marchland" gateway --auth guest --listen "127.0.0.1:$((admin - 1))")
-      [ "${CLUSTER_AREAS:-1}" = 0 ] || command+=(--public-url "ws://127.0.0.1:$((admin - 1))/ws"
+      [ "${CLUSTER_AREAS:-1}" = 0 ] || command+=(--public-url "$(url_of "$name")"
         --allowed-origins "${MARCHLAND_ALLOWED_ORIGINS:-http://127.0.0.1:$port,http://localhost:$port}")
       ;;
   esac

@@ -106,6 +106,8 @@ pub enum Scenario {
     Field,
     /// Roam in sight of everyone (benches/games/crowd)
     Crowd,
+    /// Fight each other in one place (benches/games/battle)
+    Battle,
 }
 
 #[derive(Args)]

@@ -1,4 +1,4 @@
-"""A workload's runs in Markdown: the figures, Marchland's targets, and what was wrong with any run."""
+"""A workload's runs in Markdown: the figures, and what was wrong with any run."""
 
 from dataclasses import astuple
 from statistics import median
@@ -17,7 +17,7 @@ TITLES = {
 
 
 def report(workload: Workload, runs: Runs) -> str:
-    parts = [heading(workload, runs), figures_table(runs), targets_table(workload, runs), remarks(runs)]
+    parts = [heading(workload, runs), figures_table(runs), ratios(runs), remarks(runs)]
     return "\n\n".join(part for part in parts if part)
 
 
@@ -47,25 +47,17 @@ def figure_cells(figures: Figures) -> list[str]:
     ]
 
 
-def targets_table(workload: Workload, runs: Runs) -> str:
+def ratios(runs: Runs) -> str:
     our_runs = runs.get(Server.MARCHLAND, [])
     ours = medians(our_runs)
-    if ours is None:
-        return ""
-
-    rows = []
-    max_ratios = {Server.FLOOR: workload.max_ratio_to_floor, Server.COLYSEUS: workload.max_ratio_to_colyseus}
-    for peer, max_ratio in max_ratios.items():
-        if theirs := medians(runs.get(peer, [])):
-            ratio = ours.cpu_ms_per_tick / theirs.cpu_ms_per_tick
-            rows.append(target_row(f"CPU, ratio to {TITLES[peer]}", ratio, max_ratio, our_runs + runs[peer]))
-    rows.append(target_row("bytes an update", ours.bytes_per_update, workload.max_bytes_per_update, our_runs))
-    return table(["Marchland", "measured", "target, at most", "result"], rows)
-
-
-def target_row(title: str, measured: float, limit: float, basis: list[Run]) -> list[str]:
-    result = "met" if measured <= limit else "missed"
-    return [title, f"{measured:.2f}", f"{limit:.2f}", result + validity_mark(basis)]
+    sentences = []
+    if ours and (floor := medians(runs.get(Server.FLOOR, []))):
+        ratio = ours.cpu_ms_per_tick / floor.cpu_ms_per_tick
+        sentences.append(f"Marchland costs {ratio:.2f} times the floor{validity_mark(our_runs + runs[Server.FLOOR])}.")
+    if ours and (peer := medians(runs.get(Server.COLYSEUS, []))):
+        ratio, mark = peer.cpu_ms_per_tick / ours.cpu_ms_per_tick, validity_mark(our_runs + runs[Server.COLYSEUS])
+        sentences.append(f"Colyseus costs {ratio:.2f} times as much as Marchland{mark}.")
+    return " ".join(sentences)
 
 
 def remarks(runs: Runs) -> str:

@@ -1,4 +1,4 @@
-"""The two workloads, and Marchland's targets on them. benches/games has the same worlds for Marchland."""
+"""The two workloads. benches/games has the same worlds for Marchland."""
 
 from dataclasses import dataclass
 
@@ -13,9 +13,6 @@ class Workload:
     view_chunks: int
     # For the average client. It sets the size of the floor's frames.
     entities_in_view: int
-    max_ratio_to_floor: float
-    max_ratio_to_colyseus: float
-    max_bytes_per_update: float
 
 
 FIELD = Workload(
@@ -25,9 +22,6 @@ FIELD = Workload(
     side_metres=1600,
     view_chunks=6,
     entities_in_view=333,
-    max_ratio_to_floor=2,
-    max_ratio_to_colyseus=1 / 4,
-    max_bytes_per_update=6,
 )
 CROWD = Workload(
     name="crowd",
@@ -36,8 +30,5 @@ CROWD = Workload(
     side_metres=100,
     view_chunks=0,
     entities_in_view=1000,
-    max_ratio_to_floor=1.25,
-    max_ratio_to_colyseus=2 / 3,
-    max_bytes_per_update=4.5,
 )
 WORKLOADS = {workload.name: workload for workload in (FIELD, CROWD)}

@@ -59,14 +59,14 @@ struct Bot<'a> {
 impl<'a> Bot<'a> {
     async fn enter(swarm: &'a Swarm, index: usize) -> Result<Self, ClientError> {
         let detail = if swarm.keeps_replica(index) { Detail::Full } else { Detail::PrivateOnly };
-        let (client, _) =
-            log_in(swarm, index, Login::guest(format!("Bot {index} {}", swarm.surname)).detail(detail))
-                .await?;
+        let login = swarm.plan.scenario.login(index, &swarm.surname).detail(detail);
+        let (client, _) = log_in(swarm, index, login).await?;
         let mut tally = swarm.tally();
         tally.counts.connected += 1;
         tally.counts.sampled += usize::from(detail == Detail::Full);
         tally.books.open(client.session().character(), client.session().inventory().values());
-        let script = swarm.plan.scenario.script(Random::new(0).with(index as u64), &swarm.surname);
+        let script =
+            swarm.plan.scenario.script(Random::new(0).with(index as u64), &swarm.surname, &swarm.battlefield);
         Ok(Self {
             swarm,
             index,

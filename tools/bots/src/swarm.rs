@@ -13,7 +13,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{Progress, Report, Scenario, tally::Tally};
+use crate::{Progress, Report, Scenario, scenarios::Battlefield, tally::Tally};
 
 /// Up to this many bots all keep a full replica. Of more, [`SAMPLE`] do, to keep the bots cheap.
 const SMALL_RUN: usize = 200;
@@ -44,6 +44,7 @@ pub struct Swarm {
     pub(crate) time_is_up: CancellationToken,
     /// Nobody counts until everybody's commands have settled.
     pub(crate) muster: Barrier,
+    pub(crate) battlefield: Battlefield,
     tally: Mutex<Tally>,
 }
 
@@ -59,6 +60,7 @@ impl Swarm {
             arrivals: Semaphore::new(0),
             time_is_up: CancellationToken::new(),
             muster: Barrier::new(plan.count),
+            battlefield: Battlefield::default(),
             tally: Mutex::new(tally),
             plan,
         })

@@ -1,16 +1,18 @@
 //! What bots do. A script looks at its session once a tick, and says what to do next.
 
+mod battle;
 mod border;
 mod economy;
 mod legs;
 mod roam;
 
 use marchland_client::{
-    Session,
+    Login, Session,
     protocol::{Notice, command::Action},
 };
 use marchland_space::{Intent, Land, Random, Vec2, Vec3Swizzles};
 
+pub(crate) use self::battle::Battlefield;
 use crate::checks::Books;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +24,8 @@ pub enum Scenario {
     /// Roam, turning at random. The game decides whether that is a field or a crowd.
     Field,
     Crowd,
+    /// Fight each other, with every class.
+    Battle,
 }
 
 impl Scenario {
@@ -31,13 +35,20 @@ impl Scenario {
             Self::Economy => "economy",
             Self::Field => "field",
             Self::Crowd => "crowd",
+            Self::Battle => "battle",
         }
     }
 
-    pub(crate) fn script(self, random: Random, surname: &str) -> Box<dyn Script> {
+    pub(crate) fn login(self, index: usize, surname: &str) -> Login {
+        let login = Login::guest(format!("Bot {index} {surname}"));
+        if self == Self::Battle { login.class(battle::CLASSES[index % battle::CLASSES.len()]) } else { login }
+    }
+
+    pub(crate) fn script(self, random: Random, surname: &str, battlefield: &Battlefield) -> Box<dyn Script> {
         match self {
             Self::Border => Box::new(border::Crosser::new(random)),
             Self::Economy => Box::new(economy::Trader::new(random, surname)),
+            Self::Battle => Box::new(battle::Fighter::new(battlefield.clone())),
             Self::Field | Self::Crowd => Box::new(roam::Roamer::new(random)),
         }
     }
