@@ -60,6 +60,17 @@ impl Budget {
         self.work_left() == 0
     }
 
+    /// Does all of [`Self::interrupt`] and returns true, unless that would fail or look at memory.
+    #[inline]
+    pub fn try_quiet_interrupt(&self) -> bool {
+        let interrupts = self.interrupts.load(Relaxed) + 1;
+        let is_quiet = !interrupts.is_multiple_of(MEMORY_INTERVAL) && self.spend(1);
+        if is_quiet {
+            self.interrupts.store(interrupts, Relaxed);
+        }
+        is_quiet
+    }
+
     pub fn interrupt(&self, lua: &Lua) -> Result<VmState> {
         self.charge(1)?;
         let interrupts = self.interrupts.load(Relaxed) + 1;

@@ -42,7 +42,11 @@ use crate::{
     Property, Spawnable,
     budget::BYTES_PER_STEP,
     kinds,
-    runtime::{Declarations, MAX_REPORTS, Shared, context, handlers::Caller},
+    runtime::{
+        Declarations, MAX_REPORTS, Shared, context,
+        handlers::Caller,
+        shortcuts::{self, Shortcut},
+    },
 };
 pub use crate::{
     runtime::{
@@ -202,6 +206,12 @@ impl Api<'_> {
         })
     }
 
+    /// For a member of entities that has been added already.
+    fn shortcut(&self, path: &str, shortcut: impl Shortcut) -> Result<()> {
+        let (table, name) = self.place_of(path)?;
+        table.raw_set(name, shortcuts::wrap(self.lua, self.shared, table.raw_get(name)?, shortcut)?)
+    }
+
     /// One that runs other handlers.
     fn calling<A: Arguments, R: IntoLuaMulti>(
         &self,
@@ -235,7 +245,7 @@ impl Api<'_> {
         if self.paths.borrow_mut().insert(path.into(), A::COUNT).is_some() {
             return Err(invalid(format!("two plugins give scripts `{path}`")));
         }
-        let (shared, globals, name) = (Arc::clone(self.shared), self.lua.globals(), path.to_owned());
+        let (shared, name) = (Arc::clone(self.shared), path.to_owned());
         let function = self.lua.create_function(move |lua, all| {
             let this = Call { lua, path: &name };
             // A budget that runs out is no fault of the function that happens to be called then.
@@ -243,19 +253,26 @@ impl Api<'_> {
             let result = A::from_all(all, this).and_then(|it| call(lua, &shared, it).map_err(explain));
             result.inspect_err(|_| _ = shared.budget.spend(ERROR_WORK))
         })?;
-        match path.split_at(path.find([':', '.', '=']).map_or(0, |end| end + 1)) {
-            ("", name) => globals.raw_set(name, function),
-            (":", name) => self.methods.raw_set(name, function),
-            (".", name) => self.getters.raw_set(name, function),
-            ("=", name) => self.setters.raw_set(name, function),
-            (global, name) => {
-                let global = global.trim_end_matches('.');
+        let (table, name) = self.place_of(path)?;
+        table.raw_set(name, function)
+    }
+
+    /// The table that a function is in, and its key there.
+    fn place_of<'p>(&self, path: &'p str) -> Result<(Table, &'p str)> {
+        let (prefix, name) = path.split_at(path.find([':', '.', '=']).map_or(0, |end| end + 1));
+        let table = match prefix {
+            "" => self.lua.globals(),
+            ":" => self.methods.clone(),
+            "." => self.getters.clone(),
+            "=" => self.setters.clone(),
+            global => {
+                let (globals, global) = (self.lua.globals(), global.trim_end_matches('.'));
                 let table =
                     globals.raw_get::<Option<Table>>(global)?.map_or_else(|| self.lua.create_table(), Ok)?;
-                table.raw_set(name, function)?;
-                globals.raw_set(global, table)
+                globals.raw_set(global, &table).map(|()| table)?
             }
-        }
+        };
+        Ok((table, name))
     }
 }
 

@@ -5,7 +5,10 @@ use mlua::{FromLua, IntoLua, Result, Value as LuaValue};
 use super::{Api, Context, arguments::List, invalid, kinds, within};
 use crate::{
     Field, Holds, Property, Value,
-    runtime::convert::{Point, Subject, expected},
+    runtime::{
+        convert::{Point, Subject, expected},
+        shortcuts::Plain,
+    },
     scope::Handle,
 };
 
@@ -50,12 +53,33 @@ pub fn install(api: &Api) -> Result<()> {
             })?;
         }
     }
+    let is_plain = |it: &&Property| matches!(it.holds, Holds::Number(..) | Holds::UpTo(_) | Holds::Vector);
+    api.shared.properties.iter().filter(is_plain).try_for_each(|it| add_shortcuts(api, it))?;
     api.function(".id", |context, entity| Ok(context.scope.id(entity).to_string()))?;
     api.function(".exists", |context, entity| Ok(context.scope.exists(entity)))?;
     api.function(".parent", |context, entity| Ok(context.scope.parent(context.host, entity)))?;
     api.function(".children", |context, entity| Ok(context.scope.children(context.host, entity)))?;
     api.function(":attach", |context, (child, parent, offset)| attach(context, child, parent, offset))?;
     api.function(":detach", detach)
+}
+
+fn add_shortcuts(api: &Api, property: &Property) -> Result<()> {
+    let (getter, setter) = (property.clone(), property.clone());
+    api.shortcut(&format!(".{}", property.name), move |context: &mut Context, arguments: &[Plain]| {
+        let [Plain::Entity(subject)] = *arguments else { return None };
+        Plain::of(getter.read(context, subject.handle))
+    })?;
+    if !property.is_settable() {
+        return Ok(());
+    }
+    api.shortcut(&format!("={}", property.name), move |context: &mut Context, arguments: &[Plain]| {
+        let (subject, given) = match *arguments {
+            [Plain::Entity(subject), Plain::Number(number)] => (subject, LuaValue::Number(number)),
+            [Plain::Entity(subject), Plain::Vector(it)] => (subject, Point(it).into_lua(context.lua).ok()?),
+            _ => return None,
+        };
+        setter.set(context, subject.handle, given).ok().map(|()| Plain::Nothing)
+    })
 }
 
 /// The name of each property that is a field as it stands, and the name of that field.
@@ -88,10 +112,13 @@ fn checked_offset(offset: Value) -> Result<Value> {
 }
 
 impl Property {
+    fn read(&self, context: &Context, entity: Handle) -> Option<Value> {
+        let read = |field: &Field| context.read(entity, field);
+        self.derived.map_or_else(|| read(&self.field), |it| it(context.host, &read).map(Value::from))
+    }
+
     fn get(&self, context: &mut Context, entity: Handle) -> Result<LuaValue> {
-        let (lua, read) = (context.lua, |field: &Field| context.read(entity, field));
-        let value =
-            self.derived.map_or_else(|| read(&self.field), |it| it(context.host, &read).map(Value::from));
+        let (lua, value) = (context.lua, self.read(context, entity));
         let mut player = |value: &Value| Some(Subject::player(context.handle(value.entity()?)));
         match (self.holds, value) {
             (Holds::Flag(when_set), value) => {

@@ -6,21 +6,44 @@ use smol_str::format_smolstr;
 use super::{Api, Context, invalid, within};
 use crate::{
     Field, Operation, PLAYER_PREFIX, Value,
-    runtime::convert::{Name, Subject},
+    runtime::{
+        convert::{Name, Subject},
+        shortcuts::Plain,
+    },
     scope::Handle,
 };
 
 pub fn install(api: &Api) -> Result<()> {
     api.function(":get", |context, (subject, name): (Subject, String)| {
-        context.require_readable(subject.handle)?;
-        context.luau(context.read(subject.handle, &field(subject, &name)?).as_ref())
+        let value = get(context, subject, &name)?;
+        context.luau(value.as_ref())
+    })?;
+    api.shortcut(":get", |context: &mut Context, arguments: &[Plain]| {
+        let [Plain::Entity(subject), Plain::Text(name)] = *arguments else { return None };
+        Plain::of(get(context, subject, name).ok()?)
     })?;
     api.function(":set", |context, (subject, name, value): (Subject, String, LuaValue)| {
         context.set(subject.handle, field(subject, &name)?, context.value(value)?)
     })?;
+    api.shortcut(":set", |context: &mut Context, arguments: &[Plain]| {
+        let [Plain::Entity(subject), Plain::Text(name), value] = *arguments else { return None };
+        let value = match value {
+            Plain::Nil => None,
+            Plain::Boolean(boolean) => Some(Value::Boolean(boolean)),
+            Plain::Number(number) => Some(Value::Number(number)),
+            Plain::Vector(vector) => Some(Value::Vector(vector)),
+            _ => return None,
+        };
+        context.set(subject.handle, field(subject, name).ok()?, value).ok().map(|()| Plain::Nothing)
+    })?;
     api.function(":add", |context, (subject, name, amount): (Subject, String, f64)| {
-        let amount = within("the amount", amount, -1e300..=1e300)?;
-        context.write(subject.handle, field(subject, &name)?, Operation::Add(amount))
+        add(context, subject, &name, amount)
+    })?;
+    api.shortcut(":add", |context: &mut Context, arguments: &[Plain]| {
+        let [Plain::Entity(subject), Plain::Text(name), Plain::Number(amount)] = *arguments else {
+            return None;
+        };
+        add(context, subject, name, amount).ok().map(|()| Plain::Nothing)
     })?;
     api.function(":append", |context, (subject, name, value): (Subject, String, LuaValue)| {
         context.write(subject.handle, field(subject, &name)?, Operation::Append(item(context, value)?))
@@ -56,7 +79,16 @@ pub fn install(api: &Api) -> Result<()> {
     })
 }
 
-/// These calls are the commonest, and mlua reads a `String` off the stack faster than a [`Name`].
+fn get(context: &Context, subject: Subject, name: &str) -> Result<Option<Value>> {
+    context.require_readable(subject.handle)?;
+    Ok(context.read(subject.handle, &field(subject, name)?))
+}
+
+fn add(context: &mut Context, subject: Subject, name: &str, amount: f64) -> Result<()> {
+    let amount = within("the amount", amount, -1e300..=1e300)?;
+    context.write(subject.handle, field(subject, name)?, Operation::Add(amount))
+}
+
 fn field(subject: Subject, name: &str) -> Result<Field> {
     let Name(name) = Name::new(name)?;
     Ok(Field::Value(if subject.is_player { format_smolstr!("{PLAYER_PREFIX}{name}") } else { name }))

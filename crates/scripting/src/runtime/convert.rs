@@ -30,7 +30,10 @@ impl Subject {
     }
 
     pub fn of(value: &LuaValue) -> Option<Self> {
-        let bits = value.as_light_userdata()?.0.addr();
+        Self::from_bits(value.as_light_userdata()?.0.addr())
+    }
+
+    pub(super) fn from_bits(bits: usize) -> Option<Self> {
         Some(Self { handle: Handle((bits >> 1).checked_sub(1)?), is_player: bits & 1 == 1 })
     }
 }

@@ -1,4 +1,5 @@
-//! Charges the budget for what Luau does between two interrupts: its own functions, and joining long strings.
+//! Charges the budget for each of Luau's interrupts, and for what it does between two: its own functions, and joining
+//! long strings.
 //!
 //! Each cost follows from arguments and results alone, so a replay stops at the same place.
 
@@ -10,7 +11,7 @@
 use std::{
     ffi::{CStr, c_int, c_void},
     mem::zeroed,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use mlua::{Function, Lua, Result, Table, ffi, ffi::lua_State};
@@ -128,6 +129,31 @@ pub fn install(lua: &Lua, budget: &Arc<Budget>) -> Result<()> {
     Ok(())
 }
 
+/// The same for every VM.
+static MLUA_INTERRUPT: OnceLock<unsafe extern "C-unwind" fn(*mut lua_State, c_int)> = OnceLock::new();
+
+/// Call after [`install`].
+pub fn count_steps(lua: &Lua, budget: Arc<Budget>) -> Result<()> {
+    lua.set_interrupt(move |lua| budget.interrupt(lua));
+    // SAFETY: the callbacks are this VM's, and it is not running.
+    unsafe {
+        lua.exec_raw((), |state| {
+            let original = (*ffi::lua_callbacks(state)).interrupt.replace(interrupt);
+            original.inspect(|&original| _ = MLUA_INTERRUPT.set(original));
+        })
+    }
+}
+
+/// Leaves to mlua only the steps that may fail. `collection` is negative outside the garbage collector.
+unsafe extern "C-unwind" fn interrupt(state: *mut lua_State, collection: c_int) {
+    // SAFETY: `install` has been called, and nothing here needs dropping if mlua throws.
+    unsafe {
+        if collection < 0 && !budget_of(state).try_quiet_interrupt() {
+            MLUA_INTERRUPT.get().inspect(|original| original(state, collection));
+        }
+    }
+}
+
 /// Runs the original in its own frame, so that errors read as they would without it.
 unsafe extern "C-unwind" fn metered(state: *mut lua_State) -> c_int {
     // SAFETY: `install` has made the upvalues. No original has any of its own, and nothing here needs dropping if one throws.
@@ -136,7 +162,7 @@ unsafe extern "C-unwind" fn metered(state: *mut lua_State) -> c_int {
         let (call, budget) = (Call { state, arguments: ffi::lua_gettop(state) }, budget_of(state));
         if !budget.spend(before(call)) {
             // It raises the budget's error.
-            (*ffi::lua_callbacks(state)).interrupt.inspect(|interrupt| interrupt(state, -1));
+            interrupt(state, -1);
         }
         let results =
             ffi::lua_tocfunction(state, ffi::lua_upvalueindex(1)).map_or(0, |original| original(state));

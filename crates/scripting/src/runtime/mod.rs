@@ -12,6 +12,7 @@ mod metering;
 mod observers;
 pub mod sandbox;
 mod shapes;
+pub mod shortcuts;
 pub mod stateless;
 
 use std::sync::{

@@ -39,8 +39,7 @@ pub fn create(
 
     let inherit = lua.create_table_from([("__index", globals)])?;
     lua.set_memory_limit(2 * budget.memory_bytes())?;
-    let budget = Arc::clone(budget);
-    lua.set_interrupt(move |lua| budget.interrupt(lua));
+    metering::count_steps(&lua, Arc::clone(budget))?;
     let library =
         Library { files: files.clone(), lua_files: lua_files.into(), inherit, loaded: Mutex::default() };
     Ok((lua, Modules(Arc::new(library))))

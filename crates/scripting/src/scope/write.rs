@@ -25,16 +25,7 @@ impl Scope {
         if let (Field::Parent, Some(parent)) = (&field, after.as_ref().and_then(Value::entity)) {
             self.check_lineage(host, handle, parent)?;
         }
-        let slot = &self.slots[handle.0];
-        let had = host.fields(slot.place).len();
-        let count = |had: usize, edit: &super::Edit| {
-            (had + usize::from(edit.after.is_some())).saturating_sub(usize::from(edit.before.is_some()))
-        };
-        if current.is_none()
-            && after.is_some()
-            && had + slot.edits.len() >= MAX_FIELDS
-            && slot.edits.iter().fold(had, count) >= MAX_FIELDS
-        {
+        if current.is_none() && after.is_some() && self.is_full(host, handle) {
             return Err(Invalid(format!(
                 "an entity has at most {MAX_FIELDS} values, tags and timers, with what this scope adds to collections"
             )));
@@ -82,6 +73,15 @@ impl Scope {
     pub fn ancestors(&mut self, host: &dyn Host, handle: Handle) -> Vec<Handle> {
         let first = self.parent(host, handle);
         std::iter::successors(first, |&child| self.parent(host, child)).take(MAX_ANCESTORS).collect()
+    }
+
+    fn is_full(&self, host: &dyn Host, handle: Handle) -> bool {
+        let slot = &self.slots[handle.0];
+        let had = host.fields(slot.place).len();
+        let count = |had: usize, edit: &super::Edit| {
+            (had + usize::from(edit.after.is_some())).saturating_sub(usize::from(edit.before.is_some()))
+        };
+        had + slot.edits.len() >= MAX_FIELDS && slot.edits.iter().fold(had, count) >= MAX_FIELDS
     }
 
     fn check_lineage(

@@ -118,14 +118,17 @@ impl Demand {
                 self.sent_bytes += players.len() * ENVELOPE_BYTES;
             }
         }
-        match (change.kind, parts_of(world, change.id)) {
-            (ChangeKind::Insert, None) => {
+        match change.kind {
+            ChangeKind::Insert if parts_of(world, change.id).is_none() => {
                 self.entities += 1;
                 kind_in(&change.edits).inspect(|&kind| *self.by_kind.entry(kind).or_default() += 1);
                 self.saved_bytes += ENTITY_BYTES;
             }
             // Its bag spills.
-            (ChangeKind::Delete, Some(parts)) if !entity::is_shared(change.id) => {
+            ChangeKind::Delete
+                if let Some(parts) = parts_of(world, change.id)
+                    && !entity::is_shared(change.id) =>
+            {
                 let stacks = parts.get::<Containers>().map_or(0, |held| held.slots(BAG).len());
                 self.entities += stacks as isize - 1;
                 self.saved_bytes += ENTITY_BYTES + stacks * STACK_BYTES;

@@ -9,6 +9,26 @@ Behaviour.on("sly", nil, function(box)
 	box:set("refused", not pcall(Entity.spawn, spec))
 end)
 
+-- Surplus nils take a call past its shortcut.
+Behaviour.on("compare", nil, function(box)
+	local function outcome(method, name, value, ...)
+		box:set("n", 1, nil)
+		local results = table.pack(pcall(box[method], box, name, value, ...))
+		return `{results.n} {results[1]} {tostring(results[2]):match("[^\n]*")} {box:get("n", nil, nil)}`
+	end
+	local values = { 2, -0.5, 1e301, math.huge, 0 / 0, true, false, "3", box, vector.one, vector.one * math.huge }
+	for _, method in { "set", "add" } do
+		for _, name in { "n", "", "a.b", "\xff", 7 } do
+			for index = 0, #values do
+				local short, whole = outcome(method, name, values[index]), outcome(method, name, values[index], nil)
+				assert(short == whole, `{short} is not {whole}`)
+				assert(box:get("n") == box:get("n", nil, nil))
+				box:add("compared", 1)
+			end
+		end
+	end
+end)
+
 Behaviour.on("death", { every = { "twice" } }, function(npc)
 	npc:set("twice", nil)
 	npc.health = 10

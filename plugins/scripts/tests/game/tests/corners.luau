@@ -27,6 +27,12 @@ test("a spec's metatable is not consulted", function(world)
 	expect(chest:get("refused"), true)
 end)
 
+test("a call ends the same with its shortcut and without", function(world)
+	local chest = world:find("chest")
+	chest:send("compare")
+	expect(chest:get("compared"), 120)
+end)
+
 test("what a command has moved stays moved after a crash", function(world)
 	local ada = world:join("Ada")
 	local door = spawn(ada, { prop = "door", position = at(-9, 9) })
