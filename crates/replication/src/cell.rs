@@ -1,22 +1,23 @@
 //! One chunk's occupants, and how its blocks are encoded.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
-    mem::take,
+    collections::BTreeSet,
+    mem::{replace, take},
     sync::Arc,
 };
 
 use marchland_protocol::{
-    ChunkEvents, ChunkSnapshot, ChunkStatic, Collider, Condition, Demeanour, DemeanourChange, Description,
-    Entity, Event, Health, HealthChange, Occupant, Pose, Value, ValueChange, View, motion,
+    ChunkEvents, ChunkSnapshot, ChunkStatic, Demeanour, DemeanourChange, Entity, Event, Health, HealthChange,
+    Occupant, Pose, Value, ValueChange, View, motion,
 };
 use marchland_space::{ChunkPos, EntityId, ZoneId};
 use prost::Message;
 use slab::Slab;
 
 use crate::{
-    message::{EVENTS, put_varint},
-    row::Row,
+    message::{ARRIVALS, EVENTS, put_varint},
+    row::{Looks, Row},
+    small_pose::SmallPose,
     tier::Tier,
 };
 
@@ -33,40 +34,34 @@ impl Block {
 /// An occupant as clients know it, but for its pose.
 struct OccupantState {
     id: EntityId,
-    description: Option<Arc<Description>>,
-    collider: Option<Box<Collider>>,
-    condition: Option<Box<Condition>>,
+    looks: Arc<Looks>,
     health: Option<Health>,
     demeanour: Option<Demeanour>,
-    values: BTreeMap<String, Value>,
 }
 
 impl OccupantState {
-    fn of(row: &Row, description: Option<Arc<Description>>) -> Self {
-        Self {
-            id: row.id,
-            description,
-            collider: row.collider.clone(),
-            condition: row.condition.clone(),
-            health: row.health,
-            demeanour: row.demeanour,
-            values: row.values.clone(),
-        }
-    }
-
     fn in_slot(&self, slot: usize, pose: Pose) -> Occupant {
+        let Self { id, health, demeanour, .. } = *self;
+        let Looks { description, collider, condition, values } = Looks::clone(&self.looks);
         let entity = Entity {
-            id: self.id.into(),
-            description: self.description.as_deref().cloned(),
-            collider: self.collider.clone(),
-            condition: self.condition.clone(),
+            id: id.into(),
+            description,
+            collider,
+            condition,
             pose: Some(pose),
-            health: self.health,
-            demeanour: self.demeanour,
-            values: self.values.clone(),
+            health,
+            demeanour,
+            values,
         };
         Occupant { slot: slot as u32, entity: Some(entity) }
     }
+}
+
+/// One beat's.
+struct Events {
+    others: ChunkEvents,
+    /// Encoded at once, since a keyframe brings thousands, and they are ten times as large as messages.
+    arrivals: Vec<u8>,
 }
 
 /// What every beat reads of it comes first, in as few cache lines as can be.
@@ -76,13 +71,15 @@ pub(crate) struct Cell {
     pub key: u32,
     /// Whether each of `baselines` is out of date.
     is_behind: [bool; Tier::ALL.len()],
-    /// This beat's, if it has any.
-    events: Option<Box<ChunkEvents>>,
+    /// Whether it had viewers as this beat began. If not, it keeps neither events nor baselines: whoever comes gets a
+    /// snapshot.
+    is_watched: bool,
+    events: Option<Box<Events>>,
     snapshot_block: Block,
     /// By slot.
-    poses: Vec<Pose>,
+    poses: Vec<SmallPose>,
     /// The poses that the clients of each tier hold.
-    baselines: [Vec<Pose>; Tier::ALL.len()],
+    baselines: [Vec<SmallPose>; Tier::ALL.len()],
 
     occupants: Slab<OccupantState>,
     depleted: BTreeSet<u32>,
@@ -103,6 +100,7 @@ impl Cell {
             baselines: Default::default(),
             is_behind: Default::default(),
             depleted: BTreeSet::new(),
+            is_watched: false,
             events: None,
             static_block: Block::default(),
             snapshot_block: Block::default(),
@@ -114,81 +112,90 @@ impl Cell {
     }
 
     /// Of each occupant, with its slot.
-    pub fn poses(&self) -> impl Iterator<Item = (usize, &Pose)> {
-        self.occupants.iter().map(|(slot, _)| (slot, &self.poses[slot]))
+    pub fn poses(&self) -> impl ExactSizeIterator<Item = (usize, Pose)> {
+        self.occupants.iter().map(|(slot, _)| (slot, self.pose(slot)))
     }
 
     pub fn pose(&self, slot: usize) -> Pose {
-        self.poses[slot]
+        self.poses[slot].into()
     }
 
     pub fn baseline(&self, tier: Tier, slot: usize) -> Pose {
-        self.baselines[tier.index()][slot]
+        self.baselines[tier.index()][slot].into()
     }
 
     /// In this beat.
     pub fn was_vacated(&self, slot: usize) -> bool {
-        self.events.as_ref().is_some_and(|events| events.leaves.contains(&(slot as u32)))
+        self.events.as_ref().is_some_and(|events| events.others.leaves.contains(&(slot as u32)))
     }
 
-    /// `description` is the row's, as this cell's viewers may know it.
-    pub fn admit(&mut self, row: &Row, description: Option<Arc<Description>>) -> usize {
-        let slot = self.occupants.insert(OccupantState::of(row, description));
-        let arrival = self.occupants[slot].in_slot(slot, row.pose);
-        self.events().arrivals.push(arrival);
-        self.overwrite(slot, row.pose);
+    /// `looks` are the row's, as this cell's viewers may know them.
+    pub fn admit(&mut self, row: &Row, looks: Arc<Looks>) -> usize {
+        let &Row { id, health, demeanour, pose, .. } = row;
+        let slot = self.occupants.insert(OccupantState { id, looks, health, demeanour });
+        let arrival = self.is_watched.then(|| self.occupants[slot].in_slot(slot, pose));
+        if let Some((arrival, Events { arrivals, .. })) = arrival.zip(self.events()) {
+            arrivals.push(ARRIVALS);
+            arrival.encode_length_delimited(arrivals).expect("a Vec has room");
+        }
+        self.overwrite(slot, pose);
         slot
     }
 
     pub fn dismiss(&mut self, slot: usize) {
         self.occupants.remove(slot);
-        self.events().leaves.push(slot as u32);
+        self.tell(|events| events.leaves.push(slot as u32));
         self.overwrite(slot, Pose::default());
     }
 
-    /// Takes on the row's description and values. Returns its slot, which a new description, collider or condition changes.
-    pub fn revise(&mut self, slot: usize, row: &Row, description: Option<Arc<Description>>) -> usize {
-        let occupant = &mut self.occupants[slot];
-        if occupant.description != description
-            || occupant.collider != row.collider
-            || occupant.condition != row.condition
+    /// Returns its slot, which a new description, collider or condition changes.
+    pub fn revise(&mut self, slot: usize, row: &Row, looks: Arc<Looks>) -> usize {
+        let old = replace(&mut self.occupants[slot].looks, Arc::clone(&looks));
+        if Arc::ptr_eq(&old, &looks) {
+            return slot;
+        }
+        if (&old.description, &old.collider, &old.condition)
+            != (&looks.description, &looks.collider, &looks.condition)
         {
             self.dismiss(slot);
-            return self.admit(row, description);
+            return self.admit(row, looks);
         }
-        if occupant.values != row.values {
-            let before = std::mem::replace(&mut occupant.values, row.values.clone());
-            let set = row.values.iter().filter(|&(name, value)| before.get(name) != Some(value));
+        if old.values != looks.values {
+            let (before, after) = (&old.values, &looks.values);
+            let set = after.iter().filter(|&(name, value)| before.get(name) != Some(value));
             let removed =
-                before.keys().filter(|&name| !row.values.contains_key(name)).map(|name| (name, &Value::NIL));
-            let values = set.chain(removed).map(|(name, value)| (name.clone(), value.clone())).collect();
-            self.events().values.push(ValueChange { slot: slot as u32, values });
+                before.keys().filter(|&name| !after.contains_key(name)).map(|name| (name, &Value::NIL));
+            let values = set.chain(removed).map(|(name, value)| (name.clone(), value.clone()));
+            self.tell(|events| {
+                events.values.push(ValueChange { slot: slot as u32, values: values.collect() })
+            });
         }
         slot
     }
 
     pub fn update_pose(&mut self, slot: usize, pose: Pose) {
-        (self.poses[slot], self.is_behind) = (pose, [true; Tier::ALL.len()]);
+        (self.poses[slot], self.is_behind) = (pose.into(), [true; Tier::ALL.len()]);
     }
 
-    pub fn update_condition(&mut self, slot: usize, row: &Row) {
-        if std::mem::replace(&mut self.occupants[slot].health, row.health) != row.health {
-            self.events().healths.push(HealthChange { slot: slot as u32, health: row.health });
+    pub fn update_condition(&mut self, slot: usize, &Row { health, demeanour, .. }: &Row) {
+        if replace(&mut self.occupants[slot].health, health) != health {
+            self.tell(|events| events.healths.push(HealthChange { slot: slot as u32, health }));
         }
-        if std::mem::replace(&mut self.occupants[slot].demeanour, row.demeanour) != row.demeanour {
-            self.events().demeanours.push(DemeanourChange { slot: slot as u32, demeanour: row.demeanour });
+        if replace(&mut self.occupants[slot].demeanour, demeanour) != demeanour {
+            self.tell(|events| events.demeanours.push(DemeanourChange { slot: slot as u32, demeanour }));
         }
     }
 
     pub fn announce(&mut self, event: Event) {
-        self.events().happened.push(event);
+        self.tell(|events| events.happened.push(event));
     }
 
     pub fn set_depleted(&mut self, index: u32, depleted: bool) {
-        let ChunkEvents { depleted: now_depleted, regrown, .. } = self.events();
-        let (news, outdated) = if depleted { (now_depleted, regrown) } else { (regrown, now_depleted) };
-        outdated.retain(|&other| other != index);
-        news.push(index);
+        self.tell(|ChunkEvents { depleted: now_depleted, regrown, .. }| {
+            let (news, outdated) = if depleted { (now_depleted, regrown) } else { (regrown, now_depleted) };
+            outdated.retain(|&other| other != index);
+            news.push(index);
+        });
         match depleted {
             true => self.depleted.insert(index),
             false => self.depleted.remove(&index),
@@ -207,7 +214,7 @@ impl Cell {
     /// Leaves a client with the baseline of [`Tier::FULL_RATE`].
     pub fn snapshot_block(&mut self) -> &[u8] {
         self.snapshot_block.get(|| {
-            let occupants = self.occupants.iter().map(|(slot, it)| it.in_slot(slot, self.poses[slot]));
+            let occupants = self.occupants.iter().map(|(slot, it)| it.in_slot(slot, self.poses[slot].into()));
             let depleted = self.depleted.iter().copied().collect();
             View {
                 snapshots: vec![ChunkSnapshot { key: self.key, occupants: occupants.collect(), depleted }],
@@ -217,9 +224,11 @@ impl Cell {
     }
 
     pub fn write_events(&self, bytes: &mut Vec<u8>) {
-        if let Some(events) = &self.events {
+        if let Some(Events { others, arrivals }) = self.events.as_deref() {
             bytes.push(EVENTS);
-            events.encode_length_delimited(bytes).expect("a Vec has room");
+            put_varint(bytes, (others.encoded_len() + arrivals.len()) as u32);
+            others.encode(bytes).expect("a Vec has room");
+            bytes.extend_from_slice(arrivals);
         }
     }
 
@@ -233,7 +242,10 @@ impl Cell {
     }
 
     pub fn advance(&mut self, beat: u64) {
-        for tier in Tier::ALL.into_iter().filter(|tier| tier.is_due(beat)) {
+        if replace(&mut self.is_watched, self.viewers > 0) != self.is_watched {
+            self.baselines = Tier::ALL.map(|_| if self.is_watched { self.poses.clone() } else { Vec::new() });
+        }
+        for tier in Tier::ALL.into_iter().filter(|tier| self.is_watched && tier.is_due(beat)) {
             if take(&mut self.is_behind[tier.index()]) {
                 self.baselines[tier.index()].copy_from_slice(&self.poses);
             }
@@ -241,15 +253,23 @@ impl Cell {
         (self.events, self.snapshot_block) = (None, Block::default());
     }
 
-    fn events(&mut self) -> &mut ChunkEvents {
-        self.events.get_or_insert_with(|| Box::new(ChunkEvents { key: self.key, ..ChunkEvents::default() }))
+    fn events(&mut self) -> Option<&mut Events> {
+        let others = || ChunkEvents { key: self.key, ..ChunkEvents::default() };
+        let none = || Box::new(Events { others: others(), arrivals: Vec::new() });
+        self.is_watched.then(|| &mut **self.events.get_or_insert_with(none))
+    }
+
+    fn tell(&mut self, add: impl FnOnce(&mut ChunkEvents)) {
+        if let Some(events) = self.events() {
+            add(&mut events.others);
+        }
     }
 
     /// An event reaches every tier at once, so it sets the pose in every baseline.
     fn overwrite(&mut self, slot: usize, pose: Pose) {
-        for poses in self.baselines.iter_mut().chain([&mut self.poses]) {
-            poses.resize(poses.len().max(slot + 1), Pose::default());
-            poses[slot] = pose;
+        for poses in self.baselines.iter_mut().filter(|_| self.is_watched).chain([&mut self.poses]) {
+            poses.resize(poses.len().max(slot + 1), SmallPose::default());
+            poses[slot] = pose.into();
         }
     }
 }

@@ -25,16 +25,18 @@ struct CloseUp {
 impl CloseUps {
     /// Only while the client has these chunks as they are at present.
     pub fn choose(&mut self, grid: &Grid, keys: impl Iterator<Item = usize>, point: Vec2) {
-        let distance = |pose| wire::position(pose).xz().distance_squared(point);
-        let occupants =
-            keys.flat_map(|key| grid.cells[key].poses().map(move |(slot, pose)| (distance(pose), key, slot)));
-        let mut nearest = Vec::from_iter(occupants);
+        let distance = |pose| wire::position(&pose).xz().distance_squared(point);
+        let mut nearest = Vec::new();
+        for key in keys {
+            nearest.extend(
+                grid.cells[key].poses().map(|(slot, pose)| (distance(pose), key as u32, slot as u32)),
+            );
+        }
         if nearest.len() > COUNT {
             nearest.select_nth_unstable_by(COUNT, |a, b| a.0.total_cmp(&b.0));
         }
-        let close_up =
-            |&(_, key, slot): &(f32, usize, usize)| CloseUp { key, slot, shown: grid.cells[key].pose(slot) };
-        self.0 = nearest.iter().take(COUNT).map(close_up).collect();
+        let chosen = nearest.iter().take(COUNT).map(|&(_, key, slot)| (key as usize, slot as usize));
+        self.0 = chosen.map(|(key, slot)| CloseUp { key, slot, shown: grid.cells[key].pose(slot) }).collect();
         self.0.sort_unstable_by_key(|it| (it.key, it.slot));
     }
 

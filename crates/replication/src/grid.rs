@@ -111,7 +111,7 @@ impl Grid {
             |place: &Place| place.range.contains(point) && self.cells[place.key as usize].zone == zone;
         if let Some(place) = row.place.filter(stays).filter(|_| !row.has_own_rules()) {
             let cell = &mut self.cells[place.key as usize];
-            let slot = cell.revise(place.slot as usize, row, row.description.clone());
+            let slot = cell.revise(place.slot as usize, row, Arc::clone(&row.looks));
             cell.update_pose(slot, row.pose);
             cell.update_condition(slot, row);
             return row.place = Some(Place { slot: slot as u32, ..place });
@@ -122,7 +122,7 @@ impl Grid {
             let (key, range) = (self.key_of(zone, chunk), layout.chunk_area(chunk).grown(STICKINESS_METRES));
             row.place = Some(Place {
                 key: key as u32,
-                slot: self.cells[key].admit(row, row.description.clone()) as u32,
+                slot: self.cells[key].admit(row, Arc::clone(&row.looks)) as u32,
                 range,
             });
         }

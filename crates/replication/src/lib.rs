@@ -18,7 +18,10 @@ mod paging;
 mod personal;
 mod row;
 mod sheet;
+mod small_pose;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tier;
 mod viewer;
 

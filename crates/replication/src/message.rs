@@ -10,6 +10,8 @@ const VIEW: u8 = 3 << 3 | 2;
 const DROPPED: u8 = 1 << 3;
 pub(crate) const EVENTS: u8 = 4 << 3 | 2;
 const MOTION: u8 = 5 << 3 | 2;
+/// And for `ChunkEvents.arrivals`.
+pub(crate) const ARRIVALS: u8 = 3 << 3 | 2;
 
 /// Used for one client after another, so that its buffers are allocated once.
 #[derive(Default)]

@@ -51,6 +51,9 @@ impl PersonalView {
         }
         let (cell, _) = self.cell.get_or_insert_with(|| {
             let mut cell = Box::new(Cell::new(KEY, eye.layout.zone, ChunkPos { x: 0, z: 0 }));
+            // Its one viewer has all of it, since it is empty.
+            cell.viewers = 1;
+            cell.advance(grid.beat);
             message.add_block(cell.static_block(|| ChunkStatic { personal: true, ..ChunkStatic::default() }));
             (cell, grid.ground_version)
         });
@@ -62,9 +65,9 @@ impl PersonalView {
             let (slot, revision) = self
                 .shown
                 .entry(id)
-                .or_insert_with(|| (cell.admit(row, row.description_for(character)), row.revision));
+                .or_insert_with(|| (cell.admit(row, row.looks_for(character)), row.revision));
             if std::mem::replace(revision, row.revision) != row.revision {
-                *slot = cell.revise(*slot, row, row.description_for(character));
+                *slot = cell.revise(*slot, row, row.looks_for(character));
             }
             cell.update_condition(*slot, row);
             if tier_of(row, grid, eye).is_due(grid.beat) {

@@ -27,16 +27,22 @@ pub struct Row {
     pub(crate) source: RegionId,
     pub id: EntityId,
 
-    pub(crate) description: Option<Arc<Description>>,
-    pub(crate) collider: Option<Box<Collider>>,
-    pub(crate) condition: Option<Box<Condition>>,
+    pub(crate) looks: Arc<Looks>,
     pub(crate) audience: Option<Box<Audience>>,
-    pub(crate) values: BTreeMap<String, Value>,
     /// New whenever its description, values or audience may have changed.
     pub(crate) revision: u64,
     pub(crate) health: Option<Health>,
     pub(crate) demeanour: Option<Demeanour>,
     pub(crate) handoffs: u32,
+}
+
+/// What clients know of an entity that seldom changes. A row shares it with its cell, and with rows that look the same.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Looks {
+    pub description: Option<Description>,
+    pub collider: Option<Box<Collider>>,
+    pub condition: Option<Box<Condition>>,
+    pub values: BTreeMap<String, Value>,
 }
 
 /// A row's cell, and its slot there.
@@ -74,7 +80,7 @@ pub(crate) struct Transit {
 }
 
 impl Row {
-    pub(crate) fn new(id: EntityId, source: RegionId) -> Self {
+    pub(crate) fn new(id: EntityId, source: RegionId, looks: Arc<Looks>) -> Self {
         Self {
             pose: Pose::default(),
             place: None,
@@ -86,11 +92,8 @@ impl Row {
             owner: Owner::Gone,
             source,
             id,
-            description: None,
-            collider: None,
-            condition: None,
+            looks,
             audience: None,
-            values: BTreeMap::new(),
             revision: 0,
             health: None,
             demeanour: None,
@@ -103,7 +106,11 @@ impl Row {
     }
 
     pub fn name(&self) -> &str {
-        self.description.as_ref().map_or("", |description| &description.name)
+        self.looks.description.as_ref().map_or("", |description| &description.name)
+    }
+
+    pub(crate) fn kind(&self) -> EntityKind {
+        self.looks.description.as_ref().map(Description::kind).unwrap_or_default()
     }
 
     pub fn is_moved_by(&self, character: EntityId) -> bool {
@@ -138,8 +145,7 @@ impl Row {
     /// The character whose player gets its private values.
     pub(crate) fn private_viewer(&self) -> Option<EntityId> {
         self.audience.as_ref().filter(|it| !it.private_values.is_empty())?;
-        let is_character = self.description.as_ref()?.kind() == EntityKind::Player;
-        if is_character { Some(self.id) } else { (&self.ties()?.owner).try_into().ok() }
+        if self.kind() == EntityKind::Player { Some(self.id) } else { (&self.ties()?.owner).try_into().ok() }
     }
 
     /// The characters whose players it means more to than to others.
@@ -153,19 +159,25 @@ impl Row {
     }
 
     fn ties(&self) -> Option<&Ties> {
-        self.audience.as_ref().and_then(|it| it.ties.as_ref()).or(self.description.as_ref()?.ties.as_deref())
+        self.audience.as_ref().and_then(|it| it.ties.as_ref()).or(self
+            .looks
+            .description
+            .as_ref()?
+            .ties
+            .as_deref())
     }
 
     /// With the ties that are kept from others and name this character.
-    pub(crate) fn description_for(&self, character: EntityId) -> Option<Arc<Description>> {
+    pub(crate) fn looks_for(&self, character: EntityId) -> Arc<Looks> {
         let Some(ties) = self.audience.as_ref().and_then(|it| it.ties.as_ref()) else {
-            return self.description.clone();
+            return Arc::clone(&self.looks);
         };
         let [owner, authority] = [&ties.owner, &ties.authority]
             .map(|id| if is(id, character) { id.clone() } else { Default::default() });
         let ties = Some(Box::new(Ties { owner, authority, parent: ties.parent.clone() }))
             .filter(|it| **it != Ties::default());
-        Some(Arc::new(Description { ties, ..Description::clone(self.description.as_ref()?) }))
+        let looks = Looks::clone(&self.looks);
+        Arc::new(Looks { description: looks.description.map(|it| Description { ties, ..it }), ..looks })
     }
 
     /// The region that has the entity, or will have it next.

@@ -16,7 +16,10 @@ const GROUP_SLOTS: usize = 27;
 const MORE_GROUPS: u32 = 1;
 
 /// Writes the block that takes a chunk's slots from `before` to `after`, or nothing if they are equal.
-pub fn write_block(key: u32, before: &[Pose], after: &[Pose], mut write: impl FnMut(u32)) {
+pub fn write_block<P>(key: u32, before: &[P], after: &[P], mut write: impl FnMut(u32))
+where
+    P: Copy + PartialEq + Into<Pose>,
+{
     let Some(last_change) = before.iter().zip(after).rposition(|(old, new)| old != new) else {
         return;
     };
@@ -26,17 +29,19 @@ pub fn write_block(key: u32, before: &[Pose], after: &[Pose], mut write: impl Fn
         let changes = before.iter().zip(after).enumerate().filter(|(_, (old, new))| old != new);
         let more = if group < last_change / GROUP_SLOTS { MORE_GROUPS } else { 0 };
         write(changes.clone().fold(more, |mask, (slot, _)| mask | 2 << slot));
-        changes.for_each(|(_, (old, new))| write_entry(old, new, &mut write));
+        changes.for_each(|(_, (&old, &new))| write_entry(&old.into(), &new.into(), &mut write));
     }
 }
 
 /// Likewise for a few slots, in rising order, each with its pose before and after.
 pub fn write_sparse_block(key: u32, slots: &[(usize, Pose, Pose)], mut write: impl FnMut(u32)) {
-    let changes = slots.iter().filter(|(_, old, new)| old != new);
-    let Some(last_group) = changes.clone().next_back().map(|(slot, ..)| slot / GROUP_SLOTS) else { return };
+    let Some(last_change) = slots.iter().rposition(|(_, old, new)| old != new) else { return };
+    let (mut rest, last_group) = (&slots[..=last_change], slots[last_change].0 / GROUP_SLOTS);
     write(key);
     for group in 0..=last_group {
-        let changes = changes.clone().filter(|(slot, ..)| slot / GROUP_SLOTS == group);
+        let members;
+        (members, rest) = rest.split_at(rest.iter().take_while(|it| it.0 / GROUP_SLOTS == group).count());
+        let changes = members.iter().filter(|(_, old, new)| old != new);
         let more = if group < last_group { MORE_GROUPS } else { 0 };
         write(changes.clone().fold(more, |mask, (slot, ..)| mask | 2 << (slot % GROUP_SLOTS)));
         changes.for_each(|(_, old, new)| write_entry(old, new, &mut write));

@@ -3,14 +3,14 @@
 use std::{collections::BTreeSet, mem::take, sync::Arc};
 
 use marchland_cluster_proto::{Frame, Spawn, ValueUpdate, poses};
-use marchland_protocol::{Description, EntityKind};
+use marchland_protocol::{Entity, EntityKind};
 use marchland_space::{EntityId, ObjectId, RegionId};
 
-use super::{Change, Crossing, Owner, Row, Table, Transit};
+use super::{Change, Crossing, Looks, Owner, Row, Table, Transit};
 
 /// Far more entities than a region can tick. It keeps a corrupt frame from taking all memory.
 const MAX_SLOT: u32 = 1 << 22;
-const REMEMBERED_DESCRIPTIONS: usize = 16;
+const REMEMBERED_LOOKS: usize = 16;
 
 impl Table {
     pub(super) fn merge(&mut self, region: RegionId, mut frame: Frame) {
@@ -43,37 +43,39 @@ impl Table {
 
     /// Takes a region's word for an entity, unless a later owner has spoken.
     fn describe(&mut self, region: RegionId, spawn: Spawn, owner: Owner) {
-        let entity = spawn.entity.unwrap_or_default();
-        let Ok(id) = EntityId::try_from(&entity.id) else { return };
-        let key = *self.by_id.entry(id).or_insert_with(|| self.rows.insert(Row::new(id, region)));
+        let Entity { id, description, collider, condition, values, pose, health, demeanour } =
+            spawn.entity.unwrap_or_default();
+        let Ok(id) = EntityId::try_from(&id) else { return };
+        let looks = self.share(id, Looks { description, collider, condition, values });
+        let new_row = || self.rows.insert(Row::new(id, region, Arc::clone(&looks)));
+        let key = *self.by_id.entry(id).or_insert_with(new_row);
         if spawn.handoffs < self.rows[key].handoffs {
             return;
         }
         // While it still has its old source.
         self.set_owner(key, Owner::Gone);
-        let description = entity.description.map(|description| self.share(key, description));
         let row = &mut self.rows[key];
         self.concerns.unlist(key, row);
         self.revision += 1;
         (row.revision, row.durable_revision) = (self.revision, self.revision);
         (row.source, row.handoffs, row.generation) = (region, spawn.handoffs, spawn.generation);
-        (row.description, row.values, row.audience) = (description, entity.values, spawn.audience);
-        (row.pose, row.health, row.demeanour) =
-            (entity.pose.unwrap_or_default(), entity.health, entity.demeanour);
+        (row.looks, row.audience) = (looks, spawn.audience);
+        (row.pose, row.health, row.demeanour) = (pose.unwrap_or_default(), health, demeanour);
         (row.provisional, row.durable) = (spawn.provisional, spawn.durable);
-        (row.collider, row.condition) = (entity.collider, entity.condition);
         self.concerns.list(key, row);
         self.set_owner(key, owner);
     }
 
     /// The row's own, or one that was seen lately, if it is the same.
-    fn share(&mut self, key: usize, description: Description) -> Arc<Description> {
-        let mut known = self.rows[key].description.iter().chain(&self.descriptions);
-        known.find(|known| ***known == description).cloned().unwrap_or_else(|| {
-            self.descriptions.truncate(REMEMBERED_DESCRIPTIONS - 1);
-            self.descriptions.push_front(Arc::new(description));
-            Arc::clone(&self.descriptions[0])
-        })
+    fn share(&mut self, id: EntityId, looks: Looks) -> Arc<Looks> {
+        let own = self.by_id.get(&id).map(|&key| &self.rows[key].looks);
+        own.into_iter().chain(&self.recent_looks).find(|known| ***known == looks).cloned().unwrap_or_else(
+            || {
+                self.recent_looks.truncate(REMEMBERED_LOOKS - 1);
+                self.recent_looks.push_front(Arc::new(looks));
+                Arc::clone(&self.recent_looks[0])
+            },
+        )
     }
 
     /// Before a keyframe's spawns take most of them back. A mover that it leaves out may have crossed
@@ -81,8 +83,7 @@ impl Table {
     fn disown_all(&mut self, region: RegionId, transit: Transit) {
         let keys = take(&mut self.sources.entry(region).or_default().rows);
         for key in keys.into_iter().flatten().map(|key| key as usize) {
-            let stays_put =
-                self.rows[key].description.as_ref().is_some_and(|it| it.kind() == EntityKind::GroundItem);
+            let stays_put = self.rows[key].kind() == EntityKind::GroundItem;
             self.set_owner(key, if stays_put { Owner::Gone } else { Owner::Awaited(Box::new(transit)) });
         }
     }
@@ -142,7 +143,7 @@ impl Table {
         let values = if is_private {
             &mut row.audience.get_or_insert_default().private_values
         } else {
-            &mut row.values
+            &mut Arc::make_mut(&mut row.looks).values
         };
         _ = match value {
             Some(value) => values.insert(name, value),

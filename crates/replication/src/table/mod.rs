@@ -12,7 +12,7 @@ use std::{
 
 use foldhash::HashMap;
 use marchland_cluster_proto::{FramePage, PlacedEvent};
-use marchland_protocol::{Description, Event, Navmesh};
+use marchland_protocol::{Event, Navmesh};
 use marchland_space::{EntityId, ObjectId, RegionId, ZoneId};
 use slab::Slab;
 
@@ -20,7 +20,7 @@ use self::{concerns::Concerns, inspection::Crossing};
 use crate::{
     feed::Feed,
     grid::Grid,
-    row::{Change, Owner, Row, Transit},
+    row::{Change, Looks, Owner, Row, Transit},
 };
 
 /// How long a row waits for a next owner that is up and says nothing of it.
@@ -43,7 +43,7 @@ pub struct Table {
     personal_events: Vec<(EntityId, Event)>,
     concerns: Concerns,
     /// The last few that were new. Most entities look like others, and then share one.
-    descriptions: VecDeque<Arc<Description>>,
+    recent_looks: VecDeque<Arc<Looks>>,
     /// The latest of any row.
     revision: u64,
     /// Since the last settling, and in the tick that it settled.
@@ -93,7 +93,7 @@ impl Table {
             events: Vec::new(),
             personal_events: Vec::new(),
             concerns: Concerns::default(),
-            descriptions: VecDeque::new(),
+            recent_looks: VecDeque::new(),
             revision: 0,
             new_navmeshes: BTreeMap::new(),
             navmeshes: BTreeMap::new(),

@@ -48,7 +48,7 @@ impl Play {
     ) -> Self {
         Self {
             character,
-            uplink: Uplink::new(command_mark, shared.game.tick_rate, &shared.limits),
+            uplink: Uplink::new(character, command_mark, shared.game.tick_rate, &shared.limits),
             reports: Reports::default(),
             downlink: Downlink::default(),
             pace: Pace::default(),
@@ -104,12 +104,7 @@ impl Play {
     pub(super) fn report(&mut self, now: Time, login: &Admission, wants_navmesh: bool, shared: &mut Shared) {
         let (character, Shared { game, table, watchlist, .. }) = (self.character, shared);
         let (input, round_trip_micros) = (
-            self.uplink.outstanding(
-                now,
-                character,
-                login.generation,
-                watchlist.is_recalled(now, login.region),
-            ),
+            self.uplink.outstanding(now, login.generation, watchlist.is_recalled(now, login.region)),
             self.pace.round_trip.as_micros() as u64,
         );
         watchlist.want(

@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use bytes::Bytes;
 use marchland_clock::Time;
 use marchland_cluster_proto::{PlayerInput, TraceContext, TracedCommand};
 use marchland_game::{COMMAND_WINDOW, INPUT_HISTORY_SECONDS, INPUT_LIFETIME_SECONDS, MAX_CHAT_CHARS};
@@ -35,6 +36,8 @@ const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(1);
 const COMMAND_BYTES: usize = 16 << 10;
 
 pub struct Uplink {
+    /// As every batch has it.
+    character: Bytes,
     /// Those of the last seconds, acknowledged or not.
     inputs: VecDeque<(Time, Input)>,
     tick_rate: usize,
@@ -52,8 +55,9 @@ pub struct Uplink {
 }
 
 impl Uplink {
-    pub fn new(command_mark: u64, tick_rate: u32, limits: &Limits) -> Self {
+    pub fn new(character: EntityId, command_mark: u64, tick_rate: u32, limits: &Limits) -> Self {
         Self {
+            character: character.into(),
             inputs: VecDeque::new(),
             tick_rate: tick_rate as usize,
             input_ack: 0,
@@ -99,13 +103,7 @@ impl Uplink {
     }
 
     /// `None` if there is nothing to say, not even that the player is still there.
-    pub fn outstanding(
-        &mut self,
-        now: Time,
-        character: EntityId,
-        generation: u64,
-        is_recalled: bool,
-    ) -> Option<PlayerInput> {
+    pub fn outstanding(&mut self, now: Time, generation: u64, is_recalled: bool) -> Option<PlayerInput> {
         while self.inputs.pop_front_if(|(received, _)| now - *received > INPUT_HISTORY).is_some() {}
         // Older ones could not be paid for in time.
         let recent = self.inputs.iter().rev().take(self.tick_rate * INPUT_LIFETIME_SECONDS as usize);
@@ -124,7 +122,7 @@ impl Uplink {
         };
         Some(PlayerInput {
             silent,
-            character: character.into(),
+            character: self.character.clone(),
             generation,
             inputs: self.inputs.range(first..).map(|&(_, input)| input).collect(),
             commands: self

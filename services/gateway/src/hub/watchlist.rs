@@ -1,6 +1,10 @@
 //! The regions that this gateway listens to, and what it says to each before a tick.
 
-use std::{collections::BTreeMap, mem::take, time::Duration};
+use std::{
+    collections::BTreeMap,
+    mem::{replace, take},
+    time::Duration,
+};
 
 use marchland_clock::Time;
 use marchland_cluster_proto::{AuthorityReport, InputBatch, PlayerInput};
@@ -78,7 +82,7 @@ impl Watchlist {
     pub fn send_batches(&mut self, now: Time, tick: u64, table: &mut Table, effects: &mut Vec<Effect>) {
         let mut silent = Vec::new();
         for (&region, watch) in &mut self.0 {
-            if !std::mem::replace(&mut watch.subscribed, true) {
+            if !replace(&mut watch.subscribed, true) {
                 table.watch(region);
                 effects.push(Effect::Subscribe(region));
             }
@@ -89,7 +93,8 @@ impl Watchlist {
             }
             if !live || !watch.inputs.is_empty() || now - watch.greeted_at >= GREETING_INTERVAL {
                 watch.greeted_at = now;
-                let batches = split(take(&mut watch.inputs)).into_iter();
+                let room = Vec::with_capacity(watch.inputs.len());
+                let batches = split(replace(&mut watch.inputs, room)).into_iter();
                 effects.extend(batches.map(|players| {
                     let wants_keyframe = table.needs_keyframe(region);
                     let is_recalled = now < watch.recalled_until;
