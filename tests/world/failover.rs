@@ -119,6 +119,31 @@ async fn npcs_that_roam_are_saved_every_five_seconds_and_before_their_region_sle
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_npc_that_matters_is_saved_each_second_and_without_its_neighbours() {
+    let script = r#"
+        Events.onClient("herd", function(player)
+            for _ = 1, 2 do Entity.spawn({ npc = "deer", position = player.character.position }) end
+        end)
+        Events.onClient("tame", function(_, holds) Entity.ofClass("deer")[1]:set("tame", holds or nil) end)"#;
+    let cluster = VIRTUAL.start(scripted("npcs.deer = {}", script)).await;
+    let player = cluster.join(at(110.0, 110.0)).await;
+    player.command(emit("herd", true)).await.unwrap();
+    for (is_tame, expected) in [(true, 18..=20), (false, 3..=5)] {
+        player.command(emit("tame", is_tame)).await.unwrap();
+        let mut places = Vec::new();
+        for _ in 0..=20 {
+            player.ticks(10).await;
+            let mut deer = cluster.saved_entities().await;
+            deer.retain(|it| it.class == "deer");
+            deer.sort_by_key(|it| it.id.clone());
+            places.push(<[_; 2]>::try_from(deer).expect("each is saved once").map(|it| it.position));
+        }
+        let [first, second] = [0, 1].map(|it| places.array_windows().filter(|[a, b]| a[it] != b[it]).count());
+        assert!(expected.contains(&first) && (3..=5).contains(&second), "{first} and {second}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_machine_that_stalls_again_and_again_is_given_more_time() {
     let cluster = VIRTUAL.start(plain()).await;
     let player = cluster.join(at(9.0, 9.0)).await;

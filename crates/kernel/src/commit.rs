@@ -27,14 +27,11 @@ use crate::{
     mail::{delivery::Mailroom, routing::Forwardings},
     players::Notices,
     quota::{self, CommitCut, Quota, Workload},
-    record,
+    record::{self, USUAL_ENTITY_BYTES},
     registry::Registry,
     schedule::Group,
     sight::{Copy, Ghosts},
 };
-
-/// Of one that is saved in bulk, with some to spare.
-const USUAL_ENTITY_BYTES: usize = 256;
 
 const ROAMING_SECONDS: u64 = 5;
 
@@ -106,19 +103,21 @@ fn moment_of(place: ChunkPos) -> u64 {
     Random::new(0).at(place).next_u64()
 }
 
-type Mover<'a> = (&'a RecordKey, &'a NetId, Option<&'a SavedInBulk>, Option<&'a StoredFields>);
+type Mover<'a> = (Entity, &'a mut RecordKey, &'a NetId, Option<&'a SavedInBulk>, Option<&'a StoredFields>);
 type Moved = Or<(Changed<Placement>, Changed<SavedInBulk>)>;
 
 /// Sees every change since it last ran. One that scripts have given fields or passengers may matter to a player.
-pub fn mark_moves(mut unsaved: ResMut<Unsaved>, families: Res<Families>, moved: Query<Mover, Moved>) {
-    for (&key, id, bulk, fields) in &moved {
+pub fn mark_moves(mut unsaved: ResMut<Unsaved>, families: Res<Families>, mut moved: Query<Mover, Moved>) {
+    for (entity, mut key, id, bulk, fields) in &mut moved {
         let can_wait = bulk.is_some_and(|it| it.is_roaming)
             && fields.is_none_or(|it| it.all().is_empty())
             && families.children(id.0).next().is_none();
-        match key {
-            RecordKey::Bulk(chunk) if can_wait => unsaved.roamed.insert(chunk),
-            _ => unsaved.records.insert(key),
-        };
+        match (*key, can_wait) {
+            (RecordKey::Bulk(chunk), true) => _ = unsaved.roamed.insert(chunk),
+            (RecordKey::Bulk(chunk), false) => unsaved.refile(&mut key, RecordKey::Busy(chunk), id.0, entity),
+            (RecordKey::Busy(chunk), true) => unsaved.refile(&mut key, RecordKey::Bulk(chunk), id.0, entity),
+            (key, _) => _ = unsaved.records.insert(key),
+        }
     }
 }
 
@@ -199,7 +198,9 @@ fn content_of(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, Dur
                 Some(world.resource::<Ghosts>().copies.encode(Some(page))).filter(|it| !it.is_empty())?;
             Content::Record(Record { copies, ..Record::of(Vec::new()) }.encode_to_vec().into())
         }
-        RecordKey::Bulk(_) => Content::Record(encode_in_bulk(world, members()?.values().copied()).into()),
+        RecordKey::Bulk(_) | RecordKey::Busy(_) => {
+            Content::Record(encode_in_bulk(world, members()?.values().copied()).into())
+        }
         RecordKey::Entity(id) => {
             let entity = world.entity(*members()?.get(&id)?);
             characters.extend(entity.contains::<Character>().then(|| (id, frame::durable(world, entity))));
@@ -210,7 +211,8 @@ fn content_of(world: &World, key: RecordKey, characters: &mut Vec<(EntityId, Dur
 
 fn encode_in_bulk(world: &World, entities: impl ExactSizeIterator<Item = Entity>) -> Vec<u8> {
     let (registry, mut record) = (world.resource::<Registry>(), Record::of(Vec::new()).encode_to_vec());
-    let (terrain, mut encoded, mut scratch) = (world.resource(), Vec::new(), Vec::new());
+    let (terrain, [mut encoded, mut scratch]) =
+        (world.resource(), [USUAL_ENTITY_BYTES; 2].map(Vec::with_capacity));
     record.reserve(entities.len() * USUAL_ENTITY_BYTES);
     for entity in entities.map(|entity| world.entity(entity)) {
         encoded.clear();

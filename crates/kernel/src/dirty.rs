@@ -31,6 +31,8 @@ pub(crate) enum RecordKey {
     Region,
     Entity(EntityId),
     Bulk(ChunkPos),
+    /// Those of that record whose moves cannot wait, so that one fight does not have all the others saved each second.
+    Busy(ChunkPos),
     /// A page of the copies of neighbours' fixtures.
     Copies(u8),
 }
@@ -41,6 +43,7 @@ impl fmt::Display for RecordKey {
             Self::Region => f.write_str("region"),
             Self::Entity(id) => f.write_str(&names::entity_key(id)),
             Self::Bulk(ChunkPos { x, z }) => write!(f, "chunk:{x}.{z}"),
+            Self::Busy(ChunkPos { x, z }) => write!(f, "busy:{x}.{z}"),
             Self::Copies(page) => write!(f, "copies:{page}"),
         }
     }
@@ -67,6 +70,28 @@ impl Unsaved {
         let mut last = None;
         self.records.extend(keys.filter(|&key| last.replace(key) != Some(key)));
     }
+
+    /// Both records are in the next commit, so the entity is never in two or in none.
+    pub fn refile(&mut self, key: &mut RecordKey, to: RecordKey, id: EntityId, entity: Entity) {
+        self.take_out(std::mem::replace(key, to), id);
+        self.put_in(to, id, entity);
+    }
+
+    fn put_in(&mut self, key: RecordKey, id: EntityId, entity: Entity) {
+        self.members.entry(key).or_default().insert(id, entity);
+        self.records.insert(key);
+    }
+
+    fn take_out(&mut self, key: RecordKey, id: EntityId) {
+        if self
+            .members
+            .get_mut(&key)
+            .is_some_and(|members| members.remove(&id).is_some() && members.is_empty())
+        {
+            self.members.remove(&key);
+        }
+        self.records.insert(key);
+    }
 }
 
 pub(crate) fn assign_record(world: &mut World, &mut Spawned { entity }: &mut Spawned) {
@@ -74,22 +99,12 @@ pub(crate) fn assign_record(world: &mut World, &mut Spawned { entity }: &mut Spa
     let (id, chunk) = (parts.net_id(), layout.chunk_at(parts.position().xz()));
     let key = if parts.contains::<SavedInBulk>() { RecordKey::Bulk(chunk) } else { RecordKey::Entity(id) };
     world.entity_mut(entity).insert(key);
-    let mut unsaved = world.resource_mut::<Unsaved>();
-    unsaved.members.entry(key).or_default().insert(id, entity);
-    unsaved.records.insert(key);
+    world.resource_mut::<Unsaved>().put_in(key, id, entity);
 }
 
 pub(crate) fn remove_from_record(world: &mut World, entity: Entity) {
     let (id, key) = (world.entity(entity).net_id(), *world.entity(entity).expect::<RecordKey>());
-    let mut unsaved = world.resource_mut::<Unsaved>();
-    if unsaved
-        .members
-        .get_mut(&key)
-        .is_some_and(|members| members.remove(&id).is_some() && members.is_empty())
-    {
-        unsaved.members.remove(&key);
-    }
-    unsaved.records.insert(key);
+    world.resource_mut::<Unsaved>().take_out(key, id);
 }
 
 /// Makes the entity, as it is at the end of this tick, part of the next commit.
@@ -112,7 +127,7 @@ pub fn broadcast(world: &mut World, speech: Speech) {
 #[derive(Resource, Default)]
 pub struct Draft {
     pub frame: Frame,
-    /// Those to describe in full again.
+    /// Those to describe in full, for the first time or again.
     pub(crate) restated: BTreeSet<EntityId>,
     pub(crate) changed_values: BTreeSet<(EntityId, SmolStr)>,
 }

@@ -19,6 +19,9 @@ use crate::{
     terrain::Terrain,
 };
 
+/// Of one that is saved in bulk, with some to spare.
+pub(crate) const USUAL_ENTITY_BYTES: usize = 256;
+
 /// An entity is about to enter the World, out of the store or a letter. A listener may change its record, or take away
 /// one that holds no items.
 pub struct Loading(pub Option<EntityRecord>);
@@ -26,7 +29,8 @@ pub struct Loading(pub Option<EntityRecord>);
 /// `keys` overrides how each component has asked to be encoded.
 pub fn to_record(world: &World, entity: Entity, keys: Option<Keys>) -> EntityRecord {
     let mut record = without_components(world.resource(), world.entity(entity));
-    world.resource::<Registry>().encode(world.entity(entity), keys, &mut Vec::new(), |key, bytes| {
+    let mut scratch = Vec::with_capacity(USUAL_ENTITY_BYTES);
+    world.resource::<Registry>().encode(world.entity(entity), keys, &mut scratch, |key, bytes| {
         record.components.insert(key.into(), Bytes::copy_from_slice(bytes));
     });
     record

@@ -200,7 +200,13 @@ pub fn count_down_minds(tick: Res<Tick>, mut minds: Query<(&mut Mind, Has<Passiv
         return;
     }
     for (mut mind, is_passive) in minds.iter_mut().filter(|(it, _)| it.has_timers() && it.is_active(&tick)) {
-        mind.count_down(tenths);
+        // Most have a timer running. Systems that watch for changes need not hear of each tenth of it.
+        let gist = |mind: &Mind| (mind.emotional.emotion(), mind.busy_for / 10);
+        let before = gist(&mind);
+        mind.bypass_change_detection().count_down(tenths);
+        if gist(&mind) != before || mind.is_engrossed() {
+            mind.set_changed();
+        }
         // It makes no decisions, which is where any other gets over being held.
         if is_passive && mind.held_for == 0 && mind.is_held() && !mind.has_fallen() {
             mind.combat.set_stance(Stance::Idle);
