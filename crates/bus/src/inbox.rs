@@ -52,8 +52,13 @@ impl Received {
     }
 
     pub fn open_with_trace(self) -> Option<(Body, Option<TraceContext>)> {
-        // From a slice, so that fields are copied. An id that is kept would otherwise keep a whole read buffer.
-        let envelope = Envelope::decode(&self.payload[..]).ok().filter(|envelope| envelope.format == FORMAT);
+        // Mostly from a slice, so that fields are copied: an id that is kept would otherwise keep a whole read buffer.
+        // A strip is large, has eight readers, and lasts a tick.
+        let decoded = match self.topic {
+            Topic::Border(_) => Envelope::decode(self.payload),
+            _ => Envelope::decode(&self.payload[..]),
+        };
+        let envelope = decoded.ok().filter(|envelope| envelope.format == FORMAT);
         let contents = envelope.and_then(|envelope| Some((envelope.body?, envelope.trace)));
         if contents.is_none() {
             count_dropped("unreadable");

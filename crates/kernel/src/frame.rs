@@ -18,10 +18,9 @@ use slab::Slab;
 use crate::{
     audience,
     context::Tick,
-    dirty::Draft,
+    dirty::{self, Draft},
     entity::{
-        Character, Departure, Dormant, Entities, Expect, Fixture, Handoffs, NetId, Placement, Session,
-        Spawned,
+        Character, Departure, Dormant, Entities, Expect, Fixture, Handoffs, Placement, Session, Spawned,
     },
     fields::Audiences,
     hooks::fill,
@@ -47,7 +46,8 @@ pub struct Tilt {
     pub roll: f32,
 }
 
-/// What gateways were last told, so that changes too small to show are not sent.
+/// What gateways were last told, so that changes too small to show are not sent. An object has none: it is part of a
+/// chunk, which clients have already.
 #[derive(Component)]
 pub(crate) struct Published {
     slot: u32,
@@ -60,10 +60,6 @@ pub(crate) struct PublishedPrivately(Provisional);
 #[derive(Component)]
 struct Shown<T: Send + Sync + 'static>(Option<T>);
 
-/// It is part of a chunk, which clients have already.
-#[derive(Component)]
-pub(crate) struct Unreplicated;
-
 /// The character's bag and notices as the store has them. Its player hears nothing newer.
 #[derive(Component, PartialEq)]
 pub(crate) struct Committed(pub Durable);
@@ -71,12 +67,8 @@ pub(crate) struct Committed(pub Durable);
 #[derive(Resource, Default)]
 pub(crate) struct Slots(Slab<()>);
 
-type Shows<'w, 's, C, T> = Query<
-    'w,
-    's,
-    (&'static C, &'static mut Shown<T>, Option<&'static Published>),
-    (Changed<C>, Allow<Dormant>),
->;
+type Shows<'w, 's, C, T> =
+    Query<'w, 's, (&'static C, &'static mut Shown<T>, Ref<'static, Published>), (Changed<C>, Allow<Dormant>)>;
 
 impl RegionBuilder {
     /// For a component that frames have a list for. `push` is given a slot whenever what `show` makes of it changes.
@@ -91,8 +83,10 @@ impl RegionBuilder {
         let system = move |mut draft: ResMut<Draft>, mut changed: Shows<C, T>| {
             for (component, mut last, published) in &mut changed {
                 let shown = show(component);
-                let is_news = last.0.replace(shown) != Some(shown) && !draft.frame.keyframe;
-                published.filter(|_| is_news).inspect(|it| push(&mut draft.frame, it.slot, shown));
+                let is_described = draft.frame.keyframe || published.is_added();
+                if last.0.replace(shown) != Some(shown) && !is_described {
+                    push(&mut draft.frame, published.slot, shown);
+                }
             }
         };
         self.system(Phase::Sync, system).name = name;
@@ -104,8 +98,12 @@ pub(crate) fn prepare_to_publish(world: &mut World, &mut Spawned { entity }: &mu
         // It has come out of the store, or has nothing yet.
         let committed = Committed(durable(world, world.entity(entity)));
         world.entity_mut(entity).insert(committed);
-    } else if world.entity(entity).kind() == EntityKind::Object {
-        world.entity_mut(entity).insert(Unreplicated);
+    }
+    // Not once it is described: all that a load brings would then pass through one table, which keeps that size.
+    if world.entity(entity).kind() != EntityKind::Object {
+        let slot = world.resource_mut::<Slots>().0.insert(()) as u32;
+        world.entity_mut(entity).insert(Published { slot, pose: Pose::default() });
+        dirty::restate(world, entity);
     }
 }
 
@@ -153,22 +151,28 @@ type Players = QueryState<(
 )>;
 
 pub(crate) fn publish_private_state(world: &mut World, players: &mut Players) {
-    let changes = players.iter(world).filter_map(|(entity, published, last, committed)| {
-        let provisional = Some(provisional(world, entity)?).filter(|it| *it != last.0);
+    let most = world.resource::<Entities>().count(EntityKind::Player);
+    let (mut entities, mut changes) = (Vec::with_capacity(most), Vec::with_capacity(most));
+    for (entity, published, last, committed) in players.iter(world) {
+        let Some(provisional) = provisional(world, entity) else { continue };
+        let provisional = Some(provisional).filter(|it| *it != last.0);
         let durable = committed.is_changed().then(|| Box::new(committed.0.clone()));
-        let has_news = provisional.is_some() || durable.is_some();
-        let change =
-            PrivateChange { slot: published.slot, provisional, durable, gateway: gateway_of(entity) };
-        has_news.then_some((entity.id(), change))
-    });
-    let (entities, changes): (Vec<_>, Vec<_>) = changes.unzip();
-    for (entity, provisional) in
-        entities.into_iter().zip(&changes).filter_map(|(entity, it)| Some((entity, it.provisional.clone()?)))
-    {
-        world
-            .get_mut::<PublishedPrivately>(entity)
-            .into_iter()
-            .for_each(|mut last| last.0 = provisional.clone());
+        if provisional.is_some() || durable.is_some() {
+            entities.push(entity.id());
+            changes.push(PrivateChange {
+                slot: published.slot,
+                provisional,
+                durable,
+                gateway: gateway_of(entity),
+            });
+        }
+    }
+    for (entity, change) in entities.into_iter().zip(&changes) {
+        if let Some((mut last, sent)) =
+            world.get_mut::<PublishedPrivately>(entity).zip(change.provisional.as_ref())
+        {
+            last.0.clone_from(sent);
+        }
     }
     world.resource_mut::<Draft>().frame.privates = changes;
 }
@@ -193,22 +197,16 @@ pub(crate) fn publish_values(world: &mut World) {
     world.resource_mut::<Draft>().frame.values = updates.collect();
 }
 
-type Replicated = (With<NetId>, Without<Unreplicated>, Allow<Dormant>);
+type Replicated = (With<Published>, Allow<Dormant>);
 
 /// Describes new and restated entities in full; in a keyframe, all of them.
-pub(crate) fn publish_spawns(
-    world: &mut World,
-    all: &mut QueryState<Entity, Replicated>,
-    new: &mut QueryState<Entity, (Replicated, Without<Published>)>,
-) {
+pub(crate) fn publish_spawns(world: &mut World, all: &mut QueryState<Entity, Replicated>) {
     let restated = take(&mut world.resource_mut::<Draft>().restated).into_iter();
     let restated = restated.filter_map(|id| world.resource::<Entities>().get(id));
-    let restated = restated.filter(|&entity| world.entity(entity).contains::<Published>());
-    let entities: Vec<_> =
-        if is_delta(world) { new.iter(world).chain(restated).collect() } else { all.iter(world).collect() };
+    let entities: Vec<_> = if is_delta(world) { restated.collect() } else { all.iter(world).collect() };
+    world.resource_mut::<Draft>().frame.spawns.reserve_exact(entities.len());
     for entity in entities {
-        let known = world.get::<Published>(entity).map(|published| published.slot);
-        let slot = known.unwrap_or_else(|| world.resource_mut::<Slots>().0.insert(()) as u32);
+        let Some(&Published { slot, .. }) = world.get(entity) else { continue };
         let spawn = Spawn { slot, ..describe(world, world.entity(entity)) };
         let mut entity = world.entity_mut(entity);
         entity.insert(Published {
@@ -225,9 +223,8 @@ pub(crate) fn publish_spawns(
 /// Tells gateways that an entity is about to be despawned, and why.
 pub(crate) fn retract(world: &mut World, entity: Entity, departure: Departure) {
     let entity = world.entity(entity);
-    let (id, slot) = (entity.net_id(), entity.get::<Published>().map(|published| published.slot));
+    let (id, Some(&Published { slot, .. })) = (entity.net_id(), entity.get()) else { return };
     match departure {
-        _ if entity.contains::<Unreplicated>() => {}
         Departure::Handoff(to) | Departure::Teleport(to, _) => {
             let handoff = Handoff { last_state: Some(describe(world, entity)), to: to.to_string() };
             world.resource_mut::<Draft>().frame.handoffs.push(handoff);
@@ -237,7 +234,7 @@ pub(crate) fn retract(world: &mut World, entity: Entity, departure: Departure) {
             world.resource_mut::<Draft>().frame.despawns.push(id.into())
         }
     }
-    slot.into_iter().for_each(|slot| world.resource_mut::<Slots>().0.remove(slot as usize));
+    world.resource_mut::<Slots>().0.remove(slot as usize);
 }
 
 fn describe(world: &World, entity: EntityRef) -> Spawn {

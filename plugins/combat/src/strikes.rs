@@ -1,5 +1,7 @@
 //! The use of a skill, by a player or an NPC alike.
 
+use std::borrow::Cow;
+
 use marchland_kernel::{
     causes,
     dirty::{self, event},
@@ -40,11 +42,11 @@ pub enum Slot {
 
 impl Slot {
     /// Of its cooldown, and of its hook.
-    pub(crate) fn name(&self) -> String {
+    pub(crate) fn name(&self) -> Cow<'static, str> {
         match self {
             Self::Attack => "attack".into(),
             Self::Ability => "ability".into(),
-            Self::Learnt(id) => format!("{ABILITIES}.{id}"),
+            Self::Learnt(id) => format!("{ABILITIES}.{id}").into(),
         }
     }
 

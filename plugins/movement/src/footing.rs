@@ -21,13 +21,19 @@ pub struct Footing {
 }
 
 impl Footing {
-    /// The terrain, as it is best asked about near `point`.
+    /// The terrain, as it is best asked about for a step from `point` that is likely to end at `aim`.
     #[inline]
-    pub fn at<'a>(&'a mut self, point: Vec2, terrain: &'a Terrain, max_gradient: f32) -> impl Land {
-        if self.cell.at(point.as_dvec2()).is_none()
-            && let Some(chunk) = terrain.chunk(terrain.layout().chunk_at(point))
+    pub fn at<'a>(
+        &'a mut self,
+        point: Vec2,
+        aim: Vec2,
+        terrain: &'a Terrain,
+        max_gradient: f32,
+    ) -> impl Land {
+        if self.cell.at(aim.as_dvec2()).is_none()
+            && let Some(chunk) = terrain.chunk(terrain.layout().chunk_at(aim))
         {
-            self.cell = chunk.ground.cell_at(point.as_dvec2());
+            self.cell = chunk.ground.cell_at(aim.as_dvec2());
         }
         let (centre, radius) = self.clearing;
         // Beside a solid there is no clearing to find, so it does not look at every step.

@@ -118,8 +118,12 @@ impl Stepper<'_> {
         let (Placement { position, yaw }, motion) = (*body.placement, body.movement.motion);
         let mut mover = Mover { position, yaw, speed, energy: *energy, motion };
         let rules = body.rules.map_or(&self.region.movement, |own| &own.0);
-        let stride =
-            mover.step(intent, rules, &body.footing.at(position.xz(), &self.terrain, rules.max_gradient));
+        let aim = position.xz() + intent.direction() * speed * rules.step_seconds;
+        let stride = mover.step(
+            intent,
+            rules,
+            &body.footing.at(position.xz(), aim, &self.terrain, rules.max_gradient),
+        );
         if stride.embedded {
             mover.position = Surroundings::new(&*self.terrain, rules).way_out(position);
             mover.motion = Motion { grounded: false, remainder: Vec3::ZERO, ..mover.motion };

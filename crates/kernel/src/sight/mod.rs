@@ -2,6 +2,7 @@
 //! where a border is.
 
 mod copies;
+mod field_encoder;
 mod figure;
 mod ghosts;
 mod spatial;
@@ -14,8 +15,9 @@ pub use self::{
     spatial::{SpatialIndex, ensure_index, nearest},
 };
 pub(crate) use self::{
+    field_encoder::fields_for_copy,
     figure::refresh_marks,
     ghosts::{forget_ghost, mirror_ghosts},
     spatial::index_figures,
-    strip::{Outgoing, add_ghosted, draw_strip, fields_for_copy, remember_passing},
+    strip::{Outgoing, add_ghosted, draw_strip, remember_passing},
 };

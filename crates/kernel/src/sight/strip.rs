@@ -8,30 +8,22 @@ use std::{
 use bevy_ecs::{prelude::*, query::Allow};
 use marchland_cluster_proto::{BorderStrip, ghosts::Packed};
 use marchland_game::MIN_GHOST_MARGIN_METRES;
-use marchland_space::{Rect, RegionId, Vec2, Vec3, Vec3Swizzles};
-use marchland_value::{
-    Field, Value,
-    codec::{self, Keys},
-};
+use marchland_space::{Rect, RegionId, Vec2, Vec3Swizzles};
+use marchland_value::codec::{self, Keys};
 use serde::Serialize;
 
 use super::{
+    field_encoder::FieldEncoder,
     figure::{Figure, FigureData},
-    ghosts::{FIELDS, GhostFields, Ghosts},
+    ghosts::{FIELDS, Ghosts},
 };
 use crate::{
     context::{RegionInfo, Tick},
     dirty::Unwatched,
     entity::{Dormant, Expect, Fixture, Handoffs, NetId, Placement},
-    fields::{self, FieldCache, StoredFields},
-    properties::{self, Accessors, FieldGroups, LASTING},
+    fields::{self, FieldCache},
     schedule::Group,
 };
-
-/// MessagePack's mark for a list of two.
-const PAIR: u8 = 0x92;
-/// The copy of a fixture with more has none of its values.
-const MAX_COPIED_BYTES: usize = 24 << 10;
 
 #[derive(Resource, Default)]
 pub struct Outgoing {
@@ -40,6 +32,7 @@ pub struct Outgoing {
     was_filled: bool,
     /// Of the last strip, which the next is much like.
     figure_bytes: usize,
+    field_bytes: usize,
     /// By component, while the strip is being drawn.
     lists: BTreeMap<&'static str, Vec<u8>>,
 }
@@ -102,16 +95,21 @@ pub fn draw_strip(
         data.figure().pack(if deep.contains(data.placement.position.xz()) { &mut far } else { &mut packed });
     }
 
-    let mut data = Vec::new();
+    let mut encoder = FieldEncoder::new(world);
     let mut add_fields = |mut list: Vec<u8>, (entity, placement): (Entity, &Placement)| {
-        if is_near_border(placement) && encode_fields(world, world.entity(entity), &mut data).is_some() {
-            pack(world.entity(entity), &data, &mut list);
+        if is_near_border(placement)
+            && let Some(data) = encoder.encode(world.entity(entity))
+        {
+            pack(world.entity(entity), data, &mut list);
         }
         list
     };
     let dormant_ghosts =
         dormant_ghosts.unwrap_or_else(|| dormant.iter(world).fold(Vec::new(), &mut add_fields));
-    let fields = awake.iter(world).fold(dormant_ghosts.clone(), add_fields);
+    let mut fields = Vec::with_capacity(world.resource::<Outgoing>().field_bytes * 9 / 8);
+    fields.extend_from_slice(&dormant_ghosts);
+    let fields = awake.iter(world).fold(fields, add_fields);
+    world.resource_mut::<Outgoing>().field_bytes = fields.len();
     lists.extend((!fields.is_empty()).then_some((FIELDS, fields)));
     world.resource_mut::<Unwatched>().dormant_ghosts = Some(dormant_ghosts);
 
@@ -135,11 +133,11 @@ pub fn draw_strip(
 pub fn remember_passing(world: &mut World, entity: Entity, to: RegionId) {
     // A component may have changed in this very tick.
     fields::outdate_cache(world, entity);
-    let (parts, mut packed, mut data) = (world.entity(entity), Vec::new(), Vec::new());
+    let (parts, mut packed) = (world.entity(entity), Vec::new());
     Figure::of(parts).inspect(|figure| figure.pack(&mut packed));
     let ghosted = world.get_resource::<Ghosted>().into_iter().flat_map(|ghosted| &ghosted.0);
     let components = ghosted.filter_map(|&(name, keys, encode)| Some((name, encode(parts, keys)?)));
-    let fields = encode_fields(world, parts, &mut data).map(|()| (FIELDS, data));
+    let fields = FieldEncoder::new(world).encode(parts).map(|data| (FIELDS, data.to_vec()));
     let ghosts = BTreeMap::from_iter(components.chain(fields).map(|(name, data)| {
         let mut list = Vec::new();
         pack(parts, &data, &mut list);
@@ -170,37 +168,4 @@ fn strip_of(
 fn pack(entity: EntityRef, data: &[u8], list: &mut Vec<u8>) {
     let (id, handoffs) = (*entity.net_id().0.as_bytes(), entity.expect::<Handoffs>().0);
     Packed { id, handoffs, position: entity.position().into(), data }.pack(list);
-}
-
-pub fn fields_for_copy(world: &World, entity: EntityRef) -> Vec<u8> {
-    let mut data = Vec::new();
-    encode_fields(world, entity, &mut data);
-    if data.len() <= MAX_COPIED_BYTES {
-        return data;
-    }
-    let GhostFields(mut fields) = codec::decode(&data).expect("it has just been encoded");
-    fields.retain(|field, _| !matches!(field, Field::Value(_) | Field::Timer(_) | Field::Tag(_)));
-    codec::encode(&(fields, [(); 0]))
-}
-
-/// As `GhostFields` reads them: those that last, from the entity's cache, and then the volatile.
-fn encode_fields(world: &World, entity: EntityRef, data: &mut Vec<u8>) -> Option<()> {
-    let accessors = &world.resource::<Accessors>().0;
-    let read = |field: &Field| Some((field.clone(), properties::read(world, entity, field)?));
-    let computed = |is_volatile| accessors.iter().filter(move |(_, it)| it.is_volatile == is_volatile);
-    let lasting = entity.get::<FieldCache>()?.0.get_or_init(|| {
-        let mut fields = StoredFields::of(entity).all().clone();
-        fields.extend(LASTING.iter().chain(computed(false).map(|(field, _)| field)).filter_map(read));
-        codec::encode(&fields).into()
-    });
-    let volatile =
-        computed(true).filter_map(|(field, accessor)| Some((field.clone(), accessor.read(entity)?)));
-    let volatile = volatile.filter(|entry| *entry != (Field::Velocity, Value::Vector(Vec3::ZERO)));
-    let own = [Field::Position, Field::Yaw, Field::RoundTrip].into_iter().filter_map(|field| read(&field));
-    let own = own.chain(world.resource::<FieldGroups>().shown(entity));
-    data.clear();
-    data.push(PAIR);
-    data.extend_from_slice(lasting);
-    codec::append(&Vec::from_iter(own.chain(volatile)), Keys::Positional, data);
-    Some(())
 }
