@@ -118,12 +118,8 @@ impl Areas {
         let seats = crowds.into_iter().flat_map(|(region, players)| Seat::spread(region, players));
         let mut seats = Vec::from_iter(seats.take(MAX_SEATS));
         let quotas = quotas(&reports);
-        let suits = self.plan.still_suits(&quotas, &seats);
-        // One that was made for a few players suits many too, but their cuts can be straighter.
-        let may_improve = self.plan.crooked_cuts() > 0 && self.reports_sent.is_multiple_of(5);
-        let next = (!suits || may_improve).then(|| Plan::new(&quotas, &mut seats));
-        if let Some(next) = next.filter(|next| !suits || next.crooked_cuts() < self.plan.crooked_cuts()) {
-            self.plan = next;
+        if !self.plan.still_suits(&quotas, &seats) {
+            self.plan = Plan::new(&quotas, &mut seats);
             metrics::counter!("marchland_area_plans_total").increment(1);
         }
     }

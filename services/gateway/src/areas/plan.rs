@@ -7,11 +7,7 @@ use marchland_cluster_proto::{AreaCut, AreaPlan};
 use marchland_space::{EntityId, RegionId, ZoneId};
 
 /// A plan is kept until it gives a gateway this many times its share of the players, and this many more.
-const TOLERANCE: (f64, f64) = (1.25, 10.0);
-
-/// A cut moves to a straight border if that changes the smaller side by no more than this share. One through a row of
-/// regions would have both sides hear a row more.
-const STRAIGHTENING: f64 = 0.1;
+const TOLERANCE: (f64, f64) = (1.15, 10.0);
 
 /// Where a player is: its region, and a place in that one's crowd which it keeps.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,17 +63,12 @@ impl Plan {
             && quotas.iter().zip(counts).all(|((_, quota), count)| count <= quota * TOLERANCE.0 + TOLERANCE.1)
     }
 
-    /// How many cuts go through a row of regions.
-    pub fn crooked_cuts(&self) -> usize {
-        self.cuts.iter().flatten().filter(|cut| cut.region.x.min(cut.region.z) > i32::MIN).count()
-    }
-
     fn divide(&mut self, quotas: &[Quota], seats: &mut [Seat], depth: u32) {
         let (near @ [_, ..], far) = quotas.split_at(quotas.len() / 2) else { return };
         let sum = |quotas: &[Quota]| quotas.iter().map(|(_, quota)| quota).sum::<f64>();
-        let even = ((seats.len() as f64 * sum(near) / sum(quotas)).round() as usize).min(seats.len());
-        seats.sort_unstable_by_key(|seat| seat.order(depth));
-        let (middle, cut) = straight_cut(seats, even, depth).unwrap_or((even, seats.get(even).copied()));
+        let middle = ((seats.len() as f64 * sum(near) / sum(quotas)).round() as usize).min(seats.len());
+        let cut =
+            (middle < seats.len()).then(|| *seats.select_nth_unstable_by_key(middle, |it| it.order(depth)).1);
         self.divide(near, &mut seats[..middle], depth + 1);
         self.cuts.push(cut);
         self.divide(far, &mut seats[middle..], depth + 1);
@@ -92,24 +83,6 @@ impl Plan {
         }
         range.start
     }
-}
-
-/// Before or after the row that `seats[even]` is in, with how many seats are then on the near side.
-fn straight_cut(seats: &[Seat], even: usize, depth: u32) -> Option<(usize, Option<Seat>)> {
-    let RegionId { zone, x, z } = seats.get(even)?.region;
-    let cuts = [0, 1].map(|step| {
-        let (x, z) = if depth.is_multiple_of(2) {
-            (x.saturating_add(step), i32::MIN)
-        } else {
-            (i32::MIN, z.saturating_add(step))
-        };
-        let cut = Seat { region: RegionId { zone, x, z }, share: 0 };
-        (seats.partition_point(|seat| seat.order(depth) < cut.order(depth)), Some(cut))
-    });
-    let leeway = (even.min(seats.len() - even) as f64 * STRAIGHTENING) as usize;
-    cuts.into_iter()
-        .min_by_key(|(middle, _)| middle.abs_diff(even))
-        .filter(|(middle, _)| middle.abs_diff(even) <= leeway)
 }
 
 impl From<&Plan> for AreaPlan {
@@ -155,20 +128,11 @@ mod tests {
         let seats = Vec::from_iter((0..144).flat_map(|index| crowd(index % 12, index / 12, 10)));
         for gateways in 1..=8 {
             for part in parts(gateways, &seats) {
-                assert!((0.75..1.25).contains(&(part.len() as f64 * gateways as f64 / seats.len() as f64)));
+                assert!(part.len().abs_diff(seats.len() / gateways as usize) <= 2);
                 let span = |axis: fn(&Seat) -> i32| BTreeSet::from_iter(part.iter().map(axis)).len();
                 let (width, depth) = (span(|it| it.region.x), span(|it| it.region.z));
                 assert!((width - 2) * (depth - 2) * 10 <= part.len(), "{width} by {depth}, of {gateways}");
             }
-        }
-    }
-
-    #[test]
-    fn cuts_keep_to_borders_if_that_is_nearly_even() {
-        let seats =
-            Vec::from_iter((0..100).flat_map(|index| crowd(index % 10, index / 10, 20 + index as u32 % 3)));
-        for part in parts(4, &seats) {
-            assert_eq!(BTreeSet::from_iter(part.iter().map(|seat| seat.region)).len(), 25);
         }
     }
 
@@ -184,7 +148,7 @@ mod tests {
         let plan = Plan::new(&even(2, &towns(200, 200)), &mut towns(200, 200));
         let suits = |gateways, seats: Vec<Seat>| plan.still_suits(&even(gateways, &seats), &seats);
         assert_eq!(
-            [suits(2, towns(230, 180)), suits(2, towns(270, 130)), suits(3, towns(200, 200))],
+            [suits(2, towns(230, 180)), suits(2, towns(260, 140)), suits(3, towns(200, 200))],
             [true, false, false]
         );
     }
