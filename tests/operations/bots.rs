@@ -30,9 +30,11 @@ async fn dev_fills_a_world_with_bots() {
 
 #[tokio::test]
 async fn the_benchmark_games_play() {
-    for scenario in ["field", "crowd"] {
+    for (game, scenario) in
+        [("field", "field"), ("crowd", "crowd"), ("scripted", "field"), ("battle", "battle")]
+    {
         let (port, data) = (free_ports(2), TempDir::new().unwrap());
-        let _dev = Running::dev(port, data.path(), &format!("--game benches/games/{scenario}")).await;
+        let _dev = Running::dev(port, data.path(), &format!("--game benches/games/{game}")).await;
         let report = bots(port, &format!("--scenario {scenario} --count 4 --duration 2s")).await;
         assert!(report["updates_per_tick"].as_f64() > Some(1.0), "{report}");
     }
