@@ -60,7 +60,7 @@ impl OccupantState {
 /// One beat's.
 struct Events {
     others: ChunkEvents,
-    /// Encoded at once, since a keyframe brings thousands, and they are ten times as large as messages.
+    /// Already encoded: a keyframe brings thousands, which take ten times the memory before that.
     arrivals: Vec<u8>,
 }
 
@@ -107,6 +107,11 @@ impl Cell {
         }
     }
 
+    /// For a viewer who has it from the start, and so needs no snapshot.
+    pub fn watched(key: u32, zone: ZoneId, chunk: ChunkPos) -> Self {
+        Self { viewers: 1, is_watched: true, ..Self::new(key, zone, chunk) }
+    }
+
     pub fn is_unused(&self) -> bool {
         self.viewers == 0 && self.occupants.is_empty() && self.depleted.is_empty()
     }
@@ -133,8 +138,8 @@ impl Cell {
     pub fn admit(&mut self, row: &Row, looks: Arc<Looks>) -> usize {
         let &Row { id, health, demeanour, pose, .. } = row;
         let slot = self.occupants.insert(OccupantState { id, looks, health, demeanour });
-        let arrival = self.is_watched.then(|| self.occupants[slot].in_slot(slot, pose));
-        if let Some((arrival, Events { arrivals, .. })) = arrival.zip(self.events()) {
+        if self.is_watched {
+            let (arrival, arrivals) = (self.occupants[slot].in_slot(slot, pose), &mut self.events().arrivals);
             arrivals.push(ARRIVALS);
             arrival.encode_length_delimited(arrivals).expect("a Vec has room");
         }
@@ -253,15 +258,14 @@ impl Cell {
         (self.events, self.snapshot_block) = (None, Block::default());
     }
 
-    fn events(&mut self) -> Option<&mut Events> {
+    fn events(&mut self) -> &mut Events {
         let others = || ChunkEvents { key: self.key, ..ChunkEvents::default() };
-        let none = || Box::new(Events { others: others(), arrivals: Vec::new() });
-        self.is_watched.then(|| &mut **self.events.get_or_insert_with(none))
+        self.events.get_or_insert_with(|| Box::new(Events { others: others(), arrivals: Vec::new() }))
     }
 
     fn tell(&mut self, add: impl FnOnce(&mut ChunkEvents)) {
-        if let Some(events) = self.events() {
-            add(&mut events.others);
+        if self.is_watched {
+            add(&mut self.events().others);
         }
     }
 

@@ -50,10 +50,7 @@ impl PersonalView {
             return;
         }
         let (cell, _) = self.cell.get_or_insert_with(|| {
-            let mut cell = Box::new(Cell::new(KEY, eye.layout.zone, ChunkPos { x: 0, z: 0 }));
-            // Its one viewer has all of it, since it is empty.
-            cell.viewers = 1;
-            cell.advance(grid.beat);
+            let mut cell = Box::new(Cell::watched(KEY, eye.layout.zone, ChunkPos { x: 0, z: 0 }));
             message.add_block(cell.static_block(|| ChunkStatic { personal: true, ..ChunkStatic::default() }));
             (cell, grid.ground_version)
         });

@@ -186,12 +186,10 @@ pub fn mirror_ghosts(
         for figure in
             Figure::unpack_all(&strip.figures).filter(|it| near.contains(it.point()) && !own.contains(it.id))
         {
-            let keep_latest = |known: &mut (Figure, u32)| {
-                if figure.handoffs > known.0.handoffs {
-                    *known = (figure, owner);
-                }
-            };
-            figures.entry(figure.id).and_modify(keep_latest).or_insert((figure, owner));
+            let known = figures.entry(figure.id).or_insert((figure, owner));
+            if figure.handoffs > known.0.handoffs {
+                *known = (figure, owner);
+            }
         }
     }
     (ghosts.figures, ghosts.owners, ghosts.near) = (figures, owners, Some(near));

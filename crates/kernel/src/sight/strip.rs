@@ -1,6 +1,7 @@
 //! What a region shows its neighbours: the state of all that is near its border.
 
 use std::{
+    cell::LazyCell,
     collections::BTreeMap,
     mem::{replace, take},
 };
@@ -95,7 +96,7 @@ pub fn draw_strip(
         data.figure().pack(if deep.contains(data.placement.position.xz()) { &mut far } else { &mut packed });
     }
 
-    let mut encoder = FieldEncoder::new(world);
+    let mut encoder = LazyCell::new(|| FieldEncoder::new(world));
     let mut add_fields = |mut list: Vec<u8>, (entity, placement): (Entity, &Placement)| {
         if is_near_border(placement)
             && let Some(data) = encoder.encode(world.entity(entity))

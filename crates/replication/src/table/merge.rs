@@ -46,12 +46,16 @@ impl Table {
         let Entity { id, description, collider, condition, values, pose, health, demeanour } =
             spawn.entity.unwrap_or_default();
         let Ok(id) = EntityId::try_from(&id) else { return };
-        let looks = self.share(id, Looks { description, collider, condition, values });
-        let new_row = || self.rows.insert(Row::new(id, region, Arc::clone(&looks)));
-        let key = *self.by_id.entry(id).or_insert_with(new_row);
-        if spawn.handoffs < self.rows[key].handoffs {
+        let known = self.by_id.get(&id).copied();
+        if known.is_some_and(|key| spawn.handoffs < self.rows[key].handoffs) {
             return;
         }
+        let looks = self.share(known, Looks { description, collider, condition, values });
+        let key = known.unwrap_or_else(|| {
+            let key = self.rows.insert(Row::new(id, region, Arc::clone(&looks)));
+            self.by_id.insert(id, key);
+            key
+        });
         // While it still has its old source.
         self.set_owner(key, Owner::Gone);
         let row = &mut self.rows[key];
@@ -67,15 +71,13 @@ impl Table {
     }
 
     /// The row's own, or one that was seen lately, if it is the same.
-    fn share(&mut self, id: EntityId, looks: Looks) -> Arc<Looks> {
-        let own = self.by_id.get(&id).map(|&key| &self.rows[key].looks);
-        own.into_iter().chain(&self.recent_looks).find(|known| ***known == looks).cloned().unwrap_or_else(
-            || {
-                self.recent_looks.truncate(REMEMBERED_LOOKS - 1);
-                self.recent_looks.push_front(Arc::new(looks));
-                Arc::clone(&self.recent_looks[0])
-            },
-        )
+    fn share(&mut self, row: Option<usize>, looks: Looks) -> Arc<Looks> {
+        let own = row.map(|key| &self.rows[key].looks);
+        if let Some(same) = own.into_iter().chain(&self.recent_looks).find(|it| ***it == looks) {
+            return Arc::clone(same);
+        }
+        self.recent_looks.truncate(REMEMBERED_LOOKS - 1);
+        Arc::clone(self.recent_looks.push_front_mut(Arc::new(looks)))
     }
 
     /// Before a keyframe's spawns take most of them back. A mover that it leaves out may have crossed

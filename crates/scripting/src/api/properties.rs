@@ -7,7 +7,7 @@ use crate::{
     Field, Holds, Property, Value,
     runtime::{
         convert::{Point, Subject, expected},
-        shortcuts::Plain,
+        shortcuts::{Argument, Plain, Returned},
     },
     scope::Handle,
 };
@@ -65,20 +65,21 @@ pub fn install(api: &Api) -> Result<()> {
 
 fn add_shortcuts(api: &Api, property: &Property) -> Result<()> {
     let (getter, setter) = (property.clone(), property.clone());
-    api.shortcut(&format!(".{}", property.name), move |context: &mut Context, arguments: &[Plain]| {
-        let [Plain::Entity(subject)] = *arguments else { return None };
-        Plain::of(getter.read(context, subject.handle))
+    api.shortcut(&format!(".{}", property.name), move |context: &mut Context, arguments: &[Argument]| {
+        let [Argument::Entity(subject)] = *arguments else { return None };
+        Plain::of(getter.read(context, subject.handle)).map(Returned::One)
     })?;
     if !property.is_settable() {
         return Ok(());
     }
-    api.shortcut(&format!("={}", property.name), move |context: &mut Context, arguments: &[Plain]| {
-        let (subject, given) = match *arguments {
-            [Plain::Entity(subject), Plain::Number(number)] => (subject, LuaValue::Number(number)),
-            [Plain::Entity(subject), Plain::Vector(it)] => (subject, Point(it).into_lua(context.lua).ok()?),
+    api.shortcut(&format!("={}", property.name), move |context: &mut Context, arguments: &[Argument]| {
+        let [Argument::Entity(subject), Argument::Plain(plain)] = *arguments else { return None };
+        let given = match plain {
+            Plain::Number(number) => LuaValue::Number(number),
+            Plain::Vector(vector) => Point(vector).into_lua(context.lua).ok()?,
             _ => return None,
         };
-        setter.set(context, subject.handle, given).ok().map(|()| Plain::Nothing)
+        setter.set(context, subject.handle, given).ok().map(|()| Returned::Nothing)
     })
 }
 

@@ -8,7 +8,10 @@ use crate::{
     Field, Operation, PLAYER_PREFIX, Value,
     runtime::{
         convert::{Name, Subject},
-        shortcuts::Plain,
+        shortcuts::{
+            Argument::{self, Entity, Text},
+            Plain, Returned,
+        },
     },
     scope::Handle,
 };
@@ -18,32 +21,28 @@ pub fn install(api: &Api) -> Result<()> {
         let value = get(context, subject, &name)?;
         context.luau(value.as_ref())
     })?;
-    api.shortcut(":get", |context: &mut Context, arguments: &[Plain]| {
-        let [Plain::Entity(subject), Plain::Text(name)] = *arguments else { return None };
-        Plain::of(get(context, subject, name).ok()?)
+    api.shortcut(":get", |context: &mut Context, arguments: &[Argument]| {
+        let [Entity(subject), Text(name)] = *arguments else { return None };
+        Plain::of(get(context, subject, name).ok()?).map(Returned::One)
     })?;
     api.function(":set", |context, (subject, name, value): (Subject, String, LuaValue)| {
         context.set(subject.handle, field(subject, &name)?, context.value(value)?)
     })?;
-    api.shortcut(":set", |context: &mut Context, arguments: &[Plain]| {
-        let [Plain::Entity(subject), Plain::Text(name), value] = *arguments else { return None };
-        let value = match value {
-            Plain::Nil => None,
-            Plain::Boolean(boolean) => Some(Value::Boolean(boolean)),
-            Plain::Number(number) => Some(Value::Number(number)),
-            Plain::Vector(vector) => Some(Value::Vector(vector)),
-            _ => return None,
-        };
-        context.set(subject.handle, field(subject, name).ok()?, value).ok().map(|()| Plain::Nothing)
+    api.shortcut(":set", |context: &mut Context, arguments: &[Argument]| {
+        let [Entity(subject), Text(name), Argument::Plain(plain)] = *arguments else { return None };
+        context
+            .set(subject.handle, field(subject, name).ok()?, plain.value())
+            .ok()
+            .map(|()| Returned::Nothing)
     })?;
     api.function(":add", |context, (subject, name, amount): (Subject, String, f64)| {
         add(context, subject, &name, amount)
     })?;
-    api.shortcut(":add", |context: &mut Context, arguments: &[Plain]| {
-        let [Plain::Entity(subject), Plain::Text(name), Plain::Number(amount)] = *arguments else {
+    api.shortcut(":add", |context: &mut Context, arguments: &[Argument]| {
+        let [Entity(subject), Text(name), Argument::Plain(Plain::Number(amount))] = *arguments else {
             return None;
         };
-        add(context, subject, name, amount).ok().map(|()| Plain::Nothing)
+        add(context, subject, name, amount).ok().map(|()| Returned::Nothing)
     })?;
     api.function(":append", |context, (subject, name, value): (Subject, String, LuaValue)| {
         context.write(subject.handle, field(subject, &name)?, Operation::Append(item(context, value)?))

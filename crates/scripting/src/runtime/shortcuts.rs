@@ -17,21 +17,24 @@ use crate::Value;
 
 const MAX_ARGUMENTS: usize = 3;
 
-/// An argument or a result that needs nothing of Luau's heap. Its numbers are finite.
+/// An argument that needs nothing of Luau's heap.
 #[derive(Clone, Copy)]
-pub enum Plain<'a> {
+pub enum Argument<'a> {
+    Plain(Plain),
+    Entity(Subject),
+    Text(&'a str),
+}
+
+/// A value that Luau keeps on its stack. Its numbers are finite.
+#[derive(Clone, Copy)]
+pub enum Plain {
     Nil,
     Boolean(bool),
     Number(f64),
     Vector(Vec3),
-    /// These two are only ever arguments.
-    Entity(Subject),
-    Text(&'a str),
-    /// The result of a function that has none.
-    Nothing,
 }
 
-impl Plain<'_> {
+impl Plain {
     pub fn of(value: Option<Value>) -> Option<Self> {
         match value {
             None => Some(Self::Nil),
@@ -41,12 +44,26 @@ impl Plain<'_> {
             Some(_) => None,
         }
     }
+
+    pub fn value(self) -> Option<Value> {
+        match self {
+            Self::Nil => None,
+            Self::Boolean(boolean) => Some(Value::Boolean(boolean)),
+            Self::Number(number) => Some(Value::Number(number)),
+            Self::Vector(vector) => Some(Value::Vector(vector)),
+        }
+    }
+}
+
+pub enum Returned {
+    Nothing,
+    One(Plain),
 }
 
 /// If it returns `None`, it must have changed nothing. The whole function is then called, and explains any error.
-pub trait Shortcut: Fn(&mut Context, &[Plain]) -> Option<Plain<'static>> + Send + Sync + 'static {}
+pub trait Shortcut: Fn(&mut Context, &[Argument]) -> Option<Returned> + Send + Sync + 'static {}
 
-impl<F: Fn(&mut Context, &[Plain]) -> Option<Plain<'static>> + Send + Sync + 'static> Shortcut for F {}
+impl<F: Fn(&mut Context, &[Argument]) -> Option<Returned> + Send + Sync + 'static> Shortcut for F {}
 
 struct Entry(Arc<Shared>, Box<dyn Shortcut>);
 
@@ -68,12 +85,12 @@ unsafe extern "C-unwind" fn call(state: *mut lua_State) -> c_int {
     // if the whole function throws.
     unsafe {
         match try_shortcut(state) {
-            Some(Plain::Nothing) => return 0,
-            Some(Plain::Nil) => ffi::lua_pushnil(state),
-            Some(Plain::Boolean(boolean)) => ffi::lua_pushboolean(state, boolean.into()),
-            Some(Plain::Number(number)) => ffi::lua_pushnumber(state, number),
-            Some(Plain::Vector(Vec3 { x, y, z })) => ffi::lua_pushvector(state, x, y, z),
-            Some(Plain::Entity(_) | Plain::Text(_)) | None => {
+            Some(Returned::Nothing) => return 0,
+            Some(Returned::One(Plain::Nil)) => ffi::lua_pushnil(state),
+            Some(Returned::One(Plain::Boolean(boolean))) => ffi::lua_pushboolean(state, boolean.into()),
+            Some(Returned::One(Plain::Number(number))) => ffi::lua_pushnumber(state, number),
+            Some(Returned::One(Plain::Vector(Vec3 { x, y, z }))) => ffi::lua_pushvector(state, x, y, z),
+            None => {
                 ffi::lua_pushvalue(state, ffi::lua_upvalueindex(1));
                 ffi::lua_insert(state, 1);
                 ffi::lua_call(state, ffi::lua_gettop(state) - 1, ffi::LUA_MULTRET);
@@ -89,13 +106,13 @@ unsafe extern "C-unwind" fn call(state: *mut lua_State) -> c_int {
 /// # Safety
 ///
 /// [`call`] is running.
-unsafe fn try_shortcut(state: *mut lua_State) -> Option<Plain<'static>> {
+unsafe fn try_shortcut(state: *mut lua_State) -> Option<Returned> {
     unsafe {
         let Entry(shared, shortcut) = &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(3)).cast();
-        let mut room = [Plain::Nil; MAX_ARGUMENTS];
+        let mut room = [Argument::Plain(Plain::Nil); MAX_ARGUMENTS];
         let arguments = room.get_mut(..ffi::lua_gettop(state) as usize)?;
-        for (plain, index) in arguments.iter_mut().zip(1..) {
-            *plain = argument(state, index)?;
+        for (place, index) in arguments.iter_mut().zip(1..) {
+            *place = argument(state, index)?;
         }
         let lua = Lua::get_or_init_from_ptr(state);
         let attempt = || Context::enter(lua, shared, |context| Ok(shortcut(context, arguments)));
@@ -106,26 +123,26 @@ unsafe fn try_shortcut(state: *mut lua_State) -> Option<Plain<'static>> {
 /// # Safety
 ///
 /// The value stays on the stack for `'a`.
-unsafe fn argument<'a>(state: *mut lua_State, index: c_int) -> Option<Plain<'a>> {
+unsafe fn argument<'a>(state: *mut lua_State, index: c_int) -> Option<Argument<'a>> {
     unsafe {
         match ffi::lua_type(state, index) {
-            ffi::LUA_TNIL => Some(Plain::Nil),
-            ffi::LUA_TBOOLEAN => Some(Plain::Boolean(ffi::lua_toboolean(state, index) != 0)),
+            ffi::LUA_TNIL => Some(Argument::Plain(Plain::Nil)),
+            ffi::LUA_TBOOLEAN => Some(Argument::Plain(Plain::Boolean(ffi::lua_toboolean(state, index) != 0))),
             ffi::LUA_TNUMBER => {
                 let number = ffi::lua_tonumberx(state, index, ptr::null_mut());
-                number.is_finite().then_some(Plain::Number(number))
+                number.is_finite().then_some(Argument::Plain(Plain::Number(number)))
             }
             ffi::LUA_TVECTOR => {
                 let vector = Vec3::from_array(*ffi::lua_tovector(state, index).cast());
-                vector.is_finite().then_some(Plain::Vector(vector))
+                vector.is_finite().then_some(Argument::Plain(Plain::Vector(vector)))
             }
             ffi::LUA_TLIGHTUSERDATA => {
-                Subject::from_bits(ffi::lua_tolightuserdata(state, index).addr()).map(Plain::Entity)
+                Subject::from_bits(ffi::lua_tolightuserdata(state, index).addr()).map(Argument::Entity)
             }
             ffi::LUA_TSTRING => {
                 let mut length = 0;
                 let start = ffi::lua_tolstring(state, index, &mut length);
-                str::from_utf8(slice::from_raw_parts(start.cast(), length)).ok().map(Plain::Text)
+                str::from_utf8(slice::from_raw_parts(start.cast(), length)).ok().map(Argument::Text)
             }
             _ => None,
         }
