@@ -23,13 +23,15 @@ impl Inputs {
 
 /// Drops what was sent for characters that are elsewhere; their gateways will send it again.
 pub(crate) fn accept_inputs(world: &mut World) {
-    let accepted = take(&mut world.resource_mut::<Incoming>().0.players).into_iter().filter_map(|input| {
+    let sent = take(&mut world.resource_mut::<Incoming>().0.players);
+    let mut accepted = Vec::with_capacity(sent.len());
+    accepted.extend(sent.into_iter().filter_map(|input| {
         let entity = entity::find(world, EntityId::try_from(&input.character).ok()?)?;
         let behind = world.get::<Character>(entity)?.generation.checked_sub(input.generation)?;
         let Session(session) = world.get_mut::<Session>(entity)?.into_inner();
         session.is_changing_gateway &= behind > 0;
         let is_current = behind <= u64::from(session.is_changing_gateway);
         (is_current && session.kicked.is_none()).then_some((entity, input))
-    });
-    world.resource_mut::<Inputs>().0 = accepted.collect();
+    }));
+    world.resource_mut::<Inputs>().0 = accepted;
 }

@@ -73,7 +73,7 @@ impl Terrain {
                     raised - Vec3::Y * around.solid_below(raised, lift).filter(|_| around.fits(raised))?
                 }
             };
-            self.wall_between(start, spot, start).is_none().then_some(spot)
+            (spot == start || self.wall_between(start, spot, start).is_none()).then_some(spot)
         });
         let spot = spot.unwrap_or_else(|| around.way_out(start));
         let waterline = draught(rules).and_then(|draught| Some(self.water_at(spot)? - draught as f32));

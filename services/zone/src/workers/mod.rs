@@ -1,28 +1,22 @@
 //! The seam on which regions compute, so that one which takes long holds up no other, and one that hangs is noticed.
 
+mod threads;
+
 use std::{
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    thread::{self, available_parallelism},
     time::Duration,
 };
 
 use futures_util::{FutureExt, future::BoxFuture};
-use tokio::{
-    sync::{Semaphore, oneshot},
-    task::spawn_blocking,
-    time::{sleep, timeout},
-};
+use tokio::{sync::oneshot, time::sleep};
 
-/// After this long, work gives up its turn, and shares the cores with whatever comes next.
-const SLICE: Duration = Duration::from_millis(10);
+pub use self::threads::Threads;
+
 /// The watchdog counts its looks, not the time, so that a process which was paused blames no region.
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 const LOOKS: u32 = 30;
 /// For one call of a handler, whose budget is a small part of a tick's.
 const HANDLER_LOOKS: u32 = 15;
-/// A thread this nice gets a third of the time of one that is not. With much less, it could seem to hang.
-#[cfg(target_os = "linux")]
-const NICENESS: i32 = 5;
 
 pub type Work = Box<dyn FnOnce() + Send>;
 
@@ -36,37 +30,6 @@ pub enum Priority {
 pub trait Workers: Send + Sync {
     /// Waits for a turn and begins the work, which may go on afterwards.
     fn start(&self, priority: Priority, work: Work) -> BoxFuture<'_, ()>;
-}
-
-/// A thread for each piece of work, and a turn for each core.
-pub struct Threads(Semaphore);
-
-impl Default for Threads {
-    fn default() -> Self {
-        Self(Semaphore::new(available_parallelism().map_or(1, usize::from)))
-    }
-}
-
-impl Workers for Threads {
-    fn start(&self, priority: Priority, work: Work) -> BoxFuture<'_, ()> {
-        Box::pin(async move {
-            if priority == Priority::Low {
-                return spawn_at_low_priority(work);
-            }
-            let _turn = self.0.acquire().await;
-            let _ = timeout(SLICE, spawn_blocking(work)).await;
-        })
-    }
-}
-
-/// Not from a pool, since a thread cannot raise its priority again.
-fn spawn_at_low_priority(work: Work) {
-    thread::spawn(|| {
-        // On other systems this would apply to the whole process.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(NICENESS);
-        work();
-    });
 }
 
 /// Does the work on the spot, as virtual time needs.
