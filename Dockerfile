@@ -14,9 +14,12 @@ FROM toolchain AS build
 COPY --from=outline /src .
 RUN cargo build --release --locked
 COPY . .
+# Any value gives the profile-guided build that is released. It takes three times as long.
+ARG TUNED=
 # Cargo goes by time stamps, and the real sources are older than the compiled stubs.
 RUN find . -path ./target -prune -o -name '*.rs' -exec touch {} + \
-    && cargo build --release --locked \
+    && if [ -z "$TUNED" ]; then cargo build --release --locked; \
+        else scripts/build-tuned && mv target/tuned/marchland target/release; fi \
     && scripts/notices >NOTICES \
     && mkdir /empty
 

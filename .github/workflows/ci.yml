@@ -29,9 +29,14 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # An old Ubuntu, since a binary needs a glibc as new as the one that it was built on.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15]
+        # A binary may need a glibc as new as the one that it was built on. This is the oldest Debian with nats-server,
+        # which the profile-guided build plays on.
+        include:
+          - { runner: ubuntu-24.04, container: "rust:1.95.0-bookworm" }
+          - { runner: ubuntu-24.04-arm, container: "rust:1.95.0-bookworm" }
+          - { runner: macos-15, container: "" }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
@@ -100,7 +105,7 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
-      - run: docker build --tag marchland .
+      - run: docker build --build-arg TUNED=1 --tag marchland .
       - name: Play on it
         run: |
           docker run --detach --name world marchland
