@@ -55,7 +55,10 @@ impl Workers for Threads {
                 return spawn_at_low_priority(work);
             }
             let (end, mut ended) = oneshot::channel();
-            let place = self.enqueue(Box::new(move || _ = end.send(work())));
+            let place = self.enqueue(Box::new(move || {
+                work();
+                _ = end.send(());
+            }));
             // Nothing wakes this when its work begins, since most ends within a slice.
             while self.is_waiting(place) && timeout(SLICE, &mut ended).await.is_err() {}
         })
