@@ -15,7 +15,7 @@ use marchland_replay::Recorder;
 use marchland_space::Label;
 use marchland_store::Store;
 use marchland_telemetry::{Check, Readiness};
-use marchland_versions::Versions;
+use marchland_versions::{Refresher, Versions};
 use marchland_worldgen::differences;
 use marchland_zone::{ZoneNode, physics::GrpcPhysics, workers::Threads};
 use tokio::{runtime::Handle, sync::watch};
@@ -147,7 +147,8 @@ impl Backends {
                     // It fails on a later format, whose versions could not be read.
                     self.store.identity().await?;
                     // A version that has been published over this game may have reshaped the world.
-                    let following = self.versions().follow(self.current_game()).await;
+                    let following =
+                        self.versions().follow(self.lease_store.clone(), self.current_game()).await;
                     let current = Arc::clone(&self.current_game.borrow());
                     let incarnation = self.store.found_or_join(&current, reshape, fresh_incarnation).await?;
                     self.store.agree_on_plugins(&self.engine.plugin_names()).await?;
@@ -160,9 +161,9 @@ impl Backends {
                     self.store.probe_writes().await.map(|()| (id, incarnation, following))
                 };
                 match joined.await {
-                    Ok((id, incarnation, following)) => {
+                    Ok((id, incarnation, (refresher, following))) => {
                         tokio::spawn(following);
-                        return Ok((clock, id, incarnation));
+                        return Ok((clock, id, incarnation, refresher));
                     }
                     Err(Error::Store(cause)) => self.readiness.report(Check::Writes, Err(cause)),
                     Err(cause) => return Err(with_advice(&cause)),
@@ -170,12 +171,14 @@ impl Backends {
                 self.store.next_poll().await;
             }
         };
-        let Some((clock, id, incarnation)) = stop.run_until_cancelled(join).await.transpose()? else {
+        let Some((clock, id, incarnation, version_refresher)) =
+            stop.run_until_cancelled(join).await.transpose()?
+        else {
             return Ok(None);
         };
         self.readiness.report::<Error>(Check::Writes, Ok(()));
         self.world_id.send_replace(Some(id));
-        Ok(Some(World { backends: self, clock, incarnation }))
+        Ok(Some(World { backends: self, clock, incarnation, version_refresher }))
     }
 }
 
@@ -184,6 +187,7 @@ pub struct World {
     pub backends: Backends,
     clock: Clock,
     incarnation: u64,
+    version_refresher: Refresher,
 }
 
 pub struct ZoneParts {
@@ -271,6 +275,7 @@ impl World {
         let node = ZoneNode {
             engine: self.backends.engine.clone(),
             game: current_game.subscribe(),
+            version_refresher: self.version_refresher.clone(),
             network: network.clone(),
             store: store.clone(),
             lease_store: lease_store.clone(),

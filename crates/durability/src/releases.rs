@@ -27,16 +27,6 @@ impl WorldStore {
         Ok(published_over(base, schema::message(&stored)?.unwrap_or_default()))
     }
 
-    /// Whether the region last ran another version than `game`, and one has been published over `game`. A node meets
-    /// that just after an import, until it has polled for the imported version.
-    pub async fn is_behind_region(&self, game: &Game, region: RegionId) -> Result<bool, Error> {
-        let cells = [schema::releases(&game.hash_without_art), schema::load(region)];
-        let [releases, load] = self.read(cells.map(Query::Cell)).await?;
-        let current = published_over(game, schema::message(&releases)?.unwrap_or_default()).pop();
-        let last_run = schema::message::<Load>(&load)?.unwrap_or_default().game;
-        Ok(last_run != game.hash && current.is_some_and(|current| current != game.hash))
-    }
-
     pub async fn game_files(&self, base: &Game, hash: &str) -> Result<Option<Files>, Error> {
         let [stored] = self.read([Query::Cell(schema::game(&base.hash_without_art, hash))]).await?;
         Ok(schema::message(&stored)?.map(|GameFiles { mut files, unchanged, .. }| {

@@ -2,6 +2,7 @@
 //!
 //! A version is published to the store. Every gateway and zone node polls for it, so none can miss one.
 
+mod following;
 mod impact;
 
 use std::sync::Arc;
@@ -10,9 +11,11 @@ use marchland_durability::{Error, Reshape, WorldStore, check_live_ground};
 use marchland_game::{Files, Game, GameError};
 use marchland_kernel::{Engine, plugin::BoxError};
 use marchland_worldgen::Difference;
-use tokio::sync::watch;
 
-pub use crate::impact::{Fate, Impact};
+pub use crate::{
+    following::Refresher,
+    impact::{Fate, Impact},
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum VersionError {
@@ -100,40 +103,6 @@ impl Versions {
     /// The hashes of the base and of each version since. The last is current.
     pub async fn history(&self) -> Result<Vec<String>, VersionError> {
         Ok([vec![self.base.hash.clone()], self.store.releases(&self.base).await?].concat())
-    }
-
-    /// Sends the current version if it is not `seen`, and returns whether the store has answered. A version that
-    /// this process cannot load is passed over.
-    async fn poll(&self, seen: &mut String, current: &watch::Sender<Arc<Game>>) -> bool {
-        let Ok(hash) = self.history().await.map(|mut hashes| hashes.pop().unwrap_or_default()) else {
-            return false;
-        };
-        if hash != *seen {
-            match self.load(&hash).await {
-                Ok(Some(game)) => {
-                    tracing::info!(game = hash, "the game has a new version");
-                    current.send_replace(game);
-                }
-                Ok(None) | Err(VersionError::Store(Error::Store(_))) => return false,
-                Err(cause) => tracing::error!(game = hash, %cause, "a published version does not load here"),
-            }
-            *seen = hash;
-        }
-        true
-    }
-
-    /// Waits until `current` has the store's version. Returns a future that keeps it up to date.
-    pub async fn follow(self, current: watch::Sender<Arc<Game>>) -> impl Future<Output = ()> {
-        let mut seen = self.base.hash.clone();
-        while !self.poll(&mut seen, &current).await {
-            self.store.next_poll().await;
-        }
-        async move {
-            loop {
-                self.store.next_poll().await;
-                self.poll(&mut seen, &current).await;
-            }
-        }
     }
 
     /// `None` if it has just been rolled back.

@@ -20,6 +20,7 @@ use marchland_game::Game;
 use marchland_kernel::Engine;
 use marchland_replay::Recorder;
 use marchland_telemetry::Readiness;
+use marchland_versions::Refresher;
 use tokio::{runtime::Handle, sync::watch};
 
 pub use crate::meters::declare_metrics;
@@ -30,6 +31,8 @@ pub struct ZoneNode {
     pub engine: Engine,
     /// The current version. Each region that runs another saves itself, and loads again.
     pub game: watch::Receiver<Arc<Game>>,
+    /// Brings `game` up to date before a region loads.
+    pub version_refresher: Refresher,
     pub network: Network,
     pub store: WorldStore,
     /// The same world on a connection of its own, so that no large commit delays a lease.

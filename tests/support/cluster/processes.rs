@@ -65,8 +65,10 @@ impl Cluster {
         let task = tokio::spawn(async move {
             let timekeeper = Timekeeper::start(store.clone());
             let clock = timekeeper.clock().await;
-            let following =
-                Versions { engine: engine.clone(), base, store: store.clone() }.follow(current).await;
+            let (version_refresher, following) =
+                Versions { engine: engine.clone(), base, store: store.clone() }
+                    .follow(store.clone(), current)
+                    .await;
             let _following = AbortOnDropHandle::new(tokio::spawn(following));
             if service == Service::Gateway {
                 return Gateway {
@@ -86,6 +88,7 @@ impl Cluster {
             let node = ZoneNode {
                 engine,
                 game,
+                version_refresher,
                 network,
                 store,
                 lease_store,

@@ -14,6 +14,7 @@ use marchland_kernel::Engine;
 use marchland_protocol::ServerMessage;
 use marchland_space::Intent;
 use marchland_store::EmbeddedStore;
+use marchland_versions::Versions;
 use marchland_zone::{ZoneNode, physics::Physics, workers::Inline};
 use prost::Message;
 use tokio::{
@@ -66,15 +67,21 @@ pub fn runtime() -> Runtime {
 impl World {
     pub async fn start() -> Self {
         let files = [("game.toml", GAME), ("scripts/main.luau", SCRIPT)];
-        let game = ENGINE.game_from(&files.map(|(path, text)| (path.into(), text.into())).into()).unwrap();
-        let ((door, arrivals), game) =
-            (door(Limits::DEFAULT, game.tick_rate), watch::channel(Arc::new(game)).1);
+        let base =
+            Arc::new(ENGINE.game_from(&files.map(|(path, text)| (path.into(), text.into())).into()).unwrap());
+        let (door, arrivals) = door(Limits::DEFAULT, base.tick_rate);
         let store = WorldStore::new(Arc::new(EmbeddedStore::in_memory(Time::from_micros(1 << 50))));
         let network = Network::new(Arc::new(LocalBus::default()), "fuzz".parse().unwrap());
         let clock = Timekeeper::start(store.clone()).clock().await;
+        let (current, game) = watch::channel(Arc::clone(&base));
+        let (version_refresher, following) = Versions { engine: ENGINE.clone(), base, store: store.clone() }
+            .follow(store.clone(), current)
+            .await;
+        tokio::spawn(following);
         let zone = ZoneNode {
             engine: ENGINE.clone(),
             game: game.clone(),
+            version_refresher,
             network: network.clone(),
             store: store.clone(),
             lease_store: store.clone(),

@@ -57,8 +57,6 @@ const INBOX: usize = 4096;
 /// How long a node stays ready for a region that was offered, and how often it says so.
 const OFFER_TIMEOUT: Duration = Duration::from_secs(2);
 const READY_INTERVAL: Duration = Duration::from_millis(100);
-/// For the node to fetch and check a published version. If that does not load here, the region runs the node's own.
-const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 /// From a recall until a tick whose batches should all answer it, and until one that waits no longer for those that do not.
 const RECALL_TIME: Duration = Duration::from_millis(40);
 const RECALL_TIMEOUT: Duration = Duration::from_millis(250);
@@ -364,22 +362,16 @@ impl RegionTask {
         Ok(Some((region, epoch, lane)))
     }
 
-    /// An earlier version would move what stands on a later one's ground, and retire its spawners' members.
-    async fn await_published_version(&mut self) -> Result<(), Error> {
-        let (mut versions, game) = (self.seams.game.clone(), self.seams.current_game());
-        if self.seams.store.is_behind_region(&game, self.id).await? {
-            _ = timeout(VERSION_TIMEOUT, versions.wait_for(|it| it.hash != game.hash)).await;
-        }
-        Ok(())
-    }
-
     async fn load_and_serve(
         &mut self,
         warmed: Option<PreparedRegion>,
         reason: Reason,
         cause: Option<TraceContext>,
     ) -> Result<Ending, Failure> {
-        self.await_published_version().await?;
+        // An outdated version would move what stands on a later one's ground, and retire its spawners' members.
+        if !self.seams.version_refresher.refresh().await {
+            return Ok(Ending::NotClaimed);
+        }
         let game = self.seams.current_game();
         if !game.has_region(self.id) {
             return self.evacuate(&game).await;
