@@ -36,6 +36,11 @@ pub fn normal_path(path: &str) -> String {
     ComposingNormalizer::new_nfc().normalize(&path.replace('\\', "/")).into()
 }
 
+/// The name under which a folder or a pack lists a path: `./maps//a.png` is `maps/a.png`.
+pub(crate) fn listed_name(path: &str) -> String {
+    Vec::from_iter(normal_path(path).split('/').filter(|part| !["", "."].contains(part))).join("/")
+}
+
 /// A listing that leaves out hidden files, such as editors' backups.
 pub struct Folder {
     root: PathBuf,
@@ -76,7 +81,7 @@ impl Folder {
 
     /// A game may also name a file that is not listed, such as a hidden one.
     pub fn locate(&self, name: &str) -> PathBuf {
-        self.files.get(name.trim_start_matches("./")).cloned().unwrap_or_else(|| self.root.join(name))
+        self.files.get(&listed_name(name)).cloned().unwrap_or_else(|| self.root.join(name))
     }
 
     /// Refuses a file that is too large before it reads any of it.

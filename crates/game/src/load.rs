@@ -62,9 +62,8 @@ impl Game {
 
     pub fn from_files(files: &Files, schema: &Schema) -> Result<Self, GameError> {
         Self::assemble(schema, &Vec::from_iter(files.keys().cloned()), &|name| {
-            // A pack has `./maps//a.png` as `maps/a.png`.
-            let plain = Vec::from_iter(name.split('/').filter(|part| !["", "."].contains(part))).join("/");
-            let bytes = files.get(name).or(files.get(&plain)).ok_or(io::ErrorKind::NotFound)?;
+            let bytes =
+                files.get(name).or(files.get(&folder::listed_name(name))).ok_or(io::ErrorKind::NotFound)?;
             folder::check_size(name, bytes.len() as u64).map(|()| bytes.clone())
         })
     }

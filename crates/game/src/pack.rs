@@ -11,8 +11,7 @@ use tar::{Archive, Builder, Header};
 
 use crate::{
     Files,
-    folder::{MAX_ENTRIES, check_size},
-    normal_path,
+    folder::{MAX_ENTRIES, check_size, listed_name},
 };
 
 /// Unpacked. It is more than the most scripts and heights that a game can have.
@@ -39,7 +38,7 @@ pub(crate) fn unpack(file: &Path) -> io::Result<Files> {
             return Err(io::Error::other(format!("it holds over {MAX_ENTRIES} files")));
         }
         if entry.header().entry_type().is_file() {
-            let path = normal_path(entry.path()?.to_string_lossy().trim_start_matches("./"));
+            let path = listed_name(&entry.path()?.to_string_lossy());
             check_size(&path, entry.size())?;
             let mut bytes = Vec::new();
             entry.read_to_end(&mut bytes)?;

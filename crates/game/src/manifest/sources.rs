@@ -16,7 +16,9 @@ use super::{
     tree::{self, Node},
 };
 use crate::{
-    Files, Problem, nearest, normal_path,
+    Files, Problem,
+    folder::listed_name,
+    nearest,
     problem::{MAX_PROBLEMS, line_at},
 };
 
@@ -222,8 +224,7 @@ impl Sources {
 
 /// The files of a pattern, of which there must be one.
 fn matching<'a>(pattern: &str, names: &'a [String], are_sheets: bool) -> Result<Vec<&'a String>, String> {
-    let normal = normal_path(pattern);
-    let wanted = normal.trim_start_matches("./");
+    let wanted = &*listed_name(pattern);
     let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
     let glob = Pattern::new(wanted).ok();
     let matches =
