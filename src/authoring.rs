@@ -11,7 +11,7 @@ use marchland_scripting::{syntax_errors, testing::Suite};
 
 use crate::{
     cli::{GenerateArgs, Language, PackArgs, TestArgs},
-    output::say,
+    output::{self, say},
 };
 
 pub fn check(engine: &Engine, folder: &Path) -> Result<ExitCode> {
@@ -29,8 +29,8 @@ pub fn generate(engine: &Engine, GenerateArgs { lang, output, folder }: &Generat
         Language::Csharp => interface.to_csharp(),
     };
     match output {
-        Some(file) => crate::scaffold::write(file, code)?,
-        None => crate::output::print(&code)?,
+        Some(file) => output::write(file, code)?,
+        None => output::print(&code)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -38,7 +38,7 @@ pub fn generate(engine: &Engine, GenerateArgs { lang, output, folder }: &Generat
 pub fn pack(engine: &Engine, PackArgs { folder, file }: &PackArgs) -> Result<ExitCode> {
     let game = load(engine, folder)?;
     let packed = marchland_game::pack(&game.all_files())?;
-    crate::scaffold::write(file, &packed)?;
+    output::write(file, &packed)?;
     say!("Packed version {} of {} into {}, of {} bytes.", game.hash, game.name, file.display(), packed.len());
     Ok(ExitCode::SUCCESS)
 }

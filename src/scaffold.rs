@@ -6,11 +6,14 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use marchland_scripting::TYPE_DEFINITIONS;
 use rust_embed::Embed;
 
-use crate::{cli::NewArgs, output::say};
+use crate::{
+    cli::NewArgs,
+    output::{say, write},
+};
 
 #[derive(Embed)]
 #[folder = "template"]
@@ -70,12 +73,6 @@ fn write_project(folder: &Path, engine: Option<&Path>) -> Result<()> {
 
 fn write_template<T: Embed>(folder: &Path) -> Result<()> {
     T::iter().try_for_each(|path| T::get(&path).map_or(Ok(()), |file| write(&folder.join(&*path), file.data)))
-}
-
-/// Makes the file's folder too.
-pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
-    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn for_a_shell(path: &Path) -> String {
