@@ -12,6 +12,7 @@ use super::{play_until, ready_client};
 use crate::support::{
     binary::{Running, admin_args, cluster_ports, get, marchland, refusal, request, run_to_end},
     collector::Collector,
+    eventually,
     servers::{free_ports, redis_store},
 };
 
@@ -23,6 +24,23 @@ async fn admin(port: u16, data: &Path, args: &str) -> String {
     let output = run_to_end(&mut marchland(&command)).await;
     assert!(output.status.success(), "{args}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
+}
+
+#[tokio::test]
+async fn a_guest_who_stays_away_is_erased_after_the_time_that_the_flag_gives() {
+    let (port, data) = (free_ports(2), TempDir::new().unwrap());
+    let dev = Running::dev(port, data.path(), "--expire-guests-after 1s").await;
+    let _bea = ready_client(port, Login::guest("Bea")).await;
+    ready_client(port, Login::guest("Ada")).await.leave().await.unwrap();
+
+    let _dev = dev.saying("abandoned guests have expired").await;
+    let find_ada = admin_args(port, &format!("--data {} player Ada", data.path().display()));
+    eventually("Ada's erasure", async || {
+        let output = run_to_end(&mut marchland(&find_ada)).await;
+        String::from_utf8_lossy(&output.stderr).contains("no character has").then_some(())
+    })
+    .await;
+    assert!(admin(port, data.path(), "player Bea").await.contains("online"));
 }
 
 #[tokio::test]
