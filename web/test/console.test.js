@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
-import { dirname, join as joinPath } from 'node:path';
 import { after, before, test } from 'node:test';
 import { promisify } from 'node:util';
 
@@ -16,6 +14,7 @@ import { startCluster } from '../../clients/web/testing/cluster.js';
 import { HUMP } from '../../clients/web/testing/gltf.js';
 import { Operator } from '../../clients/web/testing/operator.js';
 import { startProxy } from '../../clients/web/testing/proxy.js';
+import { folderOf } from '../../clients/web/testing/scripted.js';
 import { adminAt, startServer } from '../../clients/web/testing/server.js';
 import { until } from '../../clients/web/testing/wait.js';
 
@@ -83,16 +82,6 @@ async function meet(t, name, port = admin) {
   ]);
   await operator.finds(name);
   return { client, operator };
-}
-
-async function folderOf(t, files) {
-  const folder = await mkdtemp(joinPath(tmpdir(), 'marchland-game-'));
-  t.after(() => rm(folder, { recursive: true }));
-  for (const [path, text] of Object.entries(files)) {
-    await mkdir(dirname(joinPath(folder, path)), { recursive: true });
-    await writeFile(joinPath(folder, path), text);
-  }
-  return folder;
 }
 
 test('an operator finds a player, and follows a sword that has vanished', async (t) => {

@@ -3,16 +3,15 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
-import { join as joinPath } from 'node:path';
 import { after, before, test } from 'node:test';
 
 import { join } from '../../clients/web/sdk/test/support/play.js';
 import { launchBrowser } from '../../clients/web/testing/browser.js';
+import { HUMP } from '../../clients/web/testing/gltf.js';
 import { Operator } from '../../clients/web/testing/operator.js';
-import { startScripted } from '../../clients/web/testing/scripted.js';
+import { folderOf, startScripted } from '../../clients/web/testing/scripted.js';
 import { startServer } from '../../clients/web/testing/server.js';
 import { until } from '../../clients/web/testing/wait.js';
 
@@ -247,17 +246,45 @@ test('an account is exported, and erased once its name is typed', async (t) => {
   await operator.page.locator('#inspector', { hasNotText: 'Forgotten' }).waitFor();
 });
 
+test('a published game keeps its art, and only the art that differs is sent', async (t) => {
+  const art = { 'assets/same.txt': 'same', 'assets/icons/edited.txt': 'before', 'assets/gone.txt': 'gone' };
+  const world = await startScripted(GAME, '', art);
+  const operator = await Operator.open(t, browser, world.admin);
+  t.after(world.stop);
+  const model = '[zones.overworld.models.hump]\nfile = "models/hump.gltf"\nat = [-20, -20]';
+  const folder = await folderOf(t, {
+    ...HUMP,
+    // In UTF-16, as PowerShell saves it.
+    'game.toml': Buffer.from(`\ufeff${GAME}\n${model}`, 'utf16le'),
+    'assets/same.txt': 'same',
+    'assets/icons/edited.txt': 'after',
+    'assets/constructor': 'new',
+  });
+  let upload;
+  operator.page.on('request', (it) => it.method() === 'PUT' && (upload = it.postDataJSON()));
+
+  await operator.clicks('#tabs a', 'Game');
+  await operator.begins('Publish', { 'The folder': folder });
+  await operator.proceedsTo('Publish this version');
+  await operator.confirms();
+  assert.deepEqual(upload.unchanged, ['assets/same.txt']);
+  const client = await join(t, world.url, { name: 'Viewer' });
+  await client.until(() => client.assetUrl('constructor'));
+  const served = async (path) => client.assetUrl(path) && (await fetch(client.assetUrl(path))).text();
+  const paths = ['same.txt', 'icons/edited.txt', 'constructor', 'gone.txt'];
+  assert.deepEqual(await Promise.all(paths.map(served)), ['same', 'after', 'new', undefined]);
+});
+
 test('a reshape shows its impact and needs a tick, and the map follows it and its rollback', async (t) => {
   const world = await startServer({ game: GAME });
-  const folder = await mkdtemp(joinPath(tmpdir(), 'marchland-game-'));
   const [client, operator] = await Promise.all([
     join(t, world.url, { name: 'Settler' }),
     Operator.open(t, browser, world.admin),
   ]);
-  t.after(() => Promise.all([world.stop(), rm(folder, { recursive: true })]));
+  t.after(world.stop);
   const moved = GAME.replace('[0, 0]', '[500, 0]').replace('[10, 10]', '[500, 0]').replaceAll('wood', 'clay');
   const isle = '[zones.isle]\nbounds.size = [40, 40]\nspawn = { centre = [0, 0], size = [1, 1] }';
-  await writeFile(joinPath(folder, 'game.toml'), `players.start_zone = "overworld"\n${moved}\n${isle}`);
+  const folder = await folderOf(t, { 'game.toml': `players.start_zone = "overworld"\n${moved}\n${isle}` });
   const queries = [];
   operator.page.on('request', (it) => it.method() === 'GET' || queries.push(new URL(it.url()).search));
 

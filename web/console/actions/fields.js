@@ -1,7 +1,7 @@
 import { Refusal } from '../api/client.js';
 import { live } from '../live/live.js';
 import { element } from '../ui/dom.js';
-import { number } from '../ui/format.js';
+import { hex, number } from '../ui/format.js';
 
 /** @param {Partial<HTMLInputElement>} [properties] */
 export const textInput = (properties) =>
@@ -28,9 +28,7 @@ export const textIn = (input) => input.value.trim();
 
 /** With a new idempotency key. `crypto.randomUUID` is missing on plain HTTP to another machine. */
 export function keyInput() {
-  const bytes = crypto.getRandomValues(new Uint8Array(12));
-  const digits = Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0'));
-  return textInput({ value: `console-${digits.join('')}` });
+  return textInput({ value: `console-${hex(crypto.getRandomValues(new Uint8Array(12)))}` });
 }
 
 /** @param {[value: string, label: string][]} options */

@@ -1,6 +1,6 @@
 /** @import { GameStatus, Impact } from '../api/types.js' */
 /** @import { Action } from './confirm.js' */
-import { call, Refusal } from '../api/client.js';
+import { call, get, Refusal } from '../api/client.js';
 import { live } from '../live/live.js';
 import { element } from '../ui/dom.js';
 import { counted, number, sentence, size, spaced } from '../ui/format.js';
@@ -19,10 +19,10 @@ export function publish() {
     element('input', { type: 'file', webkitdirectory: true, required: true }),
     hint(),
   ];
-  const chosen = () => gameFiles([...(folder.files ?? [])]);
+  const chosen = async () => gameFiles([...(folder.files ?? [])], (await get(['game', 'assets'])).assets);
   folder.onchange = async () => {
     summary.textContent = await chosen().then(
-      (files) => `${counted(files.length, 'file')}, ${size(sizeOf(files))}`,
+      ({ files }) => `${counted(files.length, 'file')} to send, ${size(sizeOf(files))}`,
       (cause) => sentence(Refusal.from(cause).message),
     );
   };
@@ -34,7 +34,8 @@ export function publish() {
     ifInDoubt: NOTHING_CHANGED,
     async perform() {
       // The files are read once, so what is published is what has been checked.
-      const body = { files: await encode(await chosen()) };
+      const { files, unchanged } = await chosen();
+      const body = { files: await encode(files), unchanged };
       /** @type {Send} */
       const send = (query) => call('PUT', ['game'], { query, body, isSlow: true });
       const { impact } = await send({ dry_run: true });
