@@ -26,6 +26,16 @@ async function metric(release, service, name, labels) {
   return total(samples.flat(), `marchland_${name}`, labels);
 }
 
+/** The pods that need NATS and Redis, each with the name of its service. */
+const worldPods = (release) => ['gateway', 'zone'].flatMap((name) => release.running(name).map((pod) => [name, pod]));
+
+async function untilReadinessIs(release, wanted) {
+  for (const [name, pod] of worldPods(release)) {
+    const hasIt = async () => Boolean(await release.probe(name, pod, 'readinessProbe')) === wanted;
+    await pod.until(wanted ? 'is ready' : 'is not ready', hasIt);
+  }
+}
+
 /** The values of the manual, for a ConfigMap called `game`. */
 const PACKED = { volume: { configMap: { name: 'game' } }, path: 'game.tgz' };
 
@@ -78,11 +88,11 @@ test('the default values', async (t) => {
     const characters = () => release.running('redis')[0].exec(['redis-cli', 'hlen', '{marchland}:directory']);
     assert.equal((await characters()).stdout, '2\n');
     await release.running('redis')[0].stop({ signal: 'SIGKILL' });
+    // A pod that has yet to notice would pass for ready, and then refuse the next test's players.
+    await untilReadinessIs(release, false);
     await release.add('redis');
     assert.equal((await characters()).stdout, '2\n');
-    for (const name of ['gateway', 'zone']) {
-      for (const pod of release.running(name)) await pod.until('is ready', () => release.probe(name, pod, 'readinessProbe'));
-    }
+    await untilReadinessIs(release, true);
   });
 
   await t.test('let zone nodes be replaced under play', async () => {
@@ -100,17 +110,14 @@ test('the default values', async (t) => {
 
   await t.test('restart nothing while NATS is away, and fail helm test', async () => {
     await release.terminate('nats', release.running('nats')[0]);
-    const pods = ['gateway', 'zone'].flatMap((name) => release.running(name).map((container) => [name, container]));
-    for (const [name, container] of pods) {
-      await container.until('is not ready', async () => !(await release.probe(name, container, 'readinessProbe')));
+    await untilReadinessIs(release, false);
+    for (const [name, container] of worldPods(release)) {
       assert.ok(await release.probe(name, container, 'livenessProbe'));
       assert.ok(await release.probe(name, container, 'startupProbe'));
     }
     assert.deepEqual(await release.test(), { health: 1, play: 1 });
     await release.add('nats');
-    for (const [name, container] of pods) {
-      await container.until('is ready', () => release.probe(name, container, 'readinessProbe'));
-    }
+    await untilReadinessIs(release, true);
   });
 
   await t.test('stop within their grace periods', async () => {
