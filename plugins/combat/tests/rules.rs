@@ -128,7 +128,7 @@ fn a_shot_hits_the_runner_that_its_player_saw_on_the_line() {
                 arena.until_lull();
             }
             arena.hold(runner, Intent::walk(Vec2::Y));
-            arena.until(|it| it.position(runner).z > 20.6);
+            arena.until(|it| it.position(runner).z > 20.95);
             let (seen_micros, direction) =
                 (arena.micros() - claimed_millis_ago * 1000, wire::vector3(Vec3::X));
             let shot = Cast { ability: "rifle".into(), direction, seen_micros, ..Cast::default() };
