@@ -77,9 +77,9 @@ impl NavAgent {
         (self.goal, self.path, self.progress) = (end, corners, Progress::Walking);
     }
 
-    /// How far from what it wants its last path has ended.
-    pub fn shortfall(&self) -> f32 {
-        if let Course::Planned(metres) = self.course { metres } else { 0.0 }
+    /// Whether its path ends this near to what it wants. One that goes straight on, or waits for a path, has none.
+    pub fn has_path_to_within(&self, metres: f32) -> bool {
+        matches!(self.course, Course::Planned(shortfall) if shortfall <= metres)
     }
 
     pub fn halt(&mut self) {

@@ -54,7 +54,7 @@ impl Brain<'_, '_> {
         let is_trying = self.pace() > 0.0 && self.mind.behaviour.behaviour() != Behaviour::Flee;
         // To follow one who paces along a ledge gets it nowhere.
         let has_made_headway = self.here().distance(opponent.foothold) > HEADWAY_METRES
-            && (seen.is_none() || self.agent.shortfall() <= self.kind.attack.range);
+            && (seen.is_none() || self.agent.has_path_to_within(self.kind.attack.range));
         if can_strike || !is_trying || has_made_headway {
             (opponent.foothold, opponent.thwarted_for) = (self.here(), 0);
         }
