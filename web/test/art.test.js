@@ -29,7 +29,8 @@ respawn_time = 600
 bounds.size = [512, 512]
 chunk_size = 32
 terrain.amplitude = 0
-spawn = { centre = [0, 0], size = [1, 1] }
+# The camera follows the player, and from half a metre aside the outermost things are out of the picture.
+spawn = { centre = [0, 0], size = [0.01, 0.01] }
 placed.ore = { object = "blue", at = [-3, -2] }
 solids.shed = { asset = "house", at = [-7, -2], shape = { width = 1, depth = 1, height = 1 } }
 solids.post = { asset = "blue", at = [-11, -4], shape = { radius = 0.2, height = 1 } }
