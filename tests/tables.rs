@@ -62,6 +62,21 @@ fn a_sheet_belongs_to_one_table_of_a_sane_depth() {
 }
 
 #[test]
+fn a_path_may_be_spelt_loosely_but_is_never_absolute() {
+    let including = |path: &str| {
+        let files =
+            [("game.toml", format!("include = ['{path}']")), ("data/more.toml", "items.rope = {}".into())];
+        from_files(&files.map(|(path, text)| (path.into(), text.into())).into())
+    };
+    for path in ["./data//more.toml", r".\data\more.toml", "data/./*.toml"] {
+        assert!(including(path).unwrap().items.contains_key("rope"), "{path}");
+    }
+    for path in ["/data/more.toml", r"\data\*.toml"] {
+        assert!(including(path).unwrap_err().to_string().contains("the game has no file"), "{path}");
+    }
+}
+
+#[test]
 fn a_mistake_is_named_with_its_file_and_row() {
     for (items, more, place, cause) in [
         ("Title\n\nid,max_stack\naxe,lots", "", "items.csv:4", "max_stack"),

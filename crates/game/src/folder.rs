@@ -36,9 +36,12 @@ pub fn normal_path(path: &str) -> String {
     ComposingNormalizer::new_nfc().normalize(&path.replace('\\', "/")).into()
 }
 
-/// The name under which a folder or a pack lists a path: `./maps//a.png` is `maps/a.png`.
+/// The name under which a folder or a pack lists a path: `./maps//a.png` is `maps/a.png`. An absolute path stays
+/// absolute, so that it is not taken for a file of the game.
 pub(crate) fn listed_name(path: &str) -> String {
-    Vec::from_iter(normal_path(path).split('/').filter(|part| !["", "."].contains(part))).join("/")
+    let path = normal_path(path);
+    let parts = Vec::from_iter(path.split('/').filter(|part| !["", "."].contains(part)));
+    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
 }
 
 /// A listing that leaves out hidden files, such as editors' backups.
