@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use marchland_client::Login;
-use marchland_durability::Reshape;
+use marchland_durability::{Reshape, WorldStore};
 use marchland_game::Game;
 use marchland_space::{Land, Vec2, Vec3, Vec3Swizzles, wire};
 use marchland_worldgen::Generator;
 use serde_json::{Value, json};
-use tokio::time::{Duration, sleep};
+use tokio::{
+    sync::watch,
+    time::{Duration, sleep},
+};
 
 use super::{drop_items, emit, give};
 use crate::{
@@ -16,6 +19,7 @@ use crate::{
     support::{
         cluster::{Cluster, Rig, Service, VIRTUAL},
         eventually,
+        faults::Trouble,
         games::{at, from_files, stack},
         player::Player,
     },
@@ -248,4 +252,16 @@ async fn an_import_moves_a_world_into_regions_of_another_size() {
     assert!(wall.distance(Vec3::new(350.0, ground(&other, Vec2::new(350.0, 356.0)), 356.0)) < 0.05, "{wall}");
     assert_eq!((ada.position().xz(), ada.count("wood")), (Vec2::splat(350.0), 9));
     restored.assert_a_clean_audit().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_load_that_cannot_learn_the_version_is_told_the_cause() {
+    let (cluster, wire) = (VIRTUAL.start(game(FLAT)).await, Arc::default());
+    let polled = WorldStore::new(Arc::new(cluster.faulty(&cluster.store, &wire)));
+    let current = watch::Sender::new(Arc::clone(&cluster.game));
+    let (refresher, following) = cluster.versions().follow(polled, current).await;
+    tokio::spawn(following);
+    refresher.refresh().await.unwrap();
+    wire.set(Trouble { cut_from_store: true, ..Trouble::default() });
+    assert_eq!(refresher.refresh().await.unwrap_err().to_string(), "unreachable");
 }

@@ -369,9 +369,7 @@ impl RegionTask {
         cause: Option<TraceContext>,
     ) -> Result<Ending, Failure> {
         // An outdated version would move what stands on a later one's ground, and retire its spawners' members.
-        if !self.seams.version_refresher.refresh().await {
-            return Ok(Ending::NotClaimed);
-        }
+        self.seams.version_refresher.refresh().await?;
         let game = self.seams.current_game();
         if !game.has_region(self.id) {
             return self.evacuate(&game).await;
