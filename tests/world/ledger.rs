@@ -95,6 +95,9 @@ async fn a_players_history_comes_in_pages_and_by_item() {
     let older = page(&format!("before={}", newer["before"].as_str().unwrap())).await;
     assert_eq!(story(&older), ["harvest: nothing > bag", "use: bag > nothing"]);
     assert_eq!((&older["before"], &page("item=berries").await), (&Value::Null, &older));
+    let misspelt = format!("GET /players/{}/history?item=beries", ada.id());
+    let (status, refusal) = cluster.operator().ask(&misspelt, Value::Null).await;
+    assert!(status == 400 && refusal.to_string().contains("berries"), "{status} {refusal}");
     cluster.assert_a_clean_audit().await;
 }
 

@@ -7,6 +7,7 @@ use axum::{
     extract::{FromRequest, FromRequestParts, Request},
     http::request::Parts,
 };
+use marchland_game::{Game, Item, nearest};
 use marchland_space::EntityId;
 use serde::de::DeserializeOwned;
 
@@ -89,4 +90,12 @@ pub fn within<T: PartialOrd + Display>(field: &str, number: T, range: RangeInclu
 
 pub fn id(field: &str, text: &str) -> Answer<EntityId> {
     text.parse().map_err(|_| Refusal::invalid(field, "it is not a UUID"))
+}
+
+/// By its id, or by one that it has had.
+pub fn item<'a>(field: &str, id: &str, game: &'a Game) -> Answer<&'a Item> {
+    game.items.get(game.renames.present("items", id)).ok_or_else(|| {
+        let hint = nearest(id, game.items.keys()).map(|it| format!("; did you mean {it:?}?"));
+        Refusal::invalid(field, format!("the game has no item {id:?}{}", hint.unwrap_or_default()))
+    })
 }

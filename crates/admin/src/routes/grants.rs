@@ -3,7 +3,7 @@
 use axum::{Json, extract::State, http::StatusCode};
 use marchland_cluster_proto::{self as cluster, GrantReceipt};
 use marchland_durability::StoredCharacter;
-use marchland_game::{Game, nearest};
+use marchland_game::Game;
 use marchland_protocol::ItemStack;
 use marchland_space::EntityId;
 use marchland_telemetry::{Parent, Traced, span};
@@ -119,12 +119,7 @@ fn repeat(
 fn check_items(items: &[ItemStack], game: &Game) -> Answer<()> {
     let mut stacks = 0u64;
     for (index, ItemStack { item, quantity, .. }) in items.iter().enumerate() {
-        let Some(kind) = game.items.get(game.renames.present("items", item)) else {
-            let hint = nearest(item, game.items.keys().map(String::as_str))
-                .map(|it| format!("; did you mean {it:?}?"));
-            let complaint = format!("the game has no item {item:?}{}", hint.unwrap_or_default());
-            return Err(Refusal::invalid(&format!("items[{index}].item"), complaint));
-        };
+        let kind = extract::item(&format!("items[{index}].item"), item, game)?;
         extract::within(
             &format!("items[{index}].quantity"),
             *quantity,

@@ -153,7 +153,13 @@ async fn audit(State(admin): Api) -> Answer<Json<Audit>> {
 
 async fn read(admin: &Admin, subject: EntityId, Page { item, limit, before }: Page) -> Answer<Json<History>> {
     let limit = extract::within("limit", limit.unwrap_or(50), 1..=1000)?;
-    let history = admin.versions.store.history(&HistoryQuery { subject, item, before, limit }).await?;
+    let query = HistoryQuery { subject, item, before, limit };
+    let history = admin.versions.store.history(&query).await?;
+    // The ledger may name an item that the game has dropped, so only a search that finds nothing shows a misspelling.
+    let is_fruitless = query.before.is_none() && history.before.is_none() && history.lines.is_empty();
+    if let Some(item) = query.item.filter(|_| is_fruitless) {
+        extract::item("item", &item, &admin.game())?;
+    }
     let mut lines = Vec::from_iter(history.lines.into_iter().map(|(region, line)| Line::of(region, line)));
     name_addressees(admin, &mut lines).await?;
     Ok(Json(History { lines, before: history.before }))
