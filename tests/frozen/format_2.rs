@@ -51,6 +51,15 @@ impl Checks {
         let mut checks: Self = serde_json::from_slice(&fs::read(frozen(2, "checks.json")).unwrap()).unwrap();
         checks.settings.insert("MARCHLAND_GAME".into(), frozen(2, "game").display().to_string());
         checks.settings.insert("MARCHLAND_ADMIN_TOKEN".into(), ADMIN_TOKEN.into());
+        // Not frozen with the others, since the game keeps its ledger only until 2036.
+        let lines = [("/lines/1/note", "event deposit"), ("/lines/2/reason", "trade")];
+        checks.admin.push(Request {
+            request: "GET /players/Ada/history?item=coin".into(),
+            body: None,
+            token: None,
+            in_backup: false,
+            expect: lines.map(|(pointer, value)| (pointer.into(), value.into())).into(),
+        });
         checks
     }
 
