@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { after, afterEach, before, describe, test } from 'node:test';
 
 import { launchBrowser } from '../../clients/web/testing/browser.js';
-import { startServer } from '../../clients/web/testing/server.js';
+import { startScripted } from '../../clients/web/testing/scripted.js';
 import { until } from '../../clients/web/testing/wait.js';
 import { BLUE, CORNERS, GREEN, Model, RED, panel, png } from './support/models.js';
 import { NORTH, Player } from './support/player.js';
@@ -192,20 +191,14 @@ function huesAt([[x, y, z], kind, side]) {
 }
 
 describe('a game’s own art on the page', { timeout: 300_000 }, () => {
-  let folder, server, browser, ada;
+  let server, browser, ada;
   const warnings = [];
 
-  async function save(path, content) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), content);
-  }
+  const save = (path, content) => writeFile(join(server.folder, path), content);
 
   before(async () => {
-    folder = await mkdtemp(join(tmpdir(), 'marchland-game-'));
-    await save('game.toml', GAME);
-    await save('scripts/main.luau', SCRIPT);
-    for (const [path, content] of Object.entries(ASSETS)) await save(`assets/${path}`, content);
-    server = await startServer({ args: ['--game', folder] });
+    const art = Object.entries(ASSETS).map(([path, content]) => [`assets/${path}`, content]);
+    server = await startScripted(GAME, SCRIPT, Object.fromEntries(art));
     browser = await launchBrowser();
     // One player does for all, and its window closes with the browser.
     ada = await Player.arrive({ after() {} }, browser);
@@ -214,10 +207,7 @@ describe('a game’s own art on the page', { timeout: 300_000 }, () => {
     await ada.untilPlaying();
   });
   afterEach(async () => assert.deepEqual(await ada.takeErrors(), []));
-  after(async () => {
-    await Promise.all([browser?.close(), server?.stop()]);
-    await rm(folder, { recursive: true, force: true });
-  });
+  after(() => Promise.all([browser?.close(), server?.stop()]));
 
   const emit = (...event) => ada.page.evaluate((it) => globalThis.marchland.client.emit(...it), event);
   const prop = (asset, at, solid) => emit('prop', { asset, at, solid });
