@@ -19,6 +19,7 @@ export function publish() {
     element('input', { type: 'file', webkitdirectory: true, required: true }),
     hint(),
   ];
+  // Asked anew on Check, since someone else may have published other art meanwhile.
   const chosen = async () => gameFiles([...(folder.files ?? [])], (await get(['game', 'assets'])).assets);
   folder.onchange = async () => {
     summary.textContent = await chosen().then(
