@@ -108,8 +108,17 @@ test('scripts talk, set a quest, lend a horse, reload and kick', { timeout: 300_
   for (const label of ['Sell 3 Brambles', 'Ask about Brambles']) await ada.sees('.choice', label);
   const small = page.viewportSize();
   await page.setViewportSize({ width: 1000, height: 520 });
-  const [chat, dialogue] = await Promise.all(['#chat', '#dialogue'].map((it) => page.locator(it).boundingBox()));
-  assert.ok(chat.x + chat.width <= dialogue.x, 'the dialogue covers the chat');
+  async function assertInARow(...panels) {
+    const boxes = await Promise.all(panels.map((it) => page.locator(it).boundingBox()));
+    assert.ok(boxes.slice(1).every(({ x }, at) => boxes[at].x + boxes[at].width <= x), `${panels} overlap`);
+  }
+  await assertInARow('#chat', '#dialogue');
+  await page.setViewportSize({ width: 1100, height: 520 });
+  await page.keyboard.press('KeyI');
+  await ada.sees('#bag');
+  await assertInARow('#chat', '#dialogue', '#bag');
+  await page.keyboard.press('KeyI');
+  await untilHidden('#bag');
   await page.setViewportSize(small);
   await page.keyboard.press('Escape');
   await untilHidden('#dialogue');
