@@ -199,8 +199,13 @@ test('a history that has been paged shows a grant, and keeps its oldest line', a
   await operator.sees('.history li:first-child', 'amends');
   assert.equal((await operator.reasons()).at(-1), 'start');
 
-  await operator.page.locator('.history li').first().hover();
+  const row = operator.page.locator('.history li').first();
+  await row.hover();
+  const { y } = await row.boundingBox();
   await grant('Collector', 'unseen', 'wood', 1);
+  await operator.sees('#inspector ul li', '1 × Wood');
+  const shift = (await row.boundingBox()).y - y;
+  assert.ok(Math.abs(shift) < 1, `the belongings above have pushed the history by ${shift} px`);
   await operator.sees('.history.held');
   await operator.page.mouse.move(0, 0);
   await operator.sees('.history:not(.held) li:first-child', 'unseen');
