@@ -20,7 +20,14 @@ const TOKEN: &str = "--admin-token correct-horse-battery";
 /// Three that know of each other and of the replicas, with the URL that names them.
 async fn sentinels(primary: &Server, replicas: usize) -> (Vec<Server>, String) {
     let sentinels = join_all([(); 3].map(|()| Server::sentinel(free_ports(1), primary))).await;
-    for sentinel in &sentinels {
+    until_known(&sentinels, replicas).await;
+    let url =
+        format!("redis+sentinel://{}/world", Vec::from_iter(sentinels.iter().map(|it| &*it.url)).join(","));
+    (sentinels, url)
+}
+
+async fn until_known(sentinels: &[Server], replicas: usize) {
+    for sentinel in sentinels {
         eventually("the Sentinels", async || {
             let known = format!("slaves={replicas},sentinels=3");
             let is_ready =
@@ -29,9 +36,6 @@ async fn sentinels(primary: &Server, replicas: usize) -> (Vec<Server>, String) {
         })
         .await;
     }
-    let url =
-        format!("redis+sentinel://{}/world", Vec::from_iter(sentinels.iter().map(|it| &*it.url)).join(","));
-    (sentinels, url)
 }
 
 fn berries(client: &Client) -> u32 {
@@ -109,6 +113,32 @@ async fn a_primary_that_has_been_replaced_is_left_although_it_still_runs() {
         eventually("more writes", async || Some(write().await).filter(|&count| count > before + 3)).await;
     assert!(replica.command("HLEN {test}:log").await.starts_with(&format!(":{last}\r\n")));
     assert!(!store.has_gone_back());
+}
+
+#[tokio::test]
+async fn an_idle_store_leaves_a_primary_that_a_replica_which_it_never_counted_has_replaced() {
+    let primary = Server::redis(free_ports(1)).await;
+    let follower = Server::replica_of(&primary, "--replica-priority 0").await;
+    let (sentinels, url) = sentinels(&primary, 1).await;
+    let store = redis_store(&url, "test");
+    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
+    write("before").await.unwrap();
+
+    let newcomer = Server::replica_of(&primary, "").await;
+    until_known(&sentinels, 2).await;
+    // As in the moment before the Sentinels reach these two, the old primary keeps its one replica.
+    for server in [&primary, &follower] {
+        server.command("ACL SETUSER default -replicaof -slaveof").await;
+    }
+    primary.signal("STOP");
+    eventually("the promotion", async || newcomer.command("ROLE").await.contains("master").then_some(()))
+        .await;
+    primary.signal("CONT");
+    let has_one = async || primary.command("INFO replication").await.contains("connected_slaves:1");
+    eventually("the departure", async || has_one().await.then_some(())).await;
+
+    eventually("a write", async || write("after").await.ok()).await;
+    assert!(newcomer.command("HEXISTS {test}:log after").await.starts_with(":1"), "the write is lost");
 }
 
 #[tokio::test]

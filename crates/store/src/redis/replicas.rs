@@ -18,6 +18,8 @@ const WAITS_MILLIS: [u64; 3] = [100, 400, 1000];
 #[derive(Clone, Default)]
 pub struct Replicas {
     counted: Option<(Instant, u64)>,
+    /// As of that count. A replica may join, be promoted and leave between two counts that are the same.
+    departures: u64,
     /// `WAIT` holds up all that follows it on its connection.
     connection: Option<MultiplexedConnection>,
 }
@@ -28,12 +30,12 @@ impl Replicas {
     }
 }
 
-/// What `INFO replication` says.
+/// What `INFO` says of replication.
 struct Replication(String);
 
 impl Replication {
     async fn of(connection: &mut MultiplexedConnection) -> Result<Self, RedisError> {
-        cmd("INFO").arg("replication").query_async(connection).await.map(Self)
+        cmd("INFO").query_async(connection).await.map(Self)
     }
 
     fn field(&self, name: &str) -> Option<&str> {
@@ -43,6 +45,12 @@ impl Replication {
     fn online(&self) -> u64 {
         self.0.lines().filter(|line| line.starts_with("slave") && line.contains("state=online")).count()
             as u64
+    }
+
+    /// Changes whenever a replica disconnects.
+    fn departures(&self) -> u64 {
+        let number = |name| self.field(name).and_then(|it| it.parse::<u64>().ok()).unwrap_or(0);
+        (number("sync_full") + number("sync_partial_ok")).wrapping_sub(number("connected_slaves"))
     }
 }
 
@@ -82,7 +90,8 @@ impl RedisStore {
         for millis in WAITS_MILLIS {
             let answer = commands.cmd("WAIT").arg(count).arg(millis).query_async(&mut connection).await;
             let (have_it,): (u64,) = answer.map_err(|cause| self.failed(link, cause))?;
-            if have_it < count {
+            // A server that has stalled in `WAIT` may have been replaced meanwhile.
+            if have_it < count || replicas.count().is_none() {
                 count = self.count_replicas(link, replicas).await?;
             }
             if have_it >= count {
@@ -94,13 +103,13 @@ impl RedisStore {
     }
 
     async fn count_replicas(&self, link: &Link, replicas: &mut Replicas) -> Result<u64, StoreError> {
-        let count = match Replication::of(&mut link.connection.clone()).await {
+        let (count, departures) = match Replication::of(&mut link.connection.clone()).await {
             Ok(replication) if replication.field("role") != Some("master") => {
                 return Err(self.failed(link, "it is a read only replica"));
             }
-            Ok(replication) => replication.online(),
+            Ok(replication) => (replication.online(), replication.departures()),
             Err(cause) if cause.code() != Some("NOPERM") => return Err(self.failed(link, cause)),
-            Err(_) if self.accepts_data_loss => 0,
+            Err(_) if self.accepts_data_loss => (0, 0),
             Err(_) => {
                 return Err(
                     link.complaint("it does not tell whether it has replicas: give this user `+info`")
@@ -108,7 +117,8 @@ impl RedisStore {
             }
         };
         let before = replicas.counted.map(|(_, count)| count);
-        if let Some(sentinels) = self.sentinels.as_ref().filter(|_| count == 0 || before != Some(count)) {
+        let has_changed = before != Some(count) || departures != replicas.departures;
+        if let Some(sentinels) = self.sentinels.as_ref().filter(|_| count == 0 || has_changed) {
             let report = sentinels.ask(&self.access).await?;
             let barred = report.priorities.iter().filter(|&&it| it == 0).count() as u64;
             if report.server(&self.server).addr() != link.server.addr() {
@@ -124,6 +134,7 @@ impl RedisStore {
             tracing::info!(replicas = count, "every answer of Redis waits for its replicas");
         }
         replicas.counted = Some((Instant::now(), count));
+        replicas.departures = departures;
         Ok(count)
     }
 
