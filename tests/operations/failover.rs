@@ -117,7 +117,7 @@ async fn a_primary_that_has_been_replaced_is_left_although_it_still_runs() {
 
 #[tokio::test]
 async fn an_idle_store_leaves_a_primary_that_a_replica_which_it_never_counted_has_replaced() {
-    let primary = Server::redis(free_ports(1)).await;
+    let mut primary = Server::redis(free_ports(1)).await;
     let follower = Server::replica_of(&primary, "--replica-priority 0").await;
     let (sentinels, url) = sentinels(&primary, 1).await;
     let store = redis_store(&url, "test");
@@ -137,8 +137,10 @@ async fn an_idle_store_leaves_a_primary_that_a_replica_which_it_never_counted_ha
     let has_one = async || primary.command("INFO replication").await.contains("connected_slaves:1");
     eventually("the departure", async || has_one().await.then_some(())).await;
 
+    assert!(write("stale").await.is_err(), "the old primary's answer has been accepted");
+    primary.kill().await;
     eventually("a write", async || write("after").await.ok()).await;
-    assert!(newcomer.command("HEXISTS {test}:log after").await.starts_with(":1"), "the write is lost");
+    assert!(newcomer.command("HEXISTS {test}:log after").await.starts_with(":1"));
 }
 
 #[tokio::test]
