@@ -108,13 +108,16 @@ impl Server {
         server
     }
 
-    /// Has Redis carry out a command, as its default user. Returns the reply as it comes.
+    /// Has Redis carry out a command, as its default user. Returns the reply as it comes, or what came of it before
+    /// the connection was reset: a failover ends every connection.
     pub async fn command(&self, command: &str) -> String {
         let (mut socket, mut reply) =
             (TcpStream::connect(("127.0.0.1", self.port)).await.unwrap(), Vec::new());
-        socket.write_all(format!("{command}\r\nQUIT\r\n").as_bytes()).await.unwrap();
+        let _ = socket.write_all(format!("{command}\r\nQUIT\r\n").as_bytes()).await;
         // A Sentinel knows no QUIT, and names it in its last reply.
-        while socket.read_buf(&mut reply).await.unwrap() > 0 && !reply.windows(4).any(|it| it == b"QUIT") {}
+        while matches!(socket.read_buf(&mut reply).await, Ok(1..))
+            && !reply.windows(4).any(|it| it == b"QUIT")
+        {}
         String::from_utf8_lossy(&reply).into()
     }
 
