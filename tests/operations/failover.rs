@@ -144,6 +144,64 @@ async fn an_idle_store_leaves_a_primary_that_a_replica_which_it_never_counted_ha
 }
 
 #[tokio::test]
+async fn a_replica_that_joins_does_not_stand_in_for_one_that_has_been_promoted() {
+    let primary = Server::redis(free_ports(1)).await;
+    let replica = Server::replica_of(&primary, "").await;
+    let (sentinels, url) = sentinels(&primary, 1).await;
+    let store = redis_store(&url, "test");
+    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
+    write("before").await.unwrap();
+
+    let _newcomer = Server::replica_of(&primary, "--replica-priority 0").await;
+    sentinels[0].command("SENTINEL FAILOVER world").await;
+    eventually("the promotion", async || replica.command("ROLE").await.contains("master").then_some(()))
+        .await;
+    eventually("a write", async || write("after").await.ok()).await;
+    assert!(replica.command("HEXISTS {test}:log after").await.starts_with(":1"));
+}
+
+#[tokio::test]
+async fn nothing_is_answered_while_a_silent_sentinel_may_be_promoting_a_replica() {
+    let primary = Server::redis(free_ports(1)).await;
+    let [promoted, _follower] =
+        [Server::replica_of(&primary, "").await, Server::replica_of(&primary, "").await];
+    let (sentinels, url) = sentinels(&primary, 2).await;
+    let store = redis_store(&url, "test");
+    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
+    write("before").await.unwrap();
+
+    // The leader's first step, of which the others know nothing.
+    sentinels[0].signal("STOP");
+    promoted.command("REPLICAOF NO ONE\r\nACL SETUSER default -replicaof -slaveof").await;
+    let complaint = write("stale").await.unwrap_err();
+    assert!(complaint.0.contains("may be promoting it"), "{complaint}");
+    sentinels[0].signal("CONT");
+    eventually("a write", async || write("after").await.ok()).await;
+}
+
+#[tokio::test]
+async fn one_server_of_three_answers_nothing_until_a_replica_is_back() {
+    let primary = Server::redis(free_ports(1)).await;
+    let mut replicas = [Server::replica_of(&primary, "").await, Server::replica_of(&primary, "").await];
+    let (sentinels, url) = sentinels(&primary, 2).await;
+    let store = redis_store(&url, "test");
+    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
+
+    replicas[0].kill().await;
+    eventually("a write", async || write("on two").await.ok()).await;
+    replicas[1].kill().await;
+    for sentinel in &sentinels {
+        let down =
+            async || sentinel.command("SENTINEL REPLICAS world").await.matches("s_down").nth(1).map(drop);
+        eventually("both to be down", down).await;
+    }
+    let complaint = write("on one").await.unwrap_err();
+    assert!(complaint.0.contains("no replica that could take its place"), "{complaint}");
+    replicas[0].restart().await;
+    eventually("a write", async || write("on two again").await.ok()).await;
+}
+
+#[tokio::test]
 async fn no_service_starts_on_replicas_whose_failover_could_lose_items() {
     let (primary, nats) = (Server::redis(free_ports(1)).await, Server::nats(free_ports(1)).await);
     let _replicas =

@@ -2,8 +2,9 @@
 //!
 //! Every replica that is connected must have it. One that is not connected is behind, and a Sentinel promotes the one that is
 //! furthest ahead. So the dangers are a replica that has left to become the primary, and having none while one could be promoted.
+//! The Sentinels are asked about both whenever the roster changes, or is empty.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use redis::{RedisError, aio::MultiplexedConnection, cmd};
 use tokio::time::Instant;
@@ -11,23 +12,27 @@ use tokio::time::Instant;
 use super::{Link, RedisStore, TIMEOUT, settings};
 use crate::StoreError;
 
-const COUNT_LIFETIME: Duration = Duration::from_secs(1);
+/// How long a primary that may go on alone is not asked about replicas.
+const ALONE_LIFETIME: Duration = Duration::from_secs(1);
 /// Replicas are counted again between these, so that one which has gone holds nothing up for long.
 const WAITS_MILLIS: [u64; 3] = [100, 400, 1000];
 
 #[derive(Clone, Default)]
 pub struct Replicas {
-    counted: Option<(Instant, u64)>,
-    /// As of that count. A replica may join, be promoted and leave between two counts that are the same.
-    departures: u64,
+    /// The last roster that was found safe, and when.
+    approved: Option<(Instant, Roster)>,
     /// `WAIT` holds up all that follows it on its connection.
     connection: Option<MultiplexedConnection>,
 }
 
-impl Replicas {
-    fn count(&self) -> Option<u64> {
-        self.counted.filter(|(at, _)| at.elapsed() < COUNT_LIFETIME).map(|(_, count)| count)
-    }
+/// A primary's own account of its replicas.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Roster {
+    pub connected: usize,
+    /// Those of the connected that have caught up.
+    pub online: usize,
+    /// Changes whenever one disconnects, even if another takes its place.
+    pub departures: usize,
 }
 
 /// What `INFO` says of replication.
@@ -42,22 +47,24 @@ impl Replication {
         settings::info_field(&self.0, name)
     }
 
-    fn online(&self) -> u64 {
-        self.0.lines().filter(|line| line.starts_with("slave") && line.contains("state=online")).count()
-            as u64
-    }
-
-    /// Changes whenever a replica disconnects.
-    fn departures(&self) -> u64 {
-        let number = |name| self.field(name).and_then(|it| it.parse::<u64>().ok()).unwrap_or(0);
-        (number("sync_full") + number("sync_partial_ok")).wrapping_sub(number("connected_slaves"))
+    /// `None` if the server is no primary.
+    fn roster(&self) -> Option<Roster> {
+        let number = |name| self.field(name).and_then(|it| it.parse::<usize>().ok()).unwrap_or(0);
+        let is_online = |line: &&str| line.starts_with("slave") && line.contains("state=online");
+        let connected = number("connected_slaves");
+        (self.field("role") == Some("master")).then(|| Roster {
+            connected,
+            online: self.0.lines().filter(is_online).count(),
+            departures: (number("sync_full") + number("sync_partial_ok")).wrapping_sub(connected),
+        })
     }
 }
 
 impl RedisStore {
     /// Waits until the replicas have all that the link's server has answered so far.
     pub(super) async fn confirm(&self, link: &Arc<Link>) -> Result<(), StoreError> {
-        if link.replicas.lock().unwrap().count() == Some(0) {
+        let approved = link.replicas.lock().unwrap().approved;
+        if approved.is_some_and(|(at, roster)| roster.online == 0 && at.elapsed() < ALONE_LIFETIME) {
             return Ok(());
         }
         let wait = || {
@@ -73,10 +80,10 @@ impl RedisStore {
     }
 
     async fn await_replicas(&self, link: &Link, replicas: &mut Replicas) -> Result<(), StoreError> {
-        let mut count = match replicas.count() {
-            Some(count) => count,
-            None => self.count_replicas(link, replicas).await?,
-        };
+        let mut count = replicas.approved.map_or(0, |(_, roster)| roster.online);
+        if count == 0 {
+            count = self.approve(link, replicas, self.roster(link).await?).await?;
+        }
         if count == 0 {
             return Ok(());
         }
@@ -88,12 +95,19 @@ impl RedisStore {
         let mut commands = redis::pipe();
         commands.cmd("PUBLISH").arg(self.key("barrier")).arg("").ignore();
         for millis in WAITS_MILLIS {
-            let answer = commands.cmd("WAIT").arg(count).arg(millis).query_async(&mut connection).await;
-            let (have_it,): (u64,) = answer.map_err(|cause| self.failed(link, cause))?;
-            // A server that has stalled in `WAIT` may have been replaced meanwhile.
-            if have_it < count || replicas.count().is_none() {
-                count = self.count_replicas(link, replicas).await?;
-            }
+            // `WAIT` does not say which replicas it has counted, so the roster is read with it.
+            commands
+                .cmd("WAIT")
+                .arg(count)
+                .arg(millis)
+                .cmd("INFO")
+                .arg("replication")
+                .cmd("INFO")
+                .arg("stats");
+            let answer = commands.query_async(&mut connection).await;
+            let (have_it, replication, stats): (usize, String, String) =
+                answer.map_err(|cause| self.failed(link, cause))?;
+            count = self.approve(link, replicas, Replication(replication + &stats).roster()).await?;
             if have_it >= count {
                 return Ok(());
             }
@@ -102,40 +116,39 @@ impl RedisStore {
         Err(link.complaint("a replica is over a second behind"))
     }
 
-    async fn count_replicas(&self, link: &Link, replicas: &mut Replicas) -> Result<u64, StoreError> {
-        let (count, departures) = match Replication::of(&mut link.connection.clone()).await {
-            Ok(replication) if replication.field("role") != Some("master") => {
-                return Err(self.failed(link, "it is a read only replica"));
-            }
-            Ok(replication) => (replication.online(), replication.departures()),
-            Err(cause) if cause.code() != Some("NOPERM") => return Err(self.failed(link, cause)),
-            Err(_) if self.accepts_data_loss => (0, 0),
-            Err(_) => {
-                return Err(
-                    link.complaint("it does not tell whether it has replicas: give this user `+info`")
-                );
-            }
-        };
-        let before = replicas.counted.map(|(_, count)| count);
-        let has_changed = before != Some(count) || departures != replicas.departures;
-        if let Some(sentinels) = self.sentinels.as_ref().filter(|_| count == 0 || has_changed) {
+    async fn roster(&self, link: &Link) -> Result<Option<Roster>, StoreError> {
+        match Replication::of(&mut link.connection.clone()).await {
+            Ok(replication) => Ok(replication.roster()),
+            Err(cause) if cause.code() != Some("NOPERM") => Err(self.failed(link, cause)),
+            Err(_) if self.accepts_data_loss => Ok(Some(Roster::default())),
+            Err(_) => Err(link.complaint("it does not tell whether it has replicas: give this user `+info`")),
+        }
+    }
+
+    /// Fails if a failover could lose what the replicas on the roster have. Returns how many to wait for.
+    async fn approve(
+        &self,
+        link: &Link,
+        replicas: &mut Replicas,
+        roster: Option<Roster>,
+    ) -> Result<usize, StoreError> {
+        let roster = roster.ok_or_else(|| self.failed(link, "it is a read only replica"))?;
+        let before = replicas.approved.map(|(_, roster)| roster);
+        if let Some(sentinels) =
+            self.sentinels.as_ref().filter(|_| roster.online == 0 || before != Some(roster))
+        {
             let report = sentinels.ask(&self.access).await?;
-            let barred = report.priorities.iter().filter(|&&it| it == 0).count() as u64;
             if report.server(&self.server).addr() != link.server.addr() {
                 return Err(self.failed(link, "it is no longer the primary"));
-            } else if !report.is_of_a_majority && (count == 0 || before.is_some_and(|before| count < before))
-            {
-                return Err(link.complaint("it lacks a replica, and most Sentinels do not answer"));
-            } else if count <= barred && barred < report.priorities.len() as u64 {
-                return Err(link.complaint("no replica that could take its place has caught up"));
             }
+            let has_lost_one = before.is_some_and(|before| before.departures != roster.departures);
+            report.check(roster, has_lost_one).map_err(|cause| link.complaint(cause))?;
         }
-        if before.unwrap_or(0) != count {
-            tracing::info!(replicas = count, "every answer of Redis waits for its replicas");
+        if before.unwrap_or_default().online != roster.online {
+            tracing::info!(replicas = roster.online, "every answer of Redis waits for its replicas");
         }
-        replicas.counted = Some((Instant::now(), count));
-        replicas.departures = departures;
-        Ok(count)
+        replicas.approved = Some((Instant::now(), roster));
+        Ok(roster.online)
     }
 
     /// Checks that it reaches the link's own server, since the host name may have moved to another.
@@ -157,18 +170,18 @@ impl RedisStore {
     /// A sentence, if a failover could lose what this has waited for.
     pub(super) async fn failover_risk(&self, link: &Link) -> Result<Option<&'static str>, StoreError> {
         if let Some(sentinels) = &self.sentinels {
-            let mut priorities = sentinels.ask(&self.access).await?.priorities;
-            priorities.retain(|&it| it != 0);
-            if priorities.len() == 1 {
+            let report = sentinels.ask(&self.access).await?;
+            if report.candidates().count() == 1 {
                 tracing::warn!(
                     "Redis has one replica. Give it two, or a second fault may promote a server that has not caught up after the first"
                 );
             }
-            let differ = priorities.iter().any(|&it| it != priorities[0]);
-            return Ok(differ.then_some("Its Sentinels may promote a replica that is behind: give all the same `replica-priority`, or 0"));
+            let priorities =
+                BTreeSet::from_iter(report.candidates().filter(|it| it.is_up).map(|it| it.priority));
+            return Ok((priorities.len() > 1).then_some("Its Sentinels may promote a replica that is behind: give all the same `replica-priority`, or 0"));
         }
         let mut connection = link.connection.clone();
-        let has_replicas = Replication::of(&mut connection).await.is_ok_and(|it| it.online() > 0);
+        let has_replicas = self.roster(link).await.is_ok_and(|it| it.unwrap_or_default().online > 0);
         // A managed service does not tell, and stops its old primary by itself.
         let least: Result<(String, u64), _> =
             cmd("CONFIG").arg(&["GET", "min-replicas-to-write"]).query_async(&mut connection).await;

@@ -6,12 +6,14 @@ use futures_util::future::join_all;
 use redis::{ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisResult};
 use tokio::time::timeout;
 
-use super::RedisAccess;
+use super::{RedisAccess, replicas::Roster};
 use crate::StoreError;
 
 const DEFAULT_PORT: u16 = 26379;
 /// How long each Sentinel has to connect and answer. One that is gone delays every query by this long.
 const TIMEOUT: Duration = Duration::from_millis(400);
+/// A replica that has answered no ping for this long is taken to be down, since `down-after` may be half a minute.
+const SILENCE_MILLIS: u64 = 2000;
 
 type Description = BTreeMap<String, String>;
 
@@ -21,11 +23,27 @@ pub struct Sentinels {
 }
 
 pub struct Report {
-    pub primary: (String, u16),
-    /// The `replica-priority` of each replica that is up. One with 0 is never promoted.
-    pub priorities: Vec<u64>,
-    /// Most of the Sentinels have answered, so no failover has passed them all by.
-    pub is_of_a_majority: bool,
+    primary: (String, u16),
+    replicas: Vec<Replica>,
+    /// How many Sentinels have answered, and how many have not.
+    heard: usize,
+    unheard: usize,
+}
+
+pub struct Replica {
+    pub priority: u64,
+    pub is_up: bool,
+}
+
+impl Replica {
+    /// The flag `disconnected` tells nothing: every replica has it just after a failover.
+    fn from(description: &Description) -> Self {
+        Self {
+            priority: number(description, "slave-priority"),
+            is_up: !has_flag(description, "s_down")
+                && number(description, "last-ok-ping-reply") < SILENCE_MILLIS,
+        }
+    }
 }
 
 impl Sentinels {
@@ -70,11 +88,11 @@ impl Sentinels {
         if answers.iter().any(|(primary, _)| has_flag(primary, "failover_in_progress")) {
             return Err(StoreError(format!("the Sentinels are choosing a new primary for {}", self.name)));
         }
-        let up = replicas.iter().filter(|it| !has_flag(it, "s_down") && !has_flag(it, "disconnected"));
         Ok(Report {
             primary: (primary.get("ip").cloned().unwrap_or_default(), number(primary, "port") as u16),
-            priorities: up.map(|replica| number(replica, "slave-priority")).collect(),
-            is_of_a_majority: 2 * answers.len() > self.servers.len(),
+            replicas: replicas.iter().map(Replica::from).collect(),
+            heard: answers.len(),
+            unheard: complaints.len(),
         })
     }
 
@@ -100,6 +118,32 @@ impl Report {
         }
         like.clone().set_addr(address)
     }
+
+    /// The replicas that may be promoted, now or once they are back.
+    pub fn candidates(&self) -> impl Iterator<Item = &Replica> {
+        self.replicas.iter().filter(|it| it.priority != 0)
+    }
+
+    /// Fails if a failover could lose what the primary and its online replicas have.
+    pub fn check(&self, roster: Roster, has_lost_one: bool) -> Result<(), &'static str> {
+        let up = || self.replicas.iter().filter(|it| it.is_up);
+        // A whole failover can pass a minority by.
+        if self.heard <= self.unheard && (has_lost_one || roster.connected < self.replicas.len().max(1)) {
+            return Err("it lacks a replica, and most Sentinels do not answer");
+        }
+        // Until a failover ends, only its leader knows of it.
+        if self.unheard > 0 && roster.connected < up().count() {
+            return Err(
+                "it lacks a replica that is up, and a Sentinel that may be promoting it does not answer",
+            );
+        }
+        let has_candidate = roster.online > up().filter(|it| it.priority == 0).count();
+        // One of a pair must go on alone, or no failover would help. One of three need not.
+        let may_be_alone = self.candidates().count() <= 1 && !self.candidates().any(|it| it.is_up);
+        (has_candidate || may_be_alone)
+            .then_some(())
+            .ok_or("no replica that could take its place has caught up")
+    }
 }
 
 fn number(description: &Description, field: &str) -> u64 {
@@ -108,4 +152,29 @@ fn number(description: &Description, field: &str) -> u64 {
 
 fn has_flag(description: &Description, flag: &str) -> bool {
     description.get("flags").is_some_and(|flags| flags.split(',').any(|it| it == flag))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Of a primary with no replica online, whose Sentinels give each replica these flags and milliseconds of silence.
+    fn may_go_on_alone(replicas: &[(&str, &str)]) -> bool {
+        let replica = |&(flags, silence)| {
+            let fields = [("flags", flags), ("last-ok-ping-reply", silence), ("slave-priority", "100")];
+            Replica::from(&fields.map(|(name, value)| (name.into(), value.into())).into())
+        };
+        let replicas = replicas.iter().map(replica).collect();
+        Report { primary: Default::default(), replicas, heard: 3, unheard: 0 }
+            .check(Roster::default(), false)
+            .is_ok()
+    }
+
+    #[test]
+    fn a_primary_goes_on_alone_only_once_its_one_replica_is_known_to_be_down() {
+        assert!(may_go_on_alone(&[]));
+        assert!(!may_go_on_alone(&[("slave,disconnected", "14")]), "as just after a failover");
+        assert!(may_go_on_alone(&[("slave,disconnected", "2500")]));
+        assert!(may_go_on_alone(&[("s_down,slave,disconnected", "1100")]));
+    }
 }
