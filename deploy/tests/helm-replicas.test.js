@@ -161,7 +161,7 @@ test('one Redis that becomes three', async (t) => {
     primary = await servers.settle();
     await servers.assertAllHold('first');
     await logsIn();
-    const settings = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction' };
+    const settings = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction', 'repl-timeout': '5' };
     for (const [name, value] of Object.entries(settings)) {
       assert.equal(await servers.redis(primary, 'config', 'get', name), `${name}\n${value}`);
     }

@@ -50,6 +50,7 @@ fi
 
 password=$(printf %s "$REDISCLI_AUTH" | od -An -v -tx1 | tr -d ' \n' | sed 's/../\\x&/g')
 # A restart forgets how far a replica had come, so it may not be promoted until redis-ready.sh has seen it catch up.
+# Saving waits for a replica whose node has vanished until repl-timeout drops it.
 cat >redis.conf.new <<END
 requirepass "$password"
 masterauth "$password"
@@ -57,6 +58,8 @@ replica-announce-ip $POD_NAME
 replica-priority 0
 repl-diskless-sync-delay 0
 repl-backlog-size 32mb
+repl-ping-replica-period 1
+repl-timeout 5
 $role
 END
 sync redis.conf.new
