@@ -38,6 +38,11 @@ async fn until_known(sentinels: &[Server], replicas: usize) {
     }
 }
 
+/// Leaves it running, with a password that its primary refuses.
+async fn cut_off(replica: &Server) {
+    replica.command("CONFIG SET masteruser nobody masterauth wrong\r\nCLIENT KILL TYPE master").await;
+}
+
 fn berries(client: &Client) -> u32 {
     client.read(|scene| {
         scene.inventory().values().filter(|it| it.item == "berries").map(|it| it.quantity).sum()
@@ -199,6 +204,27 @@ async fn one_server_of_three_answers_nothing_until_a_replica_is_back() {
     assert!(complaint.0.contains("no replica that could take its place"), "{complaint}");
     replicas[0].restart().await;
     eventually("a write", async || write("on two again").await.ok()).await;
+}
+
+#[tokio::test]
+async fn only_a_missing_replica_that_some_sentinel_could_promote_pauses_saving() {
+    let primary = Server::redis(free_ports(1)).await;
+    let candidate = Server::replica_of(&primary, "").await;
+    let barred = Server::replica_of(&primary, "--replica-priority 0").await;
+    let (sentinels, url) = sentinels(&primary, 2).await;
+    let store = redis_store(&url, "test");
+    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
+
+    cut_off(&barred).await;
+    eventually("a write", async || write("on two").await.ok()).await;
+    cut_off(&candidate).await;
+    let is_alone = async || (primary.figure("connected_slaves").await == 0).then_some(());
+    eventually("the departure", is_alone).await;
+    for forgetful in [&sentinels[0], &sentinels[2]] {
+        forgetful.command("SENTINEL RESET world").await;
+    }
+    let complaint = write("on one").await.unwrap_err();
+    assert!(complaint.0.contains("no replica that could take its place"), "{complaint}");
 }
 
 #[tokio::test]

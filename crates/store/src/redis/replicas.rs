@@ -9,7 +9,7 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 use redis::{RedisError, aio::MultiplexedConnection, cmd};
 use tokio::time::Instant;
 
-use super::{Link, RedisStore, TIMEOUT, settings};
+use super::{Link, RedisStore, TIMEOUT, sentinel::Address, settings};
 use crate::StoreError;
 
 /// How long a primary that may go on alone is not asked about replicas.
@@ -25,12 +25,24 @@ pub struct Replicas {
     connection: Option<MultiplexedConnection>,
 }
 
+impl Replicas {
+    fn may_be_alone(&self) -> bool {
+        self.approved
+            .as_ref()
+            .is_some_and(|(at, roster)| roster.online.is_empty() && at.elapsed() < ALONE_LIFETIME)
+    }
+
+    fn count(&self) -> usize {
+        self.approved.as_ref().map_or(0, |(_, roster)| roster.online.len())
+    }
+}
+
 /// A primary's own account of its replicas.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Roster {
     pub connected: usize,
-    /// Those of the connected that have caught up.
-    pub online: usize,
+    /// The host and port of each that has caught up.
+    pub online: Vec<Address>,
     /// Changes whenever one disconnects, even if another takes its place.
     pub departures: usize,
 }
@@ -50,11 +62,14 @@ impl Replication {
     /// `None` if the server is no primary.
     fn roster(&self) -> Option<Roster> {
         let number = |name| self.field(name).and_then(|it| it.parse::<usize>().ok()).unwrap_or(0);
-        let is_online = |line: &&str| line.starts_with("slave") && line.contains("state=online");
+        let online = |line: &str| {
+            let (host, rest) = line.strip_prefix("slave")?.split_once(":ip=")?.1.split_once(",port=")?;
+            Some((host.to_owned(), rest.split_once(",state=online")?.0.parse().ok()?))
+        };
         let connected = number("connected_slaves");
         (self.field("role") == Some("master")).then(|| Roster {
             connected,
-            online: self.0.lines().filter(is_online).count(),
+            online: self.0.lines().filter_map(online).collect(),
             departures: (number("sync_full") + number("sync_partial_ok")).wrapping_sub(connected),
         })
     }
@@ -63,8 +78,7 @@ impl Replication {
 impl RedisStore {
     /// Waits until the replicas have all that the link's server has answered so far.
     pub(super) async fn confirm(&self, link: &Arc<Link>) -> Result<(), StoreError> {
-        let approved = link.replicas.lock().unwrap().approved;
-        if approved.is_some_and(|(at, roster)| roster.online == 0 && at.elapsed() < ALONE_LIFETIME) {
+        if link.replicas.lock().unwrap().may_be_alone() {
             return Ok(());
         }
         let wait = || {
@@ -80,7 +94,7 @@ impl RedisStore {
     }
 
     async fn await_replicas(&self, link: &Link, replicas: &mut Replicas) -> Result<(), StoreError> {
-        let mut count = replicas.approved.map_or(0, |(_, roster)| roster.online);
+        let mut count = replicas.count();
         if count == 0 {
             count = self.approve(link, replicas, self.roster(link).await?).await?;
         }
@@ -133,22 +147,20 @@ impl RedisStore {
         roster: Option<Roster>,
     ) -> Result<usize, StoreError> {
         let roster = roster.ok_or_else(|| self.failed(link, "it is a read only replica"))?;
-        let before = replicas.approved.map(|(_, roster)| roster);
-        if let Some(sentinels) =
-            self.sentinels.as_ref().filter(|_| roster.online == 0 || before != Some(roster))
-        {
+        let (before, count) = (replicas.approved.as_ref().map(|(_, roster)| roster), roster.online.len());
+        if let Some(sentinels) = self.sentinels.as_ref().filter(|_| count == 0 || before != Some(&roster)) {
             let report = sentinels.ask(&self.access).await?;
             if report.server(&self.server).addr() != link.server.addr() {
                 return Err(self.failed(link, "it is no longer the primary"));
             }
             let has_lost_one = before.is_some_and(|before| before.departures != roster.departures);
-            report.check(roster, has_lost_one).map_err(|cause| link.complaint(cause))?;
+            report.check(&roster, has_lost_one).map_err(|cause| link.complaint(cause))?;
         }
-        if before.unwrap_or_default().online != roster.online {
-            tracing::info!(replicas = roster.online, "every answer of Redis waits for its replicas");
+        if replicas.count() != count {
+            tracing::info!(replicas = count, "every answer of Redis waits for its replicas");
         }
         replicas.approved = Some((Instant::now(), roster));
-        Ok(roster.online)
+        Ok(count)
     }
 
     /// Checks that it reaches the link's own server, since the host name may have moved to another.
@@ -181,7 +193,7 @@ impl RedisStore {
             return Ok((priorities.len() > 1).then_some("Its Sentinels may promote a replica that is behind: give all the same `replica-priority`, or 0"));
         }
         let mut connection = link.connection.clone();
-        let has_replicas = self.roster(link).await.is_ok_and(|it| it.unwrap_or_default().online > 0);
+        let has_replicas = self.roster(link).await.is_ok_and(|it| it.is_some_and(|it| !it.online.is_empty()));
         // A managed service does not tell, and stops its old primary by itself.
         let least: Result<(String, u64), _> =
             cmd("CONFIG").arg(&["GET", "min-replicas-to-write"]).query_async(&mut connection).await;

@@ -15,6 +15,7 @@ const TIMEOUT: Duration = Duration::from_millis(400);
 /// A replica that has answered no ping for this long is taken to be down, since `down-after` may be half a minute.
 const SILENCE_MILLIS: u64 = 2000;
 
+pub type Address = (String, u16);
 type Description = BTreeMap<String, String>;
 
 pub struct Sentinels {
@@ -23,7 +24,7 @@ pub struct Sentinels {
 }
 
 pub struct Report {
-    primary: (String, u16),
+    primary: Address,
     replicas: Vec<Replica>,
     /// How many Sentinels have answered, and how many have not.
     heard: usize,
@@ -31,6 +32,7 @@ pub struct Report {
 }
 
 pub struct Replica {
+    address: Address,
     pub priority: u64,
     pub is_up: bool,
 }
@@ -39,6 +41,7 @@ impl Replica {
     /// The flag `disconnected` tells nothing: every replica has it just after a failover.
     fn from(description: &Description) -> Self {
         Self {
+            address: address(description),
             priority: number(description, "slave-priority"),
             is_up: !has_flag(description, "s_down")
                 && number(description, "last-ok-ping-reply") < SILENCE_MILLIS,
@@ -80,20 +83,19 @@ impl Sentinels {
                 Err(cause) => complaints.push(format!("the Sentinel at {}: {cause}", server.addr())),
             }
         }
-        let Some((primary, replicas)) =
-            answers.iter().max_by_key(|(primary, _)| number(primary, "config-epoch"))
-        else {
+        let epoch = |primary| number(primary, "config-epoch");
+        let Some((primary, _)) = answers.iter().max_by_key(|(primary, _)| epoch(primary)) else {
             return Err(StoreError(complaints.join("; ")));
         };
         if answers.iter().any(|(primary, _)| has_flag(primary, "failover_in_progress")) {
             return Err(StoreError(format!("the Sentinels are choosing a new primary for {}", self.name)));
         }
-        Ok(Report {
-            primary: (primary.get("ip").cloned().unwrap_or_default(), number(primary, "port") as u16),
-            replicas: replicas.iter().map(Replica::from).collect(),
-            heard: answers.len(),
-            unheard: complaints.len(),
-        })
+        // Any Sentinel may lead the next failover, so a replica is up if one of them says so.
+        let current = answers.iter().filter(|(it, _)| epoch(it) == epoch(primary));
+        let mut replicas = Vec::from_iter(current.flat_map(|(_, replicas)| replicas).map(Replica::from));
+        replicas.sort_by_key(|it| (it.address.clone(), !it.is_up));
+        replicas.dedup_by(|one, other| one.address == other.address);
+        Ok(Report { primary: address(primary), replicas, heard: answers.len(), unheard: complaints.len() })
     }
 
     async fn ask_one(
@@ -125,7 +127,7 @@ impl Report {
     }
 
     /// Fails if a failover could lose what the primary and its online replicas have.
-    pub fn check(&self, roster: Roster, has_lost_one: bool) -> Result<(), &'static str> {
+    pub fn check(&self, roster: &Roster, has_lost_one: bool) -> Result<(), &'static str> {
         let up = || self.replicas.iter().filter(|it| it.is_up);
         // A whole failover can pass a minority by.
         if self.heard <= self.unheard && (has_lost_one || roster.connected < self.replicas.len().max(1)) {
@@ -137,13 +139,19 @@ impl Report {
                 "it lacks a replica that is up, and a Sentinel that may be promoting it does not answer",
             );
         }
-        let has_candidate = roster.online > up().filter(|it| it.priority == 0).count();
+        // Sentinels may name a replica otherwise than its primary does, or not know it yet, so numbers count too.
+        let has_candidate = self.candidates().any(|it| roster.online.contains(&it.address))
+            || roster.online.len() > up().filter(|it| it.priority == 0).count();
         // One of a pair must go on alone, or no failover would help. One of three need not.
         let may_be_alone = self.candidates().count() <= 1 && !self.candidates().any(|it| it.is_up);
         (has_candidate || may_be_alone)
             .then_some(())
             .ok_or("no replica that could take its place has caught up")
     }
+}
+
+fn address(description: &Description) -> Address {
+    (description.get("ip").cloned().unwrap_or_default(), number(description, "port") as u16)
 }
 
 fn number(description: &Description, field: &str) -> u64 {
@@ -166,7 +174,7 @@ mod tests {
         };
         let replicas = replicas.iter().map(replica).collect();
         Report { primary: Default::default(), replicas, heard: 3, unheard: 0 }
-            .check(Roster::default(), false)
+            .check(&Roster::default(), false)
             .is_ok()
     }
 
