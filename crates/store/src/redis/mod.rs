@@ -4,6 +4,7 @@ mod access;
 mod batch;
 mod frozen;
 mod replicas;
+mod roster;
 mod sentinel;
 mod settings;
 

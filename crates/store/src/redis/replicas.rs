@@ -9,7 +9,10 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 use redis::{RedisError, aio::MultiplexedConnection, cmd};
 use tokio::time::Instant;
 
-use super::{Link, RedisStore, TIMEOUT, sentinel::Address, settings};
+use super::{
+    Link, RedisStore, TIMEOUT,
+    roster::{Replication, Roster},
+};
 use crate::StoreError;
 
 /// How long a primary that may go on alone is not asked about replicas.
@@ -34,44 +37,6 @@ impl Replicas {
 
     fn count(&self) -> usize {
         self.approved.as_ref().map_or(0, |(_, roster)| roster.online.len())
-    }
-}
-
-/// A primary's own account of its replicas.
-#[derive(Clone, Default, PartialEq)]
-pub struct Roster {
-    pub connected: usize,
-    /// The host and port of each that has caught up.
-    pub online: Vec<Address>,
-    /// Changes whenever one disconnects, even if another takes its place.
-    pub departures: usize,
-}
-
-/// What `INFO` says of replication.
-struct Replication(String);
-
-impl Replication {
-    async fn of(connection: &mut MultiplexedConnection) -> Result<Self, RedisError> {
-        cmd("INFO").query_async(connection).await.map(Self)
-    }
-
-    fn field(&self, name: &str) -> Option<&str> {
-        settings::info_field(&self.0, name)
-    }
-
-    /// `None` if the server is no primary.
-    fn roster(&self) -> Option<Roster> {
-        let number = |name| self.field(name).and_then(|it| it.parse::<usize>().ok()).unwrap_or(0);
-        let online = |line: &str| {
-            let (host, rest) = line.strip_prefix("slave")?.split_once(":ip=")?.1.split_once(",port=")?;
-            Some((host.to_owned(), rest.split_once(",state=online")?.0.parse().ok()?))
-        };
-        let connected = number("connected_slaves");
-        (self.field("role") == Some("master")).then(|| Roster {
-            connected,
-            online: self.0.lines().filter_map(online).collect(),
-            departures: (number("sync_full") + number("sync_partial_ok")).wrapping_sub(connected),
-        })
     }
 }
 

@@ -6,7 +6,10 @@ use futures_util::future::join_all;
 use redis::{ConnectionAddr, ConnectionInfo, IntoConnectionInfo, RedisResult};
 use tokio::time::timeout;
 
-use super::{RedisAccess, replicas::Roster};
+use super::{
+    RedisAccess,
+    roster::{Address, Roster},
+};
 use crate::StoreError;
 
 const DEFAULT_PORT: u16 = 26379;
@@ -15,7 +18,6 @@ const TIMEOUT: Duration = Duration::from_millis(400);
 /// A replica that has answered no ping for this long is taken to be down, since `down-after` may be half a minute.
 const SILENCE_MILLIS: u64 = 2000;
 
-pub type Address = (String, u16);
 type Description = BTreeMap<String, String>;
 
 pub struct Sentinels {
@@ -33,6 +35,7 @@ pub struct Report {
 
 pub struct Replica {
     address: Address,
+    /// One with 0 is never promoted.
     pub priority: u64,
     pub is_up: bool,
 }
