@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use marchland_client::Client;
-use marchland_store::{Batch, Cell, Query, Store};
+use marchland_store::{Batch, Cell, Outcome, Query, Store, StoreError};
 use tokio::time::timeout;
 
 use super::sdk::{join, until};
@@ -36,6 +36,15 @@ async fn until_known(sentinels: &[Server], replicas: usize) {
         })
         .await;
     }
+}
+
+async fn until_promoted(replica: &Server) {
+    eventually("the promotion", async || replica.command("ROLE").await.contains("master").then_some(()))
+        .await;
+}
+
+async fn log(store: &impl Store, field: &str) -> Result<Outcome, StoreError> {
+    store.write(Batch::default().put(Cell::new("log", field), "")).await
 }
 
 /// Leaves it running, with a password that its primary refuses.
@@ -126,8 +135,7 @@ async fn an_idle_store_leaves_a_primary_that_a_replica_which_it_never_counted_ha
     let follower = Server::replica_of(&primary, "--replica-priority 0").await;
     let (sentinels, url) = sentinels(&primary, 1).await;
     let store = redis_store(&url, "test");
-    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
-    write("before").await.unwrap();
+    log(&store, "before").await.unwrap();
 
     let newcomer = Server::replica_of(&primary, "").await;
     until_known(&sentinels, 2).await;
@@ -136,15 +144,14 @@ async fn an_idle_store_leaves_a_primary_that_a_replica_which_it_never_counted_ha
         server.command("ACL SETUSER default -replicaof -slaveof").await;
     }
     primary.signal("STOP");
-    eventually("the promotion", async || newcomer.command("ROLE").await.contains("master").then_some(()))
-        .await;
+    until_promoted(&newcomer).await;
     primary.signal("CONT");
     let has_one = async || primary.command("INFO replication").await.contains("connected_slaves:1");
     eventually("the departure", async || has_one().await.then_some(())).await;
 
-    assert!(write("stale").await.is_err(), "the old primary's answer has been accepted");
+    assert!(log(&store, "stale").await.is_err(), "the old primary's answer has been accepted");
     primary.kill().await;
-    eventually("a write", async || write("after").await.ok()).await;
+    eventually("a write", async || log(&store, "after").await.ok()).await;
     assert!(newcomer.command("HEXISTS {test}:log after").await.starts_with(":1"));
 }
 
@@ -154,14 +161,12 @@ async fn a_replica_that_joins_does_not_stand_in_for_one_that_has_been_promoted()
     let replica = Server::replica_of(&primary, "").await;
     let (sentinels, url) = sentinels(&primary, 1).await;
     let store = redis_store(&url, "test");
-    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
-    write("before").await.unwrap();
+    log(&store, "before").await.unwrap();
 
     let _newcomer = Server::replica_of(&primary, "--replica-priority 0").await;
     sentinels[0].command("SENTINEL FAILOVER world").await;
-    eventually("the promotion", async || replica.command("ROLE").await.contains("master").then_some(()))
-        .await;
-    eventually("a write", async || write("after").await.ok()).await;
+    until_promoted(&replica).await;
+    eventually("a write", async || log(&store, "after").await.ok()).await;
     assert!(replica.command("HEXISTS {test}:log after").await.starts_with(":1"));
 }
 
@@ -172,16 +177,15 @@ async fn nothing_is_answered_while_a_silent_sentinel_may_be_promoting_a_replica(
         [Server::replica_of(&primary, "").await, Server::replica_of(&primary, "").await];
     let (sentinels, url) = sentinels(&primary, 2).await;
     let store = redis_store(&url, "test");
-    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
-    write("before").await.unwrap();
+    log(&store, "before").await.unwrap();
 
     // The leader's first step, of which the others know nothing.
     sentinels[0].signal("STOP");
     promoted.command("REPLICAOF NO ONE\r\nACL SETUSER default -replicaof -slaveof").await;
-    let complaint = write("stale").await.unwrap_err();
+    let complaint = log(&store, "stale").await.unwrap_err();
     assert!(complaint.0.contains("may be promoting it"), "{complaint}");
     sentinels[0].signal("CONT");
-    eventually("a write", async || write("after").await.ok()).await;
+    eventually("a write", async || log(&store, "after").await.ok()).await;
 }
 
 #[tokio::test]
@@ -190,20 +194,19 @@ async fn one_server_of_three_answers_nothing_until_a_replica_is_back() {
     let mut replicas = [Server::replica_of(&primary, "").await, Server::replica_of(&primary, "").await];
     let (sentinels, url) = sentinels(&primary, 2).await;
     let store = redis_store(&url, "test");
-    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
 
     replicas[0].kill().await;
-    eventually("a write", async || write("on two").await.ok()).await;
+    eventually("a write", async || log(&store, "on two").await.ok()).await;
     replicas[1].kill().await;
     for sentinel in &sentinels {
         let down =
             async || sentinel.command("SENTINEL REPLICAS world").await.matches("s_down").nth(1).map(drop);
         eventually("both to be down", down).await;
     }
-    let complaint = write("on one").await.unwrap_err();
+    let complaint = log(&store, "on one").await.unwrap_err();
     assert!(complaint.0.contains("no replica that could take its place"), "{complaint}");
     replicas[0].restart().await;
-    eventually("a write", async || write("on two again").await.ok()).await;
+    eventually("a write", async || log(&store, "on two again").await.ok()).await;
 }
 
 #[tokio::test]
@@ -213,17 +216,16 @@ async fn only_a_missing_replica_that_some_sentinel_could_promote_pauses_saving()
     let barred = Server::replica_of(&primary, "--replica-priority 0").await;
     let (sentinels, url) = sentinels(&primary, 2).await;
     let store = redis_store(&url, "test");
-    let write = async |field| store.write(Batch::default().put(Cell::new("log", field), "")).await;
 
     cut_off(&barred).await;
-    eventually("a write", async || write("on two").await.ok()).await;
+    eventually("a write", async || log(&store, "on two").await.ok()).await;
     cut_off(&candidate).await;
     let is_alone = async || (primary.figure("connected_slaves").await == 0).then_some(());
     eventually("the departure", is_alone).await;
     for forgetful in [&sentinels[0], &sentinels[2]] {
         forgetful.command("SENTINEL RESET world").await;
     }
-    let complaint = write("on one").await.unwrap_err();
+    let complaint = log(&store, "on one").await.unwrap_err();
     assert!(complaint.0.contains("no replica that could take its place"), "{complaint}");
 }
 
