@@ -105,15 +105,20 @@ describe('the three.js starter', { timeout: 600_000 }, () => {
   });
 
   test('one who leaves is freed', async () => {
-    const textures = () => ada.evaluate(() => globalThis.game.stage.renderer.info.memory.textures);
-    const held = await textures();
+    // The renderer's count of textures would not do: it grows whenever a sheep first strays into the picture.
+    const skeleton = await ada.evaluateHandle(() => {
+      const actors = [...globalThis.game.world.actors.shown.values()];
+      const { figure } = actors.find(({ entity }) => entity.name === 'Bob');
+      return figure.getObjectByProperty('isSkinnedMesh', true).skeleton;
+    });
+    const hasTexture = () => skeleton.evaluate(({ boneTexture }) => boneTexture !== null);
+    await until('Bob’s skeleton has a texture', hasTexture);
     await bob.evaluate(() => globalThis.game.client.leave());
     await bob.getByText('Disconnected').waitFor();
     await bob.close();
     await until('Bob has gone', async () => !(await ada.evaluate(drawn, 'Bob')));
     assert.deepEqual(await ada.locator('#labels div').allTextContents(), ['Ada']);
-    // A skeleton has a texture.
-    assert.ok((await textures()) < held);
+    assert.equal(await hasTexture(), false);
   });
 
   test('the camera stays on the character’s side of a wall', async () => {
