@@ -44,6 +44,8 @@ test('a player equips a helmet, drinks potions, and shares a chest', TIMEOUT, as
 
   await ada.page.locator(slot(POTION)).click({ button: 'right' });
   await ada.sees('#own .effect', /^Haste \d+ s$/);
+  // The effect shows before the save, until which the slot takes no click.
+  await ada.seesInBag({ [BERRIES]: '10 berries', [HELMET]: '1 helmet', [POTION]: '2 potion' });
   await ada.page.locator(slot(POTION)).click({ button: 'right' });
   await ada.sees('#own .effect', /^Haste ×2 \d+ s$/);
   await keyboard.press('KeyI');

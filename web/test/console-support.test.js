@@ -117,7 +117,8 @@ test('an instance is named whole in the feed, is on the map, and takes a telepor
   await client.emit('delve');
   const region = await (await operator.sees('#inspector .facts a', 'catacombs~')).textContent();
   const instance = region.split('.')[0];
-  assert.equal(await page.getByLabel('Zone').inputValue(), instance);
+  // The map follows only once the instance has saved the character.
+  await until('the map shows it', async () => (await page.getByLabel('Zone').inputValue()) === instance);
   await operator.sees('#handoffs li', `${HOME} → ${region}`);
   const cut = await page
     .locator('#feeds li, #feeds li > *, #sidebar .name')

@@ -76,7 +76,8 @@ describe('with 150 ms of added round trip', { timeout: 300_000 }, () => {
   test('open ground, sliding along a solid and crossing a border need no correction over 10 cm', async (t) => {
     const ada = await Player.join(t, browser, proxy, 'Bea');
     const record = await ada.page.evaluateHandle(recordWalk);
-    await ada.holding([NORTH, EAST], () =>
+    // East first: if the second key is late, there is more wall on that side.
+    await ada.holding([EAST, NORTH], () =>
       until('it is well past the border', async () => {
         const { handoffs, position } = await ada.own();
         return handoffs > 0 && position.x > 10;
