@@ -29,7 +29,8 @@ namespace Marchland.Tests
 
             var jump = new Steering { Jump = true };
             That(ada.Step(ada.GetMoverState(), jump) is { Position: { Y: > 0 }, Motion: { Grounded: false } });
-            ada.Steer(jump);
+            // It jumps again and again, since a stalled test could miss all of one jump.
+            ada.Ticked += () => ada.Steer(jump);
             await ada.UntilAsync(() => ada.Own.Position.Y > 0);
         }
 
