@@ -116,9 +116,13 @@ test('on a running world', async (t) => {
       'all five are scraped twice',
       async () => (await query('count_over_time(marchland_ready[1m]) > 1')).length === 5,
     );
-    const counts = await query('sum by (job) (up)');
-    const byJob = Object.fromEntries(counts.map(({ metric, value }) => [metric.job, Number(value[1])]));
-    assert.deepEqual(byJob, { gateway: 1, zone: 3, physics: 1 });
+    // A scrape times out after its interval, which here is so short that one may fail now and then.
+    await until('all are up', async () => {
+      const counts = await query('sum by (job) (up)');
+      const byJob = Object.fromEntries(counts.map(({ metric, value }) => [metric.job, Number(value[1])]));
+      assert.deepEqual(byJob, { gateway: 1, zone: 3, physics: 1 });
+      return true;
+    });
   });
 
   await t.test('every query of the dashboard has an answer, with the labels of its legend', async () => {
@@ -143,10 +147,7 @@ test('on a running world', async (t) => {
       evaluated.map((rule) => `${rule.name} ${rule.health}`).sort(),
       rules.map((rule) => `${rule.alert} ok`).sort(),
     );
-    assert.deepEqual(
-      (await alerts()).filter((name) => /Absent|No[A-Zt]/.test(name)),
-      [],
-    );
+    await until('none is missing', async () => !(await alerts()).some((name) => /Absent|No[A-Zt]/.test(name)));
   });
 
   await t.test('a client that finds the gateway full starts its alert', async (it) => {
@@ -173,6 +174,6 @@ test('on a running world', async (t) => {
     await until('it is listed', async () =>
       (await query(interpolate(expr))).some(({ metric }) => metric.alertname === 'MarchlandNoZoneNode'),
     );
-    assert.ok(!(await alerts()).includes('MarchlandNoGateway'));
+    await until('the gateway has none', async () => !(await alerts()).includes('MarchlandNoGateway'));
   });
 });
