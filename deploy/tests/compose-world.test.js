@@ -9,7 +9,7 @@ import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { playBots } from './support/bots.js';
 import { Compose, OURS } from './support/compose.js';
-import { AUDIENCE, awaitRedirect, ISSUER, logIn, PUBLIC_KEY, token, zoneWidth } from './support/door.js';
+import { AUDIENCE, awaitRedirect, ISSUER, logIn, PUBLIC_KEY, token } from './support/door.js';
 import { createAuthority } from './support/kube-certificates.js';
 import { scrape, total } from './support/metrics.js';
 import { Network } from './support/network.js';
@@ -105,8 +105,8 @@ test('with a packed game', async (t) => {
   await output(['marchland', 'pack', 'benches/games/field', file]);
   const compose = await Compose.during(t, { env: { MARCHLAND_GAME: file }, scale: { zone: 1 } });
   await compose.up();
-  assert.equal(await zoneWidth(t, compose.url), 1600);
-  await playBots(compose.url, { count: 20, scenario: 'field', duration: '2s' });
+  const report = await playBots(compose.url, { count: 20, scenario: 'field', duration: '2s' });
+  assert.ok(report.updates_per_tick > 100, `${report.updates_per_tick} entities move in view`);
 });
 
 test('with JWTs, TLS and an origin', async (t) => {

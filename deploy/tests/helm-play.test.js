@@ -7,7 +7,7 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 import { playBots } from './support/bots.js';
-import { logIn, zoneWidth } from './support/door.js';
+import { logIn } from './support/door.js';
 import { portOf, render } from './support/kube-chart.js';
 import { PASSWORDS, startCollector, startServers } from './support/kube-external.js';
 import { Release } from './support/kube-release.js';
@@ -162,9 +162,9 @@ test('external servers behind TLS and passwords, and a packed game', async (t) =
     assert.deepEqual(await release.test(), { health: 0, play: 0 });
   });
 
-  await t.test('run that game', async (it) => {
-    assert.equal(await zoneWidth(it, urlOf(release).split(',')[0]), 1600);
-    await playBots(urlOf(release), { count: 20, scenario: 'field', duration: '2s' });
+  await t.test('run that game', async () => {
+    const report = await playBots(urlOf(release), { count: 20, scenario: 'field', duration: '2s' });
+    assert.ok(report.updates_per_tick > 100, `${report.updates_per_tick} entities move in view`);
   });
 
   await t.test("take a backup inside a gateway's pod, with the token that it has", async () => {

@@ -147,7 +147,10 @@ test('on a running world', async (t) => {
       evaluated.map((rule) => `${rule.name} ${rule.health}`).sort(),
       rules.map((rule) => `${rule.alert} ok`).sort(),
     );
-    await until('none is missing', async () => !(await alerts()).some((name) => /Absent|No[A-Zt]/.test(name)));
+    assert.deepEqual(
+      (await alerts()).filter((name) => /Absent|No[A-Zt]/.test(name)),
+      [],
+    );
   });
 
   await t.test('a client that finds the gateway full starts its alert', async (it) => {
@@ -174,6 +177,6 @@ test('on a running world', async (t) => {
     await until('it is listed', async () =>
       (await query(interpolate(expr))).some(({ metric }) => metric.alertname === 'MarchlandNoZoneNode'),
     );
-    await until('the gateway has none', async () => !(await alerts()).includes('MarchlandNoGateway'));
+    assert.ok(!(await alerts()).includes('MarchlandNoGateway'));
   });
 });

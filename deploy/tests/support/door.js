@@ -56,12 +56,6 @@ export async function logIn(t, url, options) {
   return answer.status ?? answer.goodbye?.code.replace('ERROR_CODE_', '') ?? Object.keys(answer)[0];
 }
 
-/** The width of the zone that a new guest starts in, which tells games apart. */
-export async function zoneWidth(t, url) {
-  const { minX, maxX } = (await greet(t, url)).welcome.zone;
-  return maxX - minX;
-}
-
 /** Logs guests in until the gateway has so many that it sends one to another, and resolves to that redirect. */
 export function awaitRedirect(t, url, options) {
   // A login that makes a new guest is never redirected.
